@@ -1,0 +1,43 @@
+// What every per-sample kernel binds first: which samples a launch covers, and where they are.
+
+struct Chunk {
+    grid: vec3<u32>, // samples along each axis; zeros for scattered points
+    dimensions: u32,
+    first: u32,      // the index, in the whole field, of the first sample in `output`
+    start: u32,      // the launch covers start..end of `output`
+    end: u32,
+}
+
+@group(0) @binding(0) var<uniform> chunk: Chunk;
+// (fraction, whole) in metres: the grid's three axes end to end, or each point's coordinates.
+@group(0) @binding(1) var<storage, read_write> coordinates: array<vec2<u32>>;
+@group(0) @binding(2) var<storage, read_write> output: array<f32>;
+
+const WORKGROUP = 64u;
+
+fn sample_position(sample: u32) -> Fixed {
+    var at = sample * chunk.dimensions + vec3(0u, 1u, 2u);
+    if chunk.grid.x != 0u {
+        let index = chunk.first + sample;
+        let row = index / chunk.grid.x;
+        let slice = row / chunk.grid.y;
+        at = vec3(index - row * chunk.grid.x, chunk.grid.x + row - slice * chunk.grid.y, chunk.grid.x + chunk.grid.y + slice);
+    }
+    let x = coordinates[at.x];
+    let y = coordinates[at.y];
+    var z = vec2(0u);
+    if chunk.dimensions == 3u {
+        z = coordinates[at.z];
+    }
+    return Fixed(vec3(x.y, y.y, z.y), vec3(x.x, y.x, z.x));
+}
+
+fn write_pair(at: u32, values: vec2<f32>) {
+    output[at] = values.x;
+    output[at + 1u] = values.y;
+}
+
+fn write_triple(at: u32, values: vec3<f32>) {
+    write_pair(at, values.xy);
+    output[at + 2u] = values.z;
+}

@@ -1,0 +1,156 @@
+// The sea's surface at each sample: as a field, as vertices, as foam to remember, or as a query.
+
+struct Sinusoid {
+    phase: WavePhase,
+    shape: WaveShape,
+}
+
+struct Patch {
+    scale: Scale,    // metres to the first of a spline's four nodes
+    rate: vec2<f32>, // nodes a metre
+    side: u32,
+    first: u32,      // where its nodes start
+}
+
+struct OceanParameters {
+    patches: array<Patch, 4>,
+    cascades: u32,
+    gerstner: u32,
+    crests: u32,
+    gain: f32,          // of the cascades
+    foam_jacobian: f32,
+    foam_fade: f32,     // since the last tick
+    longest_step: f32,  // m
+    close_enough: f32,  // m
+    vertex: vec4<u32>,  // words in a vertex, then where its position, normal and foam start
+}
+
+@group(0) @binding(3) var<uniform> ocean: OceanParameters;
+@group(0) @binding(4) var<storage> waves: array<Sinusoid>;       // Gerstner waves, then crest layers
+@group(0) @binding(5) var<storage> nodes: array<vec4<f32>>;      // m
+@group(0) @binding(6) var<storage> node_rates: array<vec4<f32>>; // m/s; only queries fill them
+// Each sample's vertex at rest, in m, and its foam at the last tick.
+@group(0) @binding(7) var<storage, read_write> state: array<vec4<f32>>;
+
+const ABSENT = 0xffffffffu;
+const MOST_ITERATIONS = 24u;
+const FLAT_JACOBIAN = 0.01;
+
+fn cascade_jet(index: u32, rest: Fixed, with_velocity: bool) -> WaveJet {
+    let cascade = ocean.patches[index];
+    let place = fixed_scale(rest, cascade.scale);
+    let across = wave_spline(fixed_fraction(place).x);
+    let down = wave_spline(fixed_fraction(place).y);
+    let columns = (place.whole.x + vec4(0u, 1u, 2u, 3u)) & vec4(cascade.side - 1u);
+    var jet = WaveJet();
+    for (var tap = 0u; tap < 4u; tap++) {
+        let at = cascade.first + ((place.whole.y + tap) & (cascade.side - 1u)) * cascade.side + columns;
+        let row = mat4x3(nodes[at.x].xyz, nodes[at.y].xyz, nodes[at.z].xyz, nodes[at.w].xyz) * across;
+        jet[0] += down[0][tap] * row[0];
+        jet[1] += down[0][tap] * cascade.rate.x * row[1];
+        jet[2] += down[1][tap] * cascade.rate.y * row[0];
+        if with_velocity {
+            let rates = mat4x3(node_rates[at.x].xyz, node_rates[at.y].xyz, node_rates[at.z].xyz, node_rates[at.w].xyz);
+            jet[3] += down[0][tap] * (rates * across[0]);
+        }
+    }
+    return jet * ocean.gain;
+}
+
+fn ocean_jet(rest: Fixed, with_velocity: bool) -> WaveJet {
+    var jet = WaveJet();
+    for (var index = 0u; index < ocean.gerstner; index++) {
+        jet += wave_gerstner(waves[index].shape, wave_phase(waves[index].phase, rest.whole.xy, rest.fraction.xy));
+    }
+    for (var index = ocean.gerstner; index < ocean.gerstner + ocean.crests; index++) {
+        jet += wave_crest(waves[index].shape, wave_phase(waves[index].phase, rest.whole.xy, rest.fraction.xy));
+    }
+    for (var index = 0u; index < ocean.cascades; index++) {
+        jet += cascade_jet(index, rest, with_velocity);
+    }
+    return jet;
+}
+
+fn foam(sample: u32, jet: WaveJet) -> f32 {
+    return max(wave_foam(jet, ocean.foam_jacobian), state[sample].w - ocean.foam_fade);
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn foam_tick(@builtin(global_invocation_id) id: vec3<u32>) {
+    let sample = chunk.start + id.x;
+    if sample < chunk.end {
+        state[sample].w = foam(sample, ocean_jet(sample_position(sample), false));
+    }
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn surface(@builtin(global_invocation_id) id: vec3<u32>) {
+    let sample = chunk.start + id.x;
+    if sample < chunk.end {
+        let jet = ocean_jet(sample_position(sample), false);
+        write_triple(7u * sample, jet[0]);
+        write_triple(7u * sample + 3u, wave_normal(jet));
+        output[7u * sample + 6u] = foam(sample, jet);
+    }
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn vertices(@builtin(global_invocation_id) id: vec3<u32>) {
+    let sample = chunk.start + id.x;
+    if sample < chunk.end {
+        let jet = ocean_jet(sample_position(sample), false);
+        let at = sample * ocean.vertex.x + ocean.vertex.yzw;
+        write_triple(at.x, state[sample].xyz + jet[0]);
+        if ocean.vertex.z != ABSENT {
+            write_triple(at.y, wave_normal(jet));
+        }
+        if ocean.vertex.w != ABSENT {
+            output[at.z] = foam(sample, jet);
+        }
+    }
+}
+
+fn beside(ground: Fixed, offset: vec2<f32>) -> Fixed {
+    return fixed_add(ground, fixed_from_f32(vec3(offset, 0.0)));
+}
+
+// Newton's method for the rest point whose water is above the sample: see `src/ocean/query.rs`.
+@compute @workgroup_size(WORKGROUP)
+fn query(@builtin(global_invocation_id) id: vec3<u32>) {
+    let sample = chunk.start + id.x;
+    if sample >= chunk.end {
+        return;
+    }
+    let ground = sample_position(sample);
+    var offset = vec2(0.0);
+    var stride = vec2(0.0);
+    var to_beat = 1e30;
+    var folded = false;
+    for (var iteration = 0u; iteration < MOST_ITERATIONS; iteration++) {
+        let jet = ocean_jet(beside(ground, offset + stride), false);
+        let miss = offset + stride + jet[0].xz;
+        let jacobian = wave_across(jet).y;
+        folded = folded || jacobian <= 0.0;
+        if length(miss) >= to_beat {
+            stride /= 2.0;
+            continue;
+        }
+        offset += stride;
+        stride = -miss;
+        to_beat = 1e30;
+        if jacobian > FLAT_JACOBIAN {
+            let newton = mat2x2(1.0 + jet[2].z, -jet[1].z, -jet[2].x, 1.0 + jet[1].x) * miss / jacobian;
+            stride = -newton * (ocean.longest_step / max(length(newton), ocean.longest_step));
+            to_beat = length(miss);
+        }
+        if length(miss) < ocean.close_enough {
+            offset += stride;
+            break;
+        }
+    }
+    let jet = ocean_jet(beside(ground, offset), true);
+    output[9u * sample] = jet[0].y;
+    write_triple(9u * sample + 1u, wave_normal(jet));
+    write_triple(9u * sample + 4u, jet[3]);
+    write_pair(9u * sample + 7u, vec2(length(offset + jet[0].xz), f32(folded)));
+}

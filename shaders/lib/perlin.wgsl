@@ -1,0 +1,122 @@
+// Perlin noise with its analytic gradient (Perlin, "Improving Noise", 2002).
+//
+// Make a cell with `perlin_cell`, then ask for noise in it:
+//   perlin_2d, perlin_3d          the value, in [-1, 1], in x, then the gradient per cell
+//   perlin_drift_2d, _drift_3d    the same, from gradients that change in place: a curl's potential
+// The lattice repeats after 2^32 cells, or after `period`. An octave hashes each corner once.
+
+struct PerlinCell {
+    low: vec3<u32>,      // each axis's part of the hash, on the near side
+    high: vec3<u32>,     // and on the far side
+    fraction: vec3<f32>, // in [0, 1]
+}
+
+// Two draws of random gradients, and how much of each to take.
+struct PerlinDrift {
+    before: vec3<u32>, // an odd multiplier for each component
+    before_weight: f32,
+    after: vec3<u32>,
+    after_weight: f32,
+}
+
+fn perlin_hash_axes(cell: vec3<u32>, salt: vec3<u32>) -> vec3<u32> {
+    let spread = cell * vec3(0x9e3779b1u, 0x85ebca77u, 0xc2b2ae3du) + salt;
+    return spread ^ (spread >> vec3(15u));
+}
+
+// `cell` must be below three periods. A period of 0 does not wrap.
+fn perlin_cell(cell: vec3<u32>, fraction: vec3<f32>, period: vec3<u32>, salt: vec3<u32>) -> PerlinCell {
+    // Unsigned: below the period, the difference wraps to something larger.
+    var low = min(cell, cell - period);
+    low = min(low, low - period);
+    let high = select(low + 1u, vec3(0u), low + 1u == period);
+    return PerlinCell(perlin_hash_axes(low, salt), perlin_hash_axes(high, salt), fraction);
+}
+
+// The hashes of a face's four corners, x fastest. `layer` is the z part, or 0 in 2D.
+fn perlin_hash_face(cell: PerlinCell, layer: u32) -> vec4<u32> {
+    let x = vec4(cell.low.x, cell.high.x, cell.low.x, cell.high.x);
+    let y = vec4(cell.low.y, cell.low.y, cell.high.y, cell.high.y);
+    let mixed = (x ^ y ^ vec4(layer)) * 0x7feb352du;
+    return (mixed ^ (mixed >> vec4(15u))) * 0x846ca68bu;
+}
+
+fn perlin_fade(t: vec3<f32>) -> vec3<f32> {
+    return t * t * t * (t * (t * 6.0 - 15.0) + 10.0);
+}
+
+fn perlin_fade_slope(t: vec3<f32>) -> vec3<f32> {
+    let bump = t - t * t;
+    return 30.0 * bump * bump;
+}
+
+// Blends a face whose corners' gradients are the columns x, y, z, at `depth` cells from it.
+fn perlin_face(gradients: mat3x4<f32>, t: vec3<f32>, depth: f32) -> vec4<f32> {
+    let ramps = gradients[0] * (t.x - vec4(0.0, 1.0, 0.0, 1.0))
+        + gradients[1] * (t.y - vec4(0.0, 0.0, 1.0, 1.0))
+        + gradients[2] * depth;
+    let fade = perlin_fade(t);
+    let weights = vec2(1.0 - fade.x, fade.x).xyxy * vec2(1.0 - fade.y, fade.y).xxyy;
+    let rise = vec2(mix(ramps.y - ramps.x, ramps.w - ramps.z, fade.y), mix(ramps.z - ramps.x, ramps.w - ramps.y, fade.x));
+    return vec4(dot(weights, ramps), weights * gradients + vec3(perlin_fade_slope(t).xy * rise, 0.0));
+}
+
+fn perlin_cube(near_gradients: mat3x4<f32>, far_gradients: mat3x4<f32>, t: vec3<f32>) -> vec4<f32> {
+    let near = perlin_face(near_gradients, t, t.z);
+    let far = perlin_face(far_gradients, t, t.z - 1.0);
+    return mix(near, far, perlin_fade(t).z) + vec4(0.0, 0.0, 0.0, perlin_fade_slope(t).z * (far.x - near.x));
+}
+
+// Entry `shift / bits` of a table of signed numbers packed into a word, first entry on top.
+fn perlin_unpack(table: u32, shift: vec4<u32>, bits: u32) -> vec4<f32> {
+    return vec4<f32>(bitcast<vec4<i32>>(vec4(table) << shift) >> vec4(32u - bits));
+}
+
+// Eight directions: (±7, ±3) and (±3, ±7).
+fn perlin_2d(cell: PerlinCell) -> vec3<f32> {
+    let shift = (perlin_hash_face(cell, 0u) >> vec4(29u)) * 4u;
+    let gradients = mat3x4(perlin_unpack(0x73d99d37u, shift, 4u), perlin_unpack(0x3773d99du, shift, 4u), vec4(0.0));
+    return perlin_face(gradients, cell.fraction, 0.0).xyz * (1.0 / 5.0538);
+}
+
+// Twelve directions: a cube's edges.
+fn perlin_edges(hashes: vec4<u32>) -> mat3x4<f32> {
+    let shift = (((hashes >> vec4(8u)) * 12u) >> vec4(24u)) * 2u;
+    return mat3x4(perlin_unpack(0x77770000u, shift, 2u), perlin_unpack(0x5f007700u, shift, 2u), perlin_unpack(0x005f5f00u, shift, 2u));
+}
+
+fn perlin_3d(cell: PerlinCell) -> vec4<f32> {
+    let near = perlin_edges(perlin_hash_face(cell, cell.low.z));
+    let far = perlin_edges(perlin_hash_face(cell, cell.high.z));
+    return perlin_cube(near, far, cell.fraction) * (1.0 / 1.0364);
+}
+
+// 2|n| - 1 and its derivative by n, with the crease rounded inside |n| < 1/64.
+fn perlin_billow(n: f32) -> vec2<f32> {
+    let slope = clamp(n * 128.0, -2.0, 2.0);
+    return vec2(slope * (n - slope / 256.0) - 63.0 / 64.0, slope);
+}
+
+// Components are uniform in [-2^31, 2^31), times `weight`.
+fn perlin_draw(hashes: vec4<u32>, multipliers: vec3<u32>, weight: f32) -> mat3x4<f32> {
+    return weight * mat3x4(
+        vec4<f32>(bitcast<vec4<i32>>(hashes * multipliers.x)),
+        vec4<f32>(bitcast<vec4<i32>>(hashes * multipliers.y)),
+        vec4<f32>(bitcast<vec4<i32>>(hashes * multipliers.z)),
+    );
+}
+
+fn perlin_drift_face(cell: PerlinCell, layer: u32, drift: PerlinDrift) -> mat3x4<f32> {
+    let hashes = perlin_hash_face(cell, layer);
+    return perlin_draw(hashes, drift.before, drift.before_weight * 0x1p-31f)
+        + perlin_draw(hashes, drift.after, drift.after_weight * 0x1p-31f);
+}
+
+fn perlin_drift_2d(cell: PerlinCell, drift: PerlinDrift) -> vec3<f32> {
+    let gradients = perlin_drift_face(cell, 0u, drift);
+    return perlin_face(mat3x4(gradients[0], gradients[1], vec4(0.0)), cell.fraction, 0.0).xyz;
+}
+
+fn perlin_drift_3d(cell: PerlinCell, drift: PerlinDrift) -> vec4<f32> {
+    return perlin_cube(perlin_drift_face(cell, cell.low.z, drift), perlin_drift_face(cell, cell.high.z, drift), cell.fraction);
+}

@@ -1,0 +1,103 @@
+//! The choice of where work runs, and the one place that acts on it for sampled fields.
+
+use glam::DVec3;
+
+#[cfg(feature = "gpu")]
+use crate::gpu::{Gpu, GpuField, Job};
+use crate::{Cpu, Field, Result, Samples};
+
+/// Where work runs. All back ends agree to 10⁻⁴ of a result's scale.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Backend {
+    /// Plain `f64` on one thread: slow, and the judge of the others.
+    Reference,
+    /// `f32` SIMD on all cores.
+    Cpu(Cpu),
+    /// WGSL through wgpu. Calls block until the result is read back.
+    #[cfg(feature = "gpu")]
+    Gpu(Gpu),
+}
+
+impl Backend {
+    /// The widest SIMD that this processor has, on all cores.
+    pub fn cpu() -> Self {
+        Self::Cpu(Cpu::new())
+    }
+
+    /// The best adapter there is, which may be a software one.
+    ///
+    /// # Errors
+    /// If there is none.
+    #[cfg(feature = "gpu")]
+    pub fn gpu() -> Result<Self> {
+        Gpu::new().map(Self::Gpu)
+    }
+
+    /// A hardware GPU if there is one and the work repays opening it, and otherwise the CPU.
+    ///
+    /// `evaluations` is roughly samples × octaves or waves × frames or steps.
+    pub fn auto(evaluations: u64) -> Self {
+        // About half a second of one core, which is what opening a device and compiling can cost.
+        const WORTH_A_GPU: u64 = 250_000_000;
+        if evaluations / rayon::current_num_threads() as u64 >= WORTH_A_GPU {
+            #[cfg(feature = "gpu")]
+            if let Some(gpu) = Gpu::hardware() {
+                return Self::Gpu(gpu);
+            }
+        }
+        Self::cpu()
+    }
+
+    pub(crate) fn fill(&self, formula: &impl Formula, samples: &Samples, field: &mut Field) -> Result<()> {
+        let channels = formula.channels();
+        let values = field.reshape(samples.shape(), channels)?;
+        match self {
+            Self::Reference => fill_reference(samples, channels, values, |_, at, out| formula.reference(at, out)),
+            Self::Cpu(cpu) => formula.cpu(cpu, samples, values),
+            #[cfg(feature = "gpu")]
+            Self::Gpu(gpu) => {
+                let target = GpuField::new(gpu, samples, channels)?;
+                gpu.run(&target.dispatches(&formula.gpu(gpu)?)?)?;
+                target.read_values(values)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl std::fmt::Display for Backend {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Reference => write!(formatter, "reference (f64)"),
+            Self::Cpu(cpu) => write!(formatter, "cpu ({})", cpu.instruction_set()),
+            #[cfg(feature = "gpu")]
+            Self::Gpu(gpu) => write!(formatter, "{gpu}"),
+        }
+    }
+}
+
+/// A function of position in its three forms.
+pub(crate) trait Formula {
+    fn channels(&self) -> usize;
+    fn reference(&self, position: DVec3, out: &mut [f64]);
+    fn cpu(&self, cpu: &Cpu, samples: &Samples, out: &mut [f32]);
+    #[cfg(feature = "gpu")]
+    fn gpu(&self, gpu: &Gpu) -> Result<Job>;
+}
+
+/// Evaluates `formula(index, position, channels)` at each sample, and rounds once, at the end.
+pub(crate) fn fill_reference(
+    samples: &Samples,
+    channels: usize,
+    out: &mut [f32],
+    mut formula: impl FnMut(usize, DVec3, &mut [f64]),
+) {
+    let mut exact = vec![0.0; channels];
+    for (index, sample) in out.chunks_exact_mut(channels).enumerate() {
+        formula(index, samples.position(index), &mut exact);
+        for (rounded, &value) in sample.iter_mut().zip(&exact) {
+            *rounded = value as f32;
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! Range checks for parameters. Each names its key, and refuses NaN.
+
+use std::fmt::Debug;
+use std::ops::RangeInclusive;
+
+use crate::{Error, Result};
+
+/// No coordinate lies farther from zero, in metres: the GPU holds positions as 32.32 fixed point.
+pub(crate) const FARTHEST: f64 = 1e9;
+/// No length is shorter, in metres, so that it spans a good many fixed-point steps.
+pub(crate) const SHORTEST: f64 = 1e-4;
+/// No speed is higher, in metres a second, so that its square stays well inside `f32`.
+const FASTEST: f64 = 1e6;
+/// No time lies farther from zero, in seconds: `f64` still resolves 0.1 µs there.
+const LONGEST: f64 = 1e9;
+
+pub(crate) fn within<T: PartialOrd + Debug>(key: &str, value: T, range: RangeInclusive<T>) -> Result<()> {
+    let (low, high) = (range.start(), range.end());
+    that(range.contains(&value), key, format_args!("must be from {low:?} to {high:?}, not {value:?}"))
+}
+
+pub(crate) fn that(holds: bool, key: &str, problem: impl ToString) -> Result<()> {
+    if holds { Ok(()) } else { Err(Error::input(key, problem)) }
+}
+
+pub(crate) fn length(key: &str, metres: f64) -> Result<()> {
+    within(key, metres, SHORTEST..=FARTHEST)
+}
+
+pub(crate) fn coordinates(key: &str, metres: &[f64]) -> Result<()> {
+    metres.iter().try_for_each(|&value| within(key, value, -FARTHEST..=FARTHEST))
+}
+
+pub(crate) fn speed(key: &str, value: f64) -> Result<()> {
+    within(key, value, -FASTEST..=FASTEST)
+}
+
+pub(crate) fn angle(key: &str, value: f64) -> Result<()> {
+    within(key, value, -1e6..=1e6)
+}
+
+pub(crate) fn time(seconds: f64) -> Result<()> {
+    within("time", seconds, -LONGEST..=LONGEST)
+}
+
+/// Maps a list of layers, and names the one that fails as `key[index]`.
+pub(crate) fn each<'a, T, U>(key: &str, items: &'a [T], mut map: impl FnMut(&'a T) -> Result<U>) -> Result<Vec<U>> {
+    let named = |(index, item)| map(item).map_err(|error| error.under(format_args!("{key}[{index}]")));
+    items.iter().enumerate().map(named).collect()
+}

@@ -1,0 +1,191 @@
+//! The commands and their flags.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, ValueEnum};
+
+/// Moving water and air for games: noise, flow maps, oceans and particles, on the GPU or on SIMD.
+#[derive(Parser)]
+#[command(name = "eddyline", version)]
+pub(super) enum Command {
+    /// Bake Perlin noise and its gradient: .png, .exr or .npy
+    Noise(BakeArgs),
+    /// Bake a flow map or a velocity field: .png, .exr or .npy
+    Flow(FlowArgs),
+    /// Bake a sea: an animated .glb, or .png, .exr or .npy
+    Ocean(OceanArgs),
+    /// Carry particles through the flow: .npy
+    Particles(BakeArgs),
+    /// Bake one of everything, with previews
+    Demo {
+        /// Where to put them
+        #[arg(default_value = "demo")]
+        dir: PathBuf,
+    },
+    /// Measure a flow map, made here or not
+    Inspect(InspectArgs),
+    /// List the processor's instruction sets and the graphics adapters
+    Devices(Format),
+    /// Check every kernel on every back end against the f64 reference
+    Verify(Format),
+    /// Time every kernel: GPU against SIMD against the scalar reference
+    Bench(BenchArgs),
+}
+
+#[derive(Args)]
+pub(super) struct BakeArgs {
+    /// A TOML recipe. Without one, a good-looking default
+    pub recipe: Option<PathBuf>,
+    /// A file to write; its extension picks the format. May be repeated
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Vec<PathBuf>,
+    /// Samples: 1024, 1024x512 or 64x64x64
+    #[arg(long, value_parser = numbers::<'x'>)]
+    pub size: Option<Numbers>,
+    /// Replaces the recipe's seed
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+    /// Sets any recipe key, such as noise.octaves=6 or flow.curl[0].speed=2. May be repeated
+    #[arg(long, value_name = "KEY=VALUE", value_parser = pair)]
+    pub set: Vec<(String, String)>,
+    /// The moment to bake, or the start of a sequence [default: 0; for particles, 10 unless --frames is given]
+    #[arg(long, value_name = "SECONDS", allow_negative_numbers = true)]
+    pub time: Option<f64>,
+    /// Bake a sequence: a leading axis in .npy, and NAME_0000.png, NAME_0001.png and so on
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    pub frames: Option<u32>,
+    /// Frames a second [default: 30, or what makes the frames span an ocean's loop]
+    #[arg(long, value_name = "F")]
+    pub fps: Option<f64>,
+    /// Put a sequence of images into one flipbook, row by row
+    #[arg(long, requires = "frames")]
+    pub atlas: bool,
+    /// Bits a channel in a PNG [default: 8; 16 for heights and displacements]
+    #[arg(long, value_parser = ["8", "16"])]
+    pub bits: Option<String>,
+    /// Use these points, of shape (N, 2) or (N, 3), and not the grid. Particles start from them
+    #[arg(long, value_name = "FILE.npy", conflicts_with = "region")]
+    pub points: Option<PathBuf>,
+    /// Only these samples of the grid
+    #[arg(long, value_name = "X,Y,W,H", value_parser = numbers::<','>)]
+    pub region: Option<Numbers>,
+    /// Where to run. `auto` takes a hardware GPU where it pays; `gpu` takes software adapters too
+    #[arg(long, value_enum, default_value_t = BackendName::Auto)]
+    pub backend: BackendName,
+    /// CPU threads [default: all]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1024))]
+    pub threads: Option<u32>,
+    /// A picture for a person: .png still, .gif moving. May be repeated
+    #[arg(long, value_name = "FILE")]
+    pub preview: Vec<PathBuf>,
+}
+
+#[derive(Args)]
+pub(super) struct FlowArgs {
+    #[command(flatten)]
+    pub bake: BakeArgs,
+    /// A companion map: speed, shore, foam, phase, divergence or curl. May be repeated
+    #[arg(long, value_name = "KIND=FILE", value_parser = map::<FlowMapKind>, conflicts_with = "points")]
+    pub map: Vec<(FlowMapKind, PathBuf)>,
+}
+
+#[derive(Args)]
+pub(super) struct OceanArgs {
+    #[command(flatten)]
+    pub bake: BakeArgs,
+    /// One map of the surface: height, displacement, normal or foam. May be repeated
+    #[arg(long, value_name = "KIND=FILE", value_parser = map::<OceanMapKind>, conflicts_with = "points")]
+    pub map: Vec<(OceanMapKind, PathBuf)>,
+    /// Displace this .gltf or .glb mesh, and not a grid
+    #[arg(long, value_name = "FILE", conflicts_with = "points")]
+    pub mesh: Option<PathBuf>,
+    /// Write a vertex animation texture, .exr or .png, with its normals, mesh and sidecar beside it
+    #[arg(long, value_name = "FILE", conflicts_with = "points")]
+    pub vat: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub(super) struct InspectArgs {
+    /// A flow map: .png, .exr, .npy, or another image
+    pub file: PathBuf,
+    /// The scene that it is for: adds flow into walls, and drifters
+    #[arg(long, value_name = "RECIPE.toml")]
+    pub recipe: Option<PathBuf>,
+    #[command(flatten)]
+    pub format: Format,
+}
+
+#[derive(Args)]
+pub(super) struct BenchArgs {
+    /// The sides to time; a size has that many squared samples
+    #[arg(long, value_delimiter = ',', default_value = "64,256,1024", value_parser = clap::value_parser!(u32).range(8..=4096))]
+    pub sizes: Vec<u32>,
+    /// Only the kernels and comparisons whose names contain this
+    #[arg(long, value_name = "TEXT", default_value = "", hide_default_value = true)]
+    pub only: String,
+    /// Also write the 1024² Danish straits' linear system, for other solvers to try
+    #[arg(long, value_name = "FILE.npy")]
+    pub system: Option<PathBuf>,
+    #[command(flatten)]
+    pub format: Format,
+}
+
+#[derive(Args, Clone, Copy)]
+pub(super) struct Format {
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(super) enum BackendName {
+    Auto,
+    Gpu,
+    Cpu,
+    Reference,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(super) enum FlowMapKind {
+    Speed,
+    Shore,
+    Foam,
+    Phase,
+    Divergence,
+    Curl,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(super) enum OceanMapKind {
+    Height,
+    Displacement,
+    Normal,
+    Foam,
+}
+
+#[derive(Clone)]
+pub(super) struct Numbers(pub Vec<u32>);
+
+fn numbers<const SEPARATOR: char>(text: &str) -> Result<Numbers, String> {
+    let numbers = text.split([SEPARATOR, SEPARATOR.to_ascii_uppercase(), '×']).map(|number| number.trim().parse());
+    numbers
+        .collect::<Result<_, _>>()
+        .map(Numbers)
+        .map_err(|_| format!("expected whole numbers with '{SEPARATOR}' between them"))
+}
+
+fn pair(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=')
+        .map(|(key, value)| (key.trim().to_owned(), value.trim().to_owned()))
+        .ok_or("expected an '=' after the name")
+}
+
+fn map<Kind: ValueEnum>(text: &str) -> Result<(Kind, PathBuf), String> {
+    let (kind, path) = pair(text)?;
+    let names: Vec<_> = Kind::value_variants()
+        .iter()
+        .filter_map(Kind::to_possible_value)
+        .map(|value| value.get_name().to_owned())
+        .collect();
+    Ok((Kind::from_str(&kind, true).map_err(|_| format!("the kinds are {}", names.join(", ")))?, path.into()))
+}

@@ -1,0 +1,191 @@
+//! What the four baking commands share: the recipe, the samples, the frames and the back end.
+
+use std::path::{Path, PathBuf};
+
+use glam::UVec2;
+
+use super::args::{BackendName, BakeArgs};
+use super::{busy, tell};
+use crate::formats::staged::folder_of;
+use crate::formats::{extension, gif, npy, png};
+use crate::preview::Reel;
+use crate::recipe::{Override, Source};
+use crate::{Backend, Error, Field, Grid, Recipe, Result, Samples, check};
+
+pub(super) struct Bake<'a> {
+    pub args: &'a BakeArgs,
+    pub recipe: Recipe,
+    /// The grid, its region, or the points.
+    pub samples: Samples<'static>,
+    /// The part of the grid that is baked.
+    pub window: Grid,
+    /// The window's first cell.
+    first: UVec2,
+    /// Files that must not be written: inputs, and outputs already spoken for.
+    taken: Vec<PathBuf>,
+}
+
+/// The times of some frames.
+#[derive(Clone, Copy)]
+pub(super) struct Timeline {
+    pub start: f64,
+    /// `None` for a single moment, which has no axis of frames.
+    pub frames: Option<usize>,
+    pub fps: f64,
+}
+
+impl Timeline {
+    pub(super) fn len(self) -> usize {
+        self.frames.unwrap_or(1)
+    }
+
+    pub(super) fn times(self) -> impl Iterator<Item = f64> {
+        (0..self.len()).map(move |frame| self.start + frame as f64 / self.fps)
+    }
+}
+
+impl<'a> Bake<'a> {
+    /// `default` is the recipe to use if the arguments name none.
+    pub(super) fn new(args: &'a BakeArgs, default: &str) -> Result<Self> {
+        check::time(args.time.unwrap_or(0.0)).map_err(as_flag)?;
+        check::within("--fps", args.fps.unwrap_or(1.0), 1e-3..=1e6)?;
+        if let Some(threads) = args.threads {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads as usize).build_global();
+            pool.map_err(|error| Error::Resources(format!("cannot start threads: {error}")))?;
+        }
+        let set = |(key, value): &(String, String)| Override {
+            key: key.clone(),
+            value: value.clone(),
+            origin: format!("--set {key}"),
+        };
+        let overrides: Vec<_> =
+            args.set.iter().map(set).chain(args.size.iter().map(|size| size_override(&size.0, "--size"))).collect();
+        let mut recipe = match &args.recipe {
+            Some(path) => Recipe::load_with(path, &overrides)?,
+            None => {
+                Recipe::read(Source { text: default, name: "the default recipe", folder: Path::new("") }, &overrides)?
+            }
+        };
+        recipe.seed = args.seed.unwrap_or(recipe.seed);
+
+        let (mut samples, mut window, mut first) = (Samples::from(&recipe.grid), recipe.grid, UVec2::ZERO);
+        if let Some(region) = &args.region {
+            let [x, y, width, height] = region.0[..] else {
+                return Err(Error::input("--region", "needs four numbers: X,Y,W,H"));
+            };
+            first = UVec2::new(x, y);
+            samples = Samples::region(&recipe.grid, first, [width, height]).map_err(as_flag)?;
+            window = recipe.grid.part(first, UVec2::new(width, height));
+        }
+        if let Some(path) = &args.points {
+            samples = npy::read_points(path)?;
+            // With no grid of the user's to say otherwise, 3D points ask for the 3D field.
+            if samples.dimensions == 3 && !recipe.has("grid") {
+                recipe.grid = Grid::volume([64; 3], [0.0; 3], [256.0; 3])?;
+            }
+        }
+        let inputs = recipe.inputs.iter().chain(&args.recipe).chain(&args.points);
+        let taken = inputs.filter_map(|path| path.canonicalize().ok()).collect();
+        let mut bake = Self { args, recipe, samples, window, first, taken };
+        args.preview.iter().try_for_each(|path| bake.claim(path, &["png", "gif"]))?;
+        Ok(bake)
+    }
+
+    /// Refuses, before any work is done, an output that cannot or must not be written.
+    pub(super) fn claim(&mut self, path: &Path, extensions: &[&str]) -> Result<()> {
+        let name = path.display().to_string();
+        let list = extensions.iter().map(|extension| format!(".{extension}")).collect::<Vec<_>>().join(" or ");
+        check::that(extensions.contains(&extension(path).as_str()), &name, format_args!("must end in {list} here"))?;
+        let folder = folder_of(path).canonicalize().map_err(|_| Error::input(&name, "its folder does not exist"))?;
+        let place = path.canonicalize().unwrap_or_else(|_| folder.join(path.file_name().unwrap_or_default()));
+        check::that(!place.is_dir(), &name, "is a folder")?;
+        check::that(
+            !self.taken.contains(&place),
+            &name,
+            "is an input or another output of this command; choose another name",
+        )?;
+        self.taken.push(place);
+        Ok(())
+    }
+
+    pub(super) fn protect(&mut self, input: &Path) {
+        self.taken.extend(input.canonicalize());
+    }
+
+    /// The extensions that can hold the samples.
+    pub(super) fn field_formats(&self) -> &'static [&'static str] {
+        if self.samples.shape().len() == 2 { &["png", "exr", "npy"] } else { &["npy"] }
+    }
+
+    /// Refuses a command that would write nothing. `extras` counts its own kinds of output.
+    pub(super) fn require_output(&self, extras: usize) -> Result<()> {
+        let count = self.args.output.len() + self.args.preview.len() + extras;
+        check::that(count > 0, "--output", "nothing to write; give -o FILE or --preview FILE")
+    }
+
+    pub(super) fn timeline(&self) -> Timeline {
+        let frames = self.args.frames.map(|frames| frames as usize);
+        Timeline { start: self.args.time.unwrap_or(0.0), frames, fps: self.args.fps.unwrap_or(30.0) }
+    }
+
+    /// `evaluations` is as for [`Backend::auto`].
+    pub(super) fn backend(&self, evaluations: f64) -> Result<Backend> {
+        let backend = match self.args.backend {
+            BackendName::Auto => Backend::auto(evaluations as u64),
+            BackendName::Gpu => Backend::gpu()?,
+            BackendName::Cpu => Backend::cpu(),
+            BackendName::Reference => Backend::Reference,
+        };
+        tell(format_args!("back end: {backend}"));
+        Ok(backend)
+    }
+
+    /// The window's part of a field on the whole grid.
+    pub(super) fn crop(&self, whole: Field) -> Field {
+        if self.args.region.is_none() {
+            whole
+        } else {
+            whole.cropped(self.first.as_usizevec2().into(), [self.window.width(), self.window.height()])
+        }
+    }
+
+    /// Writes each preview that was asked for. `draw` is told whether it should move.
+    pub(super) fn previews(&self, mut draw: impl FnMut(bool) -> Result<Reel>) -> Result<()> {
+        for path in &self.args.preview {
+            let moving = extension(path) == "gif";
+            let Reel { frames, seconds_a_frame } = draw(moving)?;
+            if moving {
+                busy("encoding", || gif::write(path, &frames, seconds_a_frame))?;
+            } else {
+                png::stage(path, [frames[0].width(), frames[0].shape()[0]], frames[0].values(), 8)?.commit()?;
+            }
+            wrote(path);
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn size_override(size: &[u32], origin: &str) -> Override {
+    let value = if let [side] = size { side.to_string() } else { format!("{size:?}") };
+    Override { key: "grid.size".to_owned(), value, origin: origin.to_owned() }
+}
+
+/// Names a library argument as the flag that it came from.
+fn as_flag(mut error: Error) -> Error {
+    if let Error::Input { key, .. } = &mut error {
+        key.insert_str(0, "--");
+    }
+    error
+}
+
+pub(super) fn wrote(path: &Path) {
+    tell(format_args!("wrote {}", path.display()));
+}
+
+pub(super) fn note(notes: impl IntoIterator<Item = impl std::fmt::Display>) {
+    notes.into_iter().for_each(|note| tell(format_args!("note: {note}")));
+}
+
+pub(super) fn warn(warning: impl std::fmt::Display) {
+    tell(format_args!("warning: {warning}"));
+}

@@ -1,0 +1,79 @@
+//! The command line: arguments and messages. It is public only for the binary and the benchmarks.
+
+mod args;
+mod bake;
+mod bench;
+mod demo;
+mod flow;
+mod inspect;
+mod mesh;
+mod noise;
+mod ocean;
+mod output;
+mod particles;
+mod verify;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use args::Command;
+use clap::Parser;
+
+pub use crate::proof::{Case, Workload, cases};
+use crate::{Error, Result};
+
+/// Runs the command that the process's arguments name.
+pub fn main() -> ExitCode {
+    match run(Command::parse()) {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::FAILURE,
+        Err(error) => {
+            tell(format_args!("error: {error}"));
+            ExitCode::from(if matches!(error, Error::Input { .. }) { 2 } else { 1 })
+        }
+    }
+}
+
+/// Gives whether every check that it made passed.
+fn run(command: Command) -> Result<bool> {
+    match command {
+        Command::Noise(args) => noise::run(&args)?,
+        Command::Flow(args) => flow::run(&args)?,
+        Command::Ocean(args) => ocean::run(&args)?,
+        Command::Particles(args) => particles::run(&args)?,
+        Command::Demo { dir } => demo::run(&dir)?,
+        Command::Inspect(args) => inspect::run(&args)?,
+        Command::Devices(format) => verify::devices(format)?,
+        Command::Verify(format) => return verify::run(format),
+        Command::Bench(args) => return bench::run(&args),
+    }
+    Ok(true)
+}
+
+/// A line of the answer. A reader that has closed the pipe is no failure.
+fn say(line: impl std::fmt::Display) {
+    let _ = writeln!(std::io::stdout(), "{line}");
+}
+
+/// A message about the work.
+fn tell(line: impl std::fmt::Display) {
+    let _ = writeln!(std::io::stderr(), "{line}");
+}
+
+/// A progress bar of `len` parts. It draws only on a terminal, and clears itself when dropped.
+fn progress(what: &'static str, len: u64) -> indicatif::ProgressBar {
+    let template = if len > 1 { "{msg} [{bar:40}] {percent}%, {eta} left" } else { "{msg} {spinner} {elapsed}" };
+    let style = indicatif::ProgressStyle::with_template(template).expect("a valid template").progress_chars("=> ");
+    let bar = indicatif::ProgressBar::new(len)
+        .with_style(style)
+        .with_message(what)
+        .with_finish(indicatif::ProgressFinish::AndClear);
+    bar.enable_steady_tick(std::time::Duration::from_millis(120));
+    bar
+}
+
+/// Shows that `work` is under way.
+fn busy<T>(what: &'static str, work: impl FnOnce() -> T) -> T {
+    let _bar = progress(what, 1);
+    work()
+}

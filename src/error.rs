@@ -1,0 +1,61 @@
+//! The crate's one error type.
+
+use std::path::PathBuf;
+
+/// The result of anything in this crate that can fail.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a call failed.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A parameter, an argument or an input file is unusable.
+    #[error("{}{key}: {problem}", place.as_ref().map_or(String::new(), |place| format!("{place}: ")))]
+    #[non_exhaustive]
+    Input {
+        /// The recipe key, such as `flow.curl[0].scale`, or the argument or file at fault.
+        key: String,
+        /// What is wrong with it.
+        problem: String,
+        /// Where the key was written, such as `river.toml, line 12`.
+        place: Option<String>,
+    },
+    /// A file could not be written.
+    #[error("cannot write {}: {source}", path.display())]
+    #[non_exhaustive]
+    Write {
+        /// The file.
+        path: PathBuf,
+        /// The cause.
+        source: Box<dyn std::error::Error + Send + Sync>,
+    },
+    /// There is no adapter, or the device failed or cannot hold the work.
+    #[error("GPU: {0}")]
+    Gpu(String),
+    /// The flow solver stopped short of its tolerance.
+    #[error("the flow solver did not converge: the residual is {residual:.1e} after {iterations} iterations")]
+    #[non_exhaustive]
+    NotConverged {
+        /// Iterations done.
+        iterations: u32,
+        /// The residual's norm, as a share of the right-hand side's.
+        residual: f64,
+    },
+    /// The system refused memory or threads.
+    #[error("{0}")]
+    Resources(String),
+}
+
+impl Error {
+    pub(crate) fn input(key: impl ToString, problem: impl ToString) -> Self {
+        Self::Input { key: key.to_string(), problem: problem.to_string(), place: None }
+    }
+
+    /// Puts the key of an input error inside `table`.
+    pub(crate) fn under(mut self, table: impl std::fmt::Display) -> Self {
+        if let Self::Input { key, .. } = &mut self {
+            *key = if key.is_empty() { table.to_string() } else { format!("{table}.{key}") };
+        }
+        self
+    }
+}

@@ -1,0 +1,102 @@
+//! Sampled values.
+
+use crate::{Error, Result, check};
+
+/// A few `f32` channels at each of some samples, in C order: channels fastest, then x.
+#[derive(Clone, Default, PartialEq)]
+pub struct Field {
+    shape: Vec<usize>,
+    channels: usize,
+    values: Vec<f32>,
+}
+
+impl Field {
+    /// Wraps `values`. `shape` lists the slowest axis first and leaves out the channels, so an
+    /// image is `[height, width]`.
+    ///
+    /// # Errors
+    /// If the number of values does not match.
+    pub fn new(shape: &[usize], channels: usize, values: Vec<f32>) -> Result<Self> {
+        let expected = shape.iter().try_fold(channels, |count, &side| count.checked_mul(side));
+        let problem = format_args!("{} values do not make {shape:?} samples of {channels} channels", values.len());
+        check::that(channels > 0 && expected == Some(values.len()), "field", problem)?;
+        Ok(Self { shape: shape.to_vec(), channels, values })
+    }
+
+    /// `[height, width]`, `[depth, height, width]` or `[points]`.
+    pub fn shape(&self) -> &[usize] {
+        &self.shape
+    }
+
+    /// Values a sample.
+    pub fn channels(&self) -> usize {
+        self.channels
+    }
+
+    /// All values.
+    pub fn values(&self) -> &[f32] {
+        &self.values
+    }
+
+    /// All values, as a vector.
+    pub fn into_values(self) -> Vec<f32> {
+        self.values
+    }
+
+    /// Each sample's channels, in order.
+    pub fn samples(&self) -> impl ExactSizeIterator<Item = &[f32]> + Clone {
+        self.values.chunks_exact(self.channels.max(1))
+    }
+
+    /// The channels in column `x` of row `y`.
+    ///
+    /// # Panics
+    /// If there is no such sample.
+    pub fn at(&self, x: usize, y: usize) -> &[f32] {
+        assert!(x < self.width(), "column {x} is outside a field {} wide", self.width());
+        &self.values[(y * self.width() + x) * self.channels..][..self.channels]
+    }
+
+    pub(crate) fn width(&self) -> usize {
+        self.shape.last().copied().unwrap_or(0)
+    }
+
+    /// Takes this shape, keeping the allocation if it fits, and lends the values to be overwritten.
+    pub(crate) fn reshape(&mut self, shape: Vec<usize>, channels: usize) -> Result<&mut [f32]> {
+        let len = shape.iter().product::<usize>() * channels;
+        if self.values.len() != len {
+            let refused = |()| Error::Resources(format!("no memory for a field of {} MiB", len >> 18));
+            self.values = bytemuck::allocation::try_zeroed_vec(len).map_err(refused)?;
+        }
+        (self.shape, self.channels) = (shape, channels);
+        Ok(&mut self.values)
+    }
+
+    /// A rectangle of a 2D field.
+    pub(crate) fn cropped(&self, [left, top]: [usize; 2], [width, height]: [usize; 2]) -> Self {
+        let rows = self.values.chunks(self.width() * self.channels).skip(top).take(height);
+        let values = rows.flat_map(|row| &row[left * self.channels..][..width * self.channels]).copied().collect();
+        Self { shape: vec![height, width], channels: self.channels, values }
+    }
+
+    /// Some of each sample's channels.
+    pub(crate) fn select(&self, channels: std::ops::Range<usize>) -> Self {
+        let values = self.samples().flat_map(|sample| &sample[channels.clone()]).copied().collect();
+        Self { shape: self.shape.clone(), channels: channels.len(), values }
+    }
+
+    /// A field of the same shape, with each sample mapped to `N` channels.
+    pub(crate) fn map<const N: usize>(&self, map: impl FnMut(&[f32]) -> [f32; N]) -> Self {
+        Self::of_samples(self.shape.clone(), self.samples().map(map))
+    }
+
+    pub(crate) fn of_samples<const N: usize>(shape: Vec<usize>, samples: impl Iterator<Item = [f32; N]>) -> Self {
+        Self { shape, channels: N, values: samples.collect::<Vec<_>>().into_flattened() }
+    }
+}
+
+impl std::fmt::Debug for Field {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "Field({:?} of {} channels)", self.shape, self.channels)
+    }
+}

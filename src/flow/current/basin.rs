@@ -1,0 +1,195 @@
+//! The walls as the solver sees them: which cells hold water, and how open each face is.
+
+use glam::{DVec2, Vec2};
+
+use crate::flow::Obstacle;
+use crate::flow::walls::{Walls, reference, water_depth};
+use crate::math::{Plane, SIDES};
+use crate::{Grid, Result, Samples};
+
+type Cell = (usize, usize);
+
+/// A cell's eight neighbours, in order round it. The even ones share a face with it.
+const RING: [(isize, isize); 8] = [(1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)];
+/// A face with less than this share open counts as shut, unless there is water on both sides.
+const SLIVER: f32 = 0.05;
+
+pub(crate) struct Basin {
+    pub grid: Grid,
+    /// From each cell's centre to the nearest wall, in metres.
+    pub distance: Plane<f32>,
+    pub water: Plane<bool>,
+    /// The open share times the relative depth, of the faces across x and across y. Each has one
+    /// more face than there are cells along its axis.
+    faces: [Plane<f32>; 2],
+    /// The index of each cell's body, plus one; 0 where the cell is sealed.
+    body: Plane<u32>,
+    pub bodies: Vec<Body>,
+}
+
+/// Connected water.
+pub(crate) struct Body {
+    /// Whether it meets an open border.
+    pub is_open: bool,
+    /// A cell in it, as far from the walls as any.
+    pub pin: Cell,
+    pub wet_cells: usize,
+}
+
+impl Basin {
+    pub(super) fn new(walls: Option<&Walls>, obstacles: &[Obstacle], closed: bool, grid: &Grid) -> Result<Self> {
+        let (distance, water) = water_cells(walls, grid)?;
+        let corners = Walls::distances(walls, &Samples::corners(grid), false)?;
+        let depth = water_depth(obstacles, grid)?;
+        let least = 1e-4 * grid.cell().truncate().min_element() as f32;
+
+        let faces = [(1, 0), (0, 1)].map(|(dx, dy): (isize, isize)| {
+            let (width, height) = (water.width + dx as usize, water.height + dy as usize);
+            Plane::from_fn(width, height, false, |x, y| {
+                let on_border = !water.wraps && if dx == 1 { x % water.width == 0 } else { y % water.height == 0 };
+                let (ahead, behind) =
+                    (water.resolve(x as isize, y as isize), water.resolve(x as isize - dx, y as isize - dy));
+                let wet_sides = u8::from(water[ahead]) + u8::from(water[behind]);
+                // A tile's last faces are its first.
+                let (x, y) = if water.wraps { ahead } else { (x, y) };
+                let middle = (distance[ahead] + distance[behind]) / 2.0 - least;
+                let ends = [corners[(x, y)], corners[(x + dy as usize, y + dx as usize)]];
+                let share = ends.into_iter().map(|end| wet_share(middle, end - least)).sum::<f32>() / 2.0;
+                let share = match wet_sides {
+                    _ if on_border && (closed || wet_sides < 2) => 0.0,
+                    2 => share.max(SLIVER),
+                    _ if share >= SLIVER && is_along_one_shore(&water, [ahead, behind], (dy, dx)) => share,
+                    _ => 0.0,
+                };
+                share * depth.as_ref().map_or(1.0, |depth| (depth[ahead] + depth[behind]) / 2.0)
+            })
+        });
+        let mut basin = Self { grid: *grid, body: water.map(|_| 0), distance, water, faces, bodies: Vec::new() };
+        basin.find_bodies();
+        Ok(basin)
+    }
+
+    /// The open width of a side of `cell`, times its relative depth, in metres.
+    #[inline]
+    pub(super) fn opening(&self, (x, y): Cell, (dx, dy): (isize, isize)) -> f64 {
+        let face = (x + usize::from(dx > 0), y + usize::from(dy > 0));
+        f64::from(self.faces[dy.unsigned_abs()][face]) * self.spacing((dy, dx))
+    }
+
+    /// The distance to the next cell toward `side`, in metres.
+    #[inline]
+    pub(super) fn spacing(&self, side: (isize, isize)) -> f64 {
+        self.grid.cell()[side.1.unsigned_abs()]
+    }
+
+    pub(super) fn wet_cells(&self) -> impl Iterator<Item = Cell> {
+        self.water.cells().filter(|&cell| self.water[cell])
+    }
+
+    /// The index of a wet cell's body.
+    pub(super) fn body_of(&self, cell: Cell) -> usize {
+        self.body[cell] as usize - 1
+    }
+
+    fn find_bodies(&mut self) {
+        let mut pending = Vec::new();
+        for start in self.water.cells() {
+            if !self.water[start] || self.body[start] != 0 {
+                continue;
+            }
+            let (label, mut body) = (self.bodies.len() as u32 + 1, Body { is_open: false, pin: start, wet_cells: 0 });
+            self.body[start] = label;
+            pending.push(start);
+            while let Some(cell) = pending.pop() {
+                body.wet_cells += usize::from(self.water[cell]);
+                if self.water[cell] && self.distance[cell] > self.distance[body.pin] {
+                    body.pin = cell;
+                }
+                // The row is taken last and so popped first, which keeps the fill in cache.
+                for side in [(0, 1), (0, -1), (-1, 0), (1, 0)] {
+                    match self.water.neighbour(cell, side) {
+                        _ if self.opening(cell, side) == 0.0 => {}
+                        None => body.is_open = true,
+                        Some(next) if self.body[next] == 0 => {
+                            self.body[next] = label;
+                            pending.push(next);
+                        }
+                        Some(_) => {}
+                    }
+                }
+            }
+            self.bodies.push(body);
+        }
+    }
+}
+
+/// The share of a segment that is in water, from the signed distances at its ends.
+fn wet_share(a: f32, b: f32) -> f32 {
+    (a.max(0.0) + b.max(0.0)) / (a.abs() + b.abs()).max(f32::MIN_POSITIVE)
+}
+
+/// Whether a face of a land cell only widens water that is joined anyway. Any other would leak
+/// through a thin wall.
+fn is_along_one_shore(water: &Plane<bool>, cells: [Cell; 2], (dx, dy): (isize, isize)) -> bool {
+    let has_wet_side = cells.iter().any(|&cell| water[cell])
+        || [(dx, dy), (-dx, -dy)].into_iter().any(|step| cells.iter().all(|&cell| water.beside(cell, step)));
+    has_wet_side && cells.iter().all(|&cell| water[cell] || shores_around(water, cell) <= 1)
+}
+
+/// How many separate stretches of water lie round a cell.
+fn shores_around(water: &Plane<bool>, cell: Cell) -> usize {
+    (0..8).filter(|&index| water.beside(cell, RING[index]) && !water.beside(cell, RING[(index + 7) % 8])).count()
+}
+
+/// The distance to the walls from each cell's centre, and whether the cell is water.
+///
+/// A wall so thin that it passes between two centres takes the nearer cell, so that it shows in a map.
+pub(crate) fn water_cells(walls: Option<&Walls>, grid: &Grid) -> Result<(Plane<f32>, Plane<bool>)> {
+    let distance = Walls::distances(walls, &grid.into(), grid.is_tiled())?;
+    let sides = grid.cell().truncate();
+    let water = distance.like(|x, y| {
+        let here = distance[(x, y)];
+        let is_cut_off = |side: (isize, isize)| {
+            let step = DVec2::new(side.0 as f64, side.1 as f64) * sides;
+            let there = distance.neighbour((x, y), side).map_or(f32::MAX, |cell| distance[cell]);
+            let is_nearer = here < there || (here == there && side.0 + side.1 > 0);
+            is_nearer
+                && f64::from(here + there) < step.length()
+                && walls.is_some_and(|walls| is_blocked(walls, grid.center(x, y), step, here.into()))
+        };
+        here > 0.0 && (f64::from(here) > sides.max_element() / 2.0 || !SIDES.into_iter().any(is_cut_off))
+    });
+    Ok((distance, water))
+}
+
+/// Whether the way from `start` along `step` all but touches a wall, by sphere tracing.
+fn is_blocked(walls: &Walls, start: DVec2, step: DVec2, mut gap: f64) -> bool {
+    let (stride, touching) = (step.length() / 32.0, (step.length() / 32.0).min(gap / 4.0));
+    let mut travelled = 0.0;
+    while gap > touching && travelled + gap.max(stride) < step.length() {
+        travelled += gap.max(stride);
+        gap = reference::near(walls, start + step.normalize() * travelled).distance;
+    }
+    gap <= touching
+}
+
+/// What a land cell should hold so that a bilinear look-up carries the water's `values` up to the
+/// shore: their mean beside it or, in a wall between two waters, only what both have in common.
+pub(crate) fn beside_water(values: &Plane<Vec2>, water: &Plane<bool>, cell: Cell) -> Vec2 {
+    let wet = |first: usize| {
+        RING[first..]
+            .iter()
+            .step_by(2)
+            .filter(move |&&step| water.beside(cell, step))
+            .map(move |&step| values.beside(cell, step))
+    };
+    let Some(touching) = [0, 1].map(wet).into_iter().find(|ring| ring.clone().next().is_some()) else {
+        return Vec2::ZERO;
+    };
+    if shores_around(water, cell) <= 1 {
+        return touching.clone().sum::<Vec2>() / touching.count() as f32;
+    }
+    let (least, most) =
+        touching.fold((Vec2::MAX, Vec2::MIN), |(least, most), value| (least.min(value), most.max(value)));
+    Vec2::ZERO.clamp(least, most)
+}

@@ -1,0 +1,93 @@
+//! The velocity that a scene's layers ask for, before the projection.
+
+use glam::{DVec2, Vec2};
+
+use super::Basin;
+use crate::flow::{Curve, Downhill, FlowSpec, Guide, Scene, reference};
+use crate::math::{Plane, SIDES, along_segment, curve, smoothstep};
+use crate::{Error, Grid, Result, check};
+
+/// The sum of the layers at each cell's centre, and the rain that the downhill ones keep, in m²/s a cell.
+pub(super) fn wanted(spec: &FlowSpec, scene: &Scene, basin: &Basin) -> Result<(Plane<Vec2>, Plane<f64>)> {
+    let grid = &scene.grid;
+    let mut sum = basin.water.like(|x, y| reference::steady(scene, grid.center(x, y).extend(0.0)).truncate().as_vec2());
+    let mut rain = sum.map(|_| 0.0);
+    let mut add =
+        |layer: &Plane<Vec2>| sum.texels.iter_mut().zip(&layer.texels).for_each(|(sum, value)| *sum += *value);
+
+    check::each("guide", &spec.guide, |it| guide(it, grid).map(|layer| add(&layer)))?;
+    check::each("file", &spec.file, |painted| {
+        check::speed("strength", painted.strength.length())?;
+        let velocity =
+            painted.velocity.plane("path", 2, grid, |texel| Vec2::from_slice(texel) * painted.strength.as_vec2())?;
+        add(&velocity.resized(grid.width(), grid.height()));
+        Ok(())
+    })?;
+    check::each("downhill", &spec.downhill, |it| {
+        let layer = downhill(it, grid)?;
+        add(&layer);
+        for cell in basin.wet_cells().filter(|_| it.rain) {
+            // Measured from the cell's own velocity, so that what runs into a wall is not taken for a drain.
+            let spread = |side: (isize, isize)| {
+                let own = layer[cell].as_dvec2().dot(DVec2::new(side.0 as f64, side.1 as f64));
+                basin.opening(cell, side) * (Basin::outward(&layer, cell, side) - own)
+            };
+            rain[cell] += SIDES.into_iter().map(spread).sum::<f64>();
+        }
+        Ok(())
+    })?;
+    Ok((sum, rain))
+}
+
+fn guide(guide: &Guide, grid: &Grid) -> Result<Plane<Vec2>> {
+    check::coordinates("points", bytemuck::cast_slice(&guide.points))?;
+    check::length("width", guide.width)?;
+    check::speed("speed", guide.speed)?;
+    check::that(guide.points.iter().any(|&point| point != guide.points[0]), "points", "needs two different points")?;
+    let path = match guide.curve {
+        Curve::CatmullRom => curve::catmull_rom(&guide.points),
+        Curve::Bezier => curve::bezier(&guide.points).ok_or_else(|| {
+            Error::input("points", format!("a Bézier path has 2, 3, 4, 7, 10, ... points, not {}", guide.points.len()))
+        })?,
+    };
+
+    // The speed is full out to a quarter of the width, and gone at three quarters. A guide narrower
+    // than the cells is widened and slowed, so that it carries the same water.
+    let width = guide.width.max(2.0 * grid.cell().truncate().max_element());
+    let (reach, speed) = (0.75 * width, (guide.speed * guide.width / width) as f32);
+    let mut nearest = Plane::from_fn(grid.width(), grid.height(), grid.is_tiled(), |_, _| (reach as f32, Vec2::ZERO));
+    for pair in curve::flatten(&path, width / 8.0).windows(2) {
+        let ((start, start_tangent), (end, end_tangent)) = (pair[0], pair[1]);
+        for offset in grid.images(start.min(end), start.max(end), reach)? {
+            let (start, end) = (start + offset, end + offset);
+            for (x, y) in grid.cells_between(start.min(end) - reach, start.max(end) + reach) {
+                let along = along_segment(start, end, grid.center(x, y));
+                let distance = grid.center(x, y).distance(start.lerp(end, along)) as f32;
+                if distance < nearest[(x, y)].0 {
+                    nearest[(x, y)] = (distance, start_tangent.lerp(end_tangent, along).normalize_or_zero().as_vec2());
+                }
+            }
+        }
+    }
+    Ok(nearest.map(|(distance, tangent)| tangent * speed * (1.0 - smoothstep(0.25, 0.75, distance / width as f32))))
+}
+
+fn downhill(layer: &Downhill, grid: &Grid) -> Result<Plane<Vec2>> {
+    check::speed("speed", layer.speed)?;
+    let heights = layer.height_map.plane("height_map", 1, grid, |texel| texel[0])?;
+    let texel = grid.extent().truncate() / DVec2::new(heights.width as f64, heights.height as f64);
+    let smoothing = layer.smoothing.unwrap_or(2.0 * texel.max_element());
+    check::within("smoothing", smoothing, 0.0..=2.0 * grid.extent().max_element())?;
+
+    // The slopes are blurred and not the heights, whose blur would flatten the map's border.
+    let radius = (smoothing / texel.max_element() / 2.0).round() as usize;
+    let [x_slope, y_slope] =
+        [0, 1].map(|axis| heights.like(|x, y| heights.gradient((x, y))[axis] / texel[axis] as f32).blurred(radius));
+    let slope = heights.like(|x, y| Vec2::new(x_slope[(x, y)], y_slope[(x, y)])).resized(grid.width(), grid.height());
+    // Chézy's law: the speed goes as the root of the slope.
+    let mean_slope =
+        slope.texels.iter().map(|slope| slope.as_dvec2().length()).sum::<f64>() / slope.texels.len() as f64;
+    let velocity =
+        |slope: DVec2| -slope.normalize_or_zero() * layer.speed * (slope.length() / mean_slope.max(1e-300)).sqrt();
+    Ok(slope.map(|slope| velocity(slope.as_dvec2()).as_vec2()))
+}

@@ -1,0 +1,67 @@
+//! A flow as a texture.
+
+mod companion;
+#[cfg(feature = "cli")]
+pub(crate) mod measure;
+mod shore;
+
+pub use companion::Companion;
+#[cfg(feature = "cli")]
+pub(crate) use companion::feature_size;
+use glam::Vec2;
+
+use super::Flow;
+use super::current::water_cells;
+use crate::math::{Plane, full_scale_share};
+use crate::{Backend, Field, Result, check};
+
+/// A 2D flow at one time, at its grid's cells, ready to be a texture.
+///
+/// It differs from [`Flow::sample`] at the shore. Land texels beside the water carry the flow on,
+/// and turn it away from the land, so that a bilinear look-up neither stalls nor runs aground.
+#[derive(Clone, Debug)]
+pub struct FlowMap {
+    pub(crate) flow: Flow,
+    pub(crate) velocity: Plane<Vec2>,
+    /// To the nearest wall, in metres, out to a few cells.
+    pub(crate) distance: Plane<f32>,
+    pub(crate) water: Plane<bool>,
+}
+
+impl FlowMap {
+    /// Bakes `flow` at `time` seconds.
+    ///
+    /// # Errors
+    /// If the flow is 3D, or the GPU fails.
+    pub fn bake(flow: &Flow, backend: &Backend, time: f64) -> Result<Self> {
+        let grid = flow.grid();
+        check::that(grid.dimensions() == 2, "grid.size", "a flow map needs a 2D grid")?;
+        let (distance, water) = water_cells(flow.0.walls.as_ref(), grid)?;
+        let sampled = flow.sample(backend, grid, time)?;
+        let mut velocity = water.like(|x, y| Vec2::from_slice(sampled.at(x, y)));
+        drop(sampled);
+        shore::prepare(&mut velocity, &water, &distance, &flow.0);
+        Ok(Self { flow: flow.clone(), velocity, distance, water })
+    }
+
+    /// Two channels, in m/s, not clipped.
+    pub fn velocity(&self) -> Field {
+        self.velocity.to_field(|velocity| velocity.to_array())
+    }
+
+    /// The share of the water that is faster than [`Flow::max_speed`], and is slowed when encoded.
+    pub fn clipped_share(&self) -> f64 {
+        // Half a step of eight bits is no loss.
+        let limit = self.flow.max_speed() as f32 * (1.0 + 1.0 / 255.0);
+        let wet = || self.velocity.texels.iter().zip(&self.water.texels).filter(|(_, wet)| **wet);
+        wet().filter(|(velocity, _)| velocity.length() > limit).count() as f64 / wet().count().max(1) as f64
+    }
+
+    /// Red and green for each texel: `round(127.5 * v / max_speed + 127.5)`, so that still water is
+    /// 128. A vector past full scale is shortened along its direction.
+    pub fn to_rg8(&self) -> Vec<[u8; 2]> {
+        let bytes =
+            |&velocity| (127.5 * full_scale_share(velocity, self.flow.max_speed()) + 127.5).round().as_u8vec2().into();
+        self.velocity.texels.iter().map(bytes).collect()
+    }
+}

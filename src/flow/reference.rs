@@ -1,0 +1,93 @@
+//! Flow in plain `f64`. Curl noise follows Bridson, Hourihan and Nordenstam (2007).
+
+use glam::{DVec2, DVec3, DVec4, Vec3Swizzles, Vec4Swizzles, dvec2, dvec3};
+
+use super::current::Current;
+use super::turbulence::Drift;
+use super::walls::reference::{Near, near};
+use super::{Moment, Scene, VORTEX_REACH, Vortex};
+use crate::noise::reference::perlin;
+
+pub(crate) fn velocity(moment: &Moment, position: DVec3) -> DVec3 {
+    let scene = moment.scene;
+    if scene.grid.dimensions() == 3 {
+        let [x, y, z] = [0, 1, 2].map(|index| potential(moment, index, position).1);
+        return dvec3(z.y - y.z, x.z - z.x, y.x - x.y) + steady(scene, placed(scene, position));
+    }
+
+    let (psi, psi_gradient) = potential(moment, 0, position);
+    let walls = walls(scene, position);
+    // The ramp shapes the potential and not the velocity, which keeps the divergence zero.
+    let gradient =
+        walls.as_ref().map_or(psi_gradient.xy(), |near| near.ramp * psi_gradient.xy() + psi * near.ramp_gradient);
+    let mut velocity = dvec2(gradient.y, -gradient.x) + steady(scene, placed(scene, position)).xy();
+
+    if let Some(current) = &scene.current {
+        let cell = bilinear(current, scene.grid.cells(placed(scene, position).xy()));
+        velocity += cell.xy();
+        // Where two ways are equally good the heading shrinks, and the pull with it.
+        let heading = cell.zw() / cell.zw().length().max(0.5);
+        velocity += heading * (scene.floor - velocity.dot(heading)).max(0.0);
+        if let Some(near) = &walls {
+            let closeness = (1.0 - near.distance / scene.glide()).max(0.0);
+            velocity -= near.normal * velocity.dot(near.normal).min(0.0) * closeness;
+        }
+    }
+    if walls.is_some_and(|near| near.distance <= 0.0) { DVec3::ZERO } else { velocity.extend(0.0) }
+}
+
+/// What the walls are to `position`, if there are any.
+pub(crate) fn walls(scene: &Scene, position: DVec3) -> Option<Near> {
+    scene.walls.as_ref().map(|walls| near(walls, placed(scene, position).xy()))
+}
+
+fn placed(scene: &Scene, position: DVec3) -> DVec3 {
+    if scene.grid.is_tiled() { scene.grid.wrap(position) } else { position }
+}
+
+/// Potential `index` and its gradient, summed over the octaves.
+fn potential(moment: &Moment, index: usize, position: DVec3) -> (f64, DVec3) {
+    let (mut value, mut gradient) = (0.0, DVec3::ZERO);
+    for (octave, drifts) in moment.scene.octaves.iter().zip(&moment.drifts) {
+        let dimensions = moment.scene.grid.dimensions();
+        let (n, n_gradient) =
+            perlin(&octave.lattice, dimensions, position, |hash| drifting_gradient(&drifts[index], hash));
+        value += octave.lattice.amplitude * n;
+        gradient += octave.lattice.amplitude * n_gradient;
+    }
+    (value, gradient)
+}
+
+fn drifting_gradient(drift: &Drift, hash: u32) -> DVec3 {
+    let draw = |multipliers: [u32; 3]| {
+        DVec3::from(multipliers.map(|multiplier| f64::from(hash.wrapping_mul(multiplier) as i32) / 2f64.powi(31)))
+    };
+    drift.weights[0] * draw(drift.multipliers[0]) + drift.weights[1] * draw(drift.multipliers[1])
+}
+
+/// The uniform drift and the vortices.
+pub(super) fn steady(scene: &Scene, position: DVec3) -> DVec3 {
+    let swirl = |ground: DVec2| scene.vortices.iter().map(|it| vortex(it, ground)).sum::<DVec2>();
+    scene.uniform
+        + if scene.grid.dimensions() == 2 {
+            swirl(position.xy()).extend(0.0)
+        } else {
+            swirl(position.xz()).extend(0.0).xzy()
+        }
+}
+
+/// The speed at ρ radii is ρ ((9 − ρ²) / 8)⁴ times the peak, which is at ρ = 1.
+fn vortex(vortex: &Vortex, ground: DVec2) -> DVec2 {
+    let offset = (ground - vortex.center) / vortex.radius;
+    let taper = (VORTEX_REACH.powi(2) - offset.length_squared()).max(0.0) / 8.0;
+    vortex.speed * taper.powi(4) * offset.perp()
+}
+
+fn bilinear(current: &Current, cells: DVec2) -> DVec4 {
+    let first = (cells - 0.5).floor();
+    let corner = |step: DVec2| {
+        let (cell, weights) = (first + step, 1.0 - (cells - 0.5 - first - step).abs());
+        current.cells.get(cell.x as isize, cell.y as isize).as_dvec4() * weights.element_product()
+    };
+    [DVec2::ZERO, DVec2::X, DVec2::Y, DVec2::ONE].map(corner).into_iter().sum()
+}

@@ -1,0 +1,230 @@
+//! Coarse versions of a system, made by merging strongly linked nodes.
+
+use rayon::prelude::*;
+
+use super::System;
+
+/// The coarsest level, which is inverted outright, has at most this many nodes.
+const COARSEST: usize = 128;
+/// The least w (1/Dᵢ + 1/Dⱼ) of a link that may merge two cells. In open water it is a half.
+const STRONG: f32 = 0.15;
+const NONE: u32 = u32::MAX;
+
+/// Level 0 is the system's grid, and level `l + 1` is `graphs[l]`.
+pub(super) struct Hierarchy<'a> {
+    pub system: &'a System,
+    pub graphs: Vec<Graph>,
+    /// From each level to the next.
+    pub merges: Vec<Merge>,
+    /// For each level; zero for a node with no link.
+    pub inverse_diagonals: Vec<Vec<f32>>,
+    /// The coarsest level's inverse, in rows.
+    pub inverse: Vec<f32>,
+}
+
+/// A system with any links: node `i`'s are at `starts[i]..starts[i + 1]`.
+#[derive(Default)]
+pub(super) struct Graph {
+    pub starts: Vec<u32>,
+    pub neighbours: Vec<u32>,
+    pub weights: Vec<f32>,
+    pub ground: Vec<f32>,
+}
+
+/// Which nodes make up each aggregate.
+pub(super) struct Merge {
+    /// Each node's aggregate. A node with no link needs none, and gets the count of them.
+    pub parents: Vec<u32>,
+    /// Aggregate `i`'s nodes are `members[starts[i]..starts[i + 1]]`.
+    pub starts: Vec<u32>,
+    pub members: Vec<u32>,
+}
+
+trait Network: Sync {
+    fn grounds(&self) -> &[f32];
+    fn links_of(&self, node: usize) -> impl Iterator<Item = (usize, f32)>;
+
+    fn diagonal(&self) -> Vec<f32> {
+        let total = |(node, ground): (usize, &f32)| ground + self.links_of(node).map(|link| link.1).sum::<f32>();
+        self.grounds().par_iter().enumerate().with_min_len(4096).map(total).collect()
+    }
+}
+
+impl Network for System {
+    fn grounds(&self) -> &[f32] {
+        &self.ground
+    }
+
+    #[inline(always)]
+    fn links_of(&self, node: usize) -> impl Iterator<Item = (usize, f32)> {
+        let x = node as u32 % self.width as u32;
+        self.links(node, x as usize).into_iter().filter(move |&(other, link)| link > 0.0 && other != node)
+    }
+}
+
+impl Network for Graph {
+    fn grounds(&self) -> &[f32] {
+        &self.ground
+    }
+
+    #[inline(always)]
+    fn links_of(&self, node: usize) -> impl Iterator<Item = (usize, f32)> {
+        let links = self.starts[node] as usize..self.starts[node + 1] as usize;
+        self.neighbours[links.clone()].iter().zip(&self.weights[links]).map(|(&other, &link)| (other as usize, link))
+    }
+}
+
+impl<'a> Hierarchy<'a> {
+    pub(super) fn new(system: &'a System) -> Self {
+        let mut diagonals = vec![system.diagonal()];
+        let mut merges = vec![blocks(system, &diagonals[0])];
+        let mut graphs = vec![contract(system, &merges[0])];
+        while let Some(graph) = graphs.last().filter(|graph| graph.ground.len() > COARSEST) {
+            // Pairs of pairs shrink a level about fourfold, in open water and in a corridor alike.
+            let diagonal = graph.diagonal();
+            let first = pairs(graph, &diagonal);
+            let halved = contract(graph, &first);
+            let masses: Vec<f32> =
+                first.aggregates().map(|pair| pair.iter().map(|&node| diagonal[node as usize]).sum()).collect();
+            let second = pairs(&halved, &masses);
+            let count = second.starts.len() - 1;
+            let parent = |&pair: &u32| {
+                second.parents.get(pair as usize).copied().filter(|&it| it < count as u32).unwrap_or(NONE)
+            };
+            merges.push(Merge::new(first.parents.iter().map(parent).collect(), count));
+            graphs.push(contract(&halved, &second));
+            diagonals.push(diagonal);
+        }
+        diagonals.iter_mut().flatten().for_each(|value| *value = if *value > 0.0 { value.recip() } else { 0.0 });
+        let inverse = invert(&graphs[graphs.len() - 1]);
+        Self { system, graphs, merges, inverse_diagonals: diagonals, inverse }
+    }
+
+    /// The index of the coarsest level.
+    pub(super) fn coarsest(&self) -> usize {
+        self.graphs.len()
+    }
+
+    /// The nodes on `level`.
+    pub(super) fn len(&self, level: usize) -> usize {
+        if level == 0 { self.system.len() } else { self.graphs[level - 1].ground.len() }
+    }
+}
+
+impl Merge {
+    fn new(mut parents: Vec<u32>, count: usize) -> Self {
+        let mut starts = vec![0u32; count + 1];
+        parents.iter().filter(|&&parent| parent != NONE).for_each(|&parent| starts[parent as usize + 1] += 1);
+        (0..count).for_each(|aggregate| starts[aggregate + 1] += starts[aggregate]);
+        let (mut members, mut next) = (vec![0; starts[count] as usize], starts.clone());
+        for (node, parent) in (0..).zip(&mut parents) {
+            match next.get_mut(*parent as usize) {
+                Some(slot) => (members[*slot as usize], *slot) = (node, *slot + 1),
+                None => *parent = count as u32,
+            }
+        }
+        Self { parents, starts, members }
+    }
+
+    fn aggregates(&self) -> impl Iterator<Item = &[u32]> {
+        self.starts.windows(2).map(|range| &self.members[range[0] as usize..range[1] as usize])
+    }
+}
+
+/// Merges the strongly linked cells of each 2×2 block.
+fn blocks(system: &System, diagonal: &[f32]) -> Merge {
+    let (width, height) = (system.width, system.len() / system.width);
+    let (mut parents, mut count) = (vec![NONE; system.len()], 0);
+    for (x, y) in (0..height).step_by(2).flat_map(|y| (0..width).step_by(2).map(move |x| (x, y))) {
+        let cells = [0, 1, width, width + 1].map(|step| y * width + x + step);
+        let exists = [true, x + 1 < width, y + 1 < height, x + 1 < width && y + 1 < height];
+        let mut groups = [0, 1, 2, 3];
+        for (from, to, links) in
+            [(0, 1, &system.east), (2, 3, &system.east), (0, 2, &system.south), (1, 3, &system.south)]
+        {
+            let (a, b) = (cells[from], cells[to]);
+            if exists[to] && links[a] * (diagonal[a] + diagonal[b]) > STRONG * diagonal[a] * diagonal[b] {
+                let (kept, absorbed) = (groups[from].min(groups[to]), groups[from].max(groups[to]));
+                groups = groups.map(|group| if group == absorbed { kept } else { group });
+            }
+        }
+        for corner in (0..4).filter(|&corner| exists[corner] && diagonal[cells[corner]] > system.ground[cells[corner]])
+        {
+            parents[cells[corner]] = if groups[corner] == corner { count } else { parents[cells[groups[corner]]] };
+            count += u32::from(groups[corner] == corner);
+        }
+    }
+    Merge::new(parents, count as usize)
+}
+
+/// Pairs each node with its best free neighbour or, if those are poor, joins it to its best
+/// neighbour's pair. The measure is the inverse of Napov and Notay's (2012) quality.
+fn pairs(graph: &Graph, masses: &[f32]) -> Merge {
+    let (mut parents, mut count) = (vec![NONE; masses.len()], 0);
+    for node in 0..masses.len() {
+        if parents[node] != NONE {
+            continue;
+        }
+        let [mut free, mut taken] = [(0.0, node); 2];
+        for (other, link) in graph.links_of(node) {
+            let strength = link * (masses[node].recip() + masses[other].recip());
+            let best = if parents[other] == NONE { &mut free } else { &mut taken };
+            // Near ties go to the first, which keeps open water's aggregates square.
+            if strength > 1.2 * best.0 {
+                *best = (strength, other);
+            }
+        }
+        if free.0 > 0.25 * taken.0 {
+            (parents[node], parents[free.1], count) = (count, count, count + 1);
+        } else {
+            parents[node] = parents[taken.1];
+        }
+    }
+    Merge::new(parents, count as usize)
+}
+
+/// The Galerkin product: links between aggregates add up, and those inside one vanish.
+fn contract(fine: &impl Network, merge: &Merge) -> Graph {
+    let mut graph = Graph { starts: vec![0], ..Graph::default() };
+    let mut links: Vec<(u32, f32)> = Vec::new();
+    for (aggregate, members) in (0..).zip(merge.aggregates()) {
+        for (other, link) in members.iter().flat_map(|&member| fine.links_of(member as usize)) {
+            let parent = merge.parents[other];
+            if parent != aggregate {
+                match links.iter_mut().find(|known| known.0 == parent) {
+                    Some(known) => known.1 += link,
+                    None => links.push((parent, link)),
+                }
+            }
+        }
+        graph.neighbours.extend(links.iter().map(|link| link.0));
+        graph.weights.extend(links.drain(..).map(|link| link.1));
+        graph.starts.push(graph.weights.len() as u32);
+        graph.ground.push(members.iter().map(|&member| fine.grounds()[member as usize]).sum());
+    }
+    graph
+}
+
+/// Gauss-Jordan elimination in place. The matrix is positive definite, so it needs no pivoting.
+fn invert(graph: &Graph) -> Vec<f32> {
+    let len = graph.ground.len();
+    let mut rows = vec![vec![0.0; len]; len];
+    for (node, row) in rows.iter_mut().enumerate() {
+        row[node] = f64::from(graph.ground[node]);
+        for (other, link) in graph.links_of(node) {
+            row[node] += f64::from(link);
+            row[other] -= f64::from(link);
+        }
+    }
+    for pivot in 0..len {
+        let mut pivot_row = std::mem::take(&mut rows[pivot]);
+        let scale = std::mem::replace(&mut pivot_row[pivot], 1.0).recip();
+        pivot_row.iter_mut().for_each(|value| *value *= scale);
+        for row in rows.iter_mut().filter(|row| !row.is_empty()) {
+            let factor = std::mem::take(&mut row[pivot]);
+            row.iter_mut().zip(&pivot_row).for_each(|(value, pivot_value)| *value -= factor * pivot_value);
+        }
+        rows[pivot] = pivot_row;
+    }
+    rows.into_iter().flatten().map(|value| value as f32).collect()
+}

@@ -1,0 +1,42 @@
+//! Conjugate gradients in plain `f64`, preconditioned by the diagonal alone.
+
+use super::{Convergence, System};
+
+/// Far past the other forms' tolerance, so that it can judge them.
+const TOLERANCE: f64 = 1e-10;
+
+pub(super) fn solve(system: &System, norm: f64) -> (Vec<f64>, Convergence) {
+    let cells = || (0..system.len()).zip((0..system.width).cycle());
+    let apply = |vector: &[f64]| cells().map(|(index, x)| system.apply(vector, index, x)).collect::<Vec<_>>();
+    let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
+    let diagonal: Vec<f32> = cells()
+        .map(|(index, x)| system.ground[index] + system.links(index, x).iter().map(|link| link.1).sum::<f32>())
+        .collect();
+    let precondition = |residual: &[f64]| -> Vec<f64> {
+        residual
+            .iter()
+            .zip(&diagonal)
+            .map(|(&left, &scale)| if scale > 0.0 { left / f64::from(scale) } else { 0.0 })
+            .collect()
+    };
+
+    let (mut pressure, mut residual) = (vec![0.0; system.len()], system.rhs.clone());
+    let mut direction = precondition(&residual);
+    let (mut alignment, mut iterations) = (dot(&residual, &direction), 0);
+    while dot(&residual, &residual).sqrt() > TOLERANCE * norm && iterations < 4 * system.len() + 100 {
+        let response = apply(&direction);
+        let step = alignment / dot(&direction, &response);
+        for index in 0..system.len() {
+            pressure[index] += step * direction[index];
+            residual[index] -= step * response[index];
+        }
+        let preconditioned = precondition(&residual);
+        let next_alignment = dot(&residual, &preconditioned);
+        for index in 0..system.len() {
+            direction[index] = preconditioned[index] + next_alignment / alignment * direction[index];
+        }
+        (alignment, iterations) = (next_alignment, iterations + 1);
+    }
+    let left: Vec<_> = apply(&pressure).iter().zip(&system.rhs).map(|(got, wanted)| wanted - got).collect();
+    (pressure, Convergence { iterations: iterations as u32, residual: dot(&left, &left).sqrt() / norm })
+}

@@ -1,0 +1,268 @@
+//! What a flow is made from.
+
+use glam::{DVec2, DVec3};
+
+use crate::{Raster, Shape};
+
+/// A recipe's `[flow]` table. The default is still water; its layers add up.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "files", derive(serde::Deserialize), serde(default, deny_unknown_fields))]
+#[non_exhaustive]
+pub struct FlowSpec {
+    /// What the grid's border does, unless the grid tiles.
+    pub edges: Edges,
+    /// The least progress toward a goal, as a share of full scale. 0 is pure physics.
+    pub wayfinding: f64,
+    /// The full scale of an encoded map, in m/s. If `None`, it is chosen from the whole scene.
+    pub max_speed: Option<f64>,
+    /// How far from a wall turbulence feels it, in metres. If `None`, half the largest curl scale.
+    pub band: Option<f64>,
+    /// Turbulence.
+    pub curl: Vec<Curl>,
+    /// Steady drifts.
+    pub uniform: Vec<Uniform>,
+    /// Whirlpools.
+    pub vortex: Vec<Vortex>,
+    /// Streams along curves.
+    pub guide: Vec<Guide>,
+    /// Run-off from height maps.
+    pub downhill: Vec<Downhill>,
+    /// Flow made elsewhere.
+    pub file: Vec<Painted>,
+    /// Where water enters.
+    pub inlet: Vec<Inlet>,
+    /// Where water leaves, and what it leads to.
+    pub goal: Vec<Goal>,
+}
+
+impl Default for FlowSpec {
+    fn default() -> Self {
+        Self {
+            edges: Edges::Open,
+            wayfinding: 0.15,
+            max_speed: None,
+            band: None,
+            curl: Vec::new(),
+            uniform: Vec::new(),
+            vortex: Vec::new(),
+            guide: Vec::new(),
+            downhill: Vec::new(),
+            file: Vec::new(),
+            inlet: Vec::new(),
+            goal: Vec::new(),
+        }
+    }
+}
+
+/// What the border of a grid that does not tile does to water.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "files", derive(serde::Deserialize), serde(rename_all = "kebab-case"))]
+#[non_exhaustive]
+pub enum Edges {
+    /// Water passes freely.
+    #[default]
+    Open,
+    /// It is a wall.
+    Closed,
+}
+
+/// Curl noise: swirls with no divergence, which slide along walls.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "files", derive(serde::Deserialize), serde(default, deny_unknown_fields))]
+#[non_exhaustive]
+pub struct Curl {
+    /// The first octave's lattice cell, in metres.
+    pub scale: f64,
+    /// From 1 to 24.
+    pub octaves: u32,
+    /// How many times finer each octave is than the one before.
+    pub lacunarity: f64,
+    /// Each octave's speed, as a share of the one before.
+    pub gain: f64,
+    /// The root mean square speed in open water, in m/s.
+    pub speed: f64,
+    /// How many times a second the first octave is wholly renewed. 0 holds still.
+    pub evolve: f64,
+}
+
+impl Curl {
+    /// Three octaves at this `scale` and `speed`, evolving slowly.
+    pub fn new(scale: f64, speed: f64) -> Self {
+        Self { scale, octaves: 3, lacunarity: 2.0, gain: 0.5, speed, evolve: 0.1 }
+    }
+}
+
+impl Default for Curl {
+    fn default() -> Self {
+        Self::new(16.0, 0.4)
+    }
+}
+
+/// The same velocity everywhere, before walls turn it.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Uniform {
+    /// In m/s. In 2D, z must be 0.
+    pub velocity: DVec3,
+}
+
+impl Uniform {
+    /// A drift over the ground of a 2D grid.
+    pub fn new(velocity: impl Into<DVec2>) -> Self {
+        Self { velocity: velocity.into().extend(0.0) }
+    }
+
+    /// A drift through a volume.
+    pub fn spatial(velocity: impl Into<DVec3>) -> Self {
+        Self { velocity: velocity.into() }
+    }
+}
+
+/// A whirlpool. Its speed peaks at `radius` and is zero from three radii out.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Vortex {
+    /// On the ground, in metres. In a volume, this is the x and z of its upright axis.
+    pub center: DVec2,
+    /// In metres.
+    pub radius: f64,
+    /// The peak, in m/s. Positive turns from +x toward the ground's +y: clockwise in an image.
+    pub speed: f64,
+}
+
+impl Vortex {
+    /// A whirlpool around `center`.
+    pub fn new(center: impl Into<DVec2>, radius: f64, speed: f64) -> Self {
+        Self { center: center.into(), radius, speed }
+    }
+}
+
+/// A stream along a curve.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Guide {
+    /// In metres, from upstream to downstream.
+    pub points: Vec<DVec2>,
+    /// How the points make a curve.
+    pub curve: Curve,
+    /// From bank to bank, in metres, measured where the speed has feathered to a half.
+    pub width: f64,
+    /// In m/s.
+    pub speed: f64,
+}
+
+impl Guide {
+    /// A stream through `points`.
+    pub fn new(points: Vec<DVec2>, width: f64, speed: f64) -> Self {
+        Self { points, curve: Curve::CatmullRom, width, speed }
+    }
+}
+
+/// How a guide's points make a curve.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "files", derive(serde::Deserialize), serde(rename_all = "kebab-case"))]
+#[non_exhaustive]
+pub enum Curve {
+    /// It passes through every point.
+    #[default]
+    CatmullRom,
+    /// Cubic segments: a point, two handles, a point, two handles, and so on.
+    Bezier,
+}
+
+/// Water that runs down a height map, at a speed that goes as the root of the slope.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Downhill {
+    /// Heights, in any unit.
+    pub height_map: Raster,
+    /// The root mean square speed, in m/s.
+    pub speed: f64,
+    /// Bumps narrower than this are ignored, in metres. If `None`, two texels of the map.
+    pub smoothing: Option<f64>,
+    /// Whether water may rise on ridges and gather in valleys. Without that, nothing can run down
+    /// both sides of a hill, and only the map's overall tilt is left.
+    pub rain: bool,
+}
+
+impl Downhill {
+    /// Run-off from rain on `height_map`.
+    pub fn new(height_map: Raster, speed: f64) -> Self {
+        Self { height_map, speed, smoothing: None, rain: true }
+    }
+}
+
+/// A flow map or field made elsewhere.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Painted {
+    /// Two channels, in m/s.
+    pub velocity: Raster,
+    /// What each channel is multiplied by. A negative number flips that axis.
+    pub strength: DVec2,
+}
+
+impl Painted {
+    /// The field as it is.
+    pub fn new(velocity: Raster) -> Self {
+        Self { velocity, strength: DVec2::ONE }
+    }
+}
+
+/// Where water wells up.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Inlet {
+    /// It must hold some water.
+    pub shape: Shape,
+    /// In m²/s: a channel `w` wide carries it at `rate / w`.
+    pub rate: f64,
+}
+
+impl Inlet {
+    /// An inlet of `rate` m²/s.
+    pub fn new(shape: Shape, rate: f64) -> Self {
+        Self { shape, rate }
+    }
+}
+
+/// Where water drains, and where wayfinding leads.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Goal {
+    /// It must hold some water.
+    pub shape: Shape,
+    /// In m²/s. If `None`, what the inlets supply; with no inlet, about 1 m/s across its rim.
+    pub rate: Option<f64>,
+}
+
+impl Goal {
+    /// A goal that takes what the inlets supply.
+    pub fn new(shape: Shape) -> Self {
+        Self { shape, rate: None }
+    }
+}
+
+/// Something solid, in 2D.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Obstacle {
+    /// A shape, exact at any resolution.
+    Shape(Shape),
+    /// An image whose first channel is 1 on solids and 0 on water. Values between place the edge
+    /// within a texel.
+    Mask(Raster),
+    /// Ground that is solid above the water's level. Below it, shallow water runs faster.
+    Terrain {
+        /// Heights, in the first channel.
+        height_map: Raster,
+        /// In the same unit.
+        water_level: f64,
+    },
+}
+
+impl From<Shape> for Obstacle {
+    fn from(shape: Shape) -> Self {
+        Self::Shape(shape)
+    }
+}

@@ -1,0 +1,91 @@
+//! Masks and terrain, merged into one map of signed distance.
+
+use glam::DVec2;
+
+use crate::flow::Obstacle;
+use crate::math::{Plane, distance};
+use crate::{Grid, Raster, Result, check};
+
+/// Texels added on each side, so that the spline's taps need no edge case.
+const MARGIN: usize = 3;
+
+/// Metres to the shore at each texel, negative on land, for a Catmull-Rom spline to pass through.
+#[derive(Clone, Debug)]
+pub(in crate::flow) struct MaskDistance {
+    pub plane: Plane<f32>,
+    /// `position * rate + shift` is in texels from the centre of the plane's first.
+    pub rate: DVec2,
+    pub shift: DVec2,
+}
+
+impl MaskDistance {
+    pub(super) fn new(obstacles: &[Obstacle], grid: &Grid, reach: f64, band: Option<f64>) -> Result<Option<Self>> {
+        let coverages = check::each("obstacle", obstacles, |obstacle| coverage(obstacle, grid))?;
+        let Some(coverage) = coverages.into_iter().flatten().reduce(union) else { return Ok(None) };
+
+        let texel = grid.extent().truncate() / DVec2::new(coverage.width as f64, coverage.height as f64);
+        let side = texel.max_element() as f32;
+        // Well past the reach, so that no blur drags the cap inside it.
+        let exact = distance::signed_distance(&coverage, texel.as_vec2(), 3.0 * reach as f32 + 8.0 * side);
+        let smooth =
+            distance::without_creases(distance::without_staircase(&exact, side), side, band.unwrap_or(0.0) as f32);
+        let plane = Plane::from_fn(smooth.width + 2 * MARGIN, smooth.height + 2 * MARGIN, false, |x, y| {
+            smooth.get(x as isize - MARGIN as isize, y as isize - MARGIN as isize)
+        });
+        Ok(Some(Self { plane, rate: texel.recip(), shift: MARGIN as f64 - 0.5 - grid.origin().truncate() / texel }))
+    }
+
+    /// The last cell along each axis whose taps are all in the plane; the first is 1. Beyond them
+    /// the margin is flat, so the mask's border carries on outward.
+    pub(in crate::flow) fn last_cell(&self) -> DVec2 {
+        DVec2::new(self.plane.width as f64, self.plane.height as f64) - 3.0
+    }
+}
+
+fn coverage(obstacle: &Obstacle, grid: &Grid) -> Result<Option<Plane<f32>>> {
+    Ok(match obstacle {
+        Obstacle::Shape(_) => None,
+        Obstacle::Mask(mask) => Some(mask.plane("mask", 1, grid, |texel| texel[0].clamp(0.0, 1.0))?),
+        Obstacle::Terrain { height_map, water_level } => {
+            let depth = depth(height_map, *water_level, grid)?;
+            let (least, most) =
+                depth.texels.iter().fold((f32::MAX, f32::MIN), |(low, high), &d| (low.min(d), high.max(d)));
+            let heights = format_args!("{:.4} to {:.4}", *water_level as f32 - most, *water_level as f32 - least);
+            check::that(most > 0.0, "water_level", format_args!("leaves no water: the heights run from {heights}"))?;
+            // The depth over the slope is the distance to the waterline, in texels.
+            Some(
+                depth.like(|x, y| {
+                    (0.5 - depth[(x, y)] / depth.gradient((x, y)).length().max(1e-12) / 2.0).clamp(0.0, 1.0)
+                }),
+            )
+        }
+    })
+}
+
+fn depth(height_map: &Raster, water_level: f64, grid: &Grid) -> Result<Plane<f32>> {
+    check::coordinates("water_level", &[water_level])?;
+    height_map.plane("height_map", 1, grid, |texel| water_level as f32 - texel[0])
+}
+
+fn union(first: Plane<f32>, second: Plane<f32>) -> Plane<f32> {
+    let (width, height) = (first.width.max(second.width), first.height.max(second.height));
+    let (first, second) = (first.resized(width, height), second.resized(width, height));
+    first.like(|x, y| first[(x, y)].max(second[(x, y)]))
+}
+
+/// The depth at each of the grid's cells, as a share of the mean, if there is terrain. It stops at a
+/// tenth, since the speed goes as its inverse.
+pub(in crate::flow) fn water_depth(obstacles: &[Obstacle], grid: &Grid) -> Result<Option<Plane<f32>>> {
+    let depths = check::each("obstacle", obstacles, |obstacle| match obstacle {
+        Obstacle::Terrain { height_map, water_level } => {
+            Ok(Some(depth(height_map, *water_level, grid)?.resized(grid.width(), grid.height())))
+        }
+        _ => Ok(None),
+    })?;
+    let shallowest = depths.into_iter().flatten().reduce(|a, b| a.like(|x, y| a[(x, y)].min(b[(x, y)])));
+    Ok(shallowest.map(|depth| {
+        let wet = || depth.texels.iter().filter(|&&depth| depth > 0.0);
+        let mean = (wet().map(|&depth| f64::from(depth)).sum::<f64>() / wet().count() as f64) as f32;
+        depth.map(|depth| (depth / mean).max(0.1))
+    }))
+}

@@ -1,0 +1,100 @@
+//! A scene's solids: how far the nearest is, and Bridson's ramp over them all.
+//!
+//! Each edge, circle and mask has its own ramp aᵢ. They merge as a = (1 + Σ (aᵢ⁻⁴ − 1))^(−1/4),
+//! which is aᵢ where only one is near, zero on every wall, and free of the creases of a minimum.
+
+pub(super) mod cpu;
+mod mask;
+pub(super) mod reference;
+
+use glam::DVec2;
+pub(super) use mask::{MaskDistance, water_depth};
+
+use super::{Edges, Obstacle};
+use crate::math::Plane;
+use crate::{Cpu, Field, Grid, Result, Samples, Shape, check};
+
+/// The least that one wall's ramp is taken to be, so that its fifth power fits `f32`.
+const LEAST_RAMP: f64 = 1e-6;
+/// Distances are known out to at least this many of the grid's cells.
+pub(super) const SHORE_CELLS: f64 = 6.0;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Walls {
+    pub(super) outlines: Vec<Outline>,
+    pub(super) mask: Option<MaskDistance>,
+    /// The width of the ramp, in metres.
+    pub(super) band: f64,
+    /// Walls farther than this, in metres, are reported as this far.
+    pub(super) reach: f64,
+}
+
+/// A closed outline, swollen by `swell` metres.
+#[derive(Clone, Debug)]
+pub(super) struct Outline {
+    pub vertices: Vec<DVec2>,
+    pub swell: f64,
+    /// Whether the solid is outside it.
+    pub hollow: bool,
+    /// The box outside which it has no effect.
+    pub bounds: (DVec2, DVec2),
+}
+
+impl Outline {
+    pub(super) fn edges(&self) -> impl Iterator<Item = (DVec2, DVec2)> {
+        self.vertices.iter().copied().zip(self.vertices.iter().copied().cycle().skip(1))
+    }
+}
+
+impl Walls {
+    /// `band` is `None` where there is no turbulence to ramp. Gives `None` where nothing is solid.
+    pub(super) fn new(obstacles: &[Obstacle], edges: Edges, band: Option<f64>, grid: &Grid) -> Result<Option<Self>> {
+        let closed = edges == Edges::Closed;
+        check::that(!(closed && grid.is_tiled()), "flow.edges", "cannot be closed on a grid that tiles")?;
+        check::that(!closed || grid.dimensions() == 2, "flow.edges", "can be closed only on a 2D grid")?;
+        check::that(obstacles.is_empty() || grid.dimensions() == 2, "obstacle[0]", "needs a 2D grid")?;
+        let reach = (SHORE_CELLS * grid.cell().truncate().max_element()).max(band.unwrap_or(0.0));
+
+        let mut outlines = check::each("obstacle", obstacles, |obstacle| match obstacle {
+            Obstacle::Shape(shape) => outlines(shape, grid, reach),
+            _ => Ok(Vec::new()),
+        })?
+        .concat();
+        if closed {
+            let (vertices, swell) =
+                Shape::rect(grid.origin().truncate(), (grid.origin() + grid.extent()).truncate()).outline();
+            outlines.push(Outline { vertices, swell, hollow: true, bounds: (DVec2::MIN, DVec2::MAX) });
+        }
+        let mask = MaskDistance::new(obstacles, grid, reach, band)?;
+        Ok((mask.is_some() || !outlines.is_empty()).then(|| Self {
+            outlines,
+            mask,
+            band: band.unwrap_or(reach),
+            reach,
+        }))
+    }
+
+    /// The signed distance at each sample of a 2D grid.
+    pub(crate) fn distances(walls: Option<&Self>, samples: &Samples, wraps: bool) -> Result<Plane<f32>> {
+        let (mut field, shape) = (Field::default(), samples.shape());
+        let values = field.reshape(shape.clone(), 1)?;
+        match walls {
+            Some(walls) => Cpu::new().fill(walls, samples, values),
+            None => values.fill(1e18),
+        }
+        Ok(Plane { width: shape[1], height: shape[0], wraps, texels: field.into_values() })
+    }
+}
+
+/// The shape's outline and, on a tile, those of its images that reach in.
+fn outlines(shape: &Shape, grid: &Grid, reach: f64) -> Result<Vec<Outline>> {
+    shape.check()?;
+    let ((vertices, swell), (low, high)) = (shape.outline(), shape.bounds());
+    let image = |offset: DVec2| Outline {
+        vertices: vertices.iter().map(|vertex| vertex + offset).collect(),
+        swell,
+        hollow: false,
+        bounds: (low + offset - reach, high + offset + reach),
+    };
+    Ok(grid.images(low, high, reach)?.map(image).collect())
+}

@@ -1,0 +1,204 @@
+//! glTF 2.0: water meshes in, and animated ones out.
+
+use std::path::Path;
+
+use glam::{DMat4, DVec3, Mat4, Vec2, Vec3, Vec3Swizzles};
+use serde_json::{Value, json};
+
+use super::staged::{Staged, folder_of};
+use super::unreadable;
+use crate::{Error, Field, Mesh, Result, check};
+
+/// Reads every triangle of a `.gltf` or `.glb` file's scene as one mesh, where its nodes place it.
+/// A part with no texture coordinates gets its x and z.
+///
+/// # Errors
+/// If the file is missing, is not glTF, is compressed, or has no triangle.
+pub fn read_mesh(path: impl AsRef<Path>) -> Result<Mesh> {
+    let path = path.as_ref();
+    let gltf::Gltf { document, blob } = gltf::Gltf::open(path).map_err(unreadable(path))?;
+    let buffers = gltf::import_buffers(&document, Some(folder_of(path)), blob).map_err(unreadable(path))?;
+    let scene = document.default_scene().or_else(|| document.scenes().next());
+    let mut pending: Vec<_> =
+        scene.iter().flat_map(|scene| scene.nodes()).map(|node| (node, DMat4::IDENTITY)).collect();
+    pending.reverse();
+
+    let (mut positions, mut uvs, mut triangles) = (Vec::<DVec3>::new(), Vec::new(), Vec::new());
+    let mut seen = std::collections::HashSet::new();
+    while let Some((node, parent)) = pending.pop() {
+        check::that(seen.insert(node.index()), &path.display().to_string(), "has a node with two parents")?;
+        let transform = parent * Mat4::from_cols_array_2d(&node.transform().matrix()).as_dmat4();
+        pending.extend(node.children().map(|child| (child, transform)).collect::<Vec<_>>().into_iter().rev());
+        for primitive in node.mesh().iter().flat_map(|mesh| mesh.primitives()) {
+            let reader = primitive.reader(|buffer| buffers.get(buffer.index()).map(|data| &data[..]));
+            let local = reader
+                .read_positions()
+                .ok_or_else(|| Error::input(path.display(), "has a part whose positions are missing or cut short"))?;
+            let first = positions.len();
+            positions.extend(local.map(|position| transform.transform_point3(Vec3::from(position).as_dvec3())));
+            match reader.read_tex_coords(0) {
+                Some(own) => uvs.extend(own.into_f32().map(Vec2::from)),
+                None => uvs.extend(positions[first..].iter().map(|position| position.xz().as_vec2())),
+            }
+            let indices: Vec<_> = reader
+                .read_indices()
+                .map_or_else(|| (0..(positions.len() - first) as u32).collect(), |it| it.into_u32().collect());
+            // A mirror turns the triangles inside out.
+            let order = if transform.determinant() < 0.0 { [0, 2, 1] } else { [0, 1, 2] };
+            let placed = |corners: [u32; 3]| order.map(|corner| corners[corner].saturating_add(first as u32));
+            triangles.extend(triangles_of(primitive.mode(), &indices).into_iter().map(placed));
+        }
+    }
+    check::that(!triangles.is_empty(), &path.display().to_string(), "has no triangles in its scene")?;
+    let origin = Mesh::origin_for(positions[0].with_y(0.0));
+    let positions = positions.into_iter().map(|position| (position - origin).as_vec3()).collect();
+    Mesh::new(origin, positions, uvs, triangles).map_err(unreadable(path))
+}
+
+fn triangles_of(mode: gltf::mesh::Mode, indices: &[u32]) -> Vec<[u32; 3]> {
+    use gltf::mesh::Mode;
+    match mode {
+        Mode::Triangles => indices.as_chunks().0.to_vec(),
+        Mode::TriangleStrip => {
+            indices.windows(3).enumerate().map(|(at, it)| [it[at % 2], it[1 - at % 2], it[2]]).collect()
+        }
+        Mode::TriangleFan => indices.windows(2).skip(1).map(|pair| [indices[0], pair[0], pair[1]]).collect(),
+        Mode::Points | Mode::Lines | Mode::LineLoop | Mode::LineStrip => Vec::new(),
+    }
+}
+
+/// Writes `mesh` as a `.glb` with a morph target for each of `frames`, which an ocean gave at its
+/// vertices, `1 / fps` apart. If it `loops`, the animation ends back on the first frame. One frame
+/// makes a still mesh.
+///
+/// # Errors
+/// If the frames do not match the mesh, the file would pass 4 GiB, or it cannot be written.
+pub fn write_mesh_animation(
+    path: impl AsRef<Path>,
+    mesh: &Mesh,
+    frames: &[Field],
+    fps: f64,
+    loops: bool,
+) -> Result<()> {
+    let fits = |frame: &Field| frame.channels() >= 6 && frame.samples().len() == mesh.positions().len();
+    check::that(!frames.is_empty() && frames.iter().all(fits), "frames", "must be an ocean's, at the mesh's vertices")?;
+    check::within("fps", fps, 1e-6..=1e6)?;
+    check_size(path.as_ref(), mesh, frames.len())?;
+    let triples = |frame: &Field, first: usize| {
+        frame.samples().map(|sample| Vec3::from_slice(&sample[first..])).collect::<Vec<_>>()
+    };
+    if let [frame] = frames {
+        let positions: Vec<_> =
+            triples(frame, 0).iter().zip(mesh.positions()).map(|(shift, rest)| rest + shift).collect();
+        return Document::new(mesh, &positions, &triples(frame, 3)).write(path.as_ref());
+    }
+
+    let mut document = Document::at_rest(mesh);
+    let target = |frame| {
+        let tilts: Vec<_> = triples(frame, 3).into_iter().map(|normal| normal - Vec3::Y).collect();
+        json!({ "POSITION": document.attribute(&triples(frame, 0)), "NORMAL": document.attribute(&tilts) })
+    };
+    let targets: Vec<_> = frames.iter().map(target).collect();
+    let keys = frames.len() + usize::from(loops);
+    let times: Vec<_> = (0..keys).map(|key| (key as f64 / fps) as f32).collect();
+    let weights: Vec<_> =
+        (0..keys * frames.len()).map(|at| f32::from(at % frames.len() == at / frames.len() % frames.len())).collect();
+    let sampler = json!({ "input": document.floats(&times, 1, None), "output": document.floats(&weights, 1, None), "interpolation": "LINEAR" });
+
+    let root = &mut document.root;
+    root["meshes"][0]["primitives"][0]["targets"] = targets.into();
+    root["meshes"][0]["weights"] = json!(weights[..frames.len()]);
+    root["animations"] = json!([{ "name": "waves", "samplers": [sampler], "channels": [{ "sampler": 0, "target": { "node": 0, "path": "weights" } }] }]);
+    document.write(path.as_ref())
+}
+
+/// Refuses an animation that a `.glb` cannot hold, and otherwise gives about how many bytes it takes.
+pub(crate) fn check_size(path: &Path, mesh: &Mesh, frames: usize) -> Result<f64> {
+    let bytes = mesh.positions().len() as f64 * (24.0 * frames as f64 + 64.0) + 4.0 * (frames as f64).powi(2);
+    let problem =
+        format_args!("would be {:.1} GB, and a .glb holds 4; use a smaller size or fewer frames", bytes / 1e9);
+    check::that(bytes < 4e9, &path.display().to_string(), problem).map(|()| bytes)
+}
+
+/// Writes the mesh at rest, with a second set of texture coordinates.
+pub(crate) fn write_with_second_uvs(path: &Path, mesh: &Mesh, uvs: &[Vec2]) -> Result<()> {
+    let mut document = Document::at_rest(mesh);
+    document.root["meshes"][0]["primitives"][0]["attributes"]["TEXCOORD_1"] = document.attribute(uvs).into();
+    document.write(path)
+}
+
+struct Document {
+    root: Value,
+    binary: Vec<u8>,
+}
+
+const FLOAT: u32 = 5126;
+const UNSIGNED_INT: u32 = 5125;
+const ARRAY_BUFFER: u32 = 34962;
+const ELEMENT_ARRAY_BUFFER: u32 = 34963;
+
+impl Document {
+    fn at_rest(mesh: &Mesh) -> Self {
+        Self::new(mesh, mesh.positions(), &vec![Vec3::Y; mesh.positions().len()])
+    }
+
+    fn new(mesh: &Mesh, positions: &[Vec3], normals: &[Vec3]) -> Self {
+        let water =
+            json!({ "baseColorFactor": [0.012, 0.09, 0.16, 1.0], "metallicFactor": 0.0, "roughnessFactor": 0.15 });
+        let root = json!({
+            "asset": { "version": "2.0", "generator": "eddyline" },
+            "scene": 0,
+            "scenes": [{ "nodes": [0] }],
+            "nodes": [{ "name": "water", "mesh": 0, "translation": mesh.origin().to_array() }],
+            "materials": [{ "name": "water", "doubleSided": true, "pbrMetallicRoughness": water }],
+            "accessors": [],
+            "bufferViews": [],
+        });
+        let mut document = Self { root, binary: Vec::new() };
+        let attributes = json!({ "POSITION": document.attribute(positions), "NORMAL": document.attribute(normals), "TEXCOORD_0": document.attribute(mesh.uvs()) });
+        let indices = json!({ "componentType": UNSIGNED_INT, "type": "SCALAR", "count": 3 * mesh.triangles().len() });
+        let indices = document.accessor(bytemuck::cast_slice(mesh.triangles()), indices, Some(ELEMENT_ARRAY_BUFFER));
+        document.root["meshes"] = json!([{ "name": "water", "primitives": [{ "attributes": attributes, "indices": indices, "material": 0 }] }]);
+        document
+    }
+
+    fn attribute<T: bytemuck::Pod>(&mut self, vectors: &[T]) -> usize {
+        self.floats(bytemuck::cast_slice(vectors), size_of::<T>() / 4, Some(ARRAY_BUFFER))
+    }
+
+    fn floats(&mut self, values: &[f32], width: usize, target: Option<u32>) -> usize {
+        let extreme = |pick: fn(f32, f32) -> f32| {
+            (0..width).map(|part| values.iter().skip(part).step_by(width).copied().reduce(pick)).collect::<Vec<_>>()
+        };
+        let (kind, count) = (["SCALAR", "VEC2", "VEC3"][width - 1], values.len() / width);
+        let accessor = json!({ "componentType": FLOAT, "type": kind, "count": count, "min": extreme(f32::min), "max": extreme(f32::max) });
+        self.accessor(bytemuck::cast_slice(values), accessor, target)
+    }
+
+    /// Adds an accessor with a view of its own, and gives their index.
+    fn accessor(&mut self, bytes: &[u8], mut accessor: Value, target: Option<u32>) -> usize {
+        let mut view = json!({ "buffer": 0, "byteOffset": self.binary.len(), "byteLength": bytes.len() });
+        if let Some(target) = target {
+            view["target"] = target.into();
+        }
+        self.binary.extend_from_slice(bytes);
+        let mut push = |list: &str, item| {
+            let items = self.root[list].as_array_mut().expect("made as a list");
+            items.push(item);
+            items.len() - 1
+        };
+        accessor["bufferView"] = push("bufferViews", view).into();
+        push("accessors", accessor)
+    }
+
+    fn write(mut self, path: &Path) -> Result<()> {
+        self.root["buffers"] = json!([{ "byteLength": self.binary.len() }]);
+        let file = Staged::with(path, |writer| {
+            // The writer works out the length.
+            let header = gltf::binary::Header { magic: *b"glTF", version: 2, length: 0 };
+            Ok(gltf::Glb { header, json: serde_json::to_vec(&self.root)?.into(), bin: Some(self.binary.into()) }
+                .to_writer(writer)?)
+        });
+        file?.commit()
+    }
+}

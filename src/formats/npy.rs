@@ -1,0 +1,75 @@
+//! NumPy's `.npy`.
+
+use std::io::Write;
+use std::path::Path;
+
+use npyz::WriterBuilder;
+
+use super::staged::Staged;
+use super::unreadable;
+use crate::{Error, Field, Result, Samples};
+
+/// Writes `field` as `float32` in C order, with the channels as the last axis.
+///
+/// # Errors
+/// If the file cannot be written.
+pub fn write_npy(path: impl AsRef<Path>, field: &Field) -> Result<()> {
+    let mut file = begin(path.as_ref(), None, field)?;
+    append(&mut file, field)?;
+    file.commit()
+}
+
+/// The header for one field like `first`, or for `frames` of them along a leading axis.
+pub(crate) fn begin(path: &Path, frames: Option<usize>, first: &Field) -> Result<Staged> {
+    let shape: Vec<_> =
+        frames.iter().chain(first.shape()).chain(&[first.channels()]).map(|&side| side as u64).collect();
+    Staged::with(path, |writer| {
+        npyz::WriteOptions::<f32>::new().default_dtype().shape(&shape).writer(writer).write_header_only()?;
+        Ok(())
+    })
+}
+
+pub(crate) fn append(file: &mut Staged, field: &Field) -> Result<()> {
+    file.append(|writer| Ok(writer.write_all(bytemuck::cast_slice(field.values()))?))
+}
+
+/// The shape, and the values in C order.
+pub(crate) fn read(path: &Path) -> Result<(Vec<usize>, Vec<f64>)> {
+    let bytes = std::fs::read(path).map_err(unreadable(path))?;
+    let file = npyz::NpyFile::new(&bytes[..])
+        .map_err(|cause| unreadable(path)(format!("is not a NumPy .npy file: {cause}")))?;
+    let to_usize = |sides: &[u64]| sides.iter().map(|&side| side as usize).collect::<Vec<_>>();
+    let (shape, strides, kind) = (to_usize(file.shape()), to_usize(file.strides()), file.dtype().descr());
+    let stored: std::io::Result<Vec<f64>> = match kind.trim_matches(['\'', '<', '>', '=']) {
+        _ if file.len() > bytes.len() as u64 => Err(std::io::ErrorKind::UnexpectedEof.into()),
+        "f8" => file.into_vec(),
+        "f4" => file.into_vec::<f32>().map(|values| values.into_iter().map(f64::from).collect()),
+        "i4" => file.into_vec::<i32>().map(|values| values.into_iter().map(f64::from).collect()),
+        "i8" => file.into_vec::<i64>().map(|values| values.into_iter().map(|value| value as f64).collect()),
+        _ => return Err(unreadable(path)(format!("holds {kind}; save it as float32 or float64"))),
+    };
+    let stored = stored.map_err(|cause| unreadable(path)(format!("is cut short: {cause}")))?;
+    // A transposed array is saved in Fortran order.
+    let place = |index: usize| {
+        shape
+            .iter()
+            .zip(&strides)
+            .rev()
+            .fold((0, index), |(at, rest), (side, stride)| (at + rest % side * stride, rest / side))
+            .0
+    };
+    let values = (0..stored.len()).map(|index| stored[place(index)]).collect();
+    Ok((shape, values))
+}
+
+/// Points of shape `(N, 2)` or `(N, 3)`.
+pub(crate) fn read_points(path: &Path) -> Result<Samples<'static>> {
+    let (shape, coordinates) = read(path)?;
+    let [_, dimensions @ 2..=3] = shape[..] else {
+        return Err(Error::input(path.display(), format!("has the shape {shape:?}; points are (N, 2) or (N, 3)")));
+    };
+    match coordinates.iter().position(|coordinate| !coordinate.is_finite()) {
+        Some(index) => Err(Error::input(path.display(), format!("row {} is NaN or infinite", index / dimensions))),
+        None => Ok(Samples::of_coordinates(coordinates, dimensions)),
+    }
+}

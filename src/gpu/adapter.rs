@@ -1,0 +1,57 @@
+//! Finding and opening adapters.
+
+use wgpu::DeviceType;
+
+use super::{Gpu, failure};
+use crate::Result;
+
+pub(crate) struct Adapter(pub wgpu::Adapter);
+
+impl Adapter {
+    /// The adapters that run compute shaders, best first.
+    pub(crate) fn all() -> Vec<Self> {
+        // Debug builds would otherwise ask for validation layers, and run slower for it.
+        let flags = wgpu::InstanceFlags::empty();
+        let descriptor = wgpu::InstanceDescriptor { flags, ..wgpu::InstanceDescriptor::new_without_display_handle() };
+        let instance = wgpu::Instance::new(descriptor.with_env());
+        let mut found = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
+        found.retain(|adapter| {
+            adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
+        });
+        found.sort_by_key(|adapter| {
+            let info = adapter.get_info();
+            (is_software(&info), info.backend == wgpu::Backend::Gl, info.device_type != DeviceType::DiscreteGpu)
+        });
+        found.into_iter().map(Self).collect()
+    }
+
+    pub(crate) fn is_software(&self) -> bool {
+        is_software(&self.0.get_info())
+    }
+
+    pub(crate) fn open(&self) -> Result<Gpu> {
+        let descriptor = wgpu::DeviceDescriptor {
+            label: Some("eddyline"),
+            required_features: self.0.features() & wgpu::Features::TIMESTAMP_QUERY,
+            required_limits: wgpu::Limits::default().or_worse_values_from(&self.0.limits()),
+            ..Default::default()
+        };
+        let (device, queue) = pollster::block_on(self.0.request_device(&descriptor)).map_err(failure)?;
+        Ok(Gpu::from_device(&device, &queue))
+    }
+}
+
+pub(super) fn is_software(info: &wgpu::AdapterInfo) -> bool {
+    info.device_type == DeviceType::Cpu
+}
+
+pub(super) fn describe(info: &wgpu::AdapterInfo) -> String {
+    let kind = if is_software(info) { "software adapter" } else { "GPU" };
+    format!("{kind} ({}, {:?})", info.name, info.backend)
+}
+
+impl std::fmt::Display for Adapter {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(&describe(&self.0.get_info()))
+    }
+}

@@ -1,0 +1,109 @@
+//! What the WGSL kernels share: the device, chunked dispatch and read-back.
+
+mod adapter;
+mod dispatch;
+mod field;
+mod fixed;
+mod layout;
+mod submit;
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+
+pub(crate) use adapter::Adapter;
+pub(crate) use dispatch::{Binding, Dispatch, Shader, shader};
+#[cfg(test)]
+pub(crate) use field::Chunk;
+pub use field::GpuField;
+pub(crate) use field::{Job, Output};
+pub(crate) use fixed::{Domain, Fixed, Scale, from_fixed, split_rate, to_fixed};
+#[cfg(test)]
+pub(crate) use layout::Layout;
+pub(crate) use layout::shader_struct;
+pub(crate) use submit::Timing;
+
+use crate::{Error, Result};
+
+/// A wgpu device, with the pipelines compiled on it. Clones share them.
+///
+/// Each kernel is compiled on first use, and no parameter ever needs another pipeline.
+#[derive(Clone)]
+pub struct Gpu(Arc<Shared>);
+
+struct Shared {
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    pipelines: Mutex<HashMap<(&'static str, &'static str), dispatch::Pipeline>>,
+    /// Present while a benchmark measures.
+    timing: Mutex<Option<Timing>>,
+}
+
+impl Gpu {
+    /// Opens the best adapter: hardware before software. `WGPU_BACKEND` narrows the choice.
+    ///
+    /// # Errors
+    /// If no adapter runs compute shaders.
+    pub fn new() -> Result<Self> {
+        let missing = "no adapter found. Install a graphics driver (for a software one on Debian or Ubuntu, \
+                       mesa-vulkan-drivers), or use the CPU back end";
+        Adapter::all().first().ok_or_else(|| Error::Gpu(missing.to_owned()))?.open()
+    }
+
+    /// Opens every adapter, best first.
+    ///
+    /// # Errors
+    /// If one refuses to open.
+    pub fn available() -> Result<Vec<Self>> {
+        Adapter::all().iter().map(Adapter::open).collect()
+    }
+
+    pub(crate) fn hardware() -> Option<Self> {
+        Adapter::all().iter().filter(|adapter| !adapter.is_software()).find_map(|adapter| adapter.open().ok())
+    }
+
+    /// Works on the caller's device, which needs wgpu's default limits and no feature.
+    pub fn from_device(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
+        let (device, queue) = (device.clone(), queue.clone());
+        Self(Arc::new(Shared { device, queue, pipelines: Mutex::default(), timing: Mutex::default() }))
+    }
+
+    /// The device.
+    pub fn device(&self) -> &wgpu::Device {
+        &self.0.device
+    }
+
+    /// Its queue.
+    pub fn queue(&self) -> &wgpu::Queue {
+        &self.0.queue
+    }
+
+    /// Whether the adapter is a program on the CPU, such as lavapipe or WARP.
+    pub fn is_software(&self) -> bool {
+        adapter::is_software(&self.device().adapter_info())
+    }
+
+    /// Runs `work`, and turns what wgpu would panic over into an error.
+    fn guarded<T>(&self, work: impl FnOnce() -> T) -> Result<T> {
+        use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+        let scopes = [Validation, Internal, OutOfMemory].map(|filter| self.device().push_error_scope(filter));
+        let value = work();
+        let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
+        errors.first().map_or(Ok(value), |error| Err(failure(error)))
+    }
+}
+
+fn failure(error: impl ToString) -> Error {
+    Error::Gpu(error.to_string())
+}
+
+impl std::fmt::Display for Gpu {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(&adapter::describe(&self.device().adapter_info()))
+    }
+}
+
+impl std::fmt::Debug for Gpu {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        std::fmt::Display::fmt(self, formatter)
+    }
+}

@@ -1,0 +1,81 @@
+//! Moving water and air for games: noise, flow, oceans and particles.
+//!
+//! Each formula exists three times: as WGSL, as `f32` SIMD, and as a plain `f64` reference that
+//! judges the other two. A [`Backend`] picks one, and the result is the same.
+//!
+//! | To get | Describe it with | Build | Inside your own wgpu frame |
+//! |---|---|---|---|
+//! | Noise and its gradient | [`NoiseSpec`] | [`Noise`] | `Noise::encode` |
+//! | A velocity field or a flow map | [`FlowSpec`], [`Obstacle`] | [`Flow`], [`FlowMap`] | `GpuFlow` |
+//! | Waves, meshes and buoyancy | [`OceanSpec`] | [`Ocean`], [`Sea`] | `GpuSea` |
+//! | Particles | [`ParticleSpec`] | [`Particles`] | `GpuParticles` |
+//!
+//! Units are metres, seconds and degrees. The world is right-handed with y up. A 2D point `[x, y]`
+//! is on the ground, seen from above with y down the image: the world's x and z.
+//!
+//! # Features
+//!
+//! With default features off, the CPU back end and the reference remain. `gpu` adds wgpu, `files`
+//! adds TOML recipes and the file formats, and `cli` adds the binary.
+
+#![forbid(unsafe_code)]
+#![warn(missing_docs)]
+// Shared helpers that only an optional part calls.
+#![cfg_attr(not(feature = "cli"), allow(dead_code))]
+
+mod backend;
+mod check;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+mod error;
+mod field;
+mod flow;
+#[cfg(feature = "files")]
+pub mod formats;
+#[cfg(feature = "gpu")]
+mod gpu;
+mod grid;
+mod math;
+mod mesh;
+mod noise;
+mod ocean;
+mod particles;
+#[cfg(feature = "cli")]
+mod preview;
+#[cfg(feature = "cli")]
+mod proof;
+mod raster;
+#[cfg(feature = "files")]
+mod recipe;
+mod samples;
+mod simd;
+
+pub use backend::Backend;
+pub use error::{Error, Result};
+pub use field::Field;
+pub use flow::{
+    Companion, Convergence, Curl, Curve, Downhill, Edges, Flow, FlowMap, FlowSpec, Goal, Guide, Inlet, Obstacle,
+    Painted, Uniform, Vortex,
+};
+pub use glam;
+pub use grid::Grid;
+pub use math::Shape;
+pub use mesh::Mesh;
+pub use noise::{Noise, NoiseSpec, NoiseStyle};
+pub use ocean::{Crest, Foam, Gerstner, Layer, Ocean, OceanSpec, Sea, Spectrum, SpectrumModel, Water};
+pub use particles::{Bounds, Emitter, Integrator, Motion, ParticleSpec, Particles, Region};
+pub use raster::Raster;
+#[cfg(feature = "files")]
+pub use recipe::Recipe;
+pub use samples::Samples;
+pub use simd::Cpu;
+#[cfg(feature = "gpu")]
+pub use wgpu;
+#[cfg(feature = "gpu")]
+pub use {
+    flow::GpuFlow,
+    gpu::{Gpu, GpuField},
+    ocean::{GpuSea, VertexLayout},
+    particles::GpuParticles,
+};

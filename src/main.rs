@@ -1,0 +1,5 @@
+//! The `eddyline` command.
+
+fn main() -> std::process::ExitCode {
+    eddyline::cli::main()
+}

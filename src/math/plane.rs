@@ -1,0 +1,191 @@
+//! A 2D array with edges, for the host's own work on maps.
+
+use std::ops::{Add, Index, IndexMut, Mul};
+
+use glam::DVec2;
+use rayon::prelude::*;
+
+use crate::Field;
+
+/// The steps to a texel's four neighbours.
+pub(crate) const SIDES: [(isize, isize); 4] = [(1, 0), (0, 1), (-1, 0), (0, -1)];
+
+/// Texels in rows. Reads past an edge wrap round, or repeat the edge.
+#[derive(Clone)]
+pub(crate) struct Plane<T> {
+    pub width: usize,
+    pub height: usize,
+    pub wraps: bool,
+    pub texels: Vec<T>,
+}
+
+impl<T: Copy + Send + Sync> Plane<T> {
+    pub(crate) fn from_fn(width: usize, height: usize, wraps: bool, texel: impl Fn(usize, usize) -> T + Sync) -> Self
+    where
+        T: Default,
+    {
+        let mut texels = vec![T::default(); width * height];
+        texels.par_chunks_mut(width).enumerate().for_each(|(y, row)| {
+            row.iter_mut().enumerate().for_each(|(x, value)| *value = texel(x, y));
+        });
+        Self { width, height, wraps, texels }
+    }
+
+    /// A plane of this one's size and edges.
+    pub(crate) fn like<U: Copy + Default + Send + Sync>(&self, texel: impl Fn(usize, usize) -> U + Sync) -> Plane<U> {
+        Plane::from_fn(self.width, self.height, self.wraps, texel)
+    }
+
+    pub(crate) fn map<U: Copy + Default + Send + Sync>(&self, map: impl Fn(T) -> U + Sync) -> Plane<U> {
+        self.like(|x, y| map(self[(x, y)]))
+    }
+
+    pub(crate) fn to_field<const N: usize>(&self, channels: impl Fn(T) -> [f32; N]) -> Field {
+        Field::of_samples(vec![self.height, self.width], self.texels.iter().map(|&texel| channels(texel)))
+    }
+
+    /// Every texel's coordinates, in memory order.
+    pub(crate) fn cells(&self) -> impl Iterator<Item = (usize, usize)> + Clone + use<T> {
+        let width = self.width;
+        (0..self.height).flat_map(move |y| (0..width).map(move |x| (x, y)))
+    }
+
+    /// The texel that a read at `(x, y)` lands on.
+    #[inline]
+    pub(crate) fn resolve(&self, x: isize, y: isize) -> (usize, usize) {
+        (resolve(x, self.width, self.wraps), resolve(y, self.height, self.wraps))
+    }
+
+    #[inline]
+    pub(crate) fn get(&self, x: isize, y: isize) -> T {
+        self[self.resolve(x, y)]
+    }
+
+    /// The texel at `step` from `(x, y)`.
+    #[inline]
+    pub(crate) fn beside(&self, (x, y): (usize, usize), step: (isize, isize)) -> T {
+        self.get(x as isize + step.0, y as isize + step.1)
+    }
+
+    /// The cell at `step` from `(x, y)`, unless that is past an edge that does not wrap.
+    #[inline]
+    pub(crate) fn neighbour(&self, (x, y): (usize, usize), step: (isize, isize)) -> Option<(usize, usize)> {
+        let (x, y) = (x as isize + step.0, y as isize + step.1);
+        (self.wraps || ((x as usize) < self.width && (y as usize) < self.height)).then(|| self.resolve(x, y))
+    }
+
+    /// The texel that holds `point`, which is in texels from the plane's corner.
+    pub(crate) fn nearest(&self, point: DVec2) -> T {
+        self.get(floor(point.x), floor(point.y))
+    }
+}
+
+impl<T: Copy + Send + Sync + Add<Output = T> + Mul<f32, Output = T>> Plane<T> {
+    /// The look-up that a texture sampler makes, at `point` in texels from the plane's corner.
+    #[inline(always)]
+    pub(crate) fn bilinear(&self, point: DVec2) -> T {
+        let (x, y) = (floor(point.x - 0.5), floor(point.y - 0.5));
+        let (u, v) = ((point.x - 0.5 - x as f64) as f32, (point.y - 0.5 - y as f64) as f32);
+        let ((left, top), (right, bottom)) =
+            (self.resolve(x, y), self.resolve(x.saturating_add(1), y.saturating_add(1)));
+        let row = |y| self[(left, y)] * (1.0 - u) + self[(right, y)] * u;
+        row(top) * (1.0 - v) + row(bottom) * v
+    }
+
+    /// Stretches the plane to another size, by bilinear look-ups.
+    pub(crate) fn resized(&self, width: usize, height: usize) -> Self
+    where
+        T: Default,
+    {
+        let ratio = DVec2::new(self.width as f64 / width as f64, self.height as f64 / height as f64);
+        Self::from_fn(width, height, self.wraps, |x, y| self.bilinear((DVec2::new(x as f64, y as f64) + 0.5) * ratio))
+    }
+}
+
+impl Plane<f32> {
+    /// Central differences, per texel; one-sided at an edge that does not wrap.
+    pub(crate) fn gradient(&self, cell: (usize, usize)) -> glam::Vec2 {
+        let slope = |ahead: (isize, isize)| {
+            let ends = [ahead, (-ahead.0, -ahead.1)].map(|step| self.neighbour(cell, step));
+            (self[ends[0].unwrap_or(cell)] - self[ends[1].unwrap_or(cell)])
+                / ends.iter().flatten().count().max(1) as f32
+        };
+        glam::vec2(slope((1, 0)), slope((0, 1)))
+    }
+
+    /// Two box blurs of `radius` texels each: a tent, at a cost that does not grow with the radius.
+    pub(crate) fn blurred(&self, radius: usize) -> Self {
+        self.box_across(radius).box_across(radius).box_down(radius).box_down(radius)
+    }
+
+    fn box_across(&self, radius: usize) -> Self {
+        let (reach, share) = (radius as isize, 1.0 / (2 * radius + 1) as f64);
+        let mut blurred = self.clone();
+        blurred.texels.par_chunks_mut(self.width).zip(self.texels.par_chunks(self.width)).for_each(|(out, row)| {
+            let at = |x: isize| f64::from(row[resolve(x, self.width, self.wraps)]);
+            let mut sum: f64 = (-reach..=reach).map(at).sum();
+            for (x, out) in (0..).zip(out) {
+                *out = (sum * share) as f32;
+                sum += at(x + reach + 1) - at(x - reach);
+            }
+        });
+        blurred
+    }
+
+    fn box_down(&self, radius: usize) -> Self {
+        let (reach, share) = (radius as isize, 1.0 / (2 * radius + 1) as f64);
+        let row = |y: isize| &self.texels[resolve(y, self.height, self.wraps) * self.width..][..self.width];
+        let mut sums = vec![0.0; self.width];
+        for y in -reach..=reach {
+            sums.iter_mut().zip(row(y)).for_each(|(sum, &value)| *sum += f64::from(value));
+        }
+        let mut texels = Vec::with_capacity(self.texels.len());
+        for y in 0..self.height as isize {
+            texels.extend(sums.iter().map(|sum| (sum * share) as f32));
+            for ((sum, &entering), &leaving) in sums.iter_mut().zip(row(y + reach + 1)).zip(row(y - reach)) {
+                *sum += f64::from(entering) - f64::from(leaving);
+            }
+        }
+        Self { texels, ..*self }
+    }
+}
+
+#[inline(always)]
+fn resolve(index: isize, len: usize, wraps: bool) -> usize {
+    if (index as usize) < len {
+        index as usize
+    } else if wraps {
+        index.rem_euclid(len as isize) as usize
+    } else {
+        index.clamp(0, len as isize - 1) as usize
+    }
+}
+
+/// `f64::floor` is a library call on baseline x86-64.
+#[inline(always)]
+fn floor(value: f64) -> isize {
+    let truncated = value as isize;
+    truncated.saturating_sub(isize::from(value < truncated as f64))
+}
+
+impl<T> Index<(usize, usize)> for Plane<T> {
+    type Output = T;
+
+    #[inline(always)]
+    fn index(&self, (x, y): (usize, usize)) -> &T {
+        &self.texels[y * self.width + x]
+    }
+}
+
+impl<T> IndexMut<(usize, usize)> for Plane<T> {
+    #[inline(always)]
+    fn index_mut(&mut self, (x, y): (usize, usize)) -> &mut T {
+        &mut self.texels[y * self.width + x]
+    }
+}
+
+impl<T> std::fmt::Debug for Plane<T> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "Plane({}x{})", self.width, self.height)
+    }
+}

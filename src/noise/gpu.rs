@@ -1,0 +1,53 @@
+//! The host's side of `shaders/kernels/noise.wgsl`.
+
+use super::Noise;
+use super::lattice::Lattice;
+use crate::Result;
+use crate::gpu::{Dispatch, Domain, Gpu, GpuField, Job, Scale, Shader, shader, shader_struct};
+
+pub(crate) static SHADER: Shader =
+    shader!("lib/fixed", "lib/perlin", "kernels/chunk", "kernels/octave", "kernels/noise");
+
+shader_struct!(Octave { scale: Scale, period: [u32; 4], salt: [u32; 4], rate: [f32; 3], amplitude: f32 });
+shader_struct!(NoiseParameters { domain: Domain, octaves: u32, fold: f32, _pad: [u32; 2] });
+
+impl Octave {
+    pub(crate) fn new(lattice: &Lattice) -> Self {
+        let padded = |[x, y, z]: [u32; 3]| [x, y, z, 0];
+        Self {
+            scale: Scale::new(lattice.rate, lattice.shift),
+            period: padded(lattice.period),
+            salt: padded(lattice.salt),
+            rate: lattice.rate.as_vec3().into(),
+            amplitude: lattice.amplitude as f32,
+        }
+    }
+}
+
+pub(crate) fn job(noise: &Noise, gpu: &Gpu) -> Result<Job> {
+    let octaves: Vec<_> = noise.lattices.iter().map(Octave::new).collect();
+    let parameters = NoiseParameters {
+        domain: Domain::new(&noise.grid),
+        octaves: octaves.len() as u32,
+        fold: noise.style.fold(),
+        _pad: [0; 2],
+    };
+    Ok(Job {
+        shader: &SHADER,
+        entry: if noise.grid.dimensions() == 2 { "noise_2d" } else { "noise_3d" },
+        bindings: vec![gpu.uniform(&parameters)?, gpu.list(&octaves)?],
+        work: octaves.len() as u64,
+    })
+}
+
+impl Noise {
+    /// Records the work that fills `target`, which needs [`Noise::channels`] channels.
+    ///
+    /// # Errors
+    /// If `target` does not suit this noise, or the device fails.
+    pub fn encode(&self, encoder: &mut wgpu::CommandEncoder, target: &GpuField) -> Result<()> {
+        target.check(self.grid.dimensions(), self.reach(), self.channels())?;
+        Dispatch::record(&target.dispatches(&job(self, target.gpu())?)?, encoder);
+        Ok(())
+    }
+}

@@ -1,0 +1,106 @@
+//! What the three forms of noise share: each octave's lattice, and the integer hash on it.
+//!
+//! Seeds keep their look, so the constants here may never change.
+
+use glam::DVec3;
+
+use crate::math::hash::Key;
+use crate::{Grid, Result, check};
+
+/// Odd multipliers that spread a cell's coordinate on each axis.
+pub(crate) const AXIS_MULTIPLIERS: [u32; 3] = [0x9e37_79b1, 0x85eb_ca77, 0xc2b2_ae3d];
+/// Odd multipliers that mix a corner's axes.
+pub(crate) const CORNER_MULTIPLIERS: [u32; 2] = [0x7feb_352d, 0x846c_a68b];
+
+/// The most octaves: by then a cell of 1 km has shrunk to 0.1 mm.
+const MOST_OCTAVES: u32 = 24;
+/// Cells from zero within which `f64` still resolves 4e-6 of one.
+const FARTHEST_CELL: f64 = (1u64 << 35) as f64;
+/// A tile holds at most this many cells, and the world this many tiles, so that both fit 32 bits.
+const LARGEST_COUNT: f64 = (1u64 << 30) as f64;
+
+/// One axis's part of a corner's hash. The shift makes it non-linear, so that no translation or
+/// mirror of the lattice reproduces it.
+pub(crate) fn hash_axis(cell: u32, axis: usize, salt: u32) -> u32 {
+    let spread = cell.wrapping_mul(AXIS_MULTIPLIERS[axis]).wrapping_add(salt);
+    spread ^ (spread >> 15)
+}
+
+/// A corner's hash, from the XOR of its axes' parts. Its high bits are the best.
+pub(crate) fn hash_corner(axes: u32) -> u32 {
+    let mixed = axes.wrapping_mul(CORNER_MULTIPLIERS[0]);
+    (mixed ^ (mixed >> 15)).wrapping_mul(CORNER_MULTIPLIERS[1])
+}
+
+/// One octave. Its lattice coordinate is `position * rate + shift`.
+#[derive(Clone, Debug)]
+pub(crate) struct Lattice {
+    /// Cells a metre.
+    pub rate: DVec3,
+    /// Random, so that the octaves' zeros line up neither with each other nor with a grid. On a tile
+    /// it also brings the coordinate between 0 and `2 * period + 1`.
+    pub shift: DVec3,
+    /// Cells in a tile; zeros if there is none.
+    pub period: [u32; 3],
+    pub salt: [u32; 3],
+    pub amplitude: f64,
+}
+
+/// The keys that noise and curl noise have in common.
+pub(crate) struct Octaves {
+    pub scale: f64,
+    pub count: u32,
+    pub lacunarity: f64,
+    pub gain: f64,
+}
+
+impl Octaves {
+    /// Each octave's lattice, with an amplitude of `gain` to the power of its index.
+    pub(crate) fn lattices(&self, grid: &Grid, key: Key) -> Result<Vec<Lattice>> {
+        check::length("scale", self.scale)?;
+        check::within("octaves", self.count, 1..=MOST_OCTAVES)?;
+        check::within("lacunarity", self.lacunarity, 1.0..=16.0)?;
+        check::within("gain", self.gain, 0.0..=4.0)?;
+        let finest = self.scale / self.lacunarity.powi(self.count as i32 - 1);
+        let least =
+            if grid.is_tiled() { grid.extent().max_element() / LARGEST_COUNT } else { 0.0 }.max(check::SHORTEST);
+        let problem = format_args!("the finest octave's cell would be {finest:.1e} m; the least is {least:.1e} m");
+        check::that(finest >= least, "octaves", problem)?;
+        Ok((0..self.count).map(|octave| self.lattice(octave, grid, key.with(octave.into()))).collect())
+    }
+
+    fn lattice(&self, octave: u32, grid: &Grid, key: Key) -> Lattice {
+        let rate = self.lacunarity.powi(octave as i32) / self.scale;
+        let mut lattice = Lattice {
+            rate: DVec3::ZERO,
+            shift: DVec3::ZERO,
+            period: [0; 3],
+            salt: [0; 3],
+            amplitude: self.gain.powi(octave as i32),
+        };
+        for axis in 0..grid.dimensions() {
+            let key = key.with(axis as u64);
+            lattice.salt[axis] = key.with(0).word();
+            lattice.shift[axis] = key.with(1).unit();
+            lattice.rate[axis] = rate;
+            if grid.is_tiled() {
+                let cells = (grid.extent()[axis] * rate).round().max(1.0);
+                lattice.period[axis] = cells as u32;
+                lattice.rate[axis] = cells / grid.extent()[axis];
+                let at_origin = grid.origin()[axis] * lattice.rate[axis] + lattice.shift[axis];
+                lattice.shift[axis] -= ((at_origin - 0.5) / cells).floor() * cells;
+            }
+        }
+        lattice
+    }
+}
+
+/// How far from zero, in metres, these lattices keep their accuracy.
+pub(crate) fn reach<'a>(lattices: impl IntoIterator<Item = &'a Lattice>, grid: &Grid) -> f64 {
+    let shortest_side = grid.extent().to_array()[..grid.dimensions()].iter().copied().fold(f64::MAX, f64::min);
+    let tiles = if grid.is_tiled() { LARGEST_COUNT * shortest_side } else { f64::MAX };
+    lattices
+        .into_iter()
+        .map(|lattice| FARTHEST_CELL / lattice.rate.max_element())
+        .fold(check::FARTHEST.min(tiles), f64::min)
+}

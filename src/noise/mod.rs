@@ -1,0 +1,155 @@
+//! Perlin noise with its analytic gradient (Perlin, "Improving Noise", 2002).
+
+pub(crate) mod cpu;
+pub(crate) mod cpu_grid;
+#[cfg(feature = "gpu")]
+pub(crate) mod gpu;
+pub(crate) mod lattice;
+pub(crate) mod reference;
+
+use glam::DVec3;
+use lattice::{Lattice, Octaves};
+
+use crate::backend::Formula;
+use crate::math::hash::{Key, Stream};
+use crate::{Backend, Cpu, Field, Grid, Result, Samples};
+
+/// The largest value that one octave can take, in 2D and 3D, for the gradients in `reference`.
+const PEAK: [f64; 2] = [5.0538, 1.0364];
+/// Billow and ridged noise round off |n| inside this, so that the gradient is continuous.
+const CREASE: f64 = 1.0 / 64.0;
+
+/// What is done to each octave `n` before they are summed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "files", derive(serde::Deserialize), serde(rename_all = "kebab-case"))]
+#[non_exhaustive]
+pub enum NoiseStyle {
+    /// `n`: clouds and hills.
+    #[default]
+    Fbm,
+    /// `2|n| - 1`: puffs with creases between them.
+    Billow,
+    /// `1 - 2|n|`: sharp ridges.
+    Ridged,
+}
+
+impl NoiseStyle {
+    /// The sign of `2|n| - 1` in the sum, or zero for `n` itself.
+    fn fold(self) -> f32 {
+        match self {
+            Self::Fbm => 0.0,
+            Self::Billow => 1.0,
+            Self::Ridged => -1.0,
+        }
+    }
+}
+
+/// A recipe's `[noise]` table.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "files", derive(serde::Deserialize), serde(default, deny_unknown_fields))]
+#[non_exhaustive]
+pub struct NoiseSpec {
+    /// The first octave's lattice cell, in metres.
+    pub scale: f64,
+    /// From 1 to 24.
+    pub octaves: u32,
+    /// How many times finer each octave is than the one before.
+    pub lacunarity: f64,
+    /// Each octave's amplitude, as a share of the one before.
+    pub gain: f64,
+    /// Smooth, puffy or ridged.
+    pub style: NoiseStyle,
+}
+
+impl Default for NoiseSpec {
+    fn default() -> Self {
+        Self { scale: 32.0, octaves: 4, lacunarity: 2.0, gain: 0.5, style: NoiseStyle::Fbm }
+    }
+}
+
+/// Octaves of Perlin noise: a value in [-1, 1], then its gradient per metre.
+///
+/// ```
+/// use eddyline::{Backend, Grid, Noise, NoiseSpec};
+///
+/// let grid = Grid::new([256, 256], [0.0, 0.0], [100.0, 100.0])?;
+/// let field = Noise::new(&NoiseSpec::default(), &grid, 7)?.sample(&Backend::cpu(), &grid)?;
+/// assert!(field.at(10, 20)[0].abs() <= 1.0);
+/// # Ok::<(), eddyline::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Noise {
+    grid: Grid,
+    /// Their amplitudes sum to 1.
+    lattices: Vec<Lattice>,
+    style: NoiseStyle,
+}
+
+impl Noise {
+    /// Checks `spec`. The grid says whether the noise is 2D or 3D, and what it tiles with.
+    ///
+    /// # Errors
+    /// If a key is out of range.
+    pub fn new(spec: &NoiseSpec, grid: &Grid, seed: u64) -> Result<Self> {
+        let octaves = Octaves { scale: spec.scale, count: spec.octaves, lacunarity: spec.lacunarity, gain: spec.gain };
+        let mut lattices =
+            octaves.lattices(grid, Key::new(seed, Stream::Noise)).map_err(|error| error.under("noise"))?;
+        let total: f64 = lattices.iter().map(|lattice| lattice.amplitude).sum();
+        for lattice in &mut lattices {
+            lattice.amplitude /= total;
+        }
+        Ok(Self { grid: *grid, lattices, style: spec.style })
+    }
+
+    /// Values a sample: 3 in 2D, 4 in 3D.
+    pub fn channels(&self) -> usize {
+        self.grid.dimensions() + 1
+    }
+
+    /// Evaluates the noise.
+    ///
+    /// # Errors
+    /// If the samples have the wrong number of dimensions or lie too far out, or the GPU fails.
+    pub fn sample<'a>(&self, backend: &Backend, samples: impl Into<Samples<'a>>) -> Result<Field> {
+        let mut field = Field::default();
+        self.sample_into(backend, samples, &mut field).map(|()| field)
+    }
+
+    /// As [`Noise::sample`], reusing the memory of `field`.
+    ///
+    /// # Errors
+    /// As for [`Noise::sample`].
+    pub fn sample_into<'a>(&self, backend: &Backend, samples: impl Into<Samples<'a>>, field: &mut Field) -> Result<()> {
+        let samples = samples.into();
+        samples.span().check(self.grid.dimensions(), self.reach())?;
+        backend.fill(self, &samples, field)
+    }
+
+    fn reach(&self) -> f64 {
+        lattice::reach(&self.lattices, &self.grid)
+    }
+}
+
+impl Formula for Noise {
+    fn channels(&self) -> usize {
+        self.channels()
+    }
+
+    fn reference(&self, position: DVec3, out: &mut [f64]) {
+        let (value, gradient) = reference::noise(self, position);
+        out[0] = value;
+        out[1..].copy_from_slice(&gradient.to_array()[..self.grid.dimensions()]);
+    }
+
+    fn cpu(&self, cpu: &Cpu, samples: &Samples, out: &mut [f32]) {
+        match self.grid.dimensions() {
+            2 => cpu.fill::<3>(&cpu::NoiseKernel::<2>(self), samples, out),
+            _ => cpu.fill::<4>(&cpu::NoiseKernel::<3>(self), samples, out),
+        }
+    }
+
+    #[cfg(feature = "gpu")]
+    fn gpu(&self, gpu: &crate::Gpu) -> Result<crate::gpu::Job> {
+        gpu::job(self, gpu)
+    }
+}

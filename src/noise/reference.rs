@@ -1,0 +1,99 @@
+//! Perlin noise in plain `f64`.
+
+use glam::{DVec3, dvec3};
+
+use super::lattice::{Lattice, hash_axis, hash_corner};
+use super::{CREASE, Noise, NoiseStyle, PEAK};
+
+/// Eight directions of equal length, none along an axis or a diagonal.
+const GRADIENTS_2D: [DVec3; 8] = [
+    dvec3(7.0, 3.0, 0.0),
+    dvec3(3.0, 7.0, 0.0),
+    dvec3(-3.0, 7.0, 0.0),
+    dvec3(-7.0, 3.0, 0.0),
+    dvec3(-7.0, -3.0, 0.0),
+    dvec3(-3.0, -7.0, 0.0),
+    dvec3(3.0, -7.0, 0.0),
+    dvec3(7.0, -3.0, 0.0),
+];
+
+/// Perlin's twelve: from a cube's centre to its edges.
+const GRADIENTS_3D: [DVec3; 12] = [
+    dvec3(1.0, 1.0, 0.0),
+    dvec3(-1.0, 1.0, 0.0),
+    dvec3(1.0, -1.0, 0.0),
+    dvec3(-1.0, -1.0, 0.0),
+    dvec3(1.0, 0.0, 1.0),
+    dvec3(-1.0, 0.0, 1.0),
+    dvec3(1.0, 0.0, -1.0),
+    dvec3(-1.0, 0.0, -1.0),
+    dvec3(0.0, 1.0, 1.0),
+    dvec3(0.0, -1.0, 1.0),
+    dvec3(0.0, 1.0, -1.0),
+    dvec3(0.0, -1.0, -1.0),
+];
+
+/// The sum of all octaves, and its gradient.
+pub(super) fn noise(noise: &Noise, position: DVec3) -> (f64, DVec3) {
+    let dimensions = noise.grid.dimensions();
+    let table: &[DVec3] = if dimensions == 2 { &GRADIENTS_2D } else { &GRADIENTS_3D };
+    let pick = |hash: u32| table[((hash >> 8) as usize * table.len()) >> 24] / PEAK[dimensions - 2];
+    let (mut value, mut gradient) = (0.0, DVec3::ZERO);
+    for lattice in &noise.lattices {
+        let (n, n_gradient) = perlin(lattice, dimensions, position, pick);
+        let (shaped, slope) = style(noise.style, n);
+        value += lattice.amplitude * shaped;
+        gradient += lattice.amplitude * slope * n_gradient;
+    }
+    (value, gradient)
+}
+
+/// The styled value of an octave `n`, and its derivative by `n`.
+fn style(style: NoiseStyle, n: f64) -> (f64, f64) {
+    let (magnitude, slope) =
+        if n.abs() < CREASE { (n * n / (2.0 * CREASE) + CREASE / 2.0, n / CREASE) } else { (n.abs(), n.signum()) };
+    match style {
+        NoiseStyle::Fbm => (n, 1.0),
+        NoiseStyle::Billow => (2.0 * magnitude - 1.0, 2.0 * slope),
+        NoiseStyle::Ridged => (1.0 - 2.0 * magnitude, -2.0 * slope),
+    }
+}
+
+/// One octave and its gradient per metre: the sum over the cell's corners of a weight times a
+/// ramp, whose direction `gradient_of` takes from the corner's hash.
+pub(crate) fn perlin(
+    lattice: &Lattice,
+    dimensions: usize,
+    position: DVec3,
+    gradient_of: impl Fn(u32) -> DVec3,
+) -> (f64, DVec3) {
+    let point = position * lattice.rate + lattice.shift;
+    let cell = point.floor();
+    let (mut value, mut gradient) = (0.0, DVec3::ZERO);
+    for corner in 0..1 << dimensions {
+        let (mut axes, mut offset) = (0, DVec3::ZERO);
+        let (mut weights, mut weight_slopes) = (DVec3::ONE, DVec3::ZERO);
+        for axis in 0..dimensions {
+            let mut index = cell[axis] as i64 + ((corner >> axis) & 1);
+            offset[axis] = point[axis] - index as f64;
+            (weights[axis], weight_slopes[axis]) = falloff(offset[axis]);
+            if lattice.period[axis] > 0 {
+                index = index.rem_euclid(lattice.period[axis].into());
+            }
+            axes ^= hash_axis(index as u32, axis, lattice.salt[axis]);
+        }
+        let direction = gradient_of(hash_corner(axes));
+        let ramp = direction.dot(offset);
+        let other_weights = dvec3(weights.y * weights.z, weights.x * weights.z, weights.x * weights.y);
+        value += weights.element_product() * ramp;
+        gradient += weights.element_product() * direction + weight_slopes * other_weights * ramp;
+    }
+    (value, gradient * lattice.rate)
+}
+
+/// A corner's weight at `offset` cells along one axis, 1 - (6t⁵ - 15t⁴ + 10t³), and its derivative.
+pub(crate) fn falloff(offset: f64) -> (f64, f64) {
+    let t = offset.abs();
+    let fade = 6.0 * t.powi(5) - 15.0 * t.powi(4) + 10.0 * t.powi(3);
+    (1.0 - fade, -30.0 * t * t * (1.0 - t).powi(2) * offset.signum())
+}

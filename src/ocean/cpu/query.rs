@@ -1,0 +1,137 @@
+//! Surface queries in SIMD. Points leave the search one by one, so none waits on a slow neighbour
+//! or is changed by it.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use glam::{Mat2, Vec2, vec2};
+
+use super::{FLAT, Jet, SurfaceKernel, Transforms, across, normalize};
+use crate::Samples;
+use crate::ocean::query::{FLAT_JACOBIAN, MOST_ITERATIONS, Search};
+use crate::ocean::{Moment, Water};
+use crate::simd::*;
+
+/// The transforms behind an ocean's last query, with the bits of their time and the instruction
+/// set. Many boats ask about the same moment.
+#[derive(Default)]
+pub(crate) struct LastQuery(Mutex<Option<(Stamp, Arc<Transforms>)>>);
+
+type Stamp = (u64, &'static str);
+
+impl LastQuery {
+    fn transforms(&self, cpu: &Cpu, moment: &Moment) -> Arc<Transforms> {
+        let lock = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let stamp = (moment.time.to_bits(), cpu.instruction_set());
+        let stale = match &mut *lock() {
+            Some((held, transforms)) if *held == stamp => return Arc::clone(transforms),
+            other => other.take(),
+        };
+        // Not under the lock: a thread that waits in rayon may pick up another query.
+        let mut transforms = stale.and_then(|(_, transforms)| Arc::into_inner(transforms)).unwrap_or_default();
+        transforms.update(cpu, moment, true);
+        Arc::clone(&lock().insert((stamp, Arc::new(transforms))).1)
+    }
+}
+
+impl std::fmt::Debug for LastQuery {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str("LastQuery")
+    }
+}
+
+pub(crate) fn query(cpu: &Cpu, moment: &Moment, points: &Samples, out: &mut [f32]) {
+    let transforms = moment.ocean.last_query.transforms(cpu, moment);
+    cpu.fill(
+        &QueryKernel { surface: SurfaceKernel::new(moment, &transforms, &[], 0.0), search: moment.ocean.search() },
+        points,
+        out,
+    );
+}
+
+struct QueryKernel<'a> {
+    surface: SurfaceKernel<'a>,
+    search: Search,
+}
+
+/// One point's search, named as in the reference.
+#[derive(Clone, Copy)]
+struct Seeker {
+    offset: Vec2,
+    step: Vec2,
+    to_beat: f32,
+    folded: bool,
+}
+
+impl Seeker {
+    /// Takes in the surface at `offset + step`, and says whether to go on.
+    fn update(&mut self, search: Search, jet: &Jet, lane: usize) -> bool {
+        let ground = |order: usize| vec2(jet[order][0][lane], jet[order][2][lane]);
+        let (miss, jacobian) =
+            (self.offset + self.step + ground(0), Mat2::IDENTITY + Mat2::from_cols(ground(1), ground(2)));
+        self.folded |= jacobian.determinant() <= 0.0;
+        if miss.length() >= self.to_beat {
+            self.step /= 2.0;
+            return true;
+        }
+        self.offset += self.step;
+        (self.step, self.to_beat) = if jacobian.determinant() > FLAT_JACOBIAN as f32 {
+            (-(jacobian.inverse() * miss).clamp_length_max(search.longest_step as f32), miss.length())
+        } else {
+            (-miss, f32::MAX)
+        };
+        let is_close = miss.length() < search.close_enough as f32;
+        if is_close {
+            self.offset += self.step;
+        }
+        !is_close
+    }
+}
+
+impl Kernel<{ Water::CHANNELS }> for QueryKernel<'_> {
+    type Strip = Batch;
+
+    fn strip(&self, _: Level, columns: &Batch) -> Batch {
+        columns.clone()
+    }
+
+    fn row(&self, level: Level, points: &mut Batch, row: Row, out: &mut [Lanes; Water::CHANNELS]) {
+        points.axes[1].fill(row.y);
+        self.points(level, points, row.first, out);
+    }
+
+    fn points(&self, level: Level, points: &mut Batch, _: usize, out: &mut [Lanes; Water::CHANNELS]) {
+        let mut seekers = [Seeker { offset: Vec2::ZERO, step: Vec2::ZERO, to_beat: f32::MAX, folded: false }; BATCH];
+        let (mut probe, mut jet, mut seeking) = (points.clone(), FLAT, (0..points.len).collect::<Vec<_>>());
+        let aim = |probe: &mut Batch, slot: usize, lane: usize, offset: Vec2| {
+            (0..2).for_each(|axis| probe.axes[axis][slot] = points.axes[axis][lane] + f64::from(offset[axis]));
+        };
+        for _ in 0..MOST_ITERATIONS {
+            if seeking.is_empty() {
+                break;
+            }
+            probe.len = seeking.len();
+            for (slot, &lane) in seeking.iter().enumerate() {
+                aim(&mut probe, slot, lane, seekers[lane].offset + seekers[lane].step);
+            }
+            self.surface.jet(level, &probe, &mut jet, None);
+            let mut slots = 0..;
+            seeking.retain(|&lane| slots.next().is_some_and(|slot| seekers[lane].update(self.search, &jet, slot)));
+        }
+
+        probe.len = points.len;
+        (0..points.len).for_each(|lane| aim(&mut probe, lane, lane, seekers[lane].offset));
+        let [height, normal @ .., x, y, z, residual, folded] = out;
+        let mut velocity = [Lanes::ZERO; 3];
+        self.surface.jet(level, &probe, &mut jet, Some(&mut velocity));
+        (*height, [*x, *y, *z]) = (jet[0][1], velocity);
+        dispatch!(level, simd => for at in vectors(simd, points.len) {
+            for (normal, part) in normal.iter_mut().zip(normalize(simd, across(simd, &jet, at))) {
+                normal.set(simd, at, part);
+            }
+        });
+        for (lane, seeker) in seekers[..points.len].iter().enumerate() {
+            residual[lane] = (seeker.offset + vec2(jet[0][0][lane], jet[0][2][lane])).length();
+            folded[lane] = f32::from(seeker.folded);
+        }
+    }
+}

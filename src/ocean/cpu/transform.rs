@@ -1,0 +1,150 @@
+//! Evolves the cascades, and transforms them with rustfft.
+//!
+//! Dx + i·Dz is one complex field, and the height another. Half of each spectrum's columns are
+//! empty, so the first pass is half the work.
+
+use std::f64::consts::TAU;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustfft::num_complex::Complex32;
+use rustfft::{Fft, FftPlanner};
+
+use crate::ocean::Moment;
+use crate::ocean::cascade::Cascade;
+use crate::simd::sine::sin_cos_exact;
+use crate::simd::{Cpu, Level, dispatch};
+
+/// Rows transformed together: their values in a column fill one cache line.
+const BLOCK: usize = 8;
+/// Each row of nodes ends with its first ones again, so that a spline's four taps never wrap.
+pub(super) const MARGIN: usize = 3;
+
+/// A control point: x, y (up), z and padding.
+pub(super) type Node = [f32; 4];
+
+/// Every cascade's control points at one time.
+#[derive(Default)]
+pub(crate) struct Transforms {
+    pub(super) cascades: Vec<Nodes>,
+}
+
+pub(super) struct Nodes {
+    pub displacement: Vec<Node>,
+    pub velocity: Vec<Node>,
+    fft: Arc<dyn Fft<f32>>,
+    /// For each column of modes, both fields after the pass along z.
+    columns: Vec<Complex32>,
+}
+
+impl Transforms {
+    /// `moment` must be of the same ocean each time.
+    pub(crate) fn update(&mut self, cpu: &Cpu, moment: &Moment, with_velocity: bool) {
+        let cascades = &moment.ocean.cascades;
+        if cascades.is_empty() {
+            return;
+        }
+        if self.cascades.is_empty() {
+            let mut planner = FftPlanner::new();
+            self.cascades.extend(cascades.iter().map(|cascade| Nodes {
+                displacement: Vec::new(),
+                velocity: Vec::new(),
+                fft: planner.plan_fft_inverse(cascade.side),
+                columns: vec![Complex32::ZERO; cascade.modes() * column_stride(cascade.side)],
+            }));
+        }
+        cpu.install(|| {
+            self.cascades.par_iter_mut().zip(&cascades[..]).for_each(|(nodes, cascade)| {
+                let Nodes { displacement, velocity, fft, columns } = nodes;
+                for (out, rate) in
+                    [(displacement, false), (velocity, true)].into_iter().take(1 + usize::from(with_velocity))
+                {
+                    transform_columns(cpu.level, cascade, moment.time, rate, &**fft, columns);
+                    transform_rows(cpu.level, cascade.side, &**fft, columns, out);
+                }
+            });
+        });
+    }
+}
+
+/// Not a power of two, or the columns would all fight over the same few cache sets.
+fn column_stride(side: usize) -> usize {
+    2 * side + BLOCK
+}
+
+fn transform_columns(
+    level: Level,
+    cascade: &Cascade,
+    time: f64,
+    rate: bool,
+    fft: &dyn Fft<f32>,
+    columns: &mut [Complex32],
+) {
+    let (side, modes) = (cascade.side, cascade.modes());
+    let scratch = || vec![Complex32::ZERO; fft.get_inplace_scratch_len()];
+    columns.par_chunks_mut(column_stride(side)).enumerate().with_min_len(16).for_each_init(
+        scratch,
+        |scratch, (column, fields)| {
+            let (sways, heights) = fields[..2 * side].split_at_mut(side);
+            // The negative bins go at the end.
+            let (negative, first) = (side / 4, column * modes);
+            for (modes, bins) in
+                [(first..first + negative, side - negative..side), (first + negative..first + modes, 0..negative + 1)]
+            {
+                dispatch!(level, _ => evolve(cascade, time, rate, modes, &mut sways[bins.clone()], &mut heights[bins]));
+            }
+            sways[negative + 1..side - negative].fill(Complex32::ZERO);
+            heights[negative + 1..side - negative].fill(Complex32::ZERO);
+            fft.process_with_scratch(&mut fields[..2 * side], scratch);
+        },
+    );
+}
+
+#[inline(always)]
+fn evolve(
+    cascade: &Cascade,
+    time: f64,
+    rate: bool,
+    modes: std::ops::Range<usize>,
+    sways: &mut [Complex32],
+    heights: &mut [Complex32],
+) {
+    let (len, progress, radians) = (modes.len(), cascade.progress(time), (TAU / cascade.period) as f32);
+    let mirror = cascade.cycles.len() - modes.end;
+    let [re, im] = [&cascade.amplitudes[0][modes.start..][..len], &cascade.amplitudes[1][modes.start..][..len]];
+    let [mirror_re, mirror_im] = [&cascade.amplitudes[0][mirror..][..len], &cascade.amplitudes[1][mirror..][..len]];
+    let [sway_x, sway_z] = [&cascade.sways[0][modes.start..][..len], &cascade.sways[1][modes.start..][..len]];
+    let (cycles, sways, heights) = (&cascade.cycles[modes.start..][..len], &mut sways[..len], &mut heights[..len]);
+    for (mode, (&mirror_re, &mirror_im)) in (0..len).zip(mirror_re.iter().rev().zip(mirror_im.iter().rev())) {
+        let (sine, cosine) = sin_cos_exact(f64::from(cycles[mode] as i32) * progress);
+        let omega = cycles[mode] as i32 as f32 * radians;
+        let turn = if rate { Complex32::new(-omega * sine, -omega * cosine) } else { Complex32::new(cosine, -sine) };
+        let height = Complex32::new(re[mode], im[mode]) * turn + (Complex32::new(mirror_re, mirror_im) * turn).conj();
+        heights[mode] = height;
+        sways[mode] = height * Complex32::new(-sway_z[mode], sway_x[mode]);
+    }
+}
+
+fn transform_rows(level: Level, side: usize, fft: &dyn Fft<f32>, columns: &[Complex32], nodes: &mut Vec<Node>) {
+    nodes.resize(side * (side + MARGIN), [0.0; 4]);
+    let stride = column_stride(side);
+    let scratch = || (vec![Complex32::ZERO; BLOCK * stride], vec![Complex32::ZERO; fft.get_inplace_scratch_len()]);
+    nodes.par_chunks_mut(BLOCK * (side + MARGIN)).enumerate().with_min_len(4).for_each_init(scratch, |(rows, scratch), (block, nodes)| {
+        for (mode, column) in columns.chunks_exact(stride).enumerate() {
+            let bin = (mode + 3 * side / 4) & (side - 1);
+            let (sways, heights) = (&column[block * BLOCK..][..BLOCK], &column[side + block * BLOCK..][..BLOCK]);
+            for ((row, &sway), &height) in rows.chunks_exact_mut(stride).zip(sways).zip(heights) {
+                (row[bin], row[side + bin]) = (sway, height);
+            }
+        }
+        for (row, nodes) in rows.chunks_exact_mut(stride).zip(nodes.chunks_exact_mut(side + MARGIN)) {
+            let row = &mut row[..2 * side];
+            row.chunks_exact_mut(side).for_each(|field| field[side / 4 + 1..3 * side / 4].fill(Complex32::ZERO));
+            fft.process_with_scratch(row, scratch);
+            dispatch!(level, _ => for ((node, sway), height) in nodes.iter_mut().zip(&row[..side]).zip(&row[side..]) {
+                *node = [sway.re, height.re, sway.im, height.im];
+            });
+            nodes.copy_within(..MARGIN, side);
+        }
+    });
+}

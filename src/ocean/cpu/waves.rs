@@ -1,0 +1,167 @@
+//! Sums of waves. On a grid they need no sine: each wave is tabulated along x, and a row adds its
+//! own angle.
+
+use std::f64::consts::TAU;
+
+use super::Jet;
+use crate::ocean::Moment;
+use crate::ocean::waves::{CUSP, Wave};
+use crate::simd::sine::{sin_cos_exact, sin_cos_pi, sin_cos_turns};
+use crate::simd::*;
+
+/// The places in a [`Jet`] that a Gerstner wave's cosine feeds, and those that its sine feeds.
+/// ∂Dz/∂x is the same as ∂Dx/∂z, and is copied from it.
+const BY_COSINE: [(usize, usize); 4] = [(0, 1), (1, 0), (2, 0), (2, 2)];
+const BY_SINE: [(usize, usize); 4] = [(0, 0), (0, 2), (1, 1), (2, 1)];
+
+pub(super) struct Waves<'a> {
+    moment: &'a Moment<'a>,
+    /// What each Gerstner wave's cosine, and its sine, is multiplied by.
+    by_cosine: Vec<[f32; 4]>,
+    by_sine: Vec<[f32; 4]>,
+    /// The wavenumber along z and the phase of each Gerstner wave, then of each crest layer.
+    down: [Vec<f64>; 2],
+}
+
+pub(super) struct WaveStrip {
+    len: usize,
+    /// Each wave's sine and cosine along the columns, in the order of [`Waves::down`].
+    columns: Vec<[Lanes; 2]>,
+    /// And of the row's angle.
+    row: Vec<[f32; 2]>,
+}
+
+impl<'a> Waves<'a> {
+    pub(super) fn new(moment: &'a Moment) -> Self {
+        let factors = |of: fn(f64, glam::DVec2, glam::DVec2) -> [f64; 4]| {
+            moment
+                .gerstner
+                .iter()
+                .map(|wave| of(wave.amplitude, wave.sway(), TAU * wave.wavenumber).map(|it| it as f32))
+                .collect()
+        };
+        let all = || moment.gerstner.iter().chain(&moment.crests);
+        Self {
+            moment,
+            by_cosine: factors(|up, sway, k| [up, -sway.x * k.x, -sway.x * k.y, -sway.y * k.y]),
+            by_sine: factors(|up, sway, k| [-sway.x, -sway.y, -up * k.x, -up * k.y]),
+            down: [all().map(|wave| wave.wavenumber.y).collect(), all().map(|wave| wave.phase).collect()],
+        }
+    }
+
+    pub(super) fn strip(&self, level: Level, xs: &Batch) -> WaveStrip {
+        let mut columns = vec![[Lanes::ZERO; 2]; self.down[0].len()];
+        for ([sines, cosines], wave) in columns.iter_mut().zip(self.moment.gerstner.iter().chain(&self.moment.crests)) {
+            dispatch!(level, _ => for lane in 0..BATCH {
+                (sines[lane], cosines[lane]) = sin_cos_exact(wave.wavenumber.x * xs.axes[0][lane]);
+            });
+        }
+        WaveStrip { len: xs.len, row: vec![[0.0; 2]; columns.len()], columns }
+    }
+
+    /// Overwrites `jet`; unless `whole`, only what the Jacobian needs.
+    pub(super) fn along_row(&self, level: Level, strip: &mut WaveStrip, z: f64, whole: bool, jet: &mut Jet) {
+        dispatch!(level, simd => {
+            for ((row, wavenumber), phase) in strip.row.iter_mut().zip(&self.down[0]).zip(&self.down[1]) {
+                *row = sin_cos_exact(wavenumber * z + phase).into();
+            }
+            sum_row::<_, false>(simd, strip, &self.by_cosine, jet);
+            jet[1][2] = jet[2][0];
+            if whole {
+                sum_row::<_, true>(simd, strip, &self.by_sine, jet);
+                let first = self.by_sine.len();
+                for ((crest, [sines, cosines]), &[sine, cosine]) in self.moment.crests.iter().zip(&strip.columns[first..]).zip(&strip.row[first..]) {
+                    let factors = crest_factors(crest);
+                    for at in vectors(simd, strip.len) {
+                        let (s, c) = (sines.get(simd, at), cosines.get(simd, at));
+                        add_crest(simd, factors, (s.mul_add(cosine, c * sine), c.mul_sub(cosine, s * sine)), at, jet);
+                    }
+                }
+            }
+        });
+    }
+
+    /// Adds to `jet`, which must be flat, and overwrites `velocity`.
+    pub(super) fn at_points(&self, level: Level, points: &Batch, jet: &mut Jet, velocity: Option<&mut [Lanes; 3]>) {
+        let (wanted, mut sum) = (velocity.is_some(), [Lanes::ZERO; 3]);
+        dispatch!(level, simd => {
+            for ((wave, by_cosine), by_sine) in self.moment.gerstner.iter().zip(&self.by_cosine).zip(&self.by_sine) {
+                let omega = (TAU * wave.frequency) as f32;
+                for at in vectors(simd, points.len) {
+                    let (sine, cosine) = sin_cos_turns(simd, phase(simd, wave, 1.0, points, at));
+                    for term in 0..4 {
+                        jet[BY_COSINE[term].0][BY_COSINE[term].1].add_scaled(simd, at, cosine, by_cosine[term]);
+                        jet[BY_SINE[term].0][BY_SINE[term].1].add_scaled(simd, at, sine, by_sine[term]);
+                    }
+                    if wanted {
+                        sum[0].add_scaled(simd, at, cosine, -omega * by_sine[0]);
+                        sum[1].add_scaled(simd, at, sine, omega * by_cosine[0]);
+                        sum[2].add_scaled(simd, at, cosine, -omega * by_sine[1]);
+                    }
+                }
+            }
+            jet[1][2] = jet[2][0];
+            for crest in &self.moment.crests {
+                let (factors, rise) = (crest_factors(crest), (crest.amplitude * TAU * crest.frequency) as f32);
+                for at in vectors(simd, points.len) {
+                    // In half turns, which put every cusp at zero, where `f32` is finest.
+                    let slope = add_crest(simd, factors, sin_cos_pi(simd, phase(simd, crest, 2.0, points, at)), at, jet);
+                    if wanted {
+                        sum[1].add_scaled(simd, at, slope, rise);
+                    }
+                }
+            }
+        });
+        if let Some(velocity) = velocity {
+            *velocity = sum;
+        }
+    }
+}
+
+/// `times` the wave's phase, from the nearest whole turn.
+#[inline(always)]
+fn phase<S: Simd>(simd: S, wave: &Wave, times: f64, points: &Batch, at: usize) -> F<S> {
+    let (k, [x, z]) = (wave.wavenumber * times, [points.axes[0].get(simd, at), points.axes[1].get(simd, at)]);
+    let start = wave.phase * times;
+    nearest_turn(simd, [x[0].mul_add(k.x, z[0].mul_add(k.y, start)), x[1].mul_add(k.x, z[1].mul_add(k.y, start))])
+}
+
+/// Sums four outputs over the waves, in registers. Two vectors at a time share each wave's scalars.
+#[inline(always)]
+fn sum_row<S: Simd, const SINE: bool>(simd: S, strip: &WaveStrip, factors: &[[f32; 4]], jet: &mut Jet) {
+    let width = F::<S>::LEN;
+    for pair in 0..strip.len.div_ceil(2 * width).min(BATCH / (2 * width)) {
+        let mut sums = [[splat(simd, 0.0); 4]; 2];
+        for ((factors, [sines, cosines]), &[sine, cosine]) in factors.iter().zip(&strip.columns).zip(&strip.row) {
+            for half in 0..2 {
+                let at = (2 * pair + half) * width;
+                let (s, c) = (sines.get(simd, at), cosines.get(simd, at));
+                let wave = if SINE { s.mul_add(cosine, c * sine) } else { c.mul_sub(cosine, s * sine) };
+                for term in 0..4 {
+                    sums[half][term] = wave.mul_add(factors[term], sums[half][term]);
+                }
+            }
+        }
+        for half in 0..2 {
+            for term in 0..4 {
+                let (order, axis) = if SINE { BY_SINE[term] } else { BY_COSINE[term] };
+                jet[order][axis].set(simd, (2 * pair + half) * width, sums[half][term]);
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn crest_factors(crest: &Wave) -> [f32; 3] {
+    [1.0, TAU * crest.wavenumber.x, TAU * crest.wavenumber.y].map(|factor| (-crest.amplitude * factor) as f32)
+}
+
+/// Gives the derivative of |sin φ| by φ.
+#[inline(always)]
+fn add_crest<S: Simd>(simd: S, factors: [f32; 3], (sine, cosine): (F<S>, F<S>), at: usize, jet: &mut Jet) -> F<S> {
+    let slope = (sine * CUSP.recip() as f32).max(-1.0).min(1.0) * cosine;
+    jet[0][1].add_scaled(simd, at, sine.abs(), factors[0]);
+    jet[1][1].add_scaled(simd, at, slope, factors[1]);
+    jet[2][1].add_scaled(simd, at, slope, factors[2]);
+    slope
+}

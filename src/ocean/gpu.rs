@@ -1,0 +1,183 @@
+//! The host's side of `shaders/kernels/ocean.wgsl` and `cascade.wgsl`.
+
+use std::f64::consts::TAU;
+
+use glam::{DVec3, Vec2};
+
+use super::cascade::Cascade;
+use super::query::MOST_ITERATIONS;
+use super::waves::Wave;
+use super::{Moment, Ocean};
+use crate::Result;
+use crate::gpu::{Binding, Dispatch, Gpu, GpuField, Job, Output, Scale, Shader, shader, shader_struct, split_rate};
+
+pub(crate) static SURFACE: Shader = shader!("lib/fixed", "lib/waves", "kernels/chunk", "kernels/ocean");
+pub(crate) static TRANSFORM: Shader = shader!("lib/waves", "kernels/cascade");
+
+shader_struct!(WavePhase { whole: [u32; 2], high: [u32; 2], low: [f32; 2], start: u32, _pad: u32 });
+shader_struct!(WaveShape { wavenumber: [f32; 2], sway: [f32; 2], amplitude: f32, omega: f32 });
+shader_struct!(Sinusoid { phase: WavePhase, shape: WaveShape });
+shader_struct!(Patch { scale: Scale, rate: [f32; 2], side: u32, first: u32 });
+shader_struct!(OceanParameters {
+    patches: [Patch; 4],
+    cascades: u32,
+    gerstner: u32,
+    crests: u32,
+    gain: f32,
+    foam_jacobian: f32,
+    foam_fade: f32,
+    longest_step: f32,
+    close_enough: f32,
+    vertex: [u32; 4],
+});
+shader_struct!(Mode { amplitude: [f32; 2], sway: [f32; 2], cycles: u32, _pad: u32 });
+shader_struct!(Evolution {
+    side: u32,
+    first: u32,
+    progress_high: u32,
+    progress_low: f32,
+    radians: f32,
+    _pad: [u32; 3]
+});
+
+/// An ocean's cascades on the GPU.
+#[derive(Debug)]
+pub(super) struct Uploaded {
+    gpu: Gpu,
+    /// For each cascade: where its nodes start, its modes and its twiddles.
+    cascades: Vec<(usize, Binding, Binding)>,
+    /// The pass along z leaves its result here.
+    columns: wgpu::Buffer,
+    /// Every cascade's control points: of the displacement, and of its rate.
+    nodes: [wgpu::Buffer; 2],
+}
+
+/// One run of a surface kernel.
+pub(super) struct Pass<'a> {
+    pub entry: &'static str,
+    pub foam_fade: f32,
+    /// Words in a vertex, then where its position, normal and foam start.
+    pub vertex: [u32; 4],
+    pub output: Output<'a>,
+    /// Each piece's rest positions and foam.
+    pub state: &'a [wgpu::Buffer],
+}
+
+impl Uploaded {
+    pub(super) fn new(gpu: &Gpu, ocean: &Ocean) -> Result<Self> {
+        let (mut cascades, mut nodes) = (Vec::new(), 0);
+        for cascade in ocean.cascades.iter() {
+            let Cascade { amplitudes: [re, im], sways: [x, z], cycles, side, .. } = cascade;
+            let mode =
+                |at: usize| Mode { amplitude: [re[at], im[at]], sway: [x[at], z[at]], cycles: cycles[at], _pad: 0 };
+            let twiddles: Vec<Vec2> =
+                (0..side / 2).map(|step| glam::DVec2::from_angle(TAU * step as f64 / *side as f64).as_vec2()).collect();
+            cascades.push((nodes, gpu.list(&(0..cycles.len()).map(mode).collect::<Vec<_>>())?, gpu.list(&twiddles)?));
+            nodes += side * side;
+        }
+        let columns = ocean.cascades.iter().map(|cascade| cascade.modes() * cascade.side).max().unwrap_or(0);
+        Ok(Self {
+            gpu: gpu.clone(),
+            cascades,
+            columns: gpu.zeroed(4 * columns)?,
+            nodes: [gpu.zeroed(4 * nodes)?, gpu.zeroed(4 * nodes)?],
+        })
+    }
+
+    /// Brings the displacement's control points to `moment` or, with `rate`, the velocity's.
+    fn transform(&self, moment: &Moment, rate: bool) -> Result<Vec<Dispatch>> {
+        let mut dispatches = Vec::new();
+        for (cascade, (first, modes, twiddles)) in moment.ocean.cascades.iter().zip(&self.cascades) {
+            let (_, progress_high, progress_low) = split_rate(cascade.progress(moment.time));
+            let radians = if rate { (TAU / cascade.period) as f32 } else { 0.0 };
+            let evolution = Evolution {
+                side: cascade.side as u32,
+                first: *first as u32,
+                progress_high,
+                progress_low,
+                radians,
+                _pad: [0; 3],
+            };
+            let written = [&self.columns, &self.nodes[usize::from(rate)]].map(|buffer| Binding::Write(buffer.clone()));
+            let evolution = self.gpu.uniform(&evolution)?;
+            let bindings: Vec<_> = (0..).zip([&evolution, modes, twiddles].into_iter().chain(&written)).collect();
+            for (entry, lines) in [("transform_columns", cascade.modes()), ("transform_rows", cascade.side)] {
+                dispatches.push(self.gpu.dispatch(
+                    (&TRANSFORM, entry),
+                    &bindings,
+                    [lines as u32, 1],
+                    (lines * cascade.side) as u64,
+                )?);
+            }
+        }
+        Ok(dispatches)
+    }
+
+    /// Transforms the cascades for `moment`, then runs `pass` at the samples of `target`.
+    pub(super) fn run(&self, moment: &Moment, pass: Pass, target: &GpuField) -> Result<Vec<Dispatch>> {
+        let ocean = moment.ocean;
+        let mut patches = [Patch::default(); 4];
+        for ((patch, cascade), &(first, ..)) in patches.iter_mut().zip(ocean.cascades.iter()).zip(&self.cascades) {
+            let scale = Scale::new(cascade.rate().extend(0.0), DVec3::NEG_ONE);
+            *patch =
+                Patch { scale, rate: cascade.rate().as_vec2().into(), side: cascade.side as u32, first: first as u32 };
+        }
+        let parameters = OceanParameters {
+            patches,
+            cascades: self.cascades.len() as u32,
+            gerstner: moment.gerstner.len() as u32,
+            crests: moment.crests.len() as u32,
+            gain: ocean.spectrum_gain as f32,
+            foam_jacobian: ocean.foam.jacobian as f32,
+            foam_fade: pass.foam_fade,
+            longest_step: ocean.search().longest_step as f32,
+            close_enough: ocean.search().close_enough as f32,
+            vertex: pass.vertex,
+        };
+        let waves: Vec<_> = moment.gerstner.iter().chain(&moment.crests).map(Sinusoid::new).collect();
+        let mut bindings = vec![self.gpu.uniform(&parameters)?, self.gpu.list(&waves)?];
+        bindings.extend(self.nodes.clone().map(Binding::Read));
+
+        let mut work = (3 + waves.len() + 6 * self.cascades.len()) as u64;
+        let mut dispatches = self.transform(moment, false)?;
+        if pass.entry == "query" {
+            work *= u64::from(MOST_ITERATIONS) + 2;
+            dispatches.extend(self.transform(moment, true)?);
+        }
+        dispatches.extend(target.dispatches_to(
+            &Job { shader: &SURFACE, entry: pass.entry, bindings, work },
+            pass.output,
+            pass.state,
+        )?);
+        Ok(dispatches)
+    }
+
+    pub(super) fn query(&self, moment: &Moment, target: &GpuField) -> Result<Vec<Dispatch>> {
+        self.run(
+            moment,
+            Pass { entry: "query", foam_fade: 0.0, vertex: [0; 4], output: Output::Values, state: &[] },
+            target,
+        )
+    }
+}
+
+impl Sinusoid {
+    fn new(wave: &Wave) -> Self {
+        let [x, z] = wave.wavenumber.to_array().map(split_rate);
+        Self {
+            phase: WavePhase {
+                whole: [x.0, z.0],
+                high: [x.1, z.1],
+                low: [x.2, z.2],
+                start: split_rate(wave.phase).1,
+                _pad: 0,
+            },
+            shape: WaveShape {
+                wavenumber: (TAU * wave.wavenumber).as_vec2().into(),
+                sway: wave.sway().as_vec2().into(),
+                amplitude: wave.amplitude as f32,
+                omega: (TAU * wave.frequency) as f32,
+            },
+        }
+    }
+}

@@ -1,0 +1,270 @@
+//! The sea's surface: crest layers, Gerstner waves and a spectrum, added up.
+//!
+//! Every layer is a function of a rest point q on the ground. The water that rests at q is at
+//! q + D(q), at a height h(q).
+
+pub(crate) mod cascade;
+pub(crate) mod cpu;
+mod foam;
+#[cfg(feature = "gpu")]
+pub(crate) mod gpu;
+#[cfg(feature = "gpu")]
+mod gpu_sea;
+mod query;
+mod reference;
+mod sea;
+mod spec;
+pub(crate) mod spectrum;
+mod waves;
+
+use std::f64::consts::TAU;
+use std::sync::Arc;
+
+use cascade::{Cascade, LONGEST_LOOP};
+use glam::{DVec2, DVec3, dvec3};
+#[cfg(feature = "gpu")]
+pub use gpu_sea::{GpuSea, VertexLayout};
+pub use query::Water;
+pub use sea::Sea;
+pub use spec::{Crest, Foam, Gerstner, OceanSpec, Spectrum, SpectrumModel};
+use spectrum::{Dispersion, SeaState};
+use waves::{Fitter, Wave, cycles_in};
+
+use crate::math::hash::{Key, Stream};
+use crate::{Backend, Error, Field, Grid, Result, Samples, check};
+
+/// A sea that can be read at any place and time, and is the same on every back end.
+///
+/// ```
+/// use eddyline::{Backend, Grid, Ocean, OceanSpec, Spectrum};
+/// use eddyline::glam::dvec2;
+///
+/// let mut spec = OceanSpec::default();
+/// spec.spectrum = Some(Spectrum::from_height(2.0, 8.0));
+/// let ocean = Ocean::new(&spec, &Grid::new([256, 256], [0.0, 0.0], [200.0, 200.0])?, 7)?;
+///
+/// let water = ocean.query(&Backend::cpu(), &[dvec2(1e6, -250.0)], 86_400.0)?;
+/// assert!(water[0].height.abs() < 3.0 && water[0].residual < 1e-3);
+/// # Ok::<(), eddyline::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Ocean {
+    crests: Vec<Wave>,
+    gerstner: Vec<Wave>,
+    /// The spectrum is one of these two.
+    drawn: Vec<Wave>,
+    pub(crate) cascades: Arc<[Cascade]>,
+    spectrum_gain: f64,
+    spectrum_chop: f64,
+    shortest: f64,
+    period: Option<f64>,
+    foam: Foam,
+    notes: Vec<String>,
+    last_query: Arc<cpu::LastQuery>,
+}
+
+/// A part of an [`Ocean`] whose amplitude can change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Layer {
+    /// The crest layer at this index of [`OceanSpec::crest`], in metres.
+    Crest(usize),
+    /// The wave at this index of [`OceanSpec::gerstner`], in metres.
+    Gerstner(usize),
+    /// The whole spectrum, as a factor that starts at 1.
+    Spectrum,
+}
+
+impl Ocean {
+    /// Values a sample: displacement x, y (up) and z in metres; the unit normal; foam from 0 to 1.
+    pub const CHANNELS: usize = 7;
+
+    /// Checks `spec`. If the grid tiles, every wave is fitted to its extent; otherwise it plays no part.
+    ///
+    /// # Errors
+    /// If a key is out of range, or the grid is a volume.
+    pub fn new(spec: &OceanSpec, grid: &Grid, seed: u64) -> Result<Self> {
+        check::that(grid.dimensions() == 2, "grid.size", "an ocean needs a 2D grid")?;
+        Self::checked(spec, grid.is_tiled().then(|| grid.extent().truncate()), seed)
+            .map_err(|error| error.under("ocean"))
+    }
+
+    fn checked(spec: &OceanSpec, tile: Option<DVec2>, seed: u64) -> Result<Self> {
+        spec.depth.map_or(Ok(()), |depth| check::within("depth", depth, 0.01..=1e9))?;
+        spec.loop_period.map_or(Ok(()), |period| check::within("loop", period, 0.01..=LONGEST_LOOP))?;
+        check::within("shortest", spec.shortest, 0.0..=check::FARTHEST)?;
+        spec.foam.check()?;
+        let dispersion = Dispersion { depth: spec.depth.unwrap_or(f64::INFINITY) };
+        let mut fitter = Fitter { dispersion, tile, period: spec.loop_period, bent: 0.0, hurried: 0.0 };
+        let mut ocean = Self {
+            crests: check::each("crest", &spec.crest, |crest| fitter.crest(crest))?,
+            gerstner: check::each("gerstner", &spec.gerstner, |wave| fitter.gerstner(wave))?,
+            drawn: Vec::new(),
+            cascades: Arc::new([]),
+            spectrum_gain: 1.0,
+            spectrum_chop: 0.0,
+            shortest: spec.shortest,
+            period: spec.loop_period,
+            foam: spec.foam.clone(),
+            notes: Vec::new(),
+            last_query: Arc::default(),
+        };
+        if let Some(spectrum) = &spec.spectrum {
+            ocean.add_spectrum(spectrum, &mut fitter, seed).map_err(|error| error.under("spectrum"))?;
+        }
+        if fitter.bent > 0.1 {
+            ocean.notes.push(format!(
+                "to tile, a wave's length or direction changed by {:.0}%; a larger extent changes it less",
+                100.0 * fitter.bent
+            ));
+        }
+        if fitter.hurried > 0.1 {
+            ocean.notes.push(format!(
+                "to loop, a wave's speed changed by {:.0}%; a longer loop changes it less",
+                100.0 * fitter.hurried
+            ));
+        }
+        let steepness = steepness(&ocean.gerstner);
+        if steepness > 1.0 {
+            ocean.notes.push(format!(
+                "the Gerstner waves' steepness adds up to {steepness:.2}; above 1 the surface can fold over"
+            ));
+        }
+        Ok(ocean)
+    }
+
+    fn add_spectrum(&mut self, spec: &Spectrum, fitter: &mut Fitter, seed: u64) -> Result<()> {
+        let sea = SeaState::new(spec, fitter.dispersion)?;
+        self.spectrum_chop = spec.chop;
+        if let Some(count) = spec.waves {
+            check::within("waves", count, 1..=1024)?;
+            self.drawn = fitter.drawn(&sea, count, spec.chop, Key::new(seed, Stream::Waves));
+            return Ok(());
+        }
+        spec.patch.map_or(Ok(()), |patch| check::within("patch", patch, 0.1..=1e7))?;
+        let wanted = spec.patch.unwrap_or(8.0 * sea.peak_wavelength());
+        let patch = fitter.tile.map_or(DVec2::splat(wanted), |tile| tile / (tile / wanted).round().max(DVec2::ONE));
+        let period = self.period.unwrap_or(LONGEST_LOOP);
+        self.cascades =
+            Cascade::all(&sea, spec, patch, period, self.shortest, Key::new(seed, Stream::Spectrum))?.into();
+        fitter.hurried =
+            fitter.hurried.max((cycles_in(period, sea.peak / TAU) / period / (sea.peak / TAU) - 1.0).abs());
+
+        let (kept, needed) = (self.cascade_variance() / sea.variance(), 4.0 * sea.peak_wavelength());
+        if patch.min_element() < 0.99 * needed {
+            let limit = if fitter.tile.is_some_and(|tile| tile.min_element() < needed) {
+                "grid.extent, which tiles,"
+            } else {
+                "ocean.spectrum.patch"
+            };
+            self.notes.push(format!(
+                "a {:.0} m patch is too small for this sea, and holds {:.0}% of its energy; {limit} should be {needed:.0} m or more",
+                patch.min_element(),
+                100.0 * kept
+            ));
+        } else if kept < 0.95 && self.shortest == 0.0 {
+            self.notes.push(format!(
+                "the cascades miss {:.0}% of the sea's energy, in short waves; raise resolution or cascades, or shrink patch",
+                100.0 * (1.0 - kept)
+            ));
+        }
+        Ok(())
+    }
+
+    /// What the sea's author should know, such as energy that the cascades miss.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    /// Changes a layer's amplitude, at no cost.
+    ///
+    /// # Errors
+    /// If there is no such layer, or the amplitude is negative or not finite.
+    pub fn set_amplitude(&mut self, layer: Layer, amplitude: f64) -> Result<()> {
+        waves::check_amplitude(amplitude)?;
+        let held = match layer {
+            Layer::Crest(index) => self.crests.get_mut(index).map(|wave| &mut wave.amplitude),
+            Layer::Gerstner(index) => self.gerstner.get_mut(index).map(|wave| &mut wave.amplitude),
+            Layer::Spectrum => Some(&mut self.spectrum_gain).filter(|_| self.drawn.len() + self.cascades.len() > 0),
+        };
+        *held.ok_or_else(|| Error::input("layer", format!("this ocean has no {layer:?}")))? = amplitude;
+        Ok(())
+    }
+
+    /// The lowest and the highest displacement on each axis, in metres: what to grow a mesh's
+    /// bounding box by. Cascades count as five standard deviations, which about one sample in two
+    /// million passes.
+    pub fn displacement_bounds(&self) -> (DVec3, DVec3) {
+        let Moment { crests, gerstner, .. } = self.at(0.0);
+        let reach =
+            gerstner.iter().map(|wave| dvec3(wave.sway().x, wave.amplitude, wave.sway().y).abs()).sum::<DVec3>()
+                + 5.0
+                    * self.spectrum_gain
+                    * self.cascade_variance().sqrt()
+                    * dvec3(self.spectrum_chop, 1.0, self.spectrum_chop);
+        (-reach - DVec3::Y * crests.iter().map(|crest| crest.amplitude).sum::<f64>(), reach)
+    }
+
+    /// The surface at `time`, with [`Ocean::CHANNELS`] channels, for water that rests at the samples.
+    ///
+    /// Lingering foam makes this replay the last moments. For a run of frames, [`Sea`] is far faster.
+    ///
+    /// # Errors
+    /// If the samples are not 2D or lie too far out, or the GPU fails.
+    pub fn sample<'a>(&self, backend: &Backend, samples: impl Into<Samples<'a>>, time: f64) -> Result<Field> {
+        Sea::new(self, backend, samples)?.into_frame(time)
+    }
+
+    fn cascade_variance(&self) -> f64 {
+        self.cascades.iter().map(|cascade| cascade.variance).sum()
+    }
+
+    /// Whether the Jacobian can ever fall to where foam starts.
+    fn can_foam(&self) -> bool {
+        let by_cascades = !self.cascades.is_empty() && self.spectrum_gain * self.spectrum_chop > 0.0;
+        by_cascades || steepness(&self.at(0.0).gerstner) > (1.0 - self.foam.jacobian).min(1.0)
+    }
+
+    /// How far from zero, in metres, `f64` still resolves the shortest wave to 4e-6 of a cycle.
+    fn reach(&self) -> f64 {
+        let waves = self.crests.iter().chain(&self.gerstner).chain(&self.drawn).map(|wave| wave.wavenumber.length());
+        let finest = waves.chain(self.cascades.iter().map(|cascade| cascade.rate().max_element())).fold(0.0, f64::max);
+        ((1u64 << 35) as f64 / finest).min(check::FARTHEST)
+    }
+
+    fn wrap_time(&self, time: f64) -> f64 {
+        self.period.map_or(time, |period| time.rem_euclid(period))
+    }
+
+    pub(crate) fn at(&self, time: f64) -> Moment<'_> {
+        let time = self.wrap_time(time);
+        let is_long = |wave: &Wave, crests_a_turn: f64| wave.wavenumber.length() * crests_a_turn * self.shortest <= 1.0;
+        let drawn = self.drawn.iter().map(|&wave| Wave { amplitude: wave.amplitude * self.spectrum_gain, ..wave });
+        Moment {
+            ocean: self,
+            time,
+            crests: self.crests.iter().filter(|wave| is_long(wave, 2.0)).map(|wave| wave.at(time)).collect(),
+            gerstner: self
+                .gerstner
+                .iter()
+                .copied()
+                .chain(drawn)
+                .filter(|wave| is_long(wave, 1.0))
+                .map(|wave| wave.at(time))
+                .collect(),
+        }
+    }
+}
+
+/// Σ chop·A·k. The Jacobian stays above 1 minus this.
+fn steepness(waves: &[Wave]) -> f64 {
+    waves.iter().map(|wave| wave.chop * wave.amplitude * TAU * wave.wavenumber.length()).sum()
+}
+
+/// An ocean at one time, which is folded into its waves' phases.
+pub(crate) struct Moment<'a> {
+    pub ocean: &'a Ocean,
+    pub time: f64,
+    pub crests: Vec<Wave>,
+    pub gerstner: Vec<Wave>,
+}

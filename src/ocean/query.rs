@@ -1,0 +1,96 @@
+//! The water above a ground point p.
+//!
+//! It rests at the q with q + D(q) = p, which Newton's method finds. A step that misses by more than
+//! the last is halved. Where the Jacobian all but vanishes, the step is the plain q ← p − D(q).
+
+use glam::{DVec2, Vec3};
+
+use super::{Ocean, cpu, reference};
+use crate::backend::fill_reference;
+use crate::{Backend, Field, Result, Samples, check};
+
+pub(super) const MOST_ITERATIONS: u32 = 24;
+/// Below this Jacobian, Newton's step is not trusted.
+pub(super) const FLAT_JACOBIAN: f64 = 0.01;
+
+/// The surface above a ground point.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Water {
+    /// In metres.
+    pub height: f32,
+    /// The unit normal, with y up.
+    pub normal: Vec3,
+    /// The water's velocity, in m/s.
+    pub velocity: Vec3,
+    /// How far, in metres along the ground, this bit of surface is from the point asked about.
+    pub residual: f32,
+    /// Whether the search met a fold, where a wave curls over and there is more than one answer.
+    pub folded: bool,
+}
+
+impl Water {
+    /// Values a point in a GPU query: the fields in order, with `folded` as 0 or 1.
+    pub const CHANNELS: usize = 9;
+}
+
+/// The lengths that steer the search, in metres.
+#[derive(Clone, Copy)]
+pub(super) struct Search {
+    /// No step is longer.
+    pub longest_step: f64,
+    /// Once it misses by less, one last step squares the error away.
+    pub close_enough: f64,
+}
+
+impl Ocean {
+    /// The surface straight above each of `points` at `time`, for buoyancy. It depends on no mesh,
+    /// camera or earlier query.
+    ///
+    /// For a big hull, make a second ocean from the same spec and seed with
+    /// [`OceanSpec::shortest`](super::OceanSpec::shortest) set: it is the same sea without its ripples, and
+    /// cheaper. On the CPU, queries at the same time share one transform.
+    ///
+    /// # Errors
+    /// If a point is not finite or lies too far out, or the GPU fails.
+    pub fn query(&self, backend: &Backend, points: &[DVec2], time: f64) -> Result<Vec<Water>> {
+        let water = |values: &[f32]| Water {
+            height: values[0],
+            normal: Vec3::from_slice(&values[1..]),
+            velocity: Vec3::from_slice(&values[4..]),
+            residual: values[7],
+            folded: values[8] != 0.0,
+        };
+        Ok(self.query_field(backend, &points.into(), time)?.samples().map(water).collect())
+    }
+
+    /// `points` must be scattered ones.
+    pub(crate) fn query_field(&self, backend: &Backend, points: &Samples, time: f64) -> Result<Field> {
+        check::time(time)?;
+        points.span().check(2, self.reach())?;
+        let (moment, mut field) = (self.at(time), Field::default());
+        let values = field.reshape(points.shape(), Water::CHANNELS)?;
+        match backend {
+            Backend::Reference => {
+                let surface = reference::Surface::new(&moment, true);
+                fill_reference(points, Water::CHANNELS, values, |_, point, out| {
+                    out.copy_from_slice(&surface.query(point.truncate()))
+                });
+            }
+            Backend::Cpu(cpu) => cpu::query(cpu, &moment, points, values),
+            #[cfg(feature = "gpu")]
+            Backend::Gpu(gpu) => {
+                let target = crate::GpuField::new(gpu, points, Water::CHANNELS)?;
+                gpu.run(&super::gpu::Uploaded::new(gpu, self)?.query(&moment, &target)?)?;
+                target.read_values(values)?;
+            }
+        }
+        Ok(field)
+    }
+
+    pub(super) fn search(&self) -> Search {
+        let reach = self.displacement_bounds().1;
+        let longest_step = reach.x.hypot(reach.z).max(1e-6);
+        Search { longest_step, close_enough: 5e-5 * longest_step }
+    }
+}

@@ -1,0 +1,129 @@
+//! An ocean at fixed samples, frame after frame.
+
+use super::foam::{FoamClock, Tick};
+use super::{Layer, Ocean, cpu, reference};
+use crate::backend::fill_reference;
+use crate::{Backend, Cpu, Field, Result, Samples, check};
+
+/// An [`Ocean`] at fixed samples. It keeps its buffers and its foam between frames, which saves
+/// time and changes nothing: a frame is what [`Ocean::sample`] gives.
+pub struct Sea {
+    state: State,
+    frame: Field,
+}
+
+enum State {
+    Host(Box<OnHost>),
+    #[cfg(feature = "gpu")]
+    Gpu(Box<super::GpuSea>),
+}
+
+struct OnHost {
+    ocean: Ocean,
+    samples: Samples<'static>,
+    /// `None` for the reference.
+    cpu: Option<(Cpu, cpu::Transforms)>,
+    clock: FoamClock,
+    /// The foam at the last tick, and room for the next.
+    foam: [Field; 2],
+}
+
+impl Sea {
+    /// Prepares `ocean` at `samples`, which are where the water rests.
+    ///
+    /// # Errors
+    /// If the samples are not 2D or lie too far out, or the GPU fails.
+    pub fn new<'a>(ocean: &Ocean, backend: &Backend, samples: impl Into<Samples<'a>>) -> Result<Self> {
+        let samples = samples.into();
+        samples.span().check(2, ocean.reach())?;
+        let cpu = match backend {
+            Backend::Reference => None,
+            Backend::Cpu(cpu) => Some((cpu.clone(), cpu::Transforms::default())),
+            #[cfg(feature = "gpu")]
+            Backend::Gpu(gpu) => {
+                return Ok(Self {
+                    state: State::Gpu(Box::new(super::GpuSea::new(gpu, ocean, samples)?)),
+                    frame: Field::default(),
+                });
+            }
+        };
+        let host = OnHost {
+            ocean: ocean.clone(),
+            samples: samples.into_owned(),
+            cpu,
+            clock: FoamClock::default(),
+            foam: Default::default(),
+        };
+        Ok(Self { state: State::Host(Box::new(host)), frame: Field::default() })
+    }
+
+    /// The surface at `time`, with [`Ocean::CHANNELS`] channels. Times may come in any order, but
+    /// rising ones are fastest.
+    ///
+    /// # Errors
+    /// If the time is past 10⁹ s, or the GPU fails.
+    pub fn frame(&mut self, time: f64) -> Result<&Field> {
+        check::time(time)?;
+        match &mut self.state {
+            State::Host(host) => host.frame(time, &mut self.frame)?,
+            #[cfg(feature = "gpu")]
+            State::Gpu(sea) => sea.read_frame(time, &mut self.frame)?,
+        }
+        Ok(&self.frame)
+    }
+
+    pub(super) fn into_frame(mut self, time: f64) -> Result<Field> {
+        self.frame(time)?;
+        Ok(self.frame)
+    }
+
+    /// As [`Ocean::set_amplitude`], from the next frame on. Foam already made goes on fading.
+    ///
+    /// # Errors
+    /// As for [`Ocean::set_amplitude`].
+    pub fn set_amplitude(&mut self, layer: Layer, amplitude: f64) -> Result<()> {
+        match &mut self.state {
+            State::Host(host) => host.ocean.set_amplitude(layer, amplitude),
+            #[cfg(feature = "gpu")]
+            State::Gpu(sea) => sea.set_amplitude(layer, amplitude),
+        }
+    }
+}
+
+impl OnHost {
+    fn frame(&mut self, time: f64, frame: &mut Field) -> Result<()> {
+        let (ticks, now) = self.clock.advance(&self.ocean, time);
+        for tick in ticks {
+            let mut next = std::mem::take(&mut self.foam[1]);
+            self.fill::<1>(tick, &mut next)?;
+            self.foam[1] = std::mem::replace(&mut self.foam[0], next);
+        }
+        self.fill::<{ Ocean::CHANNELS }>(now, frame)
+    }
+
+    /// Fills `field` with the last `C` channels: all of them, or the foam alone.
+    fn fill<const C: usize>(&mut self, tick: Tick, field: &mut Field) -> Result<()> {
+        let (moment, history) = (self.ocean.at(tick.time), self.foam[0].values());
+        let values = field.reshape(self.samples.shape(), C)?;
+        match &mut self.cpu {
+            Some((cpu, transforms)) => {
+                transforms.update(cpu, &moment, false);
+                cpu.fill::<C>(&cpu::SurfaceKernel::new(&moment, transforms, history, tick.fade), &self.samples, values);
+            }
+            None => {
+                let surface = reference::Surface::new(&moment, false);
+                fill_reference(&self.samples, C, values, |index, point, out| {
+                    let lingering = history.get(index).map_or(0.0, |&old| f64::from(old) - f64::from(tick.fade));
+                    out.copy_from_slice(&surface.sample(point.truncate(), lingering)[Ocean::CHANNELS - C..]);
+                });
+            }
+        }
+        Ok(())
+    }
+}
+
+impl std::fmt::Debug for Sea {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_struct("Sea").field("frame", &self.frame).finish_non_exhaustive()
+    }
+}

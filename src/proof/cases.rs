@@ -1,0 +1,272 @@
+//! The work that `verify`, `bench` and `cargo bench` share.
+
+use glam::{DVec2, DVec3};
+
+use super::{Case, Setting, Workload};
+use crate::math::hash::{Key, Stream};
+use crate::{
+    Backend, Crest, Curl, Edges, Field, Flow, FlowSpec, Gerstner, Goal, Grid, Inlet, Integrator, Noise, NoiseSpec,
+    NoiseStyle, Obstacle, Ocean, OceanSpec, ParticleSpec, Particles, Result, Samples, Sea, Shape, Spectrum, Uniform,
+    Vortex,
+};
+
+const SEED: u64 = 7;
+const EXTENT: f64 = 256.0;
+type Built = Result<Box<dyn Workload>>;
+
+const fn case(name: &'static str, groups: &'static [usize], build: fn(&Backend, Setting) -> Built) -> Case {
+    Case { name, groups, reference_up_to: 1024, build }
+}
+
+/// Every kernel, on a grid and at points.
+pub fn cases() -> &'static [Case] {
+    static CASES: [Case; 23] = [
+        case("noise 2D, grid", &[1, 2], |on, at| noise(on, at.grid(2)?, None, NoiseStyle::Fbm)),
+        case("noise 2D, points", &[1, 2], |on, at| noise(on, at.grid(2)?, Some(at), NoiseStyle::Fbm)),
+        case("noise 3D, grid", &[1, 3], |on, at| noise(on, at.grid(3)?, None, NoiseStyle::Fbm)),
+        case("noise 3D, points", &[1, 3], |on, at| noise(on, at.grid(3)?, Some(at), NoiseStyle::Fbm)),
+        case("noise 2D, ridged tile", &[1, 2], |on, at| noise(on, at.grid(2)?.tiled(), None, NoiseStyle::Ridged)),
+        case("noise 3D, billow tile, points", &[1, 3], |on, at| {
+            noise(on, at.grid(3)?.tiled(), Some(at), NoiseStyle::Billow)
+        }),
+        case("curl 2D, grid", &[2], |on, at| velocity(on, at, open_water(at, 2)?, false)),
+        case("curl 2D, points", &[2], |on, at| velocity(on, at, open_water(at, 2)?, true)),
+        case("curl 3D, grid", &[3], |on, at| velocity(on, at, open_water(at, 3)?, false)),
+        case("curl 3D, points", &[3], |on, at| velocity(on, at, open_water(at, 3)?, true)),
+        case("curl 2D, walls", &[2], |on, at| velocity(on, at, among_walls(at)?, false)),
+        Case { reference_up_to: 256, ..case("flow solve and bake", &[2], solve) },
+        case("particles 2D, midpoint", &[2, 2], |on, at| particles(on, at, open_water(at, 2)?, Integrator::Midpoint)),
+        case("particles 2D, walls, Euler", &[2, 2], |on, at| particles(on, at, among_walls(at)?, Integrator::Euler)),
+        Case {
+            reference_up_to: 256,
+            ..case("particles 3D, RK4", &[3, 3], |on, at| particles(on, at, open_water(at, 3)?, Integrator::Rk4))
+        },
+        case("crests, grid", &[3, 3], |on, at| surface(on, at, &crests(), false)),
+        case("crests, points", &[3, 3], |on, at| surface(on, at, &crests(), true)),
+        case("Gerstner x32, grid", &[3, 3, 1], |on, at| surface(on, at, &gerstner(), false)),
+        case("Gerstner x32, points", &[3, 3, 1], |on, at| surface(on, at, &gerstner(), true)),
+        case("spectrum x3, grid", &[3, 3, 1], |on, at| surface(on, at, &spectrum(3, 256, 0.0), false)),
+        Case {
+            reference_up_to: 256,
+            ..case("spectrum x1, lingering foam", &[3, 3, 1], |on, at| surface(on, at, &spectrum(1, 128, 2.0), false))
+        },
+        Case {
+            reference_up_to: 256,
+            ..case("queries, Gerstner x32", &[1, 3, 3], |on, at| queries(on, at, &gerstner()))
+        },
+        Case {
+            reference_up_to: 256,
+            ..case("queries, spectrum x3", &[1, 3, 3], |on, at| queries(on, at, &spectrum(3, 256, 0.0)))
+        },
+    ];
+    &CASES
+}
+
+impl Setting {
+    fn origin(self) -> DVec3 {
+        if self.far { DVec3::new(1e7, -1e7, 1e7) } else { DVec3::splat(-EXTENT / 2.0) }
+    }
+
+    fn time(self) -> f64 {
+        if self.far { 604_800.3 } else { 1.3 }
+    }
+
+    fn grid(self, dimensions: usize) -> Result<Grid> {
+        if dimensions == 2 {
+            return Grid::new([self.side; 2], self.origin().truncate(), [EXTENT; 2]);
+        }
+        let side = f64::from(self.side).powf(2.0 / 3.0).round() as u32;
+        Grid::volume([side; 3], self.origin(), [EXTENT / 4.0; 3])
+    }
+
+    fn samples(self, grid: &Grid, scattered: bool) -> Samples<'static> {
+        if !scattered {
+            return grid.into();
+        }
+        // On a tile, well past it.
+        let (key, spread) = (Key::new(SEED, Stream::Emitter), if grid.is_tiled() { 5.0 } else { 1.0 });
+        let coordinate = |index: usize| {
+            let axis = index % grid.dimensions();
+            grid.origin()[axis] + grid.extent()[axis] * (0.5 + spread * (key.with(index as u64).unit() - 0.5))
+        };
+        Samples::of_coordinates(
+            (0..self.side.pow(2) as usize * grid.dimensions()).map(coordinate).collect(),
+            grid.dimensions(),
+        )
+    }
+
+    /// A ground point, from the grid's origin.
+    fn at(self, x: f64, y: f64) -> DVec2 {
+        self.origin().truncate() + DVec2::new(x, y)
+    }
+}
+
+/// Work that fills a field.
+struct Filling<Fill>(Fill, Field);
+
+impl<Fill: FnMut(&mut Field) -> Result<()>> Workload for Filling<Fill> {
+    fn run(&mut self) -> Result<()> {
+        (self.0)(&mut self.1)
+    }
+
+    fn result(&mut self) -> Result<Field> {
+        Ok(self.1.clone())
+    }
+}
+
+pub(super) fn filling(fill: impl FnMut(&mut Field) -> Result<()> + 'static) -> Built {
+    Ok(Box::new(Filling(fill, Field::default())))
+}
+
+fn noise(backend: &Backend, grid: Grid, scattered: Option<Setting>, style: NoiseStyle) -> Built {
+    let noise = Noise::new(&NoiseSpec { octaves: 3, style, ..NoiseSpec::default() }, &grid, SEED)?;
+    let (backend, samples) =
+        (backend.clone(), scattered.map_or((&grid).into(), |setting| setting.samples(&grid, true)));
+    filling(move |field| noise.sample_into(&backend, &samples, field))
+}
+
+fn open_water(setting: Setting, dimensions: usize) -> Result<Flow> {
+    let grid = setting.grid(dimensions)?;
+    let vortex = Vortex::new(grid.footprint().origin().truncate() + 40.0, 12.0, 0.5);
+    let spec = FlowSpec {
+        curl: vec![Curl::new(32.0, 1.0)],
+        uniform: vec![Uniform::new([0.2, 0.1])],
+        vortex: vec![vortex],
+        ..FlowSpec::default()
+    };
+    Flow::new(&spec, &[], &grid, SEED, &Backend::cpu())
+}
+
+/// One of each shape, and a mask of islands.
+fn obstacles(setting: Setting) -> Result<Vec<Obstacle>> {
+    let grid = Grid::new([200, 160], [0.0; 2], [EXTENT; 2])?;
+    let heights = Noise::new(&NoiseSpec { scale: 60.0, octaves: 3, ..NoiseSpec::default() }, &grid, SEED)?
+        .sample(&Backend::Reference, &grid)?;
+    Ok(vec![
+        Obstacle::Mask(heights.map(|sample| [0.5 + 25.0 * (sample[0] - 0.27)]).into()),
+        Shape::circle(setting.at(70.0, 60.0), 14.0).into(),
+        Shape::rect(setting.at(150.2, 30.1), setting.at(170.3, 90.4)).into(),
+        Shape::Polygon(
+            [(60.0, 150.0), (120.0, 170.0), (90.0, 180.0), (70.0, 215.0)].map(|(x, y)| setting.at(x, y)).to_vec(),
+        )
+        .into(),
+    ])
+}
+
+fn among_walls(setting: Setting) -> Result<Flow> {
+    let spec = FlowSpec { curl: vec![Curl::new(32.0, 1.0)], ..FlowSpec::default() };
+    Flow::new(&spec, &obstacles(setting)?, &setting.grid(2)?, SEED, &Backend::cpu())
+}
+
+fn velocity(backend: &Backend, setting: Setting, flow: Flow, scattered: bool) -> Built {
+    let (backend, samples) = (backend.clone(), setting.samples(flow.grid(), scattered));
+    filling(move |field| flow.sample_into(&backend, &samples, setting.time(), field))
+}
+
+fn solve(backend: &Backend, setting: Setting) -> Built {
+    let spec = FlowSpec {
+        edges: Edges::Closed,
+        curl: vec![Curl::new(32.0, 0.1)],
+        vortex: vec![Vortex::new(setting.at(200.0, 140.0), 15.0, 0.5)],
+        inlet: vec![Inlet::new(Shape::rect(setting.at(0.0, 0.0), setting.at(32.0, EXTENT)), 80.0)],
+        goal: vec![Goal::new(Shape::circle(setting.at(220.0, 220.0), 32.0))],
+        ..FlowSpec::default()
+    };
+    let (backend, obstacles, grid) = (backend.clone(), obstacles(setting)?, setting.grid(2)?);
+    filling(move |field| {
+        Flow::new(&spec, &obstacles, &grid, SEED, &backend)?.sample_into(&backend, &grid, setting.time(), field)
+    })
+}
+
+struct Stepping(Particles, Samples<'static>);
+
+impl Workload for Stepping {
+    fn run(&mut self) -> Result<()> {
+        self.0.step(2)
+    }
+
+    /// How far each has moved, which is the real test, and its velocity.
+    fn result(&mut self) -> Result<Field> {
+        let (snapshot, dimensions) = (self.0.snapshot()?, self.1.dimensions);
+        let moved = self
+            .0
+            .positions()?
+            .into_iter()
+            .zip(self.1.positions())
+            .map(|(now, start)| (now - start).as_vec3().to_array());
+        let rows =
+            moved.zip(snapshot.samples()).flat_map(|(moved, row)| [&moved[..dimensions], &row[dimensions..]].concat());
+        Field::new(snapshot.shape(), 2 * dimensions, rows.collect())
+    }
+}
+
+fn particles(backend: &Backend, setting: Setting, flow: Flow, integrator: Integrator) -> Built {
+    let (spec, starts) =
+        (ParticleSpec { integrator, step: 0.1, ..ParticleSpec::default() }, setting.samples(flow.grid(), true));
+    Ok(Box::new(Stepping(Particles::new(&spec, &flow, &starts, backend)?, starts)))
+}
+
+fn crests() -> OceanSpec {
+    let layers = [(0.5, 0.5, 1.3, 0.0), (1.3, 0.12, 2.1, 40.0), (2.3, 0.03, 3.1, -35.0), (4.7, 0.015, 1.0, 80.0)];
+    let crest = layers
+        .map(|(frequency, amplitude, offset, direction)| Crest::new(frequency, amplitude, offset, direction))
+        .to_vec();
+    OceanSpec { crest, ..OceanSpec::default() }
+}
+
+pub(super) fn gerstner() -> OceanSpec {
+    let wave = |index: i32| {
+        Gerstner::new(60.0 * 0.9f64.powi(index), 0.45 * 0.9f64.powi(index), (f64::from(index) * 47.0) % 140.0 - 70.0)
+    };
+    let mut spec = OceanSpec { gerstner: (0..32).map(wave).collect(), ..OceanSpec::default() };
+    (spec.foam.jacobian, spec.foam.lifetime) = (0.9, 0.0);
+    spec
+}
+
+pub(super) fn spectrum(cascades: u32, resolution: u32, foam_lifetime: f64) -> OceanSpec {
+    let mut spec = OceanSpec {
+        spectrum: Some(Spectrum { cascades, resolution, ..Spectrum::from_height(2.0, 8.0) }),
+        ..OceanSpec::default()
+    };
+    (spec.foam.jacobian, spec.foam.lifetime) = (0.95, foam_lifetime);
+    spec
+}
+
+/// An animation at 30 frames a second.
+pub(super) struct Playing {
+    sea: Sea,
+    time: f64,
+}
+
+impl Playing {
+    pub(super) fn new(backend: &Backend, spec: &OceanSpec, grid: &Grid, samples: Samples, time: f64) -> Result<Self> {
+        Ok(Self { sea: Sea::new(&Ocean::new(spec, grid, SEED)?, backend, samples)?, time })
+    }
+}
+
+impl Workload for Playing {
+    fn run(&mut self) -> Result<()> {
+        self.time += 1.0 / 30.0;
+        self.sea.frame(self.time).map(drop)
+    }
+
+    fn result(&mut self) -> Result<Field> {
+        self.sea.frame(self.time).cloned()
+    }
+}
+
+fn surface(backend: &Backend, setting: Setting, spec: &OceanSpec, scattered: bool) -> Built {
+    let grid = setting.grid(2)?;
+    Ok(Box::new(Playing::new(backend, spec, &grid, setting.samples(&grid, scattered), setting.time())?))
+}
+
+/// Each run is at a new time, so each pays for its transforms.
+fn queries(backend: &Backend, setting: Setting, spec: &OceanSpec) -> Built {
+    let grid = setting.grid(2)?;
+    let (backend, ocean, points, mut time) =
+        (backend.clone(), Ocean::new(spec, &grid, SEED)?, setting.samples(&grid, true), setting.time());
+    filling(move |field| {
+        time += 1.0 / 60.0;
+        ocean.query_field(&backend, &points, time).map(|water| *field = water)
+    })
+}

@@ -1,0 +1,112 @@
+//! Holding every kernel against the reference, and timing it.
+
+pub(crate) mod bench;
+mod cases;
+pub(crate) mod targets;
+
+pub use cases::cases;
+use serde::Serialize;
+
+use crate::{Backend, Field, Result};
+
+/// The worst error allowed, as a share of the output's scale. No kernel calls a GPU's own sine, so
+/// none needs the allowance that WGSL gives it.
+pub(crate) const BOUND: f64 = 1e-4;
+
+/// One kernel on one kind of samples.
+pub struct Case {
+    /// For people.
+    pub name: &'static str,
+    /// Channels that share a scale, as the count in each group. Any others are not compared.
+    groups: &'static [usize],
+    /// The largest side at which the reference takes seconds and not minutes.
+    reference_up_to: u32,
+    build: fn(&Backend, Setting) -> Result<Box<dyn Workload>>,
+}
+
+/// How much work a case does, and where.
+#[derive(Clone, Copy)]
+struct Setting {
+    /// The root of the count of samples.
+    side: u32,
+    /// 10,000 km out and a week in, and not at zero.
+    far: bool,
+}
+
+/// Prepared work.
+pub trait Workload {
+    /// Does it once.
+    ///
+    /// # Errors
+    /// If the back end fails.
+    fn run(&mut self) -> Result<()>;
+    /// What it has made so far.
+    ///
+    /// # Errors
+    /// If the back end fails.
+    fn result(&mut self) -> Result<Field>;
+}
+
+impl Case {
+    /// Sets up about `side` squared samples.
+    ///
+    /// # Errors
+    /// If the back end fails.
+    pub fn prepare(&self, backend: &Backend, side: u32) -> Result<Box<dyn Workload>> {
+        (self.build)(backend, Setting { side, far: false })
+    }
+
+    fn outcome(&self, backend: &Backend, setting: Setting) -> Result<Field> {
+        let mut workload = (self.build)(backend, setting)?;
+        workload.run()?;
+        workload.result()
+    }
+
+    /// The largest difference in any group, as a share of that group's largest expected value.
+    fn worst_error(&self, expected: &Field, got: &Field) -> f64 {
+        if (expected.shape(), expected.channels()) != (got.shape(), got.channels()) {
+            return f64::INFINITY;
+        }
+        let (mut first, mut worst) = (0, 0f64);
+        for &count in self.groups {
+            let (expected, got) = (expected.select(first..first + count), got.select(first..first + count));
+            let scale = expected.values().iter().fold(f32::MIN_POSITIVE, |scale, value| scale.max(value.abs()));
+            let errors = expected
+                .values()
+                .iter()
+                .zip(got.values())
+                .map(|(expected, got)| f64::from((expected - got).abs() / scale));
+            worst = errors.fold(worst, |worst, error| if error.is_nan() { f64::INFINITY } else { worst.max(error) });
+            first += count;
+        }
+        worst
+    }
+}
+
+#[derive(Clone, Serialize)]
+pub(crate) struct Verdict {
+    pub kernel: &'static str,
+    pub backend: String,
+    pub error: f64,
+    pub bound: f64,
+    pub passed: bool,
+}
+
+/// Runs `case` on each back end, near zero and far from it.
+pub(crate) fn verify(case: &Case, backends: &[Backend]) -> Result<Vec<Verdict>> {
+    // Not a multiple of any vector, batch or workgroup.
+    let settings = [false, true].map(|far| Setting { side: 139, far });
+    let expected =
+        settings.iter().map(|&setting| case.outcome(&Backend::Reference, setting)).collect::<Result<Vec<_>>>()?;
+    let verdict = |backend: &Backend| {
+        let mut error = 0f64;
+        for (&setting, expected) in settings.iter().zip(&expected) {
+            error = error.max(case.worst_error(expected, &case.outcome(backend, setting)?));
+        }
+        Ok(Verdict { kernel: case.name, backend: backend.to_string(), error, bound: BOUND, passed: error <= BOUND })
+    };
+    backends.iter().map(verdict).collect()
+}
+
+#[cfg(test)]
+mod tests;

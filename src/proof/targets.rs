@@ -1,0 +1,188 @@
+//! Whole jobs, and comparisons with the obvious way to do them.
+
+use std::hint::black_box;
+
+use glam::{Vec2, Vec3};
+use rustfft::FftPlanner;
+use rustfft::num_complex::Complex32;
+use serde::Serialize;
+
+use super::Workload;
+use super::bench::{median, on_one_thread};
+use super::cases::{Playing, gerstner, spectrum};
+use crate::flow::current::Projection;
+use crate::flow::{Scene, solver};
+use crate::{
+    Backend, Edges, Error, Field, Flow, FlowSpec, Goal, Grid, Inlet, Obstacle, Ocean, OceanSpec, Result, Shape,
+};
+
+pub(crate) const SOLVES: &str = "Danish straits solve";
+
+#[derive(Serialize)]
+pub(crate) struct Solve {
+    pub size: u32,
+    pub iterations: u32,
+    /// Building the hierarchy and iterating to 1e-6.
+    pub solve_ms: f64,
+    /// From the decoded mask to a finished flow: distances, faces, the solve and wayfinding.
+    pub flow_ms: f64,
+    /// The process's, where the system tells.
+    pub peak_mib: Option<u64>,
+}
+
+/// The Kattegat to the Baltic, a metre to a pixel of the mask.
+fn straits(side: u32) -> Result<(FlowSpec, [Obstacle; 1], Grid)> {
+    let mask = image::load_from_memory(include_bytes!("../../examples/recipes/danish-straits.png"));
+    let mask = mask.map_err(|error| Error::input("danish-straits.png", error))?.to_luma32f();
+    let spec = FlowSpec {
+        edges: Edges::Closed,
+        inlet: vec![Inlet::new(Shape::circle([560.0, 40.0], 16.0), 50.0)],
+        goal: vec![Goal::new(Shape::circle([960.0, 740.0], 16.0))],
+        ..FlowSpec::default()
+    };
+    let mask = Field::new(&[mask.height() as usize, mask.width() as usize], 1, mask.into_raw())?;
+    Ok((spec, [Obstacle::Mask(mask.into())], Grid::new([side; 2], [0.0; 2], [1024.0; 2])?))
+}
+
+fn projection((spec, obstacles, grid): &(FlowSpec, [Obstacle; 1], Grid)) -> Result<Projection> {
+    Projection::new(spec, obstacles, &Scene::unsolved(spec, obstacles, grid, 0)?)
+}
+
+pub(crate) fn solves() -> Result<Vec<Solve>> {
+    let solve = |size| {
+        let (scene, backend) = (straits(size)?, Backend::cpu());
+        let flow_ms = median(|| Flow::new(&scene.0, &scene.1, &scene.2, 0, &backend).map(drop))?.0;
+        let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+        let peak_kib = status
+            .lines()
+            .find_map(|line| line.strip_prefix("VmHWM:")?.trim_end_matches("kB").trim().parse::<u64>().ok());
+        let system = projection(&scene)?.system;
+        let (solve_ms, convergence) = median(|| solver::solve(&backend, &system).map(|solved| solved.1))?;
+        Ok(Solve {
+            size,
+            iterations: convergence.iterations,
+            solve_ms,
+            flow_ms,
+            peak_mib: peak_kib.map(|kib| kib / 1024),
+        })
+    };
+    [256, 512, 1024, 2048, 4096].into_iter().map(solve).collect()
+}
+
+/// For each cell: the links to the east and to the south, the link to ground, and the right-hand side.
+pub(crate) fn straits_system() -> Result<Field> {
+    let system = projection(&straits(1024)?)?.system;
+    let cell = |at: usize| [system.east[at], system.south[at], system.ground[at], system.rhs[at] as f32];
+    Ok(Field::of_samples(vec![1024, 1024], (0..system.rhs.len()).map(cell)))
+}
+
+#[derive(Serialize)]
+pub(crate) struct Comparison {
+    pub name: &'static str,
+    pub ms: f64,
+    /// What it is held against, and that one's time in ms.
+    pub baseline: Option<(&'static str, f64)>,
+}
+
+type Compare = fn(&'static str) -> Result<Comparison>;
+
+pub(crate) const COMPARISONS: [(&str, Compare); 5] = [
+    ("ocean: 32 Gerstner waves on 512², one thread", |name| {
+        on_one_thread(|| {
+            Ok(Comparison {
+                name,
+                ms: frame(&gerstner(), 512)?,
+                baseline: Some(("a scalar f32 sin_cos loop", scalar_gerstner()?)),
+            })
+        })
+    }),
+    ("ocean: a whole 512² cascade, one thread", |name| {
+        on_one_thread(|| {
+            Ok(Comparison {
+                name,
+                ms: frame(&spectrum(1, 512, 0.0), 512)?,
+                baseline: Some(("rustfft's 2D transforms of its 8 fields", bare_transforms(4)?)),
+            })
+        })
+    }),
+    ("ocean: the same, against only the transforms that it runs", |name| {
+        on_one_thread(|| {
+            Ok(Comparison {
+                name,
+                ms: frame(&spectrum(1, 512, 0.0), 512)?,
+                baseline: Some(("two 2D transforms", bare_transforms(2)?)),
+            })
+        })
+    }),
+    ("ocean: a 256² frame at 30 fps, lingering foam", |name| {
+        let mut playing = playing(&spectrum(1, 256, 2.0), 256)?;
+        // Only some frames lay foam down, so this is the mean over a second's.
+        Ok(Comparison { name, ms: median(|| (0..30).try_for_each(|_| playing.run()))?.0 / 30.0, baseline: None })
+    }),
+    ("ocean: the same frame alone, its foam replayed", |name| {
+        let grid = patch(256)?;
+        let ocean = Ocean::new(&spectrum(1, 256, 2.0), &grid, 0)?;
+        Ok(Comparison { name, ms: median(|| ocean.sample(&Backend::cpu(), &grid, 5.0).map(drop))?.0, baseline: None })
+    }),
+];
+
+/// One sample for each node of the largest cascade.
+fn patch(side: u32) -> Result<Grid> {
+    Grid::new([side; 2], [0.0; 2], [800.0; 2])
+}
+
+fn playing(spec: &OceanSpec, side: u32) -> Result<Playing> {
+    let mut playing = Playing::new(&Backend::cpu(), spec, &patch(side)?, (&patch(side)?).into(), 0.0)?;
+    playing.run().map(|()| playing)
+}
+
+fn frame(spec: &OceanSpec, side: u32) -> Result<f64> {
+    let mut playing = playing(spec, side)?;
+    Ok(median(|| playing.run())?.0)
+}
+
+/// The loop that a game would write first. It gives five sums a sample, where eddyline gives eight
+/// and a unit normal.
+fn scalar_gerstner() -> Result<f64> {
+    let grid = patch(512)?;
+    let waves = Ocean::new(&gerstner(), &grid, 0)?.at(1.0).gerstner;
+    let radians = |turns: glam::DVec2| (turns * std::f64::consts::TAU).as_vec2();
+    let waves: Vec<_> = waves
+        .iter()
+        .map(|wave| {
+            (
+                radians(wave.wavenumber),
+                radians(glam::DVec2::X * wave.phase).x,
+                wave.amplitude as f32,
+                wave.sway().as_vec2(),
+            )
+        })
+        .collect();
+    let mut out = vec![(Vec3::ZERO, Vec2::ZERO); 512 * 512];
+    let run = || {
+        for (index, sums) in out.iter_mut().enumerate() {
+            let point = grid.center(index % 512, index / 512).as_vec2();
+            *sums = waves.iter().fold((Vec3::ZERO, Vec2::ZERO), |(shift, slope), &(k, phase, amplitude, sway)| {
+                let (sine, cosine) = (k.dot(point) + phase).sin_cos();
+                (shift + Vec3::new(-sway.x * sine, amplitude * cosine, -sway.y * sine), slope - k * amplitude * sine)
+            });
+        }
+        black_box(&mut out);
+        Ok(())
+    };
+    Ok(median(run)?.0)
+}
+
+/// The row and column passes of `count` complex 512² transforms, without even the transposes between.
+fn bare_transforms(count: usize) -> Result<f64> {
+    let fft = FftPlanner::new().plan_fft_inverse(512);
+    let (mut fields, mut scratch) =
+        (vec![Complex32::ZERO; count * 512 * 512], vec![Complex32::ZERO; fft.get_inplace_scratch_len()]);
+    let run = || {
+        for field in fields.chunks_mut(512 * 512) {
+            (0..2).for_each(|_| fft.process_with_scratch(black_box(field), &mut scratch));
+        }
+        Ok(())
+    };
+    Ok(median(run)?.0)
+}

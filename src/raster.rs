@@ -1,0 +1,46 @@
+//! Images that a scene is built from.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::math::Plane;
+use crate::{Error, Field, Grid, Result, check};
+
+/// A mask, a height map or a painted flow: a 2D [`Field`] that is stretched over the grid's extent.
+///
+/// Make one with `Raster::from(field)`. A recipe reads its own from files.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Raster {
+    /// Where a recipe said to find it.
+    pub(crate) path: Option<PathBuf>,
+    pub(crate) field: Arc<Field>,
+}
+
+impl Raster {
+    /// One that a recipe has yet to load.
+    pub(crate) fn named(path: PathBuf) -> Self {
+        Self { path: Some(path), field: Arc::default() }
+    }
+
+    /// Each texel, through `read`, which is given at least `channels` of them.
+    pub(crate) fn plane<T>(
+        &self,
+        key: &str,
+        channels: usize,
+        grid: &Grid,
+        read: impl Fn(&[f32]) -> T,
+    ) -> Result<Plane<T>> {
+        let &[height @ 1..=usize::MAX, width @ 1..=usize::MAX] = self.field.shape() else {
+            return Err(Error::input(key, format!("must be a 2D image, not of shape {:?}", self.field.shape())));
+        };
+        check::that(self.field.channels() >= channels, key, format_args!("needs {channels} channels"))?;
+        check::that(self.field.values().iter().all(|value| value.abs() <= 1e9), key, "holds NaN or a value past 1e9")?;
+        Ok(Plane { width, height, wraps: grid.is_tiled(), texels: self.field.samples().map(read).collect() })
+    }
+}
+
+impl From<Field> for Raster {
+    fn from(field: Field) -> Self {
+        Self { path: None, field: Arc::new(field) }
+    }
+}

@@ -1,0 +1,159 @@
+//! Scenes in TOML.
+
+mod document;
+mod tables;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use document::Places;
+use tables::{ObstacleTable, RecipeTable};
+
+use crate::formats::{self, unreadable};
+use crate::{
+    Backend, Field, Flow, FlowSpec, Grid, Noise, NoiseSpec, Obstacle, Ocean, OceanSpec, ParticleSpec, Raster, Result,
+    check,
+};
+
+/// A scene, read from TOML. `docs/recipes.md` lists the keys.
+///
+/// Its `build` methods are the usual constructors, with the file and the line added to any error.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Recipe {
+    /// `seed`
+    pub seed: u64,
+    /// `[grid]`
+    pub grid: Grid,
+    /// `[[obstacle]]`, with their images loaded.
+    pub obstacles: Vec<Obstacle>,
+    /// `[noise]`
+    pub noise: NoiseSpec,
+    /// `[flow]`
+    pub flow: FlowSpec,
+    /// `[ocean]`
+    pub ocean: OceanSpec,
+    /// `[particles]`
+    pub particles: ParticleSpec,
+    places: Places,
+    /// The images that it read.
+    pub(crate) inputs: Vec<PathBuf>,
+}
+
+/// Where a recipe's text came from.
+#[derive(Clone, Copy)]
+pub(crate) struct Source<'a> {
+    pub text: &'a str,
+    /// For messages.
+    pub name: &'a str,
+    /// What its paths are relative to.
+    pub folder: &'a Path,
+}
+
+/// A change to one key, from outside the recipe.
+pub(crate) struct Override {
+    pub key: String,
+    /// As TOML, or else a bare string.
+    pub value: String,
+    /// For messages, such as `--size`.
+    pub origin: String,
+}
+
+impl Recipe {
+    /// Reads a recipe and the images that it names, which are relative to it.
+    ///
+    /// # Errors
+    /// If a file is missing, or a key is unknown or of the wrong type.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        Self::load_with(path.as_ref(), &[])
+    }
+
+    /// As [`Recipe::load`], from text whose paths are relative to `folder`.
+    ///
+    /// # Errors
+    /// As for [`Recipe::load`].
+    pub fn parse(text: &str, folder: impl AsRef<Path>) -> Result<Self> {
+        Self::read(Source { text, name: "recipe", folder: folder.as_ref() }, &[])
+    }
+
+    pub(crate) fn load_with(path: &Path, overrides: &[Override]) -> Result<Self> {
+        let text = std::fs::read_to_string(path).map_err(unreadable(path))?;
+        Self::read(
+            Source { text: &text, name: &path.display().to_string(), folder: path.parent().unwrap_or(path) },
+            overrides,
+        )
+    }
+
+    pub(crate) fn read(source: Source, overrides: &[Override]) -> Result<Self> {
+        let (table, places) = document::read(source, overrides)?;
+        Self::assemble(table, source.folder, places.clone()).map_err(|error| places.locate(error))
+    }
+
+    fn assemble(table: RecipeTable, folder: &Path, places: Places) -> Result<Self> {
+        let RecipeTable { seed, grid, obstacle, noise, mut flow, ocean, particles, .. } = table;
+        let mut inputs = Vec::new();
+        let mut load = |key: &str, raster: &Raster, read: fn(PathBuf) -> Result<Raster>| {
+            let path = folder.join(raster.path.as_deref().unwrap_or(Path::new("")));
+            inputs.push(path.clone());
+            read(path).map_err(|error| crate::Error::input(key, error))
+        };
+        let obstacles = check::each("obstacle", &obstacle, |ObstacleTable { obstacle, range }| {
+            Ok(match obstacle {
+                Obstacle::Mask(mask) => Obstacle::Mask(load("mask", mask, formats::read_mask)?),
+                Obstacle::Terrain { height_map, water_level } => {
+                    let height_map =
+                        stretched(&load("height_map", height_map, formats::read_height_map)?.field, *range);
+                    Obstacle::Terrain { height_map, water_level: *water_level }
+                }
+                Obstacle::Shape(_) => obstacle.clone(),
+            })
+        })?;
+        let heights = check::each("flow.downhill", &flow.downhill, |layer| {
+            load("height_map", &layer.height_map, formats::read_height_map)
+        })?;
+        flow.downhill.iter_mut().zip(heights).for_each(|(layer, loaded)| layer.height_map = loaded);
+        let painted =
+            check::each("flow.file", &flow.file, |layer| load("path", &layer.velocity, formats::read_flow_map))?;
+        flow.file.iter_mut().zip(painted).for_each(|(layer, loaded)| layer.velocity = loaded);
+        Ok(Self { seed, grid: grid.build()?, obstacles, noise, flow, ocean, particles, places, inputs })
+    }
+
+    /// [`Noise::new`] on this scene.
+    ///
+    /// # Errors
+    /// As for that.
+    pub fn build_noise(&self) -> Result<Noise> {
+        self.locate(Noise::new(&self.noise, &self.grid, self.seed))
+    }
+
+    /// [`Flow::new`] on this scene.
+    ///
+    /// # Errors
+    /// As for that.
+    pub fn build_flow(&self, backend: &Backend) -> Result<Flow> {
+        self.locate(Flow::new(&self.flow, &self.obstacles, &self.grid, self.seed, backend))
+    }
+
+    /// [`Ocean::new`] on this scene.
+    ///
+    /// # Errors
+    /// As for that.
+    pub fn build_ocean(&self) -> Result<Ocean> {
+        self.locate(Ocean::new(&self.ocean, &self.grid, self.seed))
+    }
+
+    /// Adds to an error where its key was written.
+    pub(crate) fn locate<T>(&self, result: Result<T>) -> Result<T> {
+        result.map_err(|error| self.places.locate(error))
+    }
+
+    /// Whether the user gave `key`.
+    pub(crate) fn has(&self, key: &str) -> bool {
+        self.places.has(key)
+    }
+}
+
+/// Takes 0 and 1 to the ends of `range`.
+fn stretched(heights: &Arc<Field>, [low, high]: [f64; 2]) -> Raster {
+    heights.map(|height| [(low + (high - low) * f64::from(height[0])) as f32]).into()
+}

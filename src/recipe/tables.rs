@@ -1,0 +1,224 @@
+//! The tables whose TOML differs from their Rust type: points are lists, shapes are keys, and images
+//! are paths.
+
+use std::path::PathBuf;
+
+use glam::{DVec2, DVec3, UVec3, Vec3Swizzles};
+use serde::Deserialize;
+
+use crate::{
+    Curve, Downhill, Emitter, FlowSpec, Goal, Grid, Guide, Inlet, NoiseSpec, Obstacle, OceanSpec, Painted,
+    ParticleSpec, Raster, Region, Result, Shape, Uniform, Vortex, check,
+};
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct RecipeTable {
+    #[serde(rename = "version")]
+    _version: u32,
+    pub seed: u64,
+    pub grid: GridTable,
+    pub obstacle: Vec<ObstacleTable>,
+    pub noise: NoiseSpec,
+    pub flow: FlowSpec,
+    pub ocean: OceanSpec,
+    pub particles: ParticleSpec,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct GridTable {
+    size: Option<Sides<u32>>,
+    origin: Option<Vec<f64>>,
+    extent: Option<Sides<f64>>,
+    tile: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "must be a positive number or a list of them; sizes are whole numbers")]
+enum Sides<T> {
+    Longest(T),
+    Each(Vec<T>),
+}
+
+impl GridTable {
+    pub(super) fn build(self) -> Result<Grid> {
+        let size = match self.size.unwrap_or(Sides::Longest(1024)) {
+            Sides::Longest(side) => vec![side; 2],
+            Sides::Each(sides) => sides,
+        };
+        check::that(
+            (2..=3).contains(&size.len()),
+            "grid.size",
+            format_args!("needs 2 or 3 numbers, not {}", size.len()),
+        )?;
+        let extent = match self.extent.unwrap_or(Sides::Longest(256.0)) {
+            Sides::Longest(metres) => size
+                .iter()
+                .map(|&side| metres * f64::from(side) / f64::from(size.iter().fold(1, |a, &b| b.max(a))))
+                .collect(),
+            Sides::Each(sides) => sides,
+        };
+        let origin = self.origin.unwrap_or_else(|| vec![0.0; size.len()]);
+        for (key, numbers) in [("grid.origin", &origin), ("grid.extent", &extent)] {
+            check::that(
+                numbers.len() == size.len(),
+                key,
+                format_args!("has {} numbers, but the size has {}", numbers.len(), size.len()),
+            )?;
+        }
+        let grid = match size[..] {
+            [width, height] => Grid::new([width, height], DVec2::from_slice(&origin), DVec2::from_slice(&extent)),
+            _ => Grid::volume(UVec3::from_slice(&size), DVec3::from_slice(&origin), DVec3::from_slice(&extent)),
+        };
+        grid.map(|grid| if self.tile { grid.tiled() } else { grid })
+    }
+}
+
+/// Exactly `N` numbers. A plain array would let extra ones pass unseen.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(try_from = "Vec<f64>")]
+struct Numbers<const N: usize>([f64; N]);
+
+impl<const N: usize> TryFrom<Vec<f64>> for Numbers<N> {
+    type Error = String;
+
+    fn try_from(numbers: Vec<f64>) -> Result<Self, String> {
+        numbers.try_into().map(Self).map_err(|numbers: Vec<_>| format!("needs {N} numbers, not {}", numbers.len()))
+    }
+}
+
+/// Two numbers, or three.
+#[derive(Deserialize)]
+#[serde(try_from = "Vec<f64>")]
+enum Vector {
+    Flat(DVec2),
+    Spatial(DVec3),
+}
+
+impl TryFrom<Vec<f64>> for Vector {
+    type Error = String;
+
+    fn try_from(numbers: Vec<f64>) -> Result<Self, String> {
+        match numbers[..] {
+            [x, y] => Ok(Self::Flat(DVec2::new(x, y))),
+            [x, y, z] => Ok(Self::Spatial(DVec3::new(x, y, z))),
+            _ => Err(format!("needs 2 or 3 numbers, not {}", numbers.len())),
+        }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table with center and radius")]
+struct Round<const N: usize> {
+    center: Numbers<N>,
+    radius: f64,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table with min and max")]
+struct Corners<const N: usize> {
+    min: Numbers<N>,
+    max: Numbers<N>,
+}
+
+/// Deserializes `$target` from a table of optional keys, by a body that may refuse with a message.
+macro_rules! table {
+    ($target:ty, { $($key:ident: $kind:ty),+ $(,)? } => $body:expr) => {
+        impl<'de> Deserialize<'de> for $target {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                #[derive(Deserialize)]
+                #[serde(deny_unknown_fields, expecting = "a table")]
+                struct Table {
+                    $($key: Option<$kind>),+
+                }
+                fn build(Table { $($key),+ }: Table) -> Result<$target, &'static str> {
+                    $body
+                }
+                build(Table::deserialize(deserializer)?).map_err(serde::de::Error::custom)
+            }
+        }
+    };
+}
+
+type Points = Vec<Numbers<2>>;
+
+fn to_points(points: Points) -> Vec<DVec2> {
+    points.into_iter().map(|point| point.0.into()).collect()
+}
+
+fn shapes(circle: Option<Round<2>>, rect: Option<Corners<2>>, polygon: Option<Points>) -> impl Iterator<Item = Shape> {
+    let circle = circle.map(|circle| Shape::circle(circle.center.0, circle.radius));
+    [circle, rect.map(|rect| Shape::rect(rect.min.0, rect.max.0)), polygon.map(to_points).map(Shape::Polygon)]
+        .into_iter()
+        .flatten()
+}
+
+fn only<T>(mut given: impl Iterator<Item = T>, problem: &'static str) -> Result<T, &'static str> {
+    given.next().filter(|_| given.next().is_none()).ok_or(problem)
+}
+
+const ONE_SHAPE: &str = "needs exactly one of circle, rect and polygon";
+
+pub(super) struct ObstacleTable {
+    pub obstacle: Obstacle,
+    /// The heights of a height map's black and white.
+    pub range: [f64; 2],
+}
+
+table!(ObstacleTable, {
+    circle: Round<2>, rect: Corners<2>, polygon: Points, mask: PathBuf, height_map: PathBuf, water_level: f64, range: Numbers<2>,
+} => {
+    let terrain = match (height_map, water_level) {
+        (Some(path), Some(water_level)) => Some(Obstacle::Terrain { height_map: Raster::named(path), water_level }),
+        (None, None) if range.is_none() => None,
+        _ => return Err("terrain needs both height_map and water_level"),
+    };
+    let given = shapes(circle, rect, polygon).map(Obstacle::Shape).chain(mask.map(Raster::named).map(Obstacle::Mask)).chain(terrain);
+    let obstacle = only(given, "needs exactly one of mask, height_map, circle, rect and polygon")?;
+    Ok(ObstacleTable { obstacle, range: range.map_or([0.0, 1.0], |range| range.0) })
+});
+
+table!(Uniform, { velocity: Vector } => Ok(match velocity.unwrap_or(Vector::Flat(DVec2::X)) {
+    Vector::Flat(velocity) => Uniform::new(velocity),
+    Vector::Spatial(velocity) => Uniform::spatial(velocity),
+}));
+
+table!(Vortex, { center: Vector, radius: f64, speed: f64 } => {
+    let center = match center.unwrap_or(Vector::Flat(DVec2::splat(128.0))) {
+        Vector::Flat(center) => center,
+        Vector::Spatial(center) => center.xz(),
+    };
+    Ok(Vortex::new(center, radius.unwrap_or(20.0), speed.unwrap_or(2.0)))
+});
+
+table!(Guide, { points: Points, curve: Curve, width: f64, speed: f64 } => {
+    let guide = Guide::new(to_points(points.ok_or("needs points")?), width.unwrap_or(12.0), speed.unwrap_or(1.0));
+    Ok(Guide { curve: curve.unwrap_or_default(), ..guide })
+});
+
+table!(Downhill, { height_map: PathBuf, speed: f64, smoothing: f64, rain: bool } => {
+    let layer = Downhill::new(Raster::named(height_map.ok_or("needs height_map")?), speed.unwrap_or(1.0));
+    Ok(Downhill { smoothing, rain: rain.unwrap_or(layer.rain), ..layer })
+});
+
+table!(Painted, { path: PathBuf, strength: f64, flip_x: bool, flip_y: bool } => {
+    let signs = [flip_x, flip_y].map(|flip| if flip == Some(true) { -1.0 } else { 1.0 });
+    Ok(Painted { velocity: Raster::named(path.ok_or("needs path")?), strength: DVec2::from(signs) * strength.unwrap_or(1.0) })
+});
+
+table!(Inlet, { circle: Round<2>, rect: Corners<2>, polygon: Points, rate: f64 } => {
+    Ok(Inlet::new(only(shapes(circle, rect, polygon), ONE_SHAPE)?, rate.unwrap_or(20.0)))
+});
+
+table!(Goal, { circle: Round<2>, rect: Corners<2>, polygon: Points, rate: f64 } => {
+    Ok(Goal { shape: only(shapes(circle, rect, polygon), ONE_SHAPE)?, rate })
+});
+
+table!(Emitter, { circle: Round<2>, rect: Corners<2>, polygon: Points, sphere: Round<3>, r#box: Corners<3>, count: u64 } => {
+    let sphere = sphere.map(|sphere| Region::Sphere { center: sphere.center.0.into(), radius: sphere.radius });
+    let solid = r#box.map(|corners| Region::Box { min: corners.min.0.into(), max: corners.max.0.into() });
+    let mut given = shapes(circle, rect, polygon).map(Region::Shape).chain(sphere).chain(solid).peekable();
+    let region = if given.peek().is_none() { Region::Everywhere } else { only(given, "can have only one shape")? };
+    Ok(Emitter::new(region, count.unwrap_or(100_000)))
+});

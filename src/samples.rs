@@ -1,0 +1,195 @@
+//! Where a field is evaluated.
+
+use std::borrow::Cow;
+
+use glam::{DVec2, DVec3, UVec2};
+
+use crate::{Error, Grid, Result, check};
+
+/// The places at which to evaluate a field: a grid, a part of one, or scattered points.
+///
+/// Calls take `impl Into<Samples>`, so `&grid` and a slice of [`DVec2`] or [`DVec3`] both serve.
+#[derive(Clone, Debug)]
+pub struct Samples<'a> {
+    pub(crate) layout: Layout<'a>,
+    pub(crate) dimensions: usize,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Layout<'a> {
+    /// Every combination of these coordinates, with x fastest.
+    Axes([Vec<f64>; 3]),
+    /// `dimensions` coordinates a point.
+    Points(Cow<'a, [f64]>),
+}
+
+impl Samples<'static> {
+    /// The cells of `grid` from `first`, `size` of them along x and y.
+    ///
+    /// They get, bit for bit, the values that they have in the whole grid.
+    ///
+    /// # Errors
+    /// If the region is empty or leaves the grid.
+    pub fn region(grid: &Grid, first: impl Into<UVec2>, size: impl Into<UVec2>) -> Result<Self> {
+        let (first, size, whole) = (first.into(), size.into(), grid.size().truncate());
+        let fits = size.min_element() > 0 && first.saturating_add(size).cmple(whole).all();
+        check::that(fits, "region", format_args!("must hold a cell and lie inside the {}x{} grid", whole.x, whole.y))?;
+        Ok(Self::of_grid(grid, first.extend(0).as_dvec3() + 0.5, size.extend(grid.size().z).to_array()))
+    }
+
+    /// The corners of the grid's cells, where a mesh has its vertices: one more along each axis.
+    pub fn corners(grid: &Grid) -> Self {
+        Self::of_grid(grid, DVec3::ZERO, (grid.size() + 1).to_array())
+    }
+
+    fn of_grid(grid: &Grid, first: DVec3, count: [u32; 3]) -> Self {
+        let axes = std::array::from_fn(|axis| {
+            if axis >= grid.dimensions() {
+                return vec![0.0];
+            }
+            let (origin, extent, cells) = (grid.origin()[axis], grid.extent()[axis], f64::from(grid.size()[axis]));
+            (0..count[axis]).map(|index| origin + (first[axis] + f64::from(index)) * extent / cells).collect()
+        });
+        Self { layout: Layout::Axes(axes), dimensions: grid.dimensions() }
+    }
+
+    /// Points from `dimensions` coordinates each.
+    pub(crate) fn of_coordinates(coordinates: Vec<f64>, dimensions: usize) -> Self {
+        Self { layout: Layout::Points(coordinates.into()), dimensions }
+    }
+}
+
+impl Samples<'_> {
+    /// How many samples there are.
+    pub fn len(&self) -> usize {
+        match &self.layout {
+            Layout::Axes(axes) => axes.iter().map(Vec::len).product(),
+            Layout::Points(coordinates) => coordinates.len() / self.dimensions,
+        }
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The result's shape, slowest axis first, without its channels.
+    pub(crate) fn shape(&self) -> Vec<usize> {
+        match &self.layout {
+            Layout::Axes(axes) => axes[..self.dimensions].iter().rev().map(Vec::len).collect(),
+            Layout::Points(_) => vec![self.len()],
+        }
+    }
+
+    pub(crate) fn position(&self, index: usize) -> DVec3 {
+        match &self.layout {
+            Layout::Axes([x, y, z]) => {
+                let row = index / x.len();
+                DVec3::new(x[index % x.len()], y[row % y.len()], z[row / y.len()])
+            }
+            Layout::Points(coordinates) => {
+                let point = &coordinates[index * self.dimensions..][..self.dimensions];
+                DVec3::new(point[0], point[1], point.get(2).copied().unwrap_or(0.0))
+            }
+        }
+    }
+
+    pub(crate) fn positions(&self) -> impl Iterator<Item = DVec3> {
+        (0..self.len()).map(|index| self.position(index))
+    }
+
+    /// The same places as scattered points, which can then move.
+    pub(crate) fn into_points(self) -> Self {
+        if let Layout::Points(_) = self.layout {
+            return self;
+        }
+        let coordinates = self.positions().flat_map(|point| point.to_array().into_iter().take(self.dimensions));
+        Samples::of_coordinates(coordinates.collect(), self.dimensions)
+    }
+
+    pub(crate) fn into_owned(self) -> Samples<'static> {
+        let layout = match self.layout {
+            Layout::Axes(axes) => Layout::Axes(axes),
+            Layout::Points(coordinates) => Layout::Points(coordinates.into_owned().into()),
+        };
+        Samples { layout, dimensions: self.dimensions }
+    }
+
+    pub(crate) fn span(&self) -> Span {
+        // Magnitudes order as their bits do, with NaN on top, and an integer maximum vectorises.
+        let farthest = |values: &[f64]| {
+            let top = values.iter().map(|value| (value.abs().to_bits() >> 32) as i32).fold(0, i32::max);
+            (top as u64) << 32
+        };
+        let (key, bits) = match &self.layout {
+            Layout::Axes(axes) => ("grid.origin", axes.iter().map(|axis| farthest(axis)).fold(0, u64::max)),
+            Layout::Points(coordinates) => ("points", farthest(coordinates)),
+        };
+        Span { key, dimensions: self.dimensions, farthest: f64::from_bits(bits) }
+    }
+}
+
+/// What a field must know of some samples to accept them.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Span {
+    key: &'static str,
+    dimensions: usize,
+    /// The largest coordinate's magnitude, to six digits.
+    farthest: f64,
+}
+
+impl Span {
+    pub(crate) fn check(self, dimensions: usize, reach: f64) -> Result<()> {
+        let problem = if self.dimensions != dimensions {
+            format!("the samples are {}D, but the field is {dimensions}D", self.dimensions)
+        } else if !self.farthest.is_finite() {
+            "a coordinate is NaN or infinite".to_owned()
+        } else if self.farthest > reach {
+            format!("a sample is {:.3e} m from zero, and this field is accurate to {reach:.3e} m", self.farthest)
+        } else {
+            return Ok(());
+        };
+        Err(Error::input(self.key, problem))
+    }
+}
+
+impl From<&Grid> for Samples<'static> {
+    fn from(grid: &Grid) -> Self {
+        Self::of_grid(grid, DVec3::splat(0.5), grid.size().to_array())
+    }
+}
+
+impl<'a> From<&'a Samples<'_>> for Samples<'a> {
+    fn from(samples: &'a Samples<'_>) -> Self {
+        let layout = match &samples.layout {
+            Layout::Axes(axes) => Layout::Axes(axes.clone()),
+            Layout::Points(coordinates) => Layout::Points(Cow::Borrowed(coordinates)),
+        };
+        Self { layout, dimensions: samples.dimensions }
+    }
+}
+
+macro_rules! from_points {
+    ($point:ty, $dimensions:literal) => {
+        impl<'a> From<&'a [$point]> for Samples<'a> {
+            fn from(points: &'a [$point]) -> Self {
+                Self { layout: Layout::Points(bytemuck::cast_slice(points).into()), dimensions: $dimensions }
+            }
+        }
+
+        impl<'a> From<&'a Vec<$point>> for Samples<'a> {
+            fn from(points: &'a Vec<$point>) -> Self {
+                points.as_slice().into()
+            }
+        }
+
+        impl<'a, const N: usize> From<&'a [$point; N]> for Samples<'a> {
+            fn from(points: &'a [$point; N]) -> Self {
+                points.as_slice().into()
+            }
+        }
+    };
+}
+
+from_points!(DVec2, 2);
+from_points!(DVec3, 3);

@@ -1,0 +1,182 @@
+//! A batch of samples, one array a quantity, small enough to stay in the first-level cache.
+
+use std::ops::{Deref, DerefMut};
+
+use fearless_simd::f32x4;
+use fearless_simd::prelude::*;
+use glam::DVec3;
+
+use crate::Grid;
+
+/// Samples in a batch: a whole number of vectors at every width.
+pub(crate) const BATCH: usize = 128;
+
+/// A native vector of `f32`.
+pub(crate) type F<S> = <S as Simd>::f32s;
+/// A native vector of `u32`.
+pub(crate) type U<S> = <S as Simd>::u32s;
+
+/// One quantity for each sample of a batch.
+#[derive(Clone, Copy)]
+#[repr(C, align(64))]
+pub(crate) struct Lanes<T = f32>(pub [T; BATCH]);
+
+impl Lanes {
+    pub(crate) const ZERO: Self = Self([0.0; BATCH]);
+
+    #[inline(always)]
+    pub(crate) fn get<S: Simd>(&self, simd: S, at: usize) -> F<S> {
+        F::<S>::from_slice(simd, &self.0[at..at + F::<S>::LEN])
+    }
+
+    #[inline(always)]
+    pub(crate) fn set<S: Simd>(&mut self, _: S, at: usize, value: F<S>) {
+        value.store_slice(&mut self.0[at..at + F::<S>::LEN]);
+    }
+
+    #[inline(always)]
+    pub(crate) fn add<S: Simd>(&mut self, simd: S, at: usize, value: F<S>) {
+        self.set(simd, at, self.get(simd, at) + value);
+    }
+
+    /// Adds `value * factor`.
+    #[inline(always)]
+    pub(crate) fn add_scaled<S: Simd>(&mut self, simd: S, at: usize, value: F<S>, factor: impl SimdInto<F<S>, S>) {
+        self.set(simd, at, value.mul_add(factor, self.get(simd, at)));
+    }
+}
+
+impl Lanes<u32> {
+    #[inline(always)]
+    pub(crate) fn get<S: Simd>(&self, simd: S, at: usize) -> U<S> {
+        U::<S>::from_slice(simd, &self.0[at..at + U::<S>::LEN])
+    }
+
+    #[inline(always)]
+    pub(crate) fn set<S: Simd>(&mut self, _: S, at: usize, value: U<S>) {
+        value.store_slice(&mut self.0[at..at + U::<S>::LEN]);
+    }
+}
+
+impl Lanes<f64> {
+    /// The two vectors of `f64` that narrow to one of `f32`.
+    #[inline(always)]
+    pub(crate) fn get<S: Simd>(&self, simd: S, at: usize) -> [S::f64s; 2] {
+        let (low, high) = self.0[at..at + F::<S>::LEN].split_at(S::f64s::LEN);
+        [S::f64s::from_slice(simd, low), S::f64s::from_slice(simd, high)]
+    }
+
+    /// The difference from `origin`, taken before rounding to `f32`.
+    #[inline(always)]
+    pub(crate) fn minus<S: Simd>(&self, simd: S, at: usize, origin: f64) -> F<S> {
+        let [low, high] = self.get(simd, at);
+        (low - origin).narrow(high - origin)
+    }
+}
+
+impl<T> Deref for Lanes<T> {
+    type Target = [T; BATCH];
+
+    #[inline(always)]
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl<T> DerefMut for Lanes<T> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.0
+    }
+}
+
+/// Up to [`BATCH`] positions. The lanes past `len` repeat the last one.
+#[derive(Clone)]
+pub(crate) struct Batch {
+    pub axes: [Lanes<f64>; 3],
+    pub len: usize,
+}
+
+impl Batch {
+    pub(crate) const EMPTY: Self = Self { axes: [Lanes([0.0; BATCH]); 3], len: 0 };
+
+    /// Takes points of `D` coordinates each.
+    #[inline(always)]
+    pub(crate) fn load<const D: usize>(&mut self, coordinates: &[f64]) {
+        let points = coordinates.as_chunks::<D>().0;
+        self.len = points.len().min(BATCH);
+        for (lane, point) in points[..self.len].iter().enumerate() {
+            for axis in 0..D {
+                self.axes[axis][lane] = point[axis];
+            }
+        }
+        for axis in 0..D {
+            self.axes[axis][self.len..].fill(points[self.len - 1][axis]);
+        }
+    }
+
+    /// Moves every position to its image inside `grid`.
+    #[inline(always)]
+    pub(crate) fn wrap<S: Simd>(&mut self, simd: S, grid: &Grid) {
+        for axis in 0..grid.dimensions() {
+            let (origin, extent) = (grid.origin()[axis], grid.extent()[axis]);
+            for lanes in self.axes[axis].chunks_exact_mut(S::f64s::LEN) {
+                let position = S::f64s::from_slice(simd, lanes);
+                (position - ((position - origin) / extent).floor() * extent).store_slice(lanes);
+            }
+        }
+    }
+
+    /// The lowest and the highest coordinates along x and y.
+    #[inline(always)]
+    pub(crate) fn bounds<S: Simd>(&self, simd: S) -> [DVec3; 2] {
+        let mut bounds = [DVec3::ZERO; 2];
+        for axis in 0..2 {
+            let [mut low, mut high] = [S::f64s::splat(simd, self.axes[axis][0]); 2];
+            for lanes in self.axes[axis].chunks_exact(S::f64s::LEN) {
+                let position = S::f64s::from_slice(simd, lanes);
+                (low, high) = (low.min(position), high.max(position));
+            }
+            (bounds[0][axis], bounds[1][axis]) = (low.reduce_min(), high.reduce_max());
+        }
+        bounds
+    }
+}
+
+/// The first lane of each vector that holds one of `len` samples.
+#[inline(always)]
+pub(crate) fn vectors<S: Simd>(_: S, len: usize) -> impl Iterator<Item = usize> {
+    (0..len.div_ceil(F::<S>::LEN).min(BATCH / F::<S>::LEN)).map(|vector| vector * F::<S>::LEN)
+}
+
+#[inline(always)]
+pub(crate) fn splat<S: Simd>(simd: S, value: f32) -> F<S> {
+    F::<S>::splat(simd, value)
+}
+
+/// Adding this rounds an `f64` below 2⁵¹ to an integer, which lands in the low bits.
+pub(super) const ROUNDER: f64 = 1.5 * (1u64 << 52) as f64;
+
+/// Splits `position * rate + shift` into a cell, modulo 2³², and a fraction in [0, 1].
+#[inline(always)]
+pub(crate) fn cell_and_fraction<S: Simd>(_: S, position: [S::f64s; 2], rate: f64, shift: f64) -> (U<S>, F<S>) {
+    let (low, high) = (position[0].mul_add(rate, shift - 0.5), position[1].mul_add(rate, shift - 0.5));
+    let (low_cell, high_cell) = (low + ROUNDER, high + ROUNDER);
+    let from_center = (low - (low_cell - ROUNDER)).narrow(high - (high_cell - ROUNDER));
+    (low_cell.to_bits().narrow(high_cell.to_bits()), from_center + 0.5)
+}
+
+/// How far `turns` is from the nearest whole turn, in [-0.5, 0.5].
+#[inline(always)]
+pub(crate) fn nearest_turn<S: Simd>(_: S, turns: [S::f64s; 2]) -> F<S> {
+    let [low, high] = turns;
+    (low - ((low + ROUNDER) - ROUNDER)).narrow(high - ((high + ROUNDER) - ROUNDER))
+}
+
+/// Turns four samples of four channels into four channels of four samples, or back.
+#[inline(always)]
+pub(crate) fn transpose<S: Simd>([a, b, c, d]: [f32x4<S>; 4]) -> [f32x4<S>; 4] {
+    let ((ac_low, ac_high), (bd_low, bd_high)) = (a.interleave(c), b.interleave(d));
+    let ((first, second), (third, fourth)) = (ac_low.interleave(bd_low), ac_high.interleave(bd_high));
+    [first, second, third, fourth]
+}
