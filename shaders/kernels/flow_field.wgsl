@@ -16,7 +16,7 @@ struct Edge {
     end: Fixed,
     tangent: vec2<f32>,
     span: f32,    // m
-    swell: f32,   // m: a circle's radius
+    swell: f32,   // m past the outline: a circle's radius
     bound: f32,   // m: its outline has no effect farther than this from its first vertex, on an axis
     count: u32,   // edges in its outline
     hollow: u32,  // 1 if the solid is outside its outline
@@ -87,7 +87,7 @@ fn walls_near(position: Fixed) -> Near {
         if any(abs(offset) > vec2(edges[first].bound)) {
             continue;
         }
-        var nearest = vec3(1e30, 0.0, 0.0);
+        var nearest = vec3(flow.reach, 0.0, 0.0);
         var inside = edges[first].hollow != 0u;
         for (var index = first; index < first + edges[first].count; index++) {
             let edge = edges[index];
@@ -100,7 +100,7 @@ fn walls_near(position: Fixed) -> Near {
             inside = inside != (past_start != (from_end.y > 0.0) && past_start == to_the_left);
             offset = from_end;
         }
-        nearest = select(nearest, -nearest, inside);
+        nearest = select(nearest, -nearest - vec3(2.0 * edges[first].swell, 0.0, 0.0), inside);
         wall = select(wall, nearest, nearest.x < wall.x);
     }
     if flow.mask.size.x != 0u {

@@ -117,9 +117,9 @@ pub(super) struct InspectArgs {
 
 #[derive(Args)]
 pub(super) struct BenchArgs {
-    /// The sides to time; a size has that many squared samples
-    #[arg(long, value_delimiter = ',', default_value = "64,256,1024", value_parser = clap::value_parser!(u32).range(8..=4096))]
-    pub sizes: Vec<u32>,
+    /// The sides to time; a size has that many squared samples [default: 64,256,1024; solves up to 4096]
+    #[arg(long, value_delimiter = ',',  value_parser = clap::value_parser!(u32).range(8..=4096))]
+    pub sizes: Option<Vec<u32>>,
     /// Only the kernels and comparisons whose names contain this
     #[arg(long, value_name = "TEXT", default_value = "", hide_default_value = true)]
     pub only: String,

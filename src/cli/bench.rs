@@ -27,7 +27,11 @@ pub(super) fn run(args: &BenchArgs) -> Result<bool> {
     }
 
     // First, while the process's peak memory is still theirs.
-    let solves = if wanted(targets::SOLVES) { busy("solving", targets::solves)? } else { Vec::new() };
+    let solves = if wanted(targets::SOLVES) {
+        busy("solving", || targets::solves(args.sizes.as_deref().unwrap_or(&[256, 512, 1024, 2048, 4096])))?
+    } else {
+        Vec::new()
+    };
     if as_text && !solves.is_empty() {
         say(format_args!(
             "\n{:<30}{:>11}{:>9}{:>13}{:>11}",
@@ -57,9 +61,13 @@ pub(super) fn run(args: &BenchArgs) -> Result<bool> {
     if as_text && !comparisons.is_empty() {
         say("");
         for it in &comparisons {
-            let baseline = it
-                .baseline
-                .map_or(String::new(), |(name, ms)| format!("; {name} {ms:.2}, a ratio of {:.1}", ms / it.ms));
+            let baseline = it.baseline.map_or(String::new(), |(name, ms)| {
+                format!(
+                    "; {name}: {ms:.2}, {:.1} times as {}",
+                    (ms / it.ms).max(it.ms / ms),
+                    if ms > it.ms { "slow" } else { "fast" }
+                )
+            });
             say(format_args!("{:<58}{:>7.2}{baseline}", it.name, it.ms));
         }
     }
@@ -73,10 +81,10 @@ pub(super) fn run(args: &BenchArgs) -> Result<bool> {
             "size", "reference", "SIMD x1", "gain", "SIMD all", "M/s", "upload", "kernel", "read-back", "error"
         ));
     }
-    let (mut kernels, mut passed) = (Vec::new(), true);
+    let (mut kernels, mut passed, sizes) = (Vec::new(), true, args.sizes.as_deref().unwrap_or(&[64, 256, 1024]));
     for case in cases {
-        let rows = progress(case.name, args.sizes.len() as u64)
-            .wrap_iter(args.sizes.iter())
+        let rows = progress(case.name, sizes.len() as u64)
+            .wrap_iter(sizes.iter())
             .map(|&side| measure(case, side, gpu.as_ref()));
         let rows = rows.collect::<Result<Vec<_>>>()?;
         let (whole, resident) = (crossover(&rows, |gpu| gpu.total_ms), crossover(&rows, |gpu| gpu.kernel_ms));

@@ -51,24 +51,24 @@ impl<T: Copy + Send + Sync> Plane<T> {
     }
 
     /// The texel that a read at `(x, y)` lands on.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn resolve(&self, x: isize, y: isize) -> (usize, usize) {
         (resolve(x, self.width, self.wraps), resolve(y, self.height, self.wraps))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn get(&self, x: isize, y: isize) -> T {
         self[self.resolve(x, y)]
     }
 
     /// The texel at `step` from `(x, y)`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn beside(&self, (x, y): (usize, usize), step: (isize, isize)) -> T {
         self.get(x as isize + step.0, y as isize + step.1)
     }
 
     /// The cell at `step` from `(x, y)`, unless that is past an edge that does not wrap.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn neighbour(&self, (x, y): (usize, usize), step: (isize, isize)) -> Option<(usize, usize)> {
         let (x, y) = (x as isize + step.0, y as isize + step.1);
         (self.wraps || ((x as usize) < self.width && (y as usize) < self.height)).then(|| self.resolve(x, y))

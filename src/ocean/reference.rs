@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use glam::{DMat2, DVec2, DVec3, Vec3Swizzles, dvec2, dvec3};
-use rustfft::num_complex::Complex64;
+use num_complex::Complex64;
 
 use super::Moment;
 use super::cascade::Cascade;

@@ -3,8 +3,8 @@
 use std::hint::black_box;
 
 use glam::{Vec2, Vec3};
+use num_complex::Complex32;
 use rustfft::FftPlanner;
-use rustfft::num_complex::Complex32;
 use serde::Serialize;
 
 use super::Workload;
@@ -37,7 +37,7 @@ fn straits(side: u32) -> Result<(FlowSpec, [Obstacle; 1], Grid)> {
     let spec = FlowSpec {
         edges: Edges::Closed,
         inlet: vec![Inlet::new(Shape::circle([560.0, 40.0], 16.0), 50.0)],
-        goal: vec![Goal::new(Shape::circle([960.0, 740.0], 16.0))],
+        goal: vec![Goal::new(Shape::circle([960.0, 790.0], 16.0))],
         ..FlowSpec::default()
     };
     let mask = Field::new(&[mask.height() as usize, mask.width() as usize], 1, mask.into_raw())?;
@@ -48,7 +48,8 @@ fn projection((spec, obstacles, grid): &(FlowSpec, [Obstacle; 1], Grid)) -> Resu
     Projection::new(spec, obstacles, &Scene::unsolved(spec, obstacles, grid, 0)?)
 }
 
-pub(crate) fn solves() -> Result<Vec<Solve>> {
+/// Give rising `sizes`, so that each peak is its own.
+pub(crate) fn solves(sizes: &[u32]) -> Result<Vec<Solve>> {
     let solve = |size| {
         let (scene, backend) = (straits(size)?, Backend::cpu());
         let flow_ms = median(|| Flow::new(&scene.0, &scene.1, &scene.2, 0, &backend).map(drop))?.0;
@@ -66,7 +67,7 @@ pub(crate) fn solves() -> Result<Vec<Solve>> {
             peak_mib: peak_kib.map(|kib| kib / 1024),
         })
     };
-    [256, 512, 1024, 2048, 4096].into_iter().map(solve).collect()
+    sizes.iter().copied().map(solve).collect()
 }
 
 /// For each cell: the links to the east and to the south, the link to ground, and the right-hand side.

@@ -16,6 +16,8 @@ const SLIVER: f32 = 0.05;
 
 pub(crate) struct Basin {
     pub grid: Grid,
+    /// Of a cell, in metres.
+    sides: [f64; 2],
     /// From each cell's centre to the nearest wall, in metres.
     pub distance: Plane<f32>,
     pub water: Plane<bool>,
@@ -64,22 +66,30 @@ impl Basin {
                 share * depth.as_ref().map_or(1.0, |depth| (depth[ahead] + depth[behind]) / 2.0)
             })
         });
-        let mut basin = Self { grid: *grid, body: water.map(|_| 0), distance, water, faces, bodies: Vec::new() };
+        let mut basin = Self {
+            grid: *grid,
+            sides: grid.cell().truncate().into(),
+            body: water.map(|_| 0),
+            distance,
+            water,
+            faces,
+            bodies: Vec::new(),
+        };
         basin.find_bodies();
         Ok(basin)
     }
 
     /// The open width of a side of `cell`, times its relative depth, in metres.
-    #[inline]
+    #[inline(always)]
     pub(super) fn opening(&self, (x, y): Cell, (dx, dy): (isize, isize)) -> f64 {
         let face = (x + usize::from(dx > 0), y + usize::from(dy > 0));
         f64::from(self.faces[dy.unsigned_abs()][face]) * self.spacing((dy, dx))
     }
 
     /// The distance to the next cell toward `side`, in metres.
-    #[inline]
+    #[inline(always)]
     pub(super) fn spacing(&self, side: (isize, isize)) -> f64 {
-        self.grid.cell()[side.1.unsigned_abs()]
+        self.sides[side.1.unsigned_abs()]
     }
 
     pub(super) fn wet_cells(&self) -> impl Iterator<Item = Cell> {
@@ -137,8 +147,20 @@ fn is_along_one_shore(water: &Plane<bool>, cells: [Cell; 2], (dx, dy): (isize, i
 }
 
 /// How many separate stretches of water lie round a cell.
-fn shores_around(water: &Plane<bool>, cell: Cell) -> usize {
-    (0..8).filter(|&index| water.beside(cell, RING[index]) && !water.beside(cell, RING[(index + 7) % 8])).count()
+pub(crate) fn shores_around(water: &Plane<bool>, cell: Cell) -> u32 {
+    let ring = ring(water, cell);
+    // A lone rock has water all round, and no one side to it.
+    if ring == u8::MAX { 4 } else { (ring & !ring.rotate_left(1)).count_ones() }
+}
+
+/// A bit for each cell of the [`RING`] that is water.
+#[inline(always)]
+fn ring(water: &Plane<bool>, cell: Cell) -> u8 {
+    let mut ring = 0;
+    for (bit, step) in RING.into_iter().enumerate() {
+        ring |= u8::from(water.beside(cell, step)) << bit;
+    }
+    ring
 }
 
 /// The distance to the walls from each cell's centre, and whether the cell is water.
@@ -176,16 +198,13 @@ fn is_blocked(walls: &Walls, start: DVec2, step: DVec2, mut gap: f64) -> bool {
 /// What a land cell should hold so that a bilinear look-up carries the water's `values` up to the
 /// shore: their mean beside it or, in a wall between two waters, only what both have in common.
 pub(crate) fn beside_water(values: &Plane<Vec2>, water: &Plane<bool>, cell: Cell) -> Vec2 {
-    let wet = |first: usize| {
-        RING[first..]
-            .iter()
-            .step_by(2)
-            .filter(move |&&step| water.beside(cell, step))
-            .map(move |&step| values.beside(cell, step))
-    };
-    let Some(touching) = [0, 1].map(wet).into_iter().find(|ring| ring.clone().next().is_some()) else {
+    const FACES: u8 = 0b0101_0101;
+    let ring = ring(water, cell);
+    if ring == 0 {
         return Vec2::ZERO;
-    };
+    }
+    let nearest = if ring & FACES == 0 { ring } else { ring & FACES };
+    let touching = (0..8).filter(|bit| nearest >> bit & 1 == 1).map(|bit| values.beside(cell, RING[bit]));
     if shores_around(water, cell) <= 1 {
         return touching.clone().sum::<Vec2>() / touching.count() as f32;
     }

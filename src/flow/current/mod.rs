@@ -9,7 +9,7 @@ mod layers;
 mod sources;
 mod wayfinding;
 
-pub(crate) use basin::{Basin, beside_water, water_cells};
+pub(crate) use basin::{Basin, beside_water, shores_around, water_cells};
 use glam::{Vec2, Vec4};
 
 use super::solver::{self, Convergence, System};
@@ -111,6 +111,7 @@ impl Current {
 
 impl Basin {
     /// The wanted velocity through a side of `cell`, outward.
+    #[inline(always)]
     fn outward(wanted: &Plane<Vec2>, cell: (usize, usize), side: (isize, isize)) -> f64 {
         f64::from((wanted[cell] + wanted.beside(cell, side)).dot(Vec2::new(side.0 as f32, side.1 as f32))) / 2.0
     }

@@ -146,7 +146,10 @@ fn in_scene(
         for _ in 0..most_steps {
             match steps_to_goal.nearest(point) {
                 0 => return Fate::Reached,
-                _ if !water.nearest(point) => return Fate::Aground,
+                // A wall too thin to cover a centre is a land texel with a positive distance.
+                _ if distance.bilinear(point) < 0.0 || (!water.nearest(point) && distance.nearest(point) > 0.0) => {
+                    return Fate::Aground;
+                }
                 _ if !water.wraps
                     && (point.min_element() < 0.0 || point.x > water.width as f64 || point.y > water.height as f64) =>
                 {

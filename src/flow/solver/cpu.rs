@@ -1,5 +1,8 @@
 //! The solver's steps in SIMD on all cores. The WGSL twin is `shaders/kernels/solver.wgsl`.
 
+use std::ops::Range;
+
+use glam::Vec4;
 use rayon::prelude::*;
 
 use super::hierarchy::{Graph, Hierarchy};
@@ -9,20 +12,18 @@ use crate::Result;
 use crate::simd::{Level, dispatch};
 
 /// Nodes in a task. Sums are taken task by task, so they do not depend on the threads.
-const TASK: usize = 8192;
+const TASK: usize = 4096;
+/// Land is skipped in stretches of this many cells.
+const STRETCH: usize = 32;
 
 pub(super) struct Solver<'a> {
-    simd: Level,
-    hierarchy: &'a Hierarchy<'a>,
-    levels: Vec<Vectors>,
-    /// Level 0's x, which needs the digits.
-    solution: Vec<f64>,
+    levels: Vec<(Matrix<'a>, Vectors)>,
 }
 
 /// Named as in [`Step`].
 struct Vectors {
     r: Vec<f32>,
-    /// It ends in a zero, for the finer nodes that have no aggregate.
+    /// It ends in a zero, for the finer nodes that have no aggregate. Level 0's is the pressure itself.
     x: Vec<f32>,
     d: Vec<f32>,
     q: Vec<f32>,
@@ -30,43 +31,38 @@ struct Vectors {
     t: Vec<f32>,
     /// d·q
     curvature: f64,
+    /// How far the last step moved along d.
+    stride: f32,
 }
 
 impl<'a> Solver<'a> {
     pub(super) fn new(simd: Level, hierarchy: &'a Hierarchy) -> Self {
-        let vectors = |level: usize| {
+        let level = |level: usize| {
             let [r, d, q, z, t] = [0; 5].map(|_| vec![0.0; hierarchy.len(level)]);
-            Vectors { x: vec![0.0; if level == 0 { 0 } else { r.len() + 1 }], r, d, q, z, t, curvature: 0.0 }
+            let x = vec![0.0; if level == 0 { 0 } else { r.len() + 1 }];
+            (Matrix::new(simd, hierarchy, level), Vectors { r, x, d, q, z, t, curvature: 0.0, stride: 0.0 })
         };
-        Self {
-            simd,
-            hierarchy,
-            levels: (0..=hierarchy.coarsest()).map(vectors).collect(),
-            solution: vec![0.0; hierarchy.len(0)],
-        }
+        Self { levels: (0..=hierarchy.coarsest()).map(level).collect() }
     }
 
     fn step(&mut self, level: usize, step: Step) {
-        let (simd, hierarchy) = (self.simd, self.hierarchy);
         let (fine, coarser) = self.levels.split_at_mut(level + 1);
-        let Vectors { r, x, d, q, z, t, curvature } = &mut fine[level];
-        let matrix = Matrix { simd, hierarchy, level };
+        let (matrix, vectors) = &mut fine[level];
+        let (Vectors { r, x, z, t, .. }, simd, hierarchy) = (&mut *vectors, matrix.simd, matrix.hierarchy);
         match step {
             Step::Presmooth => {
-                let inverse_diagonal = &hierarchy.inverse_diagonals[level];
-                each(z, |first, z| {
-                    zip(simd, z, &r[first..], &inverse_diagonal[first..], |_, r, scale| DAMPING[0] * r * scale)
-                });
+                let scale = &hierarchy.inverse_diagonals[level];
+                matrix.each(z, |at, z| zip(simd, z, [&r[at..], &scale[at..]], |_, [r, scale]| DAMPING[0] * r * scale));
                 matrix.smooth(z, r, DAMPING[1], t);
             }
             Step::Restrict => {
-                each(z, |first, z| {
-                    matrix.apply(t, first, z);
-                    zip(simd, z, &r[first..], &r[first..], |applied, r, _| r - applied);
+                matrix.each(z, |at, z| {
+                    matrix.apply(t, at, z);
+                    zip(simd, z, [&r[at..]], |applied, [r]| r - applied);
                 });
-                let merge = &hierarchy.merges[level];
-                each(&mut coarser[0].r, |first, sums| {
-                    for (sum, range) in sums.iter_mut().zip(merge.starts[first..].windows(2)) {
+                let (merge, (coarse, sums)) = (&hierarchy.merges[level], &mut coarser[0]);
+                coarse.each(&mut sums.r, |at, sums| {
+                    for (sum, range) in sums.iter_mut().zip(merge.starts[at..].windows(2)) {
                         *sum = merge.members[range[0] as usize..range[1] as usize]
                             .iter()
                             .map(|&node| z[node as usize])
@@ -79,57 +75,63 @@ impl<'a> Solver<'a> {
                     *x = dot(simd, row, r) as f32;
                 }
             }
-            Step::Prolong => each(t, |first, t| {
-                for (t, &parent) in t.iter_mut().zip(&hierarchy.merges[level].parents[first..]) {
-                    *t += OVERCORRECTION * coarser[0].x[parent as usize];
+            Step::Prolong => matrix.each(t, |at, t| {
+                let correction = &coarser[0].1.x[..];
+                for (t, &parent) in t.iter_mut().zip(&hierarchy.merges[level].parents[at..]) {
+                    *t += OVERCORRECTION * correction[parent as usize];
                 }
             }),
             Step::Postsmooth => {
                 matrix.smooth(t, r, DAMPING[1], z);
                 matrix.smooth(z, r, DAMPING[0], t);
             }
-            Step::Advance { first: true } => std::mem::swap(d, t),
-            Step::Advance { first: false } => {
-                let [overlap] = total(t, |first, t| [dot(simd, t, &q[first..])]);
-                let keep = -ratio(overlap, *curvature);
-                each(d, |first, d| zip(simd, d, &t[first..], &t[first..], |d, t, _| t + keep * d));
-            }
+            Step::Advance { first } => vectors.advance(matrix, first),
         }
-        if let Step::Advance { first: from_zero } = step {
-            let [bend, pull] = total(q, |first, q| {
-                matrix.apply(d, first, q);
-                [dot(simd, q, &d[first..]), dot(simd, &r[first..first + q.len()], &d[first..])]
-            });
-            let (stride, kept) = (ratio(pull, bend), if from_zero { 0.0 } else { 1.0 });
-            *curvature = bend;
-            each(r, |first, r| zip(simd, r, &q[first..], &q[first..], |r, q, _| r - stride * q));
-            each(x, |first, x| zip(simd, x, &d[first..], &d[first..], |x, d, _| kept * x + stride * d));
-            if level == 0 {
-                let advance = |x: f64, d: f32, _| f64::from(kept) * x + f64::from(stride) * f64::from(d);
-                each(&mut self.solution, |first, x| zip(simd, x, &d[first..], &d[first..], advance));
-            }
+    }
+}
+
+impl Vectors {
+    fn advance(&mut self, matrix: &Matrix, first: bool) {
+        let (Self { r, x, d, q, t, curvature: last_curvature, .. }, simd) = (&mut *self, matrix.simd);
+        if first {
+            std::mem::swap(d, t);
+        } else {
+            let [overlap] = matrix.total(t, |at, t| [dot(simd, t, &q[at..])]);
+            let keep = -ratio(overlap, *last_curvature);
+            matrix.each(d, |at, d| zip(simd, d, [&t[at..]], move |d, [t]| t + keep * d));
         }
+        let [curvature, pull] = matrix.total(q, |at, q| {
+            matrix.apply(d, at, q);
+            [dot(simd, q, &d[at..]), dot(simd, &r[at..at + q.len()], &d[at..])]
+        });
+        let (stride, kept) = (ratio(pull, curvature), if first { 0.0 } else { 1.0 });
+        matrix.each(r, |at, r| zip(simd, r, [&q[at..]], move |r, [q]| r - stride * q));
+        if matrix.level > 0 {
+            matrix.each(&mut x[..r.len()], |at, x| zip(simd, x, [&d[at..]], move |x, [d]| kept * x + stride * d));
+        }
+        (self.curvature, self.stride) = (curvature, stride);
     }
 }
 
 impl Machine for Solver<'_> {
     const GAIN: f64 = 1e-7;
 
-    fn start(&mut self, residual: &[f32]) -> Result<()> {
-        self.levels[0].r.copy_from_slice(residual);
+    fn start(&mut self, residual: Vec<f32>) -> Result<()> {
+        self.levels[0].1.r = residual;
         Ok(())
     }
 
-    fn iterate(&mut self, first: bool) -> Result<f64> {
+    fn iterate(&mut self, first: bool, scale: f64, pressure: &mut [f64]) -> Result<f64> {
         let mut steps = Vec::new();
-        iteration(0, self.hierarchy.coarsest(), first, &mut steps);
+        iteration(0, self.levels.len() - 1, first, &mut steps);
         steps.into_iter().for_each(|(level, step)| self.step(level, step));
-        Ok(total(&mut self.levels[0].r, |_, r| [dot(self.simd, r, r)])[0].sqrt())
-    }
-
-    fn finish(&mut self, scale: f64, pressure: &mut [f64]) -> Result<()> {
-        pressure.iter_mut().zip(&self.solution).for_each(|(pressure, x)| *pressure += scale * x);
-        Ok(())
+        let (matrix, Vectors { r, d, stride, .. }) = &self.levels[0];
+        let stride = scale * f64::from(*stride);
+        let [squared_norm] = matrix.total(pressure, |at, pressure| {
+            zip(matrix.simd, pressure, [&d[at..]], move |pressure, [d]| pressure + stride * f64::from(d));
+            [dot(matrix.simd, &r[at..at + pressure.len()], &r[at..])]
+        });
+        Ok(squared_norm.sqrt())
     }
 }
 
@@ -138,26 +140,71 @@ struct Matrix<'a> {
     simd: Level,
     hierarchy: &'a Hierarchy<'a>,
     level: usize,
+    /// For each task, the runs of nodes that hold any water. The rest stay zero, and untouched.
+    runs: Vec<Vec<Range<usize>>>,
 }
 
-impl Matrix<'_> {
+impl<'a> Matrix<'a> {
+    fn new(simd: Level, hierarchy: &'a Hierarchy, level: usize) -> Self {
+        let wet_runs = |task: &[f32]| {
+            let mut runs: Vec<Range<usize>> = Vec::new();
+            for (index, stretch) in
+                task.chunks(STRETCH).enumerate().filter(|(_, it)| it.iter().any(|&scale| scale > 0.0))
+            {
+                let (start, end) = (index * STRETCH, index * STRETCH + stretch.len());
+                match runs.last_mut() {
+                    Some(run) if run.end == start => run.end = end,
+                    _ => runs.push(start..end),
+                }
+            }
+            runs
+        };
+        Self { simd, hierarchy, level, runs: hierarchy.inverse_diagonals[level].chunks(TASK).map(wet_runs).collect() }
+    }
+
+    /// Runs `task(index of the first node, nodes)` over the water in `vector`.
+    fn each<T: Send>(&self, vector: &mut [T], task: impl Fn(usize, &mut [T]) + Sync) {
+        self.total(vector, |at, nodes| {
+            task(at, nodes);
+            []
+        });
+    }
+
+    /// As [`Self::each`], and sums what the tasks give.
+    fn total<T: Send, const N: usize>(
+        &self,
+        vector: &mut [T],
+        task: impl Fn(usize, &mut [T]) -> [f64; N] + Sync,
+    ) -> [f64; N] {
+        let add = |sums: [f64; N], part: [f64; N]| std::array::from_fn(|index| sums[index] + part[index]);
+        let part = |(index, nodes): (usize, &mut [T])| {
+            self.runs[index]
+                .iter()
+                .map(|run| task(index * TASK + run.start, &mut nodes[run.clone()]))
+                .fold([0.0; N], add)
+        };
+        // A small level is done before another thread would wake.
+        if self.runs.len() < 4 {
+            return vector.chunks_mut(TASK).enumerate().map(part).fold([0.0; N], add);
+        }
+        vector.par_chunks_mut(TASK).enumerate().map(part).collect::<Vec<_>>().into_iter().fold([0.0; N], add)
+    }
+
     /// Fills `out` with the rows from `first` on, times `vector`.
     fn apply(&self, vector: &[f32], first: usize, out: &mut [f32]) {
         match self.level {
             0 => dispatch!(self.simd, _ => apply_grid(self.hierarchy.system, vector, first, out)),
-            level => apply_graph(&self.hierarchy.graphs[level - 1], vector, first, out),
+            level => dispatch!(self.simd, _ => apply_graph(&self.hierarchy.graphs[level - 1], vector, first, out)),
         }
     }
 
     /// A damped Jacobi sweep from `guess` into `out`.
     fn smooth(&self, guess: &[f32], rhs: &[f32], damping: f32, out: &mut [f32]) {
-        let inverse_diagonal = &self.hierarchy.inverse_diagonals[self.level];
-        each(out, |first, out| {
-            self.apply(guess, first, out);
-            zip(self.simd, out, &rhs[first..], &inverse_diagonal[first..], |applied, rhs, scale| {
-                (rhs - applied) * scale
-            });
-            zip(self.simd, out, &guess[first..], &guess[first..], |change, guess, _| guess + damping * change);
+        let scale = &self.hierarchy.inverse_diagonals[self.level];
+        self.each(out, |at, out| {
+            self.apply(guess, at, out);
+            let sweep = move |applied, [guess, rhs, scale]: [f32; 3]| guess + damping * scale * (rhs - applied);
+            zip(self.simd, out, [&guess[at..], &rhs[at..], &scale[at..]], sweep);
         });
     }
 }
@@ -170,29 +217,37 @@ fn apply_grid(system: &System, vector: &[f32], mut first: usize, mut out: &mut [
         let len = if x == 0 { 1 } else { (system.width - 1 - x).clamp(1, out.len()) };
         let run;
         (run, out) = out.split_at_mut(len);
-        let [east, south, west, north] = system.links(first, x).map(|link| link.0);
-        let [here, east_of, south_of, west_of, north_of] =
-            [first, east, south, west, north].map(|at| &vector[at..at + len]);
-        let (to_east, to_west) = (&system.east[first..first + len], &system.east[west..west + len]);
-        let (to_south, to_north) = (&system.south[first..first + len], &system.south[north..north + len]);
-        let ground = &system.ground[first..first + len];
+        let [(east, _), (south, _), (west, _), (north, _)] = system.links(first, x);
+        let (here, ground) = (&vector[first..][..len], &system.ground[first..][..len]);
         for i in 0..len {
-            let across = to_east[i] * (here[i] - east_of[i]) + to_west[i] * (here[i] - west_of[i]);
-            run[i] = across
-                + to_south[i] * (here[i] - south_of[i])
-                + to_north[i] * (here[i] - north_of[i])
-                + ground[i] * here[i];
+            run[i] = ground[i] * here[i];
+        }
+        // An axis at a time: all eleven streams at once would fight over the same cache sets.
+        for (links, ahead, behind) in [(&system.east, east, west), (&system.south, south, north)] {
+            let (to_ahead, to_behind) = (&links[first..][..len], &links[behind..][..len]);
+            let (ahead, behind) = (&vector[ahead..][..len], &vector[behind..][..len]);
+            for i in 0..len {
+                run[i] += to_ahead[i] * (here[i] - ahead[i]) + to_behind[i] * (here[i] - behind[i]);
+            }
         }
         first += len;
     }
 }
 
+#[inline(always)]
 fn apply_graph(graph: &Graph, vector: &[f32], first: usize, out: &mut [f32]) {
-    let nodes = graph.starts[first..].windows(2).zip(&vector[first..]).zip(&graph.ground[first..]);
-    for (out, ((range, &here), ground)) in out.iter_mut().zip(nodes) {
-        let links = range[0] as usize..range[1] as usize;
-        let links = graph.neighbours[links.clone()].iter().zip(&graph.weights[links]);
-        *out = links.fold(ground * here, |sum, (&other, link)| sum + link * (here - vector[other as usize]));
+    let (neighbours, weights) = (graph.neighbours.as_chunks::<4>().0, graph.weights.as_chunks::<4>().0);
+    let nodes = graph.starts[first + 1..].iter().zip(&vector[first..]).zip(&graph.ground[first..]);
+    let mut quad = graph.starts[first] as usize / 4;
+    for (out, ((&end, &here), ground)) in out.iter_mut().zip(nodes) {
+        let mut sum = Vec4::ZERO;
+        while 4 * quad < end as usize {
+            let [a, b, c, d] = neighbours[quad];
+            let around = Vec4::new(vector[a as usize], vector[b as usize], vector[c as usize], vector[d as usize]);
+            sum += Vec4::from(weights[quad]) * (here - around);
+            quad += 1;
+        }
+        *out = ground * here + sum.element_sum();
     }
 }
 
@@ -201,41 +256,37 @@ fn ratio(numerator: f64, curvature: f64) -> f32 {
     if curvature > 0.0 { (numerator / curvature) as f32 } else { 0.0 }
 }
 
-/// Runs `task(first index, nodes)` over `vector`.
-fn each<T: Send>(vector: &mut [T], task: impl Fn(usize, &mut [T]) + Sync) {
-    total(vector, |first, nodes| {
-        task(first, nodes);
-        []
-    });
-}
-
-/// As [`each`], and sums what the tasks give.
-fn total<T: Send, const N: usize>(vector: &mut [T], task: impl Fn(usize, &mut [T]) -> [f64; N] + Sync) -> [f64; N] {
-    if vector.len() <= TASK {
-        return task(0, vector);
+/// `out = update(out, inputs)`, node by node.
+fn zip<T: Copy, const N: usize>(simd: Level, out: &mut [T], inputs: [&[f32]; N], update: impl Fn(T, [f32; N]) -> T) {
+    // A function of its own, whose `&mut` tells the vectoriser that nothing else changes.
+    #[inline(always)]
+    fn run<T: Copy, const N: usize>(out: &mut [T], mut inputs: [&[f32]; N], update: impl Fn(T, [f32; N]) -> T) {
+        for input in &mut inputs {
+            *input = &input[..out.len()];
+        }
+        for node in 0..out.len() {
+            let mut values = [0.0; N];
+            for input in 0..N {
+                values[input] = inputs[input][node];
+            }
+            out[node] = update(out[node], values);
+        }
     }
-    let parts: Vec<_> =
-        vector.par_chunks_mut(TASK).enumerate().map(|(index, nodes)| task(index * TASK, nodes)).collect();
-    std::array::from_fn(|sum| parts.iter().map(|part| part[sum]).sum())
-}
-
-/// `out = update(out, a, b)`, node by node.
-#[inline(always)]
-fn zip<T: Copy>(simd: Level, out: &mut [T], a: &[f32], b: &[f32], update: impl Fn(T, f32, f32) -> T) {
-    dispatch!(simd, _ => for ((out, &a), &b) in out.iter_mut().zip(a).zip(b) {
-        *out = update(*out, a, b);
-    });
+    dispatch!(simd, _ => run(out, inputs, update));
 }
 
 /// The dot product over the length of `a`.
 fn dot(simd: Level, a: &[f32], b: &[f32]) -> f64 {
     const LANES: usize = 16;
     let ((a_chunks, a_rest), (b_chunks, b_rest)) = (a.as_chunks::<LANES>(), b[..a.len()].as_chunks::<LANES>());
-    let mut sums = [0.0; LANES];
-    dispatch!(simd, _ => for (a, b) in a_chunks.iter().zip(b_chunks) {
-        for lane in 0..LANES {
-            sums[lane] += f64::from(a[lane]) * f64::from(b[lane]);
+    let sums = dispatch!(simd, _ => {
+        let mut sums = [0.0; LANES];
+        for (a, b) in a_chunks.iter().zip(b_chunks) {
+            for lane in 0..LANES {
+                sums[lane] += f64::from(a[lane]) * f64::from(b[lane]);
+            }
         }
+        sums
     });
     sums.into_iter().chain(a_rest.iter().zip(b_rest).map(|(&a, &b)| f64::from(a) * f64::from(b))).sum()
 }

@@ -54,7 +54,11 @@ impl Buffers {
             ],
         };
         // The coarsest level has its whole inverse in place of the diagonal's.
-        let inverse_diagonal = gpu.list(hierarchy.inverse_diagonals.get(level).unwrap_or(&hierarchy.inverse))?;
+        let inverse_diagonal = gpu.list(if level == hierarchy.coarsest() {
+            &hierarchy.inverse
+        } else {
+            &hierarchy.inverse_diagonals[level]
+        })?;
         let vector = || gpu.zeroed(hierarchy.len(level) + usize::from(level > 0));
         let sums = gpu.zeroed(4 + 2 * MOST_GROUPS)?;
         Ok(Self {
@@ -178,11 +182,11 @@ impl Solver {
 impl Machine for Solver {
     const GAIN: f64 = 1e-4;
 
-    fn start(&mut self, residual: &[f32]) -> Result<()> {
-        self.gpu.write(&self.finest.r, residual)
+    fn start(&mut self, residual: Vec<f32>) -> Result<()> {
+        self.gpu.write(&self.finest.r, &residual)
     }
 
-    fn iterate(&mut self, first: bool) -> Result<f64> {
+    fn iterate(&mut self, first: bool, _: f64, _: &mut [f64]) -> Result<f64> {
         self.gpu.run(&self.iterations[usize::from(!first)])?;
         let mut squared_norm = [0f32];
         self.gpu.read(&self.finest.sums, &mut squared_norm)?;

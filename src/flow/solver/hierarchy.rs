@@ -22,7 +22,8 @@ pub(super) struct Hierarchy<'a> {
     pub inverse: Vec<f32>,
 }
 
-/// A system with any links: node `i`'s are at `starts[i]..starts[i + 1]`.
+/// A system with any links: node `i`'s are at `starts[i]..starts[i + 1]`. Links of zero pad each
+/// node's to a multiple of four, which most nodes have exactly, for a loop with no surprises.
 #[derive(Default)]
 pub(super) struct Graph {
     pub starts: Vec<u32>,
@@ -70,7 +71,11 @@ impl Network for Graph {
     #[inline(always)]
     fn links_of(&self, node: usize) -> impl Iterator<Item = (usize, f32)> {
         let links = self.starts[node] as usize..self.starts[node + 1] as usize;
-        self.neighbours[links.clone()].iter().zip(&self.weights[links]).map(|(&other, &link)| (other as usize, link))
+        self.neighbours[links.clone()]
+            .iter()
+            .zip(&self.weights[links])
+            .map(|(&other, &link)| (other as usize, link))
+            .filter(|link| link.1 > 0.0)
     }
 }
 
@@ -95,6 +100,7 @@ impl<'a> Hierarchy<'a> {
             graphs.push(contract(&halved, &second));
             diagonals.push(diagonal);
         }
+        diagonals.push(graphs[graphs.len() - 1].diagonal());
         diagonals.iter_mut().flatten().for_each(|value| *value = if *value > 0.0 { value.recip() } else { 0.0 });
         let inverse = invert(&graphs[graphs.len() - 1]);
         Self { system, graphs, merges, inverse_diagonals: diagonals, inverse }
@@ -197,6 +203,7 @@ fn contract(fine: &impl Network, merge: &Merge) -> Graph {
                 }
             }
         }
+        links.resize(links.len().next_multiple_of(4), (aggregate, 0.0));
         graph.neighbours.extend(links.iter().map(|link| link.0));
         graph.weights.extend(links.drain(..).map(|link| link.1));
         graph.starts.push(graph.weights.len() as u32);

@@ -60,8 +60,11 @@ impl System {
     /// Row `index` of the matrix, times `pressure`.
     #[inline(always)]
     fn apply(&self, pressure: &[f64], index: usize, x: usize) -> f64 {
-        let through = self.links(index, x).map(|(other, link)| f64::from(link) * (pressure[index] - pressure[other]));
-        through.into_iter().sum::<f64>() + f64::from(self.ground[index]) * pressure[index]
+        let mut sum = f64::from(self.ground[index]) * pressure[index];
+        for (other, link) in self.links(index, x) {
+            sum += f64::from(link) * (pressure[index] - pressure[other]);
+        }
+        sum
     }
 
     /// Fills `residual`, times `scale`, and gives its norm.
@@ -84,11 +87,14 @@ trait Machine {
     const GAIN: f64;
 
     /// Starts a run from a solution of zero.
-    fn start(&mut self, residual: &[f32]) -> Result<()>;
-    /// Does one iteration, and gives the norm of the residual that it tracks.
-    fn iterate(&mut self, first: bool) -> Result<f64>;
-    /// Adds the run's solution, times `scale`.
-    fn finish(&mut self, scale: f64, pressure: &mut [f64]) -> Result<()>;
+    fn start(&mut self, residual: Vec<f32>) -> Result<()>;
+    /// Does one iteration, and gives the norm of the residual that it tracks. The run's solution,
+    /// times `scale`, is added to `pressure` either here or by [`Self::finish`].
+    fn iterate(&mut self, first: bool, scale: f64, pressure: &mut [f64]) -> Result<f64>;
+
+    fn finish(&mut self, _scale: f64, _pressure: &mut [f64]) -> Result<()> {
+        Ok(())
+    }
 }
 
 pub(crate) fn solve(backend: &Backend, system: &System) -> Result<(Vec<f64>, Convergence)> {
@@ -124,17 +130,17 @@ fn refine<M: Machine>(
     norm: f64,
     most_iterations: u32,
 ) -> Result<(Vec<f64>, Convergence)> {
-    let (mut pressure, mut left) = (vec![0.0; system.len()], vec![0.0; system.len()]);
-    let mut iterations = 0;
+    let (mut pressure, mut iterations) = (vec![0.0; system.len()], 0);
     loop {
+        let mut left = vec![0.0; system.len()];
         let residual = system.residual(&pressure, norm.recip(), &mut left);
         if residual <= TOLERANCE || residual.is_nan() || iterations >= most_iterations {
             return Ok((pressure, Convergence { iterations, residual }));
         }
-        machine.start(&left)?;
+        machine.start(left)?;
         let (first, enough) = (iterations, (TOLERANCE / 2.0).max(residual * M::GAIN));
         loop {
-            let tracked = machine.iterate(iterations == first)?;
+            let tracked = machine.iterate(iterations == first, norm, &mut pressure)?;
             iterations += 1;
             if tracked <= enough || tracked.is_nan() || iterations >= most_iterations {
                 break;

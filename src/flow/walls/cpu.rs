@@ -29,7 +29,7 @@ impl Near {
             let [low, high] = points.bounds(simd);
             for outline in &walls.outlines {
                 if high.truncate().cmpge(outline.bounds.0).all() && low.truncate().cmple(outline.bounds.1).all() {
-                    self.add_outline(simd, outline, per_band, points);
+                    self.add_outline(simd, outline, walls.reach as f32, per_band, points);
                 }
             }
         }
@@ -47,8 +47,9 @@ impl Near {
     }
 
     #[inline(always)]
-    fn add_outline<S: Simd>(&mut self, simd: S, outline: &Outline, per_band: f32, points: &Batch) {
-        let (mut nearest, mut away) = (Lanes([f32::MAX; BATCH]), [Lanes::ZERO; 2]);
+    fn add_outline<S: Simd>(&mut self, simd: S, outline: &Outline, reach: f32, per_band: f32, points: &Batch) {
+        let (mut nearest, mut away) = (Lanes([reach; BATCH]), [Lanes::ZERO; 2]);
+        let swell = outline.swell as f32;
         let mut sign = Lanes([if outline.hollow { -1.0 } else { 1.0 }; BATCH]);
         for (start, end) in outline.edges() {
             let (tangent, length) = ((end - start).normalize_or(glam::DVec2::X).as_vec2(), start.distance(end) as f32);
@@ -56,25 +57,31 @@ impl Near {
                 let (x, y) = (points.axes[0].minus(simd, at, start.x), points.axes[1].minus(simd, at, start.y));
                 // In the edge's own frame, so that rounding along a long edge cannot tilt the normal.
                 let (along, across) = (x.mul_add(tangent.x, y * tangent.y), y.mul_sub(tangent.x, x * tangent.y));
-                let beyond = along - along.max(0.0).min(length);
-                let span = beyond.mul_add(beyond, across * across).sqrt();
-                let (gap, per_span) = (span - outline.swell as f32, span.max(1e-18).recip());
-                let direction = [
-                    beyond.mul_sub(tangent.x, across * tangent.y) * per_span,
-                    beyond.mul_add(tangent.y, across * tangent.x) * per_span,
-                ];
-                self.add_ramp(simd, at, gap * per_band, direction);
-                keep_nearer(simd, at, (gap, direction), &mut nearest, &mut away);
-
                 let past_start = y.simd_gt(0.0);
                 let straddles = past_start ^ points.axes[1].minus(simd, at, end.y).simd_gt(0.0);
                 let crosses = straddles & !(past_start ^ across.simd_gt(0.0));
                 sign.set(simd, at, crosses.select(-sign.get(simd, at), sign.get(simd, at)));
+
+                let beyond = along - along.max(0.0).min(length);
+                let squared = beyond.mul_add(beyond, across * across);
+                let in_reach = squared.simd_lt((reach + swell) * (reach + swell));
+                if in_reach.any_true() {
+                    let span = squared.sqrt();
+                    let (gap, per_span) =
+                        (in_reach.select(span - swell, splat(simd, f32::MAX)), span.max(1e-18).recip());
+                    let direction = [
+                        beyond.mul_sub(tangent.x, across * tangent.y) * per_span,
+                        beyond.mul_add(tangent.y, across * tangent.x) * per_span,
+                    ];
+                    self.add_ramp(simd, at, gap * per_band, direction);
+                    keep_nearer(simd, at, (gap, direction), &mut nearest, &mut away);
+                }
             }
         }
         for at in vectors(simd, points.len) {
             let sign = sign.get(simd, at);
-            let wall = (nearest.get(simd, at) * sign, [away[0].get(simd, at) * sign, away[1].get(simd, at) * sign]);
+            let gap = nearest.get(simd, at).mul_add(sign, (sign - 1.0) * swell);
+            let wall = (gap, [away[0].get(simd, at) * sign, away[1].get(simd, at) * sign]);
             keep_nearer(simd, at, wall, &mut self.distance, &mut self.normal);
         }
     }

@@ -25,7 +25,7 @@ pub(crate) struct Walls {
     pub(super) mask: Option<MaskDistance>,
     /// The width of the ramp, in metres.
     pub(super) band: f64,
-    /// Walls farther than this, in metres, are reported as this far.
+    /// An outline farther than this, in metres, is reported as this far.
     pub(super) reach: f64,
 }
 
@@ -90,6 +90,12 @@ impl Walls {
 fn outlines(shape: &Shape, grid: &Grid, reach: f64) -> Result<Vec<Outline>> {
     shape.check()?;
     let ((vertices, swell), (low, high)) = (shape.outline(), shape.bounds());
+    // Integer vertices put cell centres exactly on a slanted edge, where rounding would pick the side.
+    // Swelling the shape by more than that rounding makes them solid on every back end.
+    let spans = vertices.iter().zip(vertices.iter().cycle().skip(1)).map(|(start, end)| end - start);
+    let swell =
+        swell + 1e-6 * spans.filter(|span| span.x != 0.0 && span.y != 0.0).map(DVec2::length).fold(swell, f64::max);
+    let (low, high) = (low - 1e-6 * (high - low).length(), high + 1e-6 * (high - low).length());
     let image = |offset: DVec2| Outline {
         vertices: vertices.iter().map(|vertex| vertex + offset).collect(),
         swell,

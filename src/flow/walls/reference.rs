@@ -26,7 +26,7 @@ pub(crate) fn near(walls: &Walls, point: DVec2) -> Near {
     };
 
     for outline in walls.outlines.iter().filter(|it| point.cmpge(it.bounds.0).all() && point.cmple(it.bounds.1).all()) {
-        let (mut nearest, mut away, mut inside) = (f64::MAX, DVec2::ZERO, outline.hollow);
+        let (mut nearest, mut away, mut inside) = (walls.reach, DVec2::ZERO, outline.hollow);
         for (start, end) in outline.edges() {
             let offset = (point - start) - (end - start) * along_segment(start, end, point);
             let gap = offset.length() - outline.swell;
@@ -36,9 +36,9 @@ pub(crate) fn near(walls: &Walls, point: DVec2) -> Near {
                 (nearest, away) = (gap, offset.normalize_or_zero());
             }
         }
-        let sign = if inside { -1.0 } else { 1.0 };
-        if sign * nearest < distance {
-            (distance, normal) = (sign * nearest, sign * away);
+        let (gap, away) = if inside { (-nearest - 2.0 * outline.swell, -away) } else { (nearest, away) };
+        if gap < distance {
+            (distance, normal) = (gap, away);
         }
     }
     if let Some(mask) = &walls.mask {

@@ -6,14 +6,14 @@
 use std::f64::consts::TAU;
 use std::sync::Arc;
 
+use num_complex::Complex32;
 use rayon::prelude::*;
-use rustfft::num_complex::Complex32;
 use rustfft::{Fft, FftPlanner};
 
 use crate::ocean::Moment;
 use crate::ocean::cascade::Cascade;
-use crate::simd::sine::sin_cos_exact;
-use crate::simd::{Cpu, Level, dispatch};
+use crate::simd::sine::sin_cos_turns;
+use crate::simd::*;
 
 /// Rows transformed together: their values in a column fill one cache line.
 const BLOCK: usize = 8;
@@ -91,7 +91,7 @@ fn transform_columns(
             for (modes, bins) in
                 [(first..first + negative, side - negative..side), (first + negative..first + modes, 0..negative + 1)]
             {
-                dispatch!(level, _ => evolve(cascade, time, rate, modes, &mut sways[bins.clone()], &mut heights[bins]));
+                dispatch!(level, simd => evolve(simd, cascade, time, rate, modes, &mut sways[bins.clone()], &mut heights[bins]));
             }
             sways[negative + 1..side - negative].fill(Complex32::ZERO);
             heights[negative + 1..side - negative].fill(Complex32::ZERO);
@@ -101,7 +101,8 @@ fn transform_columns(
 }
 
 #[inline(always)]
-fn evolve(
+fn evolve<S: Simd>(
+    simd: S,
     cascade: &Cascade,
     time: f64,
     rate: bool,
@@ -109,20 +110,45 @@ fn evolve(
     sways: &mut [Complex32],
     heights: &mut [Complex32],
 ) {
-    let (len, progress, radians) = (modes.len(), cascade.progress(time), (TAU / cascade.period) as f32);
-    let mirror = cascade.cycles.len() - modes.end;
-    let [re, im] = [&cascade.amplitudes[0][modes.start..][..len], &cascade.amplitudes[1][modes.start..][..len]];
-    let [mirror_re, mirror_im] = [&cascade.amplitudes[0][mirror..][..len], &cascade.amplitudes[1][mirror..][..len]];
-    let [sway_x, sway_z] = [&cascade.sways[0][modes.start..][..len], &cascade.sways[1][modes.start..][..len]];
-    let (cycles, sways, heights) = (&cascade.cycles[modes.start..][..len], &mut sways[..len], &mut heights[..len]);
-    for (mode, (&mirror_re, &mirror_im)) in (0..len).zip(mirror_re.iter().rev().zip(mirror_im.iter().rev())) {
-        let (sine, cosine) = sin_cos_exact(f64::from(cycles[mode] as i32) * progress);
-        let omega = cycles[mode] as i32 as f32 * radians;
-        let turn = if rate { Complex32::new(-omega * sine, -omega * cosine) } else { Complex32::new(cosine, -sine) };
-        let height = Complex32::new(re[mode], im[mode]) * turn + (Complex32::new(mirror_re, mirror_im) * turn).conj();
-        heights[mode] = height;
-        sways[mode] = height * Complex32::new(-sway_z[mode], sway_x[mode]);
+    const TURN: f64 = (1u64 << 32) as f64;
+    let (width, progress) = (F::<S>::LEN, cascade.progress(time) * TURN);
+    let (progress_high, progress_low) = (progress as u64 as u32, (progress.fract() / TURN) as f32);
+    // The last vector overlaps the one before it.
+    for at in (0..modes.len()).step_by(width).map(|at| at.min(modes.len() - width)) {
+        let (own, mirror) =
+            (modes.start + at..modes.start + at + width, cascade.cycles.len() - modes.start - at - width);
+        let cycles = U::<S>::from_slice(simd, &cascade.cycles[own.clone()]);
+        let (count, turns): (F<S>, F<S>) =
+            (cycles.cast_signed().to_float(), (cycles * progress_high).cast_signed().to_float());
+        let (mut sine, mut cosine) = sin_cos_turns(simd, turns.mul_add(TURN.recip() as f32, count * progress_low));
+        if rate {
+            let omega = count * (TAU / cascade.period) as f32;
+            (sine, cosine) = (omega * cosine, -omega * sine);
+        }
+        let [mut sum, mut sway] = [[splat(simd, 0.0); 2]; 2];
+        let mut difference = sum;
+        for part in 0..2 {
+            let amplitude = F::<S>::from_slice(simd, &cascade.amplitudes[part][own.clone()]);
+            let mirrored = F::<S>::from_slice(simd, &cascade.amplitudes[part][mirror..mirror + width]).reverse();
+            (sum[part], difference[part]) = (amplitude + mirrored, amplitude - mirrored);
+            sway[part] = F::<S>::from_slice(simd, &cascade.sways[part][own.clone()]);
+        }
+        // h₀(k) e^(−iωt) + conj(h₀(−k) e^(−iωt)), and that times i (x + i z).
+        let (re, im) = (sum[0].mul_add(cosine, sum[1] * sine), difference[1].mul_sub(cosine, difference[0] * sine));
+        store(simd, [re, im], &mut heights[at..at + width]);
+        store(
+            simd,
+            [-re.mul_add(sway[1], im * sway[0]), re.mul_sub(sway[0], im * sway[1])],
+            &mut sways[at..at + width],
+        );
     }
+}
+
+#[inline(always)]
+fn store<S: Simd>(_: S, [re, im]: [F<S>; 2], out: &mut [Complex32]) {
+    let ((first, second), (low, high)) = (bytemuck::cast_slice_mut(out).split_at_mut(F::<S>::LEN), re.interleave(im));
+    low.store_slice(first);
+    high.store_slice(second);
 }
 
 fn transform_rows(level: Level, side: usize, fft: &dyn Fft<f32>, columns: &[Complex32], nodes: &mut Vec<Node>) {

@@ -1,0 +1,63 @@
+"""Times pyamg and eddyline on the same 1024² Danish straits system, to the same residual.
+
+Usage: python scripts/compare_pyamg.py target/release/eddyline   (needs PyPI's pyamg)
+"""
+
+import json
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import pyamg
+from numpy.typing import NDArray
+from scipy import sparse
+
+TOLERANCE = 1e-6
+
+
+def assemble(cells: NDArray[np.float64]) -> tuple[sparse.csr_matrix, NDArray[np.float64]]:
+    """The matrix and right-hand side of the water's cells alone."""
+    east, south, ground, rhs = (cells[..., channel].ravel() for channel in range(4))
+    index = np.arange(rhs.size).reshape(cells.shape[:2])
+    ends = np.concatenate([np.roll(index, -1, axis).ravel() for axis in (1, 0)])
+    starts = np.tile(index.ravel(), 2)
+    links = sparse.coo_matrix((np.concatenate([east, south]), (starts, ends)), shape=(rhs.size,) * 2).tocsr()
+    links = links + links.T
+    diagonal = np.asarray(links.sum(axis=1)).ravel() + ground
+    water = np.flatnonzero(diagonal)
+    matrix = (sparse.diags(diagonal) - links).tocsr()[water][:, water]
+    matrix.eliminate_zeros()
+    return matrix, rhs[water]
+
+
+def time_pyamg(matrix: sparse.csr_matrix, rhs: NDArray[np.float64]) -> tuple[float, int]:
+    """Milliseconds to set up and solve by Ruge-Stüben with CG, and the iterations."""
+    residuals: list[float] = []
+    start = time.perf_counter()
+    pressure = pyamg.ruge_stuben_solver(matrix).solve(rhs, tol=TOLERANCE, accel="cg", residuals=residuals)
+    elapsed = time.perf_counter() - start
+    if np.linalg.norm(rhs - matrix @ pressure) > 2 * TOLERANCE * np.linalg.norm(rhs):
+        sys.exit("pyamg did not converge")
+    return 1e3 * elapsed, len(residuals) - 1
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        system = Path(folder) / "system.npy"
+        command = [sys.argv[1], "bench", "--json", "--only", "Danish", "--sizes", "1024", "--system", str(system)]
+        (ours,) = json.loads(subprocess.run(command, check=True, capture_output=True).stdout)["solves"]
+        matrix, rhs = assemble(np.load(system).astype(np.float64))
+    runs = [time_pyamg(matrix, rhs) for _ in range(5)]
+    theirs = statistics.median(ms for ms, _ in runs)
+    print(f"{rhs.size} unknowns, to a residual of {TOLERANCE}")
+    print(f"pyamg {pyamg.__version__}: {theirs:.0f} ms, {runs[0][1]} iterations")
+    print(f"eddyline: {ours['solve_ms']:.0f} ms, {ours['iterations']} iterations")
+    print(f"ratio: {theirs / ours['solve_ms']:.1f}")
+
+
+if __name__ == "__main__":
+    main()
