@@ -4,12 +4,14 @@ Usage: python scripts/compare_pyamg.py target/release/eddyline   (needs PyPI's p
 """
 
 import json
-import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyamg
@@ -17,6 +19,11 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 TOLERANCE = 1e-6
+SETUPS: dict[str, Callable[..., Any]] = {
+    "Ruge-Stüben": pyamg.ruge_stuben_solver,
+    "Ruge-Stüben with a second pass": partial(pyamg.ruge_stuben_solver, CF=("RS", {"second_pass": True})),
+    "smoothed aggregation": pyamg.smoothed_aggregation_solver,
+}
 
 
 def assemble(cells: NDArray[np.float64]) -> tuple[sparse.csr_matrix, NDArray[np.float64]]:
@@ -34,11 +41,11 @@ def assemble(cells: NDArray[np.float64]) -> tuple[sparse.csr_matrix, NDArray[np.
     return matrix, rhs[water]
 
 
-def time_pyamg(matrix: sparse.csr_matrix, rhs: NDArray[np.float64]) -> tuple[float, int]:
-    """Milliseconds to set up and solve by Ruge-Stüben with CG, and the iterations."""
+def time_pyamg(setup: Callable[..., Any], matrix: sparse.csr_matrix, rhs: NDArray[np.float64]) -> tuple[float, int]:
+    """Milliseconds to set up and to solve with CG, and the iterations."""
     residuals: list[float] = []
     start = time.perf_counter()
-    pressure = pyamg.ruge_stuben_solver(matrix).solve(rhs, tol=TOLERANCE, accel="cg", residuals=residuals)
+    pressure = setup(matrix).solve(rhs, tol=TOLERANCE, accel="cg", residuals=residuals)
     elapsed = time.perf_counter() - start
     if np.linalg.norm(rhs - matrix @ pressure) > 2 * TOLERANCE * np.linalg.norm(rhs):
         sys.exit("pyamg did not converge")
@@ -51,12 +58,12 @@ def main() -> None:
         command = [sys.argv[1], "bench", "--json", "--only", "Danish", "--sizes", "1024", "--system", str(system)]
         (ours,) = json.loads(subprocess.run(command, check=True, capture_output=True).stdout)["solves"]
         matrix, rhs = assemble(np.load(system).astype(np.float64))
-    runs = [time_pyamg(matrix, rhs) for _ in range(5)]
-    theirs = statistics.median(ms for ms, _ in runs)
     print(f"{rhs.size} unknowns, to a residual of {TOLERANCE}")
-    print(f"pyamg {pyamg.__version__}: {theirs:.0f} ms, {runs[0][1]} iterations")
     print(f"eddyline: {ours['solve_ms']:.0f} ms, {ours['iterations']} iterations")
-    print(f"ratio: {theirs / ours['solve_ms']:.1f}")
+    for name, setup in SETUPS.items():
+        theirs, iterations = sorted(time_pyamg(setup, matrix, rhs) for _ in range(3))[1]
+        ratio = theirs / ours["solve_ms"]
+        print(f"pyamg {pyamg.__version__}, {name}: {theirs:.0f} ms, {iterations} iterations, {ratio:.1f} times as slow")
 
 
 if __name__ == "__main__":

@@ -49,6 +49,8 @@ mod raster;
 #[cfg(feature = "files")]
 mod recipe;
 mod samples;
+#[cfg(all(test, feature = "gpu"))]
+mod shader_tests;
 mod simd;
 
 pub use backend::Backend;

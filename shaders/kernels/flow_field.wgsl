@@ -1,10 +1,5 @@
 // A scene's velocity at any point, for the flow and particle kernels.
 
-struct CurlOctave {
-    octave: Octave, // its amplitude is in m²/s
-    drifts: array<PerlinDrift, 3>,
-}
-
 struct Vortex {
     center: Fixed,   // m
     per_radius: f32, // 1/m
@@ -49,7 +44,9 @@ struct FlowParameters {
 @group(0) @binding(6) var<storage> mask: array<f32>;          // m to the shore
 @group(0) @binding(7) var<storage> current: array<vec2<f32>>; // m/s
 @group(0) @binding(8) var<storage> headings: array<u32>;      // two signed 16-bit fractions
-@group(0) @binding(9) var<storage> octaves: array<CurlOctave>; // every octave, for each moment in turn
+@group(0) @binding(9) var<uniform> octaves: array<Octave, MOST_LATTICES>; // amplitudes in m²/s
+// Three potentials for each octave, for up to three moments.
+@group(0) @binding(10) var<uniform> drifts: array<PerlinDrift, 9u * MOST_LATTICES>;
 
 struct Near {
     wall: vec3<f32>, // m to the nearest, negative in a solid, then the direction away from it
@@ -142,9 +139,10 @@ fn vortices_at(position: Fixed, volume: bool) -> vec2<f32> {
 
 fn flow_2d(position: Fixed, near: Near, moment: u32) -> vec2<f32> {
     var psi = vec3(0.0);
-    for (var index = moment * flow.octaves; index < (moment + 1u) * flow.octaves; index++) {
-        let octave = octaves[index].octave;
-        psi += octave.amplitude * vec3(1.0, octave.rate.xy) * perlin_drift_2d(octave_cell(octave, position), octaves[index].drifts[0]);
+    for (var index = 0u; index < flow.octaves; index++) {
+        let octave = octaves[index];
+        let drift = 3u * (moment * flow.octaves + index);
+        psi += octave.amplitude * vec3(1.0, octave.rate.xy) * perlin_drift_2d(octave_cell(octave, position), drifts[drift]);
     }
     var velocity = curl_2d(near.ramp.x * psi.yz + psi.x * near.ramp.yz) + flow.drift.xy + vortices_at(position, false);
     if flow.current.size.x != 0u {
@@ -156,13 +154,14 @@ fn flow_2d(position: Fixed, near: Near, moment: u32) -> vec2<f32> {
 
 fn flow_3d(position: Fixed, moment: u32) -> vec3<f32> {
     var velocity = flow.drift + vec3(vortices_at(position, true), 0.0).xzy;
-    for (var index = moment * flow.octaves; index < (moment + 1u) * flow.octaves; index++) {
-        let octave = octaves[index].octave;
+    for (var index = 0u; index < flow.octaves; index++) {
+        let octave = octaves[index];
+        let drift = 3u * (moment * flow.octaves + index);
         let cell = octave_cell(octave, position);
         velocity += octave.amplitude * curl_3d(
-            octave.rate * perlin_drift_3d(cell, octaves[index].drifts[0]).yzw,
-            octave.rate * perlin_drift_3d(cell, octaves[index].drifts[1]).yzw,
-            octave.rate * perlin_drift_3d(cell, octaves[index].drifts[2]).yzw,
+            octave.rate * perlin_drift_3d(cell, drifts[drift]).yzw,
+            octave.rate * perlin_drift_3d(cell, drifts[drift + 1u]).yzw,
+            octave.rate * perlin_drift_3d(cell, drifts[drift + 2u]).yzw,
         );
     }
     return velocity;

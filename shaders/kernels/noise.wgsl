@@ -7,7 +7,7 @@ struct NoiseParameters {
 }
 
 @group(0) @binding(3) var<uniform> noise: NoiseParameters;
-@group(0) @binding(4) var<storage> octaves: array<Octave>;
+@group(0) @binding(4) var<uniform> octaves: array<Octave, MOST_LATTICES>;
 
 fn styled(octave: Octave, jet: vec4<f32>) -> vec4<f32> {
     let shape = select(noise.fold * perlin_billow(jet.x), vec2(jet.x, 1.0), noise.fold == 0.0);

@@ -1,5 +1,7 @@
 // An octave's lattice, for noise and for flow.
 
+const MOST_LATTICES = 64u;
+
 struct Octave {
     scale: Scale,      // metres to cells
     period: vec3<u32>, // cells in a tile, or 0

@@ -2,17 +2,16 @@
 
 struct Stepping {
     origin: Fixed,      // m: reported positions are from here
-    halves: vec4<u32>,  // how many half steps each stage looks ahead
+    halves: vec4<u32>,  // how many half steps each stage looks ahead: the flow's moment
     weights: vec4<f32>,
     stages: u32,
-    moment: u32,        // the step's start among the flow's moments, which are half a step apart
     bounds: u32,        // 0 none, 1 clamp, 2 wrap, 3 kill
     dt: f32,            // s
     skin: f32,          // m to keep from a wall
     dead: f32,          // NaN, which a shader may not write as a constant
 }
 
-@group(0) @binding(10) var<uniform> stepping: Stepping;
+@group(0) @binding(11) var<uniform> stepping: Stepping;
 
 // A killed particle's x.
 const DEAD = 0x80000000u;
@@ -64,7 +63,7 @@ fn step_2d(@builtin(global_invocation_id) id: vec3<u32>) {
     for (var stage = 0u; stage < stepping.stages; stage++) {
         let ahead = probe(position, vec3(f32(stepping.halves[stage]) * stepping.dt / 2.0 * seen, 0.0));
         let near = walls_near(ahead);
-        seen = flow_2d(ahead, near, stepping.moment + stepping.halves[stage]);
+        seen = flow_2d(ahead, near, stepping.halves[stage]);
         if stage == 0u {
             wall = near.wall;
             first = seen;
@@ -87,7 +86,7 @@ fn step_3d(@builtin(global_invocation_id) id: vec3<u32>) {
     var shift = vec3(0.0);
     for (var stage = 0u; stage < stepping.stages; stage++) {
         let ahead = probe(position, f32(stepping.halves[stage]) * stepping.dt / 2.0 * seen);
-        seen = flow_3d(ahead, stepping.moment + stepping.halves[stage]);
+        seen = flow_3d(ahead, stepping.halves[stage]);
         shift += stepping.weights[stage] * stepping.dt * seen;
     }
     move_particle(particle, position, shift);

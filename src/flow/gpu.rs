@@ -8,6 +8,7 @@ use super::walls::Walls;
 use super::{Flow, Moment, Scene};
 use crate::gpu::{Binding, Dispatch, Domain, Fixed, Gpu, GpuField, Job, Scale, Shader, shader, shader_struct};
 use crate::noise::gpu::Octave;
+use crate::noise::lattice::MOST_LATTICES;
 use crate::{Result, check};
 
 pub(crate) static SHADER: Shader = shader!(
@@ -22,7 +23,7 @@ pub(crate) static SHADER: Shader = shader!(
 );
 
 shader_struct!(PerlinDrift { before: [u32; 3], before_weight: f32, after: [u32; 3], after_weight: f32 });
-shader_struct!(CurlOctave { octave: Octave, drifts: [PerlinDrift; 3] });
+
 shader_struct!(Vortex { center: Fixed, per_radius: f32, speed: f32, _pad: [u32; 2] });
 shader_struct!(Edge {
     start: Fixed,
@@ -131,12 +132,16 @@ impl Uploaded {
             gpu.list(mask.map_or(&[][..], |mask| &mask.plane.texels))?,
             gpu.list(&cells.iter().map(|cell| cell.xy()).collect::<Vec<Vec2>>())?,
             gpu.list(&cells.iter().map(|cell| (cell.zw() * HEADING_STEPS).round().as_i16vec2()).collect::<Vec<_>>())?,
+            gpu.uniform_list(
+                &scene.octaves.iter().map(|octave| Octave::new(&octave.lattice)).collect::<Vec<_>>(),
+                MOST_LATTICES,
+            )?,
         ];
         let work = 1 + scene.octaves.len() * (2 * scene.grid.dimensions() - 3) + scene.vortices.len() + 2 * edges.len();
         Ok(Self { gpu: gpu.clone(), bindings, work: work as u64 })
     }
 
-    /// The bindings of `flow_field.wgsl`, which can then be read at each of `moments`.
+    /// The bindings of `flow_field.wgsl`, which can then be read at each of up to three `moments`.
     pub(crate) fn bindings(&self, moments: &[Moment]) -> Result<Vec<Binding>> {
         let drift = |Drift { multipliers: [before, after], weights }| PerlinDrift {
             before,
@@ -144,10 +149,9 @@ impl Uploaded {
             after,
             after_weight: weights[1] as f32,
         };
-        let octaves = moments.iter().flat_map(|moment| moment.scene.octaves.iter().zip(&moment.drifts));
-        let octaves = octaves
-            .map(|(octave, drifts)| CurlOctave { octave: Octave::new(&octave.lattice), drifts: drifts.map(drift) });
-        Ok([&self.bindings[..], &[self.gpu.list(&octaves.collect::<Vec<_>>())?]].concat())
+        let drifts: Vec<_> =
+            moments.iter().flat_map(|moment| moment.drifts.as_flattened()).copied().map(drift).collect();
+        Ok([&self.bindings[..], &[self.gpu.uniform_list(&drifts, 9 * MOST_LATTICES)?]].concat())
     }
 
     pub(super) fn velocity_job(&self, moment: &Moment) -> Result<Job> {

@@ -8,7 +8,7 @@ use std::f64::consts::FRAC_PI_2;
 
 use super::Curl;
 use crate::math::hash::{Key, Stream};
-use crate::noise::lattice::{Lattice, Octaves};
+use crate::noise::lattice::{Lattice, MOST_LATTICES, Octaves};
 use crate::noise::reference::falloff;
 use crate::{Grid, Result, check};
 
@@ -32,7 +32,10 @@ impl CurlOctave {
     /// The octaves of all `layers`.
     pub(super) fn all(layers: &[Curl], grid: &Grid, seed: u64) -> Result<Vec<Self>> {
         let mut keys = (0..).map(|layer| Key::new(seed, Stream::Curl).with(layer));
-        Ok(check::each("curl", layers, |layer| Self::of_layer(layer, grid, keys.next().expect("endless")))?.concat())
+        let all =
+            check::each("curl", layers, |layer| Self::of_layer(layer, grid, keys.next().expect("endless")))?.concat();
+        let problem = format_args!("has {} octaves in all; the most is {MOST_LATTICES}", all.len());
+        check::that(all.len() <= MOST_LATTICES, "curl", problem).map(|()| all)
     }
 
     fn of_layer(layer: &Curl, grid: &Grid, key: Key) -> Result<Vec<Self>> {

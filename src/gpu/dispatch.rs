@@ -199,6 +199,14 @@ impl Gpu {
     /// Parameters get a buffer of their own on each call, so that calls recorded into one encoder
     /// cannot overwrite one another's.
     pub(crate) fn uniform(&self, value: &impl Pod) -> Result<Binding> {
-        self.filled(bytemuck::bytes_of(value), BufferUsages::UNIFORM).map(Binding::Uniform)
+        self.uniform_list(std::slice::from_ref(value), 1)
+    }
+
+    /// A uniform array of `len` items, which starts with `items`. All threads read the same item at
+    /// once, which a uniform buffer serves fastest.
+    pub(crate) fn uniform_list<T: Pod>(&self, items: &[T], len: usize) -> Result<Binding> {
+        let mut padded = items.to_vec();
+        padded.resize(len, T::zeroed());
+        self.filled(bytemuck::cast_slice(&padded), BufferUsages::UNIFORM).map(Binding::Uniform)
     }
 }

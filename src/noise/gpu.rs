@@ -1,7 +1,7 @@
 //! The host's side of `shaders/kernels/noise.wgsl`.
 
 use super::Noise;
-use super::lattice::Lattice;
+use super::lattice::{Lattice, MOST_LATTICES};
 use crate::Result;
 use crate::gpu::{Dispatch, Domain, Gpu, GpuField, Job, Scale, Shader, shader, shader_struct};
 
@@ -35,7 +35,7 @@ pub(crate) fn job(noise: &Noise, gpu: &Gpu) -> Result<Job> {
     Ok(Job {
         shader: &SHADER,
         entry: if noise.grid.dimensions() == 2 { "noise_2d" } else { "noise_3d" },
-        bindings: vec![gpu.uniform(&parameters)?, gpu.list(&octaves)?],
+        bindings: vec![gpu.uniform(&parameters)?, gpu.uniform_list(&octaves, MOST_LATTICES)?],
         work: octaves.len() as u64,
     })
 }

@@ -14,6 +14,8 @@ pub(crate) const CORNER_MULTIPLIERS: [u32; 2] = [0x7feb_352d, 0x846c_a68b];
 
 /// The most octaves: by then a cell of 1 km has shrunk to 0.1 mm.
 const MOST_OCTAVES: u32 = 24;
+/// The most in all of a flow's layers together, as in `shaders/kernels/octave.wgsl`.
+pub(crate) const MOST_LATTICES: usize = 64;
 /// Cells from zero within which `f64` still resolves 4e-6 of one.
 const FARTHEST_CELL: f64 = (1u64 << 35) as f64;
 /// A tile holds at most this many cells, and the world this many tiles, so that both fit 32 bits.

@@ -15,6 +15,8 @@ mod reference;
 mod sea;
 mod spec;
 pub(crate) mod spectrum;
+#[cfg(all(test, feature = "gpu"))]
+mod tests;
 mod waves;
 
 use std::f64::consts::TAU;

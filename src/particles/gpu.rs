@@ -5,7 +5,7 @@ use glam::DVec3;
 use super::{Bounds, Clock, ParticleSpec};
 use crate::flow::Moment;
 use crate::flow::gpu::Uploaded;
-use crate::gpu::{Binding, Dispatch, Fixed, Gpu, GpuField, Job, Shader, from_fixed, shader, shader_struct};
+use crate::gpu::{Dispatch, Fixed, Gpu, GpuField, Job, Shader, from_fixed, shader, shader_struct};
 use crate::{Field, Flow, Result, Samples, check};
 
 pub(crate) static SHADER: Shader = shader!(
@@ -27,12 +27,11 @@ shader_struct!(Stepping {
     halves: [u32; 4],
     weights: [f32; 4],
     stages: u32,
-    moment: u32,
     bounds: u32,
     dt: f32,
     skin: f32,
     dead: f32,
-    _pad: [u32; 2],
+    _pad: [u32; 3],
 });
 
 /// Particles that live on the GPU, stepped inside the caller's own command encoder.
@@ -91,27 +90,19 @@ impl Resident {
 
     /// `moments` is the flow at each half step.
     pub(super) fn steps(&self, clock: &Clock, moments: &[Moment]) -> Result<Vec<Dispatch>> {
-        let bindings = self.flow.bindings(moments)?;
-        let step = |moment| self.launch(clock, ["step_2d", "step_3d"], &bindings, moment, DVec3::ZERO);
-        Ok((0..moments.len() as u32 - 1).step_by(2).map(step).collect::<Result<Vec<_>>>()?.concat())
+        let step = |moments| self.launch(clock, ["step_2d", "step_3d"], moments, DVec3::ZERO);
+        Ok(moments.windows(3).step_by(2).map(step).collect::<Result<Vec<_>>>()?.concat())
     }
 
     fn report(&self, clock: &Clock, origin: DVec3) -> Result<Vec<Dispatch>> {
-        self.launch(
-            clock,
-            ["report_2d", "report_3d"],
-            &self.flow.bindings(&[clock.flow.0.at(clock.time())])?,
-            0,
-            origin,
-        )
+        self.launch(clock, ["report_2d", "report_3d"], &[clock.flow.0.at(clock.time())], origin)
     }
 
     fn launch(
         &self,
         clock: &Clock,
         entries: [&'static str; 2],
-        flow: &[Binding],
-        moment: u32,
+        moments: &[Moment],
         origin: DVec3,
     ) -> Result<Vec<Dispatch>> {
         let stages = clock.stages();
@@ -121,7 +112,6 @@ impl Resident {
             halves: [0, 1, 2, 3].map(|index| stage(index).0 as u32),
             weights: [0, 1, 2, 3].map(|index| stage(index).1),
             stages: stages.len() as u32,
-            moment,
             bounds: match clock.bounds {
                 Bounds::None => 0,
                 Bounds::Clamp => 1,
@@ -131,10 +121,15 @@ impl Resident {
             dt: clock.step as f32,
             skin: clock.skin() as f32,
             dead: f32::NAN,
-            _pad: [0; 2],
+            _pad: [0; 3],
         })?;
         let (entry, work) = (entries[clock.flow.grid().dimensions() - 2], self.flow.work * (stages.len() as u64 + 1));
-        self.field.dispatches(&Job { shader: &SHADER, entry, bindings: [flow, &[stepping]].concat(), work })
+        self.field.dispatches(&Job {
+            shader: &SHADER,
+            entry,
+            bindings: [self.flow.bindings(moments)?, vec![stepping]].concat(),
+            work,
+        })
     }
 
     pub(super) fn snapshot(&self, clock: &Clock) -> Result<Field> {

@@ -1,1 +1,46 @@
+//! The comparison must be able to fail.
 
+use super::cases::filling;
+use super::*;
+use crate::gpu::Shader;
+use crate::{GpuField, Grid, Noise, NoiseSpec};
+
+/// Noise whose WGSL has `from` replaced by `to`.
+fn tampered(backend: &Backend, setting: Setting, [name, from, to]: [&'static str; 3]) -> Result<Box<dyn Workload>> {
+    let grid = Grid::new([setting.side; 2], [if setting.far { 1e7 } else { 0.0 }; 2], [256.0; 2])?;
+    let (noise, backend) = (Noise::new(&NoiseSpec { scale: 30.0, ..NoiseSpec::default() }, &grid, 1)?, backend.clone());
+    let source = crate::noise::gpu::SHADER.source;
+    assert!(source.contains(from));
+    let shader = &*Box::leak(Box::new(Shader { name, source: source.replace(from, to).leak() }));
+    filling(move |field| {
+        let Backend::Gpu(gpu) = &backend else { return noise.sample_into(&backend, &grid, field) };
+        let (target, job) = (GpuField::new(gpu, &grid, 3)?, crate::noise::gpu::job(&noise, gpu)?);
+        gpu.run(&target.dispatches(&crate::gpu::Job { shader, ..job })?)?;
+        target.read_into(field)
+    })
+}
+
+fn passes(build: fn(&Backend, Setting) -> Result<Box<dyn Workload>>) -> bool {
+    let case = Case { name: "tampered", groups: &[1, 2], reference_up_to: 0, build };
+    verify(&case, &[Backend::gpu().unwrap()]).unwrap()[0].passed
+}
+
+#[test]
+fn wrong_kernels_fail_and_the_right_one_passes() {
+    assert!(passes(|on, at| tampered(on, at, ["unchanged", "30.0 * bump", "30.0 * bump"])));
+    assert!(!passes(|on, at| tampered(on, at, ["gradient 0.1% out", "30.0 * bump", "30.03 * bump"])));
+    assert!(!passes(|on, at| tampered(
+        on,
+        at,
+        ["last sample missing", "sample >= chunk.end", "sample + 1u >= chunk.end"]
+    )));
+    assert!(!passes(|on, at| tampered(on, at, ["wrong only far out", "* scale.low", "* 0.0"])));
+}
+
+#[test]
+fn nan_and_a_wrong_shape_fail() {
+    let (case, field) = (&cases()[0], |values: &[f32]| Field::new(&[values.len() / 3], 3, values.to_vec()).unwrap());
+    assert_eq!(case.worst_error(&field(&[2.0, 1.0, 4.0]), &field(&[2.0, 2.0, 4.0])), 0.25);
+    assert!(case.worst_error(&field(&[2.0, 1.0, 4.0]), &field(&[f32::NAN, 1.0, 4.0])) > BOUND);
+    assert!(case.worst_error(&field(&[1.0; 6]), &field(&[1.0; 3])) > BOUND);
+}

@@ -10,6 +10,8 @@ pub(crate) mod gpu;
 mod hierarchy;
 mod reference;
 mod schedule;
+#[cfg(test)]
+mod tests;
 
 use hierarchy::Hierarchy;
 use rayon::prelude::*;
@@ -101,11 +103,7 @@ pub(crate) fn solve(backend: &Backend, system: &System) -> Result<(Vec<f64>, Con
     solve_within(backend, system, MOST_ITERATIONS)
 }
 
-pub(crate) fn solve_within(
-    backend: &Backend,
-    system: &System,
-    most_iterations: u32,
-) -> Result<(Vec<f64>, Convergence)> {
+fn solve_within(backend: &Backend, system: &System, most_iterations: u32) -> Result<(Vec<f64>, Convergence)> {
     let norm = system.rhs.iter().map(|rate| rate * rate).sum::<f64>().sqrt();
     if norm == 0.0 {
         return Ok((vec![0.0; system.len()], Convergence { iterations: 0, residual: 0.0 }));

@@ -1,0 +1,169 @@
+//! Work recorded into the caller's own encoder, and work past the device's limits.
+
+use eddyline::glam::{DVec3, Vec3};
+use eddyline::wgpu::{self, BufferUsages};
+use eddyline::{
+    Backend, Field, Gpu, GpuField, GpuFlow, GpuParticles, GpuSea, Grid, Mesh, Particles, VertexLayout, Water,
+};
+
+use crate::common::*;
+
+fn submit(gpu: &Gpu, record: impl FnOnce(&mut wgpu::CommandEncoder)) {
+    let mut encoder = gpu.device().create_command_encoder(&Default::default());
+    record(&mut encoder);
+    gpu.queue().submit([encoder.finish()]);
+}
+
+fn buffer(gpu: &Gpu, size: u64, usage: BufferUsages) -> wgpu::Buffer {
+    gpu.device().create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false })
+}
+
+/// The caller's own device, which binds only 256 KiB and launches only 20 workgroups.
+fn cramped() -> Gpu {
+    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+    let adapter = pollster::block_on(instance.request_adapter(&Default::default())).unwrap();
+    let required_limits = wgpu::Limits {
+        max_storage_buffer_binding_size: 1 << 18,
+        max_compute_workgroups_per_dimension: 20,
+        ..Default::default()
+    };
+    let (device, queue) =
+        pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor { required_limits, ..Default::default() }))
+            .unwrap();
+    Gpu::from_device(&device, &queue)
+}
+
+#[test]
+fn several_calls_in_one_encoder_each_keep_their_own_parameters() {
+    let (scene, cpu) = (recipe("grid.size = 40"), Backend::cpu());
+    let (grid, noise, flow, ocean) =
+        (&scene.grid, scene.build_noise().unwrap(), scene.build_flow(&cpu).unwrap(), scene.build_ocean().unwrap());
+    let points = Random(1).ground(100, 0.0, 256.0);
+    for gpu in gpus(&backends()) {
+        let [values, early, late] = [3, 2, 2].map(|channels| GpuField::new(gpu, grid, channels).unwrap());
+        let (queries, uploaded) =
+            (GpuField::new(gpu, &points, Water::CHANNELS).unwrap(), GpuFlow::new(gpu, &flow).unwrap());
+        let (mut sea, mut particles) = (
+            GpuSea::new(gpu, &ocean, grid).unwrap(),
+            GpuParticles::new(gpu, &scene.particles, &flow, &points).unwrap(),
+        );
+        submit(gpu, |encoder| {
+            noise.encode(encoder, &values).unwrap();
+            uploaded.encode(encoder, &early, 1.0).unwrap();
+            uploaded.encode(encoder, &late, 9.0).unwrap();
+            sea.encode(encoder, 2.0).unwrap();
+            sea.encode_query(encoder, &queries, 5.0).unwrap();
+            particles.encode(encoder, 40, DVec3::ZERO).unwrap();
+            particles.encode(encoder, 20, DVec3::ZERO).unwrap();
+            assert!(noise.encode(encoder, &early).is_err(), "the wrong number of channels");
+        });
+        let mut stepped = Particles::new(&scene.particles, &flow, &points, &cpu).unwrap();
+        stepped.step(60).unwrap();
+        for (got, expected) in [
+            (&values, noise.sample(&cpu, grid)),
+            (&early, flow.sample(&cpu, grid, 1.0)),
+            (&late, flow.sample(&cpu, grid, 9.0)),
+            (sea.field(), ocean.sample(&cpu, grid, 2.0)),
+            (particles.field(), stepped.snapshot()),
+        ] {
+            below(difference(&got.read().unwrap(), &expected.unwrap()), 1e-4, gpu);
+        }
+        let heights = ocean.query(&cpu, &points, 5.0).unwrap().into_iter().map(|water| f64::from(water.height));
+        below(worst(channel(&queries.read().unwrap(), 0).into_iter().zip(heights).map(|(a, b)| a - b)), 1e-4, gpu);
+    }
+}
+
+#[test]
+fn one_call_fills_the_callers_vertices_and_leaves_the_rest_alone() {
+    let ocean = recipe("[[ocean.gerstner]]\namplitude = 2\ndirection = 20").build_ocean().unwrap();
+    let mesh = Mesh::grid(&Grid::new([99, 99], [1e6, 0.0], [50.0; 2]).unwrap()).unwrap();
+    let (expected, size) = (ocean.sample(&Backend::cpu(), &mesh, 3.0).unwrap(), 36 * mesh.positions().len() as u64);
+    let mut layout = VertexLayout::new(36, 8, Some(20));
+    layout.foam = Some(32);
+    for gpu in gpus(&backends()).chain([&cramped()]) {
+        let vertices = buffer(
+            gpu,
+            size,
+            BufferUsages::STORAGE | BufferUsages::VERTEX | BufferUsages::COPY_SRC | BufferUsages::COPY_DST,
+        );
+        gpu.queue().write_buffer(&vertices, 0, bytemuck::cast_slice(&vec![7f32; size as usize / 4]));
+        let (mut sea, staging) = (
+            GpuSea::for_mesh(gpu, &ocean, &mesh, layout).unwrap(),
+            buffer(gpu, size, BufferUsages::MAP_READ | BufferUsages::COPY_DST),
+        );
+        submit(gpu, |encoder| {
+            assert!(sea.fill_vertices(encoder, &staging, 3.0).is_err());
+            sea.fill_vertices(encoder, &vertices, 3.0).unwrap();
+            encoder.copy_buffer_to_buffer(&vertices, 0, &staging, 0, size);
+        });
+        staging.map_async(wgpu::MapMode::Read, .., Result::unwrap);
+        gpu.device().poll(wgpu::PollType::wait_indefinitely()).unwrap();
+        let got = Field::new(
+            &[mesh.positions().len()],
+            9,
+            bytemuck::pod_collect_to_vec(&staging.get_mapped_range(..).unwrap()),
+        )
+        .unwrap();
+        let vertex = |(sample, rest): (&[f32], &Vec3)| {
+            [&[7.0; 2], &(rest + Vec3::from_slice(sample)).to_array()[..], &sample[3..]].concat()
+        };
+        let expected =
+            Field::new(got.shape(), 9, expected.samples().zip(mesh.positions()).flat_map(vertex).collect()).unwrap();
+        below(difference(&got, &expected), 1e-4, gpu);
+        assert!(GpuSea::for_mesh(gpu, &ocean, &mesh, VertexLayout::new(20, 0, Some(8))).is_err());
+    }
+}
+
+#[test]
+fn chunks_change_no_bit() {
+    let _one_at_a_time = backends();
+    let (whole, cut) = (Backend::gpu().unwrap(), Backend::Gpu(cramped()));
+    let (flat, deep) =
+        (recipe("grid.size = [211, 190]\n[[ocean.gerstner]]\namplitude = 2"), recipe("grid.size = [37, 31, 29]"));
+    let points = Random(2).space(25_000, -99.0, 99.0);
+    let bake = |backend: &Backend| {
+        let wind = deep.build_flow(backend).unwrap();
+        let mut particles = Particles::new(&deep.particles, &wind, &points, backend).unwrap();
+        particles.step(2).unwrap();
+        let noise = deep.build_noise().unwrap();
+        let fields = [
+            noise.sample(backend, &deep.grid),
+            noise.sample(backend, &points),
+            particles.snapshot(),
+            flat.build_ocean().unwrap().sample(backend, &flat.grid, 1.0),
+        ];
+        fields.map(Result::unwrap)
+    };
+    assert_eq!(bake(&whole), bake(&cut));
+}
+
+#[test]
+fn a_grid_past_the_default_limits_is_whole() {
+    // 11.6 million samples and 132 MiB.
+    let scene = recipe("grid.size = 3400\nnoise.octaves = 1");
+    let noise = scene.build_noise().unwrap();
+    let expected = noise.sample(&Backend::cpu(), &scene.grid).unwrap();
+    gpus(&backends()).for_each(|gpu| {
+        below(difference(&noise.sample(&Backend::Gpu(gpu.clone()), &scene.grid).unwrap(), &expected), 1e-5, gpu)
+    });
+}
+
+#[test]
+fn thousands_of_layers_are_all_counted_or_refused() {
+    let sea = |layers: usize| {
+        let mut spec = eddyline::OceanSpec::default();
+        spec.crest = vec![eddyline::Crest::new(1.0, 1.0 / 1024.0, std::f64::consts::FRAC_PI_2, 0.0); layers];
+        eddyline::Ocean::new(&spec, &metre_grid(1, 1), 0).unwrap()
+    };
+    for backend in backends().iter() {
+        let height = |layers| {
+            sea(layers).sample(backend, &[eddyline::glam::DVec2::ZERO], 0.0).map(|field| f64::from(field.values()[1]))
+        };
+        below((height(2048).unwrap() + 2.0).abs(), 1e-4, backend);
+        // Mesa's software drivers would silently stop a loop this long.
+        assert!(
+            height(70 * 1024).map_or(matches!(backend, Backend::Gpu(_)), |height| (height + 70.0).abs() < 1e-2),
+            "{backend}"
+        );
+    }
+}

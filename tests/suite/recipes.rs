@@ -1,0 +1,101 @@
+use eddyline::glam::{DVec2, DVec3, dvec2};
+use eddyline::{Backend, Error, Particles, Recipe};
+
+use crate::common::*;
+
+/// The first complaint, from reading it or from building any part.
+fn refusal(text: &str) -> String {
+    let built = Recipe::parse(text, ".").and_then(|recipe| {
+        recipe.build_noise()?;
+        recipe.build_flow(&Backend::cpu())?;
+        recipe.build_ocean()
+    });
+    let error = built.expect_err(text);
+    assert!(matches!(error, Error::Input { .. }));
+    error.to_string()
+}
+
+#[test]
+fn a_mistake_is_named_with_its_key_and_its_line() {
+    for (text, start) in [
+        ("seed = 1\n[noise]\noctave = 3", "line 3: noise.octave: unknown key"),
+        ("[noise]\n\noctaves = 39", "line 3: noise.octaves: must be from 1 to 24"),
+        ("[noise]\nscale = 'big'", "line 2: noise.scale: invalid type"),
+        ("[noise]\ngain = nan", "line 2: noise.gain"),
+        ("[noise]\nstyle = 'puffy'", "line 2: noise.style: unknown value"),
+        ("[noise]\ngain = 0,5", "line 2: `gain = 0,5`"),
+        ("[[flow.curl]]\n[[flow.curl]]\nscale = -1", "line 3: flow.curl[1].scale"),
+        ("[flow.curl]\nscale = 4", "line 1: flow.curl: is a list; write [[flow.curl]]"),
+        (
+            "[[obstacle]]\ncircle = { center = [1, 2, 3], radius = 1 }",
+            "line 2: obstacle[0].circle.center: needs 2 numbers",
+        ),
+        ("[[obstacle]]\nrect = { min = [5, 5], max = [1, 9] }", "line 2: obstacle[0].rect.max"),
+        ("[[obstacle]]\npolygon = [[0, 0], [1, 1]]", "line 2: obstacle[0].polygon"),
+        ("[[obstacle]]\npolygon = []", "line 2: obstacle[0].polygon"),
+        ("\n[[obstacle]]", "line 2: obstacle[0]: needs exactly one"),
+        ("[[obstacle]]\nmask = 'missing.png'", "line 2: obstacle[0].mask: ./missing.png"),
+        ("[grid]\nsize = [0, 4]", "line 2: grid.size"),
+        ("[grid]\nsize = [4, 4, 4]\norigin = [0, 0]", "line 3: grid.origin"),
+        ("grid.tile = true\n[flow]\nedges = 'closed'", "line 3: flow.edges"),
+        (
+            "grid.size = 8\n[[flow.guide]]\ncurve = 'bezier'\npoints = [[0, 0], [1, 1], [2, 0], [3, 1], [4, 0]]",
+            "line 4: flow.guide[0].points",
+        ),
+        ("[ocean.spectrum]\nheight = 2\nwind = 9", "line 3: ocean.spectrum.wind"),
+        ("[ocean.spectrum]\nresolution = 100", "line 2: ocean.spectrum.resolution"),
+        ("[ocean.spectrum]\nmodel = 'tma'", "line 2: ocean.spectrum.model"),
+        ("version = 2\nfuture = true", "line 1: version"),
+    ] {
+        let message = refusal(text);
+        assert!(message.starts_with(&format!("recipe, {start}")), "{message}");
+    }
+}
+
+#[test]
+fn defaults_add_nothing_to_a_table_that_the_user_wrote() {
+    let (absent, written) = (recipe(""), recipe("[[flow.vortex]]\n[ocean]\n[particles]"));
+    assert!(!absent.flow.curl.is_empty() && absent.ocean.crest.len() > 1 && !absent.particles.emitter.is_empty());
+    assert!(
+        written.flow.curl.is_empty() && written.ocean == Default::default() && written.particles.emitter.is_empty()
+    );
+}
+
+#[test]
+fn a_recipe_as_windows_saves_it_reads_the_same() {
+    let text = "seed = 18446744073709551615\n[noise]\nscale = 5 # é\n";
+    let (clean, saved) = (recipe(text), recipe(&format!("\u{feff}{}", text.replace('\n', "\r\n"))));
+    assert_eq!((saved.seed, saved.noise), (u64::MAX, clean.noise));
+}
+
+#[test]
+fn the_manuals_recipe_builds() {
+    let manual = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/recipes.md")).unwrap();
+    let recipe = recipe(manual.split("```toml").nth(1).unwrap().split("```").next().unwrap());
+    assert!(recipe.build_flow(&Backend::cpu()).unwrap().convergence().is_some() && recipe.build_ocean().is_ok());
+}
+
+/// These values record a promise and prove nothing: a stored recipe must keep its look. If they
+/// change, mend the code.
+#[test]
+fn a_seed_keeps_its_look() {
+    let (on, point) = (Backend::Reference, dvec2(12.3, -45.6));
+    let [flat, deep] = ["seed = 7", "seed = 7\ngrid.size = [4, 4, 4]"].map(recipe);
+    let drawn = recipe("seed = 7\nocean.spectrum.waves = 16");
+    let flow = flat.build_flow(&on).unwrap();
+    let first_particle =
+        Particles::new(&flat.particles, &flow, flat.particles.emit(&flow).unwrap(), &on).unwrap().positions().unwrap()
+            [0];
+    let got = [
+        flat.build_noise().unwrap().sample(&on, &[point]),
+        deep.build_noise().unwrap().sample(&on, &[point.extend(7.8)]),
+        flow.sample(&on, &[point], 3.0),
+        deep.build_flow(&on).unwrap().sample(&on, &[DVec3::ONE], 3.0),
+        flat.build_ocean().unwrap().sample(&on, &[point], 3.0),
+        drawn.build_ocean().unwrap().sample(&on, &[DVec2::ONE], 3.0),
+    ];
+    let got: Vec<_> =
+        got.map(|field| f64::from(field.unwrap().values()[0])).into_iter().chain([first_particle.x / 256.0]).collect();
+    let released = [0.0; 7];
+    below(worst(got.iter().zip(released).map(|(got, released)| got - released)), 2e-6, format_args!("{got:.6?}"));
+}
