@@ -144,7 +144,11 @@ impl Flow {
 impl Scene {
     pub(crate) fn unsolved(spec: &FlowSpec, obstacles: &[Obstacle], grid: &Grid, seed: u64) -> Result<Self> {
         let (scene, band) = Self::analytic(spec, grid, seed).map_err(|error| error.under("flow"))?;
-        Ok(Self { walls: Walls::new(obstacles, spec.edges, band, grid)?, ..scene })
+        Ok(Self {
+            walls: Walls::new(obstacles, spec.edges, band, grid)?,
+            notes: walls::notes_on_masks(obstacles),
+            ..scene
+        })
     }
 
     /// The layers that are exact at any point, and the width of the ramp at walls.

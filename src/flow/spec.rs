@@ -170,13 +170,14 @@ pub enum Curve {
     Bezier,
 }
 
-/// Water that runs down a height map, at a speed that goes as the root of the slope.
+/// Water that runs down a height map, at a speed that goes as the root of the slope, and gathers into
+/// streams along its valleys.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Downhill {
     /// Heights, in any unit.
     pub height_map: Raster,
-    /// The root mean square speed, in m/s.
+    /// The root mean square speed on the slopes, in m/s.
     pub speed: f64,
     /// Bumps narrower than this are ignored, in metres. If `None`, two texels of the map.
     pub smoothing: Option<f64>,

@@ -16,7 +16,7 @@ use crate::{Error, Field, Mesh, Result, check};
 /// If the file is missing, is not glTF, is compressed, or has no triangle.
 pub fn read_mesh(path: impl AsRef<Path>) -> Result<Mesh> {
     let path = path.as_ref();
-    let gltf::Gltf { document, blob } = gltf::Gltf::open(path).map_err(unreadable(path))?;
+    let gltf::Gltf { document, blob } = open(path)?;
     let buffers = gltf::import_buffers(&document, Some(folder_of(path)), blob).map_err(unreadable(path))?;
     let scene = document.default_scene().or_else(|| document.scenes().next());
     let mut pending: Vec<_> =
@@ -30,6 +30,11 @@ pub fn read_mesh(path: impl AsRef<Path>) -> Result<Mesh> {
         let transform = parent * Mat4::from_cols_array_2d(&node.transform().matrix()).as_dmat4();
         pending.extend(node.children().map(|child| (child, transform)).collect::<Vec<_>>().into_iter().rev());
         for primitive in node.mesh().iter().flat_map(|mesh| mesh.primitives()) {
+            check::that(
+                is_readable(&primitive),
+                &path.display().to_string(),
+                "has a part that is empty, quantised or malformed",
+            )?;
             let reader = primitive.reader(|buffer| buffers.get(buffer.index()).map(|data| &data[..]));
             let local = reader
                 .read_positions()
@@ -53,6 +58,38 @@ pub fn read_mesh(path: impl AsRef<Path>) -> Result<Mesh> {
     let origin = Mesh::origin_for(positions[0].with_y(0.0));
     let positions = positions.into_iter().map(|position| (position - origin).as_vec3()).collect();
     Mesh::new(origin, positions, uvs, triangles).map_err(unreadable(path))
+}
+
+fn open(path: &Path) -> Result<gltf::Gltf> {
+    let bytes = std::fs::read(path).map_err(unreadable(path))?;
+    let gltf::Gltf { document, blob } = gltf::Gltf::from_slice_without_validation(&bytes).map_err(unreadable(path))?;
+    // The library's own validation panics on this.
+    let root = document.into_json();
+    let mut attributes =
+        root.meshes.iter().flat_map(|mesh| &mesh.primitives).flat_map(|primitive| primitive.attributes.values());
+    check::that(
+        attributes.all(|index| index.value() < root.accessors.len()),
+        &path.display().to_string(),
+        "names a missing accessor",
+    )?;
+    Ok(gltf::Gltf { document: gltf::Document::from_json(root).map_err(unreadable(path))?, blob })
+}
+
+/// Whether its accessors are of the types that the library's reader takes for granted.
+fn is_readable(primitive: &gltf::Primitive) -> bool {
+    use gltf::accessor::{DataType::*, Dimensions};
+    let fits = |accessor: Option<gltf::Accessor>, dimensions, types: &[gltf::accessor::DataType]| {
+        accessor.is_none_or(|it| {
+            let is_spaced = it.view().and_then(|view| view.stride()).is_none_or(|stride| stride >= it.size());
+            (1..1 << 28).contains(&it.count())
+                && it.dimensions() == dimensions
+                && types.contains(&it.data_type())
+                && is_spaced
+        })
+    };
+    fits(primitive.get(&gltf::Semantic::Positions), Dimensions::Vec3, &[F32])
+        && fits(primitive.get(&gltf::Semantic::TexCoords(0)), Dimensions::Vec2, &[U8, U16, F32])
+        && fits(primitive.indices(), Dimensions::Scalar, &[U8, U16, U32])
 }
 
 fn triangles_of(mode: gltf::mesh::Mode, indices: &[u32]) -> Vec<[u32; 3]> {

@@ -1,10 +1,10 @@
-//! A flow map as a person would want to see it. Both pictures read the 8-bit encoding, as a game will.
+//! A flow map as a person would want to see it.
 
 use glam::{DVec2, Vec2, Vec3, vec3};
 
 use super::{Land, MOVING_SIDE, Reel, STILL_SIDE, canvas, gradient, paint};
 use crate::math::hash::{Key, Stream};
-use crate::math::{Plane, smoothstep};
+use crate::math::{Plane, full_scale_share, smoothstep};
 use crate::{Backend, Companion, FlowMap, Grid, Noise, NoiseSpec, NoiseStyle, Result};
 
 const SPEEDS: [Vec3; 5] = [
@@ -19,18 +19,14 @@ const SPEEDS: [Vec3; 5] = [
 struct View<'a> {
     map: &'a FlowMap,
     canvas: Grid,
-    /// As shares of full scale.
-    decoded: Plane<Vec2>,
+
     land: Land,
 }
 
 impl<'a> View<'a> {
     fn new(map: &'a FlowMap, window: &Grid, side: usize) -> Result<Self> {
         let canvas = canvas(window, side)?;
-        let decode = |byte: u8| if byte == 128 { 0.0 } else { f32::from(byte) / 127.5 - 1.0 };
-        let bytes = map.to_rg8();
-        let decoded = map.velocity.like(|x, y| bytes[y * map.velocity.width + x].map(decode).into());
-        Ok(Self { map, land: Land::new(&map.flow, &canvas)?, canvas, decoded })
+        Ok(Self { map, land: Land::new(&map.flow, &canvas)?, canvas })
     }
 
     /// A plane on the map's texels, as one on the picture's pixels.
@@ -43,7 +39,7 @@ impl<'a> View<'a> {
 
     fn companion(&self, which: Companion) -> Result<Plane<f32>> {
         let field = self.map.companion(which)?;
-        Ok(self.resample(&self.decoded.like(|x, y| field.at(x, y)[0])))
+        Ok(self.resample(&self.map.velocity.like(|x, y| field.at(x, y)[0])))
     }
 }
 
@@ -52,7 +48,7 @@ impl<'a> View<'a> {
 pub(crate) fn streaks(map: &FlowMap, window: &Grid) -> Result<Reel> {
     const STEPS: u32 = 14;
     let view = View::new(map, window, STILL_SIDE)?;
-    let velocity = view.resample(&view.decoded);
+    let velocity = view.resample(&map.velocity.map(|velocity| full_scale_share(velocity, map.flow.max_speed())));
     let headings = velocity.map(Vec2::normalize_or_zero);
     let key = Key::new(0, Stream::Noise);
     let grain = velocity.like(|x, y| key.with((y * velocity.width + x) as u64).unit() as f32 - 0.5);
@@ -89,14 +85,16 @@ fn arrowhead(headings: &Plane<Vec2>, land: &Land, pixel: DVec2) -> f32 {
 }
 
 /// A water texture moved by the two-phase flow-map technique (Vlachos, 2010): two copies slide half a
-/// cycle apart, and each is hidden as it jumps back.
+/// cycle apart, and each is hidden as it jumps back. It reads the 8-bit encoding, as a game will.
 pub(crate) fn water(map: &FlowMap, window: &Grid) -> Result<Reel> {
     const FRAMES: usize = 32;
     /// Pixels that full scale moves in a cycle.
     const TRAVEL: f32 = 44.0;
     let view = View::new(map, window, MOVING_SIDE)?;
+    let (bytes, decode) = (map.to_rg8(), |byte: u8| if byte == 128 { 0.0 } else { f32::from(byte) / 127.5 - 1.0 });
+    let decoded = map.velocity.like(|x, y| Vec2::from(bytes[y * map.velocity.width + x].map(decode)));
     let (velocity, phase, foam) =
-        (view.resample(&view.decoded), view.companion(Companion::PhaseNoise)?, view.companion(Companion::Foam)?);
+        (view.resample(&decoded), view.companion(Companion::PhaseNoise)?, view.companion(Companion::Foam)?);
     let tile = Grid::new([256, 256], [0.0; 2], [256.0; 2])?.tiled();
     let spec = NoiseSpec { scale: 14.0, octaves: 3, gain: 0.45, style: NoiseStyle::Ridged, ..NoiseSpec::default() };
     let ripples = Noise::new(&spec, &tile, 1)?.sample(&Backend::cpu(), &tile)?;
@@ -115,7 +113,7 @@ pub(crate) fn water(map: &FlowMap, window: &Grid) -> Result<Reel> {
             let body = vec3(0.05, 0.25, 0.40).lerp(vec3(0.10, 0.45, 0.56), velocity[(x, y)].length().sqrt());
             let lit = body * (1.0 + 0.55 * ripple) + 0.3 * smoothstep(0.15, 0.5, ripple);
             view.land.over(
-                lit.lerp(Vec3::splat(0.96), 0.85 * smoothstep(0.3, 1.0, foam[(x, y)] * (1.0 + 1.2 * ripple))),
+                lit.lerp(Vec3::splat(0.96), 0.85 * smoothstep(0.08, 0.7, foam[(x, y)] * (1.0 + 1.5 * ripple))),
                 x,
                 y,
             )

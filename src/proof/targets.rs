@@ -89,38 +89,22 @@ type Compare = fn(&'static str) -> Result<Comparison>;
 
 pub(crate) const COMPARISONS: [(&str, Compare); 5] = [
     ("ocean: 32 Gerstner waves on 512², one thread", |name| {
-        on_one_thread(|| {
-            Ok(Comparison {
-                name,
-                ms: frame(&gerstner(), 512)?,
-                baseline: Some(("a scalar f32 sin_cos loop", scalar_gerstner()?)),
-            })
-        })
+        on_one_thread(|| race(name, &gerstner(), "a scalar f32 sin_cos loop", scalar_gerstner))
     }),
     ("ocean: a whole 512² cascade, one thread", |name| {
         on_one_thread(|| {
-            Ok(Comparison {
-                name,
-                ms: frame(&spectrum(1, 512, 0.0), 512)?,
-                baseline: Some(("rustfft's 2D transforms of its 8 fields", bare_transforms(4)?)),
-            })
+            race(name, &spectrum(1, 512, 0.0), "rustfft on its 8 fields, as four 2D transforms", || bare_transforms(4))
         })
     }),
-    ("ocean: the same, against only the transforms that it runs", |name| {
-        on_one_thread(|| {
-            Ok(Comparison {
-                name,
-                ms: frame(&spectrum(1, 512, 0.0), 512)?,
-                baseline: Some(("two 2D transforms", bare_transforms(2)?)),
-            })
-        })
+    ("ocean: that cascade, against only the transforms it needs", |name| {
+        on_one_thread(|| race(name, &spectrum(1, 512, 0.0), "rustfft, two 2D transforms", || bare_transforms(2)))
     }),
     ("ocean: a 256² frame at 30 fps, lingering foam", |name| {
         let mut playing = playing(&spectrum(1, 256, 2.0), 256)?;
         // Only some frames lay foam down, so this is the mean over a second's.
         Ok(Comparison { name, ms: median(|| (0..30).try_for_each(|_| playing.run()))?.0 / 30.0, baseline: None })
     }),
-    ("ocean: the same frame alone, its foam replayed", |name| {
+    ("ocean: one such frame alone, its foam replayed", |name| {
         let grid = patch(256)?;
         let ocean = Ocean::new(&spectrum(1, 256, 2.0), &grid, 0)?;
         Ok(Comparison { name, ms: median(|| ocean.sample(&Backend::cpu(), &grid, 5.0).map(drop))?.0, baseline: None })
@@ -137,9 +121,18 @@ fn playing(spec: &OceanSpec, side: u32) -> Result<Playing> {
     playing.run().map(|()| playing)
 }
 
-fn frame(spec: &OceanSpec, side: u32) -> Result<f64> {
-    let mut playing = playing(spec, side)?;
-    Ok(median(|| playing.run())?.0)
+/// Times a 512² frame and its baseline by turns, since a shared machine's speed drifts, and gives the
+/// round of median ratio.
+fn race(
+    name: &'static str,
+    spec: &OceanSpec,
+    baseline: &'static str,
+    time_baseline: fn() -> Result<f64>,
+) -> Result<Comparison> {
+    let mut playing = playing(spec, 512)?;
+    let mut rounds = (0..5).map(|_| Ok((median(|| playing.run())?.0, time_baseline()?))).collect::<Result<Vec<_>>>()?;
+    rounds.sort_by(|a, b| (a.0 / a.1).total_cmp(&(b.0 / b.1)));
+    Ok(Comparison { name, ms: rounds[2].0, baseline: Some((baseline, rounds[2].1)) })
 }
 
 /// The loop that a game would write first. It gives five sums a sample, where eddyline gives eight

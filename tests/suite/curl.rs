@@ -213,16 +213,20 @@ fn neighbouring_maps_share_their_full_scale_and_their_values() {
 
 #[test]
 fn under_one_percent_of_drifters_run_aground_on_the_real_coast() {
-    let (coast, land) = (example("coast"), Land::danish_straits());
-    let starts: Vec<_> = Random(5).ground(4000, 0.0, 1024.0).into_iter().filter(|&point| !land.holds(point)).collect();
+    let mask =
+        image::open(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/recipes/danish-straits.png")).unwrap().to_luma32f();
+    // The mask's edges are smoothed, so its shore is where a bilinear look-up is a half.
+    let is_ashore = |texel: DVec2| {
+        let pixel = (texel / 2.0 - 0.5).clamp(DVec2::ZERO, DVec2::splat(1023.0)).as_vec2();
+        image::imageops::interpolate_bilinear(&mask, pixel.x, pixel.y).unwrap()[0] > 0.5
+    };
+    let (coast, mut starts) = (example("coast"), Random(5).ground(8000, 0.0, 2048.0));
+    starts.retain(|&start| !is_ashore(start));
     let backends = backends();
     for backend in [&Backend::cpu(), &Backend::Gpu(gpus(&backends).next().unwrap().clone())] {
         // Ten seconds at the mean speed of 3 m/s is 60 of the map's texels.
         let texture = Texture::of(&coast.build_flow(backend).unwrap(), backend);
-        let is_ashore = |texel: DVec2| {
-            [DVec2::X, -DVec2::X, DVec2::Y, -DVec2::Y].iter().all(|side| land.holds(texel / 2.0 + 0.25 * side))
-        };
-        let aground = starts.iter().filter(|&start| texture.drift(2.0 * start).take(240).any(is_ashore)).count();
+        let aground = starts.iter().filter(|&&start| texture.drift(start).take(240).any(is_ashore)).count();
         below(aground as f64 / starts.len() as f64, 0.01, backend);
     }
 }

@@ -30,9 +30,9 @@ fn flow_past_a_cylinder_matches_the_closed_form() {
         .into_iter()
         .flat_map(|radii| (0..72).map(move |step| radii * DVec2::from_angle(f64::from(5 * step).to_radians())));
     let offsets: Vec<_> = rings.collect();
-    let disc = Land::new(256, |x, y| (dvec2(x as f64, y as f64) + 0.5).distance(center) < radius);
+    let disc = image(256, 256, 1, |x, y| [(0.5 + radius - dvec2(x.into(), y.into()).distance(center)) as f32, 0.0]);
     for backend in backends().iter() {
-        for rock in [Shape::circle(center, radius).into(), disc.obstacle()] {
+        for rock in [Shape::circle(center, radius).into(), Obstacle::Mask(disc.clone())] {
             let flow = Flow::new(&stream(), &[rock], &metre_grid(256, 256), 0, backend).unwrap();
             let got = at(&flow, backend, &offsets.iter().map(|offset| center + radius * offset).collect::<Vec<_>>());
             let exact =
@@ -213,6 +213,19 @@ fn water_runs_down_both_sides_of_a_ridge_and_down_a_slope() {
 }
 
 #[test]
+fn a_stream_runs_along_a_valley_and_over_a_dip_in_it() {
+    // Steep sides, and a floor that falls gently toward +x but rises from 60 to 70.
+    let valley = image(128, 64, 1, |x, y| [(y - 32.3).abs() - 0.02 * x + 0.04 * (x - 60.0).clamp(0.0, 10.0), 0.0]);
+    let mut spec = FlowSpec::default();
+    spec.downhill.push(Downhill::new(valley, 1.0));
+    for backend in backends().iter() {
+        let flow = Flow::new(&spec, &[], &metre_grid(128, 64), 0, backend).unwrap();
+        let got = at(&flow, backend, &[dvec2(40.0, 32.3), dvec2(65.0, 32.3), dvec2(110.0, 32.3), dvec2(65.0, 10.0)]);
+        assert!(got[..3].iter().all(|velocity| velocity.x > 0.8) && got[3].y > 0.9, "{backend}: {got:?}");
+    }
+}
+
+#[test]
 fn a_tiled_current_has_no_seam() {
     let scene = |x: f64| {
         format!(
@@ -254,8 +267,8 @@ fn iterations_stay_flat_with_size_on_fjords_mazes_and_thin_walls() {
         println!("{backend}, {side}²: {counts:?}");
         assert!(counts.iter().all(|&count| count <= most), "{backend}, {side}²: {counts:?}");
     };
-    [256, 1024, 4096].into_iter().for_each(|side| check(side, &Backend::cpu(), 32));
-    gpus(&backends()).for_each(|gpu| check(256, &Backend::Gpu(gpu.clone()), 32));
+    [256, 1024, 4096].into_iter().for_each(|side| check(side, &Backend::cpu(), 22));
+    gpus(&backends()).for_each(|gpu| check(256, &Backend::Gpu(gpu.clone()), 22));
 }
 
 #[test]

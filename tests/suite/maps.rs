@@ -58,7 +58,7 @@ fn companions_match_their_closed_forms() {
 
     let spring =
         map("grid = { size = 64, extent = 64 }\n[[flow.inlet]]\nrect = { min = [22, 22], max = [42, 42] }\nrate = 40");
-    below((value(&spring, Companion::Divergence, 32, 32) - 0.1).abs(), 1e-4, "a spring");
+    below((value(&spring, Companion::Divergence, 32, 32) - 0.1).abs(), 1e-3, "a spring, by central differences");
 
     let shore = channel(&map(ROCK).companion(Companion::ShoreDistance).unwrap(), 0);
     let exact = |at: usize| dvec2((at % 256) as f64 - 99.5, (at / 256) as f64 - 127.5).length() - 20.0;

@@ -96,6 +96,6 @@ fn a_seed_keeps_its_look() {
     ];
     let got: Vec<_> =
         got.map(|field| f64::from(field.unwrap().values()[0])).into_iter().chain([first_particle.x / 256.0]).collect();
-    let released = [0.0; 7];
+    let released = [-0.053500, 0.205289, -1.622326, 0.175534, -0.335043, 0.344523, 0.329693];
     below(worst(got.iter().zip(released).map(|(got, released)| got - released)), 2e-6, format_args!("{got:.6?}"));
 }

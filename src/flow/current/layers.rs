@@ -2,10 +2,13 @@
 
 use glam::{DVec2, Vec2};
 
-use super::Basin;
+use super::{Basin, drainage};
 use crate::flow::{Curve, Downhill, FlowSpec, Guide, Scene, reference};
 use crate::math::{Plane, SIDES, along_segment, curve, smoothstep};
 use crate::{Error, Grid, Result, check};
+
+/// A full stream in a valley, beside the run-off on the slopes.
+const STREAM_SPEED: f32 = 2.0;
 
 /// The sum of the layers at each cell's centre, and the rain that the downhill ones keep, in m²/s a cell.
 pub(super) fn wanted(spec: &FlowSpec, scene: &Scene, basin: &Basin) -> Result<(Plane<Vec2>, Plane<f64>)> {
@@ -27,12 +30,12 @@ pub(super) fn wanted(spec: &FlowSpec, scene: &Scene, basin: &Basin) -> Result<(P
         let layer = downhill(it, grid)?;
         add(&layer);
         for cell in basin.wet_cells().filter(|_| it.rain) {
-            // Measured from the cell's own velocity, so that what runs into a wall is not taken for a drain.
-            let spread = |side: (isize, isize)| {
-                let own = layer[cell].as_dvec2().dot(DVec2::new(side.0 as f64, side.1 as f64));
-                basin.opening(cell, side) * (Basin::outward(&layer, cell, side) - own)
+            // What runs off a bank is kept too. What runs into one is no drain, and the projection turns it.
+            let through = |speed: &dyn Fn((isize, isize)) -> f64| {
+                SIDES.into_iter().map(|side| basin.opening(cell, side) * speed(side)).sum::<f64>()
             };
-            rain[cell] += SIDES.into_iter().map(spread).sum::<f64>();
+            let into_wall = -through(&|(dx, dy)| layer[cell].as_dvec2().dot(DVec2::new(dx as f64, dy as f64)));
+            rain[cell] += through(&|side| Basin::outward(&layer, cell, side)) + into_wall.max(0.0);
         }
         Ok(())
     })?;
@@ -83,11 +86,16 @@ fn downhill(layer: &Downhill, grid: &Grid) -> Result<Plane<Vec2>> {
     let radius = (smoothing / texel.max_element() / 2.0).round() as usize;
     let [x_slope, y_slope] =
         [0, 1].map(|axis| heights.like(|x, y| heights.gradient((x, y))[axis] / texel[axis] as f32).blurred(radius));
-    let slope = heights.like(|x, y| Vec2::new(x_slope[(x, y)], y_slope[(x, y)])).resized(grid.width(), grid.height());
+    let slope = heights.like(|x, y| Vec2::new(x_slope[(x, y)], y_slope[(x, y)]));
     // Chézy's law: the speed goes as the root of the slope.
     let mean_slope =
         slope.texels.iter().map(|slope| slope.as_dvec2().length()).sum::<f64>() / slope.texels.len() as f64;
     let velocity =
         |slope: DVec2| -slope.normalize_or_zero() * layer.speed * (slope.length() / mean_slope.max(1e-300)).sqrt();
-    Ok(slope.map(|slope| velocity(slope.as_dvec2()).as_vec2()))
+    let streams = drainage::streams(&heights.blurred(radius), texel.as_vec2(), radius.max(1));
+    let sum = slope.like(|x, y| {
+        let (stream, run_off) = (streams[(x, y)], velocity(slope[(x, y)].as_dvec2()).as_vec2());
+        run_off * (1.0 - stream.length()) + STREAM_SPEED * layer.speed as f32 * stream
+    });
+    Ok(sum.resized(grid.width(), grid.height()))
 }

@@ -5,6 +5,7 @@
 //! grid, and the current is u* − ∇p.
 
 mod basin;
+mod drainage;
 mod layers;
 mod sources;
 mod wayfinding;
@@ -79,7 +80,7 @@ impl Projection {
 impl Current {
     pub(super) fn solve(spec: &FlowSpec, obstacles: &[Obstacle], scene: &mut Scene, backend: &Backend) -> Result<Self> {
         let Projection { basin, wanted, goals, system, notes } = Projection::new(spec, obstacles, scene)?;
-        scene.notes = notes;
+        scene.notes.extend(notes);
         let (pressure, convergence) = solver::solve(backend, &system)?;
         drop(system);
         let mut velocity = basin.velocity(&wanted, &pressure);
@@ -90,6 +91,7 @@ impl Current {
 
         let headings = (spec.wayfinding > 0.0 && !goals.is_empty()).then(|| wayfinding::headings(&basin, &goals));
         if let Some(headings) = &headings {
+            scene.notes.extend(wayfinding::note_on_narrows(headings));
             wayfinding::hold_in(&mut velocity, headings, &goals);
         }
         let carried = |plane: &Plane<Vec2>, cell| {

@@ -79,3 +79,16 @@ pub(super) fn hold_in(velocity: &mut Plane<Vec2>, headings: &Plane<Vec2>, goals:
         velocity[cell] = free;
     }
 }
+
+/// A bilinear look-up cannot steer through a maze of channels one texel wide.
+pub(super) fn note_on_narrows(headings: &Plane<Vec2>) -> Option<String> {
+    let is_led = |cell, step| headings.beside(cell, step) != Vec2::ZERO;
+    let has_room = |cell| {
+        [(1, 1), (1, -1), (-1, 1), (-1, -1)]
+            .into_iter()
+            .any(|(dx, dy)| [(dx, 0), (0, dy), (dx, dy)].into_iter().all(|step| is_led(cell, step)))
+    };
+    let led = || headings.cells().filter(|&cell| headings[cell] != Vec2::ZERO);
+    let share = led().filter(|&cell| !has_room(cell)).count() as f64 / led().count() as f64;
+    (share > 0.02).then(|| format!("{:.0}% of the water is in channels one texel wide, which a map cannot steer through; use three times the size", 100.0 * share))
+}

@@ -73,34 +73,48 @@ impl FlowMap {
 
     fn foam(&self) -> Plane<f32> {
         let (size, full_scale) = (feature_size(self.flow.grid()) as f32, self.flow.max_speed() as f32);
-        let band = (size / 4.0).max(1.5 * self.cell().max_element());
-        let shore = self.shore_distance();
+        let (side, shore) = (self.cell().max_element(), self.shore_distance());
         let shear = self.derived(|along_x, along_y| (along_x.x - along_y.y).hypot(along_x.y + along_y.x));
+        let [broad_x, broad_y] = [0, 1].map(|axis| {
+            self.velocity.map(|velocity| velocity[axis] / full_scale).blurred((2.0 * size / side) as usize)
+        });
+        // At full scale, a trail is five features long.
+        let texels_per_step = (5.0 * size / FOAM_STEPS as f32 / self.cell()).as_dvec2();
+        let center = |x, y| DVec2::new(x as f64, y as f64) + 0.5;
+        let is_inland = |x, y| shore[(x, y)] < -1.5 * side;
+        let fading = || (1..FOAM_STEPS).map(|step| 1.0 - step as f32 / FOAM_STEPS as f32);
+
+        // A solved current closes up neatly behind a rock, where real water would not. So a wake is an
+        // obstacle's shadow in the broad flow around it.
+        let wake = |x, y| {
+            let broad = Vec2::new(broad_x[(x, y)], broad_y[(x, y)]);
+            let (mut point, heading) = (center(x, y), broad.normalize_or_zero());
+            let strength = fading().find(|_| {
+                point -= heading.as_dvec2() * texels_per_step * 0.7;
+                !self.water.nearest(point)
+            });
+            let facing =
+                shore.gradient(shore.resolve(point.x as isize, point.y as isize)).normalize_or_zero().dot(heading);
+            strength.unwrap_or(0.0) * smoothstep(0.3, 0.9, facing) * (1.5 * broad.length()).min(1.0).sqrt()
+        };
+        let wakes = shore
+            .like(|x, y| if is_inland(x, y) { 0.0 } else { wake(x, y) })
+            .blurred((size / side / 8.0).ceil() as usize);
         let made = shore.like(|x, y| {
-            let velocity = self.velocity[(x, y)] / full_scale;
-            let (vigour, at_shore) = (velocity.length().min(1.0).sqrt(), 1.0 - smoothstep(0.0, band, shore[(x, y)]));
-            // Water that heads away from the shore has just left an obstacle's lee.
-            let leaving = velocity.normalize_or_zero().dot(shore.gradient((x, y)).normalize_or_zero()).max(0.0);
-            let torn = smoothstep(0.6, 3.0, shear[(x, y)] * size / full_scale);
-            (at_shore * vigour * (0.7 + leaving) + 0.6 * torn).min(1.0)
+            let vigour = (self.velocity[(x, y)].length() / full_scale).min(1.0).sqrt();
+            let at_shore = 1.0 - smoothstep(0.0, (size / 2.0).max(1.5 * side), shore[(x, y)]);
+            let torn = smoothstep(0.3, 1.5, shear[(x, y)] * size / full_scale);
+            1.0 - (1.0 - 0.9 * at_shore * vigour) * (1.0 - wakes[(x, y)]) * (1.0 - 0.6 * torn)
         });
 
-        // At full scale, a trail is four features long.
-        let texels_per_step = (4.0 * size / FOAM_STEPS as f32 / self.cell()).as_dvec2();
         made.like(|x, y| {
-            if shore[(x, y)] < -self.cell().max_element() * 1.5 {
-                return 0.0;
-            }
-            let (mut point, mut foam) = (DVec2::new(x as f64, y as f64) + 0.5, made[(x, y)]);
-            for step in 1..FOAM_STEPS {
-                let velocity = (self.velocity.bilinear(point) / full_scale).clamp_length_max(1.0);
-                point -= velocity.as_dvec2() * texels_per_step;
-                if !self.water.nearest(point) {
-                    break;
-                }
-                foam = foam.max(made.bilinear(point) * (1.0 - step as f32 / FOAM_STEPS as f32).powi(2));
-            }
-            foam
+            let mut point = center(x, y);
+            let upstream = fading().map_while(|left| {
+                point -=
+                    (self.velocity.bilinear(point) / full_scale).clamp_length_max(1.0).as_dvec2() * texels_per_step;
+                self.water.nearest(point).then(|| made.bilinear(point) * left * left)
+            });
+            if is_inland(x, y) { 0.0 } else { upstream.fold(made[(x, y)], f32::max) }
         })
     }
 

@@ -11,7 +11,7 @@ pub(crate) use companion::feature_size;
 use glam::Vec2;
 
 use super::Flow;
-use super::current::water_cells;
+use super::current::{beside_water, water_cells};
 use crate::math::{Plane, full_scale_share};
 use crate::{Backend, Field, Result, check};
 
@@ -22,7 +22,10 @@ use crate::{Backend, Field, Result, check};
 #[derive(Clone, Debug)]
 pub struct FlowMap {
     pub(crate) flow: Flow,
+    /// The flow, carried on into the land beside it.
     pub(crate) velocity: Plane<Vec2>,
+    /// The same, turned away from the shore.
+    texture: Plane<Vec2>,
     /// To the nearest wall, in metres, out to a few cells.
     pub(crate) distance: Plane<f32>,
     pub(crate) water: Plane<bool>,
@@ -37,16 +40,20 @@ impl FlowMap {
         let grid = flow.grid();
         check::that(grid.dimensions() == 2, "grid.size", "a flow map needs a 2D grid")?;
         let (distance, water) = water_cells(flow.0.walls.as_ref(), grid)?;
-        let sampled = flow.sample(backend, grid, time)?;
-        let mut velocity = water.like(|x, y| Vec2::from_slice(sampled.at(x, y)));
+        let field = flow.sample(backend, grid, time)?;
+        let sampled = water.like(|x, y| Vec2::from_slice(field.at(x, y)));
+        drop(field);
+        let velocity =
+            water.like(|x, y| if water[(x, y)] { sampled[(x, y)] } else { beside_water(&sampled, &water, (x, y)) });
         drop(sampled);
-        shore::prepare(&mut velocity, &water, &distance, &flow.0);
-        Ok(Self { flow: flow.clone(), velocity, distance, water })
+        let mut texture = velocity.clone();
+        shore::prepare(&mut texture, &water, &distance, &flow.0);
+        Ok(Self { flow: flow.clone(), velocity, texture, distance, water })
     }
 
     /// Two channels, in m/s, not clipped.
     pub fn velocity(&self) -> Field {
-        self.velocity.to_field(|velocity| velocity.to_array())
+        self.texture.to_field(|velocity| velocity.to_array())
     }
 
     /// The share of the water that is faster than [`Flow::max_speed`], and is slowed when encoded.
@@ -62,6 +69,6 @@ impl FlowMap {
     pub fn to_rg8(&self) -> Vec<[u8; 2]> {
         let bytes =
             |&velocity| (127.5 * full_scale_share(velocity, self.flow.max_speed()) + 127.5).round().as_u8vec2().into();
-        self.velocity.texels.iter().map(bytes).collect()
+        self.texture.texels.iter().map(bytes).collect()
     }
 }

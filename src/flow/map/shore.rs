@@ -3,7 +3,7 @@
 //! Land beside water carries the flow on, and leans it a little toward the water. That keeps a
 //! drifter off the smooth shore.
 //!
-//! A wall one texel thick has no side to lean to, and the way to a goal must not clip even the
+//! A wall one texel thick has no side to lean to, and a current's drifters should not clip even the
 //! corner of a land texel. Those get guards. Along the side between a land texel and a water one,
 //! the look-up is linear from the side's middle, where it is the mean of two texels, to each end,
 //! where it is the mean of four. If it points into the water at those three places, nothing that
@@ -12,74 +12,96 @@
 use glam::Vec2;
 
 use crate::flow::Scene;
-use crate::flow::current::{beside_water, shores_around};
+use crate::flow::current::shores_around;
 use crate::math::{Plane, SIDES};
 
 type Cell = (usize, usize);
 
 /// How far land leans the flow toward the water, as a share of its speed.
 const LEAN: f32 = 0.3;
-/// Guards are met by turning land texels alone for this many rounds, and then water too.
-const LAND_ROUNDS: u32 = 8;
-const ROUNDS: u32 = 64;
+/// A guard that is not firm may change its land texel by only this share of full scale.
+const GENTLE: f32 = 0.15;
+const ROUNDS: u32 = 24;
 
 /// The mean of the texels must have a positive part along `away`.
 struct Guard {
     texels: [Cell; 4],
     away: Vec2,
+    /// Whether it must hold, even if that turns the water.
+    is_firm: bool,
 }
 
+/// `velocity` must already carry on into the land.
 pub(super) fn prepare(velocity: &mut Plane<Vec2>, water: &Plane<bool>, distance: &Plane<f32>, scene: &Scene) {
     if scene.walls.is_none() {
         return;
     }
     let (full_scale, sides) = (scene.max_speed as f32, scene.grid.cell().truncate().as_vec2());
-    let mut guards = Vec::new();
+    // A leash is a texel, its value to start from, and how far it may go.
+    let (mut guards, mut leashes) = (Vec::new(), Vec::new());
     for land in water.cells().filter(|&cell| !water[cell]) {
-        velocity[land] = beside_water(velocity, water, land);
-        let shores = shores_around(water, land);
+        let (shores, mut carried) = (shores_around(water, land), velocity[land]);
         if shores == 1 {
-            let (held, normal) = (velocity[land], (distance.gradient(land) / sides).normalize_or_zero());
-            let leaned = held + normal * (LEAN * held.length() - 2.0 * held.dot(normal).min(0.0));
-            velocity[land] = leaned.clamp_length_max(full_scale.max(held.length()));
+            let normal = (distance.gradient(land) / sides).normalize_or_zero();
+            let leaned = carried + normal * (LEAN * carried.length() - 2.0 * carried.dot(normal).min(0.0));
+            carried = leaned.clamp_length_max(full_scale.max(carried.length()));
         }
-        if shores > 1 || (shores == 1 && scene.floor > 0.0) {
-            guards.extend(guards_of(water, land));
+        velocity[land] = carried;
+        if shores > 1 || (shores == 1 && scene.current.is_some()) {
+            // Where the true shore runs along the texel's sides, the guards only say what is so.
+            let is_square = |side: (isize, isize)| {
+                distance.beside(land, side) - distance[land] > 0.8 * sides[side.1.unsigned_abs()]
+            };
+            let is_firm = shores > 1
+                || scene.floor > 0.0
+                || SIDES.into_iter().filter(|&side| water.beside(land, side)).all(is_square);
+            guards.extend(guards_of(water, land, is_firm));
+            if !is_firm {
+                leashes.push((land, carried, GENTLE * full_scale));
+            }
         }
     }
-    for round in 0..ROUNDS {
-        let water_share = if round < LAND_ROUNDS { 0.0 } else { 0.3 };
-        guards.iter().for_each(|guard| guard.enforce(velocity, water, full_scale, water_share));
+    // Land alone gives way first, and water only where that was not enough.
+    for water_gives in [false, true] {
+        for _ in 0..ROUNDS {
+            guards.iter().for_each(|guard| guard.enforce(velocity, water, full_scale, water_gives && guard.is_firm));
+            for &(cell, start, length) in &leashes {
+                velocity[cell] = start + (velocity[cell] - start).clamp_length_max(length);
+            }
+        }
     }
 }
 
-fn guards_of(water: &Plane<bool>, land: Cell) -> impl Iterator<Item = Guard> {
+fn guards_of(water: &Plane<bool>, land: Cell, is_firm: bool) -> impl Iterator<Item = Guard> {
     let at = move |x: isize, y: isize| water.resolve(land.0 as isize + x, land.1 as isize + y);
     SIDES.into_iter().filter(move |&side| water.beside(land, side)).flat_map(move |(dx, dy)| {
         [-1, 0, 1].map(|end| Guard {
             texels: [land, at(dx, dy), at(end * dy, end * dx), at(dx + end * dy, dy + end * dx)],
             away: Vec2::new(dx as f32, dy as f32),
+            is_firm,
         })
     })
 }
 
 impl Guard {
     /// One step of Kaczmarz's method, on the vectors as encoding will clip them.
-    fn enforce(&self, velocity: &mut Plane<Vec2>, water: &Plane<bool>, full_scale: f32, water_share: f32) {
-        let (mut sum, mut fastest, mut shares) = (0.0, 0f32, 0.0);
+    fn enforce(&self, velocity: &mut Plane<Vec2>, water: &Plane<bool>, full_scale: f32, water_gives: bool) {
+        let (mut sum, mut fastest) = (0.0, 0f32);
         for cell in self.texels {
             let encoded = velocity[cell].clamp_length_max(full_scale);
             sum += encoded.dot(self.away);
             fastest = fastest.max(if water[cell] { encoded.length() } else { 0.0 });
-            shares += if water[cell] { water_share } else { 1.0 };
         }
-        // A margin for the rounding to eight bits, and for a drifter's finite step. Where the two banks
-        // of a thin wall or channel leave no room for it, the water is not bent for its sake.
-        let margin = if water_share > 0.0 { 0.0 } else { (0.1 * fastest).min(0.02 * full_scale) };
+        // A margin for the rounding to eight bits, and for a drifter's finite step. The water is not
+        // turned for its sake.
+        let margin = if water_gives { 0.0 } else { (0.1 * fastest).min(0.02 * full_scale) };
         let shortfall = 4.0 * margin - sum;
-        for cell in self.texels.into_iter().filter(|&cell| shortfall > 0.0 && (!water[cell] || water_share > 0.0)) {
-            let push = self.away * shortfall * if water[cell] { water_share } else { 1.0 } / shares;
-            velocity[cell] = (velocity[cell].clamp_length_max(full_scale) + push).clamp_length_max(full_scale);
+        if shortfall > 0.0 {
+            let giving = self.texels.into_iter().filter(|&cell| water_gives || !water[cell]);
+            let push = self.away * shortfall / giving.clone().count() as f32;
+            giving.for_each(|cell| {
+                velocity[cell] = (velocity[cell].clamp_length_max(full_scale) + push).clamp_length_max(full_scale)
+            });
         }
     }
 }

@@ -14,7 +14,7 @@ pub(crate) static SHADER: Shader = shader!("kernels/solver");
 const WORKGROUP: usize = 128;
 const MOST_GROUPS: usize = 1024;
 
-shader_struct!(Sweep { nodes: u32, width: u32, span: u32, groups: u32, factor: f32, _pad: [u32; 3] });
+shader_struct!(Sweep { nodes: u32, width: u32, span: u32, groups: u32, factor: f32 });
 
 pub(super) struct Solver {
     gpu: Gpu,
@@ -95,8 +95,7 @@ impl Planner<'_> {
         let span = nodes.div_ceil(MOST_GROUPS).next_multiple_of(16 * WORKGROUP).max(WORKGROUP);
         let groups = nodes.div_ceil(span).max(1) as u32;
         let width = if level == 0 { self.hierarchy.system.width as u32 } else { 0 };
-        let sweep =
-            self.gpu.uniform(&Sweep { nodes: nodes as u32, width, span: span as u32, groups, factor, _pad: [0; 3] })?;
+        let sweep = self.gpu.uniform(&Sweep { nodes: nodes as u32, width, span: span as u32, groups, factor })?;
         let written = [result, &buffers.sums].map(|buffer| Binding::Write(buffer.clone()));
         let bindings: Vec<_> =
             (0..).zip([&sweep].into_iter().chain(&buffers.matrix).chain(slots).chain(&written)).collect();

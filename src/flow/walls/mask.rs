@@ -62,6 +62,18 @@ fn coverage(obstacle: &Obstacle, grid: &Grid) -> Result<Option<Plane<f32>>> {
     })
 }
 
+/// Land drawn in black on a clear or a white sheet is the usual cause of a mask with one side only.
+pub(in crate::flow) fn notes_on_masks(obstacles: &[Obstacle]) -> Vec<String> {
+    let note = |(index, obstacle): (usize, &Obstacle)| {
+        let Obstacle::Mask(mask) = obstacle else { return None };
+        let sides = [(true, "solid"), (false, "water")];
+        let (_, missing) =
+            sides.into_iter().find(|&(solid, _)| !mask.field.samples().any(|texel| (texel[0] >= 0.5) == solid))?;
+        Some(format!("obstacle[{index}].mask has no {missing}: white is solid, and black or transparent is water"))
+    };
+    obstacles.iter().enumerate().filter_map(note).collect()
+}
+
 fn depth(height_map: &Raster, water_level: f64, grid: &Grid) -> Result<Plane<f32>> {
     check::coordinates("water_level", &[water_level])?;
     height_map.plane("height_map", 1, grid, |texel| water_level as f32 - texel[0])

@@ -3,6 +3,8 @@
 
 use std::f64::consts::TAU;
 
+use glam::Vec4;
+
 use super::Jet;
 use crate::ocean::Moment;
 use crate::ocean::waves::{CUSP, Wave};
@@ -13,6 +15,9 @@ use crate::simd::*;
 /// ∂Dz/∂x is the same as ∂Dx/∂z, and is copied from it.
 const BY_COSINE: [(usize, usize); 4] = [(0, 1), (1, 0), (2, 0), (2, 2)];
 const BY_SINE: [(usize, usize); 4] = [(0, 0), (0, 2), (1, 1), (2, 1)];
+
+/// Columns in a block of a table: two of the widest vectors.
+const BLOCK: usize = 32;
 
 pub(super) struct Waves<'a> {
     moment: &'a Moment<'a>,
@@ -25,10 +30,34 @@ pub(super) struct Waves<'a> {
 
 pub(super) struct WaveStrip {
     len: usize,
-    /// Each wave's sine and cosine along the columns, in the order of [`Waves::down`].
-    columns: Vec<[Lanes; 2]>,
-    /// And of the row's angle.
+    /// For each block of columns, each wave in the order of [`Waves::down`]. A block stays in cache.
+    columns: Vec<Angles>,
+    /// The sine and cosine of each wave's angle on the row.
     row: Vec<[f32; 2]>,
+    /// For each Gerstner wave.
+    terms: Vec<Terms>,
+}
+
+/// The sine and the cosine of a wave's angle a, along a block of columns.
+#[derive(Clone)]
+#[repr(align(64))]
+struct Angles([[f32; BLOCK]; 2]);
+
+impl Angles {
+    #[inline(always)]
+    fn get<S: Simd>(&self, simd: S, at: usize) -> (F<S>, F<S>) {
+        let lanes = at..at + F::<S>::LEN;
+        (F::<S>::from_slice(simd, &self.0[0][lanes.clone()]), F::<S>::from_slice(simd, &self.0[1][lanes]))
+    }
+}
+
+/// A wave on a row whose angle is b. Since cos(a + b) = cos b (cos a − tan b sin a), and likewise
+/// for the sine, adding the angles is one multiply-add once cos b is part of the factors.
+#[derive(Clone, Default)]
+struct Terms {
+    /// Those of the cosine, then of the sine.
+    factors: [[f32; 4]; 2],
+    tangent: f32,
 }
 
 impl<'a> Waves<'a> {
@@ -50,13 +79,15 @@ impl<'a> Waves<'a> {
     }
 
     pub(super) fn strip(&self, level: Level, xs: &Batch) -> WaveStrip {
-        let mut columns = vec![[Lanes::ZERO; 2]; self.down[0].len()];
-        for ([sines, cosines], wave) in columns.iter_mut().zip(self.moment.gerstner.iter().chain(&self.moment.crests)) {
-            dispatch!(level, _ => for lane in 0..BATCH {
-                (sines[lane], cosines[lane]) = sin_cos_exact(wave.wavenumber.x * xs.axes[0][lane]);
-            });
+        let waves = || self.moment.gerstner.iter().chain(&self.moment.crests);
+        let mut columns = vec![Angles([[0.0; BLOCK]; 2]); xs.len.div_ceil(BLOCK) * waves().count()];
+        let places =
+            xs.axes[0].as_chunks::<BLOCK>().0.iter().flat_map(|xs| waves().map(move |wave| (xs, wave.wavenumber.x)));
+        for (Angles([sines, cosines]), (&xs, wavenumber)) in columns.iter_mut().zip(places) {
+            dispatch!(level, _ => tabulate(xs, wavenumber, sines, cosines));
         }
-        WaveStrip { len: xs.len, row: vec![[0.0; 2]; columns.len()], columns }
+        let (row, terms) = (vec![[0.0; 2]; waves().count()], vec![Terms::default(); self.by_sine.len()]);
+        WaveStrip { len: xs.len, columns, row, terms }
     }
 
     /// Overwrites `jet`; unless `whole`, only what the Jacobian needs.
@@ -65,19 +96,28 @@ impl<'a> Waves<'a> {
             for ((row, wavenumber), phase) in strip.row.iter_mut().zip(&self.down[0]).zip(&self.down[1]) {
                 *row = sin_cos_exact(wavenumber * z + phase).into();
             }
-            sum_row::<_, false>(simd, strip, &self.by_cosine, jet);
-            jet[1][2] = jet[2][0];
-            if whole {
-                sum_row::<_, true>(simd, strip, &self.by_sine, jet);
-                let first = self.by_sine.len();
-                for ((crest, [sines, cosines]), &[sine, cosine]) in self.moment.crests.iter().zip(&strip.columns[first..]).zip(&strip.row[first..]) {
+            for ((terms, &[sine, cosine]), (&by_cosine, &by_sine)) in strip.terms.iter_mut().zip(&strip.row).zip(self.by_cosine.iter().zip(&self.by_sine)) {
+                let cosine = if cosine == 0.0 { 1e-15 } else { cosine };
+                let factors = [(Vec4::from(by_cosine) * cosine).into(), (Vec4::from(by_sine) * cosine).into()];
+                *terms = Terms { factors, tangent: sine / cosine };
+            }
+            let (count, first_crest) = (strip.row.len(), strip.terms.len());
+            for block in 0..strip.len.div_ceil(BLOCK).min(BATCH / BLOCK) {
+                let columns = &strip.columns[block * count..][..count];
+                sum_block::<_, false>(simd, columns, &strip.terms, block, jet);
+                if !whole {
+                    continue;
+                }
+                sum_block::<_, true>(simd, columns, &strip.terms, block, jet);
+                for ((crest, angles), &[sine, cosine]) in self.moment.crests.iter().zip(&columns[first_crest..]).zip(&strip.row[first_crest..]) {
                     let factors = crest_factors(crest);
-                    for at in vectors(simd, strip.len) {
-                        let (s, c) = (sines.get(simd, at), cosines.get(simd, at));
-                        add_crest(simd, factors, (s.mul_add(cosine, c * sine), c.mul_sub(cosine, s * sine)), at, jet);
+                    for at in vectors(simd, BLOCK) {
+                        let (s, c) = angles.get(simd, at);
+                        add_crest(simd, factors, (s.mul_add(cosine, c * sine), c.mul_sub(cosine, s * sine)), block * BLOCK + at, jet);
                     }
                 }
             }
+            jet[1][2] = jet[2][0];
         });
     }
 
@@ -126,26 +166,32 @@ fn phase<S: Simd>(simd: S, wave: &Wave, times: f64, points: &Batch, at: usize) -
     nearest_turn(simd, [x[0].mul_add(k.x, z[0].mul_add(k.y, start)), x[1].mul_add(k.x, z[1].mul_add(k.y, start))])
 }
 
+#[inline(always)]
+fn tabulate(xs: [f64; BLOCK], wavenumber: f64, sines: &mut [f32; BLOCK], cosines: &mut [f32; BLOCK]) {
+    for lane in 0..BLOCK {
+        (sines[lane], cosines[lane]) = sin_cos_exact(wavenumber * xs[lane]);
+    }
+}
+
 /// Sums four outputs over the waves, in registers. Two vectors at a time share each wave's scalars.
 #[inline(always)]
-fn sum_row<S: Simd, const SINE: bool>(simd: S, strip: &WaveStrip, factors: &[[f32; 4]], jet: &mut Jet) {
+fn sum_block<S: Simd, const SINE: bool>(simd: S, columns: &[Angles], terms: &[Terms], block: usize, jet: &mut Jet) {
     let width = F::<S>::LEN;
-    for pair in 0..strip.len.div_ceil(2 * width).min(BATCH / (2 * width)) {
+    for pair in 0..BLOCK / (2 * width) {
         let mut sums = [[splat(simd, 0.0); 4]; 2];
-        for ((factors, [sines, cosines]), &[sine, cosine]) in factors.iter().zip(&strip.columns).zip(&strip.row) {
+        for (angles, Terms { factors, tangent }) in columns.iter().zip(terms) {
             for half in 0..2 {
-                let at = (2 * pair + half) * width;
-                let (s, c) = (sines.get(simd, at), cosines.get(simd, at));
-                let wave = if SINE { s.mul_add(cosine, c * sine) } else { c.mul_sub(cosine, s * sine) };
+                let (sine, cosine) = angles.get(simd, (2 * pair + half) * width);
+                let wave = if SINE { cosine.mul_add(*tangent, sine) } else { (-sine).mul_add(*tangent, cosine) };
                 for term in 0..4 {
-                    sums[half][term] = wave.mul_add(factors[term], sums[half][term]);
+                    sums[half][term] = wave.mul_add(factors[usize::from(SINE)][term], sums[half][term]);
                 }
             }
         }
         for half in 0..2 {
             for term in 0..4 {
                 let (order, axis) = if SINE { BY_SINE[term] } else { BY_COSINE[term] };
-                jet[order][axis].set(simd, (2 * pair + half) * width, sums[half][term]);
+                jet[order][axis].set(simd, block * BLOCK + (2 * pair + half) * width, sums[half][term]);
             }
         }
     }
