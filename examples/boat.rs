@@ -12,9 +12,9 @@ const STEP: f64 = 1.0 / 60.0;
 fn main() -> eddyline::Result<()> {
     let mut spec = OceanSpec::default();
     spec.spectrum = Some(Spectrum::from_height(2.0, 8.0));
-    // A 6 m hull does not feel ripples. Players see them: their ocean has the same seed, and no `shortest`.
-    spec.shortest = 3.0;
-    let (ocean, backend) = (Ocean::new(&spec, &Grid::new([1, 1], [0.0; 2], [1.0; 2])?, 7)?, Backend::cpu());
+    let seen_by_players = Ocean::new(&spec, &Grid::new([1, 1], [0.0; 2], [1.0; 2])?, 7)?;
+    // A 6 m hull does not feel ripples.
+    let (ocean, backend) = (seen_by_players.without_waves_under(3.0)?, Backend::cpu());
 
     let mut position = dvec2(250_000.0, -80_000.0);
     let (mut heave, mut heave_rate) = (f64::from(ocean.query(&backend, &[position], 0.0)?[0].height), 0.0);

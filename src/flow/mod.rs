@@ -142,11 +142,11 @@ impl Flow {
 }
 
 impl Scene {
-    pub(crate) fn unsolved(spec: &FlowSpec, obstacles: &[Obstacle], grid: &Grid, seed: u64) -> Result<Self> {
+    fn unsolved(spec: &FlowSpec, obstacles: &[Obstacle], grid: &Grid, seed: u64) -> Result<Self> {
         let (scene, band) = Self::analytic(spec, grid, seed).map_err(|error| error.under("flow"))?;
         Ok(Self {
             walls: Walls::new(obstacles, spec.edges, band, grid)?,
-            notes: walls::notes_on_masks(obstacles),
+            notes: walls::notes_on_images(obstacles),
             ..scene
         })
     }

@@ -205,8 +205,9 @@ impl Gpu {
     /// A uniform array of `len` items, which starts with `items`. All threads read the same item at
     /// once, which a uniform buffer serves fastest.
     pub(crate) fn uniform_list<T: Pod>(&self, items: &[T], len: usize) -> Result<Binding> {
-        let mut padded = items.to_vec();
-        padded.resize(len, T::zeroed());
-        self.filled(bytemuck::cast_slice(&padded), BufferUsages::UNIFORM).map(Binding::Uniform)
+        let mut padded: Vec<u8> = bytemuck::cast_slice(items).to_vec();
+        // GL rounds a uniform block up to 16 bytes.
+        padded.resize((len * size_of::<T>()).next_multiple_of(16), 0);
+        self.filled(&padded, BufferUsages::UNIFORM).map(Binding::Uniform)
     }
 }

@@ -28,7 +28,7 @@ pub(super) const LONGEST_LOOP: f64 = 65_536.0;
 
 /// One band. Its modes run from −side/4 to side/4 on each axis, with z fastest: four samples a
 /// wavelength or more. Reversing the order turns k into −k.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Cascade {
     pub side: usize,
     /// The patch, in metres.
@@ -46,15 +46,7 @@ pub(crate) struct Cascade {
 }
 
 impl Cascade {
-    /// Leaves out waves shorter than `shortest`, and any cascade that has no others.
-    pub(super) fn all(
-        sea: &SeaState,
-        spec: &Spectrum,
-        patch: DVec2,
-        period: f64,
-        shortest: f64,
-        key: Key,
-    ) -> Result<Vec<Self>> {
+    pub(super) fn all(sea: &SeaState, spec: &Spectrum, patch: DVec2, period: f64, key: Key) -> Result<Vec<Self>> {
         let known = (64..=1024).contains(&spec.resolution) && spec.resolution.is_power_of_two();
         check::that(known, "resolution", format_args!("must be 64, 128, 256, 512 or 1024, not {}", spec.resolution))?;
         check::within("cascades", spec.cascades, 1..=4)?;
@@ -62,15 +54,14 @@ impl Cascade {
         for (index, divisor) in (1..).zip(&DIVISORS[..spec.cascades as usize]) {
             let (size, side) =
                 (patch / divisor, if index == spec.cascades { spec.resolution as usize } else { COARSE_SIDE });
-            let high = (TAU * (side / 4) as f64 / size.max_element()).min(TAU / shortest);
-            if high > low {
-                cascades.push(Self::new(
-                    sea,
-                    Band { side, size, wavenumbers: low..high, key: key.with(index.into()) },
-                    spec.chop,
-                    period,
-                ));
-            }
+            let high = TAU * (side / 4) as f64 / size.max_element();
+
+            cascades.push(Self::new(
+                sea,
+                Band { side, size, wavenumbers: low..high, key: key.with(index.into()) },
+                spec.chop,
+                period,
+            ));
             low = high;
         }
         Ok(cascades)
@@ -99,6 +90,18 @@ impl Cascade {
             period,
             variance: variances.iter().sum(),
         }
+    }
+
+    /// Without its waves under `shortest` metres, if it has any others. It keeps its variance, as a bound.
+    pub(super) fn without_waves_under(&self, shortest: f64) -> Option<Self> {
+        let mut smooth = self.clone();
+        for mode in 0..self.cycles.len() {
+            let bin = DVec2::new((mode / self.modes()) as f64, (mode % self.modes()) as f64) - (self.side / 4) as f64;
+            if (bin / self.size).length() * shortest > 1.0 {
+                smooth.amplitudes.iter_mut().for_each(|part| part[mode] = 0.0);
+            }
+        }
+        smooth.amplitudes.iter().flatten().any(|&part| part != 0.0).then_some(smooth)
     }
 
     /// The modes along each axis.

@@ -31,14 +31,7 @@ shader_struct!(OceanParameters {
     vertex: [u32; 4],
 });
 shader_struct!(Mode { amplitude: [f32; 2], sway: [f32; 2], cycles: u32, _pad: u32 });
-shader_struct!(Evolution {
-    side: u32,
-    first: u32,
-    progress_high: u32,
-    progress_low: f32,
-    radians: f32,
-    _pad: [u32; 3]
-});
+shader_struct!(Evolution { side: u32, first: u32, progress_high: u32, progress_low: f32, radians: f32 });
 
 /// An ocean's cascades on the GPU.
 #[derive(Debug)]
@@ -90,14 +83,8 @@ impl Uploaded {
         for (cascade, (first, modes, twiddles)) in moment.ocean.cascades.iter().zip(&self.cascades) {
             let (_, progress_high, progress_low) = split_rate(cascade.progress(moment.time));
             let radians = if rate { (TAU / cascade.period) as f32 } else { 0.0 };
-            let evolution = Evolution {
-                side: cascade.side as u32,
-                first: *first as u32,
-                progress_high,
-                progress_low,
-                radians,
-                _pad: [0; 3],
-            };
+            let evolution =
+                Evolution { side: cascade.side as u32, first: *first as u32, progress_high, progress_low, radians };
             let written = [&self.columns, &self.nodes[usize::from(rate)]].map(|buffer| Binding::Write(buffer.clone()));
             let evolution = self.gpu.uniform(&evolution)?;
             let bindings: Vec<_> = (0..).zip([&evolution, modes, twiddles].into_iter().chain(&written)).collect();

@@ -94,7 +94,7 @@ impl Ocean {
     fn checked(spec: &OceanSpec, tile: Option<DVec2>, seed: u64) -> Result<Self> {
         spec.depth.map_or(Ok(()), |depth| check::within("depth", depth, 0.01..=1e9))?;
         spec.loop_period.map_or(Ok(()), |period| check::within("loop", period, 0.01..=LONGEST_LOOP))?;
-        check::within("shortest", spec.shortest, 0.0..=check::FARTHEST)?;
+
         spec.foam.check()?;
         let dispersion = Dispersion { depth: spec.depth.unwrap_or(f64::INFINITY) };
         let mut fitter = Fitter { dispersion, tile, period: spec.loop_period, bent: 0.0, hurried: 0.0 };
@@ -105,7 +105,7 @@ impl Ocean {
             cascades: Arc::new([]),
             spectrum_gain: 1.0,
             spectrum_chop: 0.0,
-            shortest: spec.shortest,
+            shortest: 0.0,
             period: spec.loop_period,
             foam: spec.foam.clone(),
             notes: Vec::new(),
@@ -132,7 +132,7 @@ impl Ocean {
                 "the Gerstner waves' steepness adds up to {steepness:.2}; above 1 the surface can fold over"
             ));
         }
-        Ok(ocean)
+        if spec.shortest == 0.0 { Ok(ocean) } else { ocean.without_waves_under(spec.shortest) }
     }
 
     fn add_spectrum(&mut self, spec: &Spectrum, fitter: &mut Fitter, seed: u64) -> Result<()> {
@@ -147,8 +147,7 @@ impl Ocean {
         let wanted = spec.patch.unwrap_or(8.0 * sea.peak_wavelength());
         let patch = fitter.tile.map_or(DVec2::splat(wanted), |tile| tile / (tile / wanted).round().max(DVec2::ONE));
         let period = self.period.unwrap_or(LONGEST_LOOP);
-        self.cascades =
-            Cascade::all(&sea, spec, patch, period, self.shortest, Key::new(seed, Stream::Spectrum))?.into();
+        self.cascades = Cascade::all(&sea, spec, patch, period, Key::new(seed, Stream::Spectrum))?.into();
         fitter.hurried =
             fitter.hurried.max((cycles_in(period, sea.peak / TAU) / period / (sea.peak / TAU) - 1.0).abs());
 
@@ -160,11 +159,11 @@ impl Ocean {
                 "ocean.spectrum.patch"
             };
             self.notes.push(format!(
-                "a {:.0} m patch is too small for this sea, and holds {:.0}% of its energy; {limit} should be {needed:.0} m or more",
-                patch.min_element(),
+                "a {:.0} m patch is too small for this sea's long waves ({:.0}% of the energy is kept); {limit} should be {needed:.0} m or more",
+patch.min_element(),
                 100.0 * kept
             ));
-        } else if kept < 0.95 && self.shortest == 0.0 {
+        } else if kept < 0.95 {
             self.notes.push(format!(
                 "the cascades miss {:.0}% of the sea's energy, in short waves; raise resolution or cascades, or shrink patch",
                 100.0 * (1.0 - kept)
@@ -176,6 +175,17 @@ impl Ocean {
     /// What the sea's author should know, such as energy that the cascades miss.
     pub fn notes(&self) -> &[String] {
         &self.notes
+    }
+
+    /// The same sea without its waves under `shortest` metres long: what a big hull feels. Its queries
+    /// are cheaper too. Make one for each size of hull, and keep it.
+    ///
+    /// # Errors
+    /// If `shortest` is negative or not finite.
+    pub fn without_waves_under(&self, shortest: f64) -> Result<Self> {
+        check::within("shortest", shortest, 0.0..=check::FARTHEST)?;
+        let cascades = self.cascades.iter().filter_map(|cascade| cascade.without_waves_under(shortest)).collect();
+        Ok(Self { cascades, shortest: shortest.max(self.shortest), last_query: Arc::default(), ..self.clone() })
     }
 
     /// Changes a layer's amplitude, at no cost.

@@ -47,9 +47,8 @@ impl Ocean {
     /// The surface straight above each of `points` at `time`, for buoyancy. It depends on no mesh,
     /// camera or earlier query.
     ///
-    /// For a big hull, make a second ocean from the same spec and seed with
-    /// [`OceanSpec::shortest`](super::OceanSpec::shortest) set: it is the same sea without its ripples, and
-    /// cheaper. On the CPU, queries at the same time share one transform.
+    /// For a big hull, ask [`Ocean::without_waves_under`] its length. On the CPU, queries at the same
+    /// time share one transform.
     ///
     /// # Errors
     /// If a point is not finite or lies too far out, or the GPU fails.

@@ -17,6 +17,10 @@ pub(super) fn draw(target: &mut Target, corners: [(Vec3, Vec4); 3]) {
     }
     // Casts saturate, which clips to the left and the top.
     let (low, high) = (a.min(b).min(c) + 0.5, a.max(b).max(c) + 0.5);
+    // Only a sea that is torn to pieces has triangles this large, and they would take for ever.
+    if (high - low).max_element() > target.width as f32 / 16.0 {
+        return;
+    }
     for y in low.y as usize..(high.y as usize).min(target.height) {
         for x in low.x as usize..(high.x as usize).min(target.width) {
             let pixel = Vec2::new(x as f32, y as f32) + 0.5;

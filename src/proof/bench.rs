@@ -30,10 +30,11 @@ pub(crate) struct AdapterTimes {
     pub by_timestamps: bool,
 }
 
-/// The run of median time, in ms, with what it gave. It takes at least three, and a quarter of a second.
+/// The run of median time, in ms, with what it gave. It takes a quarter of a second and at least
+/// three runs, unless a second is gone first.
 pub(super) fn median<T>(mut run: impl FnMut() -> Result<T>) -> Result<(f64, T)> {
     let (mut runs, began) = (Vec::new(), Instant::now());
-    while runs.len() < 3 || began.elapsed().as_secs_f64() < 0.25 {
+    while runs.is_empty() || began.elapsed().as_secs_f64() < if runs.len() < 3 { 1.0 } else { 0.25 } {
         let start = Instant::now();
         let value = run()?;
         runs.push((start.elapsed().as_secs_f64() * 1e3, value));

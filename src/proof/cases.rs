@@ -3,6 +3,8 @@
 use glam::{DVec2, DVec3};
 
 use super::{Case, Setting, Workload};
+use crate::flow::current::Projection;
+use crate::flow::solver;
 use crate::math::hash::{Key, Stream};
 use crate::{
     Backend, Crest, Curl, Edges, Field, Flow, FlowSpec, Gerstner, Goal, Grid, Inlet, Integrator, Noise, NoiseSpec,
@@ -20,7 +22,7 @@ const fn case(name: &'static str, groups: &'static [usize], build: fn(&Backend, 
 
 /// Every kernel, on a grid and at points.
 pub fn cases() -> &'static [Case] {
-    static CASES: [Case; 23] = [
+    static CASES: [Case; 24] = [
         case("noise 2D, grid", &[1, 2], |on, at| noise(on, at.grid(2)?, None, NoiseStyle::Fbm)),
         case("noise 2D, points", &[1, 2], |on, at| noise(on, at.grid(2)?, Some(at), NoiseStyle::Fbm)),
         case("noise 3D, grid", &[1, 3], |on, at| noise(on, at.grid(3)?, None, NoiseStyle::Fbm)),
@@ -34,7 +36,17 @@ pub fn cases() -> &'static [Case] {
         case("curl 3D, grid", &[3], |on, at| velocity(on, at, open_water(at, 3)?, false)),
         case("curl 3D, points", &[3], |on, at| velocity(on, at, open_water(at, 3)?, true)),
         case("curl 2D, walls", &[2], |on, at| velocity(on, at, among_walls(at)?, false)),
-        Case { reference_up_to: 256, ..case("flow solve and bake", &[2], solve) },
+        Case { reference_up_to: 256, ..case("pressure solve", &[2], solve) },
+        case("solved flow, points", &[2], |on, at| {
+            let flow = Flow::new(
+                &currents(at),
+                &obstacles(at)?,
+                &Setting { side: 160, ..at }.grid(2)?,
+                SEED,
+                &Backend::cpu(),
+            )?;
+            velocity(on, at, flow, true)
+        }),
         case("particles 2D, midpoint", &[2, 2], |on, at| particles(on, at, open_water(at, 2)?, Integrator::Midpoint)),
         case("particles 2D, walls, Euler", &[2, 2], |on, at| particles(on, at, among_walls(at)?, Integrator::Euler)),
         Case {
@@ -163,18 +175,29 @@ fn velocity(backend: &Backend, setting: Setting, flow: Flow, scattered: bool) ->
     filling(move |field| flow.sample_into(&backend, &samples, setting.time(), field))
 }
 
-fn solve(backend: &Backend, setting: Setting) -> Built {
-    let spec = FlowSpec {
+fn currents(setting: Setting) -> FlowSpec {
+    FlowSpec {
         edges: Edges::Closed,
         curl: vec![Curl::new(32.0, 0.1)],
         vortex: vec![Vortex::new(setting.at(200.0, 140.0), 15.0, 0.5)],
         inlet: vec![Inlet::new(Shape::rect(setting.at(0.0, 0.0), setting.at(32.0, EXTENT)), 80.0)],
         goal: vec![Goal::new(Shape::circle(setting.at(220.0, 220.0), 32.0))],
         ..FlowSpec::default()
-    };
-    let (backend, obstacles, grid) = (backend.clone(), obstacles(setting)?, setting.grid(2)?);
+    }
+}
+
+/// The result is the flux through each cell's east and south faces.
+fn solve(backend: &Backend, setting: Setting) -> Built {
+    let (backend, system) =
+        (backend.clone(), Projection::of(&currents(setting), &obstacles(setting)?, &setting.grid(2)?)?.system);
     filling(move |field| {
-        Flow::new(&spec, &obstacles, &grid, SEED, &backend)?.sample_into(&backend, &grid, setting.time(), field)
+        let (pressure, len) = (solver::solve(&backend, &system)?.0, system.rhs.len());
+        let flux = |at: usize, step: usize, link: f32| (pressure[at] - pressure[(at + step) % len]) as f32 * link;
+        *field = Field::of_samples(
+            vec![len],
+            (0..len).map(|at| [flux(at, 1, system.east[at]), flux(at, system.width, system.south[at])]),
+        );
+        Ok(())
     })
 }
 

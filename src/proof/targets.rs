@@ -11,7 +11,7 @@ use super::Workload;
 use super::bench::{median, on_one_thread};
 use super::cases::{Playing, gerstner, spectrum};
 use crate::flow::current::Projection;
-use crate::flow::{Scene, solver};
+use crate::flow::solver;
 use crate::{
     Backend, Edges, Error, Field, Flow, FlowSpec, Goal, Grid, Inlet, Obstacle, Ocean, OceanSpec, Result, Shape,
 };
@@ -44,20 +44,16 @@ fn straits(side: u32) -> Result<(FlowSpec, [Obstacle; 1], Grid)> {
     Ok((spec, [Obstacle::Mask(mask.into())], Grid::new([side; 2], [0.0; 2], [1024.0; 2])?))
 }
 
-fn projection((spec, obstacles, grid): &(FlowSpec, [Obstacle; 1], Grid)) -> Result<Projection> {
-    Projection::new(spec, obstacles, &Scene::unsolved(spec, obstacles, grid, 0)?)
-}
-
 /// Give rising `sizes`, so that each peak is its own.
 pub(crate) fn solves(sizes: &[u32]) -> Result<Vec<Solve>> {
     let solve = |size| {
-        let (scene, backend) = (straits(size)?, Backend::cpu());
-        let flow_ms = median(|| Flow::new(&scene.0, &scene.1, &scene.2, 0, &backend).map(drop))?.0;
+        let ((spec, obstacles, grid), backend) = (straits(size)?, Backend::cpu());
+        let flow_ms = median(|| Flow::new(&spec, &obstacles, &grid, 0, &backend).map(drop))?.0;
         let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
         let peak_kib = status
             .lines()
             .find_map(|line| line.strip_prefix("VmHWM:")?.trim_end_matches("kB").trim().parse::<u64>().ok());
-        let system = projection(&scene)?.system;
+        let system = Projection::of(&spec, &obstacles, &grid)?.system;
         let (solve_ms, convergence) = median(|| solver::solve(&backend, &system).map(|solved| solved.1))?;
         Ok(Solve {
             size,
@@ -72,7 +68,8 @@ pub(crate) fn solves(sizes: &[u32]) -> Result<Vec<Solve>> {
 
 /// For each cell: the links to the east and to the south, the link to ground, and the right-hand side.
 pub(crate) fn straits_system() -> Result<Field> {
-    let system = projection(&straits(1024)?)?.system;
+    let (spec, obstacles, grid) = straits(1024)?;
+    let system = Projection::of(&spec, &obstacles, &grid)?.system;
     let cell = |at: usize| [system.east[at], system.south[at], system.ground[at], system.rhs[at] as f32];
     Ok(Field::of_samples(vec![1024, 1024], (0..system.rhs.len()).map(cell)))
 }

@@ -156,7 +156,7 @@ fn reach<'tree, 'text>(
                 let index = match part.parse::<usize>() {
                     Ok(index) if index <= items.len() => parts.next().map_or(0, |_| index),
                     Err(_) if items.len() <= 1 => 0,
-                    _ => return Err(format!("{name} has {} entries; pick one, as in {name}[0]", items.len())),
+                    _ => return Err(format!("{name} is a list of {}; pick an entry, as in {name}[0]", items.len())),
                 };
                 if index == items.len() {
                     items.push(empty_table());

@@ -226,6 +226,22 @@ fn a_stream_runs_along_a_valley_and_over_a_dip_in_it() {
 }
 
 #[test]
+fn a_drift_in_a_closed_box_is_still_water_with_a_note() {
+    for backend in backends().iter() {
+        let flow = flow("grid.size = 32\nflow = { edges = 'closed', uniform = [{}] }", backend);
+        assert_eq!(eddyline::FlowMap::bake(&flow, backend, 0.0).unwrap().to_rg8(), [[128; 2]; 1024], "{backend}");
+        assert!(flow.notes()[0].contains("cannot drift"));
+    }
+}
+
+#[test]
+fn a_mask_with_no_land_is_noted() {
+    let flow =
+        Flow::new(&stream(), &[Land::new(8, |_, _| false).obstacle()], &metre_grid(8, 8), 0, &Backend::cpu()).unwrap();
+    assert!(flow.notes()[0].starts_with("obstacle[0].mask has no solid"));
+}
+
+#[test]
 fn a_tiled_current_has_no_seam() {
     let scene = |x: f64| {
         format!(

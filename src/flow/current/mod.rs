@@ -16,7 +16,7 @@ use glam::{Vec2, Vec4};
 use super::solver::{self, Convergence, System};
 use super::{Edges, FlowSpec, Obstacle, Scene};
 use crate::math::{Plane, SIDES, percentile};
-use crate::{Backend, Result, check};
+use crate::{Backend, Grid, Result, check};
 
 /// Headings are multiples of its inverse, so that the GPU's 16-bit copy is exact.
 pub(super) const HEADING_STEPS: f32 = 32767.0;
@@ -60,7 +60,12 @@ pub(crate) struct Projection {
 }
 
 impl Projection {
-    pub(crate) fn new(spec: &FlowSpec, obstacles: &[Obstacle], scene: &Scene) -> Result<Self> {
+    /// On its own, for benchmarks.
+    pub(crate) fn of(spec: &FlowSpec, obstacles: &[Obstacle], grid: &Grid) -> Result<Self> {
+        Self::new(spec, obstacles, &Scene::unsolved(spec, obstacles, grid, 0)?)
+    }
+
+    fn new(spec: &FlowSpec, obstacles: &[Obstacle], scene: &Scene) -> Result<Self> {
         let grid = &scene.grid;
         check::that(
             grid.width() * grid.height() <= MOST_CELLS,
@@ -84,10 +89,19 @@ impl Current {
         let (pressure, convergence) = solver::solve(backend, &system)?;
         drop(system);
         let mut velocity = basin.velocity(&wanted, &pressure);
+        let fastest_wanted = basin.wet_cells().map(|cell| wanted[cell].length()).fold(0.0, f32::max);
         drop((wanted, pressure));
 
         let mut speeds: Vec<_> = basin.wet_cells().map(|cell| velocity[cell].length()).collect();
-        let typical_speed = percentile(&mut speeds, 0.99).into();
+        let mut typical_speed = percentile(&mut speeds, 0.99);
+        // Otherwise the solver's own rounding would set the full scale, and fill the map.
+        if typical_speed < 1e-3 * fastest_wanted {
+            typical_speed = fastest_wanted;
+            scene.notes.push(
+                "the layers leave 99% of the water still. Enclosed water cannot drift: it needs open edges, or a goal"
+                    .to_owned(),
+            );
+        }
 
         let headings = (spec.wayfinding > 0.0 && !goals.is_empty()).then(|| wayfinding::headings(&basin, &goals));
         if let Some(headings) = &headings {
@@ -104,7 +118,7 @@ impl Current {
         });
         Ok(Self {
             cells,
-            typical_speed,
+            typical_speed: typical_speed.into(),
             convergence,
             goals: goals.into_iter().flatten().map(|(cell, _)| cell).collect(),
         })

@@ -62,9 +62,14 @@ fn coverage(obstacle: &Obstacle, grid: &Grid) -> Result<Option<Plane<f32>>> {
     })
 }
 
-/// Land drawn in black on a clear or a white sheet is the usual cause of a mask with one side only.
-pub(in crate::flow) fn notes_on_masks(obstacles: &[Obstacle]) -> Vec<String> {
+/// An image with one side only is usually a mistake, such as land drawn in black on a clear sheet.
+pub(in crate::flow) fn notes_on_images(obstacles: &[Obstacle]) -> Vec<String> {
     let note = |(index, obstacle): (usize, &Obstacle)| {
+        if let Obstacle::Terrain { height_map, water_level } = obstacle {
+            let top = height_map.field.samples().map(|texel| texel[0]).fold(f32::MIN, f32::max);
+            return (f64::from(top) < *water_level)
+                .then(|| format!("obstacle[{index}] has no land: its highest point is {top}. Does it need a range?"));
+        }
         let Obstacle::Mask(mask) = obstacle else { return None };
         let sides = [(true, "solid"), (false, "water")];
         let (_, missing) =

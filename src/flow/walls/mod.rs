@@ -8,7 +8,7 @@ mod mask;
 pub(super) mod reference;
 
 use glam::DVec2;
-pub(super) use mask::{MaskDistance, notes_on_masks, water_depth};
+pub(super) use mask::{MaskDistance, notes_on_images, water_depth};
 
 use super::{Edges, Obstacle};
 use crate::math::Plane;
