@@ -1,7 +1,5 @@
 //! Flow in SIMD. The WGSL twin is `shaders/kernels/flow_field.wgsl`.
 
-use glam::dvec2;
-
 use super::current::Current;
 use super::turbulence::Drift;
 pub(crate) use super::walls::cpu::Near;
@@ -221,14 +219,7 @@ fn add_steady<S: Simd>(simd: S, scene: &Scene, points: &Batch, out: &mut [Lanes]
 
 #[inline(always)]
 fn add_current<S: Simd>(simd: S, scene: &Scene, current: &Current, points: &Batch, out: &mut [Lanes]) {
-    let (origin, per_cell) = (scene.grid.origin().truncate(), scene.grid.cell().truncate().recip());
-    let mut cells = [Lanes::ZERO; 4];
-    for lane in 0..points.len.min(BATCH) {
-        let cell = current.cells.bilinear((dvec2(points.axes[0][lane], points.axes[1][lane]) - origin) * per_cell);
-        for channel in 0..4 {
-            cells[channel][lane] = cell[channel];
-        }
-    }
+    let cells = bilinear(simd, scene, current, points);
     for at in vectors(simd, points.len) {
         let (x, y) = (out[0].get(simd, at) + cells[0].get(simd, at), out[1].get(simd, at) + cells[1].get(simd, at));
         let heading = [cells[2].get(simd, at), cells[3].get(simd, at)];
@@ -237,6 +228,45 @@ fn add_current<S: Simd>(simd: S, scene: &Scene, current: &Current, points: &Batc
         out[0].set(simd, at, heading[0].mul_add(pull, x));
         out[1].set(simd, at, heading[1].mul_add(pull, y));
     }
+}
+
+/// The current's four channels.
+#[inline(always)]
+fn bilinear<S: Simd>(simd: S, scene: &Scene, current: &Current, points: &Batch) -> [Lanes; 4] {
+    let (grid, texels) = (&scene.grid, bytemuck::cast_slice::<_, [f32; 4]>(&current.cells.texels));
+    // For each axis, the near and the far cell's part of the index.
+    let (mut sides, mut fractions) = ([[Lanes([0u32; BATCH]); 2]; 2], [Lanes::ZERO; 2]);
+    for axis in 0..2 {
+        let (count, stride, per_cell) = (grid.size()[axis], [1, grid.size().x][axis], grid.cell()[axis].recip());
+        let [before_first, after_last] = if grid.is_tiled() { [count - 1, 0] } else { [0, count - 1] };
+        for at in vectors(simd, points.len) {
+            let mut place = points.axes[axis].get(simd, at);
+            for half in &mut place {
+                *half = ((*half - grid.origin()[axis]) * per_cell).max(0.0).min(f64::from(count));
+            }
+            let (far, fraction) = cell_and_fraction(simd, place, 1.0, 0.5);
+            sides[axis][0].set(simd, at, far.simd_eq(0).select(U::<S>::splat(simd, before_first), far - 1) * stride);
+            sides[axis][1].set(simd, at, far.simd_eq(count).select(U::<S>::splat(simd, after_last), far) * stride);
+            fractions[axis].set(simd, at, fraction);
+        }
+    }
+    let mut channels = [Lanes::ZERO; 4];
+    for quad in 0..points.len.div_ceil(4).min(BATCH / 4) {
+        let mut block = [f32x4::splat(simd, 0.0); 4];
+        for (index, lane) in (4 * quad..4 * quad + 4).enumerate() {
+            let mut rows = [f32x4::splat(simd, 0.0); 2];
+            for row in 0..2 {
+                let left = f32x4::load_array_ref(simd, &texels[(sides[1][row][lane] + sides[0][0][lane]) as usize]);
+                let right = f32x4::load_array_ref(simd, &texels[(sides[1][row][lane] + sides[0][1][lane]) as usize]);
+                rows[row] = (right - left).mul_add(fractions[0][lane], left);
+            }
+            block[index] = (rows[1] - rows[0]).mul_add(fractions[1][lane], rows[0]);
+        }
+        for (channel, lanes) in channels.iter_mut().zip(transpose(block)) {
+            lanes.store_slice(&mut channel[4 * quad..4 * quad + 4]);
+        }
+    }
+    channels
 }
 
 #[inline(always)]

@@ -76,7 +76,8 @@ impl Cpu {
     pub(crate) fn install<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
         match &self.pool {
             Some(pool) => pool.install(work),
-            None => work(),
+            // Entering the pool once spares each parallel loop inside a sleep and a wake-up.
+            None => rayon::scope(|_| work()),
         }
     }
 }

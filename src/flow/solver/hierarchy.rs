@@ -191,9 +191,22 @@ fn pairs(graph: &Graph, masses: &[f32]) -> Merge {
 
 /// The Galerkin product: links between aggregates add up, and those inside one vanish.
 fn contract(fine: &impl Network, merge: &Merge) -> Graph {
+    // In two halves at once. How it is cut changes nothing.
+    let count = merge.starts.len() - 1;
+    let (mut graph, rest) =
+        rayon::join(|| contract_part(fine, merge, 0..count / 2), || contract_part(fine, merge, count / 2..count));
+    let offset = graph.weights.len() as u32;
+    graph.starts.extend(rest.starts[1..].iter().map(|start| start + offset));
+    graph.neighbours.extend(rest.neighbours);
+    graph.weights.extend(rest.weights);
+    graph.ground.extend(rest.ground);
+    graph
+}
+
+fn contract_part(fine: &impl Network, merge: &Merge, part: std::ops::Range<usize>) -> Graph {
     let mut graph = Graph { starts: vec![0], ..Graph::default() };
     let mut links: Vec<(u32, f32)> = Vec::new();
-    for (aggregate, members) in (0..).zip(merge.aggregates()) {
+    for (aggregate, members) in (0..).zip(merge.aggregates()).skip(part.start).take(part.len()) {
         for (other, link) in members.iter().flat_map(|&member| fine.links_of(member as usize)) {
             let parent = merge.parents[other];
             if parent != aggregate {
