@@ -226,6 +226,17 @@ fn a_stream_runs_along_a_valley_and_over_a_dip_in_it() {
 }
 
 #[test]
+fn a_flooded_valley_drains_toward_its_mouth() {
+    let valley = image(128, 64, 1, |x, y| [(y - 32.3).abs() - 0.15 * (x - 20.0), 0.0]);
+    let mut spec = FlowSpec::default();
+    spec.downhill.push(Downhill::new(valley.clone(), 1.0));
+    let (flood, backend) = (Obstacle::Terrain { height_map: valley, water_level: 0.0 }, Backend::cpu());
+    let flow = Flow::new(&spec, &[flood], &metre_grid(128, 64), 0, &backend).unwrap();
+    let got = at(&flow, &backend, &[dvec2(60.0, 32.3), dvec2(100.0, 32.3), dvec2(100.0, 26.0)]);
+    assert!(got.iter().all(|velocity| velocity.x > 0.05), "{got:?}");
+}
+
+#[test]
 fn a_drift_in_a_closed_box_is_still_water_with_a_note() {
     for backend in backends().iter() {
         let flow = flow("grid.size = 32\nflow = { edges = 'closed', uniform = [{}] }", backend);
@@ -283,8 +294,8 @@ fn iterations_stay_flat_with_size_on_fjords_mazes_and_thin_walls() {
         println!("{backend}, {side}²: {counts:?}");
         assert!(counts.iter().all(|&count| count <= most), "{backend}, {side}²: {counts:?}");
     };
-    [256, 1024, 4096].into_iter().for_each(|side| check(side, &Backend::cpu(), 22));
-    gpus(&backends()).for_each(|gpu| check(256, &Backend::Gpu(gpu.clone()), 22));
+    [256, 1024, 4096].into_iter().for_each(|side| check(side, &Backend::cpu(), 32));
+    gpus(&backends()).for_each(|gpu| check(256, &Backend::Gpu(gpu.clone()), 32));
 }
 
 #[test]

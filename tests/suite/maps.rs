@@ -44,7 +44,7 @@ fn a_look_up_keeps_its_speed_along_a_curved_shore() {
         (texture.at(point) - vectors(&flow.sample(&Backend::cpu(), &[point], 0.0).unwrap())[0]).dot(normal.perp())
     });
     // Land texels of zero would lose half of the 2 m/s.
-    below(worst(errors), 0.2, "m/s along the shore");
+    below(worst(errors), 0.05, "m/s along the shore");
 }
 
 #[test]
@@ -73,7 +73,7 @@ fn companions_match_their_closed_forms() {
 fn foam_trails_downstream_and_phase_noise_fills_its_range() {
     let map = map(&ROCK.replace("radius = 20", "radius = 5"));
     let foam = map.companion(Companion::Foam).unwrap();
-    assert!(foam.at(108, 128)[0] > 0.15 && foam.at(91, 128)[0] < 0.02 && foam.at(200, 20)[0] == 0.0);
+    assert!(foam.at(114, 128)[0] > 0.15 && foam.at(85, 128)[0] < 0.02 && foam.at(200, 20)[0] == 0.0);
     let phase = channel(&map.companion(Companion::PhaseNoise).unwrap(), 0);
     assert!(phase.iter().all(|value| (0.0..=1.0).contains(value)) && covariance(&phase, &phase).sqrt() > 0.1);
 }

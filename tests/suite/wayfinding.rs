@@ -76,7 +76,7 @@ fn a_maze_of_one_texel_channels_is_noted_and_works_at_three_times_the_size() {
     let (maze, backend) = (Land::maze(49, 2, 4), Backend::cpu());
     assert!(solve(&spec(None, DVec2::splat(47.5), 0.8), &maze, &backend).notes()[0].contains("one texel wide"));
     let (larger, goal) = (Land::new(147, |x, y| maze.solid[y / 3 * 49 + x / 3]), DVec2::splat(142.5));
-    let flow = Flow::new(&spec(None, goal, 1.5), &[maze.obstacle()], &metre_grid(147, 147), 1, &backend).unwrap();
+    let flow = solve(&spec(None, goal, 1.5), &larger, &backend);
     assert_drifters_arrive("three times", &flow, &larger, (goal, 1.5), &backend);
 }
 

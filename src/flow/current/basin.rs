@@ -96,7 +96,12 @@ impl Basin {
         self.water.cells().filter(|&cell| self.water[cell])
     }
 
-    /// The index of a wet cell's body.
+    /// The wet cells, and the land cells beside them that are partly open.
+    pub(super) fn open_cells(&self) -> impl Iterator<Item = Cell> {
+        self.body.cells().filter(|&cell| self.body[cell] != 0)
+    }
+
+    /// The index of an open cell's body.
     pub(super) fn body_of(&self, cell: Cell) -> usize {
         self.body[cell] as usize - 1
     }

@@ -29,7 +29,7 @@ pub(super) fn wanted(spec: &FlowSpec, scene: &Scene, basin: &Basin) -> Result<(P
     check::each("downhill", &spec.downhill, |it| {
         let layer = downhill(it, grid)?;
         add(&layer);
-        for cell in basin.wet_cells().filter(|_| it.rain) {
+        for cell in basin.open_cells().filter(|_| it.rain) {
             // What runs off a bank is kept too. What runs into one is no drain, and the projection turns it.
             let through = |speed: &dyn Fn((isize, isize)) -> f64| {
                 SIDES.into_iter().map(|side| basin.opening(cell, side) * speed(side)).sum::<f64>()

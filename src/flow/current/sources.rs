@@ -63,7 +63,7 @@ pub(super) fn supply(
 /// Spreads each closed body's surplus or shortfall over it, like evaporation or rain.
 fn balance(basin: &Basin, supply: &mut Plane<f64>) {
     let mut surplus = vec![0.0; basin.bodies.len()];
-    for cell in basin.wet_cells() {
+    for cell in basin.open_cells() {
         surplus[basin.body_of(cell)] += supply[cell];
     }
     for cell in basin.wet_cells() {

@@ -90,5 +90,5 @@ pub(super) fn note_on_narrows(headings: &Plane<Vec2>) -> Option<String> {
     };
     let led = || headings.cells().filter(|&cell| headings[cell] != Vec2::ZERO);
     let share = led().filter(|&cell| !has_room(cell)).count() as f64 / led().count() as f64;
-    (share > 0.02).then(|| format!("{:.0}% of the water is in channels one texel wide, which a map cannot steer through; use three times the size", 100.0 * share))
+    (share > 0.02).then(|| format!("{:.0}% of the water is in channels one texel wide, which a map cannot steer through; enlarge the mask and the size three times", 100.0 * share))
 }

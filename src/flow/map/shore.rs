@@ -19,7 +19,7 @@ type Cell = (usize, usize);
 
 /// How far land leans the flow toward the water, as a share of its speed.
 const LEAN: f32 = 0.3;
-/// A guard that is not firm may change its land texel by only this share of full scale.
+/// A guard that is not firm may only lean its land texel further, by up to this share of full scale.
 const GENTLE: f32 = 0.15;
 const ROUNDS: u32 = 24;
 
@@ -37,27 +37,26 @@ pub(super) fn prepare(velocity: &mut Plane<Vec2>, water: &Plane<bool>, distance:
         return;
     }
     let (full_scale, sides) = (scene.max_speed as f32, scene.grid.cell().truncate().as_vec2());
-    // A leash is a texel, its value to start from, and how far it may go.
+    // A leash is a texel, its value to start from, and the way that it may go.
     let (mut guards, mut leashes) = (Vec::new(), Vec::new());
     for land in water.cells().filter(|&cell| !water[cell]) {
         let (shores, mut carried) = (shores_around(water, land), velocity[land]);
+        let normal = if shores == 1 { (distance.gradient(land) / sides).normalize_or_zero() } else { Vec2::ZERO };
         if shores == 1 {
-            let normal = (distance.gradient(land) / sides).normalize_or_zero();
             let leaned = carried + normal * (LEAN * carried.length() - 2.0 * carried.dot(normal).min(0.0));
             carried = leaned.clamp_length_max(full_scale.max(carried.length()));
         }
         velocity[land] = carried;
         if shores > 1 || (shores == 1 && scene.current.is_some()) {
-            // Where the true shore runs along the texel's sides, the guards only say what is so.
-            let is_square = |side: (isize, isize)| {
-                distance.beside(land, side) - distance[land] > 0.8 * sides[side.1.unsigned_abs()]
+            // At a corner whose true shore runs along the texel's sides, the guards only say what is so.
+            let is_square = |&side: &(isize, isize)| {
+                water.beside(land, side)
+                    && distance.beside(land, side) - distance[land] > 0.8 * sides[side.1.unsigned_abs()]
             };
-            let is_firm = shores > 1
-                || scene.floor > 0.0
-                || SIDES.into_iter().filter(|&side| water.beside(land, side)).all(is_square);
+            let is_firm = shores > 1 || scene.floor > 0.0 || SIDES.into_iter().filter(is_square).count() > 1;
             guards.extend(guards_of(water, land, is_firm));
             if !is_firm {
-                leashes.push((land, carried, GENTLE * full_scale));
+                leashes.push((land, carried, normal));
             }
         }
     }
@@ -65,8 +64,8 @@ pub(super) fn prepare(velocity: &mut Plane<Vec2>, water: &Plane<bool>, distance:
     for water_gives in [false, true] {
         for _ in 0..ROUNDS {
             guards.iter().for_each(|guard| guard.enforce(velocity, water, full_scale, water_gives && guard.is_firm));
-            for &(cell, start, length) in &leashes {
-                velocity[cell] = start + (velocity[cell] - start).clamp_length_max(length);
+            for &(cell, start, normal) in &leashes {
+                velocity[cell] = start + normal * (velocity[cell] - start).dot(normal).clamp(0.0, GENTLE * full_scale);
             }
         }
     }
