@@ -10,6 +10,8 @@
 //! | Waves, meshes and buoyancy | [`OceanSpec`] | [`Ocean`], [`Sea`] | `GpuSea` |
 //! | Particles | [`ParticleSpec`] | [`Particles`] | `GpuParticles` |
 //!
+//! [`math`] has the shapes, curves and easing that they are made of.
+//!
 //! Units are metres, seconds and degrees. The world is right-handed with y up. A 2D point `[x, y]`
 //! is on the ground, seen from above with y down the image: the world's x and z.
 //!
@@ -36,7 +38,7 @@ pub mod formats;
 #[cfg(feature = "gpu")]
 mod gpu;
 mod grid;
-mod math;
+pub mod math;
 mod mesh;
 mod noise;
 mod ocean;
@@ -57,16 +59,20 @@ pub use backend::Backend;
 pub use error::{Error, Result};
 pub use field::Field;
 pub use flow::{
-    Companion, Convergence, Curl, Curve, Downhill, Edges, Flow, FlowMap, FlowSpec, Goal, Guide, Inlet, Obstacle,
-    Painted, Uniform, Vortex,
+    Companion, Convergence, Curl, Downhill, Edges, Flow, FlowMap, FlowSpec, Goal, Guide, Inlet, Obstacle, Painted,
+    Uniform, Vortex,
 };
 pub use glam;
 pub use grid::Grid;
-pub use math::Shape;
+#[doc(no_inline)]
+pub use math::{Curve, Shape};
 pub use mesh::Mesh;
 pub use noise::{Noise, NoiseSpec, NoiseStyle};
 pub use ocean::{Crest, Foam, Gerstner, Layer, Ocean, OceanSpec, Sea, Spectrum, SpectrumModel, Water};
-pub use particles::{Bounds, Emitter, Integrator, Motion, ParticleSpec, Particles, Region};
+pub use particles::{
+    Bounds, Emitter, Impulse, Integrator, Motion, OverLife, Particle, ParticleSpec, Particles, Region, Route, Splash,
+    State, Vector,
+};
 pub use raster::Raster;
 #[cfg(feature = "files")]
 pub use recipe::Recipe;

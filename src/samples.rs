@@ -9,13 +9,13 @@ use crate::{Error, Grid, Result, check};
 /// The places at which to evaluate a field: a grid, a part of one, or scattered points.
 ///
 /// Calls take `impl Into<Samples>`, so `&grid` and a slice of [`DVec2`] or [`DVec3`] both serve.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Samples<'a> {
     pub(crate) layout: Layout<'a>,
     pub(crate) dimensions: usize,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Layout<'a> {
     /// Every combination of these coordinates, with x fastest.
     Axes([Vec<f64>; 3]),

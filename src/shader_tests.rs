@@ -63,14 +63,16 @@ fn every_struct_that_the_host_fills_has_nagas_offsets() {
         Scale::layout(),
         Domain::layout(),
         noise::Octave::layout(),
-        noise::NoiseParameters::layout(),
         flow::PerlinDrift::layout(),
         flow::Vortex::layout(),
         flow::Edge::layout(),
+        flow::Solid::layout(),
         flow::Map::layout(),
         flow::FlowParameters::layout(),
         solver::Sweep::layout(),
-        particles::Stepping::layout(),
+        particles::Physics::layout(),
+        particles::Emitter::layout(),
+        particles::Beat::layout(),
         ocean::WavePhase::layout(),
         ocean::WaveShape::layout(),
         ocean::Sinusoid::layout(),
@@ -89,6 +91,9 @@ fn every_struct_that_the_host_fills_has_nagas_offsets() {
         };
         let mut pending: Vec<_> =
             module.global_variables.iter().filter(|it| filled(it.1.space)).map(|it| it.1.ty).collect();
+        // These are read word by word from the scenery.
+        let is_scenery = |kind: &naga::Type| matches!(kind.name.as_deref(), Some("Vortex" | "Edge" | "Solid"));
+        pending.extend(module.types.iter().filter(|it| is_scenery(it.1)).map(|it| it.0));
         while let Some(kind) = pending.pop().map(|handle| &module.types[handle]) {
             match &kind.inner {
                 naga::TypeInner::Array { base, .. } => pending.push(*base),

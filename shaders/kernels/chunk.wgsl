@@ -14,6 +14,8 @@ struct Chunk {
 @group(0) @binding(2) var<storage, read_write> output: array<f32>;
 
 const WORKGROUP = 64u;
+// The x of a point that asks for nothing.
+const NOWHERE = 0x80000000u;
 
 fn sample_position(sample: u32) -> Fixed {
     var at = sample * chunk.dimensions + vec3(0u, 1u, 2u);

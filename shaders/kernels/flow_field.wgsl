@@ -1,5 +1,16 @@
 // A scene's velocity at any point, for the flow and particle kernels.
 
+// Which of these the scene has.
+override VORTICES = false;
+override EDGES = false;
+override MASK = false;
+override SOLIDS = false;
+override DEFLECTS = false; // solids, and a steady flow to turn
+override CURRENT = false;
+
+// As in `src/flow/gpu.rs`.
+const MOST_DRIFTS = 576u;
+
 struct Vortex {
     center: Fixed,   // m
     per_radius: f32, // 1/m
@@ -17,44 +28,85 @@ struct Edge {
     hollow: u32,  // 1 if the solid is outside its outline
 }
 
+// See `src/flow/solids/mod.rs`.
+struct Solid {
+    center: Fixed,        // m
+    half: vec3<f32>,      // m
+    radius: f32,          // m
+    gauge: mat3x3<f32>,   // m/s
+    bias: vec3<f32>,      // m²/s
+    per_detour: f32,      // 1/m
+}
+
 struct Map {
     scale: Scale,    // metres to texels from the first one's centre
     rate: vec2<f32>, // texels a metre
-    size: vec2<u32>, // zeros if there is no map
+    size: vec2<u32>,
 }
 
 struct FlowParameters {
     domain: Domain,
     mask: Map,
     current: Map,
+    starts: vec4<u32>, // in `scenery`: of the edges, the solids, the mask and the headings
     drift: vec3<f32>, // m/s
     floor: f32,       // m/s: the least progress toward a goal
-    octaves: u32,
     vortices: u32,
     edges: u32,
-    walled: u32,
+    solids: u32,
     band: f32,        // m: the ramp's width
     reach: f32,       // m: the largest distance reported
     glide: f32,       // m
 }
 
 @group(0) @binding(3) var<uniform> flow: FlowParameters;
-@group(0) @binding(4) var<storage> vortices: array<Vortex>;
-@group(0) @binding(5) var<storage> edges: array<Edge>;
-@group(0) @binding(6) var<storage> mask: array<f32>;          // m to the shore
-@group(0) @binding(7) var<storage> current: array<vec2<f32>>; // m/s
-@group(0) @binding(8) var<storage> headings: array<u32>;      // two signed 16-bit fractions
-@group(0) @binding(9) var<uniform> octaves: array<Octave, MOST_LATTICES>; // amplitudes in m²/s
-// Three potentials for each octave, for up to three moments.
-@group(0) @binding(10) var<uniform> drifts: array<PerlinDrift, 9u * MOST_LATTICES>;
+// The vortices, the edges, the solids, the mask and the headings, end to end: a stage binds few buffers.
+@group(0) @binding(4) var<storage> scenery: array<u32>;
+@group(0) @binding(5) var<storage> current: array<vec2<f32>>; // m/s
+@group(0) @binding(6) var<uniform> octaves: array<Octave, MOST_LATTICES>; // amplitudes in m²/s
+// For each moment, each octave's potentials: one in 2D, and three in a volume.
+@group(0) @binding(7) var<uniform> drifts: array<PerlinDrift, MOST_DRIFTS>;
 
 struct Near {
-    wall: vec3<f32>, // m to the nearest, negative in a solid, then the direction away from it
-    ramp: vec3<f32>, // then its gradient per metre
+    wall: vec4<f32>, // m to the nearest, negative in a solid, then the direction away from it
+    ramp: vec4<f32>, // then its gradient per metre
 }
 
-fn mask_row(at: u32) -> vec4<f32> {
-    return vec4(mask[at], mask[at + 1u], mask[at + 2u], mask[at + 3u]);
+struct Look {
+    velocity: vec3<f32>, // m/s
+    wall: vec4<f32>,     // as in Near
+}
+
+fn words_at(at: u32) -> vec4<u32> {
+    return vec4(scenery[at], scenery[at + 1u], scenery[at + 2u], scenery[at + 3u]);
+}
+
+fn floats_at(at: u32) -> vec4<f32> {
+    return bitcast<vec4<f32>>(words_at(at));
+}
+
+fn fixed_at(at: u32) -> Fixed {
+    return Fixed(words_at(at).xyz, words_at(at + 4u).xyz);
+}
+
+fn vortex_at(index: u32) -> Vortex {
+    let rest = floats_at(12u * index + 8u);
+    return Vortex(fixed_at(12u * index), rest.x, rest.y);
+}
+
+fn edge_at(index: u32) -> Edge {
+    let at = flow.starts.x + 24u * index;
+    let shape = floats_at(at + 16u);
+    let outline = words_at(at + 20u);
+    return Edge(fixed_at(at), fixed_at(at + 8u), shape.xy, shape.z, shape.w, bitcast<f32>(outline.x), outline.y, outline.z);
+}
+
+fn solid_at(index: u32) -> Solid {
+    let at = flow.starts.y + 28u * index;
+    let form = floats_at(at + 8u);
+    let gauge = mat3x3(floats_at(at + 12u).xyz, floats_at(at + 16u).xyz, floats_at(at + 20u).xyz);
+    let rest = floats_at(at + 24u);
+    return Solid(fixed_at(at), form.xyz, form.w, gauge, rest.xyz, rest.w);
 }
 
 fn mask_distance(position: Fixed) -> vec3<f32> {
@@ -63,33 +115,44 @@ fn mask_distance(position: Fixed) -> vec3<f32> {
     let cell = clamp(unclamped, vec2(1), vec2<i32>(flow.mask.size) - 3);
     let t = saturate(fixed_fraction(place).xy + vec2<f32>(unclamped - cell));
     let width = flow.mask.size.x;
-    let at = u32(cell.y - 1) * width + u32(cell.x - 1);
+    let at = flow.starts.z + u32(cell.y - 1) * width + u32(cell.x - 1);
+    let own = floats_at(at + width);
     // From one tap, so that differences of large distances keep their digits.
-    let base = mask[at + width + 1u];
-    let taps = mat4x4(mask_row(at) - base, mask_row(at + width) - base, mask_row(at + 2u * width) - base, mask_row(at + 3u * width) - base);
+    let base = own.y;
+    let taps = mat4x4(floats_at(at) - base, own - base, floats_at(at + 2u * width) - base, floats_at(at + 3u * width) - base);
     let across = walls_spline(t.x);
     let rows = taps * walls_spline(t.y);
     return vec3(base + dot(across[0], rows[0]), vec2(dot(across[1], rows[0]), dot(across[0], rows[1])) * flow.mask.rate);
 }
 
 // Here and below, `position` must already be placed in the tile.
+fn solid_gap(solid: Solid, position: Fixed) -> vec4<f32> {
+    return shape_distance(Shape(vec3(0.0), solid.radius, solid.half), fixed_to_f32(fixed_sub(position, solid.center)));
+}
+
 fn walls_near(position: Fixed) -> Near {
-    var wall = vec3(flow.reach, 0.0, 0.0);
-    if flow.walled == 0u {
+    var wall = vec4(select(flow.reach, 1e30, VOLUME), 0.0, 0.0, 0.0);
+    if !(EDGES || MASK || SOLIDS) {
         return Near(wall, WALLS_NONE);
     }
     var sum = WALLS_NONE;
-    for (var first = 0u; first < flow.edges; first += edges[first].count) {
-        var offset = fixed_to_f32(fixed_sub(position, edges[first].start)).xy;
-        if any(abs(offset) > vec2(edges[first].bound)) {
+    for (var index = 0u; SOLIDS && index < flow.solids; index++) {
+        let gap = solid_gap(solid_at(index), position);
+        sum += walls_term(gap.x / flow.band, gap.yzw);
+        wall = select(wall, gap, gap.x < wall.x);
+    }
+    for (var first = 0u; EDGES && first < flow.edges; first += edge_at(first).count) {
+        let outline = edge_at(first);
+        var offset = fixed_to_f32(fixed_sub(position, outline.start)).xy;
+        if any(abs(offset) > vec2(outline.bound)) {
             continue;
         }
         var nearest = vec3(flow.reach, 0.0, 0.0);
-        var inside = edges[first].hollow != 0u;
-        for (var index = first; index < first + edges[first].count; index++) {
-            let edge = edges[index];
+        var inside = outline.hollow != 0u;
+        for (var index = first; index < first + outline.count; index++) {
+            let edge = edge_at(index);
             let gap = walls_segment(offset, edge.tangent, edge.span) - vec3(edge.swell, 0.0, 0.0);
-            sum += walls_term(gap.x / flow.band, gap.yz);
+            sum += walls_term(gap.x / flow.band, vec3(gap.yz, 0.0));
             nearest = select(nearest, gap, gap.x < nearest.x);
             let from_end = fixed_to_f32(fixed_sub(position, edge.end)).xy;
             let past_start = offset.y > 0.0;
@@ -97,26 +160,26 @@ fn walls_near(position: Fixed) -> Near {
             inside = inside != (past_start != (from_end.y > 0.0) && past_start == to_the_left);
             offset = from_end;
         }
-        nearest = select(nearest, -nearest - vec3(2.0 * edges[first].swell, 0.0, 0.0), inside);
-        wall = select(wall, nearest, nearest.x < wall.x);
+        nearest = select(nearest, -nearest - vec3(2.0 * outline.swell, 0.0, 0.0), inside);
+        wall = select(wall, vec4(nearest, 0.0), nearest.x < wall.x);
     }
-    if flow.mask.size.x != 0u {
+    if MASK {
         let gap = mask_distance(position);
-        sum += walls_term(gap.x / flow.band, gap.yz);
-        wall = select(wall, vec3(gap.x, gap.yz / max(length(gap.yz), 1.0)), gap.x < wall.x);
+        sum += walls_term(gap.x / flow.band, vec3(gap.yz, 0.0));
+        wall = select(wall, vec4(gap.x, gap.yz / max(length(gap.yz), 1.0), 0.0), gap.x < wall.x);
     }
     let ramp = walls_ramp(sum);
-    return Near(wall, vec3(ramp.x, ramp.yz / flow.band));
+    return Near(wall, vec4(ramp.x, ramp.yzw / flow.band));
 }
 
 fn current_cell(cell: vec2<i32>) -> vec4<f32> {
     let last = vec2<i32>(flow.current.size) - 1;
     var inside = clamp(cell, vec2(0), last);
-    if flow.domain.tile != 0u {
+    if TILED {
         inside = select(select(cell, last, cell < vec2(0)), vec2(0), cell > last);
     }
     let at = u32(inside.y) * flow.current.size.x + u32(inside.x);
-    return vec4(current[at], unpack2x16snorm(headings[at]));
+    return vec4(current[at], unpack2x16snorm(scenery[flow.starts.w + at]));
 }
 
 // The velocity, then the heading toward a goal.
@@ -128,41 +191,83 @@ fn current_at(position: Fixed) -> vec4<f32> {
     return mix(top, mix(current_cell(cell + vec2(0, 1)), current_cell(cell + vec2(1, 1)), t.x), t.y);
 }
 
-fn vortices_at(position: Fixed, volume: bool) -> vec2<f32> {
-    var sum = vec2(0.0);
-    for (var index = 0u; index < flow.vortices; index++) {
-        let offset = fixed_to_f32(fixed_sub(position, vortices[index].center)) * vortices[index].per_radius;
-        sum += vortices[index].speed * flow_vortex(select(offset.xy, offset.xz, volume));
+// The velocity over the ground, then the upright potential.
+fn vortices_at(position: Fixed) -> vec3<f32> {
+    var sum = vec3(0.0);
+    for (var index = 0u; VORTICES && index < flow.vortices; index++) {
+        let vortex = vortex_at(index);
+        let offset = fixed_to_f32(fixed_sub(position, vortex.center)) * vortex.per_radius;
+        sum += vortex.speed * vec3(1.0, 1.0, 1.0 / vortex.per_radius) * flow_vortex(select(offset.xy, offset.xz, VOLUME));
     }
     return sum;
 }
 
+fn deflected(position: Fixed, steady: vec3<f32>, swirl: f32) -> vec3<f32> {
+    var sum = vec4(1e-6, 0.0, 0.0, 0.0);
+    var mean = vec3(0.0);
+    var shifting = vec3(0.0);
+    for (var index = 0u; index < flow.solids; index++) {
+        let solid = solid_at(index);
+        let gap = solid_gap(solid, position);
+        let term = walls_term(gap.x * solid.per_detour, gap.yzw * solid.per_detour);
+        // A running mean, since beside a solid the plain sums would cancel.
+        let change = solid.gauge * fixed_to_f32(fixed_sub(position, solid.center)) + solid.bias - mean;
+        let shares = vec2(sum.x, term.x) / (sum.x + term.x);
+        shifting += cross(term.yzw, change * shares.x) - cross(sum.yzw, change * shares.y);
+        mean += change * shares.y;
+        sum += term;
+    }
+    let ramp = walls_ramp(sum + (1.0 - 1e-6) * WALLS_NONE);
+    let square = ramp.x * ramp.x;
+    return ramp.x * steady + cross(ramp.yzw, mean + vec3(0.0, swirl, 0.0)) + shifting * (4.0 * square * square / ((1.0 + ramp.x) * (1.0 + square)));
+}
+
 fn flow_2d(position: Fixed, near: Near, moment: u32) -> vec2<f32> {
     var psi = vec3(0.0);
-    for (var index = 0u; index < flow.octaves; index++) {
+    for (var index = 0u; index < OCTAVES; index++) {
         let octave = octaves[index];
-        let drift = 3u * (moment * flow.octaves + index);
-        psi += octave.amplitude * vec3(1.0, octave.rate.xy) * perlin_drift_2d(octave_cell(octave, position), drifts[drift]);
+        psi += octave.amplitude * vec3(1.0, octave.rate.xy) * perlin_drift_2d(octave_cell(octave, position), drifts[moment * OCTAVES + index]);
     }
-    var velocity = curl_2d(near.ramp.x * psi.yz + psi.x * near.ramp.yz) + flow.drift.xy + vortices_at(position, false);
-    if flow.current.size.x != 0u {
+    var velocity = curl_2d(near.ramp.x * psi.yz + psi.x * near.ramp.yz) + flow.drift.xy + vortices_at(position).xy;
+    if CURRENT {
         let cell = current_at(position);
         velocity = flow_glide(flow_lead(velocity + cell.xy, cell.zw, flow.floor), near.wall.yz, near.wall.x / flow.glide);
     }
-    return select(vec2(0.0), velocity, near.wall.x > 0.0);
+    return velocity;
 }
 
-fn flow_3d(position: Fixed, moment: u32) -> vec3<f32> {
-    var velocity = flow.drift + vec3(vortices_at(position, true), 0.0).xzy;
-    for (var index = 0u; index < flow.octaves; index++) {
+fn flow_3d(position: Fixed, near: Near, moment: u32) -> vec3<f32> {
+    var psi = vec3(0.0);
+    var curl = vec3(0.0);
+    for (var index = 0u; index < OCTAVES; index++) {
         let octave = octaves[index];
-        let drift = 3u * (moment * flow.octaves + index);
+        let drift = 3u * (moment * OCTAVES + index);
         let cell = octave_cell(octave, position);
-        velocity += octave.amplitude * curl_3d(
-            octave.rate * perlin_drift_3d(cell, drifts[drift]).yzw,
-            octave.rate * perlin_drift_3d(cell, drifts[drift + 1u]).yzw,
-            octave.rate * perlin_drift_3d(cell, drifts[drift + 2u]).yzw,
-        );
+        let x = perlin_drift_3d(cell, drifts[drift]);
+        let y = perlin_drift_3d(cell, drifts[drift + 1u]);
+        let z = perlin_drift_3d(cell, drifts[drift + 2u]);
+        psi += octave.amplitude * vec3(x.x, y.x, z.x);
+        curl += octave.amplitude * curl_3d(octave.rate * x.yzw, octave.rate * y.yzw, octave.rate * z.yzw);
     }
-    return velocity;
+    if SOLIDS {
+        curl = near.ramp.x * curl + cross(near.ramp.yzw, psi);
+    }
+    let swirl = vortices_at(position);
+    var steady = flow.drift + vec3(swirl.x, 0.0, swirl.y);
+    if DEFLECTS {
+        steady = deflected(position, steady, swirl.z);
+    }
+    return curl + steady;
+}
+
+fn flow_at(world: Fixed, moment: u32) -> Look {
+    let position = placed(flow.domain, world);
+    let near = walls_near(position);
+    var velocity: vec3<f32>;
+    if VOLUME {
+        velocity = flow_3d(position, near, moment);
+    } else {
+        velocity = vec3(flow_2d(position, near, moment), 0.0);
+    }
+    return Look(select(vec3(0.0), velocity, near.wall.x > 0.0), near.wall);
 }

@@ -118,7 +118,7 @@ fn beside(ground: Fixed, offset: vec2<f32>) -> Fixed {
 @compute @workgroup_size(WORKGROUP)
 fn query(@builtin(global_invocation_id) id: vec3<u32>) {
     let sample = chunk.start + id.x;
-    if sample >= chunk.end {
+    if sample >= chunk.end || sample_position(sample).whole.x == NOWHERE {
         return;
     }
     let ground = sample_position(sample);
@@ -149,8 +149,8 @@ fn query(@builtin(global_invocation_id) id: vec3<u32>) {
         }
     }
     let jet = ocean_jet(beside(ground, offset), true);
-    output[9u * sample] = jet[0].y;
-    write_triple(9u * sample + 1u, wave_normal(jet));
-    write_triple(9u * sample + 4u, jet[3]);
-    write_pair(9u * sample + 7u, vec2(length(offset + jet[0].xz), f32(folded)));
+    output[10u * sample] = jet[0].y;
+    write_triple(10u * sample + 1u, wave_normal(jet));
+    write_triple(10u * sample + 4u, jet[3]);
+    write_triple(10u * sample + 7u, vec3(length(offset + jet[0].xz), f32(folded), wave_foam(jet, ocean.foam_jacobian)));
 }

@@ -2,6 +2,10 @@
 
 const MOST_LATTICES = 64u;
 
+override VOLUME = false;
+override TILED = false;
+override OCTAVES = 1u;
+
 struct Octave {
     scale: Scale,      // metres to cells
     period: vec3<u32>, // cells in a tile, or 0
@@ -12,5 +16,13 @@ struct Octave {
 
 fn octave_cell(octave: Octave, position: Fixed) -> PerlinCell {
     let place = fixed_scale(position, octave.scale);
-    return perlin_cell(place.whole, fixed_fraction(place), octave.period, octave.salt);
+    return perlin_cell(place.whole, fixed_fraction(place), select(vec3(0u), octave.period, TILED), octave.salt);
+}
+
+// Where a field is evaluated for `position`: at its image, if the domain tiles.
+fn placed(domain: Domain, position: Fixed) -> Fixed {
+    if TILED {
+        return domain_wrap(domain, position);
+    }
+    return position;
 }

@@ -1,118 +1,142 @@
-// Tracer particles. They are the chunk's points, and a step moves them in place.
+// Particles. They are the chunk's points, and steps move them in place. A launch covers one emitter's rows.
 
-struct Stepping {
-    origin: Fixed,      // m: reported positions are from here
-    halves: vec4<u32>,  // how many half steps each stage looks ahead: the flow's moment
-    weights: vec4<f32>,
-    stages: u32,
-    bounds: u32,        // 0 none, 1 clamp, 2 wrap, 3 kill
-    dt: f32,            // s
-    skin: f32,          // m to keep from a wall
-    dead: f32,          // NaN, which a shader may not write as a constant
+override INERTIAL = false;
+
+@group(0) @binding(12) var<storage, read_write> states: array<vec4<f32>>; // the velocity in m/s, then the status
+// For `aim`, the coordinates of the ocean's queries. Otherwise, their answers.
+@group(0) @binding(13) var<storage, read_write> water: array<u32>;
+
+fn load_body(sample: u32) -> Body {
+    return Body(sample_position(sample), states[sample].xyz, u32(states[sample].w));
 }
 
-@group(0) @binding(11) var<uniform> stepping: Stepping;
-
-// A killed particle's x.
-const DEAD = 0x80000000u;
-
-fn probe(position: Fixed, shift: vec3<f32>) -> Fixed {
-    return domain_place(flow.domain, fixed_add(position, fixed_from_f32(shift)));
+// From the world's axes to the particles', or back.
+fn swapped(vector: vec3<f32>) -> vec3<f32> {
+    return select(vector.xzy, vector, VOLUME || DIMENSIONS == 2u);
 }
 
-fn move_particle(particle: u32, start: Fixed, shift: vec3<f32>) {
-    var position = fixed_add(start, fixed_from_f32(shift));
-    let far_corner = fixed_add(flow.domain.origin, domain_extent(flow.domain));
-    let below = fixed_is_negative(fixed_sub(position, flow.domain.origin));
-    let above = fixed_is_negative(fixed_sub(far_corner, position));
-    if stepping.bounds == 1u {
-        position = fixed_select(fixed_select(position, flow.domain.origin, below), far_corner, above);
-    } else if stepping.bounds == 2u {
-        position = domain_wrap(flow.domain, position);
-    } else if stepping.bounds == 3u && (any(below) || any(above)) {
-        position = Fixed(vec3(DEAD), vec3(0u));
-    }
-    for (var axis = 0u; axis < chunk.dimensions; axis++) {
-        coordinates[particle * chunk.dimensions + axis] = vec2(position.fraction[axis], position.whole[axis]);
-    }
+fn height_of(body: Body) -> f32 {
+    return dot(fixed_to_f32(body.position), upward());
 }
 
-// A step closes at most half of the gap to the nearest wall, and never ends in a solid.
-fn keep_clear(position: Fixed, wall: vec3<f32>, free: vec2<f32>) -> vec2<f32> {
-    if flow.walled == 0u || wall.x <= 0.0 {
-        return free;
+fn asks_water(body: Body, dt: f32) -> bool {
+    let lowest = height_of(body) - (length(body.velocity) + length(physics.gravity) * dt) * dt;
+    return body.status >= FLOATING || (body.status != GONE && SPLASH != 0u && lowest <= physics.sea_top);
+}
+
+fn water_triple(at: u32) -> vec3<f32> {
+    return swapped(bitcast<vec3<f32>>(vec3(water[at], water[at + 1u], water[at + 2u])));
+}
+
+fn surf_for(sample: u32, body: Body, dt: f32) -> Surf {
+    if !SEA || !asks_water(body, dt) {
+        return Surf();
     }
-    let shift = free + wall.yz * max(-dot(free, wall.yz) - (wall.x - stepping.skin) / 2.0, 0.0);
-    if length(shift) > wall.x / 2.0 && walls_near(probe(position, vec3(shift, 0.0))).wall.x <= 0.0 {
-        return normalize(shift) * wall.x / 2.0;
+    let at = 10u * sample;
+    let offset = select(body.velocity * dt, vec3(bitcast<f32>(water[at]) - height_of(body)), upward() == vec3(1.0));
+    return Surf(offset, water_triple(at + 1u), water_triple(at + 4u), bitcast<f32>(water[at + 9u]));
+}
+
+// Asks for the water where each particle is heading.
+@compute @workgroup_size(WORKGROUP)
+fn aim(@builtin(global_invocation_id) id: vec3<u32>) {
+    let sample = chunk.start + id.x;
+    if sample >= chunk.end {
+        return;
     }
-    return shift;
+    var body = load_body(sample);
+    let dt = begin_step(&body, beats[0], rank_of(beats[0], sample));
+    let ahead = moved(body.position, body.velocity * dt);
+    water[4u * sample] = ahead.fraction.x;
+    water[4u * sample + 1u] = select(NOWHERE, ahead.whole.x, asks_water(body, dt));
+    water[4u * sample + 2u] = select(ahead.fraction.y, ahead.fraction.z, VOLUME);
+    water[4u * sample + 3u] = select(ahead.whole.y, ahead.whole.z, VOLUME);
 }
 
 @compute @workgroup_size(WORKGROUP)
-fn step_2d(@builtin(global_invocation_id) id: vec3<u32>) {
-    let particle = chunk.start + id.x;
-    if particle >= chunk.end || sample_position(particle).whole.x == DEAD {
+fn advance(@builtin(global_invocation_id) id: vec3<u32>) {
+    let sample = chunk.start + id.x;
+    if sample >= chunk.end {
         return;
     }
-    let position = sample_position(particle);
-    var wall = vec3(0.0);
-    var first = vec2(0.0);
-    var seen = vec2(0.0);
-    var shift = vec2(0.0);
-    for (var stage = 0u; stage < stepping.stages; stage++) {
-        let ahead = probe(position, vec3(f32(stepping.halves[stage]) * stepping.dt / 2.0 * seen, 0.0));
-        let near = walls_near(ahead);
-        seen = flow_2d(ahead, near, stepping.halves[stage]);
-        if stage == 0u {
-            wall = near.wall;
-            first = seen;
+    var body = load_body(sample);
+    for (var index = 0u; index < physics.steps; index++) {
+        let beat = beats[index];
+        let rank = rank_of(beat, sample);
+        let dt = begin_step(&body, beat, rank);
+        if body.status == GONE || emitter.route != 0u {
+            continue;
         }
-        // A look that lands in a solid sees no flow, and would stall the particle for good.
-        seen = select(seen, first, flow.walled != 0u && all(seen == vec2(0.0)));
-        shift += stepping.weights[stage] * stepping.dt * seen;
+        let surf = surf_for(sample, body, dt);
+        if SEA && body.status == SPROUTING {
+            let flies = random_unit(roll(beat, rank, ROLL_SPRAY)) < surf.breaking;
+            body = Body(moved(body.position, surf.offset), body.velocity + surf.velocity, select(GONE, AIRBORNE, flies));
+        } else if INERTIAL {
+            body = step_inertial(body, dt, 2u * index, surf);
+        } else if dt > 0.0 {
+            body.position = step_tracer(body.position, dt, 2u * index);
+        }
+        if BOUNDS != 0u && dt > 0.0 {
+            body = confined(body);
+        }
     }
-    move_particle(particle, position, vec3(keep_clear(position, wall, shift), 0.0));
+    coordinates[3u * sample] = vec2(body.position.fraction.x, body.position.whole.x);
+    coordinates[3u * sample + 1u] = vec2(body.position.fraction.y, body.position.whole.y);
+    coordinates[3u * sample + 2u] = vec2(body.position.fraction.z, body.position.whole.z);
+    states[sample] = vec4(body.velocity, f32(body.status));
 }
 
 @compute @workgroup_size(WORKGROUP)
-fn step_3d(@builtin(global_invocation_id) id: vec3<u32>) {
-    let particle = chunk.start + id.x;
-    if particle >= chunk.end || sample_position(particle).whole.x == DEAD {
+fn kick(@builtin(global_invocation_id) id: vec3<u32>) {
+    let sample = chunk.start + id.x;
+    if sample < chunk.end && u32(states[sample].w) != GONE {
+        states[sample] = vec4(limited(states[sample].xyz + physics.kick), f32(AIRBORNE));
+    }
+}
+
+// A particle on a route is kept at its birthplace. This gives where it has got to.
+fn followed(body: Body, life: f32, dice: u32) -> Body {
+    let eased = ease(emitter.easings.z, life);
+    let pace = eased.y * emitter.per_lifetime;
+    if emitter.route == 1u {
+        let along = track_at(emitter.table.z, emitter.table.w, eased.x);
+        return Body(moved(body.position, along[0]), along[1] * pace, body.status);
+    }
+    // From its goal, so that it lands there exactly.
+    let start = fixed_to_f32(fixed_sub(body.position, emitter.goal));
+    let arc = bezier_arc(start, emitter.reach * random_direction(dice, DIMENSIONS), vec3(0.0));
+    return Body(moved(emitter.goal, bezier_point(arc, eased.x)), bezier_derivative(arc, eased.x) * pace, body.status);
+}
+
+fn write_quad(at: u32, values: vec4<f32>) {
+    write_pair(at, values.xy);
+    write_pair(at + 2u, values.zw);
+}
+
+// Each row as a `Particle`, ready to draw.
+@compute @workgroup_size(WORKGROUP)
+fn report(@builtin(global_invocation_id) id: vec3<u32>) {
+    let sample = chunk.start + id.x;
+    if sample >= chunk.end {
         return;
     }
-    let position = sample_position(particle);
-    var seen = vec3(0.0);
-    var shift = vec3(0.0);
-    for (var stage = 0u; stage < stepping.stages; stage++) {
-        let ahead = probe(position, f32(stepping.halves[stage]) * stepping.dt / 2.0 * seen);
-        seen = flow_3d(ahead, stepping.halves[stage]);
-        shift += stepping.weights[stage] * stepping.dt * seen;
+    var body = load_body(sample);
+    var row = mat3x4<f32>();
+    let rank = rank_of(beats[0], sample);
+    if rank < beats[0].living && body.status != GONE {
+        let life = age_of(beats[0], rank) * emitter.per_lifetime;
+        if emitter.route != 0u {
+            body = followed(body, life, roll(beats[0], rank, ROLL_ARC));
+        } else if !INERTIAL {
+            body.velocity = flow_at(body.position, 0u).velocity;
+        }
+        let in_air = select(2u, 1u, dot(body.velocity, physics.skyward) > 0.0);
+        let size = mix(emitter.sizes.x, emitter.sizes.y, ease(emitter.easings.x, life).x);
+        row[0] = vec4(swapped(fixed_to_f32(fixed_sub(body.position, physics.origin))), max(size, 0.0));
+        row[1] = vec4(swapped(body.velocity), f32(select(body.status + 1u, in_air, body.status == AIRBORNE)));
+        row[2] = saturate(mix(emitter.colors[0], emitter.colors[1], ease(emitter.easings.y, life).x));
     }
-    move_particle(particle, position, shift);
-}
-
-fn if_alive(position: Fixed, values: vec3<f32>) -> vec3<f32> {
-    return select(values, vec3(stepping.dead), position.whole.x == DEAD);
-}
-
-@compute @workgroup_size(WORKGROUP)
-fn report_2d(@builtin(global_invocation_id) id: vec3<u32>) {
-    let particle = chunk.start + id.x;
-    if particle < chunk.end {
-        let position = sample_position(particle);
-        let placed = domain_place(flow.domain, position);
-        write_pair(4u * particle, if_alive(position, fixed_to_f32(fixed_sub(position, stepping.origin))).xy);
-        write_pair(4u * particle + 2u, if_alive(position, vec3(flow_2d(placed, walls_near(placed), 0u), 0.0)).xy);
-    }
-}
-
-@compute @workgroup_size(WORKGROUP)
-fn report_3d(@builtin(global_invocation_id) id: vec3<u32>) {
-    let particle = chunk.start + id.x;
-    if particle < chunk.end {
-        let position = sample_position(particle);
-        write_triple(6u * particle, if_alive(position, fixed_to_f32(fixed_sub(position, stepping.origin))));
-        write_triple(6u * particle + 3u, if_alive(position, flow_3d(domain_place(flow.domain, position), 0u)));
-    }
+    write_quad(12u * sample, row[0]);
+    write_quad(12u * sample + 4u, row[1]);
+    write_quad(12u * sample + 8u, row[2]);
 }

@@ -21,7 +21,6 @@ struct Domain {
     origin: Fixed,     // m
     extent: Scale,     // m
     per_extent: Scale, // 1/m
-    tile: u32,         // 1 if fields repeat with it
 }
 
 const FIXED_STEP = 0x1p-32f;
@@ -94,12 +93,4 @@ fn domain_wrap(domain: Domain, p: Fixed) -> Fixed {
     inside = fixed_select(inside, fixed_add(inside, domain_extent(domain)), fixed_is_negative(inside));
     let beyond = fixed_sub(inside, domain_extent(domain));
     return fixed_add(domain.origin, fixed_select(beyond, inside, fixed_is_negative(beyond)));
-}
-
-// Where a field is evaluated for `p`: at its image if the domain tiles.
-fn domain_place(domain: Domain, p: Fixed) -> Fixed {
-    if domain.tile != 0u {
-        return domain_wrap(domain, p);
-    }
-    return p;
 }

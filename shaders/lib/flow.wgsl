@@ -9,10 +9,11 @@ fn curl_3d(x: vec3<f32>, y: vec3<f32>, z: vec3<f32>) -> vec3<f32> {
     return vec3(z.y - y.z, x.z - z.x, y.x - x.y);
 }
 
-// A whirlpool whose speed peaks at 1 where `offset`, in radii, has length 1. It ends at 3.
-fn flow_vortex(offset: vec2<f32>) -> vec2<f32> {
+// A whirlpool whose speed peaks at 1 where `offset`, in radii, has length 1. It ends at 3. After
+// the velocity comes its upright potential, per radius.
+fn flow_vortex(offset: vec2<f32>) -> vec3<f32> {
     let taper = max(9.0 - dot(offset, offset), 0.0) / 8.0;
-    return (taper * taper) * (taper * taper) * vec2(-offset.y, offset.x);
+    return (taper * taper) * (taper * taper) * vec3(-offset.y, offset.x, -0.8 * taper);
 }
 
 // Tops up the progress along `heading` to `least`. Where two ways are equally good the heading

@@ -2,21 +2,21 @@
 // several of them without creases. Start from WALLS_NONE, add each wall's `walls_term`, and finish
 // with `walls_ramp`.
 
-const WALLS_NONE = vec3(1.0, 0.0, 0.0);
+const WALLS_NONE = vec4(1.0, 0.0, 0.0, 0.0);
 
 // For a wall `gap` band widths away, whose distance has the gradient `away`.
-fn walls_term(gap: f32, away: vec2<f32>) -> vec3<f32> {
+fn walls_term(gap: f32, away: vec3<f32>) -> vec4<f32> {
     let r = clamp(gap, 1e-6, 1.0);
     let square = r * r;
     let inverse = 8.0 / (r * (15.0 + square * (3.0 * square - 10.0)));
     let fourth = (inverse * inverse) * (inverse * inverse);
-    return vec3(fourth - 1.0, fourth * inverse * (1.0 - square) * (1.0 - square) * (15.0 / 8.0) * away);
+    return vec4(max(fourth - 1.0, 0.0), fourth * inverse * (1.0 - square) * (1.0 - square) * (15.0 / 8.0) * away);
 }
 
 // The ramp, 0 on walls and 1 in open water, then its gradient per band width.
-fn walls_ramp(sum: vec3<f32>) -> vec3<f32> {
+fn walls_ramp(sum: vec4<f32>) -> vec4<f32> {
     let ramp = inverseSqrt(sqrt(sum.x));
-    return vec3(ramp, sum.yz / sum.x * ramp);
+    return vec4(ramp, sum.yzw / sum.x * ramp);
 }
 
 // The distance to a segment, then the direction away from it. `offset` is from its start. It works

@@ -14,7 +14,7 @@ pub(super) enum Command {
     Flow(FlowArgs),
     /// Bake a sea: an animated .glb, or .png, .exr or .npy
     Ocean(OceanArgs),
-    /// Carry particles through the flow: .npy
+    /// Run particles through the flow: .npy or .ply
     Particles(BakeArgs),
     /// Bake one of everything, with previews
     Demo {

@@ -76,6 +76,7 @@ pub(super) fn run(args: &BenchArgs) -> Result<bool> {
     let label = if gpu.as_ref().is_some_and(Gpu::is_software) { "software" } else { "GPU" };
     if as_text && !cases.is_empty() {
         say(format_args!("\nadapter: {}", gpu.as_ref().map_or("none".to_owned(), Gpu::to_string)));
+        say("M/s is millions of samples, or of particle-steps, a second.");
         say(format_args!(
             "{:<10}{:>10}{:>10}{:>7}{:>10}{:>9} |{label:>9}{:>9}{:>9}{:>10} |{:>8}",
             "size", "reference", "SIMD x1", "gain", "SIMD all", "M/s", "upload", "kernel", "read-back", "error"
@@ -119,7 +120,7 @@ fn print_row(row: &Row) {
         row.one_thread_ms,
         number(row.reference_ms.map(|ms| ms / row.one_thread_ms), 7, 1),
         row.all_threads_ms,
-        row.samples as f64 / row.all_threads_ms / 1e3,
+        row.per_second / 1e6,
         number(gpu.map(|gpu| gpu.total_ms), 9, 2),
         number(gpu.map(|gpu| gpu.upload_ms), 9, 2),
         number(gpu.map(|gpu| gpu.kernel_ms), 9, 2),

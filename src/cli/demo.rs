@@ -17,7 +17,7 @@ macro_rules! examples {
     };
 }
 
-const FILES: [(&str, &[u8]); 9] = examples!(
+const FILES: [(&str, &[u8]); 12] = examples!(
     "clouds.toml",
     "coast.toml",
     "straits.toml",
@@ -25,18 +25,22 @@ const FILES: [(&str, &[u8]); 9] = examples!(
     "swamp.toml",
     "classic-sea.toml",
     "open-sea.toml",
+    "smoke.toml",
+    "bounce.toml",
+    "spray.toml",
     "danish-straits.png",
     "swamp-land.png"
 );
 
 /// A word with a dot in it is a file in the demo's folder.
-const COMMANDS: [&str; 9] = [
+const COMMANDS: [&str; 10] = [
     "noise clouds.toml -o clouds.png --preview clouds-preview.png",
     "flow coast.toml -o coast.png --preview coast-preview.png",
     "flow straits.toml -o straits.png --preview straits-preview.png",
     "flow river.toml -o river.png --preview river-preview.png --preview river.gif",
     "flow swamp.toml -o swamp.png --preview swamp-preview.png",
-    "particles river.toml --time 10 -o particles.npy --preview particles-preview.png",
+    "particles river.toml --time 40 -o leaves.npy --preview leaves-preview.png",
+    "particles smoke.toml -o smoke.ply --preview smoke-preview.png",
     "ocean classic-sea.toml -o classic-sea.glb --preview classic-sea-preview.png",
     "ocean open-sea.toml -o open-sea.exr --preview open-sea-preview.png",
     "ocean --preview default-sea.gif",

@@ -56,16 +56,12 @@ impl Output {
             }
             Form::Images => {
                 self.legend.details["time"] = json!(start + frame as f64 / fps);
-                let path =
-                    if frames.is_some() { with_suffix(&self.path, &format!("_{frame:04}")) } else { self.path.clone() };
-                self.legend.write(&path, field)?;
+                self.legend.write(&frame_path(&self.path, self.timeline, frame), field)?;
                 if is_last {
                     warn_if_too_wide(&self.path, field);
+                    wrote_frames(&self.path, self.timeline);
                 }
-                if is_last && frames.is_some() {
-                    tell(format_args!("wrote {} to {}", with_suffix(&self.path, "_0000").display(), path.display()));
-                    return Ok(());
-                }
+                return Ok(());
             }
             Form::Flipbook(book) => {
                 let columns = (self.timeline.len() as f64).sqrt().ceil() as usize;
@@ -89,6 +85,18 @@ impl Output {
             wrote(&self.path);
         }
         Ok(())
+    }
+}
+
+/// A file of its own for each frame of a sequence.
+pub(super) fn frame_path(path: &Path, timeline: Timeline, frame: usize) -> PathBuf {
+    if timeline.frames.is_some() { with_suffix(path, &format!("_{frame:04}")) } else { path.to_owned() }
+}
+
+pub(super) fn wrote_frames(path: &Path, timeline: Timeline) {
+    match [0, timeline.len() - 1].map(|frame| frame_path(path, timeline, frame)) {
+        [first, last] if first == last => wrote(&first),
+        [first, last] => tell(format_args!("wrote {} to {}", first.display(), last.display())),
     }
 }
 

@@ -1,11 +1,16 @@
 //! `eddyline particles`
 
+use std::path::Path;
+
+use glam::Vec3Swizzles;
+
 use super::args::BakeArgs;
 use super::bake::{Bake, Timeline, note};
-use super::output::Output;
+use super::output::{Output, frame_path, wrote_frames};
 use super::{busy, flow, progress};
 use crate::formats::texture::{Legend, Scale};
-use crate::{Particles, Result, check, preview};
+use crate::formats::{extension, ply};
+use crate::{Emitter, ParticleSpec, Particles, Result, check, preview};
 
 /// Seconds to run, unless the arguments say.
 const DEFAULT_TIME: f64 = 10.0;
@@ -13,7 +18,7 @@ const DEFAULT_TIME: f64 = 10.0;
 pub(super) fn run(args: &BakeArgs) -> Result<()> {
     let mut bake = Bake::new(args, "")?;
     bake.require_output(0)?;
-    args.output.iter().try_for_each(|path| bake.claim(path, &["npy"]))?;
+    args.output.iter().try_for_each(|path| bake.claim(path, &["npy", "ply"]))?;
     check::that(args.region.is_none(), "--region", "does not apply to particles")?;
     let timeline = Timeline {
         start: args.time.unwrap_or(if args.frames.is_some() { 0.0 } else { DEFAULT_TIME }),
@@ -21,36 +26,61 @@ pub(super) fn run(args: &BakeArgs) -> Result<()> {
     };
     check::that(timeline.start >= 0.0, "--time", "particles start at 0, and cannot go back")?;
 
-    let (recipe, spec, end) = (&bake.recipe, &bake.recipe.particles, timeline.times().last().unwrap_or(0.0));
-    let emitted: f64 = spec.emitter.iter().map(|emitter| emitter.count as f64).sum();
-    let count = if args.points.is_some() { bake.samples.len() as f64 } else { emitted };
-    let backend = bake.backend(count * end / spec.step * 2.0 * flow::cost(recipe))?;
-    let flow = flow::build(recipe, &backend)?;
-    let starts = if args.points.is_some() { bake.samples.clone() } else { recipe.locate(spec.emit(&flow))? };
-    note(
-        starts
-            .is_empty()
-            .then_some("there are no particles; add a [[particles.emitter]] with a count, or give --points"),
-    );
+    let (recipe, end) = (&bake.recipe, timeline.times().last().unwrap_or(0.0));
+    let spec =
+        if args.points.is_some() { recipe.particles.starting_at(&bake.samples) } else { recipe.particles.clone() };
+    let spec = until(spec, end);
+    let alive = |it: &Emitter| it.rate.map_or(it.count as f64, |rate| rate * it.lifetime.unwrap_or(end).min(end));
+    let backend =
+        bake.backend(spec.emitter.iter().map(alive).sum::<f64>() * end / spec.step * 2.0 * flow::cost(recipe))?;
+    let (flow, ocean) = (flow::build(recipe, &backend)?, recipe.ocean_for_particles()?);
+    note(spec.emitter.is_empty().then_some("there are no particles; add a [[particles.emitter]], or give --points"));
 
     if !args.output.is_empty() {
-        let mut particles = recipe.locate(Particles::new(spec, &flow, &starts, &backend))?;
+        let mut particles = recipe.locate(Particles::new(&spec, &flow, ocean.as_ref(), &backend))?;
         let legend = Legend::new("particles", Scale::Ranges(Vec::new()), &bake.window);
-        let mut outputs: Vec<_> = args.output.iter().map(|path| Output::new(&bake, path, &legend, timeline)).collect();
+        let (clouds, arrays): (Vec<_>, Vec<_>) = args.output.iter().partition(|path| extension(path) == "ply");
+        let mut arrays: Vec<_> = arrays.iter().map(|path| Output::new(&bake, path, &legend, timeline)).collect();
         let bar = progress("stepping", (end / spec.step) as u64);
-        let stride = (end / 50.0).max(8.0 * spec.step);
-        for time in timeline.times() {
+        let stride = (end / 50.0).max(32.0 * spec.step);
+        for (frame, time) in timeline.times().enumerate() {
             while particles.time() + stride < time {
                 particles.advance_to(particles.time() + stride)?;
                 bar.set_position((particles.time() / spec.step) as u64);
             }
             particles.advance_to(time)?;
             bar.set_position((particles.time() / spec.step) as u64);
-            let snapshot = particles.snapshot()?;
-            outputs.iter_mut().try_for_each(|output| bar.suspend(|| output.push(&snapshot)))?;
+            if !arrays.is_empty() {
+                let snapshot = particles.snapshot()?;
+                arrays.iter_mut().try_for_each(|output| bar.suspend(|| output.push(&snapshot)))?;
+            }
+            clouds.iter().try_for_each(|path| write_cloud(&frame_path(path, timeline, frame), &particles))?;
         }
+        drop(bar);
+        clouds.iter().for_each(|path| wrote_frames(path, timeline));
     }
-    bake.previews(|moving| {
-        busy("drawing", || recipe.locate(preview::particles::trails(spec, &flow, &starts, end, moving)))
-    })
+    let scene = preview::particles::Scene { spec: &spec, flow: &flow, ocean: ocean.as_ref() };
+    bake.previews(|moving| busy("drawing", || recipe.locate(scene.trails(end, moving))))
+}
+
+/// A stream with no end of its own ends with the bake.
+fn until(mut spec: ParticleSpec, end: f64) -> ParticleSpec {
+    for emitter in spec.emitter.iter_mut().filter(|it| it.rate.is_some() && it.lifetime.is_none()) {
+        emitter.duration.get_or_insert((end - emitter.start).max(0.0));
+    }
+    spec
+}
+
+fn write_cloud(path: &Path, particles: &Particles) -> Result<()> {
+    // The ground's y is the world's z.
+    let world = |vector: glam::Vec3| if particles.dimensions() == 2 { vector.xzy() } else { vector };
+    let points = particles.living()?.into_iter().map(|it| ply::Point {
+        id: it.row as u32,
+        position: world(it.position),
+        velocity: world(it.velocity),
+        size: it.size,
+        color: it.color,
+        state: it.state as u8,
+    });
+    ply::write(path, points, particles.time())
 }

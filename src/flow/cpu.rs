@@ -1,6 +1,7 @@
 //! Flow in SIMD. The WGSL twin is `shaders/kernels/flow_field.wgsl`.
 
 use super::current::Current;
+use super::solids::{Solids, cpu::deflect};
 use super::turbulence::Drift;
 pub(crate) use super::walls::cpu::Near;
 use super::{Moment, Scene, VORTEX_REACH};
@@ -49,11 +50,11 @@ impl<const D: usize> Kernel<D> for Moment<'_> {
         let octaves = |_| OctaveStrip::all(level, octaves.iter().map(|octave| &octave.lattice), grid, columns);
         let mut points = columns.clone();
         place(level, self.scene, &mut points);
-        FlowStrip { points, potentials: (0..if D == 2 { 1 } else { 3 }).map(octaves).collect(), near: Near::ZERO }
+        FlowStrip { points, potentials: (0..self.scene.potentials()).map(octaves).collect(), near: Near::ZERO }
     }
 
     fn row(&self, level: Level, strip: &mut Self::Strip, row: Row, out: &mut [Lanes; D]) {
-        let (row, mut psi) = (row.placed(&self.scene.grid), Lanes::ZERO);
+        let (row, mut psi) = (row.placed(&self.scene.grid), [Lanes::ZERO; 3]);
         dispatch!(level, simd => curl_row(simd, self, strip, row, &mut psi, out));
         strip.points.axes[1].fill(row.y);
         strip.points.axes[2].fill(row.z);
@@ -65,10 +66,10 @@ impl<const D: usize> Kernel<D> for Moment<'_> {
     }
 }
 
-/// The velocity at `points`, which on a tile are moved into it. If there are walls, it fills `near`.
+/// The velocity at `points`, which on a tile are moved into it. If there are obstacles, it fills `near`.
 pub(crate) fn velocity(level: Level, moment: &Moment, points: &mut Batch, near: &mut Near, out: &mut [Lanes]) {
     place(level, moment.scene, points);
-    let mut psi = Lanes::ZERO;
+    let mut psi = [Lanes::ZERO; 3];
     out.fill(Lanes::ZERO);
     for (octave, drifts) in moment.scene.octaves.iter().zip(&moment.drifts) {
         let add = match (out.len(), drifts[0].weights[1] != 0.0) {
@@ -93,7 +94,7 @@ fn curl_2d<const BOTH: bool>(
     lattice: &Lattice,
     drifts: &[Drift; 3],
     points: &Batch,
-    psi: &mut Lanes,
+    psi: &mut [Lanes; 3],
     out: &mut [Lanes],
 ) {
     let (gradients, out) = (Drawn::<BOTH>(&drifts[0]), &mut out[..2]);
@@ -101,7 +102,7 @@ fn curl_2d<const BOTH: bool>(
     let rates = (lattice.rate * amplitude).as_vec3();
     dispatch!(level, simd => for at in vectors(simd, points.len) {
         let jet = Cell::<_, 2>::new(simd, lattice, points, at).perlin(simd, gradients);
-        psi.add_scaled(simd, at, jet.value, amplitude as f32);
+        psi[0].add_scaled(simd, at, jet.value, amplitude as f32);
         out[0].add_scaled(simd, at, jet.gradient[1], rates.y);
         out[1].add_scaled(simd, at, jet.gradient[0], -rates.x);
     });
@@ -113,22 +114,20 @@ fn curl_3d<const BOTH: bool>(
     lattice: &Lattice,
     drifts: &[Drift; 3],
     points: &Batch,
-    _: &mut Lanes,
+    psi: &mut [Lanes; 3],
     out: &mut [Lanes],
 ) {
-    let rates = (lattice.rate * lattice.amplitude * Drawn::<BOTH>(&drifts[0]).scale::<3>()).as_vec3();
+    let amplitude = lattice.amplitude * Drawn::<BOTH>(&drifts[0]).scale::<3>();
+    let rates = (lattice.rate * amplitude).as_vec3();
     let out = &mut out[..3];
     dispatch!(level, simd => for at in vectors(simd, points.len) {
         let cell = Cell::<_, 3>::new(simd, lattice, points, at);
-        let x = cell.perlin(simd, Drawn::<BOTH>(&drifts[0])).gradient;
-        out[1].add_scaled(simd, at, x[2], rates.z);
-        out[2].add_scaled(simd, at, x[1], -rates.y);
-        let y = cell.perlin(simd, Drawn::<BOTH>(&drifts[1])).gradient;
-        out[2].add_scaled(simd, at, y[0], rates.x);
-        out[0].add_scaled(simd, at, y[2], -rates.z);
-        let z = cell.perlin(simd, Drawn::<BOTH>(&drifts[2])).gradient;
-        out[0].add_scaled(simd, at, z[1], rates.y);
-        out[1].add_scaled(simd, at, z[0], -rates.x);
+        for index in 0..3 {
+            let (jet, next, last) = (cell.perlin(simd, Drawn::<BOTH>(&drifts[index])), (index + 1) % 3, (index + 2) % 3);
+            psi[index].add_scaled(simd, at, jet.value, amplitude as f32);
+            out[next].add_scaled(simd, at, jet.gradient[last], rates[last]);
+            out[last].add_scaled(simd, at, jet.gradient[next], -rates[next]);
+        }
     });
 }
 
@@ -138,7 +137,7 @@ fn curl_row<S: Simd, const D: usize>(
     moment: &Moment,
     strip: &mut FlowStrip<D>,
     row: Row,
-    psi: &mut Lanes,
+    psi: &mut [Lanes; 3],
     out: &mut [Lanes; D],
 ) {
     *out = [Lanes::ZERO; D];
@@ -161,27 +160,57 @@ fn curl_row<S: Simd, const D: usize>(
             out[next].add(simd, at, jet[1 + last].get(simd, at));
             out[last].add(simd, at, -jet[1 + next].get(simd, at));
         }
-        *psi = jet[0];
+        psi[index] = jet[0];
     }
 }
 
 /// Takes `out` from the curl of open water to the whole velocity.
-fn add_the_rest(level: Level, scene: &Scene, points: &Batch, psi: &Lanes, near: &mut Near, out: &mut [Lanes]) {
-    if let Some(walls) = &scene.walls {
-        near.measure(level, walls, points);
+fn add_the_rest(level: Level, scene: &Scene, points: &Batch, psi: &[Lanes; 3], near: &mut Near, out: &mut [Lanes]) {
+    measure(level, scene, points, near);
+    if let Some(solids) = &scene.solids {
+        return around_solids(level, (scene, solids), points, psi, near, out);
     }
     let near = scene.walls.as_ref().map(|_| &*near);
     dispatch!(level, simd => {
         if let Some(near) = near {
-            apply_ramp(simd, near, psi, points.len, out);
+            apply_ramp(simd, near, &psi[0], points.len, out);
         }
-        add_steady(simd, scene, points, out);
+        add_steady(simd, scene, points, out, None);
         if let Some(current) = &scene.current {
             add_current(simd, scene, current, points, out);
         }
         if let Some(near) = near {
             keep_out(simd, scene, near, points.len, out);
         }
+    });
+}
+
+/// Fills `near`, if there are obstacles. The points must be placed.
+pub(crate) fn measure(level: Level, scene: &Scene, points: &Batch, near: &mut Near) {
+    if let Some(walls) = &scene.walls {
+        near.measure(level, walls, points);
+    } else if let Some(solids) = &scene.solids {
+        near.measure_solids(level, solids, points);
+    }
+}
+
+fn around_solids(
+    level: Level,
+    (scene, solids): (&Scene, &Solids),
+    points: &Batch,
+    psi: &[Lanes; 3],
+    near: &Near,
+    out: &mut [Lanes],
+) {
+    let (mut steady, mut swirl) = ([Lanes::ZERO; 3], Lanes::ZERO);
+    if solids.deflects {
+        dispatch!(level, simd => add_steady(simd, scene, points, &mut steady, Some(&mut swirl)));
+        deflect(level, solids, points, &swirl, &mut steady);
+    }
+    dispatch!(level, simd => for at in vectors(simd, points.len) {
+        let sliding = Triple::get(simd, &near.ramp_gradient, at).cross(Triple::get(simd, psi, at));
+        let velocity = Triple::get(simd, out, at) * near.ramp.get(simd, at) + sliding + Triple::get(simd, &steady, at);
+        velocity.when(near.distance.get(simd, at).simd_gt(0.0), Triple::zero(simd)).set(simd, out, at);
     });
 }
 
@@ -195,8 +224,9 @@ fn apply_ramp<S: Simd>(simd: S, near: &Near, psi: &Lanes, len: usize, out: &mut 
     }
 }
 
+/// Adds the drift and the vortices, and to `potential` the vortices' upright one.
 #[inline(always)]
-fn add_steady<S: Simd>(simd: S, scene: &Scene, points: &Batch, out: &mut [Lanes]) {
+fn add_steady<S: Simd>(simd: S, scene: &Scene, points: &Batch, out: &mut [Lanes], mut potential: Option<&mut Lanes>) {
     for (axis, out) in out.iter_mut().enumerate() {
         for at in vectors(simd, points.len) {
             out.add(simd, at, splat(simd, scene.uniform[axis] as f32));
@@ -213,6 +243,9 @@ fn add_steady<S: Simd>(simd: S, scene: &Scene, points: &Batch, out: &mut [Lanes]
             let swirl = (taper * taper) * (taper * taper) * vortex.speed as f32;
             out[0].add_scaled(simd, at, -y, swirl);
             out[second].add_scaled(simd, at, x, swirl);
+            if let Some(potential) = &mut potential {
+                potential.add_scaled(simd, at, swirl * taper, -0.8 * vortex.radius as f32);
+            }
         }
     }
 }

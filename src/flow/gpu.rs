@@ -1,12 +1,13 @@
 //! The host's side of `shaders/kernels/flow.wgsl`.
 
+use bytemuck::cast_slice;
 use glam::{DVec2, Vec2, Vec3Swizzles, Vec4Swizzles};
 
 use super::current::HEADING_STEPS;
 use super::turbulence::Drift;
 use super::walls::Walls;
 use super::{Flow, Moment, Scene};
-use crate::gpu::{Binding, Dispatch, Domain, Fixed, Gpu, GpuField, Job, Scale, Shader, shader, shader_struct};
+use crate::gpu::{Binding, Dispatch, Domain, Entry, Fixed, Gpu, GpuField, Job, Scale, Shader, shader, shader_struct};
 use crate::noise::gpu::Octave;
 use crate::noise::lattice::MOST_LATTICES;
 use crate::{Result, check};
@@ -15,12 +16,16 @@ pub(crate) static SHADER: Shader = shader!(
     "lib/fixed",
     "lib/perlin",
     "lib/flow",
+    "lib/shapes",
     "lib/walls",
     "kernels/chunk",
     "kernels/octave",
     "kernels/flow_field",
     "kernels/flow"
 );
+
+/// As in `shaders/kernels/flow_field.wgsl`: three moments of the most octaves, in a volume.
+const MOST_DRIFTS: usize = 9 * MOST_LATTICES;
 
 shader_struct!(PerlinDrift { before: [u32; 3], before_weight: f32, after: [u32; 3], after_weight: f32 });
 
@@ -36,21 +41,29 @@ shader_struct!(Edge {
     hollow: u32,
     _pad: u32,
 });
+shader_struct!(Solid {
+    center: Fixed,
+    half: [f32; 3],
+    radius: f32,
+    gauge: [[f32; 4]; 3],
+    bias: [f32; 3],
+    per_detour: f32
+});
 shader_struct!(Map { scale: Scale, rate: [f32; 2], size: [u32; 2] });
 shader_struct!(FlowParameters {
     domain: Domain,
     mask: Map,
     current: Map,
+    starts: [u32; 4],
     drift: [f32; 3],
     floor: f32,
-    octaves: u32,
     vortices: u32,
     edges: u32,
-    walled: u32,
+    solids: u32,
     band: f32,
     reach: f32,
     glide: f32,
-    _pad: u32,
+    _pad: [u32; 2],
 });
 
 /// A [`Flow`] whose walls and current are on the GPU, to evaluate there frame after frame.
@@ -78,7 +91,7 @@ impl GpuFlow {
         let scene = &self.flow.0;
         check::time(time)?;
         target.check(scene.grid.dimensions(), scene.reach(), scene.grid.dimensions())?;
-        Dispatch::record(&target.dispatches(&self.uploaded.velocity_job(&scene.at(time))?)?, encoder);
+        Dispatch::record(&target.dispatches(&self.uploaded.velocity_job(&scene.at(time)))?, encoder);
         Ok(())
     }
 }
@@ -86,22 +99,81 @@ impl GpuFlow {
 /// What of a scene does not change with time.
 #[derive(Debug)]
 pub(crate) struct Uploaded {
-    gpu: Gpu,
     bindings: Vec<Binding>,
-    /// Loop iterations in one evaluation.
+    /// The shader's overrides.
+    pub constants: Vec<(&'static str, u32)>,
+    /// Loop iterations in a look at the walls, and in one at the flow.
+    pub wall_work: u64,
     pub work: u64,
+    /// How many moments one launch can read.
+    pub most_moments: usize,
 }
 
 impl Uploaded {
     pub(crate) fn new(gpu: &Gpu, scene: &Scene) -> Result<Self> {
-        let (walls, current) = (scene.walls.as_ref(), scene.current.as_ref());
-        let mask = walls.and_then(|walls| walls.mask.as_ref());
-        let edges = walls.map(edges).unwrap_or_default();
+        let Tables { parameters, scenery, octaves, constants } = Tables::new(scene);
+        let cells = scene.current.as_ref().map_or(&[][..], |current| &current.cells.texels);
+        let bindings = vec![
+            Binding::uniform(&parameters),
+            gpu.list(&scenery)?,
+            gpu.list(&cells.iter().map(|cell| cell.xy()).collect::<Vec<Vec2>>())?,
+            Binding::uniform_list(&octaves, MOST_LATTICES),
+        ];
+        let FlowParameters { vortices, edges, solids, .. } = parameters;
+        let (wall_work, potentials) = (u64::from(1 + 2 * edges + solids), octaves.len() * scene.potentials());
+        let work = wall_work + potentials as u64 + u64::from(vortices + solids);
+        Ok(Self { bindings, constants, wall_work, work, most_moments: MOST_DRIFTS / potentials.max(1) })
+    }
+
+    /// The bindings of `flow_field.wgsl`, which can then be read at each of `moments`.
+    pub(crate) fn bindings(&self, moments: &[Moment]) -> Vec<Binding> {
+        let drifts: Vec<_> = moments.iter().flat_map(PerlinDrift::all).collect();
+        [&self.bindings[..], &[Binding::uniform_list(&drifts, MOST_DRIFTS)]].concat()
+    }
+
+    pub(super) fn velocity_job(&self, moment: &Moment) -> Job {
+        Job::new(
+            Entry::new(SHADER, "sample_flow", &self.constants),
+            self.bindings(std::slice::from_ref(moment)),
+            self.work,
+        )
+    }
+}
+
+/// A scene's numbers, as the shader has them.
+pub(crate) struct Tables {
+    pub parameters: FlowParameters,
+    pub scenery: Vec<u32>,
+    pub octaves: Vec<Octave>,
+    pub constants: Vec<(&'static str, u32)>,
+}
+
+impl Tables {
+    pub(crate) fn new(scene: &Scene) -> Self {
+        let (walls, current, bodies) = (scene.walls.as_ref(), scene.current.as_ref(), scene.solids.as_ref());
+        let (mask, is_volume) = (walls.and_then(|walls| walls.mask.as_ref()), scene.grid.dimensions() == 3);
         let vortex = |vortex: &super::Vortex| {
             let center = vortex.center.extend(0.0);
-            let center = Fixed::new(if scene.grid.dimensions() == 2 { center } else { center.xzy() });
+            let center = Fixed::new(if is_volume { center.xzy() } else { center });
             Vortex { center, per_radius: vortex.radius.recip() as f32, speed: vortex.speed as f32, _pad: [0; 2] }
         };
+        let solid = |solid: &super::solids::Solid| Solid {
+            center: Fixed::new(solid.center),
+            half: solid.form.half.as_vec3().into(),
+            radius: solid.form.radius as f32,
+            gauge: [0, 1, 2].map(|axis| solid.gauge.col(axis).as_vec3().extend(0.0).into()),
+            bias: solid.bias.as_vec3().into(),
+            per_detour: solid.detour.recip() as f32,
+        };
+        let edges = walls.map(edges).unwrap_or_default();
+        let solids: Vec<_> = bodies.iter().flat_map(|bodies| &bodies.list).map(solid).collect();
+        let vortices: Vec<_> = scene.vortices.iter().map(vortex).collect();
+        let cells = current.map_or(&[][..], |current| &current.cells.texels);
+        let headings: Vec<_> = cells.iter().map(|cell| (cell.zw() * HEADING_STEPS).round().as_i16vec2()).collect();
+        let shore = mask.map_or(&[][..], |mask| &mask.plane.texels);
+        let parts =
+            [cast_slice(&vortices), cast_slice(&edges), cast_slice(&solids), cast_slice(shore), cast_slice(&headings)];
+        let scenery: Vec<u8> = parts.concat();
         let per_cell = scene.grid.cell().xy().recip();
         let parameters = FlowParameters {
             domain: Domain::new(&scene.grid),
@@ -113,50 +185,48 @@ impl Uploaded {
                     Map::new(per_cell, -scene.grid.origin().xy() * per_cell - 0.5, [it.cells.width, it.cells.height])
                 })
                 .unwrap_or_default(),
+            starts: [1, 2, 3, 4].map(|count| parts[..count].iter().map(|part| part.len() as u32 / 4).sum()),
             drift: scene.uniform.as_vec3().into(),
             floor: scene.floor as f32,
-            octaves: scene.octaves.len() as u32,
             vortices: scene.vortices.len() as u32,
             edges: edges.len() as u32,
-            walled: walls.is_some().into(),
-            band: walls.map_or(1.0, |walls| walls.band as f32),
+            solids: solids.len() as u32,
+            band: walls.map(|walls| walls.band).or(bodies.map(|bodies| bodies.band)).unwrap_or(1.0) as f32,
             reach: walls.map_or(1.0, |walls| walls.reach as f32),
             glide: scene.glide() as f32,
-            _pad: 0,
+            _pad: [0; 2],
         };
-        let cells = current.map_or(&[][..], |current| &current.cells.texels);
-        let bindings = vec![
-            gpu.uniform(&parameters)?,
-            gpu.list(&scene.vortices.iter().map(vortex).collect::<Vec<_>>())?,
-            gpu.list(&edges)?,
-            gpu.list(mask.map_or(&[][..], |mask| &mask.plane.texels))?,
-            gpu.list(&cells.iter().map(|cell| cell.xy()).collect::<Vec<Vec2>>())?,
-            gpu.list(&cells.iter().map(|cell| (cell.zw() * HEADING_STEPS).round().as_i16vec2()).collect::<Vec<_>>())?,
-            gpu.uniform_list(
-                &scene.octaves.iter().map(|octave| Octave::new(&octave.lattice)).collect::<Vec<_>>(),
-                MOST_LATTICES,
-            )?,
+        let switches = [
+            ("VOLUME", is_volume),
+            ("TILED", scene.grid.is_tiled()),
+            ("VORTICES", !scene.vortices.is_empty()),
+            ("EDGES", !edges.is_empty()),
+            ("MASK", mask.is_some()),
+            ("SOLIDS", bodies.is_some()),
+            ("DEFLECTS", bodies.is_some_and(|bodies| bodies.deflects)),
+            ("CURRENT", current.is_some()),
         ];
-        let work = 1 + scene.octaves.len() * (2 * scene.grid.dimensions() - 3) + scene.vortices.len() + 2 * edges.len();
-        Ok(Self { gpu: gpu.clone(), bindings, work: work as u64 })
+        let switches = switches.into_iter().map(|(name, is_on)| (name, is_on.into()));
+        Self {
+            parameters,
+            scenery: bytemuck::pod_collect_to_vec(&scenery),
+            octaves: scene.octaves.iter().map(|octave| Octave::new(&octave.lattice)).collect(),
+            constants: switches.chain([("OCTAVES", scene.octaves.len() as u32)]).collect(),
+        }
     }
+}
 
-    /// The bindings of `flow_field.wgsl`, which can then be read at each of up to three `moments`.
-    pub(crate) fn bindings(&self, moments: &[Moment]) -> Result<Vec<Binding>> {
-        let drift = |Drift { multipliers: [before, after], weights }| PerlinDrift {
+impl PerlinDrift {
+    /// Each octave's potentials.
+    pub(crate) fn all(moment: &Moment) -> Vec<Self> {
+        let drifts = moment.drifts.iter().flat_map(|drifts| &drifts[..moment.scene.potentials()]);
+        let drift = |&Drift { multipliers: [before, after], weights }| Self {
             before,
             before_weight: weights[0] as f32,
             after,
             after_weight: weights[1] as f32,
         };
-        let drifts: Vec<_> =
-            moments.iter().flat_map(|moment| moment.drifts.as_flattened()).copied().map(drift).collect();
-        Ok([&self.bindings[..], &[self.gpu.uniform_list(&drifts, 9 * MOST_LATTICES)?]].concat())
-    }
-
-    pub(super) fn velocity_job(&self, moment: &Moment) -> Result<Job> {
-        let entry = if moment.scene.grid.dimensions() == 2 { "velocity_2d" } else { "velocity_3d" };
-        Ok(Job { shader: &SHADER, entry, bindings: self.bindings(std::slice::from_ref(moment))?, work: self.work })
+        drifts.map(drift).collect()
     }
 }
 

@@ -6,6 +6,7 @@ pub(crate) mod current;
 pub(crate) mod gpu;
 pub(crate) mod map;
 pub(crate) mod reference;
+pub(crate) mod solids;
 pub(crate) mod solver;
 mod spec;
 pub(crate) mod turbulence;
@@ -18,8 +19,9 @@ use glam::{DVec2, DVec3};
 #[cfg(feature = "gpu")]
 pub use gpu::GpuFlow;
 pub use map::{Companion, FlowMap};
+use solids::Solids;
 pub use solver::Convergence;
-pub use spec::{Curl, Curve, Downhill, Edges, FlowSpec, Goal, Guide, Inlet, Obstacle, Painted, Uniform, Vortex};
+pub use spec::{Curl, Downhill, Edges, FlowSpec, Goal, Guide, Inlet, Obstacle, Painted, Uniform, Vortex};
 use turbulence::{CurlOctave, Drift};
 use walls::Walls;
 
@@ -63,7 +65,9 @@ pub(crate) struct Scene {
     /// These two are zero and empty where they are part of the current.
     uniform: DVec3,
     vortices: Vec<Vortex>,
+    /// A 2D grid has walls, and a volume solids.
     pub walls: Option<Walls>,
+    pub solids: Option<Solids>,
     current: Option<Current>,
     max_speed: f64,
     /// The least progress toward a goal, in m/s.
@@ -145,6 +149,7 @@ impl Scene {
     fn unsolved(spec: &FlowSpec, obstacles: &[Obstacle], grid: &Grid, seed: u64) -> Result<Self> {
         let (scene, band) = Self::analytic(spec, grid, seed).map_err(|error| error.under("flow"))?;
         Ok(Self {
+            solids: Solids::new(obstacles, band, &scene)?,
             walls: Walls::new(obstacles, spec.edges, band, grid)?,
             notes: walls::notes_on_images(obstacles),
             ..scene
@@ -168,6 +173,7 @@ impl Scene {
             uniform: drifts.into_iter().sum(),
             vortices: check::each("vortex", &spec.vortex, |vortex| vortex_images(vortex, grid))?.concat(),
             walls: None,
+            solids: None,
             current: None,
             max_speed: 1.0,
             floor: 0.0,
@@ -188,6 +194,15 @@ impl Scene {
             if self.grid.dimensions() == 2 { ground.extend(0.0) } else { DVec3::new(ground.x, 0.0, ground.y) }
         };
         rings.map(|ground| reference::steady(self, lift(ground)).length()).fold(self.uniform.length(), f64::max)
+    }
+
+    /// How many potentials its curl noise has.
+    pub(crate) fn potentials(&self) -> usize {
+        if self.grid.dimensions() == 2 { 1 } else { 3 }
+    }
+
+    pub(crate) fn has_obstacles(&self) -> bool {
+        self.walls.is_some() || self.solids.is_some()
     }
 
     pub(crate) fn reach(&self) -> f64 {
@@ -238,6 +253,6 @@ impl Formula for Moment<'_> {
 
     #[cfg(feature = "gpu")]
     fn gpu(&self, gpu: &crate::Gpu) -> Result<crate::gpu::Job> {
-        gpu::Uploaded::new(gpu, self.scene)?.velocity_job(self)
+        Ok(gpu::Uploaded::new(gpu, self.scene)?.velocity_job(self))
     }
 }

@@ -3,6 +3,7 @@
 use glam::{DVec2, DVec3, DVec4, Vec3Swizzles, Vec4Swizzles, dvec2, dvec3};
 
 use super::current::Current;
+use super::solids::reference as solids;
 use super::turbulence::Drift;
 use super::walls::reference::{Near, near};
 use super::{Moment, Scene, VORTEX_REACH, Vortex};
@@ -11,8 +12,7 @@ use crate::noise::reference::perlin;
 pub(crate) fn velocity(moment: &Moment, position: DVec3) -> DVec3 {
     let scene = moment.scene;
     if scene.grid.dimensions() == 3 {
-        let [x, y, z] = [0, 1, 2].map(|index| potential(moment, index, position).1);
-        return dvec3(z.y - y.z, x.z - z.x, y.x - x.y) + steady(scene, placed(scene, position));
+        return in_volume(moment, placed(scene, position));
     }
 
     let (psi, psi_gradient) = potential(moment, 0, position);
@@ -36,12 +36,30 @@ pub(crate) fn velocity(moment: &Moment, position: DVec3) -> DVec3 {
     if walls.is_some_and(|near| near.distance <= 0.0) { DVec3::ZERO } else { velocity.extend(0.0) }
 }
 
-/// What the walls are to `position`, if there are any.
-pub(crate) fn walls(scene: &Scene, position: DVec3) -> Option<Near> {
+fn in_volume(moment: &Moment, position: DVec3) -> DVec3 {
+    let [(a, x), (b, y), (c, z)] = [0, 1, 2].map(|index| potential(moment, index, position));
+    let (curl, steady) = (dvec3(z.y - y.z, x.z - z.x, y.x - x.y), steady(moment.scene, position));
+    match &moment.scene.solids {
+        None => curl + steady,
+        Some(bodies) if solids::nearest(bodies, position).0 <= 0.0 => DVec3::ZERO,
+        Some(bodies) => {
+            solids::turbulence(bodies, position, dvec3(a, b, c), curl)
+                + solids::deflected(bodies, position, steady, swirl_potential(moment.scene, position))
+        }
+    }
+}
+
+/// The signed distance to the nearest obstacle and the way out of it, if there are any.
+pub(crate) fn clearance(scene: &Scene, position: DVec3) -> Option<(f64, DVec3)> {
+    let in_volume = || scene.solids.as_ref().map(|bodies| solids::nearest(bodies, placed(scene, position)));
+    walls(scene, position).map(|near| (near.distance, near.normal.extend(0.0))).or_else(in_volume)
+}
+
+fn walls(scene: &Scene, position: DVec3) -> Option<Near> {
     scene.walls.as_ref().map(|walls| near(walls, placed(scene, position).xy()))
 }
 
-fn placed(scene: &Scene, position: DVec3) -> DVec3 {
+pub(crate) fn placed(scene: &Scene, position: DVec3) -> DVec3 {
     if scene.grid.is_tiled() { scene.grid.wrap(position) } else { position }
 }
 
@@ -76,11 +94,18 @@ pub(super) fn steady(scene: &Scene, position: DVec3) -> DVec3 {
         }
 }
 
+/// The upright potential whose curl is a volume's vortices.
+pub(super) fn swirl_potential(scene: &Scene, position: DVec3) -> f64 {
+    scene.vortices.iter().map(|it| -0.8 * it.speed * it.radius * taper(it, position.xz()).powi(5)).sum()
+}
+
 /// The speed at ρ radii is ρ ((9 − ρ²) / 8)⁴ times the peak, which is at ρ = 1.
 fn vortex(vortex: &Vortex, ground: DVec2) -> DVec2 {
-    let offset = (ground - vortex.center) / vortex.radius;
-    let taper = (VORTEX_REACH.powi(2) - offset.length_squared()).max(0.0) / 8.0;
-    vortex.speed * taper.powi(4) * offset.perp()
+    vortex.speed * taper(vortex, ground).powi(4) * (ground - vortex.center).perp() / vortex.radius
+}
+
+fn taper(vortex: &Vortex, ground: DVec2) -> f64 {
+    (VORTEX_REACH.powi(2) - ((ground - vortex.center) / vortex.radius).length_squared()).max(0.0) / 8.0
 }
 
 fn bilinear(current: &Current, cells: DVec2) -> DVec4 {

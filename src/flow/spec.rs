@@ -2,6 +2,7 @@
 
 use glam::{DVec2, DVec3};
 
+use crate::math::{Box3, Curve, Sphere};
 use crate::{Raster, Shape};
 
 /// A recipe's `[flow]` table. The default is still water; its layers add up.
@@ -158,18 +159,6 @@ impl Guide {
     }
 }
 
-/// How a guide's points make a curve.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "files", derive(serde::Deserialize), serde(rename_all = "kebab-case"))]
-#[non_exhaustive]
-pub enum Curve {
-    /// It passes through every point.
-    #[default]
-    CatmullRom,
-    /// Cubic segments: a point, two handles, a point, two handles, and so on.
-    Bezier,
-}
-
 /// Water that runs down a height map, at a speed that goes as the root of the slope, and gathers into
 /// streams along its valleys.
 #[derive(Clone, Debug, PartialEq)]
@@ -244,7 +233,7 @@ impl Goal {
     }
 }
 
-/// Something solid, in 2D.
+/// Something solid. A volume takes spheres and boxes, and a 2D grid the others.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Obstacle {
@@ -260,6 +249,10 @@ pub enum Obstacle {
         /// In the same unit.
         water_level: f64,
     },
+    /// A ball.
+    Sphere(Sphere),
+    /// A box along the axes.
+    Box(Box3),
 }
 
 impl From<Shape> for Obstacle {

@@ -5,6 +5,8 @@ mod exr;
 pub(crate) mod gif;
 pub(crate) mod gltf;
 pub(crate) mod npy;
+#[cfg(feature = "cli")]
+pub(crate) mod ply;
 pub(crate) mod png;
 pub(crate) mod raster;
 pub(crate) mod staged;

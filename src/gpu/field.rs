@@ -3,25 +3,33 @@
 use std::ops::Range;
 
 use super::submit::WORK_PER_SUBMISSION;
-use super::{Binding, Dispatch, Gpu, Shader, failure, shader_struct, to_fixed};
+use super::{Binding, Dispatch, Entry, Gpu, Pool, failure, shader_struct, to_fixed};
 use crate::samples::{Layout, Span};
 use crate::{Field, Result, Samples, check};
 
 /// As in `shaders/kernels/chunk.wgsl`.
 const WORKGROUP: usize = 64;
 /// Mesa's software drivers silently end all loops after 65,535 iterations in one thread.
-const MOST_WORK: u64 = 60_000;
+pub(crate) const MOST_LOOPS: u64 = 60_000;
 
 shader_struct!(Chunk { grid: [u32; 3], dimensions: u32, first: u32, start: u32, end: u32, _pad: u32 });
 
 /// A kernel that runs once a sample, with its parameters.
 pub(crate) struct Job {
-    pub shader: &'static Shader,
-    pub entry: &'static str,
+    pub entry: Entry,
     /// Bound from number 3 on, after those of `chunk.wgsl`.
     pub bindings: Vec<Binding>,
-    /// Loop iterations a sample: octaves, waves, edges.
+    /// The usual loop iterations a sample: octaves, waves, edges.
     pub work: u64,
+    /// The most that one sample can take.
+    pub loops: u64,
+}
+
+impl Job {
+    /// One in which all samples take the same work.
+    pub(crate) fn new(entry: Entry, bindings: Vec<Binding>, work: u64) -> Self {
+        Self { entry, bindings, work, loops: work }
+    }
 }
 
 /// Where a job writes.
@@ -46,6 +54,7 @@ pub struct GpuField {
     grid: [u32; 3],
     dimensions: usize,
     pieces: Vec<Piece>,
+    pool: Pool,
 }
 
 #[derive(Debug)]
@@ -84,7 +93,8 @@ impl GpuField {
             Ok(Piece { values: gpu.zeroed(range.len() * channels)?, samples: range, coordinates })
         };
         let pieces = (0..samples.len()).step_by(piece_len).map(piece).collect::<Result<_>>()?;
-        Ok(Self { gpu: gpu.clone(), shape: samples.shape(), channels, span: samples.span(), grid, dimensions, pieces })
+        let (shape, span, pool) = (samples.shape(), samples.span(), Pool::default());
+        Ok(Self { gpu: gpu.clone(), shape, channels, span, grid, dimensions, pieces, pool })
     }
 
     /// Each buffer, with the samples that it holds. Its usages are `STORAGE`, `VERTEX` and `COPY_SRC`.
@@ -125,6 +135,16 @@ impl GpuField {
         &self.gpu
     }
 
+    /// What launches that serve this field borrow their bind groups from.
+    pub(crate) fn pool(&self) -> &Pool {
+        &self.pool
+    }
+
+    /// A piece's coordinates and its values.
+    pub(crate) fn piece(&self, index: usize) -> [&wgpu::Buffer; 2] {
+        [&self.pieces[index].coordinates, &self.pieces[index].values]
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.shape.iter().product()
     }
@@ -136,49 +156,49 @@ impl GpuField {
     }
 
     pub(crate) fn dispatches(&self, job: &Job) -> Result<Vec<Dispatch>> {
-        self.dispatches_to(job, Output::Values, &[])
+        self.dispatches_to(job, Output::Values, 0..self.len(), |_| Vec::new())
     }
 
-    /// The launches that run `job` on every sample. `state` is empty, or holds a buffer for each
-    /// piece, which is bound after the job's own bindings.
-    pub(crate) fn dispatches_to(&self, job: &Job, output: Output, state: &[wgpu::Buffer]) -> Result<Vec<Dispatch>> {
-        if job.work > MOST_WORK {
+    /// The launches that run `job` on `samples`. `state` gives more bindings for each piece, which come
+    /// after the job's own.
+    pub(crate) fn dispatches_to(
+        &self,
+        job: &Job,
+        output: Output,
+        samples: Range<usize>,
+        state: impl Fn(usize) -> Vec<Binding>,
+    ) -> Result<Vec<Dispatch>> {
+        if job.loops > MOST_LOOPS {
             return Err(failure(format!(
-                "{} layers and edges are too many for one thread; use the CPU back end",
-                job.work
+                "this scene has too many layers and edges for one thread ({} turns of a loop); use the CPU back end",
+                job.loops
             )));
         }
         let most_groups = self.gpu.device().limits().max_compute_workgroups_per_dimension as usize;
         let launch_len = (most_groups * WORKGROUP).min((WORK_PER_SUBMISSION / job.work.max(1)) as usize);
         let mut dispatches = Vec::new();
-        for (index, Piece { samples, coordinates, values }) in self.pieces.iter().enumerate() {
-            let coordinates = Binding::Write(coordinates.clone());
+        for (index, Piece { samples: held, coordinates, values }) in self.pieces.iter().enumerate() {
             let output = match output {
                 Output::Values => Binding::Write(values.clone()),
                 Output::Buffer(buffer, stride) => {
-                    Binding::WriteRange(buffer.clone(), samples.start as u64 * stride..samples.end as u64 * stride)
+                    Binding::WriteRange(buffer.clone(), held.start as u64 * stride..held.end as u64 * stride)
                 }
             };
-            let state = state.get(index).cloned().map(Binding::Write);
-            for start in (0..samples.len()).step_by(launch_len) {
-                let len = launch_len.min(samples.len() - start);
-                let chunk = self.gpu.uniform(&Chunk {
+            let end = samples.end.min(held.end);
+            for start in (samples.start.max(held.start)..end).step_by(launch_len) {
+                let len = launch_len.min(end - start);
+                let chunk = Binding::uniform(&Chunk {
                     grid: self.grid,
                     dimensions: self.dimensions as u32,
-                    first: samples.start as u32,
-                    start: start as u32,
-                    end: (start + len) as u32,
+                    first: held.start as u32,
+                    start: (start - held.start) as u32,
+                    end: (start - held.start + len) as u32,
                     _pad: 0,
-                })?;
-                let bindings = [&chunk, &coordinates, &output].into_iter().chain(&job.bindings).chain(&state);
-                let bindings: Vec<_> = (0..).zip(bindings).collect();
-                let workgroups = [len.div_ceil(WORKGROUP) as u32, 1];
-                dispatches.push(self.gpu.dispatch(
-                    (job.shader, job.entry),
-                    &bindings,
-                    workgroups,
-                    len as u64 * job.work,
-                )?);
+                });
+                let shared = [chunk, Binding::Write(coordinates.clone()), output.clone()];
+                let bindings = [&shared, &job.bindings[..], &state(index)].concat();
+                let (workgroups, work) = (len.div_ceil(WORKGROUP) as u32, len as u64 * job.work);
+                dispatches.push(self.gpu.dispatch(&self.pool, &job.entry, &bindings, workgroups, work)?);
             }
         }
         Ok(dispatches)

@@ -26,7 +26,7 @@ pub(crate) fn split_rate(rate: f64) -> (u32, u32, f32) {
 
 shader_struct!(Fixed { whole: [u32; 4], fraction: [u32; 4] });
 shader_struct!(Scale { whole: [u32; 4], high: [u32; 4], low: [f32; 4], shift: Fixed });
-shader_struct!(Domain { origin: Fixed, extent: Scale, per_extent: Scale, tile: u32, _pad: [u32; 3] });
+shader_struct!(Domain { origin: Fixed, extent: Scale, per_extent: Scale });
 
 impl Fixed {
     pub(crate) fn new(value: DVec3) -> Self {
@@ -54,8 +54,6 @@ impl Domain {
             origin: Fixed::new(grid.origin()),
             extent: Scale::new(grid.extent(), DVec3::ZERO),
             per_extent: Scale::new(grid.extent().recip(), DVec3::ZERO),
-            tile: grid.is_tiled().into(),
-            _pad: [0; 3],
         }
     }
 }

@@ -1,39 +1,44 @@
 //! What the WGSL kernels share: the device, chunked dispatch and read-back.
 
 mod adapter;
+mod binding;
 mod dispatch;
 mod field;
 mod fixed;
 mod layout;
+mod pipeline;
 mod submit;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
 pub(crate) use adapter::Adapter;
-pub(crate) use dispatch::{Binding, Dispatch, Shader, shader};
+pub(crate) use binding::Binding;
+pub(crate) use dispatch::{Dispatch, Pool};
 #[cfg(test)]
 pub(crate) use field::Chunk;
 pub use field::GpuField;
-pub(crate) use field::{Job, Output};
+pub(crate) use field::{Job, MOST_LOOPS, Output};
 pub(crate) use fixed::{Domain, Fixed, Scale, from_fixed, split_rate, to_fixed};
 #[cfg(test)]
 pub(crate) use layout::Layout;
 pub(crate) use layout::shader_struct;
+pub(crate) use pipeline::{Entry, Shader, shader};
 pub(crate) use submit::Timing;
 
 use crate::{Error, Result};
 
 /// A wgpu device, with the pipelines compiled on it. Clones share them.
 ///
-/// Each kernel is compiled on first use, and no parameter ever needs another pipeline.
+/// A kernel is compiled on first use, for the kinds of layer that its scene has. Times, amplitudes and
+/// seeds never need another pipeline.
 #[derive(Clone)]
 pub struct Gpu(Arc<Shared>);
 
 struct Shared {
     device: wgpu::Device,
     queue: wgpu::Queue,
-    pipelines: Mutex<HashMap<(&'static str, &'static str), dispatch::Pipeline>>,
+    pipelines: Mutex<HashMap<pipeline::PipelineKey, pipeline::Pipeline>>,
     /// Present while a benchmark measures.
     timing: Mutex<Option<Timing>>,
 }

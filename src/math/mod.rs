@@ -1,14 +1,26 @@
-//! Geometry and image arithmetic that no one feature owns.
+//! The motion toolbox: shapes, curves and easing, on glam's types.
+//!
+//! Flows and particles are made of these same pieces, and each has a WGSL twin in `shaders/lib/`.
 
-pub(crate) mod curve;
+mod bezier;
 pub(crate) mod distance;
+mod easing;
 pub(crate) mod hash;
 mod plane;
+mod point;
+mod primitive;
 mod shape;
+mod spline;
 
+pub use bezier::Bezier;
+pub use easing::{Blend, Easing, Tween};
 pub(crate) use plane::{Plane, SIDES};
+pub use point::Point;
+pub(crate) use primitive::Rounded;
+pub use primitive::{Box3, Circle, Overlap, Rect, Sphere};
 pub use shape::Shape;
 pub(crate) use shape::{along_segment, crosses_ray};
+pub use spline::{Curve, Spline};
 
 /// 0 up to `low`, 1 from `high`, and a cubic between.
 pub(crate) fn smoothstep(low: f32, high: f32, value: f32) -> f32 {

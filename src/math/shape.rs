@@ -2,6 +2,7 @@
 
 use glam::{DVec2, dvec2};
 
+use super::{Box3, Circle, Rect, Sphere};
 use crate::{Result, check};
 
 /// A region of the ground, in metres.
@@ -9,19 +10,9 @@ use crate::{Result, check};
 #[non_exhaustive]
 pub enum Shape {
     /// A disc.
-    Circle {
-        /// Its centre.
-        center: DVec2,
-        /// Its radius.
-        radius: f64,
-    },
+    Circle(Circle),
     /// A rectangle along the axes.
-    Rect {
-        /// Its lowest corner.
-        min: DVec2,
-        /// Its highest corner.
-        max: DVec2,
-    },
+    Rect(Rect),
     /// Three or more vertices, in either order. Where it crosses itself, the even-odd rule holds.
     Polygon(Vec<DVec2>),
 }
@@ -29,21 +20,21 @@ pub enum Shape {
 impl Shape {
     /// A disc.
     pub fn circle(center: impl Into<DVec2>, radius: f64) -> Self {
-        Self::Circle { center: center.into(), radius }
+        Self::Circle(Circle::new(center, radius))
     }
 
     /// A rectangle along the axes.
     pub fn rect(min: impl Into<DVec2>, max: impl Into<DVec2>) -> Self {
-        Self::Rect { min: min.into(), max: max.into() }
+        Self::Rect(Rect::new(min, max))
     }
 
     pub(crate) fn check(&self) -> Result<()> {
         match self {
-            Self::Circle { center, radius } => {
+            Self::Circle(Circle { center, radius }) => {
                 check::coordinates("circle.center", &center.to_array())?;
                 check::length("circle.radius", *radius)
             }
-            Self::Rect { min, max } => {
+            Self::Rect(Rect { min, max }) => {
                 check::coordinates("rect.min", &min.to_array())?;
                 check::coordinates("rect.max", &max.to_array())?;
                 check::that(min.cmplt(*max).all(), "rect.max", "must be above min on both axes")
@@ -60,8 +51,8 @@ impl Shape {
     /// The shape as a closed outline, and how far it swells past that: a disc is one swollen vertex.
     pub(crate) fn outline(&self) -> (Vec<DVec2>, f64) {
         match *self {
-            Self::Circle { center, radius } => (vec![center], radius),
-            Self::Rect { min, max } => (vec![min, dvec2(max.x, min.y), max, dvec2(min.x, max.y)], 0.0),
+            Self::Circle(Circle { center, radius }) => (vec![center], radius),
+            Self::Rect(Rect { min, max }) => (vec![min, dvec2(max.x, min.y), max, dvec2(min.x, max.y)], 0.0),
             Self::Polygon(ref vertices) => {
                 let mut vertices = vertices.clone();
                 vertices.dedup();
@@ -79,13 +70,11 @@ impl Shape {
     }
 
     /// The distance to the boundary, negative inside.
-    pub(crate) fn distance(&self, point: DVec2) -> f64 {
+    pub fn signed_distance(&self, point: impl Into<DVec2>) -> f64 {
+        let point = point.into();
         match self {
-            Self::Circle { center, radius } => point.distance(*center) - radius,
-            Self::Rect { min, max } => {
-                let outside = (*min - point).max(point - *max);
-                outside.max(DVec2::ZERO).length() + outside.max_element().min(0.0)
-            }
+            Self::Circle(circle) => circle.signed_distance(point),
+            Self::Rect(rect) => rect.signed_distance(point),
             Self::Polygon(vertices) => {
                 let (mut nearest, mut inside) = (f64::MAX, false);
                 for (&start, &end) in vertices.iter().zip(vertices.iter().cycle().skip(1)) {
@@ -95,6 +84,21 @@ impl Shape {
                 if inside { -nearest } else { nearest }
             }
         }
+    }
+}
+
+impl Sphere {
+    pub(crate) fn check(&self) -> Result<()> {
+        check::coordinates("sphere.center", &self.center.to_array())?;
+        check::length("sphere.radius", self.radius)
+    }
+}
+
+impl Box3 {
+    pub(crate) fn check(&self) -> Result<()> {
+        check::coordinates("box.min", &self.min.to_array())?;
+        check::coordinates("box.max", &self.max.to_array())?;
+        check::that(self.min.cmple(self.max).all(), "box.max", "must not be below min")
     }
 }
 

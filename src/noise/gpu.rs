@@ -3,13 +3,12 @@
 use super::Noise;
 use super::lattice::{Lattice, MOST_LATTICES};
 use crate::Result;
-use crate::gpu::{Dispatch, Domain, Gpu, GpuField, Job, Scale, Shader, shader, shader_struct};
+use crate::gpu::{Binding, Dispatch, Domain, Entry, GpuField, Job, Scale, Shader, shader, shader_struct};
 
 pub(crate) static SHADER: Shader =
-    shader!("lib/fixed", "lib/perlin", "kernels/chunk", "kernels/octave", "kernels/noise");
+    shader!("lib/fixed", "lib/perlin", "kernels/chunk", "kernels/octave", "kernels/noise_field", "kernels/noise");
 
 shader_struct!(Octave { scale: Scale, period: [u32; 4], salt: [u32; 4], rate: [f32; 3], amplitude: f32 });
-shader_struct!(NoiseParameters { domain: Domain, octaves: u32, fold: f32, _pad: [u32; 2] });
 
 impl Octave {
     pub(crate) fn new(lattice: &Lattice) -> Self {
@@ -24,20 +23,16 @@ impl Octave {
     }
 }
 
-pub(crate) fn job(noise: &Noise, gpu: &Gpu) -> Result<Job> {
+pub(crate) fn job(noise: &Noise) -> Job {
     let octaves: Vec<_> = noise.lattices.iter().map(Octave::new).collect();
-    let parameters = NoiseParameters {
-        domain: Domain::new(&noise.grid),
-        octaves: octaves.len() as u32,
-        fold: noise.style.fold(),
-        _pad: [0; 2],
-    };
-    Ok(Job {
-        shader: &SHADER,
-        entry: if noise.grid.dimensions() == 2 { "noise_2d" } else { "noise_3d" },
-        bindings: vec![gpu.uniform(&parameters)?, gpu.uniform_list(&octaves, MOST_LATTICES)?],
-        work: octaves.len() as u64,
-    })
+    let constants = [
+        ("VOLUME", (noise.grid.dimensions() == 3).into()),
+        ("TILED", noise.grid.is_tiled().into()),
+        ("OCTAVES", octaves.len() as u32),
+        ("STYLE", noise.style as u32),
+    ];
+    let bindings = vec![Binding::uniform(&Domain::new(&noise.grid)), Binding::uniform_list(&octaves, MOST_LATTICES)];
+    Job::new(Entry::new(SHADER, "sample_noise", &constants), bindings, octaves.len() as u64)
 }
 
 impl Noise {
@@ -47,7 +42,7 @@ impl Noise {
     /// If `target` does not suit this noise, or the device fails.
     pub fn encode(&self, encoder: &mut wgpu::CommandEncoder, target: &GpuField) -> Result<()> {
         target.check(self.grid.dimensions(), self.reach(), self.channels())?;
-        Dispatch::record(&target.dispatches(&job(self, target.gpu())?)?, encoder);
+        Dispatch::record(&target.dispatches(&job(self))?, encoder);
         Ok(())
     }
 }

@@ -149,7 +149,7 @@ impl Formula for Noise {
     }
 
     #[cfg(feature = "gpu")]
-    fn gpu(&self, gpu: &crate::Gpu) -> Result<crate::gpu::Job> {
-        gpu::job(self, gpu)
+    fn gpu(&self, _: &crate::Gpu) -> Result<crate::gpu::Job> {
+        Ok(gpu::job(self))
     }
 }

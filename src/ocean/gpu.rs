@@ -9,7 +9,9 @@ use super::query::MOST_ITERATIONS;
 use super::waves::Wave;
 use super::{Moment, Ocean};
 use crate::Result;
-use crate::gpu::{Binding, Dispatch, Gpu, GpuField, Job, Output, Scale, Shader, shader, shader_struct, split_rate};
+use crate::gpu::{
+    Binding, Dispatch, Entry, Gpu, GpuField, Job, Output, Pool, Scale, Shader, shader, shader_struct, split_rate,
+};
 
 pub(crate) static SURFACE: Shader = shader!("lib/fixed", "lib/waves", "kernels/chunk", "kernels/ocean");
 pub(crate) static TRANSFORM: Shader = shader!("lib/waves", "kernels/cascade");
@@ -35,7 +37,7 @@ shader_struct!(Evolution { side: u32, first: u32, progress_high: u32, progress_l
 
 /// An ocean's cascades on the GPU.
 #[derive(Debug)]
-pub(super) struct Uploaded {
+pub(crate) struct Uploaded {
     gpu: Gpu,
     /// For each cascade: where its nodes start, its modes and its twiddles.
     cascades: Vec<(usize, Binding, Binding)>,
@@ -57,7 +59,7 @@ pub(super) struct Pass<'a> {
 }
 
 impl Uploaded {
-    pub(super) fn new(gpu: &Gpu, ocean: &Ocean) -> Result<Self> {
+    pub(crate) fn new(gpu: &Gpu, ocean: &Ocean) -> Result<Self> {
         let (mut cascades, mut nodes) = (Vec::new(), 0);
         for cascade in ocean.cascades.iter() {
             let Cascade { amplitudes: [re, im], sways: [x, z], cycles, side, .. } = cascade;
@@ -78,7 +80,7 @@ impl Uploaded {
     }
 
     /// Brings the displacement's control points to `moment` or, with `rate`, the velocity's.
-    fn transform(&self, moment: &Moment, rate: bool) -> Result<Vec<Dispatch>> {
+    fn transform(&self, pool: &Pool, moment: &Moment, rate: bool) -> Result<Vec<Dispatch>> {
         let mut dispatches = Vec::new();
         for (cascade, (first, modes, twiddles)) in moment.ocean.cascades.iter().zip(&self.cascades) {
             let (_, progress_high, progress_low) = split_rate(cascade.progress(moment.time));
@@ -86,15 +88,10 @@ impl Uploaded {
             let evolution =
                 Evolution { side: cascade.side as u32, first: *first as u32, progress_high, progress_low, radians };
             let written = [&self.columns, &self.nodes[usize::from(rate)]].map(|buffer| Binding::Write(buffer.clone()));
-            let evolution = self.gpu.uniform(&evolution)?;
-            let bindings: Vec<_> = (0..).zip([&evolution, modes, twiddles].into_iter().chain(&written)).collect();
-            for (entry, lines) in [("transform_columns", cascade.modes()), ("transform_rows", cascade.side)] {
-                dispatches.push(self.gpu.dispatch(
-                    (&TRANSFORM, entry),
-                    &bindings,
-                    [lines as u32, 1],
-                    (lines * cascade.side) as u64,
-                )?);
+            let bindings = [&[Binding::uniform(&evolution), modes.clone(), twiddles.clone()], &written[..]].concat();
+            for (name, lines) in [("transform_columns", cascade.modes()), ("transform_rows", cascade.side)] {
+                let (entry, work) = (Entry::new(TRANSFORM, name, &[]), (lines * cascade.side) as u64);
+                dispatches.push(self.gpu.dispatch(pool, &entry, &bindings, lines as u32, work)?);
             }
         }
         Ok(dispatches)
@@ -122,24 +119,22 @@ impl Uploaded {
             vertex: pass.vertex,
         };
         let waves: Vec<_> = moment.gerstner.iter().chain(&moment.crests).map(Sinusoid::new).collect();
-        let mut bindings = vec![self.gpu.uniform(&parameters)?, self.gpu.list(&waves)?];
+        let mut bindings = vec![Binding::uniform(&parameters), Binding::list(&waves)];
         bindings.extend(self.nodes.clone().map(Binding::Read));
 
-        let mut work = (3 + waves.len() + 6 * self.cascades.len()) as u64;
-        let mut dispatches = self.transform(moment, false)?;
+        let work = (3 + waves.len() + 6 * self.cascades.len()) as u64;
+        let mut job = Job::new(Entry::new(SURFACE, pass.entry, &[]), bindings, work);
+        let mut dispatches = self.transform(target.pool(), moment, false)?;
         if pass.entry == "query" {
-            work *= u64::from(MOST_ITERATIONS) + 2;
-            dispatches.extend(self.transform(moment, true)?);
+            (job.work, job.loops) = (6 * work, (u64::from(MOST_ITERATIONS) + 2) * work);
+            dispatches.extend(self.transform(target.pool(), moment, true)?);
         }
-        dispatches.extend(target.dispatches_to(
-            &Job { shader: &SURFACE, entry: pass.entry, bindings, work },
-            pass.output,
-            pass.state,
-        )?);
+        let state = |piece: usize| pass.state.get(piece).cloned().map(Binding::Write).into_iter().collect();
+        dispatches.extend(target.dispatches_to(&job, pass.output, 0..target.len(), state)?);
         Ok(dispatches)
     }
 
-    pub(super) fn query(&self, moment: &Moment, target: &GpuField) -> Result<Vec<Dispatch>> {
+    pub(crate) fn query(&self, moment: &Moment, target: &GpuField) -> Result<Vec<Dispatch>> {
         self.run(
             moment,
             Pass { entry: "query", foam_fade: 0.0, vertex: [0; 4], output: Output::Values, state: &[] },

@@ -27,11 +27,13 @@ pub struct Water {
     pub residual: f32,
     /// Whether the search met a fold, where a wave curls over and there is more than one answer.
     pub folded: bool,
+    /// The foam that is being made here now, from 0 to 1: where spray would fly.
+    pub breaking: f32,
 }
 
 impl Water {
     /// Values a point in a GPU query: the fields in order, with `folded` as 0 or 1.
-    pub const CHANNELS: usize = 9;
+    pub const CHANNELS: usize = 10;
 }
 
 /// The lengths that steer the search, in metres.
@@ -59,6 +61,7 @@ impl Ocean {
             velocity: Vec3::from_slice(&values[4..]),
             residual: values[7],
             folded: values[8] != 0.0,
+            breaking: values[9],
         };
         Ok(self.query_field(backend, &points.into(), time)?.samples().map(water).collect())
     }

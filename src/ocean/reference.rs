@@ -52,13 +52,24 @@ impl<'a> Surface<'a> {
     /// Displacement, normal and foam. `lingering` is what is left of earlier foam.
     pub(super) fn sample(&self, rest: DVec2, lingering: f64) -> [f64; 7] {
         let jet = self.jet(rest);
-        let fresh = ((self.moment.ocean.foam.jacobian - jet.across().y) / SOFTNESS).clamp(0.0, 1.0);
         let (displacement, normal) = (jet.displacement, jet.normal());
-        [displacement.x, displacement.y, displacement.z, normal.x, normal.y, normal.z, fresh.max(lingering)]
+        [
+            displacement.x,
+            displacement.y,
+            displacement.z,
+            normal.x,
+            normal.y,
+            normal.z,
+            self.breaking(&jet).max(lingering),
+        ]
+    }
+
+    fn breaking(&self, jet: &Jet) -> f64 {
+        ((self.moment.ocean.foam.jacobian - jet.across().y) / SOFTNESS).clamp(0.0, 1.0)
     }
 
     /// The fields of a `Water`.
-    pub(super) fn query(&self, ground: DVec2) -> [f64; 9] {
+    pub(super) fn query(&self, ground: DVec2) -> [f64; 10] {
         let (mut offset, mut step) = (DVec2::ZERO, DVec2::ZERO);
         let (mut to_beat, mut folded) = (f64::MAX, false);
         for _ in 0..MOST_ITERATIONS {
@@ -93,6 +104,7 @@ impl<'a> Surface<'a> {
             velocity.z,
             residual,
             f64::from(folded),
+            self.breaking(&jet),
         ]
     }
 

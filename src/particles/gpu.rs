@@ -1,147 +1,300 @@
 //! The host's side of `shaders/kernels/particles.wgsl`.
 
-use glam::DVec3;
+use std::ops::Range;
 
-use super::{Bounds, Clock, ParticleSpec};
+use glam::{DVec3, Vec4};
+
+use super::clock::{STEPS_AT_ONCE, Task};
+use super::nursery::MOST_DRAWS;
+use super::source::{Source, Way};
+use super::system::{Body, MOST_EVENTS, Status, System};
+use super::track::Track;
+use super::{Particle, schedule};
 use crate::flow::Moment;
-use crate::flow::gpu::Uploaded;
-use crate::gpu::{Dispatch, Fixed, Gpu, GpuField, Job, Shader, from_fixed, shader, shader_struct};
-use crate::{Field, Flow, Result, Samples, check};
+use crate::gpu::{
+    Binding, Dispatch, Entry, Fixed, Gpu, GpuField, Job, MOST_LOOPS, Output, Shader, from_fixed, shader, shader_struct,
+};
+use crate::math::Bezier;
+use crate::{Result, Samples, Water, flow, ocean};
 
 pub(crate) static SHADER: Shader = shader!(
     "lib/fixed",
     "lib/perlin",
     "lib/flow",
+    "lib/shapes",
     "lib/walls",
+    "lib/curve",
+    "lib/easing",
+    "lib/random",
     "kernels/chunk",
     "kernels/octave",
     "kernels/flow_field",
+    "kernels/birth",
+    "kernels/sweep",
+    "kernels/stepping",
     "kernels/particles"
 );
 
-/// A killed particle's x, as in the shader.
-const DEAD: i64 = i64::MIN;
-
-shader_struct!(Stepping {
+shader_struct!(Physics {
     origin: Fixed,
+    ground: Fixed,
     halves: [u32; 4],
     weights: [f32; 4],
-    stages: u32,
-    bounds: u32,
+    late_weights: [f32; 4],
+    gravity: [f32; 3],
+    drag: f32,
+    skyward: [f32; 3],
+    max_speed: f32,
+    kick: [f32; 3],
     dt: f32,
+    bounce: f32,
+    friction: f32,
     skin: f32,
-    dead: f32,
+    sight: f32,
+    sea_top: f32,
+    steps: u32,
+    _pad: [u32; 2],
+});
+shader_struct!(Emitter {
+    origin: Fixed,
+    goal: Fixed,
+    colors: [[f32; 4]; 2],
+    cell: [f32; 3],
+    radius: f32,
+    velocity: [f32; 3],
+    spread: f32,
+    table: [u32; 4],
+    easings: [u32; 3],
+    route: u32,
+    sizes: [f32; 2],
+    reach: f32,
+    per_lifetime: f32,
+    first: u32,
+    rows: u32,
+    dice: u32,
+    interval: f32,
+    spray: u32,
     _pad: [u32; 3],
 });
-
-/// Particles that live on the GPU, stepped inside the caller's own command encoder.
-#[derive(Debug)]
-pub struct GpuParticles {
-    clock: Clock,
-    resident: Resident,
-}
-
-impl GpuParticles {
-    /// Uploads the flow, and particles at `starts`.
-    ///
-    /// # Errors
-    /// As for [`Particles::new`](super::Particles::new).
-    pub fn new<'a>(gpu: &Gpu, spec: &ParticleSpec, flow: &Flow, starts: impl Into<Samples<'a>>) -> Result<Self> {
-        let starts = starts.into().into_points();
-        Ok(Self { clock: Clock::new(spec, flow, &starts)?, resident: Resident::new(gpu, flow, &starts)? })
-    }
-
-    /// Records `steps` steps, then fills [`GpuParticles::field`] with positions from `origin`, which
-    /// may be the camera's. Submit each encoder, and in order.
-    ///
-    /// # Errors
-    /// If the time would pass 10⁹ s, or the device fails.
-    pub fn encode(&mut self, encoder: &mut wgpu::CommandEncoder, steps: u64, origin: DVec3) -> Result<()> {
-        check::coordinates("origin", &origin.to_array())?;
-        self.clock.advance(steps, |clock, moments| {
-            self.resident.steps(clock, moments).map(|work| Dispatch::record(&work, encoder))
-        })?;
-        Dispatch::record(&self.resident.report(&self.clock, origin)?, encoder);
-        Ok(())
-    }
-
-    /// Each particle's position and then its velocity: four channels in 2D, six in 3D.
-    pub fn field(&self) -> &GpuField {
-        &self.resident.field
-    }
-
-    /// The time that the recorded steps reach, in seconds.
-    pub fn time(&self) -> f64 {
-        self.clock.time()
-    }
-}
+shader_struct!(Beat { latest: u32, head: u32, newborn: u32, living: u32, since: [f32; 4] });
 
 /// The particles are the points of a field, which the kernel moves in place.
 #[derive(Debug)]
 pub(super) struct Resident {
     pub field: GpuField,
-    flow: Uploaded,
+    /// For each piece of the field: velocities and statuses.
+    states: Vec<wgpu::Buffer>,
+    flow: flow::gpu::Uploaded,
+    /// For each source: its parameters and its table.
+    sources: Vec<[Binding; 2]>,
+    /// The ocean, and a query for each row.
+    sea: Option<(ocean::gpu::Uploaded, GpuField)>,
+    no_water: wgpu::Buffer,
 }
 
 impl Resident {
-    pub(super) fn new(gpu: &Gpu, flow: &Flow, starts: &Samples) -> Result<Self> {
-        Ok(Self { field: GpuField::new(gpu, starts, 2 * starts.dimensions)?, flow: Uploaded::new(gpu, &flow.0)? })
-    }
-
-    /// `moments` is the flow at each half step.
-    pub(super) fn steps(&self, clock: &Clock, moments: &[Moment]) -> Result<Vec<Dispatch>> {
-        let step = |moments| self.launch(clock, ["step_2d", "step_3d"], moments, DVec3::ZERO);
-        Ok(moments.windows(3).step_by(2).map(step).collect::<Result<Vec<_>>>()?.concat())
-    }
-
-    fn report(&self, clock: &Clock, origin: DVec3) -> Result<Vec<Dispatch>> {
-        self.launch(clock, ["report_2d", "report_3d"], &[clock.flow.0.at(clock.time())], origin)
-    }
-
-    fn launch(
-        &self,
-        clock: &Clock,
-        entries: [&'static str; 2],
-        moments: &[Moment],
-        origin: DVec3,
-    ) -> Result<Vec<Dispatch>> {
-        let stages = clock.stages();
-        let stage = |index: usize| stages.get(index).copied().unwrap_or_default();
-        let stepping = self.field.gpu().uniform(&Stepping {
-            origin: Fixed::new(origin),
-            halves: [0, 1, 2, 3].map(|index| stage(index).0 as u32),
-            weights: [0, 1, 2, 3].map(|index| stage(index).1),
-            stages: stages.len() as u32,
-            bounds: match clock.bounds {
-                Bounds::None => 0,
-                Bounds::Clamp => 1,
-                Bounds::Wrap => 2,
-                Bounds::Kill => 3,
-            },
-            dt: clock.step as f32,
-            skin: clock.skin() as f32,
-            dead: f32::NAN,
-            _pad: [0; 3],
-        })?;
-        let (entry, work) = (entries[clock.flow.grid().dimensions() - 2], self.flow.work * (stages.len() as u64 + 1));
-        self.field.dispatches(&Job {
-            shader: &SHADER,
-            entry,
-            bindings: [self.flow.bindings(moments)?, vec![stepping]].concat(),
-            work,
+    pub(super) fn new(gpu: &Gpu, system: &System) -> Result<Self> {
+        let berths = system.sources.iter().flat_map(|it| (0..it.rows().len()).map(|row| it.berth(system.space, row)));
+        let berths = Samples::of_coordinates(berths.flat_map(|berth| berth.to_array()).collect(), 3);
+        let field = GpuField::new(gpu, &berths, Particle::CHANNELS)?;
+        let sea = system.ocean.as_ref().map(|(ocean, _)| -> Result<_> {
+            let aims = Samples::of_coordinates(vec![0.0; 2 * system.rows()], 2);
+            // Cut into the same pieces as the particles.
+            let queries = GpuField::with_stride(gpu, &aims, Water::CHANNELS, 4 * Particle::CHANNELS)?;
+            Ok((ocean::gpu::Uploaded::new(gpu, ocean)?, queries))
+        });
+        Ok(Self {
+            states: field.buffers().map(|(rows, _)| gpu.zeroed(4 * rows.len())).collect::<Result<_>>()?,
+            field,
+            flow: flow::gpu::Uploaded::new(gpu, &system.flow.0)?,
+            sources: system.sources.iter().map(|source| upload(gpu, source)).collect::<Result<_>>()?,
+            sea: sea.transpose()?,
+            no_water: gpu.zeroed(0)?,
         })
     }
 
-    pub(super) fn snapshot(&self, clock: &Clock) -> Result<Field> {
-        self.field.gpu().run(&self.report(clock, DVec3::ZERO)?)?;
-        self.field.read()
+    pub(super) fn dispatches(&self, system: &System, task: Task) -> Result<Vec<Dispatch>> {
+        let (first, moments) = match task {
+            Task::Steps(first, moments) => (first, moments),
+            Task::Kick(rows, velocity) => {
+                let physics = Physics { kick: velocity.as_vec3().into(), ..Physics::new(system) };
+                return self.each_source(system, Launch { entry: "kick", physics, first: 0, moments: &[] }, rows);
+            }
+        };
+        let (rows, launch) =
+            (0..system.rows(), |entry, first, moments| Launch { entry, physics: Physics::new(system), first, moments });
+        let mut dispatches = Vec::new();
+        if let Some(((uploaded, queries), (ocean, _))) = self.sea.as_ref().zip(system.ocean.as_ref()) {
+            dispatches.extend(self.each_source(system, launch("aim", first, moments), rows.clone())?);
+            dispatches.extend(uploaded.query(&ocean.at(first as f64 * system.step), queries)?);
+        }
+        let births = system.sources.iter().map(|source| self.birth_loops(source)).max().unwrap_or(0);
+        let fitting = (MOST_LOOPS / (self.step_costs(system).1 + births)) as usize;
+        let at_once = fitting.min((self.flow.most_moments - 1) / 2).max(1);
+        for taken in (0..moments.len() / 2).step_by(at_once) {
+            let moments = &moments[2 * taken..moments.len().min(2 * (taken + at_once) + 1)];
+            dispatches.extend(self.each_source(
+                system,
+                launch("advance", first + taken as i64, moments),
+                rows.clone(),
+            )?);
+        }
+        Ok(dispatches)
     }
 
-    pub(super) fn positions(&self, dimensions: usize) -> Result<Vec<DVec3>> {
-        let position = |point: &[i64]| {
-            let axis = |axis: usize| point.get(axis).copied().map_or(0.0, from_fixed);
-            if point[0] == DEAD { DVec3::NAN } else { DVec3::new(axis(0), axis(1), axis(2)) }
-        };
-        Ok(self.field.read_coordinates()?.chunks(dimensions).map(position).collect())
+    /// Fills the field with the particles after `step`, from `origin`.
+    pub(super) fn report(&self, system: &System, step: i64, origin: DVec3) -> Result<Vec<Dispatch>> {
+        let physics = Physics { origin: Fixed::new(system.space.outward(origin)), ..Physics::new(system) };
+        let moments = &[system.flow.0.at(step as f64 * system.step)];
+        self.each_source(system, Launch { entry: "report", physics, first: step, moments }, 0..system.rows())
     }
+
+    /// The usual loop iterations in a step, and the most.
+    fn step_costs(&self, system: &System) -> (u64, u64) {
+        let (looks, walls) = (system.stages.len() as u64 * (self.flow.work + 1) + 2, self.flow.wall_work + 1);
+        (looks + walls, looks + walls * if system.is_inertial { MOST_EVENTS.into() } else { 1 })
+    }
+
+    fn birth_loops(&self, source: &Source) -> u64 {
+        let draw = source.nursery.as_ref().map_or(0, |nursery| self.flow.wall_work + 2 + nursery.outline.len() as u64);
+        u64::from(MOST_DRAWS) * (draw + 1)
+    }
+
+    fn each_source(&self, system: &System, launch: Launch, rows: Range<usize>) -> Result<Vec<Dispatch>> {
+        let Launch { entry, physics, first, moments } = launch;
+        let steps = (moments.len() / 2).max(1);
+        let shared =
+            [self.flow.bindings(moments), vec![Binding::uniform(&Physics { steps: steps as u32, ..physics })]].concat();
+        let state = |piece: usize| {
+            let queries = self.sea.as_ref().map(|(_, queries)| queries.piece(piece)[usize::from(entry != "aim")]);
+            [&self.states[piece], queries.unwrap_or(&self.no_water)]
+                .map(|buffer| Binding::Write(buffer.clone()))
+                .to_vec()
+        };
+        let (mut dispatches, (work, loops)) = (Vec::new(), self.step_costs(system));
+        for (source, uploaded) in system.sources.iter().zip(&self.sources) {
+            let beats: Vec<_> = (first..).take(steps).map(|step| Beat::new(source.schedule.beat(step))).collect();
+            if entry == "advance" && beats.iter().all(|beat| beat.living == 0) {
+                continue;
+            }
+            let has_births = ["advance", "aim"].contains(&entry) && beats.iter().any(|beat| beat.newborn > 0);
+            let constants = [&self.flow.constants[..], &constants(system), &[("BIRTHS", has_births.into())]].concat();
+            let job = Job {
+                entry: Entry::new(SHADER, entry, &constants),
+                bindings: [&shared, &uploaded[..], &[Binding::uniform_list(&beats, STEPS_AT_ONCE)]].concat(),
+                work: steps as u64 * work,
+                loops: steps as u64 * (loops + if has_births { self.birth_loops(source) } else { 0 }),
+            };
+            let own = rows.start.max(source.first)..rows.end.min(source.rows().end);
+            dispatches.extend(self.field.dispatches_to(&job, Output::Values, own, state)?);
+        }
+        Ok(dispatches)
+    }
+
+    /// Positions and statuses alone.
+    pub(super) fn bodies(&self) -> Result<Vec<Body>> {
+        let mut states = vec![Vec4::ZERO; self.field.len()];
+        for ((rows, _), buffer) in self.field.buffers().zip(&self.states) {
+            self.field.gpu().read(buffer, &mut states[rows])?;
+        }
+        let body = |(point, state): (&[i64; 3], Vec4)| Body {
+            position: point.map(from_fixed).into(),
+            status: Status::from_code(state.w as u32),
+            ..Body::default()
+        };
+        Ok(self.field.read_coordinates()?.as_chunks().0.iter().zip(states).map(body).collect())
+    }
+}
+
+/// One entry point, for the steps from `first` that `moments` span.
+#[derive(Clone, Copy)]
+struct Launch<'a> {
+    entry: &'static str,
+    physics: Physics,
+    first: i64,
+    moments: &'a [Moment<'a>],
+}
+
+fn constants(system: &System) -> [(&'static str, u32); 7] {
+    [
+        ("DIMENSIONS", system.space.dimensions as u32),
+        ("INERTIAL", system.is_inertial.into()),
+        ("STAGES", system.stages.len() as u32),
+        ("BOUNDS", system.bounds as u32),
+        ("GROUND", system.ground.is_some().into()),
+        ("SEA", system.ocean.is_some().into()),
+        ("SPLASH", system.splash as u32),
+    ]
+}
+
+impl Physics {
+    fn new(system: &System) -> Self {
+        let stages = [0, 1, 2, 3].map(|index| system.stages.get(index).copied().unwrap_or_default());
+        Self {
+            ground: Fixed::new(DVec3::splat(system.ground.unwrap_or(0.0))),
+            halves: stages.map(|stage| stage.halves as u32),
+            weights: stages.map(|stage| stage.weights[0]),
+            late_weights: stages.map(|stage| stage.weights[1]),
+            gravity: system.gravity.as_vec3().into(),
+            drag: system.drag as f32,
+            skyward: system.skyward().as_vec3().into(),
+            max_speed: system.max_speed as f32,
+            dt: system.step as f32,
+            bounce: system.bounce as f32,
+            friction: system.friction as f32,
+            skin: system.skin as f32,
+            sight: system.sight as f32,
+            sea_top: system.ocean.as_ref().map_or(0.0, |&(_, top)| top as f32),
+            ..Self::default()
+        }
+    }
+}
+
+impl Beat {
+    fn new(schedule::Beat { latest, head, newborn, living, since }: schedule::Beat) -> Self {
+        Self { latest, head, newborn, living, since: [since as f32; 4] }
+    }
+}
+
+/// The source's parameters, and its table: cells, an outline, a curve to be born on and one to follow.
+fn upload(gpu: &Gpu, source: &Source) -> Result<[Binding; 2]> {
+    let controls = |track: &Track| {
+        track.pieces.iter().flat_map(|&Bezier([a, b, c, d])| [a, b - a, c - a, d - a]).collect::<Vec<_>>()
+    };
+    let mut emitter = Emitter {
+        colors: [source.color.from.into(), source.color.to.into()],
+        velocity: source.velocity.as_vec3().into(),
+        spread: source.spread as f32,
+        easings: [
+            source.size.easing as u32,
+            source.color.easing as u32,
+            source.way.as_ref().map_or(0, |way| way.1 as u32),
+        ],
+        sizes: [source.size.from as f32, source.size.to as f32],
+        per_lifetime: source.per_lifetime as f32,
+        first: source.first as u32,
+        rows: source.schedule.rows,
+        dice: source.dice.0,
+        interval: source.schedule.interval as f32,
+        spray: source.spray.into(),
+        ..Emitter::default()
+    };
+    let mut parts: [Vec<DVec3>; 4] = Default::default();
+    if let Some(nursery) = &source.nursery {
+        (emitter.origin, emitter.cell) = (Fixed::new(nursery.origin), nursery.cell.as_vec3().into());
+        emitter.radius = nursery.radius as f32;
+        parts[0] = nursery.cells.concat();
+        parts[1] = nursery.outline.iter().map(|vertex| vertex.extend(0.0)).collect();
+        parts[2] = controls(&nursery.track);
+    }
+    match &source.way {
+        Some((Way::Path(track), _)) => (emitter.route, parts[3]) = (1, controls(track)),
+        &Some((Way::Arc { target, reach }, _)) => {
+            (emitter.route, emitter.goal, emitter.reach) = (2, Fixed::new(target), reach as f32)
+        }
+        None => {}
+    }
+    emitter.table = [1, 2, 3, 4].map(|count| parts[..count].iter().map(Vec::len).sum::<usize>() as u32);
+    let table: Vec<_> = parts.concat().iter().map(|point| point.as_vec3().extend(0.0)).collect();
+    Ok([Binding::uniform(&emitter), gpu.list(&table)?])
 }

@@ -1,91 +1,105 @@
-//! Tracer particles, carried by a flow at a fixed time step.
-//!
-//! The flow never points into a wall, but a finite step can still cut a corner. So a step closes at
-//! most half of the gap to the nearest wall, and one that would end in a solid is cut to half that gap.
+//! Particles at a fixed time step: tracers that a flow carries, and bodies that fall and collide.
 
+mod clock;
 mod cpu;
+mod emitter;
 #[cfg(feature = "gpu")]
 pub(crate) mod gpu;
+#[cfg(feature = "gpu")]
+mod gpu_particles;
+mod nursery;
 mod reference;
+mod report;
+mod schedule;
+mod source;
+mod space;
 mod spec;
+mod surf;
+mod system;
+mod track;
 
+use std::ops::Range;
+
+use clock::{Clock, Task};
+pub use emitter::{Emitter, OverLife, Region, Route};
 use glam::DVec3;
 #[cfg(feature = "gpu")]
-pub use gpu::GpuParticles;
-pub use spec::{Bounds, Emitter, Integrator, Motion, ParticleSpec, Region};
+pub use gpu_particles::GpuParticles;
+pub use report::{Particle, State};
+pub use spec::{Bounds, Impulse, Integrator, Motion, ParticleSpec, Splash, Vector};
+use system::{Body, System};
 
-use crate::flow::Moment;
-use crate::{Backend, Cpu, Field, Flow, Result, Samples, check};
-
-/// Steps whose moments are prepared at once.
-const STEPS_AT_ONCE: u64 = 32;
+use crate::{Backend, Cpu, Field, Flow, Ocean, Result, check};
 
 /// Particles in a flow. On the GPU back end they stay there between steps.
 ///
-/// Positions are kept to a nanometre however far out they are, so a slow drift is never lost.
+/// A run depends on the spec and the flow's seed alone: on one back end it replays bit for bit, at any
+/// frame rate. Positions are kept to a nanometre however far out they are.
 ///
 /// ```
-/// use eddyline::{Backend, Flow, FlowSpec, Grid, ParticleSpec, Particles, Uniform};
-/// use eddyline::glam::dvec2;
+/// use eddyline::{Backend, Emitter, Flow, FlowSpec, Grid, Motion, ParticleSpec, Particles, Region};
 ///
-/// let mut wind = FlowSpec::default();
-/// wind.uniform.push(Uniform::new([2.0, 0.0]));
-/// let (grid, backend) = (Grid::new([64, 64], [0.0, 0.0], [64.0, 64.0])?, Backend::cpu());
-/// let flow = Flow::new(&wind, &[], &grid, 0, &backend)?;
+/// let (grid, backend) = (Grid::volume([8; 3], [0.0; 3], [8.0; 3])?, Backend::cpu());
+/// let still_air = Flow::new(&FlowSpec::default(), &[], &grid, 0, &backend)?;
+/// let mut spec = ParticleSpec::default();
+/// (spec.motion, spec.gravity, spec.ground) = (Motion::Inertial, Some([0.0, -10.0, 0.0].into()), Some(0.0));
+/// spec.emitter.push(Emitter::burst(Region::Point([4.0, 6.0, 4.0].into()), 1));
 ///
-/// let mut leaves = Particles::new(&ParticleSpec::default(), &flow, &[dvec2(1.0, 1.0)], &backend)?;
-/// leaves.advance_to(10.0)?;
-/// assert!((leaves.positions()?[0].x - 21.0).abs() < 1e-4);
+/// let mut stone = Particles::new(&spec, &still_air, None, &backend)?;
+/// for frame in [0.3, 0.45, 0.25] {
+///     stone.update(frame)?;
+/// }
+/// assert!((stone.living()?[0].position.y - 1.0).abs() < 1e-4);
 /// # Ok::<(), eddyline::Error>(())
 /// ```
 pub struct Particles {
+    system: System,
     clock: Clock,
-    state: State,
+    store: Store,
 }
 
-enum State {
-    /// NaN once killed.
-    Reference(Vec<DVec3>),
+enum Store {
+    Reference(Vec<Body>),
     Cpu(Cpu, Vec<cpu::Swarm>),
     #[cfg(feature = "gpu")]
     Gpu(Box<gpu::Resident>),
 }
 
-/// The checked parameters, and how far the particles have got.
-#[derive(Clone, Debug)]
-struct Clock {
-    flow: Flow,
-    step: f64,
-    integrator: Integrator,
-    bounds: Bounds,
-    steps_taken: u64,
-}
-
 impl Particles {
-    /// Particles at `starts`, at time zero. [`ParticleSpec::emit`] gives the emitters' points.
+    /// The spec's emitters, at time zero. Give an `ocean` if the spec [needs one](ParticleSpec::needs_ocean).
     ///
     /// # Errors
-    /// If the step is out of range, the points do not suit the flow, or the GPU fails.
-    pub fn new<'a>(
-        spec: &ParticleSpec,
-        flow: &Flow,
-        starts: impl Into<Samples<'a>>,
-        backend: &Backend,
-    ) -> Result<Self> {
-        let starts = starts.into().into_points();
-        let clock = Clock::new(spec, flow, &starts)?;
-        let state = match backend {
-            Backend::Reference => State::Reference(starts.positions().collect()),
-            Backend::Cpu(cpu) => State::Cpu(cpu.clone(), cpu::swarms(&starts)),
+    /// If a key is out of range, an emitter is on land, there are over 2²⁸ rows, or the GPU fails.
+    pub fn new(spec: &ParticleSpec, flow: &Flow, ocean: Option<&Ocean>, backend: &Backend) -> Result<Self> {
+        let system = System::new(spec, flow, ocean)?;
+        let store = match backend {
+            Backend::Reference => Store::Reference(reference::berths(&system)),
+            Backend::Cpu(cpu) => Store::Cpu(cpu.clone(), cpu::swarms(&system)),
             #[cfg(feature = "gpu")]
-            Backend::Gpu(gpu) => State::Gpu(Box::new(gpu::Resident::new(gpu, flow, &starts)?)),
+            Backend::Gpu(gpu) => Store::Gpu(Box::new(gpu::Resident::new(gpu, &system)?)),
         };
-        Ok(Self { clock, state })
+        let mut particles = Self { system, clock: Clock::UNSTARTED, store };
+        particles.step(0).map(|()| particles)
+    }
+
+    /// 2, or 3 if the grid is a volume or anything in the spec has a height.
+    pub fn dimensions(&self) -> usize {
+        self.system.space.dimensions
     }
 
     /// The time that they have reached, in seconds.
     pub fn time(&self) -> f64 {
-        self.clock.time()
+        self.clock.time(&self.system)
+    }
+
+    /// Adds a frame of any length, and takes the whole steps that have built up. Gives the seconds left
+    /// over: drawing each particle that far along its velocity hides the steps.
+    ///
+    /// # Errors
+    /// If `seconds` is negative, or as for [`Particles::step`].
+    pub fn update(&mut self, seconds: f64) -> Result<f64> {
+        let steps = self.clock.accumulate(&self.system, seconds)?;
+        self.step(steps).map(|()| self.clock.lag.max(0.0))
     }
 
     /// Takes `steps` steps.
@@ -93,18 +107,7 @@ impl Particles {
     /// # Errors
     /// If the time would pass 10⁹ s, or the GPU fails.
     pub fn step(&mut self, steps: u64) -> Result<()> {
-        let state = &mut self.state;
-        self.clock.advance(steps, |clock, moments| {
-            match state {
-                State::Reference(positions) => {
-                    positions.iter_mut().for_each(|position| reference::advance(clock, moments, position))
-                }
-                State::Cpu(cpu, swarms) => cpu::advance(cpu, clock, moments, swarms),
-                #[cfg(feature = "gpu")]
-                State::Gpu(resident) => resident.field.gpu().run(&resident.steps(clock, moments)?)?,
-            }
-            Ok(())
-        })
+        self.clock.advance(&self.system, steps, |task| self.store.run(&self.system, task))
     }
 
     /// Steps on to the step nearest `time`.
@@ -113,104 +116,96 @@ impl Particles {
     /// If that step is already past, or as for [`Particles::step`].
     pub fn advance_to(&mut self, time: f64) -> Result<()> {
         check::time(time)?;
-        let steps = (time / self.clock.step).round() - self.clock.steps_taken as f64;
+        let steps = (time / self.system.step).round() - self.clock.step as f64;
         check::that(steps >= 0.0, "time", format_args!("particles cannot go back from {} s to {time} s", self.time()))?;
         self.step(steps as u64)
     }
 
-    /// Where they are, in metres, in their first order. In 2D, z is 0.
+    /// Adds `velocity`, in m/s, to the particles in `rows`. Those at rest or afloat jump.
+    ///
+    /// # Errors
+    /// If they are tracers, there is no such row, or the GPU fails.
+    pub fn impulse(&mut self, rows: Range<usize>, velocity: impl Into<Vector>) -> Result<()> {
+        let velocity = self.system.kick(&rows, velocity.into())?;
+        self.store.run(&self.system, Task::Kick(rows, velocity))
+    }
+
+    /// How many rows the emitters have in all, in their order.
+    pub fn rows(&self) -> usize {
+        self.system.rows()
+    }
+
+    /// Where each row's particle is, in metres; NaN if it has none. In 2D, z is 0.
     ///
     /// # Errors
     /// If the GPU fails.
     pub fn positions(&self) -> Result<Vec<DVec3>> {
-        match &self.state {
-            State::Reference(positions) => Ok(positions.clone()),
-            State::Cpu(_, swarms) => Ok(cpu::positions(swarms)),
+        let bodies = match &self.store {
+            Store::Reference(bodies) => bodies,
+            Store::Cpu(cpu, swarms) => &cpu::bodies(cpu, None, swarms),
             #[cfg(feature = "gpu")]
-            State::Gpu(resident) => resident.positions(self.clock.flow.grid().dimensions()),
-        }
+            Store::Gpu(resident) => &resident.bodies()?,
+        };
+        Ok(self.system.positions(bodies, self.clock.step))
     }
 
-    /// Each particle's position and then its velocity: four channels in 2D, six in 3D.
+    /// The particles that are alive, in the order of their rows.
+    ///
+    /// # Errors
+    /// If the GPU fails.
+    pub fn living(&self) -> Result<Vec<Particle>> {
+        Ok(self.report()?.samples().enumerate().filter_map(|(row, values)| Particle::read(row, values)).collect())
+    }
+
+    /// Each row's position and then its velocity, or NaN: four channels in 2D, six in 3D.
     ///
     /// # Errors
     /// If the GPU fails.
     pub fn snapshot(&self) -> Result<Field> {
-        let backend = match &self.state {
-            State::Reference(_) => Backend::Reference,
-            State::Cpu(cpu, _) => Backend::Cpu(cpu.clone()),
-            #[cfg(feature = "gpu")]
-            State::Gpu(resident) => return resident.snapshot(&self.clock),
-        };
-        let (positions, dimensions) = (self.positions()?, self.clock.flow.grid().dimensions());
-        let living = positions
-            .iter()
-            .flat_map(|&at| (if at.is_nan() { DVec3::ZERO } else { at }).to_array().into_iter().take(dimensions));
-        let mut velocities = Field::default();
-        backend.fill(
-            &self.clock.flow.0.at(self.time()),
-            &Samples::of_coordinates(living.collect(), dimensions),
-            &mut velocities,
-        )?;
+        let report = self.report()?;
+        Ok(match self.dimensions() {
+            2 => report.map(|row| [0, 1, 4, 5].map(|channel| if row[7] == 0.0 { f32::NAN } else { row[channel] })),
+            _ => {
+                report.map(|row| [0, 1, 2, 4, 5, 6].map(|channel| if row[7] == 0.0 { f32::NAN } else { row[channel] }))
+            }
+        })
+    }
 
-        let mut field = Field::default();
-        let rows = field.reshape(vec![positions.len()], 2 * dimensions)?.chunks_mut(2 * dimensions);
-        for ((row, position), velocity) in rows.zip(&positions).zip(velocities.samples()) {
-            row[..dimensions].copy_from_slice(&position.as_vec3().to_array()[..dimensions]);
-            row[dimensions..].copy_from_slice(if position.is_nan() { &[f32::NAN; 3][..dimensions] } else { velocity });
+    /// [`Particle::CHANNELS`] values a row.
+    pub(crate) fn report(&self) -> Result<Field> {
+        let system = &self.system;
+        let bodies = match &self.store {
+            Store::Reference(bodies) => reference::observed(system, self.time(), bodies),
+            Store::Cpu(cpu, swarms) => {
+                cpu::bodies(cpu, (!system.is_inertial).then(|| system.flow.0.at(self.time())).as_ref(), swarms)
+            }
+            #[cfg(feature = "gpu")]
+            Store::Gpu(resident) => {
+                resident.field.gpu().run(&resident.report(system, self.clock.step, DVec3::ZERO)?)?;
+                return resident.field.read();
+            }
+        };
+        system.report(&bodies, self.clock.step)
+    }
+}
+
+impl Store {
+    fn run(&mut self, system: &System, task: Task) -> Result<()> {
+        match self {
+            Self::Reference(bodies) => reference::run(system, task, bodies),
+            Self::Cpu(cpu, swarms) => cpu::run(cpu, system, task, swarms),
+            #[cfg(feature = "gpu")]
+            Self::Gpu(resident) => resident.field.gpu().run(&resident.dispatches(system, task)?),
         }
-        Ok(field)
     }
 }
 
 impl std::fmt::Debug for Particles {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.debug_struct("Particles").field("time", &self.time()).finish_non_exhaustive()
-    }
-}
-
-impl Clock {
-    fn new(spec: &ParticleSpec, flow: &Flow, starts: &Samples) -> Result<Self> {
-        check::within("particles.step", spec.step, 1e-6..=1e6)?;
-        starts.span().check(flow.grid().dimensions(), flow.0.reach())?;
-        Ok(Self {
-            flow: flow.clone(),
-            step: spec.step,
-            integrator: spec.integrator,
-            bounds: spec.bounds,
-            steps_taken: 0,
-        })
-    }
-
-    fn time(&self) -> f64 {
-        self.steps_taken as f64 * self.step
-    }
-
-    /// Gives `take` the flow at each half step of some steps, both ends included, until all are taken.
-    fn advance(&mut self, steps: u64, mut take: impl FnMut(&Self, &[Moment]) -> Result<()>) -> Result<()> {
-        check::time(self.time() + steps as f64 * self.step)?;
-        let end = self.steps_taken + steps;
-        while self.steps_taken < end {
-            let next = end.min(self.steps_taken + STEPS_AT_ONCE);
-            let halves = 2 * self.steps_taken..=2 * next;
-            take(self, &halves.map(|half| self.flow.0.at(half as f64 * self.step / 2.0)).collect::<Vec<_>>())?;
-            self.steps_taken = next;
-        }
-        Ok(())
-    }
-
-    /// Particles keep this far from a wall, in metres, so that rounding cannot put them in it.
-    fn skin(&self) -> f64 {
-        self.flow.0.glide() / 50.0
-    }
-
-    /// The Butcher tableau. A stage looks ahead by some half steps along the stage before it, and
-    /// counts by its weight.
-    fn stages(&self) -> &'static [(usize, f32)] {
-        match self.integrator {
-            Integrator::Euler => &[(0, 1.0)],
-            Integrator::Midpoint => &[(0, 0.0), (1, 1.0)],
-            Integrator::Rk4 => &[(0, 1.0 / 6.0), (1, 1.0 / 3.0), (1, 1.0 / 3.0), (2, 1.0 / 6.0)],
-        }
+        formatter
+            .debug_struct("Particles")
+            .field("rows", &self.rows())
+            .field("time", &self.time())
+            .finish_non_exhaustive()
     }
 }

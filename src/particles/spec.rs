@@ -1,17 +1,11 @@
-//! How particles move, and where they start.
+//! How particles move.
 
-use glam::{DVec3, Vec3Swizzles};
-use rayon::prelude::*;
+use glam::{DVec2, DVec3};
 
-use crate::flow::reference::walls;
-use crate::math::hash::{Key, Stream};
-use crate::{Error, Flow, Result, Samples, Shape, check};
+use super::{Emitter, Region};
+use crate::Samples;
 
-const MOST_PARTICLES: u64 = 1 << 28;
-/// An emitter gives up after this many draws for one particle.
-const MOST_DRAWS: u64 = 50_000;
-
-/// A recipe's `[particles]` table.
+/// A recipe's `[particles]` table. The keys from `gravity` on are for inertial motion.
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "files", derive(serde::Deserialize), serde(default, deny_unknown_fields))]
 #[non_exhaustive]
@@ -20,12 +14,28 @@ pub struct ParticleSpec {
     pub motion: Motion,
     /// The fixed time step, in seconds.
     pub step: f64,
-    /// How a step is taken.
+    /// How the flow is read within a step.
     pub integrator: Integrator,
     /// What the grid's edge does.
     pub bounds: Bounds,
-    /// Where they start.
+    /// Where and when they start.
     pub emitter: Vec<Emitter>,
+    /// A steady acceleration, in m/s².
+    pub gravity: Option<Vector>,
+    /// The rate, a second, at which their velocity closes on the flow's. At 0 they ignore the flow.
+    pub drag: f64,
+    /// In m/s.
+    pub max_speed: Option<f64>,
+    /// The height of a floor, in metres.
+    pub ground: Option<f64>,
+    /// The share of its speed into a surface that a particle gets back, from 0 to 1.
+    pub bounce: f64,
+    /// Coulomb's coefficient, for impacts and for sliding.
+    pub friction: f64,
+    /// What the ocean's surface does.
+    pub ocean: Splash,
+    /// Kicks that all of them get.
+    pub impulse: Vec<Impulse>,
 }
 
 impl Default for ParticleSpec {
@@ -36,6 +46,70 @@ impl Default for ParticleSpec {
             integrator: Integrator::Midpoint,
             bounds: Bounds::None,
             emitter: Vec::new(),
+            gravity: None,
+            drag: 0.0,
+            max_speed: None,
+            ground: None,
+            bounce: 0.0,
+            friction: 0.0,
+            ocean: Splash::None,
+            impulse: Vec::new(),
+        }
+    }
+}
+
+impl ParticleSpec {
+    /// The same motion for one particle at each of `points`, in their order. They take the first
+    /// emitter's velocity, lifetime and look, and the other emitters are left out.
+    #[must_use]
+    pub fn starting_at<'a>(&self, points: impl Into<Samples<'a>>) -> Self {
+        let points = points.into().into_points().into_owned();
+        let (count, region) = (points.len() as u64, Region::Points(points));
+        let emitter = match self.emitter.first() {
+            Some(first) => Emitter { region, count, rate: None, duration: None, ..first.clone() },
+            None => Emitter::burst(region, count),
+        };
+        Self { emitter: vec![emitter], ..self.clone() }
+    }
+
+    /// Whether they meet the ocean, or are thrown off it.
+    pub fn needs_ocean(&self) -> bool {
+        self.ocean != Splash::None || self.emitter.iter().any(|emitter| emitter.spray)
+    }
+}
+
+/// Two numbers or three. Particles move in 3D if their grid is a volume, or if anything about them
+/// has a height: a spatial vector, a floor or the ocean.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "files", derive(serde::Deserialize), serde(try_from = "Vec<f64>"))]
+pub enum Vector {
+    /// On the ground of a 2D grid: the world's x and z.
+    Flat(DVec2),
+    /// On the world's axes, with y up.
+    Spatial(DVec3),
+}
+
+macro_rules! vector_from {
+    ($variant:ident: $($kind:ty),+) => {$(
+        impl From<$kind> for Vector {
+            fn from(vector: $kind) -> Self {
+                Self::$variant(vector.into())
+            }
+        }
+    )+};
+}
+
+vector_from!(Flat: DVec2, [f64; 2]);
+vector_from!(Spatial: DVec3, [f64; 3]);
+
+impl TryFrom<Vec<f64>> for Vector {
+    type Error = String;
+
+    fn try_from(numbers: Vec<f64>) -> Result<Self, String> {
+        match numbers[..] {
+            [x, y] => Ok([x, y].into()),
+            [x, y, z] => Ok([x, y, z].into()),
+            _ => Err(format!("needs 2 or 3 numbers, not {}", numbers.len())),
         }
     }
 }
@@ -48,19 +122,21 @@ pub enum Motion {
     /// They go where the flow goes.
     #[default]
     Tracer,
+    /// They have momentum, fall, and collide.
+    Inertial,
 }
 
-/// How a step is taken.
+/// How the flow is read within a step. Gravity, and drag toward a uniform flow, are exact in all three.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "files", derive(serde::Deserialize), serde(rename_all = "kebab-case"))]
 #[non_exhaustive]
 pub enum Integrator {
-    /// One look at the flow; first order. Particles spiral out of whirlpools.
+    /// One look; first order. Tracers spiral out of whirlpools.
     Euler,
     /// Two looks; second order.
     #[default]
     Midpoint,
-    /// Four looks; fourth order.
+    /// Four looks, or three with inertia; fourth order.
     Rk4,
 }
 
@@ -72,129 +148,43 @@ pub enum Bounds {
     /// Nothing.
     #[default]
     None,
-    /// It stops there.
+    /// It stops there, and may slide along it.
     Clamp,
     /// It comes back on the other side.
     Wrap,
-    /// It ends, and reads as NaN from then on.
+    /// It ends.
     Kill,
 }
 
-/// Particles that start at time zero, spread evenly over the water in a region.
-#[derive(Clone, Debug, PartialEq)]
+/// What the ocean's surface does to a particle.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "files", derive(serde::Deserialize), serde(rename_all = "kebab-case"))]
 #[non_exhaustive]
-pub struct Emitter {
-    /// Where.
-    pub region: Region,
-    /// How many.
-    pub count: u64,
+pub enum Splash {
+    /// Nothing.
+    #[default]
+    None,
+    /// It bounces until it settles. Then it rides the waves and, if it has drag, drifts with the flow.
+    Float,
+    /// It ends.
+    Kill,
 }
 
-impl Emitter {
-    /// `count` particles in `region`.
-    pub fn new(region: Region, count: u64) -> Self {
-        Self { region, count }
-    }
-}
-
-/// Where an emitter puts its particles, in metres.
-#[derive(Clone, Debug, PartialEq)]
+/// A kick that makes every particle jump.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "files", derive(serde::Deserialize), serde(deny_unknown_fields))]
 #[non_exhaustive]
-pub enum Region {
-    /// The whole grid.
-    Everywhere,
-    /// A shape, on a 2D grid.
-    Shape(Shape),
-    /// A ball, in a volume.
-    Sphere {
-        /// Its centre.
-        center: DVec3,
-        /// Its radius.
-        radius: f64,
-    },
-    /// A box, in a volume.
-    Box {
-        /// Its lowest corner.
-        min: DVec3,
-        /// Its highest corner.
-        max: DVec3,
-    },
+pub struct Impulse {
+    /// It comes at the step nearest this, in seconds.
+    #[cfg_attr(feature = "files", serde(default))]
+    pub time: f64,
+    /// What it adds, in m/s.
+    pub velocity: Vector,
 }
 
-impl ParticleSpec {
-    /// The emitters' starting points, in order. They depend on the flow's seed.
-    ///
-    /// # Errors
-    /// If an emitter does not suit the grid or holds no water, or there are over 2²⁸ particles.
-    pub fn emit(&self, flow: &Flow) -> Result<Samples<'static>> {
-        let total = self.emitter.iter().fold(0u64, |total, emitter| total.saturating_add(emitter.count));
-        check::that(
-            total <= MOST_PARTICLES,
-            "particles.emitter",
-            format_args!("asks for {total} particles; the most is 2^28"),
-        )?;
-        let mut keys = (0..).map(|index| Key::new(flow.0.seed, Stream::Emitter).with(index));
-        let points = check::each("particles.emitter", &self.emitter, |emitter| {
-            emitter.emit(flow, keys.next().expect("endless"))
-        })?;
-        Ok(Samples::of_coordinates(points.concat(), flow.grid().dimensions()))
-    }
-}
-
-impl Emitter {
-    fn emit(&self, flow: &Flow, key: Key) -> Result<Vec<f64>> {
-        let ((low, high), dimensions) = (self.region.bounds(flow)?, flow.grid().dimensions());
-        let mut coordinates = vec![0.0; self.count as usize * dimensions];
-        coordinates.par_chunks_mut(dimensions).enumerate().try_for_each(|(particle, out)| {
-            let draw = |attempt| {
-                let key = key.with(particle as u64).with(attempt);
-                low + (high - low) * DVec3::from([0, 1, 2].map(|axis| key.with(axis).unit()))
-            };
-            let fits = |&point: &DVec3| {
-                self.region.holds(point) && walls(&flow.0, point).is_none_or(|near| near.distance > 0.0)
-            };
-            let point = (0..MOST_DRAWS)
-                .map(draw)
-                .find(fits)
-                .ok_or_else(|| Error::input("", "is on land; move it into the water"))?;
-            out.copy_from_slice(&point.to_array()[..dimensions]);
-            Ok(())
-        })?;
-        Ok(coordinates)
-    }
-}
-
-impl Region {
-    /// Checks it, and gives the box around it.
-    fn bounds(&self, flow: &Flow) -> Result<(DVec3, DVec3)> {
-        let grid = flow.grid();
-        let needs = |dimensions, fix: &str| check::that(grid.dimensions() == dimensions, "", fix);
-        match *self {
-            Self::Everywhere => Ok((grid.origin(), grid.origin() + grid.extent())),
-            Self::Shape(ref shape) => {
-                needs(2, "is flat; in a volume, use sphere or box")?;
-                shape.check()?;
-                Ok((shape.bounds().0.extend(0.0), shape.bounds().1.extend(0.0)))
-            }
-            Self::Sphere { center, radius } => {
-                needs(3, "is a sphere; on a 2D grid, use circle")?;
-                check::coordinates("sphere.center", &center.to_array())?;
-                check::length("sphere.radius", radius).map(|()| (center - radius, center + radius))
-            }
-            Self::Box { min, max } => {
-                needs(3, "is a box; on a 2D grid, use rect")?;
-                check::coordinates("box", &[min.to_array(), max.to_array()].concat())?;
-                check::that(min.cmple(max).all(), "box.max", "must not be below min").map(|()| (min, max))
-            }
-        }
-    }
-
-    /// Whether a point of its box is in it.
-    fn holds(&self, point: DVec3) -> bool {
-        match self {
-            Self::Everywhere | Self::Box { .. } => true,
-            Self::Shape(shape) => shape.distance(point.xy()) <= 0.0,
-            Self::Sphere { center, radius } => point.distance(*center) <= *radius,
-        }
+impl Impulse {
+    /// Adds `velocity` at `time`.
+    pub fn new(time: f64, velocity: impl Into<Vector>) -> Self {
+        Self { time, velocity: velocity.into() }
     }
 }

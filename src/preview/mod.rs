@@ -4,6 +4,7 @@ pub(crate) mod flow;
 pub(crate) mod ocean;
 pub(crate) mod particles;
 mod raster;
+mod stage;
 
 use glam::{Vec2, Vec3, vec3};
 

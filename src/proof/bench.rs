@@ -11,6 +11,8 @@ use crate::{Backend, Cpu, Field, Gpu, Result};
 pub(crate) struct Row {
     pub size: u32,
     pub samples: usize,
+    /// Samples a second, or particle-steps, with SIMD on all threads.
+    pub per_second: f64,
     pub reference_ms: Option<f64>,
     pub one_thread_ms: f64,
     pub all_threads_ms: f64,
@@ -78,6 +80,7 @@ pub(crate) fn measure(case: &Case, size: u32, gpu: Option<&Gpu>) -> Result<Row> 
     Ok(Row {
         size,
         samples: expected.samples().len(),
+        per_second: expected.samples().len() as f64 * case.repeats as f64 / all_threads.0 * 1e3,
         reference_ms: reference.as_ref().map(|timed| timed.0),
         one_thread_ms: one_thread.0,
         all_threads_ms: all_threads.0,

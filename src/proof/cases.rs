@@ -2,27 +2,32 @@
 
 use glam::{DVec2, DVec3};
 
+use super::particles::{self, tracers};
 use super::{Case, Setting, Workload};
 use crate::flow::current::Projection;
 use crate::flow::solver;
 use crate::math::hash::{Key, Stream};
+use crate::math::{Box3, Sphere};
 use crate::{
     Backend, Crest, Curl, Edges, Field, Flow, FlowSpec, Gerstner, Goal, Grid, Inlet, Integrator, Noise, NoiseSpec,
-    NoiseStyle, Obstacle, Ocean, OceanSpec, ParticleSpec, Particles, Result, Samples, Sea, Shape, Spectrum, Uniform,
-    Vortex,
+    NoiseStyle, Obstacle, Ocean, OceanSpec, Result, Samples, Sea, Shape, Spectrum, Uniform, Vortex,
 };
 
-const SEED: u64 = 7;
+pub(super) const SEED: u64 = 7;
 const EXTENT: f64 = 256.0;
-type Built = Result<Box<dyn Workload>>;
+pub(super) type Built = Result<Box<dyn Workload>>;
 
 const fn case(name: &'static str, groups: &'static [usize], build: fn(&Backend, Setting) -> Built) -> Case {
-    Case { name, groups, reference_up_to: 1024, build }
+    Case { name, groups, reference_up_to: 1024, repeats: 1, build }
+}
+
+const fn particle_case(name: &'static str, build: fn(&Backend, Setting) -> Built) -> Case {
+    Case { repeats: particles::STEPS, ..case(name, &[3, 1, 3, 4], build) }
 }
 
 /// Every kernel, on a grid and at points.
 pub fn cases() -> &'static [Case] {
-    static CASES: [Case; 24] = [
+    static CASES: [Case; 31] = [
         case("noise 2D, grid", &[1, 2], |on, at| noise(on, at.grid(2)?, None, NoiseStyle::Fbm)),
         case("noise 2D, points", &[1, 2], |on, at| noise(on, at.grid(2)?, Some(at), NoiseStyle::Fbm)),
         case("noise 3D, grid", &[1, 3], |on, at| noise(on, at.grid(3)?, None, NoiseStyle::Fbm)),
@@ -36,6 +41,7 @@ pub fn cases() -> &'static [Case] {
         case("curl 3D, grid", &[3], |on, at| velocity(on, at, open_water(at, 3)?, false)),
         case("curl 3D, points", &[3], |on, at| velocity(on, at, open_water(at, 3)?, true)),
         case("curl 2D, walls", &[2], |on, at| velocity(on, at, among_walls(at)?, false)),
+        case("curl 3D, solids", &[3], |on, at| velocity(on, at, among_solids(at)?, false)),
         Case { reference_up_to: 256, ..case("pressure solve", &[2], solve) },
         case("solved flow, points", &[2], |on, at| {
             let flow = Flow::new(
@@ -47,12 +53,18 @@ pub fn cases() -> &'static [Case] {
             )?;
             velocity(on, at, flow, true)
         }),
-        case("particles 2D, midpoint", &[2, 2], |on, at| particles(on, at, open_water(at, 2)?, Integrator::Midpoint)),
-        case("particles 2D, walls, Euler", &[2, 2], |on, at| particles(on, at, among_walls(at)?, Integrator::Euler)),
+        particle_case("particles 2D, midpoint", |on, at| tracers(on, at, open_water(at, 2)?, Integrator::Midpoint)),
+        particle_case("particles 2D, walls, Euler", |on, at| tracers(on, at, among_walls(at)?, Integrator::Euler)),
         Case {
             reference_up_to: 256,
-            ..case("particles 3D, RK4", &[3, 3], |on, at| particles(on, at, open_water(at, 3)?, Integrator::Rk4))
+            ..particle_case("particles 3D, RK4", |on, at| tracers(on, at, open_water(at, 3)?, Integrator::Rk4))
         },
+        particle_case("particles 3D, solids, Euler", |on, at| tracers(on, at, among_solids(at)?, Integrator::Euler)),
+        particle_case("particles, flight and drag", particles::flight),
+        particle_case("particles, collisions 2D", particles::collisions_2d),
+        particle_case("particles, collisions 3D", particles::collisions_3d),
+        particle_case("particles, emitters and routes", particles::emitters),
+        Case { reference_up_to: 256, ..particle_case("particles, afloat", particles::afloat) },
         case("crests, grid", &[3, 3], |on, at| surface(on, at, &crests(), false)),
         case("crests, points", &[3, 3], |on, at| surface(on, at, &crests(), true)),
         case("Gerstner x32, grid", &[3, 3, 1], |on, at| surface(on, at, &gerstner(), false)),
@@ -75,7 +87,7 @@ pub fn cases() -> &'static [Case] {
 }
 
 impl Setting {
-    fn origin(self) -> DVec3 {
+    pub(super) fn origin(self) -> DVec3 {
         if self.far { DVec3::new(1e7, -1e7, 1e7) } else { DVec3::splat(-EXTENT / 2.0) }
     }
 
@@ -83,7 +95,7 @@ impl Setting {
         if self.far { 604_800.3 } else { 1.3 }
     }
 
-    fn grid(self, dimensions: usize) -> Result<Grid> {
+    pub(super) fn grid(self, dimensions: usize) -> Result<Grid> {
         if dimensions == 2 {
             return Grid::new([self.side; 2], self.origin().truncate(), [EXTENT; 2]);
         }
@@ -91,7 +103,7 @@ impl Setting {
         Grid::volume([side; 3], self.origin(), [EXTENT / 4.0; 3])
     }
 
-    fn samples(self, grid: &Grid, scattered: bool) -> Samples<'static> {
+    pub(super) fn samples(self, grid: &Grid, scattered: bool) -> Samples<'static> {
         if !scattered {
             return grid.into();
         }
@@ -137,7 +149,7 @@ fn noise(backend: &Backend, grid: Grid, scattered: Option<Setting>, style: Noise
     filling(move |field| noise.sample_into(&backend, &samples, field))
 }
 
-fn open_water(setting: Setting, dimensions: usize) -> Result<Flow> {
+pub(super) fn open_water(setting: Setting, dimensions: usize) -> Result<Flow> {
     let grid = setting.grid(dimensions)?;
     let vortex = Vortex::new(grid.footprint().origin().truncate() + 40.0, 12.0, 0.5);
     let spec = FlowSpec {
@@ -165,9 +177,26 @@ fn obstacles(setting: Setting) -> Result<Vec<Obstacle>> {
     ])
 }
 
-fn among_walls(setting: Setting) -> Result<Flow> {
+pub(super) fn among_walls(setting: Setting) -> Result<Flow> {
     let spec = FlowSpec { curl: vec![Curl::new(32.0, 1.0)], ..FlowSpec::default() };
     Flow::new(&spec, &obstacles(setting)?, &setting.grid(2)?, SEED, &Backend::cpu())
+}
+
+/// A sphere that stands in a box, and a slab whose ramp overlaps theirs.
+pub(super) fn among_solids(setting: Setting) -> Result<Flow> {
+    let at = |x, y, z| setting.origin() + DVec3::new(x, y, z);
+    let solids = [
+        Obstacle::Sphere(Sphere::new(at(20.0, 24.0, 22.0), 9.0)),
+        Obstacle::Box(Box3::new(at(8.1, 6.2, 10.3), at(30.4, 18.5, 40.6))),
+        Obstacle::Box(Box3::new(at(35.2, 10.1, 5.3), at(41.3, 50.4, 58.5))),
+    ];
+    let spec = FlowSpec {
+        curl: vec![Curl::new(32.0, 1.0)],
+        uniform: vec![Uniform::spatial([0.6, 0.2, -0.3])],
+        vortex: vec![Vortex::new([at(30.0, 0.0, 0.0).x, at(0.0, 0.0, 40.0).z], 8.0, 0.5)],
+        ..FlowSpec::default()
+    };
+    Flow::new(&spec, &solids, &setting.grid(3)?, SEED, &Backend::cpu())
 }
 
 fn velocity(backend: &Backend, setting: Setting, flow: Flow, scattered: bool) -> Built {
@@ -199,34 +228,6 @@ fn solve(backend: &Backend, setting: Setting) -> Built {
         );
         Ok(())
     })
-}
-
-struct Stepping(Particles, Samples<'static>);
-
-impl Workload for Stepping {
-    fn run(&mut self) -> Result<()> {
-        self.0.step(2)
-    }
-
-    /// How far each has moved, which is the real test, and its velocity.
-    fn result(&mut self) -> Result<Field> {
-        let (snapshot, dimensions) = (self.0.snapshot()?, self.1.dimensions);
-        let moved = self
-            .0
-            .positions()?
-            .into_iter()
-            .zip(self.1.positions())
-            .map(|(now, start)| (now - start).as_vec3().to_array());
-        let rows =
-            moved.zip(snapshot.samples()).flat_map(|(moved, row)| [&moved[..dimensions], &row[dimensions..]].concat());
-        Field::new(snapshot.shape(), 2 * dimensions, rows.collect())
-    }
-}
-
-fn particles(backend: &Backend, setting: Setting, flow: Flow, integrator: Integrator) -> Built {
-    let (spec, starts) =
-        (ParticleSpec { integrator, step: 0.1, ..ParticleSpec::default() }, setting.samples(flow.grid(), true));
-    Ok(Box::new(Stepping(Particles::new(&spec, &flow, &starts, backend)?, starts)))
 }
 
 fn crests() -> OceanSpec {

@@ -2,6 +2,7 @@
 
 pub(crate) mod bench;
 mod cases;
+mod particles;
 pub(crate) mod targets;
 
 pub use cases::cases;
@@ -21,6 +22,8 @@ pub struct Case {
     groups: &'static [usize],
     /// The largest side at which the reference takes seconds and not minutes.
     reference_up_to: u32,
+    /// How many times a run works on each sample: a particle's steps.
+    repeats: u64,
     build: fn(&Backend, Setting) -> Result<Box<dyn Workload>>,
 }
 

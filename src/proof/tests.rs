@@ -2,39 +2,34 @@
 
 use super::cases::filling;
 use super::*;
-use crate::gpu::Shader;
 use crate::{GpuField, Grid, Noise, NoiseSpec};
 
 /// Noise whose WGSL has `from` replaced by `to`.
-fn tampered(backend: &Backend, setting: Setting, [name, from, to]: [&'static str; 3]) -> Result<Box<dyn Workload>> {
+fn tampered(backend: &Backend, setting: Setting, [from, to]: [&'static str; 2]) -> Result<Box<dyn Workload>> {
     let grid = Grid::new([setting.side; 2], [if setting.far { 1e7 } else { 0.0 }; 2], [256.0; 2])?;
     let (noise, backend) = (Noise::new(&NoiseSpec { scale: 30.0, ..NoiseSpec::default() }, &grid, 1)?, backend.clone());
-    let source = crate::noise::gpu::SHADER.source;
-    assert!(source.contains(from));
-    let shader = &*Box::leak(Box::new(Shader { name, source: source.replace(from, to).leak() }));
+    assert!(crate::noise::gpu::SHADER.source.contains(from));
     filling(move |field| {
         let Backend::Gpu(gpu) = &backend else { return noise.sample_into(&backend, &grid, field) };
-        let (target, job) = (GpuField::new(gpu, &grid, 3)?, crate::noise::gpu::job(&noise, gpu)?);
-        gpu.run(&target.dispatches(&crate::gpu::Job { shader, ..job })?)?;
+        let (target, mut job) = (GpuField::new(gpu, &grid, 3)?, crate::noise::gpu::job(&noise));
+        job.entry.edits.push((from, to));
+        gpu.run(&target.dispatches(&job)?)?;
         target.read_into(field)
     })
 }
 
 fn passes(build: fn(&Backend, Setting) -> Result<Box<dyn Workload>>) -> bool {
-    let case = Case { name: "tampered", groups: &[1, 2], reference_up_to: 0, build };
+    let case = Case { name: "tampered", groups: &[1, 2], reference_up_to: 0, repeats: 1, build };
     verify(&case, &[Backend::gpu().unwrap()]).unwrap()[0].passed
 }
 
 #[test]
 fn wrong_kernels_fail_and_the_right_one_passes() {
-    assert!(passes(|on, at| tampered(on, at, ["unchanged", "30.0 * bump", "30.0 * bump"])));
-    assert!(!passes(|on, at| tampered(on, at, ["gradient 0.1% out", "30.0 * bump", "30.03 * bump"])));
-    assert!(!passes(|on, at| tampered(
-        on,
-        at,
-        ["last sample missing", "sample >= chunk.end", "sample + 1u >= chunk.end"]
-    )));
-    assert!(!passes(|on, at| tampered(on, at, ["wrong only far out", "* scale.low", "* 0.0"])));
+    assert!(passes(|on, at| tampered(on, at, ["30.0 * bump", "30.0 * bump"])));
+    // A gradient 0.1% out; the last sample missing; wrong only far from zero.
+    assert!(!passes(|on, at| tampered(on, at, ["30.0 * bump", "30.03 * bump"])));
+    assert!(!passes(|on, at| tampered(on, at, ["sample < chunk.end", "sample + 1u < chunk.end"])));
+    assert!(!passes(|on, at| tampered(on, at, ["* scale.low", "* 0.0"])));
 }
 
 #[test]

@@ -12,9 +12,9 @@ use crate::{Error, Result, check};
 const VERSION: i64 = 1;
 const DEFAULTS: &str = include_str!("defaults.toml");
 /// The keys that hold lists of tables.
-const LISTS: [&str; 12] = [
+const LISTS: [&str; 13] = [
     "obstacle", "curl", "uniform", "vortex", "guide", "downhill", "file", "inlet", "goal", "crest", "gerstner",
-    "emitter",
+    "emitter", "impulse",
 ];
 
 /// Where each key, such as `flow.curl[0].scale`, was written.

@@ -1,6 +1,7 @@
 //! Scenes in TOML.
 
 mod document;
+mod emitter;
 mod tables;
 
 use std::path::{Path, PathBuf};
@@ -11,8 +12,8 @@ use tables::{ObstacleTable, RecipeTable};
 
 use crate::formats::{self, unreadable};
 use crate::{
-    Backend, Field, Flow, FlowSpec, Grid, Noise, NoiseSpec, Obstacle, Ocean, OceanSpec, ParticleSpec, Raster, Result,
-    check,
+    Backend, Field, Flow, FlowSpec, Grid, Noise, NoiseSpec, Obstacle, Ocean, OceanSpec, ParticleSpec, Particles,
+    Raster, Result, check,
 };
 
 /// A scene, read from TOML. `docs/recipes.md` lists the keys.
@@ -105,7 +106,7 @@ impl Recipe {
                         stretched(&load("height_map", height_map, formats::read_height_map)?.field, *range);
                     Obstacle::Terrain { height_map, water_level: *water_level }
                 }
-                Obstacle::Shape(_) => obstacle.clone(),
+                _ => obstacle.clone(),
             })
         })?;
         let heights = check::each("flow.downhill", &flow.downhill, |layer| {
@@ -140,6 +141,21 @@ impl Recipe {
     /// As for that.
     pub fn build_ocean(&self) -> Result<Ocean> {
         self.locate(Ocean::new(&self.ocean, &self.grid, self.seed))
+    }
+
+    /// [`Particles::new`] on this scene: in its flow and, if they need it, on its ocean.
+    ///
+    /// # Errors
+    /// As for that, and for the flow and the ocean.
+    pub fn build_particles(&self, backend: &Backend) -> Result<Particles> {
+        let (flow, ocean) = (self.build_flow(backend)?, self.ocean_for_particles()?);
+        self.locate(Particles::new(&self.particles, &flow, ocean.as_ref(), backend))
+    }
+
+    /// The ocean under the grid, if the particles need one.
+    pub(crate) fn ocean_for_particles(&self) -> Result<Option<Ocean>> {
+        let build = || self.locate(Ocean::new(&self.ocean, &self.grid.footprint(), self.seed));
+        self.particles.needs_ocean().then(build).transpose()
     }
 
     /// Adds to an error where its key was written.

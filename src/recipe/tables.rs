@@ -6,9 +6,10 @@ use std::path::PathBuf;
 use glam::{DVec2, DVec3, UVec3, Vec3Swizzles};
 use serde::Deserialize;
 
+use crate::math::{Box3, Sphere};
 use crate::{
-    Curve, Downhill, Emitter, FlowSpec, Goal, Grid, Guide, Inlet, NoiseSpec, Obstacle, OceanSpec, Painted,
-    ParticleSpec, Raster, Region, Result, Shape, Uniform, Vortex, check,
+    Curve, Downhill, FlowSpec, Goal, Grid, Guide, Inlet, NoiseSpec, Obstacle, OceanSpec, Painted, ParticleSpec, Raster,
+    Result, Shape, Uniform, Vector, Vortex, check,
 };
 
 #[derive(Default, Deserialize)]
@@ -78,7 +79,7 @@ impl GridTable {
 /// Exactly `N` numbers. A plain array would let extra ones pass unseen.
 #[derive(Clone, Copy, Deserialize)]
 #[serde(try_from = "Vec<f64>")]
-struct Numbers<const N: usize>([f64; N]);
+pub(super) struct Numbers<const N: usize>([f64; N]);
 
 impl<const N: usize> TryFrom<Vec<f64>> for Numbers<N> {
     type Error = String;
@@ -88,36 +89,16 @@ impl<const N: usize> TryFrom<Vec<f64>> for Numbers<N> {
     }
 }
 
-/// Two numbers, or three.
-#[derive(Deserialize)]
-#[serde(try_from = "Vec<f64>")]
-enum Vector {
-    Flat(DVec2),
-    Spatial(DVec3),
-}
-
-impl TryFrom<Vec<f64>> for Vector {
-    type Error = String;
-
-    fn try_from(numbers: Vec<f64>) -> Result<Self, String> {
-        match numbers[..] {
-            [x, y] => Ok(Self::Flat(DVec2::new(x, y))),
-            [x, y, z] => Ok(Self::Spatial(DVec3::new(x, y, z))),
-            _ => Err(format!("needs 2 or 3 numbers, not {}", numbers.len())),
-        }
-    }
-}
-
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a table with center and radius")]
-struct Round<const N: usize> {
+pub(super) struct Round<const N: usize> {
     center: Numbers<N>,
     radius: f64,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a table with min and max")]
-struct Corners<const N: usize> {
+pub(super) struct Corners<const N: usize> {
     min: Numbers<N>,
     max: Numbers<N>,
 }
@@ -141,20 +122,38 @@ macro_rules! table {
     };
 }
 
-type Points = Vec<Numbers<2>>;
+pub(super) use table;
+
+impl From<Round<3>> for Sphere {
+    fn from(Round { center, radius }: Round<3>) -> Self {
+        Self::new(center.0, radius)
+    }
+}
+
+impl From<Corners<3>> for Box3 {
+    fn from(Corners { min, max }: Corners<3>) -> Self {
+        Self::new(min.0, max.0)
+    }
+}
+
+pub(super) type Points = Vec<Numbers<2>>;
 
 fn to_points(points: Points) -> Vec<DVec2> {
     points.into_iter().map(|point| point.0.into()).collect()
 }
 
-fn shapes(circle: Option<Round<2>>, rect: Option<Corners<2>>, polygon: Option<Points>) -> impl Iterator<Item = Shape> {
+pub(super) fn shapes(
+    circle: Option<Round<2>>,
+    rect: Option<Corners<2>>,
+    polygon: Option<Points>,
+) -> impl Iterator<Item = Shape> {
     let circle = circle.map(|circle| Shape::circle(circle.center.0, circle.radius));
     [circle, rect.map(|rect| Shape::rect(rect.min.0, rect.max.0)), polygon.map(to_points).map(Shape::Polygon)]
         .into_iter()
         .flatten()
 }
 
-fn only<T>(mut given: impl Iterator<Item = T>, problem: &'static str) -> Result<T, &'static str> {
+pub(super) fn only<T>(mut given: impl Iterator<Item = T>, problem: &'static str) -> Result<T, &'static str> {
     given.next().filter(|_| given.next().is_none()).ok_or(problem)
 }
 
@@ -167,7 +166,8 @@ pub(super) struct ObstacleTable {
 }
 
 table!(ObstacleTable, {
-    circle: Round<2>, rect: Corners<2>, polygon: Points, mask: PathBuf, height_map: PathBuf, water_level: f64, range: Numbers<2>,
+    circle: Round<2>, rect: Corners<2>, polygon: Points, sphere: Round<3>, r#box: Corners<3>,
+    mask: PathBuf, height_map: PathBuf, water_level: f64, range: Numbers<2>,
 } => {
     let terrain = match (height_map, water_level) {
         (Some(path), Some(water_level)) => Some(Obstacle::Terrain { height_map: Raster::named(path), water_level }),
@@ -175,7 +175,8 @@ table!(ObstacleTable, {
         _ => return Err("terrain needs both height_map and water_level"),
     };
     let given = shapes(circle, rect, polygon).map(Obstacle::Shape).chain(mask.map(Raster::named).map(Obstacle::Mask)).chain(terrain);
-    let obstacle = only(given, "needs exactly one of mask, height_map, circle, rect and polygon")?;
+    let given = given.chain(sphere.map(|it| Obstacle::Sphere(it.into()))).chain(r#box.map(|it| Obstacle::Box(it.into())));
+    let obstacle = only(given, "needs exactly one of mask, height_map, circle, rect, polygon, sphere and box")?;
     Ok(ObstacleTable { obstacle, range: range.map_or([0.0, 1.0], |range| range.0) })
 });
 
@@ -213,12 +214,4 @@ table!(Inlet, { circle: Round<2>, rect: Corners<2>, polygon: Points, rate: f64 }
 
 table!(Goal, { circle: Round<2>, rect: Corners<2>, polygon: Points, rate: f64 } => {
     Ok(Goal { shape: only(shapes(circle, rect, polygon), ONE_SHAPE)?, rate })
-});
-
-table!(Emitter, { circle: Round<2>, rect: Corners<2>, polygon: Points, sphere: Round<3>, r#box: Corners<3>, count: u64 } => {
-    let sphere = sphere.map(|sphere| Region::Sphere { center: sphere.center.0.into(), radius: sphere.radius });
-    let solid = r#box.map(|corners| Region::Box { min: corners.min.0.into(), max: corners.max.0.into() });
-    let mut given = shapes(circle, rect, polygon).map(Region::Shape).chain(sphere).chain(solid).peekable();
-    let region = if given.peek().is_none() { Region::Everywhere } else { only(given, "can have only one shape")? };
-    Ok(Emitter::new(region, count.unwrap_or(100_000)))
 });

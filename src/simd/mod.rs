@@ -7,6 +7,7 @@
 mod fill;
 mod lanes;
 pub(crate) mod sine;
+mod triple;
 
 use std::sync::Arc;
 
@@ -14,6 +15,7 @@ pub(crate) use fearless_simd::prelude::*;
 pub(crate) use fearless_simd::{Level, dispatch, f32x4};
 pub(crate) use fill::{Kernel, Row};
 pub(crate) use lanes::{BATCH, Batch, F, Lanes, U, cell_and_fraction, nearest_turn, splat, transpose, vectors};
+pub(crate) use triple::{Mask, Triple};
 
 use crate::{Error, Result};
 

@@ -70,7 +70,7 @@ fn the_demo_needs_no_graphics_driver() {
     let without_driver = |line| folder.command(line).env("WGPU_BACKEND", "noop").output().unwrap();
     assert_eq!(without_driver("noise -o a.png --backend gpu").status.code(), Some(1));
     assert!(without_driver("demo").status.success());
-    for name in ["clouds", "coast", "straits", "river", "swamp", "particles", "classic-sea", "open-sea"] {
+    for name in ["clouds", "coast", "straits", "river", "swamp", "leaves", "smoke", "classic-sea", "open-sea"] {
         let picture = folder.image(&format!("demo/{name}-preview.png")).to_luma8();
         let values: Vec<_> = picture.iter().map(|&value| value.into()).collect();
         assert!(covariance(&values, &values) > 200.0, "{name} is blank");

@@ -2,8 +2,9 @@
 
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
-use eddyline::glam::{DVec2, DVec3, Vec2};
-use eddyline::{Backend, Cpu, Field, Flow, FlowMap, Gpu, Grid, Obstacle, Recipe};
+use eddyline::glam::{DVec2, DVec3, Vec2, Vec4};
+use eddyline::wgpu::{self, util::DeviceExt};
+use eddyline::{Backend, Cpu, Field, Flow, FlowMap, Gpu, GpuField, Grid, Obstacle, Recipe};
 
 /// The reference, each instruction set, and each adapter.
 ///
@@ -23,6 +24,63 @@ pub fn backends() -> MutexGuard<'static, Vec<Backend>> {
 
 pub fn gpus(backends: &[Backend]) -> impl Iterator<Item = &Gpu> {
     backends.iter().filter_map(|backend| if let Backend::Gpu(gpu) = backend { Some(gpu) } else { None })
+}
+
+pub fn submit(gpu: &Gpu, record: impl FnOnce(&mut wgpu::CommandEncoder)) {
+    let mut encoder = gpu.device().create_command_encoder(&Default::default());
+    record(&mut encoder);
+    gpu.queue().submit([encoder.finish()]);
+}
+
+/// Runs a throwaway kernel once for each of `inputs`. `body` reads `input` and writes `result`: arrays of vectors.
+pub fn run_wgsl<const N: usize, const M: usize>(
+    gpu: &Gpu,
+    library: &str,
+    body: &str,
+    inputs: &[[Vec4; N]],
+) -> Vec<[Vec4; M]> {
+    let source = format!(
+        "{library}
+        @group(0) @binding(0) var<storage> test_inputs: array<array<vec4<f32>, {N}>>;
+        @group(0) @binding(1) var<storage, read_write> test_results: array<array<vec4<f32>, {M}>>;
+        @compute @workgroup_size(1) fn main(@builtin(workgroup_id) id: vec3<u32>) {{
+            let input = test_inputs[id.x];
+            var result: array<vec4<f32>, {M}>;
+            {body}
+            test_results[id.x] = result;
+        }}"
+    );
+    let device = gpu.device();
+    let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
+        label: None,
+        source: wgpu::ShaderSource::Wgsl(source.into()),
+    });
+    let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+        label: None,
+        layout: None,
+        module: &module,
+        entry_point: None,
+        compilation_options: Default::default(),
+        cache: None,
+    });
+    let (contents, usage) = (bytemuck::cast_slice(inputs), wgpu::BufferUsages::STORAGE);
+    let given = device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage });
+    let results = GpuField::new(gpu, &vec![DVec2::ZERO; inputs.len()], 4 * M).unwrap();
+    let entries = [(0, &given), (1, results.buffers().next().unwrap().1)];
+    let entries =
+        entries.map(|(binding, buffer)| wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() });
+    let group = device.create_bind_group(&wgpu::BindGroupDescriptor {
+        label: None,
+        layout: &pipeline.get_bind_group_layout(0),
+        entries: &entries,
+    });
+    submit(gpu, |encoder| {
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        pass.set_pipeline(&pipeline);
+        pass.set_bind_group(0, &group, &[]);
+        pass.dispatch_workgroups(inputs.len() as u32, 1, 1);
+    });
+    bytemuck::pod_collect_to_vec(results.read().unwrap().values())
 }
 
 pub fn recipe(text: &str) -> Recipe {

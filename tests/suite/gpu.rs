@@ -8,12 +8,6 @@ use eddyline::{
 
 use crate::common::*;
 
-fn submit(gpu: &Gpu, record: impl FnOnce(&mut wgpu::CommandEncoder)) {
-    let mut encoder = gpu.device().create_command_encoder(&Default::default());
-    record(&mut encoder);
-    gpu.queue().submit([encoder.finish()]);
-}
-
 fn buffer(gpu: &Gpu, size: u64, usage: BufferUsages) -> wgpu::Buffer {
     gpu.device().create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false })
 }
@@ -39,14 +33,13 @@ fn several_calls_in_one_encoder_each_keep_their_own_parameters() {
     let (grid, noise, flow, ocean) =
         (&scene.grid, scene.build_noise().unwrap(), scene.build_flow(&cpu).unwrap(), scene.build_ocean().unwrap());
     let points = Random(1).ground(100, 0.0, 256.0);
+    let tracers = scene.particles.starting_at(&points);
     for gpu in gpus(&backends()) {
         let [values, early, late] = [3, 2, 2].map(|channels| GpuField::new(gpu, grid, channels).unwrap());
         let (queries, uploaded) =
             (GpuField::new(gpu, &points, Water::CHANNELS).unwrap(), GpuFlow::new(gpu, &flow).unwrap());
-        let (mut sea, mut particles) = (
-            GpuSea::new(gpu, &ocean, grid).unwrap(),
-            GpuParticles::new(gpu, &scene.particles, &flow, &points).unwrap(),
-        );
+        let (mut sea, mut particles) =
+            (GpuSea::new(gpu, &ocean, grid).unwrap(), GpuParticles::new(gpu, &tracers, &flow, None).unwrap());
         submit(gpu, |encoder| {
             noise.encode(encoder, &values).unwrap();
             uploaded.encode(encoder, &early, 1.0).unwrap();
@@ -57,16 +50,23 @@ fn several_calls_in_one_encoder_each_keep_their_own_parameters() {
             particles.encode(encoder, 20, DVec3::ZERO).unwrap();
             assert!(noise.encode(encoder, &early).is_err(), "the wrong number of channels");
         });
-        let mut stepped = Particles::new(&scene.particles, &flow, &points, &cpu).unwrap();
+        let mut stepped = Particles::new(&tracers, &flow, None, &cpu).unwrap();
         stepped.step(60).unwrap();
         for (got, expected) in [
             (&values, noise.sample(&cpu, grid)),
             (&early, flow.sample(&cpu, grid, 1.0)),
             (&late, flow.sample(&cpu, grid, 9.0)),
             (sea.field(), ocean.sample(&cpu, grid, 2.0)),
-            (particles.field(), stepped.snapshot()),
         ] {
             below(difference(&got.read().unwrap(), &expected.unwrap()), 1e-4, gpu);
+        }
+        for (row, it) in particles.field().read().unwrap().samples().zip(stepped.living().unwrap()) {
+            let expected = [it.position.extend(it.size), it.velocity.extend(it.state as u8 as f32), it.color];
+            below(
+                worst(row.iter().zip(expected.map(|it| it.to_array()).concat()).map(|(a, b)| f64::from(a - b))),
+                1e-4,
+                gpu,
+            );
         }
         let heights = ocean.query(&cpu, &points, 5.0).unwrap().into_iter().map(|water| f64::from(water.height));
         below(worst(channel(&queries.read().unwrap(), 0).into_iter().zip(heights).map(|(a, b)| a - b)), 1e-4, gpu);
@@ -123,18 +123,20 @@ fn chunks_change_no_bit() {
     let points = Random(2).space(25_000, -99.0, 99.0);
     let bake = |backend: &Backend| {
         let wind = deep.build_flow(backend).unwrap();
-        let mut particles = Particles::new(&deep.particles, &wind, &points, backend).unwrap();
+        let mut particles = Particles::new(&deep.particles.starting_at(&points), &wind, None, backend).unwrap();
         particles.step(2).unwrap();
-        let noise = deep.build_noise().unwrap();
+        let (noise, mut spray) = (deep.build_noise().unwrap(), example("spray").build_particles(backend).unwrap());
+        spray.step(30).unwrap();
         let fields = [
             noise.sample(backend, &deep.grid),
             noise.sample(backend, &points),
             particles.snapshot(),
+            spray.snapshot(),
             flat.build_ocean().unwrap().sample(backend, &flat.grid, 1.0),
         ];
-        fields.map(Result::unwrap)
+        fields.map(|field| bytemuck::pod_collect_to_vec::<f32, u32>(field.unwrap().values()))
     };
-    assert_eq!(bake(&whole), bake(&cut));
+    assert!(bake(&whole) == bake(&cut));
 }
 
 #[test]

@@ -7,7 +7,7 @@ use crate::common::*;
 
 fn particles<'a>(text: &str, starts: impl Into<Samples<'a>>, backend: &Backend) -> Particles {
     let recipe = recipe(text);
-    Particles::new(&recipe.particles, &recipe.build_flow(backend).unwrap(), starts, backend).unwrap()
+    Particles::new(&recipe.particles.starting_at(starts), &recipe.build_flow(backend).unwrap(), None, backend).unwrap()
 }
 
 #[test]
@@ -113,9 +113,7 @@ fn none_at_all_and_257_emitters_both_work() {
         .collect();
     for backend in backends().iter() {
         for (text, count) in [("[particles]", 0), (emitters.as_str(), 514)] {
-            let recipe = recipe(text);
-            let starts = recipe.particles.emit(&recipe.build_flow(backend).unwrap()).unwrap();
-            let mut particles = particles(text, starts, backend);
+            let mut particles = recipe(text).build_particles(backend).unwrap();
             assert!(particles.positions().unwrap().iter().enumerate().all(|(index, at)| at.x as usize == index / 2));
             particles.step(2).unwrap();
             assert_eq!(particles.snapshot().unwrap().shape(), [count]);
@@ -129,8 +127,7 @@ fn emitters_refuse_land_and_impossible_counts() {
     for (emitter, message) in
         [("circle = { center = [9, 9], radius = 2 }", "is on land"), ("count = 999999999999", "the most is")]
     {
-        let recipe = recipe(&format!("{rock}{emitter}"));
-        let error = recipe.particles.emit(&recipe.build_flow(&Backend::cpu()).unwrap()).unwrap_err();
+        let error = recipe(&format!("{rock}{emitter}")).build_particles(&Backend::cpu()).unwrap_err();
         assert!(error.to_string().contains(message), "{error}");
     }
 }

@@ -1,5 +1,5 @@
 use eddyline::glam::{DVec2, DVec3, dvec2};
-use eddyline::{Backend, Error, Particles, Recipe};
+use eddyline::{Backend, Error, Recipe};
 
 use crate::common::*;
 
@@ -7,7 +7,7 @@ use crate::common::*;
 fn refusal(text: &str) -> String {
     let built = Recipe::parse(text, ".").and_then(|recipe| {
         recipe.build_noise()?;
-        recipe.build_flow(&Backend::cpu())?;
+        recipe.build_particles(&Backend::cpu())?;
         recipe.build_ocean()
     });
     let error = built.expect_err(text);
@@ -45,6 +45,17 @@ fn a_mistake_is_named_with_its_key_and_its_line() {
         ("[ocean.spectrum]\nheight = 2\nwind = 9", "line 3: ocean.spectrum.wind"),
         ("[ocean.spectrum]\nresolution = 100", "line 2: ocean.spectrum.resolution"),
         ("[ocean.spectrum]\nmodel = 'tma'", "line 2: ocean.spectrum.model"),
+        ("[particles]\ngravity = [0, -9.81, 0]", "line 2: particles.gravity: does nothing to a tracer"),
+        ("[particles]\nmotion = 'inertial'\nground = 0\ngravity = [0, -9]", "line 4: particles.gravity: needs 3"),
+        ("[particles]\nmotion = 'inertial'\nbounce = 1.5", "line 3: particles.bounce"),
+        ("[[particles.emitter]]\nrate = 5", "line 2: particles.emitter[0].rate: needs a lifetime"),
+        ("[[particles.emitter]]\nrate = 5\ncount = 5", "line 1: particles.emitter[0]: takes a count"),
+        ("[[particles.emitter]]\nrate = 1e9\nlifetime = 9", "line 2: particles.emitter[0].rate: asks for"),
+        ("[[particles.emitter]]\nsize = { from = 1, to = 2 }", "line 2: particles.emitter[0].size: runs over"),
+        ("[[particles.emitter]]\ncolor = [255, 0, 0]", "line 2: particles.emitter[0].color"),
+        ("[[particles.emitter]]\nlifetime = 1\npath.points = [[1, 1]]", "line 3: particles.emitter[0].path.points"),
+        ("[[obstacle]]\nsphere = { center = [0, 0, 0], radius = 1 }", "line 1: obstacle[0]: needs a volume"),
+        ("grid.size = [4, 4, 4]\n[[obstacle]]\nrect = { min = [0, 0], max = [1, 1] }", "line 2: obstacle[0]: is flat"),
         ("version = 2\nfuture = true", "line 1: version"),
     ] {
         let message = refusal(text);
@@ -83,9 +94,7 @@ fn a_seed_keeps_its_look() {
     let [flat, deep] = ["seed = 7", "seed = 7\ngrid.size = [4, 4, 4]"].map(recipe);
     let drawn = recipe("seed = 7\nocean.spectrum.waves = 16");
     let flow = flat.build_flow(&on).unwrap();
-    let first_particle =
-        Particles::new(&flat.particles, &flow, flat.particles.emit(&flow).unwrap(), &on).unwrap().positions().unwrap()
-            [0];
+    let first_particle = flat.build_particles(&on).unwrap().positions().unwrap()[0];
     let got = [
         flat.build_noise().unwrap().sample(&on, &[point]),
         deep.build_noise().unwrap().sample(&on, &[point.extend(7.8)]),

@@ -110,7 +110,8 @@ fn drifters_and_particles_go_around_a_u_shaped_wall() {
 
         let mut stepping = ParticleSpec::default();
         stepping.step = 0.5 / flow.max_speed();
-        let (mut particles, mut arrived) = (Particles::new(&stepping, &flow, &starts, backend).unwrap(), [false; 4]);
+        let (mut particles, mut arrived) =
+            (Particles::new(&stepping.starting_at(&starts), &flow, None, backend).unwrap(), [false; 4]);
         for _ in 0..400 {
             particles.step(4).unwrap();
             for (position, arrived) in particles.positions().unwrap().iter().zip(&mut arrived) {

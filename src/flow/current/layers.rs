@@ -3,9 +3,9 @@
 use glam::{DVec2, Vec2};
 
 use super::{Basin, drainage};
-use crate::flow::{Curve, Downhill, FlowSpec, Guide, Scene, reference};
-use crate::math::{Plane, SIDES, along_segment, curve, smoothstep};
-use crate::{Error, Grid, Result, check};
+use crate::flow::{Downhill, FlowSpec, Guide, Scene, reference};
+use crate::math::{Plane, SIDES, Spline, along_segment, smoothstep};
+use crate::{Grid, Result, check};
 
 /// A full stream in a valley, beside the run-off on the slopes.
 const STREAM_SPEED: f32 = 2.0;
@@ -43,23 +43,18 @@ pub(super) fn wanted(spec: &FlowSpec, scene: &Scene, basin: &Basin) -> Result<(P
 }
 
 fn guide(guide: &Guide, grid: &Grid) -> Result<Plane<Vec2>> {
-    check::coordinates("points", bytemuck::cast_slice(&guide.points))?;
     check::length("width", guide.width)?;
     check::speed("speed", guide.speed)?;
-    check::that(guide.points.iter().any(|&point| point != guide.points[0]), "points", "needs two different points")?;
-    let path = match guide.curve {
-        Curve::CatmullRom => curve::catmull_rom(&guide.points),
-        Curve::Bezier => curve::bezier(&guide.points).ok_or_else(|| {
-            Error::input("points", format!("a Bézier path has 2, 3, 4, 7, 10, ... points, not {}", guide.points.len()))
-        })?,
-    };
+    let path = Spline::new(guide.curve, &guide.points)?;
 
     // The speed is full out to a quarter of the width, and gone at three quarters. A guide narrower
     // than the cells is widened and slowed, so that it carries the same water.
     let width = guide.width.max(2.0 * grid.cell().truncate().max_element());
     let (reach, speed) = (0.75 * width, (guide.speed * guide.width / width) as f32);
     let mut nearest = Plane::from_fn(grid.width(), grid.height(), grid.is_tiled(), |_, _| (reach as f32, Vec2::ZERO));
-    for pair in curve::flatten(&path, width / 8.0).windows(2) {
+    let pieces = (8.0 * path.length() / width).ceil().clamp(16.0, 4096.0 * path.segments().len() as f64);
+    let stations: Vec<_> = path.evenly(pieces as usize).map(|t| (path.point(t), path.tangent(t))).collect();
+    for pair in stations.windows(2) {
         let ((start, start_tangent), (end, end_tangent)) = (pair[0], pair[1]);
         for offset in grid.images(start.min(end), start.max(end), reach)? {
             let (start, end) = (start + offset, end + offset);

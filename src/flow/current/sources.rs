@@ -102,7 +102,7 @@ fn patch(shape: &Shape, basin: &Basin) -> Result<Patch> {
     let mut touched = Patch::new();
     for offset in grid.images(low, high, 0.0)? {
         let cells = grid.cells_between(low + offset, high + offset);
-        touched.extend(cells.map(|(x, y)| ((x, y), shape.distance(grid.center(x, y) - offset))));
+        touched.extend(cells.map(|(x, y)| ((x, y), shape.signed_distance(grid.center(x, y) - offset))));
     }
     // A shape that slips between the cells' centres takes the nearest cells.
     let nearest = touched.iter().map(|&(_, distance)| distance).fold(grid.cell().truncate().length(), f64::min);

@@ -6,7 +6,7 @@ use super::Machine;
 use super::hierarchy::Hierarchy;
 use super::schedule::{DAMPING, OVERCORRECTION, Step, iteration};
 use crate::Result;
-use crate::gpu::{Binding, Dispatch, Gpu, Shader, shader, shader_struct};
+use crate::gpu::{Binding, Dispatch, Entry, Gpu, Pool, Shader, shader, shader_struct};
 
 pub(crate) static SHADER: Shader = shader!("kernels/solver");
 
@@ -95,12 +95,12 @@ impl Planner<'_> {
         let span = nodes.div_ceil(MOST_GROUPS).next_multiple_of(16 * WORKGROUP).max(WORKGROUP);
         let groups = nodes.div_ceil(span).max(1) as u32;
         let width = if level == 0 { self.hierarchy.system.width as u32 } else { 0 };
-        let sweep = self.gpu.uniform(&Sweep { nodes: nodes as u32, width, span: span as u32, groups, factor })?;
+        let sweep = Binding::uniform(&Sweep { nodes: nodes as u32, width, span: span as u32, groups, factor });
         let written = [result, &buffers.sums].map(|buffer| Binding::Write(buffer.clone()));
         let bindings: Vec<_> =
-            (0..).zip([&sweep].into_iter().chain(&buffers.matrix).chain(slots).chain(&written)).collect();
+            [&sweep].into_iter().chain(&buffers.matrix).chain(slots).chain(&written).cloned().collect();
         let workgroups = if entry.starts_with("settle") { 1 } else { groups };
-        self.gpu.dispatch((&SHADER, entry), &bindings, [workgroups, 1], nodes as u64 / 8)
+        self.gpu.dispatch(&Pool::default(), &Entry::new(SHADER, entry, &[]), &bindings, workgroups, nodes as u64 / 8)
     }
 
     fn step(&self, level: usize, step: Step) -> Result<Vec<Dispatch>> {

@@ -7,14 +7,14 @@ use crate::simd::*;
 #[derive(Clone)]
 pub(crate) struct Near {
     pub distance: Lanes,
-    pub normal: [Lanes; 2],
+    pub normal: [Lanes; 3],
     pub ramp: Lanes,
-    pub ramp_gradient: [Lanes; 2],
+    pub ramp_gradient: [Lanes; 3],
 }
 
 impl Near {
     pub(crate) const ZERO: Self =
-        Self { distance: Lanes::ZERO, normal: [Lanes::ZERO; 2], ramp: Lanes::ZERO, ramp_gradient: [Lanes::ZERO; 2] };
+        Self { distance: Lanes::ZERO, normal: [Lanes::ZERO; 3], ramp: Lanes::ZERO, ramp_gradient: [Lanes::ZERO; 3] };
 
     pub(crate) fn measure(&mut self, level: Level, walls: &Walls, points: &Batch) {
         dispatch!(level, simd => self.measure_with(simd, walls, points));
@@ -34,13 +34,13 @@ impl Near {
             }
         }
         if let Some(mask) = &walls.mask {
-            self.add_mask(simd, mask, per_band, points);
+            self.add_mask(simd, simd.level(), mask, per_band, points);
         }
         for at in vectors(simd, points.len) {
             let fourth = self.ramp.get(simd, at).recip();
             let ramp = fourth.sqrt().sqrt();
             self.ramp.set(simd, at, ramp);
-            for gradient in &mut self.ramp_gradient {
+            for gradient in &mut self.ramp_gradient[..2] {
                 gradient.set(simd, at, gradient.get(simd, at) * (fourth * ramp) * per_band);
             }
         }
@@ -87,8 +87,37 @@ impl Near {
     }
 
     #[inline(always)]
-    fn add_mask<S: Simd>(&mut self, simd: S, mask: &MaskDistance, per_band: f32, points: &Batch) {
-        let (width, last) = (mask.plane.width, mask.last_cell());
+    fn add_mask<S: Simd>(&mut self, simd: S, level: Level, mask: &MaskDistance, per_band: f32, points: &Batch) {
+        let mut shore = [Lanes::ZERO; 3];
+        mask.sample(level, points, &mut shore);
+        for at in vectors(simd, points.len) {
+            let [gap, x, y] = Triple::get(simd, &shore, at).0;
+            self.add_ramp(simd, at, gap * per_band, [x, y]);
+            let shrink = x.mul_add(x, y * y).max(1.0).sqrt().recip();
+            keep_nearer(simd, at, (gap, [x * shrink, y * shrink]), &mut self.distance, &mut self.normal);
+        }
+    }
+
+    /// Adds a wall `r` bands away to the sums.
+    #[inline(always)]
+    fn add_ramp<S: Simd>(&mut self, simd: S, at: usize, r: F<S>, direction: [F<S>; 2]) {
+        let (weight, pull) = ramp_term(simd, r);
+        self.ramp.add(simd, at, weight);
+        for axis in 0..2 {
+            self.ramp_gradient[axis].add_scaled(simd, at, direction[axis], pull);
+        }
+    }
+}
+
+impl MaskDistance {
+    /// The distance to the shore, then its gradient.
+    pub(crate) fn sample(&self, level: Level, points: &Batch, out: &mut [Lanes; 3]) {
+        dispatch!(level, simd => self.sample_with(simd, points, out));
+    }
+
+    #[inline(always)]
+    fn sample_with<S: Simd>(&self, simd: S, points: &Batch, out: &mut [Lanes; 3]) {
+        let (width, last) = (self.plane.width, self.last_cell());
         let (mut corners, mut fractions) = (Lanes([0u32; BATCH]), [Lanes::ZERO; 2]);
         for at in vectors(simd, BATCH) {
             let mut corner = U::<S>::splat(simd, 0);
@@ -96,7 +125,7 @@ impl Near {
                 let mut place = points.axes[axis].get(simd, at);
                 for half in &mut place {
                     *half =
-                        half.mul_add(mask.rate[axis], mask.shift[axis]).max(1.0 + 1e-9).min(last[axis] + 1.0 - 1e-9);
+                        half.mul_add(self.rate[axis], self.shift[axis]).max(1.0 + 1e-9).min(last[axis] + 1.0 - 1e-9);
                 }
                 let (cell, fraction) = cell_and_fraction(simd, place, 1.0, -1.0);
                 corner += cell * if axis == 0 { 1 } else { width as u32 };
@@ -112,7 +141,7 @@ impl Near {
                 let mut block = [f32x4::splat(simd, 0.0); 4];
                 for lane in 0..4 {
                     block[lane] =
-                        f32x4::from_slice(simd, &mask.plane.texels[corners[quad + lane] as usize + row * width..][..4]);
+                        f32x4::from_slice(simd, &self.plane.texels[corners[quad + lane] as usize + row * width..][..4]);
                 }
                 for (tap, lanes) in taps[row].iter_mut().zip(transpose(block)) {
                     lanes.store_slice(&mut tap[quad..quad + 4]);
@@ -130,27 +159,20 @@ impl Near {
                 (values[row], slopes[row]) = catmull_rom(simd, taps, fractions[0].get(simd, at));
             }
             let (rise, y_slope) = catmull_rom(simd, values, fractions[1].get(simd, at));
-            let x = catmull_rom(simd, slopes, fractions[1].get(simd, at)).0 * mask.rate.x as f32;
-            let (gap, y) = (base + rise, y_slope * mask.rate.y as f32);
-            self.add_ramp(simd, at, gap * per_band, [x, y]);
-            let shrink = x.mul_add(x, y * y).max(1.0).sqrt().recip();
-            keep_nearer(simd, at, (gap, [x * shrink, y * shrink]), &mut self.distance, &mut self.normal);
+            let x = catmull_rom(simd, slopes, fractions[1].get(simd, at)).0 * self.rate.x as f32;
+            Triple([base + rise, x, y_slope * self.rate.y as f32]).set(simd, out, at);
         }
     }
+}
 
-    /// Adds a wall `r` bands away to the sums.
-    #[inline(always)]
-    fn add_ramp<S: Simd>(&mut self, simd: S, at: usize, r: F<S>, direction: [F<S>; 2]) {
-        let r = r.max(LEAST_RAMP as f32).min(1.0);
-        let square = r * r;
-        let inverse = (r * square.mul_add(3.0 / 8.0, -10.0 / 8.0).mul_add(square, 15.0 / 8.0)).recip();
-        let fourth = (inverse * inverse) * (inverse * inverse);
-        let pull = fourth * inverse * (square - 1.0) * (square - 1.0) * (15.0 / 8.0);
-        self.ramp.add(simd, at, fourth - 1.0);
-        for axis in 0..2 {
-            self.ramp_gradient[axis].add_scaled(simd, at, direction[axis], pull);
-        }
-    }
+/// The weight a⁻⁴ − 1 of a wall `r` bands away, and minus a quarter of its derivative.
+#[inline(always)]
+pub(in crate::flow) fn ramp_term<S: Simd>(_: S, r: F<S>) -> (F<S>, F<S>) {
+    let r = r.max(LEAST_RAMP as f32).min(1.0);
+    let square = r * r;
+    let inverse = (r * square.mul_add(3.0 / 8.0, -10.0 / 8.0).mul_add(square, 15.0 / 8.0)).recip();
+    let fourth = (inverse * inverse) * (inverse * inverse);
+    (fourth - 1.0, fourth * inverse * (square - 1.0) * (square - 1.0) * (15.0 / 8.0))
 }
 
 #[inline(always)]
@@ -159,7 +181,7 @@ fn keep_nearer<S: Simd>(
     at: usize,
     (gap, away): (F<S>, [F<S>; 2]),
     distance: &mut Lanes,
-    normal: &mut [Lanes; 2],
+    normal: &mut [Lanes],
 ) {
     let nearer = gap.simd_lt(distance.get(simd, at));
     distance.set(simd, at, nearer.select(gap, distance.get(simd, at)));

@@ -11,7 +11,7 @@ const MARGIN: usize = 3;
 
 /// Metres to the shore at each texel, negative on land, for a Catmull-Rom spline to pass through.
 #[derive(Clone, Debug)]
-pub(in crate::flow) struct MaskDistance {
+pub(crate) struct MaskDistance {
     pub plane: Plane<f32>,
     /// `position * rate + shift` is in texels from the centre of the plane's first.
     pub rate: DVec2,
@@ -44,7 +44,7 @@ impl MaskDistance {
 
 fn coverage(obstacle: &Obstacle, grid: &Grid) -> Result<Option<Plane<f32>>> {
     Ok(match obstacle {
-        Obstacle::Shape(_) => None,
+        Obstacle::Shape(_) | Obstacle::Sphere(_) | Obstacle::Box(_) => None,
         Obstacle::Mask(mask) => Some(mask.plane("mask", 1, grid, |texel| texel[0].clamp(0.0, 1.0))?),
         Obstacle::Terrain { height_map, water_level } => {
             let depth = depth(height_map, *water_level, grid)?;

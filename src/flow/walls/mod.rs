@@ -3,12 +3,13 @@
 //! Each edge, circle and mask has its own ramp aᵢ. They merge as a = (1 + Σ (aᵢ⁻⁴ − 1))^(−1/4),
 //! which is aᵢ where only one is near, zero on every wall, and free of the creases of a minimum.
 
-pub(super) mod cpu;
+pub(crate) mod cpu;
 mod mask;
-pub(super) mod reference;
+pub(crate) mod reference;
 
 use glam::DVec2;
-pub(super) use mask::{MaskDistance, notes_on_images, water_depth};
+pub(crate) use mask::MaskDistance;
+pub(super) use mask::{notes_on_images, water_depth};
 
 use super::{Edges, Obstacle};
 use crate::math::Plane;
@@ -21,17 +22,17 @@ pub(super) const SHORE_CELLS: f64 = 6.0;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Walls {
-    pub(super) outlines: Vec<Outline>,
-    pub(super) mask: Option<MaskDistance>,
+    pub outlines: Vec<Outline>,
+    pub mask: Option<MaskDistance>,
     /// The width of the ramp, in metres.
     pub(super) band: f64,
     /// An outline farther than this, in metres, is reported as this far.
-    pub(super) reach: f64,
+    pub reach: f64,
 }
 
 /// A closed outline, swollen by `swell` metres.
 #[derive(Clone, Debug)]
-pub(super) struct Outline {
+pub(crate) struct Outline {
     pub vertices: Vec<DVec2>,
     pub swell: f64,
     /// Whether the solid is outside it.
@@ -41,7 +42,7 @@ pub(super) struct Outline {
 }
 
 impl Outline {
-    pub(super) fn edges(&self) -> impl Iterator<Item = (DVec2, DVec2)> {
+    pub(crate) fn edges(&self) -> impl Iterator<Item = (DVec2, DVec2)> {
         self.vertices.iter().copied().zip(self.vertices.iter().copied().cycle().skip(1))
     }
 }
@@ -52,7 +53,6 @@ impl Walls {
         let closed = edges == Edges::Closed;
         check::that(!(closed && grid.is_tiled()), "flow.edges", "cannot be closed on a grid that tiles")?;
         check::that(!closed || grid.dimensions() == 2, "flow.edges", "can be closed only on a 2D grid")?;
-        check::that(obstacles.is_empty() || grid.dimensions() == 2, "obstacle[0]", "needs a 2D grid")?;
         let reach = (SHORE_CELLS * grid.cell().truncate().max_element()).max(band.unwrap_or(0.0));
 
         let mut outlines = check::each("obstacle", obstacles, |obstacle| match obstacle {

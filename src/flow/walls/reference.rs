@@ -53,13 +53,13 @@ pub(crate) fn near(walls: &Walls, point: DVec2) -> Near {
 }
 
 /// Bridson, Hourihan and Nordenstam (2007), equation 4, and its derivative.
-fn ramp(r: f64) -> (f64, f64) {
+pub(in crate::flow) fn ramp(r: f64) -> (f64, f64) {
     let r = r.clamp(LEAST_RAMP, 1.0);
     ((15.0 * r - 10.0 * r.powi(3) + 3.0 * r.powi(5)) / 8.0, 15.0 / 8.0 * (1.0 - r * r).powi(2))
 }
 
 /// The Catmull-Rom spline through the mask's distances, and its gradient.
-fn mask_distance(mask: &MaskDistance, point: DVec2) -> (f64, DVec2) {
+pub(crate) fn mask_distance(mask: &MaskDistance, point: DVec2) -> (f64, DVec2) {
     let place = point * mask.rate + mask.shift;
     let cell = place.floor().clamp(DVec2::ONE, mask.last_cell());
     let place = place.clamp(cell, cell + 1.0);

@@ -120,9 +120,10 @@ impl Kernel<{ Water::CHANNELS }> for QueryKernel<'_> {
 
         probe.len = points.len;
         (0..points.len).for_each(|lane| aim(&mut probe, lane, lane, seekers[lane].offset));
-        let [height, normal @ .., x, y, z, residual, folded] = out;
+        let [height, normal @ .., x, y, z, residual, folded, breaking] = out;
         let mut velocity = [Lanes::ZERO; 3];
         self.surface.jet(level, &probe, &mut jet, Some(&mut velocity));
+        self.surface.finish(level, &jet, 0..points.len, std::array::from_mut(breaking));
         (*height, [*x, *y, *z]) = (jet[0][1], velocity);
         dispatch!(level, simd => for at in vectors(simd, points.len) {
             for (normal, part) in normal.iter_mut().zip(normalize(simd, across(simd, &jet, at))) {

@@ -1,0 +1,161 @@
+// An emitter's rows: who is alive, and where each is born. See `src/particles/schedule.rs` and `nursery.rs`.
+//
+// The axes are the flow's: the world's in a volume, and otherwise the ground's two and then the height.
+
+override DIMENSIONS = 2u; // the particles' own
+override BIRTHS = false;  // whether these steps have any
+
+const STEPS_AT_ONCE = 32u;
+const MOST_DRAWS = 32u;
+
+const GONE = 0u;
+const AIRBORNE = 1u;
+const GROUNDED = 2u;
+const FLOATING = 3u;
+const SPROUTING = 4u; // spray that has yet to ask the water whether it lives
+
+const ROLL_PLACE = 0u;
+const ROLL_VELOCITY = 1u;
+const ROLL_SPRAY = 2u;
+const ROLL_ARC = 3u;
+
+struct Physics {
+    origin: Fixed,           // m: reported positions are from here
+    ground: Fixed,           // m, on every axis
+    halves: vec4<u32>,       // how many half steps each stage looks ahead: the flow's moment
+    weights: vec4<f32>,      // each stage's share of the flow that moves the position
+    late_weights: vec4<f32>, // and of that which changes the velocity
+    gravity: vec3<f32>,      // m/s²
+    drag: f32,               // 1/s
+    skyward: vec3<f32>,
+    max_speed: f32,          // m/s
+    kick: vec3<f32>,         // m/s
+    dt: f32,                 // s
+    bounce: f32,
+    friction: f32,
+    skin: f32,               // m to keep from a surface
+    sight: f32,              // m within which obstacles are known
+    sea_top: f32,            // m
+    steps: u32,
+}
+
+struct Emitter {
+    origin: Fixed,       // m: its table's places are from here
+    goal: Fixed,         // m: where an arc lands
+    colors: mat2x4<f32>, // at birth and at death
+    cell: vec3<f32>,     // m
+    radius: f32,         // m
+    velocity: vec3<f32>, // m/s
+    spread: f32,         // m/s
+    table: vec4<u32>,    // where the cells end, then the outline, the curve to be born on, and the path
+    easings: vec3<u32>,  // of the size, the colour and the route
+    route: u32,          // 0 none, 1 path, 2 arc
+    sizes: vec2<f32>,    // m
+    reach: f32,          // m
+    per_lifetime: f32,   // 1/s
+    first: u32,
+    rows: u32,
+    dice: u32,
+    interval: f32,       // s between births
+    spray: u32,
+}
+
+struct Beat {
+    latest: u32,
+    head: u32,
+    newborn: u32,
+    living: u32,
+    since: vec4<f32>, // s; the first is enough
+}
+
+struct Body {
+    position: Fixed,     // m
+    velocity: vec3<f32>, // m/s
+    status: u32,
+}
+
+@group(0) @binding(8) var<uniform> physics: Physics;
+@group(0) @binding(9) var<uniform> emitter: Emitter;
+@group(0) @binding(10) var<storage> table: array<vec4<f32>>; // m
+@group(0) @binding(11) var<uniform> beats: array<Beat, STEPS_AT_ONCE>;
+
+fn moved(position: Fixed, shift: vec3<f32>) -> Fixed {
+    return fixed_add(position, fixed_from_f32(shift));
+}
+
+fn limited(velocity: vec3<f32>) -> vec3<f32> {
+    return select(velocity, velocity * (physics.max_speed / max(length(velocity), 1e-18)), length(velocity) > physics.max_speed);
+}
+
+// How many births ago the particle in `sample` came.
+fn rank_of(beat: Beat, sample: u32) -> u32 {
+    let row = chunk.first + sample - emitter.first;
+    return beat.head - row + select(0u, emitter.rows, row > beat.head);
+}
+
+fn age_of(beat: Beat, rank: u32) -> f32 {
+    return beat.since.x + f32(rank) * emitter.interval;
+}
+
+fn roll(beat: Beat, rank: u32, purpose: u32) -> u32 {
+    return random_with(random_with(emitter.dice, beat.latest - rank), purpose);
+}
+
+// The offset at `share` of the track in `table[first..end]`, and its derivative.
+fn track_at(first: u32, end: u32, share: f32) -> mat2x3<f32> {
+    let count = (end - first) / 4u;
+    let index = min(u32(share * f32(count)), count - 1u);
+    let t = share * f32(count) - f32(index);
+    let at = first + 4u * index;
+    // The other points are from its start, so that the derivative keeps its digits.
+    let start = table[at].xyz;
+    let piece = Bezier(vec3(0.0), table[at + 1u].xyz, table[at + 2u].xyz, table[at + 3u].xyz);
+    let derivative = bezier_derivative(piece, min(t, 1.0));
+    return mat2x3(start + bezier_point(piece, min(t, 1.0)) + derivative * max(t - 1.0, 0.0), derivative * f32(count));
+}
+
+fn fits(offset: vec3<f32>) -> bool {
+    var is_inside = emitter.table.x == emitter.table.y;
+    var start = table[emitter.table.y - 1u].xy;
+    for (var index = emitter.table.x; index < emitter.table.y; index++) {
+        let end = table[index].xy;
+        let past_start = offset.y > start.y;
+        let to_the_left = (end.x - start.x) * (offset.y - start.y) > (end.y - start.y) * (offset.x - start.x);
+        is_inside = is_inside != (past_start != (offset.y > end.y) && past_start == to_the_left);
+        start = end;
+    }
+    return is_inside && length(offset) <= emitter.radius && walls_near(placed(flow.domain, moved(emitter.origin, offset))).wall.x > 0.0;
+}
+
+fn cell_of(dice: u32) -> u32 {
+    return 2u * (random_with(dice, 3u) % (emitter.table.x / 2u));
+}
+
+fn birthplace(dice: u32) -> vec3<f32> {
+    for (var attempt = 0u; attempt < MOST_DRAWS; attempt++) {
+        let draw = random_with(dice, attempt);
+        var offset = table[cell_of(draw)].xyz + emitter.cell * random_in_cube(draw);
+        if emitter.table.z > emitter.table.y {
+            offset = track_at(emitter.table.y, emitter.table.z, random_unit(draw))[0];
+        }
+        if fits(offset) {
+            return offset;
+        }
+    }
+    return table[cell_of(dice) + 1u].xyz;
+}
+
+// Deaths and births. Gives how much of the step the particle lives through, in s.
+fn begin_step(body: ptr<function, Body>, beat: Beat, rank: u32) -> f32 {
+    if rank >= beat.living {
+        (*body).status = GONE;
+    } else if BIRTHS && rank < beat.newborn {
+        if emitter.table.x > 0u {
+            (*body).position = moved(emitter.origin, birthplace(roll(beat, rank, ROLL_PLACE)));
+        }
+        (*body).velocity = limited(emitter.velocity + emitter.spread * random_in_ball(roll(beat, rank, ROLL_VELOCITY), DIMENSIONS));
+        (*body).status = select(AIRBORNE, SPROUTING, emitter.spray != 0u);
+        return select(min(age_of(beat, rank), physics.dt), 0.0, emitter.spray != 0u);
+    }
+    return physics.dt;
+}

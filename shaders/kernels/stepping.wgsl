@@ -1,0 +1,99 @@
+// One step of one particle. `moment` is the flow's at the step's start. `src/particles/reference/` has the reasoning.
+
+override STAGES = 1u;
+override BOUNDS = 0u; // 0 none, 1 clamp, 2 wrap, 3 kill
+
+// The sea's surface for one particle's step.
+struct Surf {
+    offset: vec3<f32>,   // m from the particle to a point of it at the step's end
+    normal: vec3<f32>,   // zero if it is out of reach
+    velocity: vec3<f32>, // m/s
+    breaking: f32,
+}
+
+// A step closes at most half of the gap to the nearest wall, and never ends in a solid.
+fn keep_clear(position: Fixed, wall: vec4<f32>, free: vec3<f32>) -> vec3<f32> {
+    if !(EDGES || MASK || SOLIDS) || wall.x <= 0.0 {
+        return free;
+    }
+    let shift = free + wall.yzw * max(-dot(free, wall.yzw) - (wall.x - physics.skin) / 2.0, 0.0);
+    if length(shift) > wall.x / 2.0 && walls_near(placed(flow.domain, moved(position, shift))).wall.x <= 0.0 {
+        return normalize(shift) * wall.x / 2.0;
+    }
+    return shift;
+}
+
+fn step_tracer(position: Fixed, dt: f32, moment: u32) -> Fixed {
+    var first: Look;
+    var seen = vec3(0.0);
+    var shift = vec3(0.0);
+    for (var stage = 0u; stage < STAGES; stage++) {
+        let halves = physics.halves[stage];
+        let look = flow_at(moved(position, f32(halves) * dt / 2.0 * seen), moment + halves);
+        if stage == 0u {
+            first = look;
+        }
+        // A look that lands in a solid sees no flow, and would stall the particle for good.
+        seen = select(look.velocity, first.velocity, (EDGES || MASK || SOLIDS) && all(look.velocity == vec3(0.0)));
+        shift += physics.weights[stage] * dt * seen;
+    }
+    return moved(position, keep_clear(position, first.wall, shift));
+}
+
+// The steady flow that moves the particle as the real one does, and the one that speeds it up as that does.
+fn winds(body: Body, dt: f32, moment: u32) -> mat2x3<f32> {
+    var sums = mat2x3<f32>();
+    var seen = vec3(0.0);
+    for (var stage = 0u; stage != STAGES; stage++) {
+        let time = f32(physics.halves[stage]) * dt / 2.0;
+        let ahead = body.velocity * time + (physics.gravity + physics.drag * (seen - body.velocity)) * gains(time).y;
+        seen = flow_at(moved(body.position, ahead), moment + physics.halves[stage]).velocity;
+        sums += mat2x3(physics.weights[stage] * seen, physics.late_weights[stage] * seen);
+    }
+    return sums;
+}
+
+fn step_inertial(start: Body, dt: f32, moment: u32, surf: Surf) -> Body {
+    let wind = winds(start, dt, moment);
+    let gain = gains(dt);
+    var acceleration = physics.gravity + physics.drag * (wind[0] - start.velocity);
+    let last = start.velocity + acceleration * gain.x;
+    if length(last) > physics.max_speed && dt > 0.0 {
+        acceleration = (limited(last) - start.velocity) / gain.x;
+    }
+    var flight = Flight(start, vec3(0.0), mat3x3<f32>(), vec4(NEVER, surf.normal), surf.velocity);
+    if start.status == FLOATING {
+        flight.body.velocity = select(start.velocity, surf.offset / dt, upward() == vec3(1.0));
+        acceleration = vec3(0.0);
+    } else {
+        flight.body.status = AIRBORNE;
+        if SPLASH != 0u && dot(start.velocity * dt + acceleration * gain.y - surf.offset, surf.normal) < 0.0 {
+            flight.sea.x = dot(surf.velocity * dt - surf.offset, surf.normal);
+        }
+    }
+    flight.force = acceleration + physics.drag * flight.body.velocity;
+
+    let is_free = sweep(&flight, dt);
+    var velocity = flight.body.velocity + f32(is_free) * physics.drag * gain.x * (wind[1] - wind[0]);
+    if flight.body.status == FLOATING {
+        velocity = surf.velocity + wind[0] * (1.0 - upward());
+    }
+    return Body(flight.body.position, limited(velocity), flight.body.status);
+}
+
+fn confined(free: Body) -> Body {
+    var body = free;
+    let far_corner = fixed_add(flow.domain.origin, domain_extent(flow.domain));
+    let is_bounded = vec3(true, true, VOLUME);
+    let below = fixed_is_negative(fixed_sub(body.position, flow.domain.origin)) & is_bounded;
+    let above = fixed_is_negative(fixed_sub(far_corner, body.position)) & is_bounded;
+    if BOUNDS == 1u {
+        body.position = fixed_select(fixed_select(body.position, flow.domain.origin, below), far_corner, above);
+        body.velocity = select(body.velocity, vec3(0.0), below | above);
+    } else if BOUNDS == 2u && any(below | above) {
+        body.position = fixed_select(body.position, domain_wrap(flow.domain, body.position), below | above);
+    } else if BOUNDS == 3u && any(below | above) {
+        body.status = GONE;
+    }
+    return body;
+}

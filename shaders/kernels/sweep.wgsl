@@ -1,0 +1,210 @@
+// A flight through one step, from contact to contact. `src/particles/reference/sweep.rs` has the reasoning.
+
+override GROUND = false;
+override SEA = false;
+override SPLASH = 0u; // 0 none, 1 float, 2 kill
+
+const MOST_EVENTS = 48u;
+const LEAST_HOP = 1e-4f; // m
+const STILL = 1e-5f;     // m/s
+const ROUNDING = 1e-5f;
+const NEVER = 1e30f;
+
+struct Flight {
+    body: Body,
+    force: vec3<f32>,        // m/s²: the acceleration, before drag on its own velocity
+    supports: mat3x3<f32>,   // normals, newest first, or zeros
+    sea: vec4<f32>,          // the gap in m, or NEVER, then the normal
+    sea_velocity: vec3<f32>, // m/s
+}
+
+struct Search {
+    acceleration: vec3<f32>, // m/s²
+    reach: f32,              // m
+    time: f32,               // s to the first surface so far
+    plane: vec4<f32>,        // its gap in m, then its normal
+    is_sea: bool,
+}
+
+fn upward() -> vec3<f32> {
+    return select(vec3(0.0, 0.0, 1.0), vec3(0.0, 1.0, 0.0), VOLUME);
+}
+
+fn unit(vector: vec3<f32>) -> vec3<f32> {
+    return vector / max(length(vector), 1e-18);
+}
+
+// What an acceleration that starts at 1 adds in `time`: to the velocity, and to the position.
+fn gains(time: f32) -> vec2<f32> {
+    let z = physics.drag * time;
+    if z < 0.5 {
+        let second = 0.5 - z / 6.0 * (1.0 - z / 4.0 * (1.0 - z / 5.0 * (1.0 - z / 6.0 * (1.0 - z / 7.0 * (1.0 - z / 8.0)))));
+        return time * vec2(1.0 - z * second, time * second);
+    }
+    let first = (1.0 - exp(-min(z, 30.0))) / z;
+    return time * vec2(first, time * (1.0 - first) / z);
+}
+
+fn clip_to(supports: mat3x3<f32>, vector: vec3<f32>) -> vec3<f32> {
+    let slack = -ROUNDING * length(vector);
+    let off_newest = vector - supports[0] * min(dot(vector, supports[0]), 0.0);
+    let is_older = dot(off_newest, supports[1]) < slack;
+    let met = select(supports[2], supports[1], is_older);
+    if dot(off_newest, met) >= slack {
+        return off_newest;
+    }
+    let off_met = vector - met * min(dot(vector, met), 0.0);
+    let crease = unit(cross(supports[0], met));
+    let clipped = select(off_met, crease * dot(vector, crease), dot(off_met, supports[0]) < slack);
+    return select(clipped, vec3(0.0), dot(clipped, select(supports[1], supports[2], is_older)) < slack);
+}
+
+// With the supports' push and their friction, then a time within which friction cannot stop it.
+fn acceleration_of(flight: ptr<function, Flight>) -> vec4<f32> {
+    let velocity = (*flight).body.velocity;
+    let free = (*flight).force - physics.drag * velocity;
+    let along = clip_to((*flight).supports, free);
+    let grip = physics.friction * distance(free, along);
+    if grip == 0.0 {
+        return vec4(along, NEVER);
+    }
+    if length(velocity) < STILL {
+        (*flight).body.velocity = vec3(0.0);
+        return vec4(unit(along) * max(length(along) - grip, 0.0), NEVER);
+    }
+    return vec4(along - grip * unit(velocity), length(velocity) / max(grip - dot(along, unit(velocity)), 1e-18));
+}
+
+fn offer(search: ptr<function, Search>, plane: vec4<f32>, relative: vec3<f32>, is_sea: bool) {
+    let leaving = dot(relative, plane.yzw);
+    let pull = max(-dot((*search).acceleration, plane.yzw), 0.0);
+    let touches = plane.x < 2.0 * physics.skin;
+    let room = select(plane.x * (1.0 - ROUNDING) - physics.skin, 0.0, touches);
+    let arrival = sqrt(leaving * leaving + 2.0 * pull * room);
+    var time = NEVER;
+    if plane.x < physics.skin / 2.0 || (touches && leaving <= ROUNDING * length(relative)) {
+        time = 0.0;
+    } else if leaving < 0.0 {
+        time = 2.0 * room / max(arrival - leaving, 1e-18);
+    } else if pull > 1e-18 {
+        time = (arrival + leaving) / pull;
+    }
+    if time < (*search).time || (time == (*search).time && plane.x < (*search).plane.x) {
+        (*search).time = time;
+        (*search).plane = plane;
+        (*search).is_sea = is_sea;
+    }
+}
+
+// A surface at rest, whose solid is `depths` behind the supports.
+fn offer_still(search: ptr<function, Search>, plane: vec4<f32>, depths: vec3<f32>, velocity: vec3<f32>) {
+    if plane.x < (*search).reach && all(depths < vec3(physics.skin / 4.0)) {
+        offer(search, plane, velocity, false);
+    }
+}
+
+// A surface with no known ends is behind only a support that is parallel to it.
+fn endless_depths(plane: vec4<f32>, supports: mat3x3<f32>) -> vec3<f32> {
+    return select(vec3(0.0), vec3(plane.x), plane.yzw * supports > vec3(1.0 - 1e-6));
+}
+
+// Looks at everything, and gives how far the particle may go unchecked, in m.
+fn look_around(search: ptr<function, Search>, flight: Flight) -> f32 {
+    let velocity = flight.body.velocity;
+    let supports = flight.supports;
+    let position = placed(flow.domain, flight.body.position);
+    if SEA && flight.sea.x < NEVER / 2.0 {
+        offer(search, flight.sea, velocity - flight.sea_velocity, true);
+    }
+    if GROUND {
+        let plane = vec4(dot(fixed_to_f32(fixed_sub(flight.body.position, physics.ground)), upward()), upward());
+        offer_still(search, plane, endless_depths(plane, supports), velocity);
+    }
+    for (var index = 0u; SOLIDS && index < flow.solids; index++) {
+        let solid = solid_at(index);
+        let offset = fixed_to_f32(fixed_sub(position, solid.center));
+        let corners = solid.half * mat3x3(abs(supports[0]), abs(supports[1]), abs(supports[2]));
+        offer_still(search, solid_gap(solid, position), offset * supports - corners - solid.radius, velocity);
+    }
+    for (var index = 0u; EDGES && index < flow.edges; index++) {
+        let edge = edge_at(index);
+        let offset = vec3(fixed_to_f32(fixed_sub(position, edge.start)).xy, 0.0);
+        let plane = vec4(walls_segment(offset.xy, edge.tangent, edge.span) - vec3(edge.swell, 0.0, 0.0), 0.0);
+        let onward = max(vec3(edge.tangent * edge.span, 0.0) * supports, vec3(0.0));
+        offer_still(search, plane, offset * supports - onward - edge.swell, velocity);
+    }
+    if MASK {
+        let shore = mask_distance(position);
+        let plane = vec4(shore.x, unit(vec3(shore.yz, 0.0)));
+        offer_still(search, plane, endless_depths(plane, supports), velocity);
+        return min(physics.sight, max(shore.x, 0.5 / max(flow.mask.rate.x, flow.mask.rate.y)));
+    }
+    return physics.sight;
+}
+
+fn shift_by(flight: ptr<function, Flight>, shift: vec3<f32>, time: f32) {
+    (*flight).body.position = moved((*flight).body.position, shift);
+    (*flight).sea.x += dot(shift - (*flight).sea_velocity * time, (*flight).sea.yzw);
+}
+
+fn meet(flight: ptr<function, Flight>, plane: vec4<f32>, is_sea: bool) {
+    let normal = plane.yzw;
+    if plane.x < physics.skin / 2.0 {
+        shift_by(flight, normal * (physics.skin - plane.x), 0.0);
+    }
+    let water = select(vec3(0.0), (*flight).sea_velocity, is_sea);
+    let relative = (*flight).body.velocity - water;
+    let leaving = dot(relative, normal);
+    let press = -dot((*flight).force - physics.drag * (*flight).body.velocity, normal);
+    let rebound = physics.bounce * max(-leaving, 0.0);
+    let away = max(leaving, select(0.0, rebound, rebound * rebound >= 2.0 * press * LEAST_HOP));
+    let sliding = relative - normal * leaving;
+    let kept = max(1.0 - physics.friction * (away - leaving) / max(length(sliding), 1e-18), 0.0);
+
+    let rests = away <= 2.0 * ROUNDING * length(relative);
+    let before = (*flight).supports;
+    (*flight).supports = mat3x3<f32>();
+    if is_sea && (rests || SPLASH == 2u) {
+        (*flight).body.status = select(FLOATING, GONE, SPLASH == 2u);
+        (*flight).body.velocity = water;
+        (*flight).force = physics.drag * water;
+        (*flight).sea.x = NEVER;
+        return;
+    }
+    if rests {
+        (*flight).supports = mat3x3(normal, before[0], before[1]);
+    }
+    (*flight).body.velocity = clip_to((*flight).supports, water + sliding * kept + normal * away);
+    let status = (*flight).body.status;
+    if status != GONE && !(status == FLOATING && dot(normal, upward()) < 0.5) {
+        (*flight).body.status = select(AIRBORNE, GROUNDED, any(physics.gravity * (*flight).supports < vec3(0.0)));
+    }
+}
+
+// Gives whether it touched nothing.
+fn sweep(flight: ptr<function, Flight>, dt: f32) -> bool {
+    var left = dt;
+    var is_free = true;
+    for (var event = 0u; event < MOST_EVENTS; event++) {
+        let acceleration = acceleration_of(flight);
+        let pace = length((*flight).body.velocity) + length(acceleration.xyz) * left;
+        var search = Search(acceleration.xyz, pace * left + 2.0 * physics.skin, NEVER, vec4(NEVER), false);
+        let sight = look_around(&search, *flight);
+        if search.time == 0.0 {
+            meet(flight, search.plane, search.is_sea);
+            is_free = false;
+            continue;
+        }
+        let was_done = left == 0.0;
+        let time = min(min(left, search.time), min(acceleration.w, sight / max(pace, 1e-18)));
+        let gain = gains(time);
+        shift_by(flight, (*flight).body.velocity * time + acceleration.xyz * gain.y, time);
+        (*flight).body.velocity += acceleration.xyz * gain.x;
+        left -= time;
+        // Only a mask can be entered unseen, and is looked at once more.
+        if select(left == 0.0, was_done, MASK) {
+            break;
+        }
+    }
+    return is_free;
+}

@@ -1,0 +1,92 @@
+//! Kernels' sources, and the pipelines that are specialised from them.
+
+use super::{Binding, Gpu, failure};
+use crate::Result;
+
+/// WGSL source: some files of `shaders/`, joined.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Shader {
+    pub name: &'static str,
+    pub source: &'static str,
+}
+
+/// Joins files of `shaders/`, given without their extension.
+macro_rules! shader {
+    ($($file:literal),+) => {
+        $crate::gpu::Shader {
+            name: concat!($($file, " "),+),
+            source: concat!($(include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/", $file, ".wgsl"))),+),
+        }
+    };
+}
+
+pub(crate) use shader;
+
+/// An entry point, and what is fixed when it is compiled.
+#[derive(Clone, Debug)]
+pub(crate) struct Entry {
+    pub shader: Shader,
+    pub name: &'static str,
+    /// Values for the shader's `override`s.
+    pub constants: Vec<(&'static str, u32)>,
+    /// Replacements in the source, for types, which WGSL cannot override.
+    pub edits: Vec<(&'static str, &'static str)>,
+}
+
+impl Entry {
+    pub(crate) fn new(shader: Shader, name: &'static str, constants: &[(&'static str, u32)]) -> Self {
+        Self { shader, name, constants: constants.to_vec(), edits: Vec::new() }
+    }
+}
+
+pub(super) type PipelineKey = ([&'static str; 2], Vec<(&'static str, u32)>, Vec<(&'static str, &'static str)>);
+
+#[derive(Clone)]
+pub(super) struct Pipeline {
+    pub pipeline: wgpu::ComputePipeline,
+    pub layout: wgpu::BindGroupLayout,
+}
+
+impl Gpu {
+    /// Compiles `entry` the first time that it is asked for.
+    pub(super) fn pipeline(&self, entry: &Entry, bindings: &[Binding]) -> Result<Pipeline> {
+        let key = ([entry.shader.name, entry.name], entry.constants.clone(), entry.edits.clone());
+        let mut pipelines = self.0.pipelines.lock().map_err(failure)?;
+        if let Some(pipeline) = pipelines.get(&key) {
+            return Ok(pipeline.clone());
+        }
+        let (device, label, visibility) = (self.device(), Some(entry.name), wgpu::ShaderStages::COMPUTE);
+        let entries: Vec<_> = (0..)
+            .zip(bindings)
+            .map(|(binding, what)| wgpu::BindGroupLayoutEntry { binding, visibility, ty: what.layout(), count: None })
+            .collect();
+        let source = entry.edits.iter().fold(entry.shader.source.to_owned(), |text, (from, to)| text.replace(from, to));
+        let constants: Vec<_> = entry.constants.iter().map(|&(name, value)| (name, f64::from(value))).collect();
+        let compiled = self.guarded(|| {
+            let source = wgpu::ShaderSource::Wgsl(source.into());
+            let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &entries });
+            let groups =
+                wgpu::PipelineLayoutDescriptor { label, bind_group_layouts: &[Some(&layout)], immediate_size: 0 };
+            let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label,
+                layout: Some(&device.create_pipeline_layout(&groups)),
+                module: &device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source }),
+                entry_point: Some(entry.name),
+                // Every kernel writes its workgroup memory before it reads it.
+                compilation_options: wgpu::PipelineCompilationOptions {
+                    constants: &constants,
+                    zero_initialize_workgroup_memory: false,
+                },
+                cache: None,
+            });
+            Pipeline { pipeline, layout }
+        })?;
+        Ok(pipelines.entry(key).or_insert(compiled).clone())
+    }
+
+    /// How many pipelines have been compiled.
+    #[cfg(test)]
+    pub(crate) fn pipeline_count(&self) -> usize {
+        self.0.pipelines.lock().unwrap().len()
+    }
+}

@@ -1,0 +1,203 @@
+//! Flights from contact to contact, in SIMD. `reference/sweep.rs` has the reasoning. A lane either
+//! flies or meets a surface in each round, and a vector goes on until all of its lanes are done.
+
+use super::Stepper;
+use super::inertial::gains;
+use super::surfaces::{NO_SEA, Search};
+use crate::flow::cpu::place;
+use crate::particles::Splash;
+use crate::particles::system::{LEAST_HOP, MOST_EVENTS, ROUNDING, STILL, Status, System};
+use crate::simd::*;
+
+/// What a batch's sweep keeps between rounds. A flag is 0 or 1.
+pub(super) struct Flights {
+    pub force: [Lanes; 3],
+    supports: [[Lanes; 3]; 3],
+    /// In seconds.
+    left: Lanes,
+    is_active: Lanes,
+    pub is_free: Lanes,
+    /// A [`Status`] as a number.
+    status: Lanes,
+    pub sea_gap: Lanes,
+    pub sea_normal: [Lanes; 3],
+    pub sea_velocity: [Lanes; 3],
+}
+
+fn code(status: Status) -> f32 {
+    f32::from(status as u8)
+}
+
+impl Flights {
+    #[inline(always)]
+    pub(super) fn new(status: &[Status; BATCH], dt: Lanes) -> Self {
+        const ZEROS: [Lanes; 3] = [Lanes::ZERO; 3];
+        Self {
+            force: ZEROS,
+            supports: [ZEROS; 3],
+            left: dt,
+            is_active: Lanes(status.map(|status| f32::from(!matches!(status, Status::Gone | Status::Sprouting)))),
+            is_free: Lanes([1.0; BATCH]),
+            status: Lanes(
+                status.map(|status| code(if status == Status::Grounded { Status::Airborne } else { status })),
+            ),
+            sea_gap: Lanes([NO_SEA; BATCH]),
+            sea_normal: ZEROS,
+            sea_velocity: ZEROS,
+        }
+    }
+
+    pub(super) fn settle(&self, status: &mut [Status; BATCH]) {
+        *status = self.status.map(|code| Status::from_code(code as u32));
+    }
+}
+
+impl Stepper<'_> {
+    pub(super) fn sweep(&mut self, points: &mut Batch, velocity: &mut [Lanes; 3], flights: &mut Flights) {
+        let (level, system, scene) = (self.level, self.system, &self.system.flow.0);
+        let (mask, mut shore) = (scene.walls.as_ref().and_then(|walls| walls.mask.as_ref()), [Lanes::ZERO; 3]);
+        for _ in 0..MOST_EVENTS {
+            self.probe.clone_from(points);
+            place(level, scene, &mut self.probe);
+            mask.inspect(|mask| mask.sample(level, &self.probe, &mut shore));
+            let (mut shift, mut goes_on) = ([Lanes::ZERO; 3], false);
+            dispatch!(level, simd => {
+                for at in vectors(simd, points.len) {
+                    if flights.is_active.get(simd, at).simd_gt(0.0).any_true() {
+                        let mut flight = Flight::get(simd, system, flights, velocity, at);
+                        flight.round(flights, (points, &self.probe, &shore)).set(simd, &mut shift, at);
+                        flight.velocity.set(simd, velocity, at);
+                        goes_on |= flights.is_active.get(simd, at).simd_gt(0.0).any_true();
+                    }
+                }
+                for axis in 0..3 {
+                    for lane in 0..BATCH {
+                        points.axes[axis][lane] += f64::from(shift[axis][lane]);
+                    }
+                }
+            });
+            if !goes_on {
+                break;
+            }
+        }
+    }
+}
+
+/// One vector of a batch, in one round.
+pub(super) struct Flight<'a, S: Simd> {
+    pub simd: S,
+    pub system: &'a System,
+    pub at: usize,
+    pub velocity: Triple<S>,
+    pub supports: [Triple<S>; 3],
+    is_active: Mask<S>,
+}
+
+impl<'a, S: Simd> Flight<'a, S> {
+    #[inline(always)]
+    fn get(simd: S, system: &'a System, flights: &Flights, velocity: &[Lanes; 3], at: usize) -> Self {
+        let [newest, older, oldest] = &flights.supports;
+        let supports = [Triple::get(simd, newest, at), Triple::get(simd, older, at), Triple::get(simd, oldest, at)];
+        let is_active = flights.is_active.get(simd, at).simd_gt(0.0);
+        Self { simd, system, at, velocity: Triple::get(simd, velocity, at), supports, is_active }
+    }
+
+    /// Gives how far each moved. `places` is the points, their images in a tile, and the mask's shore there.
+    #[inline(always)]
+    fn round(&mut self, flights: &mut Flights, places: (&Batch, &Batch, &[Lanes; 3])) -> Triple<S> {
+        let (simd, at, system, zero) = (self.simd, self.at, self.system, splat(self.simd, 0.0));
+        let free = Triple::get(simd, &flights.force, at) - self.velocity * splat(simd, system.drag as f32);
+        let ((acceleration, until_stop), left) = (self.acceleration(free), flights.left.get(simd, at));
+        let pace = acceleration.length().mul_add(left, self.velocity.length());
+        let mut search = Search::new(self, acceleration, pace * left);
+        let sight = search.run(flights, places);
+        let Search { time: until_hit, gap, normal, is_sea, .. } = search;
+
+        let meets = self.is_active & until_hit.simd_eq(0.0);
+        let time =
+            (self.is_active & !meets).select(left.min(until_hit).min(until_stop).min(sight / pace.max(1e-18)), zero);
+        let (to_velocity, to_position) = gains(simd, system.drag as f32, time);
+        let mut shift = self.velocity * time + acceleration * to_position;
+        self.velocity = self.velocity + acceleration * to_velocity;
+        if meets.any_true() {
+            let skin = system.skin as f32;
+            shift = (normal * (-gap + skin)).when(meets & gap.simd_lt(skin / 2.0), shift);
+            self.meet(flights, meets, normal, is_sea);
+        }
+        if system.ocean.is_some() {
+            let relative = shift - Triple::get(simd, &flights.sea_velocity, at) * time;
+            flights.sea_gap.add(simd, at, relative.dot(Triple::get(simd, &flights.sea_normal, at)));
+        }
+        flights.left.set(simd, at, left - time);
+        // Only a mask can be entered unseen, and is looked at once more.
+        let has_mask = system.flow.0.walls.as_ref().is_some_and(|walls| walls.mask.is_some());
+        let goes_on = meets | (self.is_active & if has_mask { left } else { left - time }.simd_gt(0.0));
+        flights.is_active.set(simd, at, goes_on.select(splat(simd, 1.0), zero));
+        shift
+    }
+
+    #[inline(always)]
+    fn acceleration(&mut self, free: Triple<S>) -> (Triple<S>, F<S>) {
+        let (simd, never) = (self.simd, splat(self.simd, f32::MAX));
+        if !self.supports[0].dot(self.supports[0]).simd_gt(0.0).any_true() {
+            return (free, never);
+        }
+        let (along, speed) = (self.clip(free), self.velocity.length());
+        let grip = (free - along).length() * self.system.friction as f32;
+        let (grips, heading) = (self.is_active & grip.simd_gt(0.0), self.velocity.normalize());
+        let is_still = grips & speed.simd_lt(STILL as f32);
+        self.velocity = Triple::zero(simd).when(is_still, self.velocity);
+        let from_rest = along.normalize() * (along.length() - grip).max(0.0);
+        let until_stop = (grips & !is_still).select(speed / (grip - along.dot(heading)).max(1e-30), never);
+        (from_rest.when(is_still, along - heading * grip), until_stop)
+    }
+
+    #[inline(always)]
+    fn clip(&self, vector: Triple<S>) -> Triple<S> {
+        let ([newest, older, oldest], slack) = (self.supports, vector.length() * -ROUNDING as f32);
+        let off_newest = vector - newest * vector.dot(newest).min(0.0);
+        let is_older = off_newest.dot(older).simd_lt(slack);
+        let (met, other) = (older.when(is_older, oldest), oldest.when(is_older, older));
+        let is_blocked = off_newest.dot(met).simd_lt(slack);
+        if !is_blocked.any_true() {
+            return off_newest;
+        }
+        let (off_met, crease) = (vector - met * vector.dot(met).min(0.0), newest.cross(met).normalize());
+        let clipped = (crease * vector.dot(crease)).when(off_met.dot(newest).simd_lt(slack), off_met);
+        Triple::zero(self.simd).when(clipped.dot(other).simd_lt(slack), clipped).when(is_blocked, off_newest)
+    }
+
+    #[inline(always)]
+    fn meet(&mut self, flights: &mut Flights, meets: Mask<S>, normal: Triple<S>, is_sea: Mask<S>) {
+        let (simd, at, system, none) = (self.simd, self.at, self.system, Triple::zero(self.simd));
+        let (force, drag) = (Triple::get(simd, &flights.force, at), splat(simd, system.drag as f32));
+        let water = Triple::get(simd, &flights.sea_velocity, at).when(is_sea, none);
+        let relative = self.velocity - water;
+        let (leaving, press) = (relative.dot(normal), -(force - self.velocity * drag).dot(normal));
+        let rebound = leaving.min(0.0) * -system.bounce as f32;
+        let hops = (rebound * rebound).simd_ge(press * (2.0 * LEAST_HOP) as f32);
+        let (away, sliding) = (leaving.max(hops.select(rebound, splat(simd, 0.0))), relative - normal * leaving);
+        let kept = (leaving - away).mul_add(system.friction as f32, sliding.length()).max(0.0);
+        let rests = away.simd_le(relative.length() * (2.0 * ROUNDING) as f32);
+        let lands = if system.splash == Splash::Kill { meets & is_sea } else { meets & is_sea & rests };
+
+        let (before, mut is_held) = (self.supports, Mask::<S>::splat(simd, false));
+        for (index, support) in [normal, before[0], before[1]].into_iter().enumerate() {
+            self.supports[index] = support.when(rests & !lands, none).when(meets, before[index]);
+            self.supports[index].set(simd, &mut flights.supports[index], at);
+            is_held |= self.supports[index].dot(Triple::splat(simd, system.gravity.as_vec3())).simd_lt(0.0);
+        }
+        let bounced = self.clip(water + sliding * (kept / sliding.length().max(1e-18)) + normal * away);
+        self.velocity = water.when(lands, bounced.when(meets, self.velocity));
+        (water * drag).when(lands, force).set(simd, &mut flights.force, at);
+        flights.sea_gap.set(simd, at, lands.select(splat(simd, NO_SEA), flights.sea_gap.get(simd, at)));
+        flights.is_free.set(simd, at, meets.select(splat(simd, 0.0), flights.is_free.get(simd, at)));
+
+        let status = flights.status.get(simd, at);
+        let is_afloat = status.simd_eq(code(Status::Floating)) & normal.0[system.space.up].simd_lt(0.5);
+        let ashore = is_held.select(splat(simd, code(Status::Grounded)), splat(simd, code(Status::Airborne)));
+        let status = (meets & !is_afloat & status.simd_gt(code(Status::Gone))).select(ashore, status);
+        let landed = splat(simd, code(if system.splash == Splash::Kill { Status::Gone } else { Status::Floating }));
+        flights.status.set(simd, at, lands.select(landed, status));
+    }
+}

@@ -1,0 +1,69 @@
+//! A step of a batch of tracers.
+
+use super::{Stepper, Swarm};
+use crate::flow::Moment;
+use crate::flow::cpu::{measure, place};
+use crate::simd::*;
+
+impl Stepper<'_> {
+    pub(super) fn step_tracers(&mut self, moments: &[Moment], swarm: &mut Swarm) {
+        let (level, system, len) = (self.level, self.system, swarm.points.len);
+        let has_obstacles = system.flow.0.has_obstacles();
+        let [mut first, mut seen, mut ahead, mut shift] = [[Lanes::ZERO; 3]; 4];
+        for (index, stage) in system.stages.iter().enumerate() {
+            self.look(&moments[stage.halves], &swarm.points, &ahead, index == 0, &mut seen);
+            if index == 0 && has_obstacles {
+                first = seen;
+            }
+            let next = system.stages.get(index + 1).map_or(0.0, |next| next.halves as f32 / 2.0);
+            dispatch!(level, simd => for at in vectors(simd, len) {
+                let mut velocity = Triple::get(simd, &seen, at);
+                if has_obstacles {
+                    // A look that lands in a solid sees no flow, and would stall the particle for good.
+                    velocity = Triple::get(simd, &first, at).when(velocity.dot(velocity).simd_eq(0.0), velocity);
+                }
+                let dt = swarm.dt.get(simd, at);
+                (Triple::get(simd, &shift, at) + velocity * (dt * stage.weights[0])).set(simd, &mut shift, at);
+                (velocity * (dt * next)).set(simd, &mut ahead, at);
+            });
+        }
+        if has_obstacles {
+            self.keep_clear(swarm, &mut shift);
+        }
+        dispatch!(level, _ => for axis in 0..system.flow.grid().dimensions() {
+            for lane in 0..BATCH {
+                swarm.points.axes[axis][lane] += f64::from(shift[axis][lane]);
+            }
+        });
+    }
+
+    fn keep_clear(&mut self, Swarm { points, dt, .. }: &Swarm, shift: &mut [Lanes; 3]) {
+        let (level, scene, skin) = (self.level, &self.system.flow.0, self.system.skin as f32);
+        // The share of each shift that is sure to stay in the open.
+        let mut safe_share = Lanes([1.0; BATCH]);
+        dispatch!(level, simd => for at in vectors(simd, points.len) {
+            let (gap, normal) = (self.start.distance.get(simd, at), Triple::get(simd, &self.start.normal, at));
+            let (is_open, free) = (gap.simd_gt(0.0) & dt.get(simd, at).simd_gt(0.0), Triple::get(simd, shift, at));
+            let kept = (free + normal * ((gap - skin) * -0.5 - free.dot(normal)).max(0.0)).when(is_open, free);
+            kept.set(simd, shift, at);
+            let share = gap * 0.5 / kept.length().max(1e-15);
+            safe_share.set(simd, at, is_open.select(share.min(1.0), splat(simd, 1.0)));
+        });
+        // Few particles are that near a wall, so only they are looked at again.
+        let at_risk = || (0..points.len).filter(|&lane| safe_share[lane] < 1.0);
+        self.probe.len = 0;
+        for lane in at_risk() {
+            for axis in 0..3 {
+                self.probe.axes[axis][self.probe.len] = points.axes[axis][lane] + f64::from(shift[axis][lane]);
+            }
+            self.probe.len += 1;
+        }
+        if self.probe.len > 0 {
+            place(level, scene, &mut self.probe);
+            measure(level, scene, &self.probe, &mut self.near);
+            for (lane, _) in at_risk().zip(self.near.distance.iter()).filter(|(_, gap)| **gap <= 0.0) {
+                shift.iter_mut().for_each(|shift| shift[lane] *= safe_share[lane]);
+            }
+        }
+    }
+}

@@ -1,0 +1,136 @@
+//! Where and when particles start, and how they look.
+
+use glam::Vec4;
+
+use super::Vector;
+use crate::math::{Blend, Box3, Curve, Easing, Sphere};
+use crate::{Samples, Shape};
+
+/// A source of particles. It owns a fixed run of rows: one for each particle of a burst, or as many
+/// as a stream has alive at once, which it uses in turn.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Emitter {
+    /// Where. They are spread evenly over the part that is not solid.
+    pub region: Region,
+    /// How many at once, unless there is a `rate`.
+    pub count: u64,
+    /// How many a second. It needs a `lifetime` or a `duration`.
+    pub rate: Option<f64>,
+    /// When it begins, in seconds.
+    pub start: f64,
+    /// How long a `rate` goes on, in seconds. If `None`, for ever.
+    pub duration: Option<f64>,
+    /// How long each lives, in seconds. If `None`, for ever.
+    pub lifetime: Option<f64>,
+    /// What each starts with, in m/s.
+    pub velocity: Option<Vector>,
+    /// A random velocity of up to this many m/s is added to that.
+    pub spread: f64,
+    /// Each is lifted to the ocean's surface and given the water's velocity, and lives only if the
+    /// crest there is breaking.
+    pub spray: bool,
+    /// A way that each takes over its lifetime, whatever the flow and the forces.
+    pub route: Option<Route>,
+    /// The diameter, in metres. It plays no part in collisions.
+    pub size: OverLife<f64>,
+    /// Red, green and blue in sRGB, and opacity, from 0 to 1.
+    pub color: OverLife<Vec4>,
+}
+
+impl Emitter {
+    /// `count` particles at once.
+    pub fn burst(region: Region, count: u64) -> Self {
+        Self {
+            region,
+            count,
+            rate: None,
+            start: 0.0,
+            duration: None,
+            lifetime: None,
+            velocity: None,
+            spread: 0.0,
+            spray: false,
+            route: None,
+            size: OverLife::steady(0.1),
+            color: OverLife::steady(Vec4::ONE),
+        }
+    }
+
+    /// `rate` particles a second, which each live for `lifetime` seconds.
+    pub fn stream(region: Region, rate: f64, lifetime: f64) -> Self {
+        Self { rate: Some(rate), lifetime: Some(lifetime), ..Self::burst(region, 0) }
+    }
+}
+
+/// Where an emitter puts its particles, in metres.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Region {
+    /// The whole grid.
+    Everywhere,
+    /// One place.
+    Point(Vector),
+    /// A shape on the ground of a 2D grid.
+    Shape(Shape),
+    /// A ball.
+    Sphere(Sphere),
+    /// A box, which may be flat.
+    Box(Box3),
+    /// Evenly along a curve.
+    Curve(Curve, Vec<Vector>),
+    /// A burst of one at each of these: see [`ParticleSpec::starting_at`](super::ParticleSpec::starting_at).
+    Points(Samples<'static>),
+}
+
+/// A way that particles take over their lifetime. Each is seen once at its end.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Route {
+    /// A curve, moved to start where the particle is born.
+    Path {
+        /// How the points make it.
+        curve: Curve,
+        /// In metres.
+        points: Vec<Vector>,
+        /// The pace along its length.
+        easing: Easing,
+    },
+    /// A [`Bezier::arc`](crate::math::Bezier::arc), in a direction of the particle's own.
+    Arc {
+        /// Where it lands, in metres.
+        target: Vector,
+        /// The length of its first handle, in metres.
+        reach: f64,
+        /// The pace along it.
+        easing: Easing,
+    },
+}
+
+/// A value that eases from a particle's birth to its death.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct OverLife<T> {
+    /// At birth.
+    pub from: T,
+    /// At death.
+    pub to: T,
+    /// The pace between them.
+    pub easing: Easing,
+}
+
+impl<T: Blend> OverLife<T> {
+    /// One that changes. It needs a lifetime.
+    pub fn new(from: T, to: T, easing: Easing) -> Self {
+        Self { from, to, easing }
+    }
+
+    /// One that does not.
+    pub fn steady(value: T) -> Self {
+        Self::new(value, value, Easing::Linear)
+    }
+
+    pub(super) fn at(&self, share: f64) -> T {
+        self.from.blend(self.to, self.easing.at(share))
+    }
+}

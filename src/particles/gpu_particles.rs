@@ -1,0 +1,88 @@
+//! Particles inside the caller's own wgpu frame.
+
+use std::ops::Range;
+
+use glam::DVec3;
+
+use super::clock::{Clock, Task};
+use super::gpu::Resident;
+use super::system::System;
+use super::{ParticleSpec, Vector};
+use crate::gpu::{Dispatch, Gpu, GpuField};
+use crate::{Flow, Ocean, Result, check};
+
+/// Particles that are born, stepped and drawn on the GPU. Its calls record work and never wait or read
+/// back; submit each encoder, and in order.
+#[derive(Debug)]
+pub struct GpuParticles {
+    system: System,
+    clock: Clock,
+    resident: Resident,
+}
+
+impl GpuParticles {
+    /// Uploads the flow, the emitters and, if the spec needs it, the ocean.
+    ///
+    /// # Errors
+    /// As for [`Particles::new`](super::Particles::new).
+    pub fn new(gpu: &Gpu, spec: &ParticleSpec, flow: &Flow, ocean: Option<&Ocean>) -> Result<Self> {
+        let system = System::new(spec, flow, ocean)?;
+        Ok(Self { resident: Resident::new(gpu, &system)?, system, clock: Clock::UNSTARTED })
+    }
+
+    /// Records `steps` steps, then fills [`GpuParticles::field`] with positions from `origin`, which
+    /// may be the camera's.
+    ///
+    /// # Errors
+    /// If the time would pass 10⁹ s, or the device fails.
+    pub fn encode(&mut self, encoder: &mut wgpu::CommandEncoder, steps: u64, origin: DVec3) -> Result<()> {
+        check::coordinates("origin", &origin.to_array())?;
+        self.advance(encoder, steps)?;
+        self.resident.report(&self.system, self.clock.step, origin).map(|work| Dispatch::record(&work, encoder))
+    }
+
+    /// As [`GpuParticles::encode`], for a frame of any length: see [`Particles::update`](super::Particles::update).
+    ///
+    /// # Errors
+    /// As for those.
+    pub fn update(&mut self, encoder: &mut wgpu::CommandEncoder, seconds: f64, origin: DVec3) -> Result<f64> {
+        let steps = self.clock.accumulate(&self.system, seconds)?;
+        self.encode(encoder, steps, origin).map(|()| self.clock.lag.max(0.0))
+    }
+
+    /// Records [`Particles::impulse`](super::Particles::impulse).
+    ///
+    /// # Errors
+    /// As for that.
+    pub fn impulse(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        rows: Range<usize>,
+        velocity: impl Into<Vector>,
+    ) -> Result<()> {
+        let velocity = self.system.kick(&rows, velocity.into())?;
+        self.advance(encoder, 0)?;
+        self.resident.dispatches(&self.system, Task::Kick(rows, velocity)).map(|work| Dispatch::record(&work, encoder))
+    }
+
+    /// A [`Particle`](super::Particle) in each row. Its buffers serve as instance buffers as they are.
+    pub fn field(&self) -> &GpuField {
+        &self.resident.field
+    }
+
+    /// As [`Particles::dimensions`](super::Particles::dimensions).
+    pub fn dimensions(&self) -> usize {
+        self.system.space.dimensions
+    }
+
+    /// The time that the recorded steps reach, in seconds.
+    pub fn time(&self) -> f64 {
+        self.clock.time(&self.system)
+    }
+
+    fn advance(&mut self, encoder: &mut wgpu::CommandEncoder, steps: u64) -> Result<()> {
+        self.clock.advance(&self.system, steps, |task| {
+            self.resident.dispatches(&self.system, task).map(|work| Dispatch::record(&work, encoder))
+        })
+    }
+}

@@ -1,0 +1,119 @@
+//! The place where a particle is born. The WGSL twin is `shaders/kernels/birth.wgsl`.
+//!
+//! Places are drawn until one is in the region and not in a solid. A region that is mostly land is
+//! first cut into cells, and only those with room are drawn from, so that a few draws are enough.
+
+use glam::{DVec2, DVec3, UVec3};
+use rayon::prelude::*;
+
+use super::Region;
+use super::space::Space;
+use super::track::Track;
+use crate::flow::Scene;
+use crate::flow::reference::clearance;
+use crate::math::hash::Dice;
+use crate::math::{Rounded, crosses_ray};
+use crate::{Error, Result, Shape, check};
+
+pub(super) const MOST_DRAWS: u32 = 32;
+
+/// All but `origin` is measured from it.
+#[derive(Clone, Debug)]
+pub(super) struct Nursery {
+    pub origin: DVec3,
+    /// The sides of a cell.
+    pub cell: DVec3,
+    /// Each one's lowest corner, and a place in it that fits, for when every draw fails.
+    pub cells: Vec<[DVec3; 2]>,
+    /// The radius of a ball around the origin that holds them.
+    pub radius: f64,
+    /// If there is one, they are inside it too.
+    pub outline: Vec<DVec2>,
+    /// If it has pieces, they are drawn along it and not from the cells.
+    pub track: Track,
+}
+
+impl Nursery {
+    /// Gives `None` for given points.
+    pub(super) fn new(region: &Region, space: Space, scene: &Scene) -> Result<Option<Self>> {
+        let (grid, boxed) = (&scene.grid, |(center, form): (DVec3, Rounded)| (center, form.half + form.radius));
+        let (mut radius, mut outline, mut track) = (1e18, Vec::new(), Track::default());
+        let (origin, half) = match region {
+            Region::Points(_) => return Ok(None),
+            Region::Everywhere => {
+                let half = if space.up == 2 { grid.extent().with_z(0.0) } else { grid.extent() } / 2.0;
+                (grid.origin() + half, half)
+            }
+            Region::Point(point) => (space.place("point", *point)?, DVec3::ZERO),
+            Region::Shape(shape) => {
+                check::that(grid.dimensions() == 2, "", "is flat; in a volume, use sphere or box")?;
+                shape.check()?;
+                let (low, high) = shape.bounds();
+                match shape {
+                    Shape::Circle(circle) => radius = circle.radius,
+                    Shape::Polygon(vertices) => outline = vertices.iter().map(|it| it - low.midpoint(high)).collect(),
+                    Shape::Rect(_) => {}
+                }
+                (low.midpoint(high).extend(0.0), (high - low).extend(0.0) / 2.0)
+            }
+            Region::Sphere(sphere) => {
+                radius = sphere.radius;
+                sphere.check().map(|()| boxed(sphere.rounded())).map(|(center, half)| (space.inward(center), half))?
+            }
+            Region::Box(block) => {
+                let (center, half) = block.check().map(|()| boxed(block.rounded()))?;
+                (space.inward(center), space.inward(half))
+            }
+            Region::Curve(curve, points) => {
+                track = Track::new(*curve, points, space)?;
+                (track.start, DVec3::ZERO)
+            }
+        };
+        let mut nursery = Self { origin, cell: 2.0 * half, cells: Vec::new(), radius, outline, track };
+        nursery.survey(scene, -half);
+        if nursery.cells.is_empty() {
+            return Err(Error::input("", "is on land; move it into the open"));
+        }
+        Ok(Some(nursery))
+    }
+
+    fn survey(&mut self, scene: &Scene, corner: DVec3) {
+        let probes = |nursery: &Self, corner: DVec3, count: u32| -> Vec<DVec3> {
+            let draws = (0..count).map(|probe| nursery.draw(corner, Dice(probe).with(0)));
+            draws.filter(|&offset| nursery.fits(scene, offset)).collect()
+        };
+        let found = probes(self, corner, 256);
+        // With a third of it open, all of a particle's draws fail once in 400,000 times.
+        if found.len() > 256 / 3 || self.cell == DVec3::ZERO {
+            self.cells.extend(found.first().map(|&place| [corner, place]));
+            return;
+        }
+        let is_thick = self.cell.cmpgt(DVec3::ZERO);
+        let parts = UVec3::select(is_thick, UVec3::splat(if is_thick.all() { 24 } else { 128 }), UVec3::ONE);
+        self.cell /= parts.as_dvec3();
+        let cell = |index: u32| {
+            let steps = UVec3::new(index, index / parts.x, index / (parts.x * parts.y)) % parts;
+            let corner = corner + steps.as_dvec3() * self.cell;
+            probes(self, corner, 12).first().map(|&place| [corner, place])
+        };
+        self.cells = (0..parts.element_product()).into_par_iter().filter_map(cell).collect();
+    }
+
+    fn draw(&self, corner: DVec3, dice: Dice) -> DVec3 {
+        if self.track.pieces.is_empty() { corner + self.cell * dice.in_cube() } else { self.track.at(dice.unit()).0 }
+    }
+
+    fn fits(&self, scene: &Scene, offset: DVec3) -> bool {
+        let edges = self.outline.iter().zip(self.outline.iter().cycle().skip(1));
+        let crossings = edges.filter(|&(&start, &end)| crosses_ray(start, end, offset.truncate())).count();
+        offset.length() <= self.radius
+            && (self.outline.is_empty() || crossings % 2 == 1)
+            && clearance(scene, self.origin + offset).is_none_or(|(gap, _)| gap > 0.0)
+    }
+
+    pub(super) fn place(&self, scene: &Scene, dice: Dice) -> DVec3 {
+        let cell = |dice: Dice| self.cells[dice.with(3).0 as usize % self.cells.len()];
+        let mut draws = (0..MOST_DRAWS).map(|attempt| dice.with(attempt)).map(|dice| self.draw(cell(dice)[0], dice));
+        self.origin + draws.find(|&offset| self.fits(scene, offset)).unwrap_or_else(|| cell(dice)[1])
+    }
+}

@@ -1,0 +1,63 @@
+//! A step with momentum.
+//!
+//! With the flow u held still for the step, v′ = g + k(u − v) has an exact solution: the acceleration
+//! keeps its direction, and fades as e^(−kt).
+
+use glam::DVec3;
+
+use super::sweep::Sweep;
+use crate::flow::Moment;
+use crate::flow::reference::velocity;
+use crate::particles::surf::Surf;
+use crate::particles::system::{Body, Status, System, nystrom_weights, phi};
+use crate::particles::{Integrator, Splash};
+
+/// What an acceleration that starts at 1 adds in `time`: to the velocity, and to the position.
+pub(super) fn gains(drag: f64, time: f64) -> (f64, f64) {
+    (time * phi(1, drag * time), time * time * phi(2, drag * time))
+}
+
+pub(super) fn step(system: &System, moments: &[Moment], mut body: Body, dt: f64, surf: Option<Surf>) -> Body {
+    let (up, drag, (to_velocity, to_position)) = (system.space.up, system.drag, gains(system.drag, dt));
+    let [wind, late_wind] = if drag > 0.0 { winds(system, moments, body, dt) } else { [DVec3::ZERO; 2] };
+    let mut acceleration = system.gravity + drag * (wind - body.velocity);
+    let last = body.velocity + acceleration * to_velocity;
+    if last.length() > system.max_speed && dt > 0.0 {
+        // Then the velocity stays between two that are within the limit.
+        acceleration = (last.clamp_length_max(system.max_speed) - body.velocity) / to_velocity;
+    }
+    if let Some(surf) = surf.filter(|_| body.status == Status::Floating) {
+        (body.velocity[up], acceleration) = (surf.offset[up] / dt, DVec3::ZERO);
+    }
+    let ends_under =
+        |surf: &Surf| (body.velocity * dt + acceleration * to_position - surf.offset).dot(surf.normal) < 0.0;
+    let sea = surf.filter(|surf| body.status != Status::Floating && system.splash != Splash::None && ends_under(surf));
+
+    let (mut body, is_free) = Sweep::run(system, body, acceleration + drag * body.velocity, dt, sea);
+    if is_free {
+        body.velocity += drag * to_velocity * (late_wind - wind);
+    }
+    if let Some(surf) = surf.filter(|_| body.status == Status::Floating) {
+        body.velocity = surf.velocity + wind.reject_from_normalized(system.space.upward());
+    }
+    Body { velocity: body.velocity.clamp_length_max(system.max_speed), ..body }
+}
+
+/// The steady flow that moves the particle as the real one does, and the one that speeds it up as that does.
+fn winds(system: &System, moments: &[Moment], body: Body, dt: f64) -> [DVec3; 2] {
+    let ahead = |wind: DVec3, time: f64| {
+        let acceleration = system.gravity + system.drag * (wind - body.velocity);
+        body.position + body.velocity * time + acceleration * gains(system.drag, time).1
+    };
+    let first = velocity(&moments[0], body.position);
+    let middle = || velocity(&moments[1], ahead(first, dt / 2.0));
+    match system.integrator {
+        Integrator::Euler => [first; 2],
+        Integrator::Midpoint => [middle(); 2],
+        Integrator::Rk4 => {
+            let middle = middle();
+            let last = velocity(&moments[2], ahead(middle, dt));
+            nystrom_weights(system.drag * system.step).map(|[a, b, c]| a * first + b * middle + c * last)
+        }
+    }
+}

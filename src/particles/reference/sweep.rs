@@ -1,0 +1,209 @@
+//! A flight through one step, from contact to contact, by conservative advancement (Mirtich, 1996).
+//!
+//! A convex solid lies wholly behind the plane that touches its nearest point. So a particle can fly
+//! until its path meets the first such plane, and look again. On a flat face that is the impact, and on
+//! a round one it closes in as Newton's method does. A mask is not convex, so there it also goes no
+//! farther than the shore's distance.
+
+use glam::DVec3;
+
+use super::inertial::gains;
+use crate::flow::reference::placed;
+use crate::flow::walls::reference::mask_distance;
+use crate::math::along_segment;
+use crate::particles::Splash;
+use crate::particles::surf::Surf;
+use crate::particles::system::{Body, LEAST_HOP, MOST_EVENTS, ROUNDING, STILL, Status, System};
+
+pub(super) struct Sweep<'a> {
+    system: &'a System,
+    body: Body,
+    /// The acceleration is this, less the drag times the velocity.
+    force: DVec3,
+    /// The normals of the last three surfaces that it lies against, newest first, or zeros.
+    supports: [DVec3; 3],
+    sea: Option<Surface>,
+}
+
+/// A plane that something lies behind.
+#[derive(Clone, Copy)]
+struct Surface {
+    gap: f64,
+    normal: DVec3,
+    /// Only the sea has one.
+    velocity: Option<DVec3>,
+}
+
+impl<'a> Sweep<'a> {
+    /// The body after `dt`, and whether it touched nothing.
+    pub(super) fn run(system: &'a System, mut body: Body, force: DVec3, dt: f64, surf: Option<Surf>) -> (Body, bool) {
+        let sea = surf.map(|Surf { offset, normal, velocity, .. }| Surface {
+            gap: (velocity * dt - offset).dot(normal),
+            normal,
+            velocity: Some(velocity),
+        });
+        if body.status == Status::Grounded {
+            body.status = Status::Airborne;
+        }
+        let (mut sweep, mut left, mut is_free) =
+            (Self { system, body, force, supports: [DVec3::ZERO; 3], sea }, dt, true);
+        for _ in 0..MOST_EVENTS {
+            let (acceleration, until_stop) = sweep.acceleration();
+            let pace = sweep.body.velocity.length() + acceleration.length() * left;
+            let (surfaces, sight) = sweep.surfaces();
+            let in_reach =
+                surfaces.into_iter().filter(|it| it.velocity.is_some() || it.gap < pace * left + 2.0 * system.skin);
+            let hits = in_reach.map(|surface| (sweep.time_to(surface, acceleration), surface));
+            match hits.min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.gap.total_cmp(&b.1.gap))) {
+                Some((0.0, surface)) => {
+                    sweep.meet(surface);
+                    is_free = false;
+                }
+                _ if left == 0.0 => break,
+                hit => {
+                    let time = hit.map_or(left, |hit| hit.0.min(left)).min(until_stop).min(sight / pace);
+                    sweep.fly(acceleration, time);
+                    left -= time;
+                    // Only a mask can be entered unseen, and is looked at once more.
+                    if left == 0.0 && system.flow.0.walls.as_ref().is_none_or(|walls| walls.mask.is_none()) {
+                        break;
+                    }
+                }
+            }
+        }
+        (sweep.body, is_free)
+    }
+
+    /// With the supports' push and their friction, and a time within which friction cannot stop it.
+    fn acceleration(&mut self) -> (DVec3, f64) {
+        let free = self.force - self.system.drag * self.body.velocity;
+        let (along, speed) = (self.clip(free), self.body.velocity.length());
+        let grip = self.system.friction * free.distance(along);
+        if grip == 0.0 {
+            (along, f64::MAX)
+        } else if speed < STILL {
+            self.body.velocity = DVec3::ZERO;
+            (along.normalize_or_zero() * (along.length() - grip).max(0.0), f64::MAX)
+        } else {
+            let heading = self.body.velocity / speed;
+            (along - grip * heading, speed / (grip - along.dot(heading)).max(1e-30))
+        }
+    }
+
+    /// Takes out what goes into the supports: along one, along the crease of two, or not at all.
+    fn clip(&self, vector: DVec3) -> DVec3 {
+        let enters = |clipped: DVec3, normal: DVec3| clipped.dot(normal) < -ROUNDING * vector.length();
+        let [newest, older, oldest] = self.supports;
+        let off = |normal: DVec3| vector - normal * vector.dot(normal).min(0.0);
+        let (met, other) = if enters(off(newest), older) { (older, oldest) } else { (oldest, older) };
+        if !enters(off(newest), met) {
+            return off(newest);
+        }
+        let crease = newest.cross(met).normalize_or_zero();
+        let clipped = if enters(off(met), newest) { crease * vector.dot(crease) } else { off(met) };
+        if enters(clipped, other) { DVec3::ZERO } else { clipped }
+    }
+
+    /// The planes of all that is not behind a support, and how far the particle may go unchecked.
+    fn surfaces(&self) -> (Vec<Surface>, f64) {
+        let (system, scene) = (self.system, &self.system.flow.0);
+        let (position, mut sight, mut surfaces) =
+            (placed(scene, self.body.position), system.sight, Vec::from_iter(self.sea));
+        // `depth` is how far the whole solid is behind a plane through the particle. Leaving out what is
+        // behind a support also stops a sliding particle from tripping on seams.
+        let mut add = |(gap, normal): (f64, DVec3), depth: &dyn Fn(DVec3) -> f64| {
+            if self.supports.iter().all(|&support| depth(support) < system.skin / 4.0) {
+                surfaces.push(Surface { gap, normal, velocity: None });
+            }
+        };
+        let endless =
+            |gap: f64, normal: DVec3| move |support: DVec3| if support.dot(normal) > 1.0 - 1e-6 { gap } else { 0.0 };
+        if let Some(ground) = system.ground {
+            let (gap, normal) = (self.body.position[system.space.up] - ground, system.space.upward());
+            add((gap, normal), &endless(gap, normal));
+        }
+        for solid in scene.solids.iter().flat_map(|solids| &solids.list) {
+            let (offset, form) = (position - solid.center, solid.form);
+            add(form.gap(offset), &|support| offset.dot(support) - form.half.dot(support.abs()) - form.radius);
+        }
+        let point = position.truncate();
+        for outline in scene.walls.iter().flat_map(|walls| &walls.outlines) {
+            for (start, end) in outline.edges() {
+                let away = (point - start) - (end - start) * along_segment(start, end, point);
+                let depth = |support: DVec3| {
+                    let behind = (point - start).dot(support.truncate()).min((point - end).dot(support.truncate()));
+                    behind - outline.swell
+                };
+                add((away.length() - outline.swell, away.normalize_or_zero().extend(0.0)), &depth);
+            }
+        }
+        if let Some(mask) = scene.walls.as_ref().and_then(|walls| walls.mask.as_ref()) {
+            let (gap, gradient) = mask_distance(mask, point);
+            let normal = gradient.normalize_or_zero().extend(0.0);
+            add((gap, normal), &endless(gap, normal));
+            sight = sight.min(gap.max(0.5 / mask.rate.max_element()));
+        }
+        (surfaces, sight)
+    }
+
+    /// A time within which it does not reach `surface`; zero if it is there and not leaving.
+    fn time_to(&self, surface: Surface, acceleration: DVec3) -> f64 {
+        let (skin, relative) = (self.system.skin, self.body.velocity - surface.velocity.unwrap_or_default());
+        let (leaving, pull) = (relative.dot(surface.normal), -acceleration.dot(surface.normal).min(0.0));
+        let touches = surface.gap < 2.0 * skin;
+        if surface.gap < skin / 2.0 || (touches && leaving <= ROUNDING * relative.length()) {
+            return 0.0;
+        }
+        // Drag only weakens the pull, so the parabola gets there first.
+        let room = if touches { 0.0 } else { surface.gap * (1.0 - ROUNDING) - skin };
+        let arrival = (leaving * leaving + 2.0 * pull * room).sqrt();
+        if leaving < 0.0 {
+            2.0 * room / (arrival - leaving)
+        } else if pull > 0.0 {
+            (arrival + leaving) / pull
+        } else {
+            f64::MAX
+        }
+    }
+
+    fn fly(&mut self, acceleration: DVec3, time: f64) {
+        let (to_velocity, to_position) = gains(self.system.drag, time);
+        self.shift(self.body.velocity * time + acceleration * to_position, time);
+        self.body.velocity += acceleration * to_velocity;
+    }
+
+    fn shift(&mut self, shift: DVec3, time: f64) {
+        self.body.position += shift;
+        if let Some(sea) = &mut self.sea {
+            sea.gap += (shift - sea.velocity.unwrap_or_default() * time).dot(sea.normal);
+        }
+    }
+
+    fn meet(&mut self, Surface { gap, normal, velocity: water }: Surface) {
+        let system = self.system;
+        if gap < system.skin / 2.0 {
+            self.shift(normal * (system.skin - gap), 0.0);
+        }
+        let relative = self.body.velocity - water.unwrap_or_default();
+        let (leaving, press) = (relative.dot(normal), -(self.force - system.drag * self.body.velocity).dot(normal));
+        let rebound = Some(system.bounce * -leaving.min(0.0)).filter(|speed| speed * speed >= 2.0 * press * LEAST_HOP);
+        let (away, sliding) = (leaving.max(rebound.unwrap_or(0.0)), relative - normal * leaving);
+        let kept = (sliding.length() - system.friction * (away - leaving)).max(0.0);
+        self.body.velocity = water.unwrap_or_default() + sliding.normalize_or_zero() * kept + normal * away;
+
+        let rests = away <= 2.0 * ROUNDING * relative.length();
+        if let Some(water) = water.filter(|_| rests || system.splash == Splash::Kill) {
+            self.body.status = if system.splash == Splash::Kill { Status::Gone } else { Status::Floating };
+            (self.body.velocity, self.force, self.sea, self.supports) =
+                (water, system.drag * water, None, [DVec3::ZERO; 3]);
+            return;
+        }
+        self.supports = if rests { [normal, self.supports[0], self.supports[1]] } else { [DVec3::ZERO; 3] };
+        self.body.velocity = self.clip(self.body.velocity);
+        let is_afloat = self.body.status == Status::Floating && normal[system.space.up] < 0.5;
+        if !is_afloat && self.body.status != Status::Gone {
+            let is_held = self.supports.iter().any(|support| support.dot(system.gravity) < 0.0);
+            self.body.status = if is_held { Status::Grounded } else { Status::Airborne };
+        }
+    }
+}

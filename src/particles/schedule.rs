@@ -1,0 +1,95 @@
+//! Who is alive at each step.
+//!
+//! Births come at known times and take an emitter's rows in turn, so a row's particle, its age and
+//! its random numbers all follow from the clock. Nothing is counted on the GPU, or read back.
+
+use super::Emitter;
+use crate::{Result, check};
+
+/// Times that differ by less than this share of a step are the same.
+const SLACK: f64 = 1e-6;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Schedule {
+    start: f64,
+    /// Between births, in seconds; 0 for a burst.
+    pub interval: f64,
+    total: f64,
+    /// How long a particle is seen, in seconds.
+    span: f64,
+    pub rows: u32,
+    step: f64,
+}
+
+/// An emitter at the end of a step. A row's rank is how many births ago its particle came.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Beat {
+    /// The number of the latest particle, modulo 2³², and its row.
+    pub latest: u32,
+    pub head: u32,
+    /// Ranks below these were born in this step, and are within their lifetime.
+    pub newborn: u32,
+    pub living: u32,
+    /// The latest one's age, in seconds.
+    pub since: f64,
+}
+
+impl Schedule {
+    pub(super) fn new(emitter: &Emitter, step: f64) -> Result<Self> {
+        check::within("start", emitter.start, 0.0..=1e9)?;
+        emitter.lifetime.map_or(Ok(()), |lifetime| check::within("lifetime", lifetime, 1e-6..=1e9))?;
+        // One more step, so that a route's end is seen.
+        let span = emitter.lifetime.unwrap_or(f64::INFINITY) + if emitter.route.is_some() { step } else { 0.0 };
+        let (interval, total, rows) = match emitter.rate {
+            None => {
+                check::that(emitter.duration.is_none(), "duration", "needs a rate")?;
+                (0.0, emitter.count as f64, emitter.count as f64)
+            }
+            Some(rate) => {
+                check::within("rate", rate, 0.0..=1e9)?;
+                emitter.duration.map_or(Ok(()), |duration| check::within("duration", duration, 0.0..=1e9))?;
+                let ends = emitter.lifetime.or(emitter.duration).is_some();
+                check::that(ends, "rate", "needs a lifetime or a duration, or there is no end to its particles")?;
+                let total = (rate * emitter.duration.unwrap_or(1e10)).round();
+                (rate.max(1e-30).recip(), total, (rate * span * (1.0 - 1e-12)).ceil().min(total))
+            }
+        };
+        let key = if emitter.rate.is_some() { "rate" } else { "count" };
+        let problem = format_args!("asks for {rows} particles at once; the most is 2^28");
+        check::that(rows <= super::system::MOST_PARTICLES as f64, key, problem)?;
+        Ok(Self { start: emitter.start, interval, total, span, rows: rows as u32, step })
+    }
+
+    /// How many have been born by `time`. A stream's first comes after half an interval.
+    fn born(&self, time: f64) -> u64 {
+        match time - self.start + SLACK * self.step {
+            ..0.0 => 0,
+            _ if self.interval == 0.0 => self.total as u64,
+            elapsed => (elapsed / self.interval).round().min(self.total) as u64,
+        }
+    }
+
+    pub(super) fn beat(&self, step: i64) -> Beat {
+        let time = step as f64 * self.step;
+        let (born, rows) = (self.born(time), u64::from(self.rows));
+        let latest = born.saturating_sub(1);
+        let born_since = |then: f64| born.saturating_sub(self.born(then)).min(rows) as u32;
+        let living = born_since(time - self.span);
+        Beat {
+            latest: latest as u32,
+            head: (latest % rows.max(1)) as u32,
+            newborn: born_since((step - 1) as f64 * self.step).min(living),
+            living,
+            since: (time - self.start - (latest as f64 + 0.5) * self.interval).max(0.0),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn rank(&self, beat: &Beat, row: u32) -> u32 {
+        beat.head.wrapping_sub(row).wrapping_add(if row > beat.head { self.rows } else { 0 })
+    }
+
+    pub(super) fn age(&self, beat: &Beat, rank: u32) -> f64 {
+        beat.since + f64::from(rank) * self.interval
+    }
+}

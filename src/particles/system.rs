@@ -1,0 +1,232 @@
+//! The checked parameters that all three forms read.
+
+use glam::DVec3;
+
+use super::source::Source;
+use super::space::Space;
+use super::{Bounds, Integrator, Motion, ParticleSpec, Splash, Vector};
+use crate::math::hash::{Dice, Key, Stream};
+use crate::{Flow, Ocean, Result, check};
+
+pub(super) const MOST_PARTICLES: usize = 1 << 28;
+/// A step stops short after this many contacts and near misses, and never passes through anything.
+pub(super) const MOST_EVENTS: u32 = 48;
+/// A bounce lower than this, in metres, is a rest.
+pub(super) const LEAST_HOP: f64 = 1e-4;
+/// Friction holds a particle that is slower than this, in m/s.
+pub(super) const STILL: f64 = 1e-5;
+/// A share of a length or a speed that is safely above `f32` rounding.
+pub(super) const ROUNDING: f64 = 1e-5;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Body {
+    pub position: DVec3,
+    pub velocity: DVec3,
+    pub status: Status,
+}
+
+/// As in `shaders/kernels/birth.wgsl`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Status {
+    #[default]
+    Gone,
+    Airborne,
+    Grounded,
+    Floating,
+    /// Spray that has yet to ask the water whether it lives.
+    Sprouting,
+}
+
+impl Status {
+    pub(super) fn from_code(code: u32) -> Self {
+        [Self::Gone, Self::Airborne, Self::Grounded, Self::Floating, Self::Sprouting][code.min(4) as usize]
+    }
+}
+
+/// One look at the flow: some half steps ahead, along what the look before it saw.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Stage {
+    pub halves: usize,
+    /// Its share of the flow that moves the position, and of that which changes the velocity.
+    pub weights: [f32; 2],
+}
+
+#[derive(Debug)]
+pub(super) struct System {
+    pub flow: Flow,
+    /// Present if it is needed, with the height that no wave passes.
+    pub ocean: Option<(Ocean, f64)>,
+    pub space: Space,
+    pub step: f64,
+    pub is_inertial: bool,
+    pub integrator: Integrator,
+    /// Empty if the flow plays no part.
+    pub stages: Vec<Stage>,
+    pub bounds: Bounds,
+    pub gravity: DVec3,
+    pub drag: f64,
+    pub max_speed: f64,
+    pub ground: Option<f64>,
+    pub bounce: f64,
+    pub friction: f64,
+    pub splash: Splash,
+    /// Particles keep this far from a surface, in metres, so that rounding cannot put them in it.
+    pub skin: f64,
+    /// Obstacles are known this far around any point, in metres.
+    pub sight: f64,
+    /// Each with the step after which it comes.
+    pub impulses: Vec<(i64, DVec3)>,
+    pub sources: Vec<Source>,
+}
+
+impl System {
+    pub(super) fn new(spec: &ParticleSpec, flow: &Flow, ocean: Option<&Ocean>) -> Result<Self> {
+        Self::checked(spec, flow, ocean).map_err(|error| error.under("particles"))
+    }
+
+    fn checked(spec: &ParticleSpec, flow: &Flow, ocean: Option<&Ocean>) -> Result<Self> {
+        let (scene, space, is_inertial) = (&*flow.0, Space::new(spec, flow.grid()), spec.motion == Motion::Inertial);
+        check::within("step", spec.step, 1e-6..=1e6)?;
+        check::within("drag", spec.drag, 0.0..=1e6)?;
+        spec.max_speed.map_or(Ok(()), |speed| check::within("max_speed", speed, 1e-6..=1e6))?;
+        check::coordinates("ground", spec.ground.as_slice())?;
+        check::within("bounce", spec.bounce, 0.0..=1.0)?;
+        check::within("friction", spec.friction, 0.0..=1e3)?;
+        let falls_sideways = space.dimensions == 3 && matches!(spec.gravity, Some(Vector::Flat(_)));
+        check::that(
+            !falls_sideways,
+            "gravity",
+            "needs 3 numbers, such as [0, -9.81, 0], since these particles have a height",
+        )?;
+        check::that(
+            ocean.is_some() || !spec.needs_ocean(),
+            "ocean",
+            "these particles need an ocean, and were given none",
+        )?;
+        if !is_inertial {
+            refuse_forces(spec)?;
+        }
+        let impulses = check::each("impulse", &spec.impulse, |impulse| {
+            check::within("time", impulse.time, 0.0..=1e9)?;
+            Ok(((impulse.time / spec.step).round() as i64, space.rate("velocity", Some(impulse.velocity))?))
+        })?;
+        let (mut rows, mut keys) = (0, (0..).map(|index| Key::new(scene.seed, Stream::Emitter).with(index)));
+        let sources = check::each("emitter", &spec.emitter, |emitter| {
+            let dice = Dice(keys.next().expect("endless").word());
+            Source::new(emitter, rows, dice, (space, spec.step), scene).inspect(|source| rows = source.rows().end)
+        })?;
+        check::that(rows <= MOST_PARTICLES, "emitter", format_args!("asks for {rows} particles; the most is 2^28"))?;
+
+        let outlines = scene.walls.iter().flat_map(|walls| &walls.outlines);
+        let edges =
+            outlines.flat_map(|outline| outline.edges().map(|(start, end)| start.distance(end) + outline.swell));
+        let solids = scene.solids.iter().flat_map(|solids| &solids.list);
+        let shores = scene.walls.iter().flat_map(|walls| &walls.mask).map(|mask| 100.0 / mask.rate.min_element());
+        let largest = edges
+            .chain(solids.map(|it| it.form.half.max_element() + it.form.radius))
+            .chain(shores)
+            .fold(10.0, f64::max);
+        let reach = scene.walls.as_ref().map(|walls| walls.reach).or(scene.solids.as_ref().map(|solids| solids.reach));
+        Ok(Self {
+            flow: flow.clone(),
+            ocean: ocean.filter(|_| spec.needs_ocean()).map(|ocean| (ocean.clone(), ocean.displacement_bounds().1.y)),
+            space,
+            step: spec.step,
+            is_inertial,
+            integrator: spec.integrator,
+            stages: stages(spec),
+            bounds: spec.bounds,
+            gravity: space.rate("gravity", spec.gravity)?,
+            drag: spec.drag,
+            max_speed: spec.max_speed.unwrap_or(1e15),
+            ground: spec.ground,
+            bounce: spec.bounce,
+            friction: spec.friction,
+            splash: spec.ocean,
+            skin: if is_inertial || space.up == 1 { 1e-6 * largest } else { scene.glide() / 50.0 },
+            sight: reach.filter(|_| scene.grid.is_tiled()).unwrap_or(1e18),
+            impulses,
+            sources,
+        })
+    }
+
+    pub(super) fn rows(&self) -> usize {
+        self.sources.last().map_or(0, |source| source.rows().end)
+    }
+
+    /// The way that counts as rising.
+    pub(super) fn skyward(&self) -> DVec3 {
+        (-self.gravity).normalize_or(self.space.upward())
+    }
+
+    /// Checks a kick from outside the spec.
+    pub(super) fn kick(&self, rows: &std::ops::Range<usize>, velocity: Vector) -> Result<DVec3> {
+        check::that(self.is_inertial, "impulse", "needs inertial motion")?;
+        check::that(rows.end <= self.rows(), "rows", format_args!("must end by {}", self.rows()))?;
+        self.space.rate("velocity", Some(velocity))
+    }
+}
+
+/// A tracer would ignore these.
+fn refuse_forces(spec: &ParticleSpec) -> Result<()> {
+    const PROBLEM: &str = "does nothing to a tracer; set particles.motion = \"inertial\"";
+    let is_moving = |vector| !matches!(vector, Vector::Flat(glam::DVec2::ZERO) | Vector::Spatial(DVec3::ZERO));
+    check::each("emitter", &spec.emitter, |emitter| {
+        let keys = [
+            ("velocity", emitter.velocity.is_some_and(is_moving)),
+            ("spread", emitter.spread != 0.0),
+            ("spray", emitter.spray),
+        ];
+        keys.into_iter().try_for_each(|(key, is_set)| check::that(!is_set, key, PROBLEM))
+    })?;
+    let keys = [
+        ("gravity", spec.gravity.is_some_and(is_moving)),
+        ("drag", spec.drag != 0.0),
+        ("max_speed", spec.max_speed.is_some()),
+        ("ground", spec.ground.is_some()),
+        ("bounce", spec.bounce != 0.0),
+        ("friction", spec.friction != 0.0),
+        ("ocean", spec.ocean != Splash::None),
+        ("impulse", !spec.impulse.is_empty()),
+    ];
+    keys.into_iter().try_for_each(|(key, is_set)| check::that(!is_set, key, PROBLEM))
+}
+
+/// The Butcher tableau.
+fn stages(spec: &ParticleSpec) -> Vec<Stage> {
+    let alike = |stages: &[(usize, f32)]| {
+        stages.iter().map(|&(halves, weight)| Stage { halves, weights: [weight; 2] }).collect()
+    };
+    match (spec.integrator, spec.motion) {
+        (_, Motion::Inertial) if spec.drag == 0.0 => Vec::new(),
+        (Integrator::Euler, _) => alike(&[(0, 1.0)]),
+        (Integrator::Midpoint, _) => alike(&[(0, 0.0), (1, 1.0)]),
+        (Integrator::Rk4, Motion::Tracer) => alike(&[(0, 1.0 / 6.0), (1, 1.0 / 3.0), (1, 1.0 / 3.0), (2, 1.0 / 6.0)]),
+        (Integrator::Rk4, Motion::Inertial) => {
+            let [for_position, for_velocity] = nystrom_weights(spec.drag * spec.step);
+            (0..3)
+                .map(|halves| Stage { halves, weights: [for_position[halves] as f32, for_velocity[halves] as f32] })
+                .collect()
+        }
+    }
+}
+
+/// Exponential Runge-Kutta-Nyström (Hochbruck and Ostermann, 2010): the flow is the parabola through
+/// three looks, and drag's memory of it, e^(−z·(1 − s)), is integrated exactly.
+pub(super) fn nystrom_weights(z: f64) -> [[f64; 3]; 2] {
+    [2, 1].map(|order| {
+        // The means of s and of s² over the step, under that memory.
+        let (mean, square) = (phi(order + 1, z) / phi(order, z), 2.0 * phi(order + 2, z) / phi(order, z));
+        [1.0 - 3.0 * mean + 2.0 * square, 4.0 * (mean - square), 2.0 * square - mean]
+    })
+}
+
+/// φₙ(−z) = Σ (−z)ᵏ / (k + n)!
+pub(super) fn phi(order: u32, z: f64) -> f64 {
+    let factorial = |n: u32| (1..=n).map(f64::from).product::<f64>();
+    if z < 1.0 {
+        (1..=16).rev().fold(1.0, |sum, k| 1.0 - z * sum / f64::from(k + order)) / factorial(order)
+    } else {
+        (0..order).fold((-z).exp(), |lower, n| (factorial(n).recip() - lower) / z)
+    }
+}

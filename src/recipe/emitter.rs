@@ -1,0 +1,104 @@
+//! `[[particles.emitter]]`
+
+use glam::Vec4;
+use serde::Deserialize;
+
+use super::tables::{Corners, Points, Round, only, shapes, table};
+use crate::math::{Blend, Easing};
+use crate::{Curve, Emitter, OverLife, Region, Route, Vector};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table with points")]
+struct PathTable {
+    points: Vec<Vector>,
+    #[serde(default)]
+    curve: Curve,
+    #[serde(default)]
+    easing: Easing,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table with target and reach")]
+struct ArcTable {
+    target: Vector,
+    reach: f64,
+    #[serde(default)]
+    easing: Easing,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, deny_unknown_fields)]
+#[serde(
+    expecting = "must be a size or a colour of 3 or 4 numbers, or { from = ..., to = ... } with an easing such as 'out-quad'"
+)]
+enum Eased<T> {
+    Steady(T),
+    Changing {
+        from: T,
+        to: T,
+        #[serde(default)]
+        easing: Easing,
+    },
+}
+
+impl<T> Eased<T> {
+    fn over_life<U: Blend + From<T>>(self) -> OverLife<U> {
+        match self {
+            Self::Steady(value) => OverLife::steady(value.into()),
+            Self::Changing { from, to, easing } => OverLife::new(from.into(), to.into(), easing),
+        }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Color {
+    Clear([f32; 4]),
+    Opaque([f32; 3]),
+}
+
+impl From<Color> for Vec4 {
+    fn from(color: Color) -> Self {
+        match color {
+            Color::Clear(channels) => channels.into(),
+            Color::Opaque([red, green, blue]) => Self::new(red, green, blue, 1.0),
+        }
+    }
+}
+
+table!(Emitter, {
+    point: Vector, circle: Round<2>, rect: Corners<2>, polygon: Points, sphere: Round<3>, r#box: Corners<3>,
+    points: Vec<Vector>, curve: Curve, count: u64, rate: f64, start: f64, duration: f64, lifetime: f64,
+    velocity: Vector, spread: f64, spray: bool, path: PathTable, arc: ArcTable, size: Eased<f64>, color: Eased<Color>,
+} => {
+    if count.is_some() && rate.is_some() {
+        return Err("takes a count, at once, or a rate, a second; not both");
+    }
+    if curve.is_some() && points.is_none() {
+        return Err("has a curve, and needs its points");
+    }
+    let unplaced = path.as_ref().and_then(|path| path.points.first().copied()).map_or(Region::Everywhere, Region::Point);
+    let solids = [sphere.map(|it| Region::Sphere(it.into())), r#box.map(|it| Region::Box(it.into()))];
+    let others = [point.map(Region::Point), points.map(|points| Region::Curve(curve.unwrap_or_default(), points))];
+    let mut given = shapes(circle, rect, polygon).map(Region::Shape).chain(solids.into_iter().chain(others).flatten()).peekable();
+    let region = if given.peek().is_none() { unplaced } else { only(given, "can have only one place")? };
+    let route = match (path, arc) {
+        (Some(_), Some(_)) => return Err("takes a path or an arc, not both"),
+        (Some(PathTable { points, curve, easing }), None) => Some(Route::Path { curve, points, easing }),
+        (None, arc) => arc.map(|ArcTable { target, reach, easing }| Route::Arc { target, reach, easing }),
+    };
+    let plain = Emitter::burst(region, count.unwrap_or(if rate.is_some() { 0 } else { 100_000 }));
+    Ok(Emitter {
+        rate,
+        start: start.unwrap_or(plain.start),
+        duration,
+        lifetime,
+        velocity,
+        spread: spread.unwrap_or(plain.spread),
+        spray: spray.unwrap_or(plain.spray),
+        route,
+        size: size.map_or(plain.size, Eased::over_life),
+        color: color.map_or(plain.color, Eased::over_life),
+        ..plain
+    })
+});
