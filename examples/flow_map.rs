@@ -11,7 +11,7 @@ fn main() -> eddyline::Result<()> {
     let (grid, backend) = (Grid::new([1024, 512], [0.0, 0.0], [128.0, 64.0])?, Backend::cpu());
     let flow = Flow::new(&river, &rocks, &grid, 7, &backend)?;
     let map = FlowMap::bake(&flow, &backend, 0.0)?;
-    formats::write_flow_map("river.png", &map.velocity(), &grid, flow.max_speed())?;
+    formats::write_flow_map("river.png", &map.velocity(), &grid, flow.max_speed(), &Default::default())?;
     println!("wrote river.png: full scale {:.2} m/s, {:.2}% clipped", flow.max_speed(), 100.0 * map.clipped_share());
     Ok(())
 }

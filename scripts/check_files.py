@@ -1,53 +1,15 @@
-"""Reads eddyline's files with other people's readers: NumPy, Pillow, OpenEXR and Khronos's glTF validator.
-
-Usage: python scripts/check_files.py BINARY   (scripts/test installs the readers and runs it)
-"""
-
-import json
-import subprocess
-import sys
-import tempfile
-import unittest
-from pathlib import Path
-from typing import Any
+"""Reads eddyline's files with other people's readers: NumPy, Pillow, OpenEXR, plyfile and Khronos's glTF validator."""
 
 import numpy as np
-import OpenEXR
+from baking import Baking, main
 from numpy.testing import assert_allclose, assert_array_equal
-from PIL import Image
+from plyfile import PlyData
 
-BINARY = Path(sys.argv[1]).resolve()
-RECIPES = Path(__file__).resolve().parent.parent / "examples" / "recipes"
-VALIDATE = """require('gltf-validator').validateBytes(new Uint8Array(require('fs').readFileSync(process.argv[1])))
-    .then(report => console.log(JSON.stringify(report)))"""
+VALIDATE = """import { validateBytes } from 'gltf-validator'; import { readFileSync } from 'fs';
+    console.log(JSON.stringify(await validateBytes(new Uint8Array(readFileSync(process.argv[1])))))"""
 
 
-class Files(unittest.TestCase):
-    def setUp(self) -> None:
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name)
-
-    def bake(self, line: str) -> None:
-        words = [str(RECIPES / word) if word.endswith(".toml") else word for word in line.split()]
-        done = subprocess.run([str(BINARY), *words], cwd=self.folder, capture_output=True, text=True, check=False)
-        self.assertEqual(done.returncode, 0, done.stderr)
-
-    def read(self, name: str) -> Any:
-        path = self.folder / name
-        if path.suffix == ".json":
-            return json.loads(path.read_text())
-        if path.suffix == ".npy":
-            return np.load(path)
-        if path.suffix == ".exr":
-            return {name: it.pixels for name, it in OpenEXR.File(str(path), separate_channels=True).channels().items()}
-        with Image.open(path) as image:
-            self.assertFalse({"gamma", "srgb", "icc_profile"} & set(image.info), "a colour-space chunk")
-            return np.array(image)
-
-    def rgb(self, name: str) -> Any:
-        return np.dstack([self.read(name)[channel] for channel in "RGB"])
-
+class Files(Baking):
     def test_flow_map(self) -> None:
         self.bake("flow --size 48x32 -o f.png -o f.exr -o f.npy")
         velocity, sidecar = self.read("f.npy"), self.read("f.png.json")
@@ -90,16 +52,23 @@ class Files(unittest.TestCase):
         assert_allclose(self.rgb("v_normal.exr"), expected[..., 3:6], atol=1e-6)
         self.assertEqual([self.read("v.exr.json")[key] for key in ("vertices", "frames", "fps")], [25, 3, 2])
 
+    def test_point_clouds(self) -> None:
+        self.bake("particles bounce.toml --time 1 --frames 2 --fps 1 -o p.ply -o p.npy")
+        for frame, rows in enumerate(self.read("p.npy")):
+            points = PlyData.read(self.folder / f"p_{frame:04}.ply")["vertex"]
+            self.assertEqual(len(points["id"]), 90 * (frame + 1))
+            assert_array_equal(np.column_stack([points[name] for name in ("x", "y", "z", "vx", "vy", "vz")]), rows[points["id"]])
+            self.assertEqual([points[name][-1] for name in ("red", "alpha", "state")], [255, 255, 1], "the youngest")
+
     def test_meshes_pass_the_gltf_validator(self) -> None:
         self.bake("ocean classic-sea.toml -o classic.glb")
         self.bake("ocean open-sea.toml --size 16 --set grid.origin=[1e6,0] -o loop.glb --vat v.png")
         self.bake("ocean --size 16 --frames 1 -o still.glb")
         self.bake("ocean --mesh still.glb --frames 4 -o own.glb")
         for name in ("classic.glb", "loop.glb", "v_mesh.glb", "still.glb", "own.glb"):
-            done = subprocess.run(["node", "-e", VALIDATE, self.folder / name], capture_output=True, check=True)
-            issues = json.loads(done.stdout)["issues"]
+            issues = self.node(VALIDATE, name)["issues"]
             self.assertEqual((issues["numErrors"], issues["numWarnings"]), (0, 0), f"{name}: {issues}")
 
 
 if __name__ == "__main__":
-    unittest.main(argv=sys.argv[:1])
+    main()

@@ -4,6 +4,7 @@ use glam::DVec3;
 
 #[cfg(feature = "gpu")]
 use crate::gpu::{Gpu, GpuField, Job};
+use crate::samples::Span;
 use crate::{Cpu, Field, Result, Samples};
 
 /// Where work runs. All back ends agree to 10⁻⁴ of a result's scale.
@@ -50,11 +51,16 @@ impl Backend {
     }
 
     pub(crate) fn fill(&self, formula: &impl Formula, samples: &Samples, field: &mut Field) -> Result<()> {
-        let channels = formula.channels();
+        let (channels, (dimensions, reach)) = (formula.channels(), formula.domain());
+        // SIMD finds how far out scattered points are as it reads them, which spares a pass over memory.
+        let is_checked_later = matches!(self, Self::Cpu(_)) && samples.axes().is_none();
+        if is_checked_later { samples.span_within(0.0) } else { samples.span() }.check(dimensions, reach)?;
         let values = field.reshape(samples.shape(), channels)?;
         match self {
             Self::Reference => fill_reference(samples, channels, values, |_, at, out| formula.reference(at, out)),
-            Self::Cpu(cpu) => formula.cpu(cpu, samples, values),
+            Self::Cpu(cpu) => {
+                formula.cpu(cpu, samples, values).check(dimensions, reach).inspect_err(|_| values.fill(0.0))?
+            }
             #[cfg(feature = "gpu")]
             Self::Gpu(gpu) => {
                 let target = GpuField::new(gpu, samples, channels)?;
@@ -79,9 +85,11 @@ impl std::fmt::Display for Backend {
 
 /// A function of position in its three forms.
 pub(crate) trait Formula {
+    /// Its dimensions, and how far from zero it is accurate, in metres.
+    fn domain(&self) -> (usize, f64);
     fn channels(&self) -> usize;
     fn reference(&self, position: DVec3, out: &mut [f64]);
-    fn cpu(&self, cpu: &Cpu, samples: &Samples, out: &mut [f32]);
+    fn cpu(&self, cpu: &Cpu, samples: &Samples, out: &mut [f32]) -> Span;
     #[cfg(feature = "gpu")]
     fn gpu(&self, gpu: &Gpu) -> Result<Job>;
 }

@@ -90,6 +90,24 @@ impl Field {
         Self::of_samples(self.shape.clone(), self.samples().map(map))
     }
 
+    pub(crate) fn of_values(shape: Vec<usize>, channels: usize, values: Vec<f32>) -> Self {
+        debug_assert_eq!(shape.iter().product::<usize>() * channels, values.len());
+        Self { shape, channels, values }
+    }
+
+    /// The field of `shape` whose samples `bands` hold, in order.
+    pub(crate) fn joined(shape: &[usize], bands: impl Iterator<Item = impl std::borrow::Borrow<Self>>) -> Result<Self> {
+        let (mut whole, mut filled) = (Self::default(), 0);
+        for band in bands {
+            let Self { channels, values, .. } = band.borrow();
+            whole.reshape(shape.to_vec(), *channels)?[filled..][..values.len()].copy_from_slice(values);
+            filled += values.len();
+        }
+        (filled > 0 && filled == whole.values.len())
+            .then_some(whole)
+            .ok_or_else(|| Error::Resources("the bake was cut short".to_owned()))
+    }
+
     pub(crate) fn of_samples<const N: usize>(shape: Vec<usize>, samples: impl Iterator<Item = [f32; N]>) -> Self {
         Self { shape, channels: N, values: samples.collect::<Vec<_>>().into_flattened() }
     }

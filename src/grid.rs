@@ -95,6 +95,13 @@ impl Grid {
         Self { size, origin, extent: size.as_dvec3() * self.cell(), tile: self.tile && size == self.size, ..*self }
     }
 
+    /// Whole rows of a 2D grid, which on a tile may pass its ends.
+    pub(crate) fn rows(&self, rows: std::ops::Range<isize>) -> Self {
+        let (first, count) = (rows.start as f64 * self.cell().y, rows.len() as u32);
+        let extent = self.extent.with_y(f64::from(count) * self.cell().y);
+        Self { size: self.size.with_y(count), origin: self.origin + first * DVec3::Y, extent, ..*self }
+    }
+
     /// The ground that the grid stands on: itself, or a volume's x and z.
     pub(crate) fn footprint(&self) -> Self {
         if self.dimensions == 2 {

@@ -10,7 +10,7 @@
 //! | Waves, meshes and buoyancy | [`OceanSpec`] | [`Ocean`], [`Sea`] | `GpuSea` |
 //! | Particles | [`ParticleSpec`] | [`Particles`] | `GpuParticles` |
 //!
-//! [`math`] has the shapes, curves and easing that they are made of.
+//! [`math`] has the shapes, curves and easing that they are made of, and [`wgsl`] has the shader functions.
 //!
 //! Units are metres, seconds and degrees. The world is right-handed with y up. A 2D point `[x, y]`
 //! is on the ground, seen from above with y down the image: the world's x and z.
@@ -31,6 +31,8 @@ mod check;
 #[doc(hidden)]
 pub mod cli;
 mod error;
+#[cfg(feature = "cli")]
+mod export;
 mod field;
 mod flow;
 #[cfg(feature = "files")]
@@ -54,6 +56,7 @@ mod samples;
 #[cfg(all(test, feature = "gpu"))]
 mod shader_tests;
 mod simd;
+pub mod wgsl;
 
 pub use backend::Backend;
 pub use error::{Error, Result};

@@ -6,20 +6,22 @@ use std::sync::Arc;
 use crate::math::Plane;
 use crate::{Error, Field, Grid, Result, check};
 
-/// A mask, a height map or a painted flow: a 2D [`Field`] that is stretched over the grid's extent.
+/// A mask, a height map or a flow made elsewhere: a [`Field`] that is stretched over the grid's extent.
 ///
 /// Make one with `Raster::from(field)`. A recipe reads its own from files.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Raster {
     /// Where a recipe said to find it.
     pub(crate) path: Option<PathBuf>,
+    #[cfg(feature = "files")]
+    pub(crate) decoding: crate::formats::Decoding,
     pub(crate) field: Arc<Field>,
 }
 
 impl Raster {
     /// One that a recipe has yet to load.
     pub(crate) fn named(path: PathBuf) -> Self {
-        Self { path: Some(path), field: Arc::default() }
+        Self { path: Some(path), ..Field::default().into() }
     }
 
     /// Each texel, through `read`, which is given at least `channels` of them.
@@ -41,6 +43,11 @@ impl Raster {
 
 impl From<Field> for Raster {
     fn from(field: Field) -> Self {
-        Self { path: None, field: Arc::new(field) }
+        Self {
+            path: None,
+            #[cfg(feature = "files")]
+            decoding: Default::default(),
+            field: Arc::new(field),
+        }
     }
 }

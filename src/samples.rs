@@ -98,6 +98,22 @@ impl Samples<'_> {
         (0..self.len()).map(|index| self.position(index))
     }
 
+    /// A grid in runs of whole rows, each small enough to stay near the cache and yet worth the threads.
+    /// They get the same bits as the whole. Points are one run.
+    pub(crate) fn bands(&self) -> Box<dyn Iterator<Item = Samples<'_>> + '_> {
+        let Layout::Axes([xs, ys, zs]) = &self.layout else { return Box::new(std::iter::once(self.into())) };
+        let rows = Self::rows_in_a_band(xs.len());
+        let band = move |ys: &[f64], zs: &[f64]| Samples {
+            layout: Layout::Axes([xs.clone(), ys.to_vec(), zs.to_vec()]),
+            dimensions: self.dimensions,
+        };
+        Box::new(zs.chunks((rows / ys.len()).max(1)).flat_map(move |zs| ys.chunks(rows).map(move |ys| band(ys, zs))))
+    }
+
+    pub(crate) fn rows_in_a_band(width: usize) -> usize {
+        ((1 << 20) / width).max(1)
+    }
+
     /// The same places as scattered points, which can then move.
     pub(crate) fn into_points(self) -> Self {
         if let Layout::Points(_) = self.layout {
@@ -115,18 +131,33 @@ impl Samples<'_> {
         Samples { layout, dimensions: self.dimensions }
     }
 
-    pub(crate) fn span(&self) -> Span {
-        // Magnitudes order as their bits do, with NaN on top, and an integer maximum vectorises.
-        let farthest = |values: &[f64]| {
-            let top = values.iter().map(|value| (value.abs().to_bits() >> 32) as i32).fold(0, i32::max);
-            (top as u64) << 32
-        };
-        let (key, bits) = match &self.layout {
-            Layout::Axes(axes) => ("grid.origin", axes.iter().map(|axis| farthest(axis)).fold(0, u64::max)),
-            Layout::Points(coordinates) => ("points", farthest(coordinates)),
-        };
-        Span { key, dimensions: self.dimensions, farthest: f64::from_bits(bits) }
+    /// A grid's coordinates along each axis.
+    pub(crate) fn axes(&self) -> Option<&[Vec<f64>; 3]> {
+        if let Layout::Axes(axes) = &self.layout { Some(axes) } else { None }
     }
+
+    pub(crate) fn span(&self) -> Span {
+        self.span_within(match &self.layout {
+            Layout::Axes(axes) => farthest(&axes.each_ref().map(|axis| farthest(axis))),
+            Layout::Points(coordinates) => farthest(coordinates),
+        })
+    }
+
+    pub(crate) fn span_within(&self, farthest: f64) -> Span {
+        Span {
+            key: if self.axes().is_some() { "grid.origin" } else { "points" },
+            dimensions: self.dimensions,
+            farthest,
+        }
+    }
+}
+
+/// The largest magnitude, to six digits; not finite if any is not.
+#[inline(always)]
+pub(crate) fn farthest(values: &[f64]) -> f64 {
+    // Magnitudes order as their high words do, with NaN on top, and an integer maximum vectorises.
+    let top = values.iter().map(|value| (value.abs().to_bits() >> 32) as i32).fold(0, i32::max);
+    f64::from_bits((top as u64) << 32)
 }
 
 /// What a field must know of some samples to accept them.

@@ -6,11 +6,18 @@ use std::path::Path;
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
 use crate::flow::{gpu as flow, solver::gpu as solver};
-use crate::gpu::{Chunk, Domain, Fixed, Layout, Scale, Shader};
+use crate::gpu::{Chunk, Domain, Fixed, Layout, Scale, Shader, texture};
 use crate::{noise::gpu as noise, ocean::gpu as ocean, particles::gpu as particles};
 
-static KERNELS: [&Shader; 6] =
-    [&noise::SHADER, &flow::SHADER, &solver::SHADER, &particles::SHADER, &ocean::SURFACE, &ocean::TRANSFORM];
+static KERNELS: [&Shader; 7] = [
+    &noise::SHADER,
+    &flow::SHADER,
+    &solver::SHADER,
+    &particles::SHADER,
+    &ocean::SURFACE,
+    &ocean::TRANSFORM,
+    &texture::SHADER,
+];
 
 fn validated(source: &str) -> naga::Module {
     let module =
@@ -30,7 +37,8 @@ fn each_library_file_is_valid_alone_and_binds_nothing() {
         let module = validated(&source);
         assert!(module.global_variables.is_empty() && module.entry_points.is_empty());
     }
-    validated(&sources("lib").concat());
+    validated(crate::wgsl::ALL);
+    assert!(sources("lib").iter().all(|source| crate::wgsl::ALL.contains(source)));
 }
 
 #[test]
@@ -59,6 +67,7 @@ fn no_shader_calls_the_gpus_own_trigonometry() {
 fn every_struct_that_the_host_fills_has_nagas_offsets() {
     let layouts = [
         Chunk::layout(),
+        texture::Texels::layout(),
         Fixed::layout(),
         Scale::layout(),
         Domain::layout(),

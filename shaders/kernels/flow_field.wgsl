@@ -1,4 +1,5 @@
-// A scene's velocity at any point, for the flow and particle kernels.
+// A scene's velocity at any point, for the kernels and for exported shaders. They supply `flow`,
+// `scenery`, `current`, `octaves`, `Moment` and `drift_at`.
 
 // Which of these the scene has.
 override VORTICES = false;
@@ -7,9 +8,6 @@ override MASK = false;
 override SOLIDS = false;
 override DEFLECTS = false; // solids, and a steady flow to turn
 override CURRENT = false;
-
-// As in `src/flow/gpu.rs`.
-const MOST_DRIFTS = 576u;
 
 struct Vortex {
     center: Fixed,   // m
@@ -40,8 +38,8 @@ struct Solid {
 
 struct Map {
     scale: Scale,    // metres to texels from the first one's centre
+    size: vec3<u32>,
     rate: vec2<f32>, // texels a metre
-    size: vec2<u32>,
 }
 
 struct FlowParameters {
@@ -58,14 +56,6 @@ struct FlowParameters {
     reach: f32,       // m: the largest distance reported
     glide: f32,       // m
 }
-
-@group(0) @binding(3) var<uniform> flow: FlowParameters;
-// The vortices, the edges, the solids, the mask and the headings, end to end: a stage binds few buffers.
-@group(0) @binding(4) var<storage> scenery: array<u32>;
-@group(0) @binding(5) var<storage> current: array<vec2<f32>>; // m/s
-@group(0) @binding(6) var<uniform> octaves: array<Octave, MOST_LATTICES>; // amplitudes in m²/s
-// For each moment, each octave's potentials: one in 2D, and three in a volume.
-@group(0) @binding(7) var<uniform> drifts: array<PerlinDrift, MOST_DRIFTS>;
 
 struct Near {
     wall: vec4<f32>, // m to the nearest, negative in a solid, then the direction away from it
@@ -112,7 +102,7 @@ fn solid_at(index: u32) -> Solid {
 fn mask_distance(position: Fixed) -> vec3<f32> {
     let place = fixed_scale(position, flow.mask.scale);
     let unclamped = bitcast<vec2<i32>>(place.whole.xy);
-    let cell = clamp(unclamped, vec2(1), vec2<i32>(flow.mask.size) - 3);
+    let cell = clamp(unclamped, vec2(1), vec2<i32>(flow.mask.size.xy) - 3);
     let t = saturate(fixed_fraction(place).xy + vec2<f32>(unclamped - cell));
     let width = flow.mask.size.x;
     let at = flow.starts.z + u32(cell.y - 1) * width + u32(cell.x - 1);
@@ -172,23 +162,33 @@ fn walls_near(position: Fixed) -> Near {
     return Near(wall, vec4(ramp.x, ramp.yzw / flow.band));
 }
 
-fn current_cell(cell: vec2<i32>) -> vec4<f32> {
-    let last = vec2<i32>(flow.current.size) - 1;
-    var inside = clamp(cell, vec2(0), last);
+fn current_cell(cell: vec3<i32>) -> vec4<f32> {
+    let last = vec3<i32>(flow.current.size) - 1;
+    var inside = clamp(cell, vec3(0), last);
     if TILED {
-        inside = select(select(cell, last, cell < vec2(0)), vec2(0), cell > last);
+        inside = select(select(cell, last, cell < vec3(0)), vec3(0), cell > last);
     }
-    let at = u32(inside.y) * flow.current.size.x + u32(inside.x);
+    let at = (u32(inside.z) * flow.current.size.y + u32(inside.y)) * flow.current.size.x + u32(inside.x);
+    if VOLUME {
+        return vec4(current[2u * at], current[2u * at + 1u]);
+    }
     return vec4(current[at], unpack2x16snorm(scenery[flow.starts.w + at]));
 }
 
-// The velocity, then the heading toward a goal.
+fn current_layer(cell: vec3<i32>, t: vec2<f32>) -> vec4<f32> {
+    let top = mix(current_cell(cell), current_cell(cell + vec3(1, 0, 0)), t.x);
+    return mix(top, mix(current_cell(cell + vec3(0, 1, 0)), current_cell(cell + vec3(1, 1, 0)), t.x), t.y);
+}
+
+// The velocity and then, in 2D, the heading toward a goal.
 fn current_at(position: Fixed) -> vec4<f32> {
     let place = fixed_scale(position, flow.current.scale);
-    let cell = bitcast<vec2<i32>>(place.whole.xy);
+    let cell = bitcast<vec3<i32>>(place.whole);
     let t = fixed_fraction(place);
-    let top = mix(current_cell(cell), current_cell(cell + vec2(1, 0)), t.x);
-    return mix(top, mix(current_cell(cell + vec2(0, 1)), current_cell(cell + vec2(1, 1)), t.x), t.y);
+    if VOLUME {
+        return mix(current_layer(cell, t.xy), current_layer(cell + vec3(0, 0, 1), t.xy), t.z);
+    }
+    return current_layer(vec3(cell.xy, 0), t.xy);
 }
 
 // The velocity over the ground, then the upright potential.
@@ -222,11 +222,11 @@ fn deflected(position: Fixed, steady: vec3<f32>, swirl: f32) -> vec3<f32> {
     return ramp.x * steady + cross(ramp.yzw, mean + vec3(0.0, swirl, 0.0)) + shifting * (4.0 * square * square / ((1.0 + ramp.x) * (1.0 + square)));
 }
 
-fn flow_2d(position: Fixed, near: Near, moment: u32) -> vec2<f32> {
+fn flow_2d(position: Fixed, near: Near, moment: Moment) -> vec2<f32> {
     var psi = vec3(0.0);
     for (var index = 0u; index < OCTAVES; index++) {
         let octave = octaves[index];
-        psi += octave.amplitude * vec3(1.0, octave.rate.xy) * perlin_drift_2d(octave_cell(octave, position), drifts[moment * OCTAVES + index]);
+        psi += octave.amplitude * vec3(1.0, octave.rate.xy) * perlin_drift_2d(octave_cell(octave, position), drift_at(moment, index, 0u));
     }
     var velocity = curl_2d(near.ramp.x * psi.yz + psi.x * near.ramp.yz) + flow.drift.xy + vortices_at(position).xy;
     if CURRENT {
@@ -236,16 +236,15 @@ fn flow_2d(position: Fixed, near: Near, moment: u32) -> vec2<f32> {
     return velocity;
 }
 
-fn flow_3d(position: Fixed, near: Near, moment: u32) -> vec3<f32> {
+fn flow_3d(position: Fixed, near: Near, moment: Moment) -> vec3<f32> {
     var psi = vec3(0.0);
     var curl = vec3(0.0);
     for (var index = 0u; index < OCTAVES; index++) {
         let octave = octaves[index];
-        let drift = 3u * (moment * OCTAVES + index);
         let cell = octave_cell(octave, position);
-        let x = perlin_drift_3d(cell, drifts[drift]);
-        let y = perlin_drift_3d(cell, drifts[drift + 1u]);
-        let z = perlin_drift_3d(cell, drifts[drift + 2u]);
+        let x = perlin_drift_3d(cell, drift_at(moment, index, 0u));
+        let y = perlin_drift_3d(cell, drift_at(moment, index, 1u));
+        let z = perlin_drift_3d(cell, drift_at(moment, index, 2u));
         psi += octave.amplitude * vec3(x.x, y.x, z.x);
         curl += octave.amplitude * curl_3d(octave.rate * x.yzw, octave.rate * y.yzw, octave.rate * z.yzw);
     }
@@ -257,10 +256,13 @@ fn flow_3d(position: Fixed, near: Near, moment: u32) -> vec3<f32> {
     if DEFLECTS {
         steady = deflected(position, steady, swirl.z);
     }
+    if CURRENT {
+        steady += current_at(position).xyz;
+    }
     return curl + steady;
 }
 
-fn flow_at(world: Fixed, moment: u32) -> Look {
+fn flow_at(world: Fixed, moment: Moment) -> Look {
     let position = placed(flow.domain, world);
     let near = walls_near(position);
     var velocity: vec3<f32>;

@@ -1,27 +1,29 @@
-// Octaves of Perlin noise: the value, then the gradient per metre.
+// Octaves of Perlin noise: the value, then the gradient per metre. A kernel or an exported shader
+// supplies `noise_domain` and `octaves`.
 
 override STYLE = 0u; // 0 fbm, 1 billow, 2 ridged
 
-@group(0) @binding(3) var<uniform> noise_domain: Domain;
-@group(0) @binding(4) var<uniform> octaves: array<Octave, MOST_LATTICES>;
+fn noise_octave(index: u32, position: Fixed) -> vec4<f32> {
+    let octave = octaves[index];
+    let cell = octave_cell(octave, position);
+    var jet: vec4<f32>;
+    if VOLUME {
+        jet = perlin_3d(cell);
+    } else {
+        jet = vec4(perlin_2d(cell), 0.0);
+    }
+    var shape = vec2(jet.x, 1.0);
+    if STYLE != 0u {
+        shape = select(-1.0, 1.0, STYLE == 1u) * perlin_billow(jet.x);
+    }
+    return octave.amplitude * vec4(shape.x, shape.y * octave.rate * jet.yzw);
+}
 
 fn noise_at(world: Fixed) -> vec4<f32> {
     let position = placed(noise_domain, world);
     var sum = vec4(0.0);
     for (var index = 0u; index < OCTAVES; index++) {
-        let octave = octaves[index];
-        let cell = octave_cell(octave, position);
-        var jet: vec4<f32>;
-        if VOLUME {
-            jet = perlin_3d(cell);
-        } else {
-            jet = vec4(perlin_2d(cell), 0.0);
-        }
-        var shape = vec2(jet.x, 1.0);
-        if STYLE != 0u {
-            shape = select(-1.0, 1.0, STYLE == 1u) * perlin_billow(jet.x);
-        }
-        sum += octave.amplitude * vec4(shape.x, shape.y * octave.rate * jet.yzw);
+        sum += noise_octave(index, position);
     }
     return sum;
 }

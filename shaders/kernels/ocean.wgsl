@@ -1,9 +1,7 @@
 // The sea's surface at each sample: as a field, as vertices, as foam to remember, or as a query.
 
-struct Sinusoid {
-    phase: WavePhase,
-    shape: WaveShape,
-}
+// The time is folded into the phases, so all that is left to say is whether the velocity is wanted.
+alias SeaMoment = bool;
 
 struct Patch {
     scale: Scale,    // metres to the first of a spline's four nodes
@@ -33,8 +31,6 @@ struct OceanParameters {
 @group(0) @binding(7) var<storage, read_write> state: array<vec4<f32>>;
 
 const ABSENT = 0xffffffffu;
-const MOST_ITERATIONS = 24u;
-const FLAT_JACOBIAN = 0.01;
 
 fn cascade_jet(index: u32, rest: Fixed, with_velocity: bool) -> WaveJet {
     let cascade = ocean.patches[index];
@@ -110,11 +106,6 @@ fn vertices(@builtin(global_invocation_id) id: vec3<u32>) {
     }
 }
 
-fn beside(ground: Fixed, offset: vec2<f32>) -> Fixed {
-    return fixed_add(ground, fixed_from_f32(vec3(offset, 0.0)));
-}
-
-// Newton's method for the rest point whose water is above the sample: see `src/ocean/query.rs`.
 @compute @workgroup_size(WORKGROUP)
 fn query(@builtin(global_invocation_id) id: vec3<u32>) {
     let sample = chunk.start + id.x;
@@ -122,35 +113,11 @@ fn query(@builtin(global_invocation_id) id: vec3<u32>) {
         return;
     }
     let ground = sample_position(sample);
-    var offset = vec2(0.0);
-    var stride = vec2(0.0);
-    var to_beat = 1e30;
-    var folded = false;
-    for (var iteration = 0u; iteration < MOST_ITERATIONS; iteration++) {
-        let jet = ocean_jet(beside(ground, offset + stride), false);
-        let miss = offset + stride + jet[0].xz;
-        let jacobian = wave_across(jet).y;
-        folded = folded || jacobian <= 0.0;
-        if length(miss) >= to_beat {
-            stride /= 2.0;
-            continue;
-        }
-        offset += stride;
-        stride = -miss;
-        to_beat = 1e30;
-        if jacobian > FLAT_JACOBIAN {
-            let newton = mat2x2(1.0 + jet[2].z, -jet[1].z, -jet[2].x, 1.0 + jet[1].x) * miss / jacobian;
-            stride = -newton * (ocean.longest_step / max(length(newton), ocean.longest_step));
-            to_beat = length(miss);
-        }
-        if length(miss) < ocean.close_enough {
-            offset += stride;
-            break;
-        }
-    }
+    let rest = rest_under(ground, false, ocean.longest_step, ocean.close_enough);
+    let offset = rest.xy;
     let jet = ocean_jet(beside(ground, offset), true);
     output[10u * sample] = jet[0].y;
     write_triple(10u * sample + 1u, wave_normal(jet));
     write_triple(10u * sample + 4u, jet[3]);
-    write_triple(10u * sample + 7u, vec3(length(offset + jet[0].xz), f32(folded), wave_foam(jet, ocean.foam_jacobian)));
+    write_triple(10u * sample + 7u, vec3(length(offset + jet[0].xz), rest.z, wave_foam(jet, ocean.foam_jacobian)));
 }

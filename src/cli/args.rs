@@ -4,15 +4,18 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, ValueEnum};
 
+use crate::export::Part;
+use crate::formats::{Decoding, Encoding, Engine, PixelFormat};
+
 /// Moving water and air for games: noise, flow maps, oceans and particles, on the GPU or on SIMD.
 #[derive(Parser)]
 #[command(name = "eddyline", version)]
 pub(super) enum Command {
-    /// Bake Perlin noise and its gradient: .png, .exr or .npy
+    /// Bake Perlin noise and its gradient: .png, .exr, .ktx2, .dds or .npy
     Noise(BakeArgs),
-    /// Bake a flow map or a velocity field: .png, .exr or .npy
+    /// Bake a flow map or a velocity field: .png, .exr, .ktx2, .dds, .fga, .vf or .npy
     Flow(FlowArgs),
-    /// Bake a sea: an animated .glb, or .png, .exr or .npy
+    /// Bake a sea: an animated .glb, or .png, .exr, .ktx2, .dds or .npy
     Ocean(OceanArgs),
     /// Run particles through the flow: .npy or .ply
     Particles(BakeArgs),
@@ -22,8 +25,14 @@ pub(super) enum Command {
         #[arg(default_value = "demo")]
         dir: PathBuf,
     },
-    /// Measure a flow map, made here or not
+    /// Measure a flow map or a vector field, made here or not
     Inspect(InspectArgs),
+    /// Turn a flow map or a vector field into another format, or another engine's
+    Convert(ConvertArgs),
+    /// Write a flow map whose arrows show a wrong sign at a glance
+    Calibrate(CalibrateArgs),
+    /// Export the shader functions, or a recipe's field: .wgsl, .glsl, .hlsl or .metal
+    Shader(ShaderArgs),
     /// List the processor's instruction sets and the graphics adapters
     Devices(Format),
     /// Check every kernel on every back end against the f64 reference
@@ -60,9 +69,9 @@ pub(super) struct BakeArgs {
     /// Put a sequence of images into one flipbook, row by row
     #[arg(long, requires = "frames")]
     pub atlas: bool,
-    /// Bits a channel in a PNG [default: 8; 16 for heights and displacements]
-    #[arg(long, value_parser = ["8", "16"])]
-    pub bits: Option<String>,
+    /// Only these frames of the sequence, counted from 0, with the values and the names that they have in the whole
+    #[arg(long, value_name = "FIRST-LAST", value_parser = numbers::<'-'>, requires = "frames", conflicts_with = "atlas")]
+    pub frame_range: Option<Numbers>,
     /// Use these points, of shape (N, 2) or (N, 3), and not the grid. Particles start from them
     #[arg(long, value_name = "FILE.npy", conflicts_with = "region")]
     pub points: Option<PathBuf>,
@@ -78,6 +87,121 @@ pub(super) struct BakeArgs {
     /// A picture for a person: .png still, .gif moving. May be repeated
     #[arg(long, value_name = "FILE")]
     pub preview: Vec<PathBuf>,
+    #[command(flatten)]
+    pub encoding: EncodingArgs,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Encoding")]
+pub(super) struct EncodingArgs {
+    /// Use this engine's signs, channels, axes and units
+    #[arg(long, value_name = "NAME", ignore_case = true)]
+    engine: Option<Engine>,
+    /// Negate the first stored part of each vector: red
+    #[arg(long)]
+    flip_x: bool,
+    /// Negate the second: green
+    #[arg(long)]
+    flip_y: bool,
+    /// Negate the third, in a volume or an ocean's map: blue
+    #[arg(long)]
+    flip_z: bool,
+    /// Bits a channel in a PNG [default: 8; 16 for heights and displacements]
+    #[arg(long, value_parser = ["8", "16"])]
+    bits: Option<String>,
+    /// The texels of a .ktx2 or .dds [default: rg8 for a flow map, rgba16f for a volume]
+    #[arg(long, ignore_case = true)]
+    format: Option<PixelFormat>,
+    /// Add mipmaps to a .ktx2 or .dds
+    #[arg(long)]
+    mipmaps: bool,
+    /// Store a flow's floats as m/s [default for an .exr with no --engine]
+    #[arg(long)]
+    signed: bool,
+    /// Store a flow's floats from 0 to 1, as stock shaders expect [default for all others]
+    #[arg(long, conflicts_with = "signed")]
+    biased: bool,
+}
+
+impl EncodingArgs {
+    pub(super) fn encoding(&self) -> Encoding {
+        Encoding {
+            engine: self.engine,
+            flip: [self.flip_x, self.flip_y, self.flip_z],
+            format: self.format,
+            mipmaps: self.mipmaps,
+            signed: (self.signed || self.biased).then_some(self.signed),
+            deep: self.bits.as_ref().map(|bits| bits == "16"),
+        }
+    }
+}
+
+#[derive(Args)]
+pub(super) struct DecodingArgs {
+    /// The engine that the input was made for [default: its sidecar's, or what its format implies]
+    #[arg(long, value_name = "NAME", ignore_case = true)]
+    from_engine: Option<Engine>,
+    /// The input is a volume's atlas, with this many columns and rows of slices
+    #[arg(long, value_name = "COLUMNSxROWS", value_parser = numbers::<'x'>)]
+    slices: Option<Numbers>,
+}
+
+impl DecodingArgs {
+    pub(super) fn decoding(&self) -> crate::Result<Decoding> {
+        let layout = |slices: &Numbers| match slices.0[..] {
+            [columns, rows] => Ok([columns as usize, rows as usize]),
+            _ => Err(crate::Error::input("--slices", "needs two numbers, such as 8x4")),
+        };
+        Ok(Decoding { engine: self.from_engine, slices: self.slices.as_ref().map(layout).transpose()? })
+    }
+}
+
+#[derive(Args)]
+pub(super) struct ConvertArgs {
+    /// A flow map or a field: .png or another image, .exr, .ktx2, .dds, .fga, .vf or .npy
+    pub input: PathBuf,
+    /// The file to write; its extension picks the format
+    pub output: PathBuf,
+    /// The output's full scale, in m/s [default: the input's, or its top speed]
+    #[arg(long, value_name = "SPEED")]
+    pub max_speed: Option<f64>,
+    #[command(flatten)]
+    pub decoding: DecodingArgs,
+    #[command(flatten)]
+    pub encoding: EncodingArgs,
+}
+
+#[derive(Args)]
+pub(super) struct CalibrateArgs {
+    /// The file to write, in any format that `flow` takes
+    #[arg(short, long, value_name = "FILE")]
+    pub output: PathBuf,
+    /// Samples; three numbers make a volume [default: 256; for .fga and .vf, 32x32x32]
+    #[arg(long, value_parser = numbers::<'x'>)]
+    pub size: Option<Numbers>,
+    #[command(flatten)]
+    pub encoding: EncodingArgs,
+}
+
+#[derive(Args)]
+pub(super) struct ShaderArgs {
+    /// A TOML recipe, whose fields are exported with their constants. Without one, the library of functions
+    pub recipe: Option<PathBuf>,
+    /// A file to write; its extension picks the language. May be repeated
+    #[arg(short, long, value_name = "FILE", required = true)]
+    pub output: Vec<PathBuf>,
+    /// Only these parts of the recipe [default: those that it has a table for]
+    #[arg(long, value_delimiter = ',', requires = "recipe")]
+    pub only: Vec<Part>,
+    /// What the names start with, so that several recipes can share a shader
+    #[arg(long, value_name = "NAME", default_value = "eddyline", requires = "recipe")]
+    pub prefix: String,
+    /// Replaces the recipe's seed
+    #[arg(long, value_name = "N", requires = "recipe")]
+    pub seed: Option<u64>,
+    /// Sets any recipe key. May be repeated
+    #[arg(long, value_name = "KEY=VALUE", value_parser = pair, requires = "recipe")]
+    pub set: Vec<(String, String)>,
 }
 
 #[derive(Args)]
@@ -106,11 +230,13 @@ pub(super) struct OceanArgs {
 
 #[derive(Args)]
 pub(super) struct InspectArgs {
-    /// A flow map: .png, .exr, .npy, or another image
+    /// A flow map or a field: .png or another image, .exr, .ktx2, .dds, .fga, .vf or .npy
     pub file: PathBuf,
     /// The scene that it is for: adds flow into walls, and drifters
     #[arg(long, value_name = "RECIPE.toml")]
     pub recipe: Option<PathBuf>,
+    #[command(flatten)]
+    pub decoding: DecodingArgs,
     #[command(flatten)]
     pub format: Format,
 }

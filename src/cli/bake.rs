@@ -1,12 +1,14 @@
 //! What the four baking commands share: the recipe, the samples, the frames and the back end.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use glam::UVec2;
 
 use super::args::{BackendName, BakeArgs};
+use super::claims::Claims;
+use super::output::frame_path;
 use super::{busy, tell};
-use crate::formats::staged::folder_of;
+use crate::formats::legend::{Legend, Scale};
 use crate::formats::{extension, gif, npy, png};
 use crate::preview::Reel;
 use crate::recipe::{Override, Source};
@@ -20,15 +22,16 @@ pub(super) struct Bake<'a> {
     /// The part of the grid that is baked.
     pub window: Grid,
     /// The window's first cell.
-    first: UVec2,
-    /// Files that must not be written: inputs, and outputs already spoken for.
-    taken: Vec<PathBuf>,
+    pub first: UVec2,
+    pub claims: Claims,
 }
 
 /// The times of some frames.
 #[derive(Clone, Copy)]
 pub(super) struct Timeline {
+    /// The time of the sequence's frame 0, and the number of the first frame that is baked.
     pub start: f64,
+    pub first: usize,
     /// `None` for a single moment, which has no axis of frames.
     pub frames: Option<usize>,
     pub fps: f64,
@@ -39,8 +42,12 @@ impl Timeline {
         self.frames.unwrap_or(1)
     }
 
+    pub(super) fn time(self, frame: usize) -> f64 {
+        self.start + (self.first + frame) as f64 / self.fps
+    }
+
     pub(super) fn times(self) -> impl Iterator<Item = f64> {
-        (0..self.len()).map(move |frame| self.start + frame as f64 / self.fps)
+        (0..self.len()).map(move |frame| self.time(frame))
     }
 }
 
@@ -53,13 +60,16 @@ impl<'a> Bake<'a> {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads as usize).build_global();
             pool.map_err(|error| Error::Resources(format!("cannot start threads: {error}")))?;
         }
-        let set = |(key, value): &(String, String)| Override {
-            key: key.clone(),
-            value: value.clone(),
-            origin: format!("--set {key}"),
-        };
+        if let Some((range, frames)) = args.frame_range.as_ref().zip(args.frames) {
+            let is_inside = range.0.len() <= 2 && range.0.is_sorted() && range.0.iter().all(|&frame| frame < frames);
+            check::that(
+                is_inside,
+                "--frame-range",
+                format_args!("must be one frame or FIRST-LAST, from 0 to {}", frames - 1),
+            )?;
+        }
         let overrides: Vec<_> =
-            args.set.iter().map(set).chain(args.size.iter().map(|size| size_override(&size.0, "--size"))).collect();
+            overrides(&args.set).chain(args.size.iter().map(|size| size_override(&size.0, "--size"))).collect();
         let mut recipe = match &args.recipe {
             Some(path) => Recipe::load_with(path, &overrides)?,
             None => {
@@ -80,41 +90,29 @@ impl<'a> Bake<'a> {
         if let Some(path) = &args.points {
             samples = npy::read_points(path)?;
             // With no grid of the user's to say otherwise, 3D points ask for the 3D field.
-            if samples.dimensions == 3 && !recipe.has("grid") {
+            if samples.dimensions > recipe.grid.dimensions() && !recipe.has("grid") {
                 recipe.grid = Grid::volume([64; 3], [0.0; 3], [256.0; 3])?;
             }
         }
-        let inputs = recipe.inputs.iter().chain(&args.recipe).chain(&args.points);
-        let taken = inputs.filter_map(|path| path.canonicalize().ok()).collect();
-        let mut bake = Self { args, recipe, samples, window, first, taken };
-        args.preview.iter().try_for_each(|path| bake.claim(path, &["png", "gif"]))?;
-        Ok(bake)
+        let mut claims = Claims::default();
+        recipe.inputs.iter().chain(&args.recipe).chain(&args.points).for_each(|path| claims.protect(path));
+        args.preview.iter().try_for_each(|path| claims.claim(path, &["png", "gif"]))?;
+        Ok(Self { args, recipe, samples, window, first, claims })
     }
 
-    /// Refuses, before any work is done, an output that cannot or must not be written.
-    pub(super) fn claim(&mut self, path: &Path, extensions: &[&str]) -> Result<()> {
-        let name = path.display().to_string();
-        let list = extensions.iter().map(|extension| format!(".{extension}")).collect::<Vec<_>>().join(" or ");
-        check::that(extensions.contains(&extension(path).as_str()), &name, format_args!("must end in {list} here"))?;
-        let folder = folder_of(path).canonicalize().map_err(|_| Error::input(&name, "its folder does not exist"))?;
-        let place = path.canonicalize().unwrap_or_else(|_| folder.join(path.file_name().unwrap_or_default()));
-        check::that(!place.is_dir(), &name, "is a folder")?;
-        check::that(
-            !self.taken.contains(&place),
-            &name,
-            "is an input or another output of this command; choose another name",
-        )?;
-        self.taken.push(place);
-        Ok(())
+    /// Claims an output for the samples. `formats` are those that hold a grid.
+    pub(super) fn claim(&mut self, path: &Path, formats: &[&str]) -> Result<()> {
+        self.claims.claim(path, if self.args.points.is_some() { &["npy"] } else { formats })
     }
 
-    pub(super) fn protect(&mut self, input: &Path) {
-        self.taken.extend(input.canonicalize());
+    /// Refuses a sequence that has an input or another output among its files.
+    pub(super) fn check_frames(&self, path: &Path, timeline: Timeline) -> Result<()> {
+        (0..timeline.frames.unwrap_or(0))
+            .try_for_each(|frame| self.claims.unclaimed(&frame_path(path, timeline, frame)).map(drop))
     }
 
-    /// The extensions that can hold the samples.
-    pub(super) fn field_formats(&self) -> &'static [&'static str] {
-        if self.samples.shape().len() == 2 { &["png", "exr", "npy"] } else { &["npy"] }
+    pub(super) fn legend(&self, kind: &'static str, scale: Scale) -> Legend {
+        Legend::new(kind, scale, &self.window, self.args.encoding.encoding())
     }
 
     /// Refuses a command that would write nothing. `extras` counts its own kinds of output.
@@ -124,8 +122,10 @@ impl<'a> Bake<'a> {
     }
 
     pub(super) fn timeline(&self) -> Timeline {
-        let frames = self.args.frames.map(|frames| frames as usize);
-        Timeline { start: self.args.time.unwrap_or(0.0), frames, fps: self.args.fps.unwrap_or(30.0) }
+        let range = self.args.frame_range.as_ref().map(|range| (range.0[0], range.0[range.0.len() - 1] + 1));
+        let (first, end) = range.map_or((0, self.args.frames), |(first, end)| (first, Some(end)));
+        let (frames, fps) = (end.map(|end| (end - first) as usize), self.args.fps.unwrap_or(30.0));
+        Timeline { start: self.args.time.unwrap_or(0.0), first: first as usize, frames, fps }
     }
 
     /// `evaluations` is as for [`Backend::auto`].
@@ -157,12 +157,17 @@ impl<'a> Bake<'a> {
             if moving {
                 busy("encoding", || gif::write(path, &frames, seconds_a_frame))?;
             } else {
-                png::stage(path, [frames[0].width(), frames[0].shape()[0]], frames[0].values(), 8)?.commit()?;
+                png::stage(path, [frames[0].width(), frames[0].shape()[0]], frames.iter().take(1), false)?.commit()?;
             }
             wrote(path);
         }
         Ok(())
     }
+}
+
+/// What `--set` asks for.
+pub(super) fn overrides(pairs: &[(String, String)]) -> impl Iterator<Item = Override> {
+    pairs.iter().map(|(key, value)| Override { key: key.clone(), value: value.clone(), origin: format!("--set {key}") })
 }
 
 pub(super) fn size_override(size: &[u32], origin: &str) -> Override {

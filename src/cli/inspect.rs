@@ -6,22 +6,32 @@ use super::args::InspectArgs;
 use super::bake::size_override;
 use super::{busy, say};
 use crate::flow::map::measure::{Measures, measure, srgb_mistake};
+use crate::flow::map::volume_measure::measure_volume;
 use crate::formats::png;
-use crate::formats::raster::StoredFlow;
-use crate::{Backend, Recipe, Result};
+use crate::formats::stored::StoredFlow;
+use crate::{Backend, Recipe, Result, check};
 
 pub(super) fn run(args: &InspectArgs) -> Result<()> {
-    let stored = StoredFlow::read(&args.file)?;
-    let velocity = stored.velocity();
-    let size = size_override(&[velocity.width() as u32, velocity.shape()[0] as u32], "the map's size");
+    let stored = StoredFlow::read(&args.file, &args.decoding.decoding()?)?;
+    let (velocity, grid) = (&stored.velocity, stored.grid_or_cells()?);
+    check::that(
+        grid.dimensions() == 2 || args.recipe.is_none(),
+        "--recipe",
+        "is for a flow map, and this is a volume",
+    )?;
+    let size = size_override(&grid.size().truncate().to_array(), "the map's size");
     let recipe = args.recipe.as_ref().map(|path| Recipe::load_with(path, &[size])).transpose()?;
     let measures = busy("measuring", || {
         let flow = recipe.map(|recipe| recipe.build_flow(&Backend::cpu())).transpose()?;
-        measure(&velocity, flow.as_ref())
+        if grid.dimensions() == 3 {
+            Ok(measure_volume(velocity, grid.cell().as_vec3()))
+        } else {
+            measure(velocity, flow.as_ref())
+        }
     })?;
-    let srgb = stored.is_biased.then(|| srgb_mistake(&stored.picture.pixels)).flatten();
+    let (srgb, is_biased) = (stored.biased.as_ref().and_then(srgb_mistake), stored.biased.is_some());
     let is_tagged = png::is_tagged_as_colour(&args.file);
-    let unit = if stored.is_biased && stored.max_speed.is_none() { "of full scale" } else { "m/s" };
+    let unit = if is_biased && stored.max_speed.is_none() { "of full scale" } else { "m/s" };
 
     if args.format.json {
         let mut report = json!(measures);
@@ -31,19 +41,12 @@ pub(super) fn run(args: &InspectArgs) -> Result<()> {
         return Ok(());
     }
     let line = |name: &str, text: String| say(format_args!("{name:<12}{text}"));
-    let Measures {
-        size: [width, height],
-        median_speed,
-        p99_speed,
-        top_speed,
-        still_share,
-        relative_divergence,
-        seam_error,
-        scene,
-    } = measures;
-    let encoding = if stored.is_biased { "zero stored as a half" } else { "signed values" };
+    let Measures { size, median_speed, p99_speed, top_speed, still_share, relative_divergence, seam_error, scene } =
+        measures;
+    let encoding = if is_biased { "zero stored as a half" } else { "signed values" };
     let scale = stored.max_speed.map_or("no sidecar".to_owned(), |speed| format!("full scale {speed:.4} m/s"));
-    line("map", format!("{width}x{height}, {encoding}, {scale}"));
+    let size = size.iter().map(usize::to_string).collect::<Vec<_>>().join("x");
+    line("map", format!("{size}, {encoding}, {scale}"));
     line("speed", format!("median {median_speed:.4}, 99th percentile {p99_speed:.4}, top {top_speed:.4} {unit}"));
     line(
         "still",
@@ -51,7 +54,9 @@ pub(super) fn run(args: &InspectArgs) -> Result<()> {
     );
     line("divergence", format!("{relative_divergence:.3} (0 keeps its water; near 1 it does not)"));
     let verdict = |error: f64| format!("{error:.2} ({})", if error < 2.5 { "tiles" } else { "does not tile" });
-    line("seam", format!("across x {}, across y {}", verdict(seam_error[0]), verdict(seam_error[1])));
+    let seams =
+        seam_error.into_iter().zip("xyz".chars()).map(|(error, axis)| format!("across {axis} {}", verdict(error)));
+    line("seam", seams.collect::<Vec<_>>().join(", "));
     let colour = match (srgb, is_tagged) {
         (Some(mistake), _) => format!("likely sRGB mistake: {mistake}. Export it as linear data"),
         (None, true) => "the values look linear, but the file has a colour tag: import it with sRGB off".to_owned(),

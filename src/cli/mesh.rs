@@ -8,7 +8,7 @@ use serde_json::json;
 use super::args::{OceanArgs, OceanMapKind};
 use super::bake::{Bake, Timeline, warn, wrote};
 use super::ocean::{map_of, timeline};
-use super::output::{warn_if_too_wide, with_depth, with_suffix};
+use super::output::{warn_if_too_wide, with_suffix};
 use super::{progress, tell};
 use crate::formats::{self, gltf};
 use crate::{Backend, Field, Grid, Mesh, Ocean, Result, Sea, check};
@@ -30,6 +30,7 @@ impl<'a> MeshBake<'a> {
             return check::that(args.mesh.is_none(), "--mesh", "needs somewhere to go: -o FILE.glb or --vat FILE")
                 .map(|()| None);
         }
+        check::that(args.bake.frame_range.is_none(), "--frame-range", "cannot split a mesh's animation")?;
         if let Some(path) = &args.vat {
             bake.claim(path, &["exr", "png"])?;
             bake.claim(&normals_path(path), &["exr", "png"])?;
@@ -70,7 +71,7 @@ impl<'a> MeshBake<'a> {
 
     pub(super) fn run(self, bake: &Bake, ocean: &Ocean, backend: &Backend) -> Result<()> {
         let Self { mesh, timeline, .. } = &self;
-        let mut sea = bake.recipe.locate(Sea::new(ocean, backend, mesh))?;
+        let mut sea = bake.recipe.locate(Sea::new(&ocean.without_lingering_foam(), backend, mesh))?;
         let frames = progress("baking the mesh", timeline.len() as u64)
             .wrap_iter(timeline.times())
             .map(|time| sea.frame(time).cloned());
@@ -127,8 +128,8 @@ impl<'a> MeshBake<'a> {
             (legend.kind, legend.details) = (name, details.clone());
             let values = frames.iter().flat_map(|frame| frame.select(channels.clone()).into_values()).collect();
             let texture = Field::new(&[frames.len(), vertices], 3, values)?;
-            with_depth(&legend, bake).write(path, &texture)?;
-            warn_if_too_wide(path, &texture);
+            legend.write(path, &texture)?;
+            warn_if_too_wide(path, texture.shape());
             wrote(path);
         }
         let uvs: Vec<_> = (0..vertices)

@@ -1,8 +1,11 @@
 //! The command line: arguments and messages. It is public only for the binary and the benchmarks.
 
+mod advice;
 mod args;
 mod bake;
 mod bench;
+mod claims;
+mod convert;
 mod demo;
 mod flow;
 mod inspect;
@@ -11,6 +14,7 @@ mod noise;
 mod ocean;
 mod output;
 mod particles;
+mod shader;
 mod verify;
 
 use std::io::Write;
@@ -43,6 +47,9 @@ fn run(command: Command) -> Result<bool> {
         Command::Particles(args) => particles::run(&args)?,
         Command::Demo { dir } => demo::run(&dir)?,
         Command::Inspect(args) => inspect::run(&args)?,
+        Command::Convert(args) => convert::convert(&args)?,
+        Command::Calibrate(args) => convert::calibrate(&args)?,
+        Command::Shader(args) => shader::run(&args)?,
         Command::Devices(format) => verify::devices(format)?,
         Command::Verify(format) => return verify::run(format),
         Command::Bench(args) => return bench::run(&args),

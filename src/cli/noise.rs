@@ -1,27 +1,39 @@
 //! `eddyline noise`
 
+use std::sync::Arc;
+
 use super::args::BakeArgs;
 use super::bake::Bake;
-use super::busy;
+use super::claims::TEXTURE_FORMATS;
 use super::output::Output;
-use crate::formats::texture::{Legend, Scale};
+use super::{advice, busy, progress};
+use crate::formats::extension;
+use crate::formats::legend::Scale;
 use crate::{Result, preview};
 
 pub(super) fn run(args: &BakeArgs) -> Result<()> {
     let mut bake = Bake::new(args, "")?;
     bake.require_output(0)?;
-    args.output.iter().try_for_each(|path| bake.claim(path, bake.field_formats()))?;
+    args.output.iter().try_for_each(|path| bake.claim(path, &[TEXTURE_FORMATS, &["vf"]].concat()))?;
     let noise = bake.recipe.build_noise()?;
     if !args.output.is_empty() {
+        let (legend, timeline, shape) =
+            (bake.legend("noise", Scale::Ranges(vec![[-1.0, 1.0]])), bake.timeline(), bake.samples.shape());
+        let outputs = args.output.iter().map(|path| Output::new(&bake, path, &legend, timeline, &shape));
+        let mut outputs = outputs.collect::<Result<Vec<_>>>()?;
         let backend = bake.backend(bake.samples.len() as f64 * f64::from(bake.recipe.noise.octaves) / 4.0)?;
-        let field = busy("baking", || bake.recipe.locate(noise.sample(&backend, &bake.samples)))?;
-        let (legend, timeline) =
-            (Legend::new("noise", Scale::Ranges(vec![[-1.0, 1.0]]), &bake.window), bake.timeline());
-        for path in &args.output {
-            // Noise has no time, so the frames of a sequence are all the same.
-            let mut output = Output::new(&bake, path, &legend, timeline);
-            timeline.times().try_for_each(|_| output.push(&field))?;
+        let wants_gradient = args.output.iter().any(|path| ["npy", "exr"].contains(&extension(path).as_str()));
+        let noise = if wants_gradient { noise.clone() } else { noise.clone().without_gradient() };
+        let bar = progress("baking", (timeline.len() * bake.samples.len()) as u64);
+        // Noise has no time, so the frames of a sequence are all the same.
+        for band in timeline.times().flat_map(|_| bake.samples.bands()) {
+            let field = Arc::new(bake.recipe.locate(noise.sample(&backend, &band))?);
+            outputs.iter_mut().try_for_each(|output| output.push(field.clone()))?;
+            bar.inc(band.len() as u64);
         }
+        drop(bar);
+        outputs.into_iter().try_for_each(Output::finish)?;
+        advice::on_import(&args.output, &legend.encoding, &bake.window, None);
     }
     let shown =
         if bake.recipe.grid.dimensions() == bake.window.dimensions() { &bake.window } else { &bake.recipe.grid };

@@ -8,7 +8,8 @@ use super::args::BakeArgs;
 use super::bake::{Bake, Timeline, note};
 use super::output::{Output, frame_path, wrote_frames};
 use super::{busy, flow, progress};
-use crate::formats::texture::{Legend, Scale};
+use crate::formats::engine::Axes;
+use crate::formats::legend::Scale;
 use crate::formats::{extension, ply};
 use crate::{Emitter, ParticleSpec, Particles, Result, check, preview};
 
@@ -18,7 +19,7 @@ const DEFAULT_TIME: f64 = 10.0;
 pub(super) fn run(args: &BakeArgs) -> Result<()> {
     let mut bake = Bake::new(args, "")?;
     bake.require_output(0)?;
-    args.output.iter().try_for_each(|path| bake.claim(path, &["npy", "ply"]))?;
+    args.output.iter().try_for_each(|path| bake.claims.claim(path, &["npy", "ply"]))?;
     check::that(args.region.is_none(), "--region", "does not apply to particles")?;
     let timeline = Timeline {
         start: args.time.unwrap_or(if args.frames.is_some() { 0.0 } else { DEFAULT_TIME }),
@@ -29,7 +30,8 @@ pub(super) fn run(args: &BakeArgs) -> Result<()> {
     let (recipe, end) = (&bake.recipe, timeline.times().last().unwrap_or(0.0));
     let spec =
         if args.points.is_some() { recipe.particles.starting_at(&bake.samples) } else { recipe.particles.clone() };
-    let spec = until(spec, end);
+    // A range of frames has the rows of the whole.
+    let spec = until(spec, Timeline { first: 0, ..timeline }.time(args.frames.map_or(0, |frames| frames as usize - 1)));
     let alive = |it: &Emitter| it.rate.map_or(it.count as f64, |rate| rate * it.lifetime.unwrap_or(end).min(end));
     let backend =
         bake.backend(spec.emitter.iter().map(alive).sum::<f64>() * end / spec.step * 2.0 * flow::cost(recipe))?;
@@ -38,9 +40,12 @@ pub(super) fn run(args: &BakeArgs) -> Result<()> {
 
     if !args.output.is_empty() {
         let mut particles = recipe.locate(Particles::new(&spec, &flow, ocean.as_ref(), &backend))?;
-        let legend = Legend::new("particles", Scale::Ranges(Vec::new()), &bake.window);
+        let legend = bake.legend("particles", Scale::Ranges(Vec::new()));
+        let axes = legend.encoding.engine.unwrap_or_default().axes(legend.encoding.flip);
         let (clouds, arrays): (Vec<_>, Vec<_>) = args.output.iter().partition(|path| extension(path) == "ply");
-        let mut arrays: Vec<_> = arrays.iter().map(|path| Output::new(&bake, path, &legend, timeline)).collect();
+        let arrays = arrays.iter().map(|path| Output::new(&bake, path, &legend, timeline, &[particles.rows()]));
+        let mut arrays = arrays.collect::<Result<Vec<_>>>()?;
+        clouds.iter().try_for_each(|path| bake.check_frames(path, timeline))?;
         let bar = progress("stepping", (end / spec.step) as u64);
         let stride = (end / 50.0).max(32.0 * spec.step);
         for (frame, time) in timeline.times().enumerate() {
@@ -51,12 +56,13 @@ pub(super) fn run(args: &BakeArgs) -> Result<()> {
             particles.advance_to(time)?;
             bar.set_position((particles.time() / spec.step) as u64);
             if !arrays.is_empty() {
-                let snapshot = particles.snapshot()?;
-                arrays.iter_mut().try_for_each(|output| bar.suspend(|| output.push(&snapshot)))?;
+                let snapshot = std::sync::Arc::new(particles.snapshot()?);
+                arrays.iter_mut().try_for_each(|output| output.push(snapshot.clone()))?;
             }
-            clouds.iter().try_for_each(|path| write_cloud(&frame_path(path, timeline, frame), &particles))?;
+            clouds.iter().try_for_each(|path| write_cloud(&frame_path(path, timeline, frame), &particles, &axes))?;
         }
         drop(bar);
+        arrays.into_iter().try_for_each(Output::finish)?;
         clouds.iter().for_each(|path| wrote_frames(path, timeline));
     }
     let scene = preview::particles::Scene { spec: &spec, flow: &flow, ocean: ocean.as_ref() };
@@ -71,14 +77,14 @@ fn until(mut spec: ParticleSpec, end: f64) -> ParticleSpec {
     spec
 }
 
-fn write_cloud(path: &Path, particles: &Particles) -> Result<()> {
+fn write_cloud(path: &Path, particles: &Particles, axes: &Axes) -> Result<()> {
     // The ground's y is the world's z.
     let world = |vector: glam::Vec3| if particles.dimensions() == 2 { vector.xzy() } else { vector };
     let points = particles.living()?.into_iter().map(|it| ply::Point {
         id: it.row as u32,
-        position: world(it.position),
-        velocity: world(it.velocity),
-        size: it.size,
+        position: axes.point(world(it.position).as_dvec3()).as_vec3(),
+        velocity: axes.vector(world(it.velocity)) * axes.unit as f32,
+        size: it.size * axes.unit as f32,
         color: it.color,
         state: it.state as u8,
     });

@@ -1,16 +1,16 @@
 //! The host's side of `shaders/kernels/flow.wgsl`.
 
 use bytemuck::cast_slice;
-use glam::{DVec2, Vec2, Vec3Swizzles, Vec4Swizzles};
+use glam::{DVec2, DVec3, UVec3, Vec2, Vec3Swizzles, Vec4Swizzles};
 
 use super::current::HEADING_STEPS;
 use super::turbulence::Drift;
-use super::walls::Walls;
+use super::walls::{MaskDistance, Walls};
 use super::{Flow, Moment, Scene};
 use crate::gpu::{Binding, Dispatch, Domain, Entry, Fixed, Gpu, GpuField, Job, Scale, Shader, shader, shader_struct};
 use crate::noise::gpu::Octave;
 use crate::noise::lattice::MOST_LATTICES;
-use crate::{Result, check};
+use crate::{Grid, Result, check};
 
 pub(crate) static SHADER: Shader = shader!(
     "lib/fixed",
@@ -20,11 +20,12 @@ pub(crate) static SHADER: Shader = shader!(
     "lib/walls",
     "kernels/chunk",
     "kernels/octave",
+    "kernels/flow_bindings",
     "kernels/flow_field",
     "kernels/flow"
 );
 
-/// As in `shaders/kernels/flow_field.wgsl`: three moments of the most octaves, in a volume.
+/// As in `shaders/kernels/flow_bindings.wgsl`: three moments of the most octaves, in a volume.
 const MOST_DRIFTS: usize = 9 * MOST_LATTICES;
 
 shader_struct!(PerlinDrift { before: [u32; 3], before_weight: f32, after: [u32; 3], after_weight: f32 });
@@ -49,7 +50,7 @@ shader_struct!(Solid {
     bias: [f32; 3],
     per_detour: f32
 });
-shader_struct!(Map { scale: Scale, rate: [f32; 2], size: [u32; 2] });
+shader_struct!(Map { scale: Scale, size: [u32; 4], rate: [f32; 2], _pad: [u32; 2] });
 shader_struct!(FlowParameters {
     domain: Domain,
     mask: Map,
@@ -116,7 +117,10 @@ impl Uploaded {
         let bindings = vec![
             Binding::uniform(&parameters),
             gpu.list(&scenery)?,
-            gpu.list(&cells.iter().map(|cell| cell.xy()).collect::<Vec<Vec2>>())?,
+            match &scene.volume {
+                Some(volume) => gpu.list(&volume.cells)?,
+                None => gpu.list(&cells.iter().map(|cell| cell.xy()).collect::<Vec<Vec2>>())?,
+            },
             Binding::uniform_list(&octaves, MOST_LATTICES),
         ];
         let FlowParameters { vortices, edges, solids, .. } = parameters;
@@ -125,7 +129,7 @@ impl Uploaded {
         Ok(Self { bindings, constants, wall_work, work, most_moments: MOST_DRIFTS / potentials.max(1) })
     }
 
-    /// The bindings of `flow_field.wgsl`, which can then be read at each of `moments`.
+    /// What `flow_bindings.wgsl` binds, to read the flow at each of `moments`.
     pub(crate) fn bindings(&self, moments: &[Moment]) -> Vec<Binding> {
         let drifts: Vec<_> = moments.iter().flat_map(PerlinDrift::all).collect();
         [&self.bindings[..], &[Binding::uniform_list(&drifts, MOST_DRIFTS)]].concat()
@@ -174,17 +178,17 @@ impl Tables {
         let parts =
             [cast_slice(&vortices), cast_slice(&edges), cast_slice(&solids), cast_slice(shore), cast_slice(&headings)];
         let scenery: Vec<u8> = parts.concat();
-        let per_cell = scene.grid.cell().xy().recip();
+        let of_mask = |it: &MaskDistance| {
+            Map::new(
+                it.rate.extend(0.0),
+                it.shift.extend(0.0),
+                UVec3::new(it.plane.width as u32, it.plane.height as u32, 1),
+            )
+        };
         let parameters = FlowParameters {
             domain: Domain::new(&scene.grid),
-            mask: mask
-                .map(|mask| Map::new(mask.rate, mask.shift, [mask.plane.width, mask.plane.height]))
-                .unwrap_or_default(),
-            current: current
-                .map(|it| {
-                    Map::new(per_cell, -scene.grid.origin().xy() * per_cell - 0.5, [it.cells.width, it.cells.height])
-                })
-                .unwrap_or_default(),
+            mask: mask.map(of_mask).unwrap_or_default(),
+            current: Map::of_cells(scene.volume.as_ref().map_or(&scene.grid, |volume| &volume.grid)),
             starts: [1, 2, 3, 4].map(|count| parts[..count].iter().map(|part| part.len() as u32 / 4).sum()),
             drift: scene.uniform.as_vec3().into(),
             floor: scene.floor as f32,
@@ -204,7 +208,8 @@ impl Tables {
             ("MASK", mask.is_some()),
             ("SOLIDS", bodies.is_some()),
             ("DEFLECTS", bodies.is_some_and(|bodies| bodies.deflects)),
-            ("CURRENT", current.is_some()),
+            ("EVOLVES", scene.octaves.iter().any(|octave| octave.evolve > 0.0)),
+            ("CURRENT", current.is_some() || scene.volume.is_some()),
         ];
         let switches = switches.into_iter().map(|(name, is_on)| (name, is_on.into()));
         Self {
@@ -231,12 +236,17 @@ impl PerlinDrift {
 }
 
 impl Map {
-    fn new(rate: DVec2, shift: DVec2, size: [usize; 2]) -> Self {
+    fn new(rate: DVec3, shift: DVec3, size: UVec3) -> Self {
         Self {
-            scale: Scale::new(rate.extend(0.0), shift.extend(0.0)),
-            rate: rate.as_vec2().into(),
-            size: size.map(|side| side as u32),
+            scale: Scale::new(rate, shift),
+            size: size.extend(0).into(),
+            rate: rate.xy().as_vec2().into(),
+            _pad: [0; 2],
         }
+    }
+
+    fn of_cells(grid: &Grid) -> Self {
+        Self::new(grid.cell().recip(), -grid.origin() / grid.cell() - 0.5, grid.size())
     }
 }
 

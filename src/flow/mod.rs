@@ -1,15 +1,20 @@
 //! Velocity fields: curl noise, drifts and whirlpools, and currents solved around obstacles.
 
+#[cfg(feature = "cli")]
+pub(crate) mod calibration;
 pub(crate) mod cpu;
+mod cpu_curl;
 pub(crate) mod current;
 #[cfg(feature = "gpu")]
 pub(crate) mod gpu;
+mod lookup;
 pub(crate) mod map;
 pub(crate) mod reference;
 pub(crate) mod solids;
 pub(crate) mod solver;
 mod spec;
 pub(crate) mod turbulence;
+mod volume;
 pub(crate) mod walls;
 
 use std::sync::Arc;
@@ -23,10 +28,12 @@ use solids::Solids;
 pub use solver::Convergence;
 pub use spec::{Curl, Downhill, Edges, FlowSpec, Goal, Guide, Inlet, Obstacle, Painted, Uniform, Vortex};
 use turbulence::{CurlOctave, Drift};
+use volume::Volume;
 use walls::Walls;
 
 use crate::backend::Formula;
 use crate::noise::lattice;
+use crate::samples::Span;
 use crate::{Backend, Cpu, Field, Grid, Result, Samples, check};
 
 /// A vortex ends this many radii from its centre.
@@ -68,7 +75,9 @@ pub(crate) struct Scene {
     /// A 2D grid has walls, and a volume solids.
     pub walls: Option<Walls>,
     pub solids: Option<Solids>,
+    /// A 2D grid may have a current, and a volume a field from a file.
     current: Option<Current>,
+    volume: Option<Volume>,
     max_speed: f64,
     /// The least progress toward a goal, in m/s.
     floor: f64,
@@ -87,7 +96,7 @@ impl Flow {
             (scene.uniform, scene.vortices) = (DVec3::ZERO, Vec::new());
             scene.current.insert(current).typical_speed
         } else {
-            scene.peak_steady_speed()
+            scene.peak_steady_speed() + scene.volume.as_ref().map_or(0.0, Volume::typical_speed)
         };
         let turbulence = spec.curl.iter().map(|curl| curl.speed.powi(2)).sum::<f64>().sqrt();
         let full_scale = steady_speed + GUST * turbulence;
@@ -106,6 +115,15 @@ impl Flow {
     /// The full scale of an encoded map, in m/s. It depends on the scene, never on what is baked.
     pub fn max_speed(&self) -> f64 {
         self.0.max_speed
+    }
+
+    /// How many of these velocities encoding would slow. Half a step of eight bits is no loss.
+    pub(crate) fn count_clipped(&self, velocity: &Field) -> usize {
+        let limit = (self.max_speed() as f32 * (1.0 + 1.0 / 255.0)).powi(2);
+        match velocity.channels() {
+            2 => velocity.values().as_chunks().0.iter().filter(|[x, y]| x * x + y * y > limit).count(),
+            _ => velocity.values().as_chunks().0.iter().filter(|[x, y, z]| x * x + y * y + z * z > limit).count(),
+        }
     }
 
     /// How the solve went, if there was one.
@@ -138,10 +156,8 @@ impl Flow {
         time: f64,
         field: &mut Field,
     ) -> Result<()> {
-        let samples = samples.into();
         check::time(time)?;
-        samples.span().check(self.0.grid.dimensions(), self.0.reach())?;
-        backend.fill(&self.0.at(time), &samples, field)
+        backend.fill(&self.0.at(time), &samples.into(), field)
     }
 }
 
@@ -175,6 +191,7 @@ impl Scene {
             walls: None,
             solids: None,
             current: None,
+            volume: if grid.dimensions() == 3 { Volume::new(&spec.file, grid)? } else { None },
             max_speed: 1.0,
             floor: 0.0,
             notes: Vec::new(),
@@ -199,6 +216,23 @@ impl Scene {
     /// How many potentials its curl noise has.
     pub(crate) fn potentials(&self) -> usize {
         if self.grid.dimensions() == 2 { 1 } else { 3 }
+    }
+
+    /// Why it cannot be worked out at a point from a few numbers, if it cannot.
+    pub(crate) fn needs_a_texture(&self) -> Option<&'static str> {
+        let is_masked = self.walls.as_ref().is_some_and(|walls| walls.mask.is_some());
+        [
+            (self.current.is_some(), "its current is solved on the grid"),
+            (self.volume.is_some(), "it reads a field from a file"),
+            (is_masked, "its walls come from an image"),
+        ]
+        .into_iter()
+        .find_map(|(holds, reason)| holds.then_some(reason))
+    }
+
+    fn is_curl_alone(&self) -> bool {
+        let is_stored = self.current.is_some() || self.volume.is_some();
+        !(self.has_obstacles() || is_stored) && self.vortices.is_empty() && self.uniform == DVec3::ZERO
     }
 
     pub(crate) fn has_obstacles(&self) -> bool {
@@ -236,6 +270,10 @@ pub(crate) struct Moment<'a> {
 }
 
 impl Formula for Moment<'_> {
+    fn domain(&self) -> (usize, f64) {
+        (self.channels(), self.scene.reach())
+    }
+
     fn channels(&self) -> usize {
         self.scene.grid.dimensions()
     }
@@ -244,11 +282,9 @@ impl Formula for Moment<'_> {
         out.copy_from_slice(&reference::velocity(self, position).to_array()[..self.channels()]);
     }
 
-    fn cpu(&self, cpu: &Cpu, samples: &Samples, out: &mut [f32]) {
-        match self.channels() {
-            2 => cpu.fill::<2>(self, samples, out),
-            _ => cpu.fill::<3>(self, samples, out),
-        }
+    fn cpu(&self, cpu: &Cpu, samples: &Samples, out: &mut [f32]) -> Span {
+        let kernel = cpu_curl::CurlGrid::new(self, samples.axes());
+        if self.channels() == 2 { cpu.fill::<2>(&kernel, samples, out) } else { cpu.fill::<3>(&kernel, samples, out) }
     }
 
     #[cfg(feature = "gpu")]

@@ -39,12 +39,14 @@ pub(crate) fn velocity(moment: &Moment, position: DVec3) -> DVec3 {
 fn in_volume(moment: &Moment, position: DVec3) -> DVec3 {
     let [(a, x), (b, y), (c, z)] = [0, 1, 2].map(|index| potential(moment, index, position));
     let (curl, steady) = (dvec3(z.y - y.z, x.z - z.x, y.x - x.y), steady(moment.scene, position));
+    let stored = moment.scene.volume.as_ref().map_or(DVec3::ZERO, |volume| volume.at(position));
     match &moment.scene.solids {
-        None => curl + steady,
+        None => curl + steady + stored,
         Some(bodies) if solids::nearest(bodies, position).0 <= 0.0 => DVec3::ZERO,
         Some(bodies) => {
             solids::turbulence(bodies, position, dvec3(a, b, c), curl)
                 + solids::deflected(bodies, position, steady, swirl_potential(moment.scene, position))
+                + stored
         }
     }
 }

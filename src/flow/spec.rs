@@ -186,16 +186,16 @@ impl Downhill {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Painted {
-    /// Two channels, in m/s.
+    /// In m/s: a 2D field of two channels or, for a volume, a 3D one of three.
     pub velocity: Raster,
     /// What each channel is multiplied by. A negative number flips that axis.
-    pub strength: DVec2,
+    pub strength: DVec3,
 }
 
 impl Painted {
     /// The field as it is.
     pub fn new(velocity: Raster) -> Self {
-        Self { velocity, strength: DVec2::ONE }
+        Self { velocity, strength: DVec3::ONE }
     }
 }
 

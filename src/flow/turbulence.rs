@@ -7,7 +7,7 @@
 use std::f64::consts::FRAC_PI_2;
 
 use super::Curl;
-use crate::math::hash::{Key, Stream};
+use crate::math::hash::{Dice, Key, Stream};
 use crate::noise::lattice::{Lattice, MOST_LATTICES, Octaves};
 use crate::noise::reference::falloff;
 use crate::{Grid, Result, check};
@@ -17,8 +17,9 @@ use crate::{Grid, Result, check};
 pub(crate) struct CurlOctave {
     pub lattice: Lattice,
     /// Renewals a second.
-    evolve: f64,
-    key: Key,
+    pub evolve: f64,
+    /// In 32 bits, so that an exported shader can make the same draws.
+    pub dice: Dice,
 }
 
 /// The gradients of one potential at one moment: two draws, and their weights.
@@ -51,7 +52,7 @@ impl CurlOctave {
             lattice.amplitude *= layer.speed / (total * unit_speed * lattice.rate.length());
             // Kolmogorov: an eddy's life goes as its size to the power 2/3.
             let evolve = layer.evolve * layer.lacunarity.powf(f64::from(index) * 2.0 / 3.0);
-            Self { lattice, evolve, key: key.with(1).with(index.into()) }
+            Self { lattice, evolve, dice: Dice(key.with(1).with(index.into()).word()) }
         };
         Ok((0..).zip(lattices).map(octave).collect())
     }
@@ -61,9 +62,9 @@ impl CurlOctave {
         let renewals = (time * self.evolve).floor();
         let (sine, cosine) = ((time * self.evolve - renewals) * FRAC_PI_2).sin_cos();
         [0, 1, 2].map(|potential| {
-            let draw = |later: u64| self.key.with((renewals as i64 as u64).wrapping_add(later)).with(potential);
+            let draw = |later: u32| self.dice.with((renewals as i64 as u32).wrapping_add(later)).with(potential);
             Drift {
-                multipliers: [0, 1].map(|later| [0, 1, 2].map(|axis| draw(later).with(axis).word() | 1)),
+                multipliers: [0, 1].map(|later| [0, 1, 2].map(|axis| draw(later).with(axis).0 | 1)),
                 weights: [cosine, sine],
             }
         })

@@ -2,26 +2,60 @@
 
 use std::path::Path;
 
+use exr::block::UncompressedBlock;
+use exr::block::writer::ChunksWriter;
+use exr::meta::BlockDescription;
+use exr::meta::header::Header;
 use exr::prelude::*;
 
 use super::staged::Staged;
 use super::unreadable;
 use crate::Field;
 
-/// Each pair is a channel's name, and which of the field's it takes; `None` is zero.
-pub(super) fn stage(path: &Path, field: &Field, channels: &[(&str, Option<usize>)]) -> crate::Result<Staged> {
-    let channel = |&(name, index): &(&str, Option<usize>)| {
-        AnyChannel::new(
-            name,
-            FlatSamples::F32(field.samples().map(|sample| index.map_or(0.0, |index| sample[index])).collect()),
-        )
+/// `bands` are runs of rows. One channel is written as grey, and seven as the sea's surface.
+pub(super) fn stage(
+    path: &Path,
+    [width, height]: [usize; 2],
+    bands: impl Iterator<Item = Field>,
+) -> crate::Result<Staged> {
+    let mut bands = bands.peekable();
+    let stride = bands.peek().map_or(1, Field::channels);
+    // Each one's name, and which of the field's it takes, in the alphabetical order that EXR needs.
+    let channels: &[(&str, usize)] = match stride {
+        1 => &[("B", 0), ("G", 0), ("R", 0)],
+        3 => &[("B", 2), ("G", 1), ("R", 0)],
+        4 => &[("A", 3), ("B", 2), ("G", 1), ("R", 0)],
+        _ => &[("B", 2), ("G", 1), ("R", 0), ("foam", 6), ("normal.X", 3), ("normal.Y", 4), ("normal.Z", 5)],
     };
-    let channels = AnyChannels::sort(channels.iter().map(channel).collect());
+    let described = channels.iter().map(|&(name, _)| ChannelDescription::named(name, SampleType::F32)).collect();
     // Scan lines in order, which every reader takes, and which make the bytes repeatable.
-    let encoding =
-        Encoding { compression: Compression::ZIP16, blocks: Blocks::ScanLines, line_order: LineOrder::Increasing };
-    let layer = Layer::new((field.width(), field.shape()[0]), LayerAttributes::default(), encoding, channels);
-    Staged::with(path, |writer| Ok(Image::from_layer(layer).write().to_buffered(writer)?))
+    let mut header = Header::new(Text::from("field"), (width, height), described);
+    header = header.with_encoding(Compression::ZIP16, BlockDescription::ScanLines, LineOrder::Increasing);
+    header.own_attributes.layer_name = None;
+    Staged::with(path, |writer| {
+        let (mut band, mut taken, mut is_whole) = (Field::default(), 0, true);
+        exr::block::write(writer, [header].into_iter().collect(), true, |meta, chunks| {
+            let blocks = meta.enumerate_ordered_header_block_indices().map(|(number, index)| {
+                let mut data = Vec::with_capacity(4 * width * channels.len() * index.pixel_size.height());
+                for _ in 0..index.pixel_size.height() {
+                    if taken == band.values().len() {
+                        (band, taken) = (bands.next().unwrap_or_default(), 0);
+                    }
+                    let row = band.values().get(taken..taken + width * stride)?;
+                    for &(_, channel) in channels {
+                        data.extend(row.chunks_exact(stride).flat_map(|sample| sample[channel].to_ne_bytes()));
+                    }
+                    taken += row.len();
+                }
+                Some((number, UncompressedBlock { index, data }))
+            });
+            chunks.on_progress(drop).compress_all_blocks_parallel(
+                &meta,
+                blocks.inspect(|block| is_whole &= block.is_some()).map_while(|block| block),
+            )
+        })?;
+        if is_whole { Ok(()) } else { Err("the bake was cut short".into()) }
+    })
 }
 
 /// The first layer, as RGBA.

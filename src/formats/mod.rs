@@ -1,24 +1,47 @@
 //! Reading and writing files. A file appears whole or not at all.
 
+pub(crate) mod atlas;
+mod dds;
+mod encoding;
+pub(crate) mod engine;
 mod exr;
+mod fga;
 #[cfg(feature = "cli")]
 pub(crate) mod gif;
 pub(crate) mod gltf;
+mod ktx2;
+pub(crate) mod legend;
 pub(crate) mod npy;
+mod pixels;
 #[cfg(feature = "cli")]
 pub(crate) mod ply;
 pub(crate) mod png;
-pub(crate) mod raster;
+mod raster;
+pub(crate) mod sidecar;
 pub(crate) mod staged;
-pub(crate) mod texture;
+pub(crate) mod stored;
+mod vf;
 
 use std::path::Path;
 
+pub use self::encoding::Encoding;
+pub use self::engine::Engine;
 pub use self::gltf::{read_mesh, write_mesh_animation};
+pub use self::legend::write_flow_map;
 pub use self::npy::write_npy;
-pub use self::raster::{read_flow_map, read_height_map, read_mask};
-pub use self::texture::write_flow_map;
+pub use self::pixels::PixelFormat;
+pub use self::raster::{read_height_map, read_mask};
+pub use self::stored::{Decoding, read_flow_map};
 use crate::Error;
+
+/// The engine that files with this extension are always for.
+pub(crate) fn implied_engine(extension: &str) -> Option<Engine> {
+    match extension {
+        "fga" => Some(Engine::Unreal),
+        "vf" => Some(Engine::Unity),
+        _ => None,
+    }
+}
 
 /// The extension, in lower case.
 pub(crate) fn extension(path: &Path) -> String {

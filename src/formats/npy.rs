@@ -1,5 +1,6 @@
 //! NumPy's `.npy`.
 
+use std::borrow::Borrow;
 use std::io::Write;
 use std::path::Path;
 
@@ -14,23 +15,23 @@ use crate::{Error, Field, Result, Samples};
 /// # Errors
 /// If the file cannot be written.
 pub fn write_npy(path: impl AsRef<Path>, field: &Field) -> Result<()> {
-    let mut file = begin(path.as_ref(), None, field)?;
-    append(&mut file, field)?;
-    file.commit()
+    write_bands(path.as_ref(), field.shape(), std::iter::once(field))
 }
 
-/// The header for one field like `first`, or for `frames` of them along a leading axis.
-pub(crate) fn begin(path: &Path, frames: Option<usize>, first: &Field) -> Result<Staged> {
-    let shape: Vec<_> =
-        frames.iter().chain(first.shape()).chain(&[first.channels()]).map(|&side| side as u64).collect();
-    Staged::with(path, |writer| {
-        npyz::WriteOptions::<f32>::new().default_dtype().shape(&shape).writer(writer).write_header_only()?;
-        Ok(())
-    })
-}
-
-pub(crate) fn append(file: &mut Staged, field: &Field) -> Result<()> {
-    file.append(|writer| Ok(writer.write_all(bytemuck::cast_slice(field.values()))?))
+/// An array of `shape` and then the channels, whose samples `bands` hold in order.
+pub(crate) fn write_bands(path: &Path, shape: &[usize], bands: impl Iterator<Item = impl Borrow<Field>>) -> Result<()> {
+    let file = Staged::with(path, |writer| {
+        let (mut bands, mut written) = (bands.peekable(), 0);
+        let channels = bands.peek().ok_or("the bake was cut short")?.borrow().channels();
+        let sides: Vec<_> = shape.iter().chain(&[channels]).map(|&side| side as u64).collect();
+        npyz::WriteOptions::<f32>::new().default_dtype().shape(&sides).writer(&mut *writer).write_header_only()?;
+        for band in bands {
+            writer.write_all(bytemuck::cast_slice(band.borrow().values()))?;
+            written += band.borrow().values().len() as u64;
+        }
+        if written == sides.iter().product::<u64>() { Ok(()) } else { Err("the bake was cut short".into()) }
+    });
+    file?.commit()
 }
 
 /// The shape, and the values in C order.

@@ -8,7 +8,6 @@ use glam::{Vec3, Vec4};
 use super::staged::Staged;
 use crate::Result;
 
-/// One point, on the world's axes.
 pub(crate) struct Point {
     pub id: u32,
     pub position: Vec3,

@@ -1,24 +1,41 @@
 //! PNG, with no colour-space chunk: the values are data, and must not be bent by a gamma.
 
+use std::borrow::Borrow;
+use std::io::Write;
 use std::path::Path;
 
 use super::staged::Staged;
+use crate::Field;
 
-/// `shares` run from 0 to 1, with 1 or 3 channels a pixel. `bits` is 8 or 16.
-pub(crate) fn stage(path: &Path, [width, height]: [usize; 2], shares: &[f32], bits: u8) -> crate::Result<Staged> {
+/// `bands` are runs of rows, with 1, 3 or 4 channels from 0 to 1.
+pub(crate) fn stage(
+    path: &Path,
+    [width, height]: [usize; 2],
+    bands: impl Iterator<Item = impl Borrow<Field>>,
+    is_deep: bool,
+) -> crate::Result<Staged> {
     Staged::with(path, |writer| {
-        let mut encoder = png::Encoder::new(writer, width.try_into()?, height.try_into()?);
-        encoder.set_color(if shares.len() == width * height { png::ColorType::Grayscale } else { png::ColorType::Rgb });
+        let (mut encoder, mut bands) =
+            (png::Encoder::new(writer, width.try_into()?, height.try_into()?), bands.peekable());
+        encoder.set_color(match bands.peek().map(|band| band.borrow().channels()) {
+            Some(1) => png::ColorType::Grayscale,
+            Some(4) => png::ColorType::Rgba,
+            _ => png::ColorType::Rgb,
+        });
+        encoder.set_depth(if is_deep { png::BitDepth::Sixteen } else { png::BitDepth::Eight });
         encoder.set_compression(png::Compression::Fast);
-        // Casts saturate, and adding a half rounds.
-        let bytes: Vec<u8> = if bits == 16 {
-            encoder.set_depth(png::BitDepth::Sixteen);
-            shares.iter().flat_map(|share| ((share * 65535.0 + 0.5) as u16).to_be_bytes()).collect()
-        } else {
-            shares.iter().map(|share| (share * 255.0 + 0.5) as u8).collect()
-        };
         let mut image = encoder.write_header()?;
-        image.write_image_data(&bytes)?;
+        let mut rows = image.stream_writer_with_size(1 << 18)?;
+        for band in bands {
+            // Casts saturate, and adding a half rounds.
+            let shares = band.borrow().values().iter();
+            rows.write_all(&if is_deep {
+                shares.map(|share| ((share * 65535.0 + 0.5) as u16).to_be_bytes()).collect::<Vec<_>>().into_flattened()
+            } else {
+                shares.map(|share| (share * 255.0 + 0.5) as u8).collect()
+            })?;
+        }
+        rows.finish()?;
         Ok(image.finish()?)
     })
 }

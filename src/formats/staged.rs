@@ -11,34 +11,29 @@ use crate::{Error, Result};
 pub(crate) type Cause = Box<dyn std::error::Error + Send + Sync>;
 pub(crate) type Writer = BufWriter<NamedTempFile>;
 
-/// A file being written under another name beside its own. Dropping it leaves nothing behind.
+/// A file that is written in full, under another name beside its own. Dropping it leaves nothing behind.
 pub(crate) struct Staged {
     path: PathBuf,
-    writer: Writer,
+    file: NamedTempFile,
 }
 
 impl Staged {
-    pub(crate) fn create(path: &Path) -> Result<Self> {
-        // Opened by hand, to get a normal file's permissions and not a temporary one's.
-        let open = |staging: &Path| std::fs::File::create_new(staging);
-        let file = tempfile::Builder::new().prefix(".eddyline-").make_in(folder_of(path), open);
-        Ok(Self { path: path.to_owned(), writer: BufWriter::new(file.map_err(|cause| failed(path, cause.into()))?) })
-    }
-
     /// Creates it, with what `write` writes.
     pub(crate) fn with(path: &Path, write: impl FnOnce(&mut Writer) -> Result<(), Cause>) -> Result<Self> {
-        let mut staged = Self::create(path)?;
-        staged.append(write).map(|()| staged)
+        let fill = || {
+            // Opened by hand, to get a normal file's permissions and not a temporary one's.
+            let open = |staging: &Path| std::fs::File::create_new(staging);
+            let mut writer =
+                BufWriter::new(tempfile::Builder::new().prefix(".eddyline-").make_in(folder_of(path), open)?);
+            write(&mut writer)?;
+            writer.flush()?;
+            Ok(writer.into_parts().0)
+        };
+        Ok(Self { path: path.to_owned(), file: fill().map_err(|cause| failed(path, cause))? })
     }
 
-    pub(crate) fn append(&mut self, write: impl FnOnce(&mut Writer) -> Result<(), Cause>) -> Result<()> {
-        write(&mut self.writer).map_err(|cause| failed(&self.path, cause))
-    }
-
-    pub(crate) fn commit(mut self) -> Result<()> {
-        self.append(|writer| Ok(writer.flush()?))?;
-        let file = self.writer.into_parts().0;
-        file.persist(&self.path).map(drop).map_err(|refusal| failed(&self.path, refusal.error.into()))
+    pub(crate) fn commit(self) -> Result<()> {
+        self.file.persist(&self.path).map(drop).map_err(|refusal| failed(&self.path, refusal.error.into()))
     }
 }
 

@@ -54,6 +54,8 @@ pub struct GpuField {
     grid: [u32; 3],
     dimensions: usize,
     pieces: Vec<Piece>,
+    /// The caller's, which takes the place of the pieces' own.
+    lent: Option<wgpu::Buffer>,
     pool: Pool,
 }
 
@@ -94,12 +96,43 @@ impl GpuField {
         };
         let pieces = (0..samples.len()).step_by(piece_len).map(piece).collect::<Result<_>>()?;
         let (shape, span, pool) = (samples.shape(), samples.span(), Pool::default());
-        Ok(Self { gpu: gpu.clone(), shape, channels, span, grid, dimensions, pieces, pool })
+        Ok(Self { gpu: gpu.clone(), shape, channels, span, grid, dimensions, pieces, lent: None, pool })
     }
 
-    /// Each buffer, with the samples that it holds. Its usages are `STORAGE`, `VERTEX` and `COPY_SRC`.
-    pub fn buffers(&self) -> impl ExactSizeIterator<Item = (Range<usize>, &wgpu::Buffer)> {
-        self.pieces.iter().map(|piece| (piece.samples.clone(), &piece.values))
+    /// Has kernels write straight into the start of the caller's `buffer` from now on. It needs the
+    /// `STORAGE` usage and, for [`GpuField::read`], `COPY_SRC`.
+    ///
+    /// # Errors
+    /// If it is too small, or lacks that usage.
+    pub fn use_buffer(&mut self, buffer: &wgpu::Buffer) -> Result<()> {
+        self.check_buffer("buffer", buffer, 4 * self.channels as u64)?;
+        self.pieces.iter_mut().for_each(|piece| piece.values = buffer.clone());
+        self.lent = Some(buffer.clone());
+        Ok(())
+    }
+
+    /// Refuses a caller's buffer that cannot take `stride` bytes a sample.
+    pub(crate) fn check_buffer(&self, key: &str, buffer: &wgpu::Buffer, stride: u64) -> Result<()> {
+        let (size, needed) = (buffer.size(), stride * self.len() as u64);
+        check::that(size >= needed, key, format_args!("has {size} bytes of the {needed} needed"))?;
+        check::that(buffer.usage().contains(wgpu::BufferUsages::STORAGE), key, "needs the STORAGE usage")
+    }
+
+    /// Each buffer, with the samples that it holds. Its own have the usages `STORAGE`, `VERTEX` and `COPY_SRC`.
+    pub fn buffers(&self) -> impl Iterator<Item = (Range<usize>, &wgpu::Buffer)> {
+        let own =
+            self.pieces.iter().filter(|_| self.lent.is_none()).map(|piece| (piece.samples.clone(), &piece.values));
+        own.chain(self.lent.iter().map(|buffer| (0..self.len(), buffer)))
+    }
+
+    /// The samples that each piece holds.
+    pub(crate) fn cuts(&self) -> impl Iterator<Item = Range<usize>> {
+        self.pieces.iter().map(|piece| piece.samples.clone())
+    }
+
+    /// The samples along each axis, or zeros for points, and the channels.
+    pub(super) fn layout(&self) -> ([u32; 3], usize) {
+        (self.grid, self.channels)
     }
 
     /// Waits for all submitted work, and copies the values to the host.
@@ -117,7 +150,7 @@ impl GpuField {
     }
 
     pub(crate) fn read_values(&self, out: &mut [f32]) -> Result<()> {
-        self.pieces.iter().try_for_each(|Piece { samples, values, .. }| {
+        self.buffers().try_for_each(|(samples, values)| {
             self.gpu.read(values, &mut out[samples.start * self.channels..samples.end * self.channels])
         })
     }
@@ -178,7 +211,8 @@ impl GpuField {
         let launch_len = (most_groups * WORKGROUP).min((WORK_PER_SUBMISSION / job.work.max(1)) as usize);
         let mut dispatches = Vec::new();
         for (index, Piece { samples: held, coordinates, values }) in self.pieces.iter().enumerate() {
-            let output = match output {
+            let lent = self.lent.as_ref().map(|buffer| Output::Buffer(buffer, 4 * self.channels as u64));
+            let output = match lent.filter(|_| matches!(output, Output::Values)).unwrap_or(output) {
                 Output::Values => Binding::Write(values.clone()),
                 Output::Buffer(buffer, stride) => {
                     Binding::WriteRange(buffer.clone(), held.start as u64 * stride..held.end as u64 * stride)

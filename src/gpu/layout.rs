@@ -20,6 +20,7 @@ macro_rules! shader_struct {
         }
 
         #[cfg(test)]
+        #[allow(dead_code, reason = "an exported struct is checked by running it")]
         impl $name {
             pub(crate) fn layout() -> $crate::gpu::Layout {
                 let fields = vec![$((stringify!($field), std::mem::offset_of!(Self, $field))),+];

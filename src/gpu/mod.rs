@@ -8,6 +8,7 @@ mod fixed;
 mod layout;
 mod pipeline;
 mod submit;
+pub(crate) mod texture;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};

@@ -35,7 +35,7 @@ pub(crate) fn percentile(values: &mut [f32], share: f64) -> f32 {
 }
 
 /// A velocity as a flow map holds it: a share of `max_speed`, shortened along its direction to fit.
-pub(crate) fn full_scale_share(velocity: glam::Vec2, max_speed: f64) -> glam::Vec2 {
+pub(crate) fn full_scale_share(velocity: glam::Vec3, max_speed: f64) -> glam::Vec3 {
     // Zero lies between two codes. Rounding noise must not choose between them.
     (velocity / max_speed as f32).clamp_length_max(1.0).map(|part| if part.abs() < 1e-4 { 0.0 } else { part })
 }

@@ -1,29 +1,36 @@
-//! Perlin noise in SIMD, at scattered points. Its WGSL twin is `shaders/lib/perlin.wgsl`.
+//! One octave of Perlin noise in SIMD, at scattered points. Its WGSL twin is `shaders/lib/perlin.wgsl`.
 
-use super::cpu_grid::OctaveStrip;
-use super::lattice::{AXIS_MULTIPLIERS, CORNER_MULTIPLIERS, Lattice};
-use super::{CREASE, Noise, PEAK};
+use super::PEAK;
+use super::lattice::{AXIS_MULTIPLIERS, CORNER_MULTIPLIERS, Lattice, NEAR_CELLS};
 use crate::simd::*;
 
 /// Turns a corner's hash into its gradient.
 pub(crate) trait Gradients: Copy {
-    /// What the gradients must be multiplied by.
-    fn scale<const D: usize>(self) -> f64;
     fn at<S: Simd, const D: usize>(self, simd: S, hash: U<S>) -> [F<S>; D];
 }
 
-/// The reference's tables of equally long gradients, a word for each component.
+/// The reference's tables of equally long gradients.
 #[derive(Clone, Copy)]
-struct Compass;
+pub(super) struct Compass;
+
+impl Compass {
+    /// What the gradients must be multiplied by.
+    pub(super) fn scale<const D: usize>(self) -> f64 {
+        (if D == 2 { 1.0 / f64::from(1 << 28) } else { 0.5 }) / PEAK[D - 2]
+    }
+}
 
 impl Gradients for Compass {
     #[inline(always)]
-    fn scale<const D: usize>(self) -> f64 {
-        (if D == 2 { 1.0 / f64::from(1 << 28) } else { 0.5 }) / PEAK[D - 2]
-    }
-
-    #[inline(always)]
     fn at<S: Simd, const D: usize>(self, simd: S, hash: U<S>) -> [F<S>; D] {
+        // As the top byte of a float, these are 2 and -2.
+        const P: u8 = 0x40;
+        const N: u8 = 0xc0;
+        const EDGES: [[u8; 16]; 3] = [
+            [P, N, P, N, P, N, P, N, 0, 0, 0, 0, 0, 0, 0, 0],
+            [P, P, N, N, 0, 0, 0, 0, P, N, P, N, 0, 0, 0, 0],
+            [0, 0, 0, 0, P, P, N, N, P, P, N, N, 0, 0, 0, 0],
+        ];
         let mut gradient = [splat(simd, 0.0); D];
         for axis in 0..D {
             gradient[axis] = if D == 2 {
@@ -31,9 +38,10 @@ impl Gradients for Compass {
                 let table = U::<S>::splat(simd, [0x73d9_9d37, 0x3773_d99d][axis]);
                 ((table << ((hash >> 27) & 28)) & 0xf000_0000).cast_signed().to_float()
             } else {
-                // Two bits an entry, which as the top of a float are 0, 2 or -2.
-                let table = U::<S>::splat(simd, [0x7777_0000, 0x5f00_7700, 0x005f_5f00][axis]);
-                F::<S>::from_bits((table << ((((hash >> 8) * 12) >> 23) & 30)) & 0xc000_0000)
+                // A byte shuffle looks up the top byte, and a zero for each of the others.
+                let entries: U<S> = (((hash >> 8) * 12) & 0x0f00_0000) | 0x000f_0f0f;
+                let table = S::u8s::block_splat(fearless_simd::u8x16::load_array(simd, EDGES[axis]));
+                table.swizzle_dyn_within_blocks(entries.bitcast::<S::u8s>()).bitcast()
             };
         }
         gradient
@@ -51,12 +59,29 @@ pub(crate) struct Axis<S: Simd> {
 }
 
 impl<S: Simd> Axis<S> {
+    /// Unless `ANY`, the lattice must be [plain](Lattice::is_plain_within) here. The bits are the same.
     #[inline(always)]
-    pub(crate) fn new(simd: S, lattice: &Lattice, axis: usize, position: [S::f64s; 2]) -> Self {
-        let (mut cell, fraction) = cell_and_fraction(simd, position, lattice.rate[axis], lattice.shift[axis]);
+    pub(crate) fn new<const ANY: bool>(simd: S, lattice: &Lattice, axis: usize, position: [S::f64s; 2]) -> Self {
+        // Added to this, a coordinate has its fraction in the low word of an `f64`, and its cell in the high.
+        const SPLITTER: f64 = 6.0 * NEAR_CELLS;
+        let (rate, start) = (lattice.rate[axis], lattice.shift[axis] + SPLITTER);
+        let (mut words, mut laps) = ([position[0].to_bits(); 2], [position[0].to_bits(); 2]);
+        for half in 0..2 {
+            let mut start = S::f64s::splat(simd, start);
+            if ANY {
+                let lap = position[half].mul_add(rate, lattice.shift[axis]).mul_add(0.5 / NEAR_CELLS, ROUNDER);
+                (laps[half], start) = (lap.to_bits(), (lap - ROUNDER).mul_add(-2.0 * NEAR_CELLS, start));
+            }
+            words[half] = position[half].mul_add(rate, start).to_bits();
+        }
+        let mut cell: U<S> = (words[0] >> 32).narrow(words[1] >> 32) - (SPLITTER.to_bits() >> 32) as u32;
+        let fraction: F<S> = (words[0].narrow(words[1]) >> 1).cast_signed().to_float();
+        if ANY {
+            cell += laps[0].narrow(laps[1]) * (2.0 * NEAR_CELLS) as u32;
+        }
         let (period, multiplier) = (lattice.period[axis], AXIS_MULTIPLIERS[axis]);
         let mut step = U::<S>::splat(simd, multiplier);
-        if period != 0 {
+        if ANY && period != 0 {
             // Unsigned: below the period, the difference wraps to something larger.
             cell = cell.min(cell - period);
             cell = cell.min(cell - period);
@@ -65,7 +90,7 @@ impl<S: Simd> Axis<S> {
         }
         let low = cell * multiplier + lattice.salt[axis];
         let high = low + step;
-        Self::within([low ^ (low >> 15), high ^ (high >> 15)], fraction)
+        Self::within([low ^ (low >> 15), high ^ (high >> 15)], fraction * (1.0 / (1u32 << 31) as f32))
     }
 
     #[inline(always)]
@@ -114,11 +139,11 @@ pub(crate) struct Cell<S: Simd, const D: usize> {
 
 impl<S: Simd, const D: usize> Cell<S, D> {
     #[inline(always)]
-    pub(crate) fn new(simd: S, lattice: &Lattice, points: &Batch, at: usize) -> Self {
-        let mut axes = [Axis::new(simd, lattice, 0, points.axes[0].get(simd, at)); D];
-        axes[1] = Axis::new(simd, lattice, 1, points.axes[1].get(simd, at));
+    pub(crate) fn new<const ANY: bool>(simd: S, lattice: &Lattice, points: &Batch, at: usize) -> Self {
+        let mut axes = [Axis::new::<ANY>(simd, lattice, 0, points.axes[0].get(simd, at)); D];
+        axes[1] = Axis::new::<ANY>(simd, lattice, 1, points.axes[1].get(simd, at));
         if D == 3 {
-            axes[D - 1] = Axis::new(simd, lattice, 2, points.axes[2].get(simd, at));
+            axes[D - 1] = Axis::new::<ANY>(simd, lattice, 2, points.axes[2].get(simd, at));
         }
         let mut hashes = [U::<S>::splat(simd, 0); 8];
         for corner in 0..1 << D {
@@ -154,98 +179,5 @@ impl<S: Simd, const D: usize> Cell<S, D> {
             value = gradient[axis].mul_add(self.axes[axis].fraction - ((corner >> axis) & 1) as f32, value);
         }
         Jet { value, gradient }
-    }
-}
-
-/// `2|n| - 1` with its crease rounded, and its derivative by `n`.
-#[inline(always)]
-fn billow<S: Simd>(_: S, n: F<S>) -> (F<S>, F<S>) {
-    const WIDTH: f32 = CREASE as f32;
-    let slope = (n * (2.0 / WIDTH)).max(-2.0).min(2.0);
-    // Inside the crease this is n²/w + w - 1, and outside it 2|n| - 1.
-    (slope.mul_add(slope.mul_add(-WIDTH / 4.0, n), WIDTH - 1.0), slope)
-}
-
-/// Noise in `D` dimensions; it has `D + 1` channels.
-pub(super) struct NoiseKernel<'a, const D: usize>(pub &'a Noise);
-
-impl<const D: usize, const C: usize> Kernel<C> for NoiseKernel<'_, D> {
-    type Strip = Vec<OctaveStrip<D>>;
-
-    fn strip(&self, level: Level, columns: &Batch) -> Self::Strip {
-        OctaveStrip::all(level, &self.0.lattices, &self.0.grid, columns)
-    }
-
-    fn row(&self, level: Level, strip: &mut Self::Strip, row: Row, out: &mut [Lanes; C]) {
-        dispatch!(level, simd => noise_row(simd, self.0, strip, row, out));
-    }
-
-    fn points(&self, level: Level, points: &mut Batch, _: usize, out: &mut [Lanes; C]) {
-        dispatch!(level, simd => noise_points::<_, D, C>(simd, self.0, points, out));
-    }
-}
-
-#[inline(always)]
-fn noise_row<S: Simd, const D: usize, const C: usize>(
-    simd: S,
-    noise: &Noise,
-    strips: &mut [OctaveStrip<D>],
-    row: Row,
-    out: &mut [Lanes; C],
-) {
-    *out = [Lanes::ZERO; C];
-    let (row, fold) = (row.placed(&noise.grid), noise.style.fold());
-    for (strip, lattice) in strips.iter_mut().zip(&noise.lattices) {
-        if fold == 0.0 {
-            strip.add_row(simd, lattice, Compass, row, lattice.amplitude, out);
-            continue;
-        }
-        let weights = strip.enter_row(simd, lattice, Compass, row, 1.0);
-        for at in vectors(simd, strip.len) {
-            let zero = Jet { value: splat(simd, 0.0), gradient: [splat(simd, 0.0); D] };
-            add_folded(simd, strip.add_to(simd, &weights, at, zero), fold * lattice.amplitude as f32, at, out);
-        }
-    }
-}
-
-#[inline(always)]
-fn noise_points<S: Simd, const D: usize, const C: usize>(
-    simd: S,
-    noise: &Noise,
-    points: &mut Batch,
-    out: &mut [Lanes; C],
-) {
-    *out = [Lanes::ZERO; C];
-    if noise.grid.is_tiled() {
-        points.wrap(simd, &noise.grid);
-    }
-    let fold = noise.style.fold();
-    for lattice in &noise.lattices {
-        let scale = Compass.scale::<D>() * if fold == 0.0 { lattice.amplitude } else { 1.0 };
-        let rates = (lattice.rate * scale).as_vec3();
-        for at in vectors(simd, points.len) {
-            let mut jet = Cell::<S, D>::new(simd, lattice, points, at).perlin(simd, Compass);
-            jet.value *= scale as f32;
-            for axis in 0..D {
-                jet.gradient[axis] *= rates[axis];
-            }
-            if fold == 0.0 {
-                out[0].add(simd, at, jet.value);
-                for axis in 0..D {
-                    out[axis + 1].add(simd, at, jet.gradient[axis]);
-                }
-            } else {
-                add_folded(simd, jet, fold * lattice.amplitude as f32, at, out);
-            }
-        }
-    }
-}
-
-#[inline(always)]
-fn add_folded<S: Simd, const D: usize>(simd: S, jet: Jet<S, D>, amplitude: f32, at: usize, out: &mut [Lanes]) {
-    let (value, slope) = billow(simd, jet.value);
-    out[0].add_scaled(simd, at, value, amplitude);
-    for axis in 0..D {
-        out[axis + 1].add_scaled(simd, at, jet.gradient[axis], slope * amplitude);
     }
 }

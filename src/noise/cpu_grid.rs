@@ -1,225 +1,212 @@
 //! Perlin noise in SIMD, on a grid, where it separates.
 //!
-//! Along a lattice row, the corners blend into two profiles of x: the value on the row, and its
-//! rise per cell of y. A sample between two lattice rows is those four profiles times four numbers
-//! that depend on y alone, and each derivative is four more products. Nothing is hashed again until
-//! the samples cross a lattice row.
+//! Along a lattice line, the corners blend into profiles of x: the value on the line, and its rise
+//! per cell of y and of z. Two layers' lines blend into a slice's. A sample between two of those is
+//! four profiles times four numbers that depend on y alone, and each derivative is four more products.
+//! Nothing is hashed again until the samples cross a lattice line.
 
-use super::cpu::{Axis, Gradients, Jet, hash_corner};
+use super::cpu::{Axis, Gradients, hash_corner};
 use super::lattice::{Lattice, hash_axis};
 use crate::Grid;
 use crate::simd::*;
 
-/// A quantity along a lattice row: `[on the row, rise per cell of y]`.
-type Profile = [Lanes; 2];
+/// The most lattice lines of a layer that a strip keeps for the next slice.
+const MOST_KEPT: usize = 64;
+/// Vectors that are summed at once, in registers.
+const BLOCK: usize = 8;
 
-/// One octave along a strip of columns.
-pub(crate) struct OctaveStrip<const D: usize> {
-    pub len: usize,
+/// Where one coordinate of a grid falls in one lattice.
+#[derive(Clone, Copy)]
+struct Crossing {
+    /// A number for the near lattice plane. The far one's is one more, and no other plane has either.
+    number: u32,
+    /// Each plane's part of the hash.
+    hashes: [u32; 2],
+    /// For each plane, the weights of its value and of its rise. Then their derivatives, per metre.
+    weights: [[f32; 4]; 2],
+}
+
+/// One octave over the rows and the slices of a grid.
+pub(crate) struct OctaveGrid<'a> {
+    lattice: &'a Lattice,
+    /// Their weights include the amplitude.
+    rows: Vec<Crossing>,
+    slices: Vec<Crossing>,
+}
+
+impl<'a> OctaveGrid<'a> {
+    pub(crate) fn new(lattice: &'a Lattice, amplitude: f64, grid: &Grid, [_, ys, zs]: &[Vec<f64>; 3]) -> Self {
+        Self { lattice, rows: crossings(lattice, grid, 1, ys, amplitude), slices: crossings(lattice, grid, 2, zs, 1.0) }
+    }
+}
+
+fn crossings(lattice: &Lattice, grid: &Grid, axis: usize, coordinates: &[f64], scale: f64) -> Vec<Crossing> {
+    let (rate, period, mut last) = (lattice.rate[axis], i64::from(lattice.period[axis]), None);
+    let crossing = |&coordinate: &f64| {
+        let point = if grid.is_tiled() { grid.wrap(glam::DVec3::splat(coordinate))[axis] } else { coordinate } * rate
+            + lattice.shift[axis];
+        // `floor` is a library call on baseline x86-64.
+        let cell = point as i64 - i64::from(point < point as i64 as f64);
+        let t = point - cell as f64;
+        let number = last.map_or(0, |(before, number): (i64, u32)| {
+            number + u32::try_from(cell - before).map_or(2, |step| step.min(2))
+        });
+        last = Some((cell, number));
+        let (fade, slope) = (t * t * t * (t * (6.0 * t - 15.0) + 10.0), 30.0 * (t - t * t) * (t - t * t));
+        let values = [1.0 - fade, (1.0 - fade) * t, fade, fade * (t - 1.0)];
+        let slopes = [-slope, 1.0 - fade - slope * t, slope, fade + slope * (t - 1.0)];
+        // In 2D the rate and the salt of z are zero, and so is the near layer's part of the hash.
+        let hash = |index: i64| {
+            hash_axis(if period == 0 { index } else { index.rem_euclid(period) } as u32, axis, lattice.salt[axis])
+        };
+        let weights = [values.map(|it| (it * scale) as f32), slopes.map(|it| (it * scale * rate) as f32)];
+        Crossing { number, hashes: [hash(cell), hash(cell + 1)], weights }
+    };
+    coordinates.iter().map(crossing).collect()
+}
+
+/// One octave along a strip of columns. `P` is how many profiles a slice's line has: of the value alone,
+/// or of its x derivative and, in 3D, its z derivative too.
+pub(crate) struct OctaveStrip<const D: usize, const P: usize> {
     hashes: [Lanes<u32>; 2],
     fraction: Lanes,
-    /// For an even and an odd lattice row: the value, its x derivative and, in 3D, its z derivative.
-    profiles: [[Profile; D]; 2],
-    /// The lattice row, and the bits of z, that each holds.
-    held: [Option<(i64, u64)>; 2],
+    len: usize,
+    /// For an even and an odd line of the slice, each profile: on the line, and its rise per cell of y.
+    profiles: [[[Lanes; 2]; P]; 2],
+    /// The line's number and the slice that each holds.
+    held: [(u32, usize); 2],
+    /// In 3D: the lines of an even and an odd layer, by their numbers.
+    lines: Vec<Line>,
+    /// What this row multiplies the profiles by.
+    row: Crossing,
 }
 
-/// What a row of samples multiplies the profiles by.
-pub(crate) struct RowWeights {
-    value: [[f32; 2]; 2],
-    y_slope: [[f32; 2]; 2],
+#[derive(Clone)]
+struct Line {
+    /// Its own number, and its layer's.
+    numbers: [u32; 2],
+    /// The value and its x derivative: on the line, then their rises per cell of y and of z.
+    profiles: [[Lanes; 3]; 2],
 }
 
-impl<const D: usize> OctaveStrip<D> {
-    pub(crate) fn all<'a>(
-        level: Level,
-        lattices: impl IntoIterator<Item = &'a Lattice>,
-        grid: &Grid,
-        columns: &Batch,
-    ) -> Vec<Self> {
-        let mut columns = columns.clone();
-        if grid.is_tiled() {
-            dispatch!(level, simd => columns.wrap(simd, grid));
-        }
-        lattices.into_iter().map(|lattice| dispatch!(level, simd => Self::new(simd, lattice, &columns))).collect()
-    }
+const NONE: u32 = u32::MAX;
 
-    #[inline(always)]
-    fn new<S: Simd>(simd: S, lattice: &Lattice, columns: &Batch) -> Self {
+impl<const D: usize, const P: usize> OctaveStrip<D, P> {
+    /// `columns` must be placed in the tile.
+    pub(crate) fn new(level: Level, octave: &OctaveGrid, columns: &Batch) -> Self {
         let (mut hashes, mut fraction) = ([Lanes([0; BATCH]); 2], Lanes::ZERO);
-        for at in vectors(simd, columns.len) {
-            let axis = Axis::new(simd, lattice, 0, columns.axes[0].get(simd, at));
+        dispatch!(level, simd => for at in vectors(simd, columns.len) {
+            let axis = Axis::new::<true>(simd, octave.lattice, 0, columns.axes[0].get(simd, at));
             hashes[0].set(simd, at, axis.hashes[0]);
             hashes[1].set(simd, at, axis.hashes[1]);
             fraction.set(simd, at, axis.fraction);
-        }
-        Self { len: columns.len, hashes, fraction, profiles: [[[Lanes::ZERO; 2]; D]; 2], held: [None; 2] }
-    }
-
-    /// Adds `amplitude` times the octave to `out`: the value, then the gradient per metre.
-    #[inline(always)]
-    pub(crate) fn add_row<S: Simd>(
-        &mut self,
-        simd: S,
-        lattice: &Lattice,
-        gradients: impl Gradients,
-        row: Row,
-        amplitude: f64,
-        out: &mut [Lanes],
-    ) {
-        let weights = self.enter_row(simd, lattice, gradients, row, amplitude);
-        let out = &mut out[..=D];
-        for at in vectors(simd, self.len) {
-            let mut sum = Jet { value: out[0].get(simd, at), gradient: [splat(simd, 0.0); D] };
-            for axis in 0..D {
-                sum.gradient[axis] = out[axis + 1].get(simd, at);
-            }
-            sum = self.add_to(simd, &weights, at, sum);
-            out[0].set(simd, at, sum.value);
-            for axis in 0..D {
-                out[axis + 1].set(simd, at, sum.gradient[axis]);
-            }
-        }
+        });
+        let kept = octave.rows.last().map_or(0, |row| row.number as usize + 2).min(MOST_KEPT).next_power_of_two();
+        let lines =
+            vec![Line { numbers: [NONE; 2], profiles: [[Lanes::ZERO; 3]; 2] }; if D == 3 { 2 * kept } else { 0 }];
+        let profiles = [[[Lanes::ZERO; 2]; P]; 2];
+        Self { hashes, fraction, len: columns.len, profiles, held: [(NONE, 0); 2], lines, row: octave.rows[0] }
     }
 
     /// Brings the profiles on both sides of `row` up to date.
     #[inline(always)]
-    pub(crate) fn enter_row<S: Simd>(
-        &mut self,
-        simd: S,
-        lattice: &Lattice,
-        gradients: impl Gradients,
-        row: Row,
-        amplitude: f64,
-    ) -> RowWeights {
-        let (cell, t) = locate(lattice, 1, row.y);
-        let (fade, fade_slope) = fade(t);
-        let amplitude = amplitude * gradients.scale::<D>();
-        let per_metre = amplitude * lattice.rate.y;
-        let mut weights = RowWeights { value: [[0.0; 2]; 2], y_slope: [[0.0; 2]; 2] };
-        for (side, weight, slope) in [(0, 1.0 - fade, -fade_slope), (1, fade, fade_slope)] {
-            let (index, offset) = (cell + side, t - side as f64);
-            let slot = (index & 1) as usize;
-            if self.held[slot] != Some((index, row.z.to_bits())) {
-                self.held[slot] = Some((index, row.z.to_bits()));
-                self.build(simd, lattice, gradients, index, row.z);
+    pub(crate) fn enter(&mut self, level: Level, octave: &OctaveGrid, gradients: impl Gradients, row: Row) {
+        self.row = octave.rows[row.index[0]];
+        for side in 0..2 {
+            let wanted = (self.row.number + side as u32, row.index[1]);
+            if self.held[wanted.0 as usize & 1] != wanted {
+                self.held[wanted.0 as usize & 1] = wanted;
+                self.build(level, octave, gradients, side, row.index[1]);
             }
-            weights.value[slot] = [(amplitude * weight) as f32, (amplitude * weight * offset) as f32];
-            weights.y_slope[slot] = [(per_metre * slope) as f32, (per_metre * (weight + slope * offset)) as f32];
         }
-        weights
     }
 
-    #[inline(always)]
-    pub(crate) fn add_to<S: Simd>(&self, simd: S, weights: &RowWeights, at: usize, mut sum: Jet<S, D>) -> Jet<S, D> {
-        for slot in 0..2 {
-            for term in 0..2 {
-                let (profiles, weight) = (&self.profiles[slot], weights.value[slot][term]);
-                let value = profiles[0][term].get(simd, at);
-                sum.value = value.mul_add(weight, sum.value);
-                sum.gradient[0] = profiles[1][term].get(simd, at).mul_add(weight, sum.gradient[0]);
-                sum.gradient[1] = value.mul_add(weights.y_slope[slot][term], sum.gradient[1]);
-                if D == 3 {
-                    sum.gradient[D - 1] = profiles[D - 1][term].get(simd, at).mul_add(weight, sum.gradient[D - 1]);
+    #[inline(never)]
+    fn build(&mut self, level: Level, octave: &OctaveGrid, gradients: impl Gradients, side: usize, slice: usize) {
+        let Self { hashes, fraction, len, lines, .. } = self;
+        let (number, slice, kept) = (self.row.number + side as u32, &octave.slices[slice], lines.len() / 2);
+        let (profiles, rate, y_hash) =
+            (&mut self.profiles[number as usize & 1], octave.lattice.rate.x as f32, self.row.hashes[side]);
+        dispatch!(level, simd => {
+            let slot = |layer: usize| 2 * (number as usize & kept.wrapping_sub(1)) + (slice.number as usize + layer) % 2;
+            for layer in 0..D - 1 {
+                let numbers = [number, slice.number + layer as u32];
+                if D == 3 && std::mem::replace(&mut lines[slot(layer)].numbers, numbers) == numbers {
+                    continue;
+                }
+                for at in vectors(simd, *len) {
+                    let x = Axis::within([hashes[0].get(simd, at), hashes[1].get(simd, at)], fraction.get(simd, at));
+                    let line = along_line::<_, D>(simd, gradients, &x, y_hash ^ slice.hashes[layer], rate);
+                    for order in 0..P.min(2) {
+                        for term in 0..D {
+                            let profile = if D == 2 { &mut profiles[order][term] } else { &mut lines[slot(layer)].profiles[order][term] };
+                            profile.set(simd, at, line[order][term]);
+                        }
+                    }
                 }
             }
-        }
-        sum
-    }
-
-    #[inline(always)]
-    fn build<S: Simd>(&mut self, simd: S, lattice: &Lattice, gradients: impl Gradients, index: i64, z: f64) {
-        let layers = Layers::new(lattice, hash_side(lattice, 1, index), z);
-        let rate = lattice.rate.x as f32;
-        let profiles = &mut self.profiles[(index & 1) as usize];
-        for at in vectors(simd, self.len) {
-            let x = Axis::<S>::within(
-                [self.hashes[0].get(simd, at), self.hashes[1].get(simd, at)],
-                self.fraction.get(simd, at),
-            );
-            let left = layers.post::<S, D>(simd, gradients, x.hashes[0], x.fraction);
-            let right = layers.post::<S, D>(simd, gradients, x.hashes[1], x.fraction - 1.0);
-            for term in 0..2 {
-                let rise = right.value[term] - left.value[term];
-                profiles[0][term].set(simd, at, x.fade.mul_add(rise, left.value[term]));
-                let mut x_slope = x.fade_slope * rise;
-                if term == 0 {
-                    x_slope += x.fade.mul_add(right.x_slope - left.x_slope, left.x_slope);
-                }
-                profiles[1][term].set(simd, at, x_slope * rate);
-                if D == 3 {
-                    let z_slope = x.fade.mul_add(right.z_slope[term] - left.z_slope[term], left.z_slope[term]);
-                    profiles[D - 1][term].set(simd, at, z_slope);
+            for order in (0..P).take_while(|_| D == 3) {
+                // The z derivative is the value's profiles under the weights' derivatives.
+                let (near, far) = (&lines[slot(0)].profiles[order % 2], &lines[slot(1)].profiles[order % 2]);
+                let [a, b, c, d] = slice.weights[order / 2];
+                for at in vectors(simd, BATCH) {
+                    let on_near = near[0].get(simd, at).mul_add(a, near[2].get(simd, at) * b);
+                    profiles[order][0].set(simd, at, far[0].get(simd, at).mul_add(c, far[2].get(simd, at).mul_add(d, on_near)));
+                    profiles[order][1].set(simd, at, near[1].get(simd, at).mul_add(a, far[1].get(simd, at) * c));
                 }
             }
-        }
+        });
     }
 }
 
-/// The corners above one lattice point of the slice, blended along z: terms as in a [`Profile`].
-struct Post<S: Simd> {
-    value: [F<S>; 2],
-    x_slope: F<S>,
-    z_slope: [F<S>; 2],
-}
-
-/// The lattice layers on both sides of a slice.
-struct Layers {
-    /// The y and z parts of each one's hash.
-    hashes: [u32; 2],
-    fraction: f32,
-    fade: f32,
-    fade_slope: f32,
+/// The value and its x derivative on the lattice line with this `hash`, then their rises along y and z.
+#[inline(always)]
+fn along_line<S: Simd, const D: usize>(
+    simd: S,
+    gradients: impl Gradients,
+    x: &Axis<S>,
+    hash: u32,
     rate: f32,
+) -> [[F<S>; D]; 2] {
+    let mut left = gradients.at::<S, D>(simd, hash_corner(simd, x.hashes[0] ^ hash));
+    let mut right = gradients.at::<S, D>(simd, hash_corner(simd, x.hashes[1] ^ hash));
+    let own_slope = (right[0] - left[0]).mul_add(x.fade, left[0]);
+    (left[0], right[0]) = (left[0] * x.fraction, right[0] * (x.fraction - 1.0));
+    let mut line = [left; 2];
+    for term in 0..D {
+        let rise = right[term] - left[term];
+        line[0][term] = x.fade.mul_add(rise, left[term]);
+        line[1][term] = if term == 0 { x.fade_slope.mul_add(rise, own_slope) } else { x.fade_slope * rise } * rate;
+    }
+    line
 }
 
-impl Layers {
-    #[inline(always)]
-    fn new(lattice: &Lattice, y_hash: u32, z: f64) -> Self {
-        let (cell, t) = locate(lattice, 2, z);
-        let (fade, fade_slope) = fade(t);
-        // In 2D the rate and the salt are zero, and so is the first layer's part of the hash.
-        let hashes = [y_hash ^ hash_side(lattice, 2, cell), y_hash ^ hash_side(lattice, 2, cell + 1)];
-        Self {
-            hashes,
-            fraction: t as f32,
-            fade: fade as f32,
-            fade_slope: fade_slope as f32,
-            rate: lattice.rate.z as f32,
+/// Overwrites `out` with the sum of `strips` on their row: of the value, for `channel` 0, and otherwise of
+/// its derivative along axis `channel - 1`.
+#[inline(always)]
+pub(crate) fn sum_row<S: Simd, const D: usize, const P: usize>(
+    simd: S,
+    strips: &[OctaveStrip<D, P>],
+    channel: usize,
+    out: &mut [f32; BATCH],
+) {
+    let (profile, weights, width) = ([0, 1, 0, 2][channel].min(P - 1), usize::from(channel == 2), F::<S>::LEN);
+    for block in 0..BATCH / (BLOCK * width) {
+        let mut sums = [splat(simd, 0.0); BLOCK];
+        for strip in strips {
+            for side in 0..2 {
+                let profiles = &strip.profiles[(strip.row.number as usize + side) & 1][profile];
+                for term in 0..2 {
+                    let weight = splat(simd, strip.row.weights[weights][2 * side + term]);
+                    for vector in 0..BLOCK {
+                        sums[vector] =
+                            profiles[term].get(simd, (block * BLOCK + vector) * width).mul_add(weight, sums[vector]);
+                    }
+                }
+            }
+        }
+        for vector in 0..BLOCK {
+            sums[vector].store_slice(&mut out[(block * BLOCK + vector) * width..][..width]);
         }
     }
-
-    #[inline(always)]
-    fn post<S: Simd, const D: usize>(&self, simd: S, gradients: impl Gradients, x_hash: U<S>, offset: F<S>) -> Post<S> {
-        let near = gradients.at::<S, D>(simd, hash_corner(simd, x_hash ^ self.hashes[0]));
-        if D == 2 {
-            return Post { value: [near[0] * offset, near[1]], x_slope: near[0], z_slope: [splat(simd, 0.0); 2] };
-        }
-        let far = gradients.at::<S, D>(simd, hash_corner(simd, x_hash ^ self.hashes[1]));
-        let low = near[0].mul_add(offset, near[D - 1] * self.fraction);
-        let rise = [far[0].mul_add(offset, far[D - 1] * (self.fraction - 1.0)) - low, far[1] - near[1]];
-        let along_z = (far[D - 1] - near[D - 1]).mul_add(self.fade, near[D - 1]);
-        Post {
-            value: [rise[0].mul_add(self.fade, low), rise[1].mul_add(self.fade, near[1])],
-            x_slope: (far[0] - near[0]).mul_add(self.fade, near[0]),
-            z_slope: [rise[0].mul_add(self.fade_slope, along_z) * self.rate, rise[1] * (self.fade_slope * self.rate)],
-        }
-    }
-}
-
-#[inline(always)]
-fn locate(lattice: &Lattice, axis: usize, position: f64) -> (i64, f64) {
-    let point = position * lattice.rate[axis] + lattice.shift[axis];
-    (point.floor() as i64, point - point.floor())
-}
-
-#[inline(always)]
-fn fade(t: f64) -> (f64, f64) {
-    (t * t * t * (t * (6.0 * t - 15.0) + 10.0), 30.0 * (t - t * t) * (t - t * t))
-}
-
-#[inline(always)]
-fn hash_side(lattice: &Lattice, axis: usize, index: i64) -> u32 {
-    let period = i64::from(lattice.period[axis]);
-    hash_axis(if period == 0 { index } else { index.rem_euclid(period) } as u32, axis, lattice.salt[axis])
 }

@@ -3,6 +3,7 @@
 use super::Noise;
 use super::lattice::{Lattice, MOST_LATTICES};
 use crate::Result;
+use crate::backend::Formula;
 use crate::gpu::{Binding, Dispatch, Domain, Entry, GpuField, Job, Scale, Shader, shader, shader_struct};
 
 pub(crate) static SHADER: Shader =
@@ -29,6 +30,7 @@ pub(crate) fn job(noise: &Noise) -> Job {
         ("VOLUME", (noise.grid.dimensions() == 3).into()),
         ("TILED", noise.grid.is_tiled().into()),
         ("OCTAVES", octaves.len() as u32),
+        ("CHANNELS", noise.channels() as u32),
         ("STYLE", noise.style as u32),
     ];
     let bindings = vec![Binding::uniform(&Domain::new(&noise.grid)), Binding::uniform_list(&octaves, MOST_LATTICES)];
@@ -41,7 +43,7 @@ impl Noise {
     /// # Errors
     /// If `target` does not suit this noise, or the device fails.
     pub fn encode(&self, encoder: &mut wgpu::CommandEncoder, target: &GpuField) -> Result<()> {
-        target.check(self.grid.dimensions(), self.reach(), self.channels())?;
+        target.check(self.grid.dimensions(), self.domain().1, self.channels())?;
         Dispatch::record(&target.dispatches(&job(self))?, encoder);
         Ok(())
     }

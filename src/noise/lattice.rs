@@ -18,6 +18,8 @@ const MOST_OCTAVES: u32 = 24;
 pub(crate) const MOST_LATTICES: usize = 64;
 /// Cells from zero within which `f64` still resolves 4e-6 of one.
 const FARTHEST_CELL: f64 = (1u64 << 35) as f64;
+/// Within this many cells of zero, a coordinate fits the 20 whole bits that SIMD splits it into at once.
+pub(crate) const NEAR_CELLS: f64 = (1 << 18) as f64;
 /// A tile holds at most this many cells, and the world this many tiles, so that both fit 32 bits.
 const LARGEST_COUNT: f64 = (1u64 << 30) as f64;
 
@@ -46,6 +48,13 @@ pub(crate) struct Lattice {
     pub period: [u32; 3],
     pub salt: [u32; 3],
     pub amplitude: f64,
+}
+
+impl Lattice {
+    /// Whether it does not wrap, and its cells are near zero, within this many metres.
+    pub(crate) fn is_plain_within(&self, metres: f64) -> bool {
+        self.period[0] == 0 && metres * self.rate.x < 0.99 * NEAR_CELLS
+    }
 }
 
 /// The keys that noise and curl noise have in common.

@@ -2,16 +2,19 @@
 
 pub(crate) mod cpu;
 pub(crate) mod cpu_grid;
+mod cpu_kernel;
 #[cfg(feature = "gpu")]
 pub(crate) mod gpu;
 pub(crate) mod lattice;
 pub(crate) mod reference;
 
+use cpu_kernel::NoiseKernel;
 use glam::DVec3;
 use lattice::{Lattice, Octaves};
 
 use crate::backend::Formula;
 use crate::math::hash::{Key, Stream};
+use crate::samples::Span;
 use crate::{Backend, Cpu, Field, Grid, Result, Samples};
 
 /// The largest value that one octave can take, in 2D and 3D, for the gradients in `reference`.
@@ -79,10 +82,11 @@ impl Default for NoiseSpec {
 /// ```
 #[derive(Clone, Debug)]
 pub struct Noise {
-    grid: Grid,
+    pub(crate) grid: Grid,
     /// Their amplitudes sum to 1.
-    lattices: Vec<Lattice>,
+    pub(crate) lattices: Vec<Lattice>,
     style: NoiseStyle,
+    has_gradient: bool,
 }
 
 impl Noise {
@@ -98,12 +102,18 @@ impl Noise {
         for lattice in &mut lattices {
             lattice.amplitude /= total;
         }
-        Ok(Self { grid: *grid, lattices, style: spec.style })
+        Ok(Self { grid: *grid, lattices, style: spec.style, has_gradient: true })
     }
 
-    /// Values a sample: 3 in 2D, 4 in 3D.
+    /// The same noise with its value alone, which is two or three times as fast.
+    #[must_use]
+    pub fn without_gradient(self) -> Self {
+        Self { has_gradient: false, ..self }
+    }
+
+    /// Values a sample: 3 in 2D and 4 in 3D, or 1 without the gradient.
     pub fn channels(&self) -> usize {
-        self.grid.dimensions() + 1
+        if self.has_gradient { self.grid.dimensions() + 1 } else { 1 }
     }
 
     /// Evaluates the noise.
@@ -120,17 +130,15 @@ impl Noise {
     /// # Errors
     /// As for [`Noise::sample`].
     pub fn sample_into<'a>(&self, backend: &Backend, samples: impl Into<Samples<'a>>, field: &mut Field) -> Result<()> {
-        let samples = samples.into();
-        samples.span().check(self.grid.dimensions(), self.reach())?;
-        backend.fill(self, &samples, field)
-    }
-
-    fn reach(&self) -> f64 {
-        lattice::reach(&self.lattices, &self.grid)
+        backend.fill(self, &samples.into(), field)
     }
 }
 
 impl Formula for Noise {
+    fn domain(&self) -> (usize, f64) {
+        (self.grid.dimensions(), lattice::reach(&self.lattices, &self.grid))
+    }
+
     fn channels(&self) -> usize {
         self.channels()
     }
@@ -138,13 +146,15 @@ impl Formula for Noise {
     fn reference(&self, position: DVec3, out: &mut [f64]) {
         let (value, gradient) = reference::noise(self, position);
         out[0] = value;
-        out[1..].copy_from_slice(&gradient.to_array()[..self.grid.dimensions()]);
+        out[1..].copy_from_slice(&gradient.to_array()[..self.channels() - 1]);
     }
 
-    fn cpu(&self, cpu: &Cpu, samples: &Samples, out: &mut [f32]) {
-        match self.grid.dimensions() {
-            2 => cpu.fill::<3>(&cpu::NoiseKernel::<2>(self), samples, out),
-            _ => cpu.fill::<4>(&cpu::NoiseKernel::<3>(self), samples, out),
+    fn cpu(&self, cpu: &Cpu, samples: &Samples, out: &mut [f32]) -> Span {
+        match (self.grid.dimensions(), self.has_gradient) {
+            (2, false) => cpu.fill::<1>(&NoiseKernel::<2, 1>::new(self, samples), samples, out),
+            (2, true) => cpu.fill::<3>(&NoiseKernel::<2, 2>::new(self, samples), samples, out),
+            (_, false) => cpu.fill::<1>(&NoiseKernel::<3, 1>::new(self, samples), samples, out),
+            (_, true) => cpu.fill::<4>(&NoiseKernel::<3, 3>::new(self, samples), samples, out),
         }
     }
 

@@ -13,7 +13,8 @@ use crate::gpu::{
     Binding, Dispatch, Entry, Gpu, GpuField, Job, Output, Pool, Scale, Shader, shader, shader_struct, split_rate,
 };
 
-pub(crate) static SURFACE: Shader = shader!("lib/fixed", "lib/waves", "kernels/chunk", "kernels/ocean");
+pub(crate) static SURFACE: Shader =
+    shader!("lib/fixed", "lib/waves", "kernels/chunk", "kernels/ocean_search", "kernels/ocean");
 pub(crate) static TRANSFORM: Shader = shader!("lib/waves", "kernels/cascade");
 
 shader_struct!(WavePhase { whole: [u32; 2], high: [u32; 2], low: [f32; 2], start: u32, _pad: u32 });
@@ -144,7 +145,7 @@ impl Uploaded {
 }
 
 impl Sinusoid {
-    fn new(wave: &Wave) -> Self {
+    pub(crate) fn new(wave: &Wave) -> Self {
         let [x, z] = wave.wavenumber.to_array().map(split_rate);
         Self {
             phase: WavePhase {

@@ -82,13 +82,13 @@ impl GpuSea {
         samples.span().check(2, ocean.reach())?;
         let field =
             GpuField::with_stride(gpu, samples, Ocean::CHANNELS, mesh.map_or(0, |(_, vertex)| 4 * vertex[0] as usize))?;
-        let state = |(range, _): (std::ops::Range<usize>, _)| match mesh {
+        let state = |range: std::ops::Range<usize>| match mesh {
             Some((positions, _)) => {
                 gpu.storage(&positions[range].iter().map(|rest| rest.extend(0.0)).collect::<Vec<_>>())
             }
             None => gpu.zeroed(4 * range.len()),
         };
-        let state = field.buffers().map(state).collect::<Result<_>>()?;
+        let state = field.cuts().map(state).collect::<Result<_>>()?;
         let (uploaded, vertex) = (Uploaded::new(gpu, ocean)?, mesh.map(|(_, vertex)| vertex));
         Ok(Self { ocean: ocean.clone(), uploaded, field, state, clock: FoamClock::default(), vertex })
     }
@@ -115,17 +115,7 @@ impl GpuSea {
     ) -> Result<()> {
         let stride = self.vertex.map_or(0, |vertex| 4 * u64::from(vertex[0]));
         check::that(stride > 0, "vertices", "need a sea made by GpuSea::for_mesh")?;
-        let needed = stride * self.field.len() as u64;
-        check::that(
-            vertices.size() >= needed,
-            "vertices",
-            format_args!("the buffer has {} bytes of the {needed} needed", vertices.size()),
-        )?;
-        check::that(
-            vertices.usage().contains(wgpu::BufferUsages::STORAGE),
-            "vertices",
-            "the buffer needs the STORAGE usage",
-        )?;
+        self.field.check_buffer("vertices", vertices, stride)?;
         Dispatch::record(&self.frame(time, "vertices", Output::Buffer(vertices, stride))?, encoder);
         Ok(())
     }
@@ -144,6 +134,14 @@ impl GpuSea {
     /// The surface that [`GpuSea::encode`] fills, with [`Ocean::CHANNELS`] channels.
     pub fn field(&self) -> &GpuField {
         &self.field
+    }
+
+    /// As [`GpuField::use_buffer`], for that field.
+    ///
+    /// # Errors
+    /// As for that.
+    pub fn use_buffer(&mut self, buffer: &wgpu::Buffer) -> Result<()> {
+        self.field.use_buffer(buffer)
     }
 
     /// As [`Ocean::set_amplitude`], from the next frame on. It needs no new pipeline.

@@ -17,7 +17,7 @@ mod spec;
 pub(crate) mod spectrum;
 #[cfg(all(test, feature = "gpu"))]
 mod tests;
-mod waves;
+pub(crate) mod waves;
 
 use std::f64::consts::TAU;
 use std::sync::Arc;
@@ -60,7 +60,7 @@ pub struct Ocean {
     spectrum_chop: f64,
     shortest: f64,
     period: Option<f64>,
-    foam: Foam,
+    pub(crate) foam: Foam,
     notes: Vec<String>,
     last_query: Arc<cpu::LastQuery>,
 }
@@ -225,6 +225,11 @@ patch.min_element(),
     /// If the samples are not 2D or lie too far out, or the GPU fails.
     pub fn sample<'a>(&self, backend: &Backend, samples: impl Into<Samples<'a>>, time: f64) -> Result<Field> {
         Sea::new(self, backend, samples)?.into_frame(time)
+    }
+
+    /// For work that does not keep the foam, and so need not replay it.
+    pub(crate) fn without_lingering_foam(&self) -> Self {
+        Self { foam: Foam { lifetime: 0.0, ..self.foam }, ..self.clone() }
     }
 
     fn cascade_variance(&self) -> f64 {

@@ -38,7 +38,7 @@ impl Water {
 
 /// The lengths that steer the search, in metres.
 #[derive(Clone, Copy)]
-pub(super) struct Search {
+pub(crate) struct Search {
     /// No step is longer.
     pub longest_step: f64,
     /// Once it misses by less, one last step squares the error away.
@@ -90,7 +90,7 @@ impl Ocean {
         Ok(field)
     }
 
-    pub(super) fn search(&self) -> Search {
+    pub(crate) fn search(&self) -> Search {
         let reach = self.displacement_bounds().1;
         let longest_step = reach.x.hypot(reach.z).max(1e-6);
         Search { longest_step, close_enough: 5e-5 * longest_step }

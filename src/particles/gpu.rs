@@ -28,6 +28,7 @@ pub(crate) static SHADER: Shader = shader!(
     "lib/random",
     "kernels/chunk",
     "kernels/octave",
+    "kernels/flow_bindings",
     "kernels/flow_field",
     "kernels/birth",
     "kernels/sweep",
@@ -104,7 +105,7 @@ impl Resident {
             Ok((ocean::gpu::Uploaded::new(gpu, ocean)?, queries))
         });
         Ok(Self {
-            states: field.buffers().map(|(rows, _)| gpu.zeroed(4 * rows.len())).collect::<Result<_>>()?,
+            states: field.cuts().map(|rows| gpu.zeroed(4 * rows.len())).collect::<Result<_>>()?,
             field,
             flow: flow::gpu::Uploaded::new(gpu, &system.flow.0)?,
             sources: system.sources.iter().map(|source| upload(gpu, source)).collect::<Result<_>>()?,
@@ -194,7 +195,7 @@ impl Resident {
     /// Positions and statuses alone.
     pub(super) fn bodies(&self) -> Result<Vec<Body>> {
         let mut states = vec![Vec4::ZERO; self.field.len()];
-        for ((rows, _), buffer) in self.field.buffers().zip(&self.states) {
+        for (rows, buffer) in self.field.cuts().zip(&self.states) {
             self.field.gpu().read(buffer, &mut states[rows])?;
         }
         let body = |(point, state): (&[i64; 3], Vec4)| Body {

@@ -70,6 +70,14 @@ impl GpuParticles {
         &self.resident.field
     }
 
+    /// As [`GpuField::use_buffer`], for that field.
+    ///
+    /// # Errors
+    /// As for that.
+    pub fn use_buffer(&mut self, buffer: &wgpu::Buffer) -> Result<()> {
+        self.resident.field.use_buffer(buffer)
+    }
+
     /// As [`Particles::dimensions`](super::Particles::dimensions).
     pub fn dimensions(&self) -> usize {
         self.system.space.dimensions

@@ -48,7 +48,9 @@ impl<'a> View<'a> {
 pub(crate) fn streaks(map: &FlowMap, window: &Grid) -> Result<Reel> {
     const STEPS: u32 = 14;
     let view = View::new(map, window, STILL_SIDE)?;
-    let velocity = view.resample(&map.velocity.map(|velocity| full_scale_share(velocity, map.flow.max_speed())));
+    let velocity = view.resample(
+        &map.velocity.map(|velocity| full_scale_share(velocity.extend(0.0), map.flow.max_speed()).truncate()),
+    );
     let headings = velocity.map(Vec2::normalize_or_zero);
     let key = Key::new(0, Stream::Noise);
     let grain = velocity.like(|x, y| key.with((y * velocity.width + x) as u64).unit() as f32 - 0.5);

@@ -108,18 +108,22 @@ pub(super) fn emitters(backend: &Backend, setting: Setting) -> Built {
     stepping(backend, setting, &spec, &open_water(setting, 3)?, None)
 }
 
-/// They start at the rest level, so that some are afloat at once and others fall.
+/// They land well inside the first step: at its very end, rounding would say whether they had.
 pub(super) fn afloat(backend: &Backend, setting: Setting) -> Built {
     let flow = open_water(setting, 2)?;
-    let ground = setting.samples(flow.grid(), true);
-    let points = Samples::of_coordinates(ground.positions().flat_map(|at| [at.x, 0.0, at.y]).collect(), 3);
     let (gravity, ocean) = (Some([0.0, -9.81, 0.0].into()), Ocean::new(&gerstner(), flow.grid(), SEED)?);
+    let ground = setting.samples(flow.grid(), true);
+    let water = ocean.query_field(&Backend::cpu(), &ground, 0.0)?;
+    let above = ground.positions().zip(water.samples()).flat_map(|(at, water)| [at.x, f64::from(water[0]) + 0.4, at.y]);
+    let points = Samples::of_coordinates(above.collect(), 3);
+    let emitter = vec![Emitter { velocity: Some([1.0, -9.0, 0.0].into()), ..Emitter::burst(Region::Everywhere, 0) }];
     let spec = ParticleSpec {
         motion: Motion::Inertial,
         step: 0.1,
         gravity,
         drag: 1.0,
         ocean: Splash::Float,
+        emitter,
         ..ParticleSpec::default()
     };
     stepping(backend, setting, &spec.starting_at(points), &flow, Some(&ocean))

@@ -10,6 +10,7 @@ use std::sync::Arc;
 use document::Places;
 use tables::{ObstacleTable, RecipeTable};
 
+use crate::formats::stored::StoredFlow;
 use crate::formats::{self, unreadable};
 use crate::{
     Backend, Field, Flow, FlowSpec, Grid, Noise, NoiseSpec, Obstacle, Ocean, OceanSpec, ParticleSpec, Particles,
@@ -93,30 +94,40 @@ impl Recipe {
     fn assemble(table: RecipeTable, folder: &Path, places: Places) -> Result<Self> {
         let RecipeTable { seed, grid, obstacle, noise, mut flow, ocean, particles, .. } = table;
         let mut inputs = Vec::new();
-        let mut load = |key: &str, raster: &Raster, read: fn(PathBuf) -> Result<Raster>| {
+        let mut load = |key: &str, raster: &Raster, read: &mut dyn FnMut(PathBuf) -> Result<Raster>| {
             let path = folder.join(raster.path.as_deref().unwrap_or(Path::new("")));
             inputs.push(path.clone());
             read(path).map_err(|error| crate::Error::input(key, error))
         };
         let obstacles = check::each("obstacle", &obstacle, |ObstacleTable { obstacle, range }| {
             Ok(match obstacle {
-                Obstacle::Mask(mask) => Obstacle::Mask(load("mask", mask, formats::read_mask)?),
+                Obstacle::Mask(mask) => Obstacle::Mask(load("mask", mask, &mut formats::read_mask)?),
                 Obstacle::Terrain { height_map, water_level } => {
                     let height_map =
-                        stretched(&load("height_map", height_map, formats::read_height_map)?.field, *range);
+                        stretched(&load("height_map", height_map, &mut formats::read_height_map)?.field, *range);
                     Obstacle::Terrain { height_map, water_level: *water_level }
                 }
                 _ => obstacle.clone(),
             })
         })?;
         let heights = check::each("flow.downhill", &flow.downhill, |layer| {
-            load("height_map", &layer.height_map, formats::read_height_map)
+            load("height_map", &layer.height_map, &mut formats::read_height_map)
         })?;
         flow.downhill.iter_mut().zip(heights).for_each(|(layer, loaded)| layer.height_map = loaded);
-        let painted =
-            check::each("flow.file", &flow.file, |layer| load("path", &layer.velocity, formats::read_flow_map))?;
+        let mut own_grid = None;
+        let painted = check::each("flow.file", &flow.file, |layer| {
+            load("path", &layer.velocity, &mut |path| {
+                let stored = StoredFlow::read(&path, &layer.velocity.decoding)?;
+                if stored.velocity.shape().len() == 3 && !places.has("grid") {
+                    own_grid.get_or_insert(stored.grid_or_cells()?);
+                }
+                Ok(stored.velocity.into())
+            })
+        })?;
         flow.file.iter_mut().zip(painted).for_each(|(layer, loaded)| layer.velocity = loaded);
-        Ok(Self { seed, grid: grid.build()?, obstacles, noise, flow, ocean, particles, places, inputs })
+        // With no grid of the user's, a volume from a file brings its own.
+        let grid = own_grid.map_or_else(|| grid.build(), Ok)?;
+        Ok(Self { seed, grid, obstacles, noise, flow, ocean, particles, places, inputs })
     }
 
     /// [`Noise::new`] on this scene.

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use glam::{DVec2, DVec3, UVec3, Vec3Swizzles};
 use serde::Deserialize;
 
+use crate::formats::{Decoding, Engine};
 use crate::math::{Box3, Sphere};
 use crate::{
     Curve, Downhill, FlowSpec, Goal, Grid, Guide, Inlet, NoiseSpec, Obstacle, OceanSpec, Painted, ParticleSpec, Raster,
@@ -203,9 +204,12 @@ table!(Downhill, { height_map: PathBuf, speed: f64, smoothing: f64, rain: bool }
     Ok(Downhill { smoothing, rain: rain.unwrap_or(layer.rain), ..layer })
 });
 
-table!(Painted, { path: PathBuf, strength: f64, flip_x: bool, flip_y: bool } => {
-    let signs = [flip_x, flip_y].map(|flip| if flip == Some(true) { -1.0 } else { 1.0 });
-    Ok(Painted { velocity: Raster::named(path.ok_or("needs path")?), strength: DVec2::from(signs) * strength.unwrap_or(1.0) })
+table!(Painted, {
+    path: PathBuf, strength: f64, flip_x: bool, flip_y: bool, flip_z: bool, engine: Engine, slices: [usize; 2],
+} => {
+    let signs = [flip_x, flip_y, flip_z].map(|flip| if flip == Some(true) { -1.0 } else { 1.0 });
+    let velocity = Raster { decoding: Decoding { engine, slices }, ..Raster::named(path.ok_or("needs path")?) };
+    Ok(Painted { velocity, strength: DVec3::from(signs) * strength.unwrap_or(1.0) })
 });
 
 table!(Inlet, { circle: Round<2>, rect: Corners<2>, polygon: Points, rate: f64 } => {

@@ -2,8 +2,8 @@
 
 use std::ops::{Deref, DerefMut};
 
-use fearless_simd::f32x4;
 use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x4};
 use glam::DVec3;
 
 use crate::Grid;
@@ -95,10 +95,12 @@ impl<T> DerefMut for Lanes<T> {
 pub(crate) struct Batch {
     pub axes: [Lanes<f64>; 3],
     pub len: usize,
+    /// No coordinate is larger than this. It is infinite unless they have just been loaded or measured.
+    pub farthest: f64,
 }
 
 impl Batch {
-    pub(crate) const EMPTY: Self = Self { axes: [Lanes([0.0; BATCH]); 3], len: 0 };
+    pub(crate) const EMPTY: Self = Self { axes: [Lanes([0.0; BATCH]); 3], len: 0, farthest: f64::INFINITY };
 
     /// Takes points of `D` coordinates each.
     #[inline(always)]
@@ -115,9 +117,29 @@ impl Batch {
         }
     }
 
+    /// Sets [`Batch::farthest`].
+    #[inline(always)]
+    pub(crate) fn measure<S: Simd>(&mut self, simd: S, dimensions: usize) {
+        // Magnitudes order as their high words do, with NaN on top.
+        let mut top = U::<S>::splat(simd, 0);
+        for axis in &self.axes[..dimensions] {
+            for lanes in axis.chunks_exact(S::f64s::LEN) {
+                top = top.max((S::f64s::from_slice(simd, lanes).to_bits() & 0x7fff_ffff_0000_0000).bitcast::<U<S>>());
+            }
+        }
+        self.farthest = f64::from_bits(u64::from(top.reduce_max()) << 32);
+    }
+
+    /// Moves every position to where a field is evaluated for it: its image, if the grid tiles.
+    pub(crate) fn place(&mut self, level: Level, grid: &Grid) {
+        if grid.is_tiled() {
+            dispatch!(level, simd => self.wrap(simd, grid));
+        }
+    }
+
     /// Moves every position to its image inside `grid`.
     #[inline(always)]
-    pub(crate) fn wrap<S: Simd>(&mut self, simd: S, grid: &Grid) {
+    fn wrap<S: Simd>(&mut self, simd: S, grid: &Grid) {
         for axis in 0..grid.dimensions() {
             let (origin, extent) = (grid.origin()[axis], grid.extent()[axis]);
             for lanes in self.axes[axis].chunks_exact_mut(S::f64s::LEN) {
@@ -155,7 +177,7 @@ pub(crate) fn splat<S: Simd>(simd: S, value: f32) -> F<S> {
 }
 
 /// Adding this rounds an `f64` below 2⁵¹ to an integer, which lands in the low bits.
-pub(super) const ROUNDER: f64 = 1.5 * (1u64 << 52) as f64;
+pub(crate) const ROUNDER: f64 = 1.5 * (1u64 << 52) as f64;
 
 /// Splits `position * rate + shift` into a cell, modulo 2³², and a fraction in [0, 1].
 #[inline(always)]

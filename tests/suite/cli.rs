@@ -6,40 +6,40 @@ use serde_json::Value;
 
 use crate::common::*;
 
-struct Folder(tempfile::TempDir);
+pub struct Folder(tempfile::TempDir);
 
 impl Folder {
-    fn new() -> Self {
+    pub fn new() -> Self {
         Self(tempfile::tempdir().unwrap())
     }
 
-    fn path(&self, name: &str) -> std::path::PathBuf {
+    pub fn path(&self, name: &str) -> std::path::PathBuf {
         self.0.path().join(name)
     }
 
-    fn command(&self, line: &str) -> Command {
+    pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_eddyline"));
         command.args(line.split(' ')).current_dir(self.0.path());
         command
     }
 
     #[track_caller]
-    fn run(&self, line: &str) -> Output {
+    pub fn run(&self, line: &str) -> Output {
         let output = self.command(line).output().unwrap();
         assert!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stderr));
         output
     }
 
-    fn json(&self, line: &str) -> Value {
+    pub fn json(&self, line: &str) -> Value {
         serde_json::from_slice(&self.run(line).stdout).unwrap()
     }
 
-    fn array(&self, name: &str) -> (Vec<u64>, Vec<f32>) {
+    pub fn array(&self, name: &str) -> (Vec<u64>, Vec<f32>) {
         let file = npyz::NpyFile::new(std::fs::File::open(self.path(name)).unwrap()).unwrap();
         (file.shape().to_vec(), file.into_vec().unwrap())
     }
 
-    fn image(&self, name: &str) -> image::DynamicImage {
+    pub fn image(&self, name: &str) -> image::DynamicImage {
         image::open(self.path(name)).unwrap()
     }
 }
@@ -112,6 +112,37 @@ fn two_tiles_equal_one_image() {
 }
 
 #[test]
+fn a_region_and_a_range_of_frames_have_the_bits_of_the_whole() {
+    let folder = Folder::new();
+    let rocks = "obstacle = [{ circle = { center = [99, 120], radius = 40 } }]\nflow.curl = [{}]";
+    std::fs::write(folder.path("rocks.toml"), rocks).unwrap();
+    std::fs::write(folder.path("river.toml"), format!("{rocks}\nflow.uniform = [{{}}]")).unwrap();
+    // The first two are baked in bands, and the region crosses from one to the next.
+    for (command, top) in [
+        ("noise --size 1500", 690),
+        ("flow rocks.toml --size 2100", 980),
+        ("flow river.toml --size 128", 40),
+        ("ocean --size 128 --set ocean.loop=3", 40),
+    ] {
+        let left = top / 2;
+        folder.run(&format!("{command} --time 0.1 --frames 3 -o whole.png -o whole.npy"));
+        folder.run(&format!("{command} --time 0.1 --frames 3 --frame-range 2 --region {left},{top},61,37 -o part.png -o part.npy"));
+        assert!(folder.image("whole_0002.png").crop_imm(left, top, 61, 37) == folder.image("part_0002.png"), "{command}");
+        let ((shape, whole), part) = (folder.array("whole.npy"), folder.array("part.npy").1);
+        let [_, height, width, channels] = [0, 1, 2, 3].map(|axis| shape[axis] as usize);
+        let rows = whole.chunks(width * channels).skip(2 * height + top as usize).take(37);
+        assert!(rows.flat_map(|row| &row[left as usize * channels..][..61 * channels]).eq(&part), "{command}");
+        let scale = |name| serde_json::from_slice::<Value>(&std::fs::read(folder.path(name)).unwrap()).map(|it| [it["max_speed"].clone(), it["ranges"].clone(), it["time"].clone()]);
+        assert_eq!(scale("whole_0002.png.json").unwrap(), scale("part_0002.png.json").unwrap());
+    }
+    let stream = "particles --set particles.emitter=[{rate=20}] --frames 40";
+    folder.run(&format!("{stream} -o whole.npy"));
+    folder.run(&format!("{stream} --frame-range 10-19 -o part.npy"));
+    let [whole, part] = ["whole.npy", "part.npy"].map(|name| bytemuck::pod_collect_to_vec::<f32, u32>(&folder.array(name).1));
+    assert!(whole[whole.len() / 4..whole.len() / 2] == part);
+}
+
+#[test]
 fn a_flipbook_holds_the_sequence() {
     let folder = Folder::new();
     folder.run("ocean --size 8x6 --frames 5 --map normal=n.png");
@@ -136,7 +167,12 @@ fn bad_input_exits_2_names_the_cause_and_loses_nothing() {
         ("noise missing.toml -o old.png", "missing.toml"),
         ("noise --set noise.octave=3 -o old.png", "--set noise.octave"),
         ("noise --size 0 -o old.png", "--size"),
-        ("noise --size 8x8x8 -o old.png", ".npy"),
+        ("flow --size 129x2x2 -o new.fga", "at most 128"),
+        ("flow --size 6 --format bc5 -o new.dds", "multiples of 4"),
+        ("flow --size 4x4x4 --format rg8 -o new.ktx2", "needs 3 channels"),
+        ("flow --size 4x4x4 --engine godot -o new.vf", "always on unity"),
+        ("convert old.png old.png", "is an input"),
+        ("ocean --frames 3 --frame-range 2-3 -o new.npy", "--frame-range"),
         ("noise --size 8 --region 4,4,8,8 -o old.png", "--region"),
         ("noise -o new.png -o new.jpg", "new.jpg"),
         ("noise -o nowhere/new.png", "folder"),
@@ -147,7 +183,7 @@ fn bad_input_exits_2_names_the_cause_and_loses_nothing() {
         ("ocean --size 8192 -o new.glb", "holds 4"),
         ("ocean --points old.png -o new.npy", "not a NumPy"),
         ("particles --time -1 -o new.npy", "--time"),
-        ("inspect old.png", "needs two"),
+        ("inspect old.png", "needs two channels"),
     ] {
         let output = folder.command(line).output().unwrap();
         let message = String::from_utf8_lossy(&output.stderr);

@@ -246,7 +246,8 @@ impl Texture {
     pub fn of(flow: &Flow, backend: &Backend) -> Self {
         let (folder, map) = (tempfile::tempdir().unwrap(), FlowMap::bake(flow, backend, 0.0).unwrap());
         let path = folder.path().join("flow.png");
-        eddyline::formats::write_flow_map(&path, &map.velocity(), flow.grid(), flow.max_speed()).unwrap();
+        eddyline::formats::write_flow_map(&path, &map.velocity(), flow.grid(), flow.max_speed(), &Default::default())
+            .unwrap();
         Self { image: image::open(path).unwrap().to_rgb8(), max_speed: flow.max_speed() }
     }
 

@@ -44,9 +44,9 @@ fn a_written_flow_map_reads_back_as_a_layer() {
     let (folder, grid) = (tempfile::tempdir().unwrap(), metre_grid(8, 8));
     let velocity = Field::new(&[8, 8], 2, [1.5, 0.0].repeat(64)).unwrap();
     for (name, bound) in [("map.png", 4.0 / 255.0), ("map.exr", 1e-6)] {
-        write_flow_map(folder.path().join(name), &velocity, &grid, 4.0).unwrap();
+        write_flow_map(folder.path().join(name), &velocity, &grid, 4.0, &Default::default()).unwrap();
         let mut spec = FlowSpec::default();
-        spec.file.push(Painted::new(read_flow_map(folder.path().join(name)).unwrap()));
+        spec.file.push(Painted::new(read_flow_map(folder.path().join(name), &Default::default()).unwrap()));
         let got = vectors(
             &Flow::new(&spec, &[], &grid, 0, &Backend::cpu())
                 .unwrap()

@@ -162,5 +162,5 @@ fn a_tether_keeps_its_length_and_pulls_straight() {
         below((tether(span).length() / 10.0 - 1.0).abs(), 0.02, span);
         assert!(tether(span).point(0.5).y < tether(span + 0.1).point(0.5).y);
     }
-    assert_eq!([10.0, 25.0].map(|span| tether(span).point(0.5)), [dvec2(5.0, 0.0), dvec2(12.5, 0.0)]);
+    assert!([10.0, 25.0].into_iter().all(|span| tether(span).0.iter().all(|point| point.y == 0.0)));
 }

@@ -31,6 +31,9 @@ fn the_flow_slides_along_solids_and_is_zero_inside() {
     let onto = |point: DVec3| point - (gap(point) - 1e-4) * normal(point);
     let outside = Random(1).space(3000, -9.0, 9.0).into_iter().filter(|&point| gap(point) > 0.0);
     let skin: Vec<_> = outside.map(onto).filter(|&point| gap(point + 0.05 * normal(point)) > 0.05).collect();
+    // This near a box's edge, the normal is lost in rounding.
+    let is_on_a_face = |point: &DVec3| point.length() < 3.001 || normal(*point).abs().max_element() > 1.0 - 1e-9;
+    let skin: Vec<_> = skin.into_iter().filter(is_on_a_face).collect();
     let inside: Vec<_> = Random(2).space(3000, -9.0, 9.0).into_iter().filter(|&point| gap(point) < 0.0).collect();
     for backend in backends().iter() {
         let flow = flow(&format!("{VOLUME}{SOLIDS}"), backend);

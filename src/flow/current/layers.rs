@@ -21,8 +21,9 @@ pub(super) fn wanted(spec: &FlowSpec, scene: &Scene, basin: &Basin) -> Result<(P
     check::each("guide", &spec.guide, |it| guide(it, grid).map(|layer| add(&layer)))?;
     check::each("file", &spec.file, |painted| {
         check::speed("strength", painted.strength.length())?;
-        let velocity =
-            painted.velocity.plane("path", 2, grid, |texel| Vec2::from_slice(texel) * painted.strength.as_vec2())?;
+        let velocity = painted
+            .velocity
+            .plane("path", 2, grid, |texel| Vec2::from_slice(texel) * painted.strength.truncate().as_vec2())?;
         add(&velocity.resized(grid.width(), grid.height()));
         Ok(())
     })?;

@@ -39,7 +39,7 @@ pub(super) fn is_needed(spec: &FlowSpec, scene: &Scene) -> Result<bool> {
     let solved_layers = [
         ("guide", spec.guide.len()),
         ("downhill", spec.downhill.len()),
-        ("file", spec.file.len()),
+        ("file", if scene.grid.dimensions() == 2 { spec.file.len() } else { 0 }),
         ("inlet", spec.inlet.len()),
         ("goal", spec.goal.len()),
     ];

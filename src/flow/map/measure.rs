@@ -18,7 +18,7 @@ const STRIDE: f64 = 0.25;
 
 #[derive(Serialize)]
 pub(crate) struct Measures {
-    pub size: [usize; 2],
+    pub size: Vec<usize>,
     /// Of the texels that move, in the map's unit.
     pub median_speed: f32,
     pub p99_speed: f32,
@@ -26,9 +26,9 @@ pub(crate) struct Measures {
     pub still_share: f64,
     /// The divergence's size beside that of its two terms: 0 if water is kept, about 1 if it is not.
     pub relative_divergence: f64,
-    /// Across x and across y: the mean jump from one edge to the other, in mean steps between
+    /// Across each axis: the mean jump from one edge to the other, in mean steps between
     /// neighbours. A map that tiles has about 1.
-    pub seam_error: [f64; 2],
+    pub seam_error: Vec<f64>,
     pub scene: Option<SceneMeasures>,
 }
 
@@ -59,13 +59,13 @@ pub(crate) fn measure(velocity: &Field, flow: Option<&Flow>) -> Result<Measures>
     let [median_speed, p99_speed, top_speed] = [0.5, 0.99, 1.0].map(|share| percentile(&mut speeds, share));
     let sides = flow.map_or(Vec2::ONE, |flow| flow.grid().cell().truncate().as_vec2());
     Ok(Measures {
-        size: [width, height],
+        size: vec![width, height],
         median_speed,
         p99_speed,
         top_speed,
         still_share: 1.0 - speeds.len() as f64 / velocity.texels.len() as f64,
         relative_divergence: relative_divergence(&velocity, &water, sides),
-        seam_error: [(1, 0), (0, 1)].map(|step| seam_error(&velocity, step)),
+        seam_error: [(1, 0), (0, 1)].map(|step| seam_error(&velocity, step)).to_vec(),
         scene: flow.zip(shore).map(|(flow, (distance, water))| in_scene(&velocity, flow, &distance, &water, p99_speed)),
     })
 }

@@ -4,6 +4,10 @@ mod companion;
 #[cfg(feature = "cli")]
 pub(crate) mod measure;
 mod shore;
+#[cfg(feature = "cli")]
+pub(crate) mod volume_measure;
+
+use std::ops::Range;
 
 pub use companion::Companion;
 #[cfg(feature = "cli")]
@@ -13,7 +17,7 @@ use glam::Vec2;
 use super::Flow;
 use super::current::{beside_water, water_cells};
 use crate::math::{Plane, full_scale_share};
-use crate::{Backend, Field, Result, check};
+use crate::{Backend, Field, Grid, Result, check};
 
 /// A 2D flow at one time, at its grid's cells, ready to be a texture.
 ///
@@ -37,8 +41,25 @@ impl FlowMap {
     /// # Errors
     /// If the flow is 3D, or the GPU fails.
     pub fn bake(flow: &Flow, backend: &Backend, time: f64) -> Result<Self> {
-        let grid = flow.grid();
-        check::that(grid.dimensions() == 2, "grid.size", "a flow map needs a 2D grid")?;
+        check::that(flow.grid().dimensions() == 2, "grid.size", "a flow map needs a 2D grid")?;
+        Self::on(flow, flow.grid(), backend, time)
+    }
+
+    /// Only the velocity of these rows, and the clipped share of them. The flow must have no current, whose
+    /// shore is settled as a whole.
+    pub(crate) fn bake_rows(flow: &Flow, backend: &Backend, time: f64, rows: Range<usize>) -> Result<(Field, f64)> {
+        // The shore's texels depend on those around them.
+        const MARGIN: isize = 4;
+        let (grid, [first, end]) = (flow.grid(), [rows.start as isize - MARGIN, rows.end as isize + MARGIN]);
+        let [first, end] = if grid.is_tiled() { [first, end] } else { [first.max(0), end.min(grid.height() as isize)] };
+        let map = Self::on(flow, &grid.rows(first..end), backend, time)?;
+        Ok((
+            map.velocity().cropped([0, (rows.start as isize - first) as usize], [grid.width(), rows.len()]),
+            map.clipped_share(),
+        ))
+    }
+
+    fn on(flow: &Flow, grid: &Grid, backend: &Backend, time: f64) -> Result<Self> {
         let (distance, water) = water_cells(flow.0.walls.as_ref(), grid)?;
         let field = flow.sample(backend, grid, time)?;
         let sampled = water.like(|x, y| Vec2::from_slice(field.at(x, y)));
@@ -67,8 +88,12 @@ impl FlowMap {
     /// Red and green for each texel: `round(127.5 * v / max_speed + 127.5)`, so that still water is
     /// 128. A vector past full scale is shortened along its direction.
     pub fn to_rg8(&self) -> Vec<[u8; 2]> {
-        let bytes =
-            |&velocity| (127.5 * full_scale_share(velocity, self.flow.max_speed()) + 127.5).round().as_u8vec2().into();
+        let bytes = |&velocity| {
+            (127.5 * full_scale_share(Vec2::extend(velocity, 0.0), self.flow.max_speed()).truncate() + 127.5)
+                .round()
+                .as_u8vec2()
+                .into()
+        };
         self.texture.texels.iter().map(bytes).collect()
     }
 }

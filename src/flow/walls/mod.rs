@@ -79,7 +79,7 @@ impl Walls {
         let (mut field, shape) = (Field::default(), samples.shape());
         let values = field.reshape(shape.clone(), 1)?;
         match walls {
-            Some(walls) => Cpu::new().fill(walls, samples, values),
+            Some(walls) => _ = Cpu::new().fill(walls, samples, values),
             None => values.fill(1e18),
         }
         Ok(Plane { width: shape[1], height: shape[0], wraps, texels: field.into_values() })

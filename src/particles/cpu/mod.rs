@@ -16,7 +16,7 @@ use super::source::{Roll, Source};
 use super::surf::Surf;
 use super::system::{Body, Status, System};
 use crate::flow::Moment;
-use crate::flow::cpu::{Near, velocity};
+use crate::flow::cpu::{Scratch, velocity};
 use crate::simd::*;
 use crate::{Backend, Result};
 
@@ -61,7 +61,7 @@ pub(super) fn bodies(cpu: &Cpu, flow: Option<&Moment>, swarms: &[Swarm]) -> Vec<
         let mut seen = [Lanes::ZERO; 3];
         if let Some(moment) = flow {
             let channels = &mut seen[..moment.scene.grid.dimensions()];
-            velocity(cpu.level, moment, &mut swarm.points.clone(), &mut { Near::ZERO }, channels);
+            velocity(cpu.level, moment, &mut swarm.points.clone(), &mut { Scratch::NEW }, channels);
         }
         let body = |lane| flow.map_or(swarm.get(lane), |_| Body { velocity: lane_of(&seen, lane), ..swarm.get(lane) });
         (0..swarm.points.len).map(body).collect::<Vec<_>>()
@@ -117,8 +117,9 @@ fn step_at_sea(cpu: &Cpu, system: &System, number: i64, moments: &[Moment], swar
 }
 
 fn each(cpu: &Cpu, system: &System, swarms: &mut [Swarm], work: impl Fn(&mut Stepper, usize, &mut Swarm) + Sync) {
-    let stepper =
-        || Box::new(Stepper { level: cpu.level, system, probe: Batch::EMPTY, start: Near::ZERO, near: Near::ZERO });
+    let stepper = || {
+        Box::new(Stepper { level: cpu.level, system, probe: Batch::EMPTY, start: Scratch::NEW, ahead: Scratch::NEW })
+    };
     let swarms = swarms.par_iter_mut().enumerate().with_min_len(4);
     cpu.install(|| swarms.for_each_init(stepper, |stepper, (index, swarm)| work(stepper, index, swarm)));
 }
@@ -175,8 +176,8 @@ struct Stepper<'a> {
     system: &'a System,
     probe: Batch,
     /// The obstacles at the step's start, and at a probe.
-    start: Near,
-    near: Near,
+    start: Scratch,
+    ahead: Scratch,
 }
 
 impl Stepper<'_> {
@@ -200,13 +201,16 @@ impl Stepper<'_> {
     fn look(&mut self, moment: &Moment, points: &Batch, shift: &[Lanes; 3], is_start: bool, seen: &mut [Lanes; 3]) {
         let dimensions = moment.scene.grid.dimensions();
         self.probe.len = points.len;
-        dispatch!(self.level, _ => for axis in 0..dimensions {
-            for lane in 0..BATCH {
-                self.probe.axes[axis][lane] = points.axes[axis][lane] + f64::from(shift[axis][lane]);
+        dispatch!(self.level, simd => {
+            for axis in 0..dimensions {
+                for lane in 0..BATCH {
+                    self.probe.axes[axis][lane] = points.axes[axis][lane] + f64::from(shift[axis][lane]);
+                }
             }
+            self.probe.measure(simd, dimensions);
         });
-        let near = if is_start { &mut self.start } else { &mut self.near };
-        velocity(self.level, moment, &mut self.probe, near, &mut seen[..dimensions]);
+        let scratch = if is_start { &mut self.start } else { &mut self.ahead };
+        velocity(self.level, moment, &mut self.probe, scratch, &mut seen[..dimensions]);
     }
 }
 

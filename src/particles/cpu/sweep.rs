@@ -4,7 +4,6 @@
 use super::Stepper;
 use super::inertial::gains;
 use super::surfaces::{NO_SEA, Search};
-use crate::flow::cpu::place;
 use crate::particles::Splash;
 use crate::particles::system::{LEAST_HOP, MOST_EVENTS, ROUNDING, STILL, Status, System};
 use crate::simd::*;
@@ -58,7 +57,7 @@ impl Stepper<'_> {
         let (mask, mut shore) = (scene.walls.as_ref().and_then(|walls| walls.mask.as_ref()), [Lanes::ZERO; 3]);
         for _ in 0..MOST_EVENTS {
             self.probe.clone_from(points);
-            place(level, scene, &mut self.probe);
+            self.probe.place(level, &scene.grid);
             mask.inspect(|mask| mask.sample(level, &self.probe, &mut shore));
             let (mut shift, mut goes_on) = ([Lanes::ZERO; 3], false);
             dispatch!(level, simd => {

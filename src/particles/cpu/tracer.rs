@@ -2,7 +2,7 @@
 
 use super::{Stepper, Swarm};
 use crate::flow::Moment;
-use crate::flow::cpu::{measure, place};
+use crate::flow::cpu::measure;
 use crate::simd::*;
 
 impl Stepper<'_> {
@@ -42,7 +42,7 @@ impl Stepper<'_> {
         // The share of each shift that is sure to stay in the open.
         let mut safe_share = Lanes([1.0; BATCH]);
         dispatch!(level, simd => for at in vectors(simd, points.len) {
-            let (gap, normal) = (self.start.distance.get(simd, at), Triple::get(simd, &self.start.normal, at));
+            let (gap, normal) = (self.start.near.distance.get(simd, at), Triple::get(simd, &self.start.near.normal, at));
             let (is_open, free) = (gap.simd_gt(0.0) & dt.get(simd, at).simd_gt(0.0), Triple::get(simd, shift, at));
             let kept = (free + normal * ((gap - skin) * -0.5 - free.dot(normal)).max(0.0)).when(is_open, free);
             kept.set(simd, shift, at);
@@ -59,9 +59,9 @@ impl Stepper<'_> {
             self.probe.len += 1;
         }
         if self.probe.len > 0 {
-            place(level, scene, &mut self.probe);
-            measure(level, scene, &self.probe, &mut self.near);
-            for (lane, _) in at_risk().zip(self.near.distance.iter()).filter(|(_, gap)| **gap <= 0.0) {
+            self.probe.place(level, &scene.grid);
+            measure(level, scene, &self.probe, &mut self.ahead.near);
+            for (lane, _) in at_risk().zip(self.ahead.near.distance.iter()).filter(|(_, gap)| **gap <= 0.0) {
                 shift.iter_mut().for_each(|shift| shift[lane] *= safe_share[lane]);
             }
         }

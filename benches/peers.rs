@@ -1,0 +1,223 @@
+//! eddyline beside its peers: the same work, by turns, in one run. `cargo bench --bench peers [TEXT]`
+//!
+//! Both sides fill memory that they already have. quick-noise picks its instruction set at run time, and
+//! gets its points as one `f32` array an axis, which suits it best.
+
+use std::hint::black_box;
+use std::time::Instant;
+
+use eddyline::glam::{DVec2, DVec3, Vec4};
+use eddyline::wgpu::{self, util::DeviceExt};
+use eddyline::*;
+use quick_noise::simd::{SimdSliceIterExt, dispatch_simd};
+use quick_noise::{BatchNoise, Fbm, Perlin};
+
+const POINTS: usize = 1 << 20;
+const SIDE: usize = 1024;
+
+type Work<'a> = &'a mut dyn FnMut();
+
+/// The median of a few warm runs, in ms.
+fn time(work: Work) -> f64 {
+    let began = Instant::now();
+    let mut runs = Vec::new();
+    while runs.len() < 3 || began.elapsed().as_millis() < 60 {
+        let start = Instant::now();
+        work();
+        runs.push(start.elapsed().as_secs_f64() * 1e3);
+    }
+    runs.sort_by(f64::total_cmp);
+    runs[runs.len() / 2]
+}
+
+/// What no code could beat: writing the result, or this many multiply-adds for each sample.
+#[derive(Clone, Copy)]
+enum Limit {
+    Writes(usize),
+    Arithmetic(usize),
+    None,
+}
+
+/// A shared machine's speed drifts, so the two go by turns, and the round of median ratio counts.
+fn race(name: &str, against: &str, target: f64, limit: Limit, ours: Work, theirs: Work) {
+    if std::env::args().skip(1).any(|text| !text.starts_with('-') && !name.contains(&text)) {
+        return;
+    }
+    let mut rounds: Vec<_> = (0..9).map(|_| (time(ours), time(theirs))).collect();
+    rounds.sort_by(|a, b| (a.1 / a.0).total_cmp(&(b.1 / b.0)));
+    let ((ms, their_ms), mut memory) = (rounds[4], Vec::new());
+    let limit = match limit {
+        Limit::Writes(floats) => {
+            memory.resize(floats, 0f32);
+            format!("{:.1}× its writes", ms / time(&mut || black_box(&mut memory).fill(1.0)))
+        }
+        Limit::Arithmetic(count) => {
+            format!("{:.1}× its {count} FMAs", ms / (time(&mut multiply_adds) * count as f64 / 96.0))
+        }
+        Limit::None => String::new(),
+    };
+    println!("| {name} | {ms:.2} | {against} | {their_ms:.2} | {:.2}× | {target}× | {limit} |", their_ms / ms);
+}
+
+/// 96 for each of the points, as fast as the processor can.
+fn multiply_adds() {
+    use fearless_simd::prelude::*;
+
+    #[inline(always)]
+    fn run<S: Simd>(simd: S) {
+        let (mut sums, factor) = ([S::f32s::splat(simd, 1.0); 12], S::f32s::splat(simd, black_box(0.5)));
+        (0..12).for_each(|index| sums[index] = black_box(sums[index]));
+        for _ in 0..POINTS / S::f32s::LEN * 8 {
+            for sum in &mut sums {
+                *sum = sum.mul_add(factor, factor);
+            }
+        }
+        black_box(sums);
+    }
+    fearless_simd::dispatch!(fearless_simd::Level::new(), simd => run(simd));
+}
+
+#[dispatch_simd(A)]
+fn their_square(out: &mut [f32]) {
+    quick_noise::Grid::<2, A>::new(SIDE, SIDE).builder::<Fbm, Perlin>().octaves(3).frequency(1.0 / 128.0).fill(out);
+}
+
+#[dispatch_simd(A)]
+fn their_cube(out: &mut [f32]) {
+    quick_noise::Grid::<3, A>::new(128, 128, 128).builder::<Fbm, Perlin>().octaves(3).frequency(1.0 / 64.0).fill(out);
+}
+
+/// The gradient, one array an axis.
+#[dispatch_simd(A)]
+fn differences(values: &[f32], along_x: &mut [f32], along_y: &mut [f32]) {
+    for (out, step) in [(along_x, 1), (along_y, SIDE)] {
+        for ((out, ahead), behind) in out[step..].iter_mut().zip(&values[2 * step..]).zip(values) {
+            *out = 0.5 * (ahead - behind);
+        }
+    }
+}
+
+#[dispatch_simd(A)]
+fn their_points_2d(x: &[f32], y: &[f32], out: &mut [f32]) {
+    BatchNoise::<2, Fbm, Perlin>::builder(x.simd_iter::<A>(), y.simd_iter::<A>())
+        .octaves(3)
+        .frequency(1.0 / 64.0)
+        .fill(out);
+}
+
+#[dispatch_simd(A)]
+fn their_points_3d(x: &[f32], y: &[f32], z: &[f32], out: &mut [f32]) {
+    let builder = BatchNoise::<3, Fbm, Perlin>::builder(x.simd_iter::<A>(), y.simd_iter::<A>(), z.simd_iter::<A>());
+    builder.octaves(3).frequency(1.0 / 64.0).fill(out);
+}
+
+fn noise(scale: f64, grid: &Grid) -> Result<Noise> {
+    let mut spec = NoiseSpec::default();
+    (spec.scale, spec.octaves) = (scale, 3);
+    Noise::new(&spec, grid, 1)
+}
+
+fn curl(scale: f64, evolve: f64, grid: &Grid) -> Result<Flow> {
+    let mut spec = FlowSpec::default();
+    spec.curl.push(Curl::new(scale, 1.0));
+    spec.curl[0].evolve = evolve;
+    Flow::new(&spec, &[], grid, 1, &Backend::cpu())
+}
+
+fn main() -> Result<()> {
+    let (square, cube) =
+        (Grid::new([SIDE as u32; 2], [0.0; 2], [SIDE as f64; 2])?, Grid::volume([128; 3], [0.0; 3], [128.0; 3])?);
+    let scatter = |index: usize| (DVec3::new(0.819_172_5, 0.671_043_6, 0.549_700_5) * index as f64).fract() * 1024.0;
+    let points: Vec<_> = (0..POINTS).map(scatter).collect();
+    println!("| Work | ms | Against | ms | Gain | Target | Its time is |\n|---|---|---|---|---|---|---|");
+    let pool = |threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().expect("threads start");
+    pool(1).install(|| on_one_thread(&square, &cube, &points))?;
+
+    let (wind, mut fields) = (curl(64.0, 0.1, &cube)?, [Field::default(), Field::default()]);
+    let [one, two] = [1, 2].map(|threads| Cpu::new().with_threads(threads).map(Backend::Cpu));
+    let ([first, second], one, two) = (&mut fields, one?, two?);
+    let (ours, theirs) = (&mut || wind.sample_into(&two, &points, 1.0, first).unwrap(), &mut || {
+        wind.sample_into(&one, &points, 1.0, second).unwrap()
+    });
+    race("Two threads, evolving 3D curl", "one thread", 1.8, Limit::None, ours, theirs);
+    Gpu::new().and_then(|gpu| on_the_adapter(&gpu, &cube, &points))
+}
+
+fn on_one_thread(square: &Grid, cube: &Grid, points: &[DVec3]) -> Result<()> {
+    let (cpu, field) = (&Backend::cpu(), &mut Field::default());
+    let [out, along_x, along_y, big] = &mut [1, 1, 1, 2].map(|size| vec![0f32; size * POINTS]);
+    let (ground, [x, y, z]): (Vec<DVec2>, [Vec<f32>; 3]) = (
+        points.iter().map(|point| point.truncate()).collect(),
+        [0, 1, 2].map(|axis| points.iter().map(|point| point[axis] as f32).collect()),
+    );
+
+    let (hills, values) = (noise(128.0, square)?, noise(128.0, square)?.without_gradient());
+    let ours = &mut || values.sample_into(cpu, square, field).unwrap();
+    race("Perlin, 1024² grid", "quick-noise's grid", 2.5, Limit::Writes(POINTS), ours, &mut || their_square(out));
+    let (against, eddies) = ("that, and central differences", curl(128.0, 0.0, square)?);
+    let theirs = &mut || {
+        their_square(out);
+        differences(out, along_x, along_y);
+    };
+    let ours = &mut || hills.sample_into(cpu, square, field).unwrap();
+    race("The same with its gradient", against, 1.5, Limit::Writes(3 * POINTS), ours, theirs);
+    let ours = &mut || eddies.sample_into(cpu, square, 0.0, field).unwrap();
+    race("The same as 2D curl", against, 1.5, Limit::Writes(2 * POINTS), ours, theirs);
+    let (flat, deep) = (noise(64.0, square)?.without_gradient(), noise(64.0, cube)?.without_gradient());
+    let ours = &mut || deep.sample_into(cpu, cube, field).unwrap();
+    race("Perlin, 128³ grid", "quick-noise's grid", 1.0, Limit::Writes(2 * POINTS), ours, &mut || their_cube(big));
+
+    // The counts are an octave's floating-point arithmetic. Its hashing is as much again, on the same ports.
+    let ours = &mut || flat.sample_into(cpu, &ground, field).unwrap();
+    race("Perlin, 2D points", "quick-noise's batch", 1.0, Limit::Arithmetic(3 * 27), ours, &mut || {
+        their_points_2d(&x, &y, out)
+    });
+    let ours = &mut || deep.sample_into(cpu, points, field).unwrap();
+    race("Perlin, 3D points", "quick-noise's batch", 1.0, Limit::Arithmetic(3 * 57), ours, &mut || {
+        their_points_3d(&x, &y, &z, out)
+    });
+    let (wind, theirs) = (curl(64.0, 0.0, cube)?, &mut || (0..9).for_each(|_| their_points_3d(&x, &y, &z, out)));
+    let ours = &mut || wind.sample_into(cpu, points, 0.0, field).unwrap();
+    race("3D curl, points", "9 of quick-noise's batches", 4.0, Limit::Arithmetic(3 * 246), ours, theirs);
+    Ok(())
+}
+
+fn on_the_adapter(gpu: &Gpu, cube: &Grid, points: &[DVec3]) -> Result<()> {
+    let (device, wind, field) =
+        (gpu.device(), GpuFlow::new(gpu, &curl(64.0, 0.0, cube)?)?, GpuField::new(gpu, points, 3)?);
+    let run = |record: &dyn Fn(&mut wgpu::CommandEncoder)| {
+        let mut encoder = device.create_command_encoder(&Default::default());
+        record(&mut encoder);
+        gpu.queue().submit([encoder.finish()]);
+        device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
+    };
+    let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+        label: None,
+        layout: None,
+        module: &device.create_shader_module(wgpu::include_wgsl!("central_differences.wgsl")),
+        entry_point: None,
+        compilation_options: Default::default(),
+        cache: None,
+    });
+    let padded: Vec<Vec4> = points.iter().map(|point| point.as_vec3().extend(0.0)).collect();
+    let (contents, usage) = (bytemuck::cast_slice(&padded), wgpu::BufferUsages::STORAGE);
+    let given = device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage });
+    let entries = [(0, &given), (1, field.buffers().next().unwrap().1)];
+    let entries =
+        &entries.map(|(binding, buffer)| wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() });
+    let group = device.create_bind_group(&wgpu::BindGroupDescriptor {
+        label: None,
+        layout: &pipeline.get_bind_group_layout(0),
+        entries,
+    });
+    let theirs = |encoder: &mut wgpu::CommandEncoder| {
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        pass.set_pipeline(&pipeline);
+        pass.set_bind_group(0, &group, &[]);
+        pass.dispatch_workgroups(POINTS as u32 / 64, 1, 1);
+    };
+    let (name, ours) =
+        (format!("WGSL 3D curl, on the {gpu}"), &mut || run(&|encoder| wind.encode(encoder, &field, 0.0).unwrap()));
+    race(&name, "central differences", 3.5, Limit::None, ours, &mut || run(&theirs));
+    Ok(())
+}

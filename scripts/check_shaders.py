@@ -1,0 +1,63 @@
+"""Every shader that is shipped or exported, through Tint as a browser has it, and through glslangValidator."""
+
+import re
+
+from baking import ROOT, Baking, main
+
+TINT = """import { create } from 'webgpu'; import { readFileSync } from 'fs';
+    const gpu = create(['backend=null']), device = await (await gpu.requestAdapter()).requestDevice(), found = {};
+    device.pushErrorScope('validation');
+    for (const name of process.argv.slice(1)) {
+        const { messages } = await device.createShaderModule({ code: readFileSync(name, 'utf8') }).getCompilationInfo();
+        found[name] = messages.filter(it => it.type != 'info').map(it => `${it.lineNum}: ${it.message}`);
+    }
+    process.stdout.write(JSON.stringify(found), () => process.exit())"""
+EXPORTS = {
+    "library": "",
+    "clouds": "clouds.toml",
+    "volume": "smoke.toml --set noise.style=ridged --set grid.tile=true",
+    "classic": "classic-sea.toml",
+    "drawn": "open-sea.toml --set ocean.spectrum.waves=24 --prefix open_sea",
+    "walls": "walls.toml",
+    "empty": "empty.toml",
+}
+
+
+class Shaders(Baking):
+    def assert_tint_accepts(self, sources: dict[str, str]) -> None:
+        for name, source in {**sources, "wrong": "fn a() { let b = 1u + 1.0; }"}.items():
+            (self.folder / f"{name}.wgsl").write_text(source)
+        found = self.node(TINT, *(f"{name}.wgsl" for name in [*sources, "wrong"]))
+        self.assertTrue(found.pop("wrong.wgsl"))
+        self.assertEqual({name: messages for name, messages in found.items() if messages}, {})
+
+    def test_what_is_shipped(self) -> None:
+        files = {f"{it.parent.name}/{it.stem}": it.read_text() for it in (ROOT / "shaders").glob("*/*.wgsl")}
+        rust = "".join(path.read_text() for path in (ROOT / "src").rglob("*.rs"))
+        joins = [re.findall(r'"(.+?)"', it) for it in re.findall(r"static \w+: Shader =\s*shader!\(([^)]+)\)", rust)]
+        joins += [[name] for name in files if name.startswith("lib/")]
+        self.assertEqual({name for join in joins for name in join}, {name for name in files if not name.startswith("export/")})
+        self.assert_tint_accepts({join[-1].replace("/", "-"): "".join(files[name] for name in join) for join in joins})
+
+    def test_what_is_exported(self) -> None:
+        (self.folder / "walls.toml").write_text("obstacle = [{ polygon = [[0, 0], [9, 0], [4, 7]] }]\nflow.curl = [{}]")
+        (self.folder / "empty.toml").write_text("[noise]\n[flow]\n[ocean]")
+        sources = {}
+        for name, recipe in EXPORTS.items():
+            self.bake(f"shader {recipe} -o s.wgsl -o s.glsl -o s.hlsl -o s.metal")
+            texts = {it.suffix: it.read_text() for it in self.folder.glob("s.*")}
+            sources[name] = texts[".wgsl"]
+            for function in re.findall(r"^fn (\w+)", texts[".wgsl"], re.MULTILINE):
+                if "_own_" not in function:
+                    self.assertEqual([it for it, text in texts.items() if f" {function}(" not in text], [], function)
+            (self.folder / "s.frag").write_text(texts[".glsl"] + "void main() {}")
+            self.run_in_folder("glslangValidator", "-l", "s.frag")
+            (self.folder / "s.hlsl").write_text(texts[".hlsl"] + "float4 main() : SV_Target { return 0; }")
+            self.run_in_folder("glslangValidator", "-D", "-V", "-S", "frag", "-e", "main", "-o", "s.spv", "s.hlsl")
+            (self.folder / "s.spv").unlink()
+            (self.folder / "s.frag").unlink()
+        self.assert_tint_accepts({**sources, "together": sources["library"] + sources["classic"] + sources["drawn"]})
+
+
+if __name__ == "__main__":
+    main()

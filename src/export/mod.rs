@@ -1,0 +1,114 @@
+//! A recipe's analytic fields as shader functions, with their constants baked in.
+//!
+//! They are made of the kernels' own WGSL. Where a kernel has a binding or an override, they have a constant.
+
+mod source;
+mod translate;
+
+use glam::DVec3;
+use source::Source;
+pub(crate) use translate::translate;
+
+use crate::gpu::{Domain, Scale, shader, shader_struct, split_rate};
+use crate::noise::gpu::Octave;
+use crate::ocean::gpu::{Sinusoid, WavePhase};
+use crate::{Backend, Error, Flow, Noise, Ocean, Recipe, Result, check, flow, noise, wgsl};
+
+shader_struct!(Renewal { rate: Scale, dice: u32, _pad: [u32; 3] });
+shader_struct!(Swell { wave: Sinusoid, clock: WavePhase });
+
+/// What of a recipe can be exported.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum Part {
+    Noise,
+    Flow,
+    Ocean,
+}
+
+impl Part {
+    /// Its table in a recipe.
+    pub(crate) fn key(self) -> &'static str {
+        ["noise", "flow", "ocean"][self as usize]
+    }
+}
+
+/// One part as WGSL whose names start with `prefix`, or why it needs a texture.
+pub(crate) fn export(recipe: &Recipe, part: Part, prefix: &str) -> Result<Result<String, String>> {
+    let is_word = |text: &str| {
+        text.starts_with(|it: char| it.is_ascii_alphabetic()) && text.chars().all(|it| it.is_ascii_alphanumeric())
+    };
+    let is_name = prefix.len() <= 40 && prefix.split('_').all(is_word) && !prefix.starts_with("gl_") && prefix != "gl";
+    check::that(is_name, "--prefix", "must be words of letters and digits, joined by underscores")?;
+    let source = match part {
+        Part::Noise => Ok(of_noise(&recipe.build_noise()?)),
+        Part::Flow => of_flow(&recipe.build_flow(&Backend::cpu())?),
+        Part::Ocean => of_ocean(&recipe.locate(Ocean::new(&recipe.ocean, &recipe.grid.footprint(), recipe.seed))?),
+    };
+    match source {
+        Ok(source) => source.finish(prefix, part.key()).map(Ok),
+        Err(reason) => Ok(Err(reason)),
+    }
+}
+
+fn of_noise(noise: &Noise) -> Source {
+    let own = shader!("kernels/octave", "kernels/noise_field", "export/place").source;
+    let wrapper = [shader!("export/noise_2d"), shader!("export/noise_3d")][noise.grid.dimensions() - 2].source;
+    let mut source = Source::new(&[wgsl::FIXED, wgsl::PERLIN, own, wrapper], &noise::gpu::job(noise).entry.constants);
+    source.value("noise_domain", "Domain", &Domain::new(&noise.grid));
+    source.list("octaves", "Octave", &noise.lattices.iter().map(Octave::new).collect::<Vec<_>>());
+    source
+}
+
+fn of_flow(Flow(scene): &Flow) -> Result<Source, String> {
+    if let Some(reason) = scene.needs_a_texture() {
+        return Err(format!("{reason}. Bake it with `eddyline flow`, and read it with flow_map_velocity"));
+    }
+    let tables = flow::gpu::Tables::new(scene);
+    let own = shader!("kernels/octave", "kernels/flow_field", "export/place", "export/drift").source;
+    let wrapper = [shader!("export/flow_2d"), shader!("export/flow_3d")][scene.grid.dimensions() - 2].source;
+    let library = [wgsl::FIXED, wgsl::PERLIN, wgsl::FLOW, wgsl::SHAPES, wgsl::WALLS, wgsl::RANDOM, wgsl::WAVES];
+    let mut source = Source::new(&[&library.concat(), own, wrapper], &tables.constants);
+    let renewal = |it: &flow::turbulence::CurlOctave| Renewal {
+        rate: Scale::new(it.evolve * DVec3::X, DVec3::ZERO),
+        dice: it.dice.0,
+        _pad: [0; 3],
+    };
+    source.value("flow", "FlowParameters", &tables.parameters);
+    source.list("scenery", "u32", &tables.scenery);
+    source.list::<glam::Vec2>("current", "vec2<f32>", &[]);
+    source.list("octaves", "Octave", &tables.octaves);
+    source.list("renewals", "Renewal", &scene.octaves.iter().map(renewal).collect::<Vec<_>>());
+    Ok(source)
+}
+
+fn of_ocean(ocean: &Ocean) -> Result<Source, String> {
+    if !ocean.cascades.is_empty() {
+        return Err("its spectrum is an FFT. Bake it with `eddyline ocean --map`, or draw waves from it with ocean.spectrum.waves = 48".to_owned());
+    }
+    let (moment, search) = (ocean.at(0.0), ocean.search());
+    let swell = |wave: &crate::ocean::waves::Wave| {
+        let (whole, high, low) = split_rate(-wave.frequency);
+        Swell {
+            wave: Sinusoid::new(wave),
+            clock: WavePhase { whole: [whole, 0], high: [high, 0], low: [low, 0.0], ..Default::default() },
+        }
+    };
+    let swells: Vec<_> = moment.gerstner.iter().chain(&moment.crests).map(swell).collect();
+    let own = shader!("kernels/ocean_search", "export/place", "export/ocean").source;
+    let mut source = Source::new(&[wgsl::FIXED, wgsl::WAVES, own], &[]);
+    source.list("swells", "Swell", &swells);
+    source.value("SWELL_COUNT", "u32", &(swells.len() as u32));
+    source.value("FIRST_CREST", "u32", &(moment.gerstner.len() as u32));
+    for (name, value) in [
+        ("FOAM_JACOBIAN", ocean.foam.jacobian),
+        ("LONGEST_STEP", search.longest_step),
+        ("CLOSE_ENOUGH", search.close_enough),
+    ] {
+        source.value(name, "f32", &(value as f32));
+    }
+    Ok(source)
+}
+
+fn fault(problem: impl std::fmt::Display) -> Error {
+    Error::Gpu(format!("cannot export the shader: {problem}"))
+}

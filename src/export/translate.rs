@@ -1,0 +1,39 @@
+//! WGSL into the other shading languages, through naga.
+
+use naga::back::{glsl, hlsl, msl};
+use naga::valid::{Capabilities, ValidationFlags, Validator};
+
+use super::fault;
+use crate::Result;
+
+/// `language` is a file's extension. WGSL is checked, and keeps its comments.
+pub(crate) fn translate(wgsl: &str, language: &str) -> Result<String> {
+    // GLSL is written only for an entry point, so it is lent an empty one.
+    let source = if language == "glsl" { &format!("{wgsl}\n@fragment fn lent() {{}}") } else { wgsl };
+    let module = naga::front::wgsl::parse_str(source).map_err(|error| fault(error.emit_to_string(source)))?;
+    let checked = Validator::new(ValidationFlags::all(), Capabilities::default()).validate(&module);
+    let (info, mut text) = (checked.map_err(|error| fault(error.emit_to_string(source)))?, String::new());
+    match language {
+        "glsl" => {
+            let options = glsl::Options { version: glsl::Version::Desktop(450), ..Default::default() };
+            let entry = glsl::PipelineOptions {
+                shader_stage: naga::ShaderStage::Fragment,
+                entry_point: "lent".to_owned(),
+                multiview: None,
+            };
+            let writer = glsl::Writer::new(&mut text, &module, &info, &options, &entry, Default::default());
+            writer.and_then(|mut writer| writer.write()).map_err(fault)?;
+            text.truncate(text.rfind("void main()").unwrap_or(text.len()));
+        }
+        "hlsl" => {
+            let options = hlsl::Options { force_loop_bounding: false, restrict_indexing: false, ..Default::default() };
+            hlsl::Writer::new(&mut text, &options, &Default::default()).write(&module, &info, None).map_err(fault)?;
+        }
+        "metal" => {
+            let options = msl::Options { lang_version: (2, 0), force_loop_bounding: false, ..Default::default() };
+            text = msl::write_string(&module, &info, &options, &Default::default()).map_err(fault)?.0;
+        }
+        _ => text = wgsl.to_owned(),
+    }
+    Ok(text)
+}

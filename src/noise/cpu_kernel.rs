@@ -1,0 +1,129 @@
+//! Octaves of noise in SIMD, summed and styled.
+
+use super::cpu::{Cell, Compass};
+use super::cpu_grid::{OctaveGrid, OctaveStrip, sum_row};
+use super::{CREASE, Noise};
+use crate::Samples;
+use crate::simd::*;
+
+/// Noise in `D` dimensions. `P` is as for [`OctaveStrip`]: 1 for the value alone, and `D` with the gradient.
+pub(super) struct NoiseKernel<'a, const D: usize, const P: usize> {
+    noise: &'a Noise,
+    /// Empty for scattered points.
+    octaves: Vec<OctaveGrid<'a>>,
+}
+
+impl<'a, const D: usize, const P: usize> NoiseKernel<'a, D, P> {
+    pub(super) fn new(noise: &'a Noise, samples: &Samples) -> Self {
+        let octaves = samples.axes().into_iter().flat_map(|axes| {
+            noise.lattices.iter().map(move |lattice| {
+                OctaveGrid::new(lattice, noise.octave_scale::<D>(lattice.amplitude), &noise.grid, axes)
+            })
+        });
+        Self { noise, octaves: octaves.collect() }
+    }
+
+    #[inline(always)]
+    fn enter(&self, level: Level, strips: &mut [OctaveStrip<D, P>], row: Row) {
+        for (strip, octave) in strips.iter_mut().zip(&self.octaves) {
+            strip.enter(level, octave, Compass, row);
+        }
+    }
+}
+
+impl Noise {
+    /// What an octave's gradients are multiplied by. A styled one gets its amplitude after the fold.
+    fn octave_scale<const D: usize>(&self, amplitude: f64) -> f64 {
+        Compass.scale::<D>() * if self.style.fold() == 0.0 { amplitude } else { 1.0 }
+    }
+}
+
+impl<const D: usize, const P: usize, const C: usize> Kernel<C> for NoiseKernel<'_, D, P> {
+    type Strip = Vec<OctaveStrip<D, P>>;
+
+    fn strip(&self, level: Level, columns: &Batch) -> Self::Strip {
+        let mut columns = columns.clone();
+        columns.place(level, &self.noise.grid);
+        self.octaves.iter().map(|octave| OctaveStrip::new(level, octave, &columns)).collect()
+    }
+
+    fn row(&self, level: Level, strips: &mut Self::Strip, row: Row, out: &mut [Lanes; C]) {
+        let fold = self.noise.style.fold();
+        self.enter(level, strips, row);
+        if fold == 0.0 {
+            return dispatch!(level, simd => for channel in 0..C {
+                sum_row(simd, strips, channel, &mut out[channel]);
+            });
+        }
+        let mut octave = [Lanes::ZERO; C];
+        *out = octave;
+        dispatch!(level, simd => for (strip, lattice) in strips.chunks(1).zip(&self.noise.lattices) {
+            for channel in 0..C {
+                sum_row(simd, strip, channel, &mut octave[channel]);
+            }
+            add_folded(simd, &octave, fold * lattice.amplitude as f32, BATCH, out);
+        });
+    }
+
+    fn row_in_place(&self, level: Level, strips: &mut Self::Strip, row: Row, out: &mut [f32; BATCH]) -> bool {
+        let is_plain = self.noise.style.fold() == 0.0;
+        if is_plain {
+            self.enter(level, strips, row);
+            dispatch!(level, simd => sum_row(simd, strips, 0, out));
+        }
+        is_plain
+    }
+
+    fn points(&self, level: Level, points: &mut Batch, _: usize, out: &mut [Lanes; C]) {
+        let (noise, fold) = (self.noise, self.noise.style.fold());
+        points.place(level, &noise.grid);
+        *out = [Lanes::ZERO; C];
+        for lattice in &noise.lattices {
+            let add = if lattice.is_plain_within(points.farthest) {
+                add_octave::<D, C, false>
+            } else {
+                add_octave::<D, C, true>
+            };
+            if fold == 0.0 {
+                add(level, noise, lattice, points, out);
+            } else {
+                let mut octave = [Lanes::ZERO; C];
+                add(level, noise, lattice, points, &mut octave);
+                dispatch!(level, simd => add_folded(simd, &octave, fold * lattice.amplitude as f32, points.len, out));
+            }
+        }
+    }
+}
+
+fn add_octave<const D: usize, const C: usize, const ANY: bool>(
+    level: Level,
+    noise: &Noise,
+    lattice: &super::Lattice,
+    points: &Batch,
+    out: &mut [Lanes; C],
+) {
+    let scale = noise.octave_scale::<D>(lattice.amplitude);
+    let (rates, lattice) = ((lattice.rate * scale).as_vec3(), &lattice.clone());
+    dispatch!(level, simd => for at in vectors(simd, points.len) {
+        let jet = Cell::<_, D>::new::<ANY>(simd, lattice, points, at).perlin(simd, Compass);
+        out[0].add_scaled(simd, at, jet.value, scale as f32);
+        for axis in 0..C - 1 {
+            out[axis + 1].add_scaled(simd, at, jet.gradient[axis], rates[axis]);
+        }
+    });
+}
+
+/// Adds `amplitude` times `2|n| - 1`, with its crease rounded, and its gradient.
+#[inline(always)]
+fn add_folded<S: Simd, const C: usize>(simd: S, octave: &[Lanes; C], amplitude: f32, len: usize, out: &mut [Lanes; C]) {
+    const WIDTH: f32 = CREASE as f32;
+    for at in vectors(simd, len) {
+        let n = octave[0].get(simd, at);
+        let slope = (n * (2.0 / WIDTH)).max(-2.0).min(2.0);
+        // Inside the crease this is n²/w + w - 1, and outside it 2|n| - 1.
+        out[0].add_scaled(simd, at, slope.mul_add(slope.mul_add(-WIDTH / 4.0, n), WIDTH - 1.0), amplitude);
+        for channel in 1..C {
+            out[channel].add_scaled(simd, at, octave[channel].get(simd, at), slope * amplitude);
+        }
+    }
+}
