@@ -62,11 +62,7 @@ impl Backend {
                 formula.cpu(cpu, samples, values).check(dimensions, reach).inspect_err(|_| values.fill(0.0))?
             }
             #[cfg(feature = "gpu")]
-            Self::Gpu(gpu) => {
-                let target = GpuField::new(gpu, samples, channels)?;
-                gpu.run(&target.dispatches(&formula.gpu(gpu)?)?)?;
-                target.read_values(values)?;
-            }
+            Self::Gpu(gpu) => GpuField::new(gpu, samples, channels)?.fill(&formula.gpu(gpu)?, values)?,
         }
         Ok(())
     }

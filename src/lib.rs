@@ -18,7 +18,7 @@
 //! # Features
 //!
 //! With default features off, the CPU back end and the reference remain. `gpu` adds wgpu, `files`
-//! adds TOML recipes and the file formats, and `cli` adds the binary.
+//! adds TOML recipes and the file formats, `cli` adds the binary, and `view` its window.
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
@@ -56,6 +56,8 @@ mod samples;
 #[cfg(all(test, feature = "gpu"))]
 mod shader_tests;
 mod simd;
+#[cfg(feature = "view")]
+mod view;
 pub mod wgsl;
 
 pub use backend::Backend;
@@ -90,3 +92,8 @@ pub use {
     ocean::{GpuSea, VertexLayout},
     particles::GpuParticles,
 };
+
+/// The README's example is compiled and run as a test.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

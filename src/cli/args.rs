@@ -12,33 +12,96 @@ use crate::formats::{Decoding, Encoding, Engine, PixelFormat};
 #[command(name = "eddyline", version)]
 pub(super) enum Command {
     /// Bake Perlin noise and its gradient: .png, .exr, .ktx2, .dds or .npy
+    #[command(after_help = "Example: eddyline noise --size 512 --set noise.style=ridged -o terrain.png --bits 16")]
     Noise(BakeArgs),
     /// Bake a flow map or a velocity field: .png, .exr, .ktx2, .dds, .fga, .vf or .npy
+    #[command(after_help = "Example: eddyline flow river.toml -o river.png --engine unity --preview river.gif")]
     Flow(FlowArgs),
     /// Bake a sea: an animated .glb, or .png, .exr, .ktx2, .dds or .npy
+    #[command(after_help = "Example: eddyline ocean --set ocean.loop=8 --size 64 -o sea.glb --preview sea.png")]
     Ocean(OceanArgs),
     /// Run particles through the flow: .npy or .ply
+    #[command(after_help = "Example: eddyline particles smoke.toml --time 4 --frames 30 -o smoke.ply")]
     Particles(BakeArgs),
+    /// Open a live window, which reloads when the recipe or its images are saved
+    #[cfg(feature = "view")]
+    #[command(after_help = "Example: eddyline view river.toml --screenshot view.png")]
+    View(ViewArgs),
+    /// Write a commented starter recipe, and the schema that editors check it by
+    #[command(after_help = "Example: eddyline new flow -o marsh.toml")]
+    New {
+        kind: Kind,
+        /// Where to put it [default: KIND.toml]
+        #[arg(short, long, value_name = "FILE")]
+        output: Option<PathBuf>,
+    },
     /// Bake one of everything, with previews
+    #[command(after_help = "Example: eddyline demo")]
     Demo {
         /// Where to put them
         #[arg(default_value = "demo")]
         dir: PathBuf,
     },
     /// Measure a flow map or a vector field, made here or not
+    #[command(after_help = "Example: eddyline inspect river.png --recipe river.toml")]
     Inspect(InspectArgs),
     /// Turn a flow map or a vector field into another format, or another engine's
+    #[command(after_help = "Example: eddyline convert river.png river.ktx2 --engine bevy --mipmaps")]
     Convert(ConvertArgs),
     /// Write a flow map whose arrows show a wrong sign at a glance
+    #[command(after_help = "Example: eddyline calibrate --engine unreal -o arrows.png")]
     Calibrate(CalibrateArgs),
     /// Export the shader functions, or a recipe's field: .wgsl, .glsl, .hlsl or .metal
+    #[command(after_help = "Example: eddyline shader classic-sea.toml -o sea.hlsl")]
     Shader(ShaderArgs),
     /// List the processor's instruction sets and the graphics adapters
+    #[command(after_help = "Example: eddyline devices --json")]
     Devices(Format),
     /// Check every kernel on every back end against the f64 reference
+    #[command(after_help = "Example: eddyline verify")]
     Verify(Format),
     /// Time every kernel: GPU against SIMD against the scalar reference
+    #[command(after_help = "Example: eddyline bench --only \"noise 2D\" --sizes 256 --plot noise.svg")]
     Bench(BenchArgs),
+    /// Print the JSON Schema of a recipe
+    #[command(after_help = "Example: eddyline schema > eddyline.schema.json")]
+    Schema,
+    /// Print a script that completes commands and flags in your shell
+    #[command(after_help = "Example: eddyline completions bash > ~/.local/share/bash-completion/completions/eddyline")]
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(super) enum Kind {
+    Flow,
+    Ocean,
+    Noise,
+    Particles,
+}
+
+#[cfg(feature = "view")]
+#[derive(Args)]
+pub(super) struct ViewArgs {
+    /// A TOML recipe. Without one, a good-looking default
+    pub recipe: Option<PathBuf>,
+    /// Which part of it; the keys 1 to 4 change this [default: its main part]
+    #[arg(long, value_name = "PART")]
+    pub show: Option<crate::view::Subject>,
+    /// Write one frame to this .png, and open no window
+    #[arg(long, value_name = "FILE")]
+    pub screenshot: Option<PathBuf>,
+    /// The window's size, or the screenshot's
+    #[arg(long, value_name = "WxH", value_parser = numbers::<'x'>, default_value = "1280x800")]
+    pub window: Numbers,
+    /// The moment to start at [default: 0; for a screenshot of particles, 8]
+    #[arg(long, value_name = "SECONDS")]
+    pub time: Option<f64>,
+    /// Start with streamlines or trails; the key L changes this
+    #[arg(long)]
+    pub lines: bool,
+    /// Sets any recipe key. May be repeated
+    #[arg(long, value_name = "KEY=VALUE", value_parser = pair)]
+    pub set: Vec<(String, String)>,
 }
 
 #[derive(Args)]
@@ -249,6 +312,9 @@ pub(super) struct BenchArgs {
     /// Only the kernels and comparisons whose names contain this
     #[arg(long, value_name = "TEXT", default_value = "", hide_default_value = true)]
     pub only: String,
+    /// Also draw the kernels' rates at the largest size
+    #[arg(long, value_name = "FILE.svg")]
+    pub plot: Option<PathBuf>,
     /// Also write the 1024² Danish straits' linear system, for other solvers to try
     #[arg(long, value_name = "FILE.npy")]
     pub system: Option<PathBuf>,

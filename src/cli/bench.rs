@@ -1,5 +1,7 @@
 //! `eddyline bench`
 
+use std::io::Write;
+
 use serde_json::json;
 
 use super::args::BenchArgs;
@@ -18,6 +20,9 @@ pub(super) fn run(args: &BenchArgs) -> Result<bool> {
         "--only",
         "matches no kernel; `verify` lists them",
     )?;
+    let mut claims = super::claims::Claims::default();
+    args.plot.iter().try_for_each(|path| claims.claim(path, &["svg"]))?;
+    args.system.iter().try_for_each(|path| claims.claim(path, &["npy"]))?;
     if cfg!(debug_assertions) {
         tell("warning: this is a debug build; use --release for figures that mean something");
     }
@@ -83,6 +88,7 @@ pub(super) fn run(args: &BenchArgs) -> Result<bool> {
         ));
     }
     let (mut kernels, mut passed, sizes) = (Vec::new(), true, args.sizes.as_deref().unwrap_or(&[64, 256, 1024]));
+    let mut largest = Vec::new();
     for case in cases {
         let rows = progress(case.name, sizes.len() as u64)
             .wrap_iter(sizes.iter())
@@ -99,6 +105,14 @@ pub(super) fn run(args: &BenchArgs) -> Result<bool> {
             rows.iter().for_each(print_row);
         }
         kernels.push(json!({ "kernel": case.name, "sizes": rows, "adapter_wins_from": whole, "adapter_kernel_wins_from": resident }));
+        largest.extend(rows.into_iter().max_by_key(|row| row.size).map(|row| (case.name, row)));
+    }
+    if let Some(path) = &args.plot {
+        let adapter = if label == "GPU" { "WGSL kernel on a GPU" } else { "WGSL kernel on a software adapter" };
+        let draw = |writer: &mut formats::staged::Writer| {
+            Ok(writer.write_all(super::plot::svg(&largest, &cpu, adapter)?.as_bytes())?)
+        };
+        formats::staged::Staged::with(path, draw)?.commit().map(|()| wrote(path))?;
     }
     if !as_text {
         let adapter = gpu.map(|gpu| json!({ "name": gpu.to_string(), "software": gpu.is_software() }));

@@ -17,33 +17,32 @@ macro_rules! examples {
     };
 }
 
-const FILES: [(&str, &[u8]); 12] = examples!(
+const FILES: [(&str, &[u8]); 14] = examples!(
+    "bounce.toml",
+    "classic-sea.toml",
     "clouds.toml",
     "coast.toml",
-    "straits.toml",
-    "river.toml",
-    "swamp.toml",
-    "classic-sea.toml",
     "open-sea.toml",
+    "river.toml",
     "smoke.toml",
-    "bounce.toml",
     "spray.toml",
+    "straits.toml",
+    "swamp.toml",
+    "terrain.toml",
+    "wind.toml",
     "danish-straits.png",
     "swamp-land.png"
 );
 
 /// A word with a dot in it is a file in the demo's folder.
-const COMMANDS: [&str; 10] = [
-    "noise clouds.toml -o clouds.png --preview clouds-preview.png",
-    "flow coast.toml -o coast.png --preview coast-preview.png",
+const COMMANDS: [&str; 7] = [
+    "flow swamp.toml -o swamp.png --preview swamp-preview.png --preview swamp.gif",
     "flow straits.toml -o straits.png --preview straits-preview.png",
-    "flow river.toml -o river.png --preview river-preview.png --preview river.gif",
-    "flow swamp.toml -o swamp.png --preview swamp-preview.png",
-    "particles river.toml --time 40 -o leaves.npy --preview leaves-preview.png",
+    "ocean open-sea.toml --size 96 -o sea.glb --preview sea-preview.png",
+    "noise terrain.toml -o terrain.png --bits 16 --preview terrain-preview.png",
+    "flow wind.toml -o wind.ktx2 -o wind.fga --preview wind-preview.png",
     "particles smoke.toml -o smoke.ply --preview smoke-preview.png",
-    "ocean classic-sea.toml -o classic-sea.glb --preview classic-sea-preview.png",
-    "ocean open-sea.toml -o open-sea.exr --preview open-sea-preview.png",
-    "ocean --preview default-sea.gif",
+    "particles river.toml --time 40 -o leaves.npy --preview leaves-preview.png --preview leaves.gif",
 ];
 
 pub(super) fn run(folder: &Path) -> Result<()> {
@@ -62,6 +61,9 @@ pub(super) fn run(folder: &Path) -> Result<()> {
         let words = ["eddyline"].into_iter().chain(command.split(' ')).map(word);
         super::run(Command::try_parse_from(words).map_err(|error| Error::input("demo", error))?)?;
     }
-    tell(format_args!("\nOpen the previews in {}. Each recipe there is yours to change.", folder.display()));
+    let [swamp, leaves, recipe] =
+        ["swamp.gif", "leaves.gif", "swamp.toml"].map(|name| folder.join(name).display().to_string());
+    tell(format_args!("\nOpen {swamp} and {leaves}, then the files that end in -preview.png."));
+    tell(format_args!("Each recipe there is yours to change. To watch one while you edit it: eddyline view {recipe}"));
     Ok(())
 }

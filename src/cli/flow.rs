@@ -22,11 +22,6 @@ pub(super) fn run(FlowArgs { bake: args, map: maps }: &FlowArgs) -> Result<()> {
     maps.iter().try_for_each(|(_, path)| bake.claim(path, TEXTURE_FORMATS))?;
     let is_flat = bake.recipe.grid.dimensions() == 2;
     check::that(is_flat || maps.is_empty(), "--map", "needs a 2D grid")?;
-    check::that(
-        is_flat || args.preview.is_empty(),
-        "--preview",
-        "needs a 2D grid; `particles --preview` shows a volume",
-    )?;
     // A format's limit is met before any solve.
     let (timeline, shape, unscaled) = (bake.timeline(), bake.samples.shape(), bake.legend("flow", Scale::Flow(1.0)));
     let mut files = args.output.iter().filter(|path| extension(path) != "npy");
@@ -65,6 +60,14 @@ pub(super) fn run(FlowArgs { bake: args, map: maps }: &FlowArgs) -> Result<()> {
     }
     advice::on_import(&args.output, &legend.encoding, &bake.window, Some(flow.max_speed()));
     bake.previews(|moving| {
+        if !is_flat {
+            let (spec, crossing) =
+                (preview::particles::tracers(), bake.window.extent().max_element() / flow.max_speed());
+            let spec = crate::ParticleSpec { step: (crossing / 960.0).clamp(1e-6, 1e6), ..spec };
+            return busy("drawing", || {
+                preview::particles::Scene { spec: &spec, flow: &flow, ocean: None }.trails(240.0 * spec.step, moving)
+            });
+        }
         let draw = if moving { preview::flow::water } else { preview::flow::streaks };
         busy("drawing", || draw(&bake.recipe.locate(FlowMap::bake(&flow, &backend, timeline.time(0)))?, &bake.window))
     })

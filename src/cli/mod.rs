@@ -14,8 +14,12 @@ mod noise;
 mod ocean;
 mod output;
 mod particles;
+mod plot;
 mod shader;
+mod starter;
 mod verify;
+#[cfg(feature = "view")]
+mod view;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -45,6 +49,11 @@ fn run(command: Command) -> Result<bool> {
         Command::Flow(args) => flow::run(&args)?,
         Command::Ocean(args) => ocean::run(&args)?,
         Command::Particles(args) => particles::run(&args)?,
+        #[cfg(feature = "view")]
+        Command::View(args) => view::run(args)?,
+        Command::New { kind, output } => starter::new(kind, output)?,
+        Command::Schema => say(crate::recipe::schema()),
+        Command::Completions { shell } => starter::completions(shell),
         Command::Demo { dir } => demo::run(&dir)?,
         Command::Inspect(args) => inspect::run(&args)?,
         Command::Convert(args) => convert::convert(&args)?,

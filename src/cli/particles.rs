@@ -11,7 +11,7 @@ use super::{busy, flow, progress};
 use crate::formats::engine::Axes;
 use crate::formats::legend::Scale;
 use crate::formats::{extension, ply};
-use crate::{Emitter, ParticleSpec, Particles, Result, check, preview};
+use crate::{Emitter, Particles, Result, check, preview};
 
 /// Seconds to run, unless the arguments say.
 const DEFAULT_TIME: f64 = 10.0;
@@ -31,7 +31,8 @@ pub(super) fn run(args: &BakeArgs) -> Result<()> {
     let spec =
         if args.points.is_some() { recipe.particles.starting_at(&bake.samples) } else { recipe.particles.clone() };
     // A range of frames has the rows of the whole.
-    let spec = until(spec, Timeline { first: 0, ..timeline }.time(args.frames.map_or(0, |frames| frames as usize - 1)));
+    let spec =
+        spec.ending_by(Timeline { first: 0, ..timeline }.time(args.frames.map_or(0, |frames| frames as usize - 1)));
     let alive = |it: &Emitter| it.rate.map_or(it.count as f64, |rate| rate * it.lifetime.unwrap_or(end).min(end));
     let backend =
         bake.backend(spec.emitter.iter().map(alive).sum::<f64>() * end / spec.step * 2.0 * flow::cost(recipe))?;
@@ -67,14 +68,6 @@ pub(super) fn run(args: &BakeArgs) -> Result<()> {
     }
     let scene = preview::particles::Scene { spec: &spec, flow: &flow, ocean: ocean.as_ref() };
     bake.previews(|moving| busy("drawing", || recipe.locate(scene.trails(end, moving))))
-}
-
-/// A stream with no end of its own ends with the bake.
-fn until(mut spec: ParticleSpec, end: f64) -> ParticleSpec {
-    for emitter in spec.emitter.iter_mut().filter(|it| it.rate.is_some() && it.lifetime.is_none()) {
-        emitter.duration.get_or_insert((end - emitter.start).max(0.0));
-    }
-    spec
 }
 
 fn write_cloud(path: &Path, particles: &Particles, axes: &Axes) -> Result<()> {

@@ -42,7 +42,7 @@ pub(crate) fn export(recipe: &Recipe, part: Part, prefix: &str) -> Result<Result
     let source = match part {
         Part::Noise => Ok(of_noise(&recipe.build_noise()?)),
         Part::Flow => of_flow(&recipe.build_flow(&Backend::cpu())?),
-        Part::Ocean => of_ocean(&recipe.locate(Ocean::new(&recipe.ocean, &recipe.grid.footprint(), recipe.seed))?),
+        Part::Ocean => of_ocean(&recipe.ocean_under_grid()?),
     };
     match source {
         Ok(source) => source.finish(prefix, part.key()).map(Ok),

@@ -10,10 +10,22 @@ pub(crate) struct Adapter(pub wgpu::Adapter);
 impl Adapter {
     /// The adapters that run compute shaders, best first.
     pub(crate) fn all() -> Vec<Self> {
+        Self::of(&Self::instance(wgpu::InstanceDescriptor::new_without_display_handle()))
+    }
+
+    pub(crate) fn instance(descriptor: wgpu::InstanceDescriptor) -> wgpu::Instance {
         // Debug builds would otherwise ask for validation layers, and run slower for it.
-        let flags = wgpu::InstanceFlags::empty();
-        let descriptor = wgpu::InstanceDescriptor { flags, ..wgpu::InstanceDescriptor::new_without_display_handle() };
-        let instance = wgpu::Instance::new(descriptor.with_env());
+        wgpu::Instance::new(wgpu::InstanceDescriptor { flags: wgpu::InstanceFlags::empty(), ..descriptor }.with_env())
+    }
+
+    pub(crate) fn missing() -> crate::Error {
+        failure(
+            "no adapter found. Install a graphics driver (for a software one on Debian or Ubuntu, mesa-vulkan-drivers), or bake with the CPU back end",
+        )
+    }
+
+    /// The same, of one instance.
+    pub(crate) fn of(instance: &wgpu::Instance) -> Vec<Self> {
         let mut found = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
         found.retain(|adapter| {
             adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)

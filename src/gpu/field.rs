@@ -149,6 +149,19 @@ impl GpuField {
         self.read_values(field.reshape(self.shape.clone(), self.channels)?)
     }
 
+    /// Runs `job`, and reads each part of the values back while the next is worked out.
+    pub(crate) fn fill(&self, job: &Job, mut out: &mut [f32]) -> Result<()> {
+        const PART: usize = 1 << 20;
+        let cuts =
+            self.pieces.iter().flat_map(|piece| piece.samples.clone().step_by(PART).map(move |start| (piece, start)));
+        self.gpu.run_and_read(cuts.map(|(Piece { samples, values, .. }, start)| {
+            let part = start..samples.end.min(start + PART);
+            let out = out.split_off_mut(..part.len() * self.channels).expect("a value for each sample");
+            let offset = 4 * (start - samples.start) * self.channels;
+            Ok((self.dispatches_to(job, Output::Values, part, |_| Vec::new())?, values, offset as u64, out))
+        }))
+    }
+
     pub(crate) fn read_values(&self, out: &mut [f32]) -> Result<()> {
         self.buffers().try_for_each(|(samples, values)| {
             self.gpu.read(values, &mut out[samples.start * self.channels..samples.end * self.channels])

@@ -50,9 +50,7 @@ impl Gpu {
     /// # Errors
     /// If no adapter runs compute shaders.
     pub fn new() -> Result<Self> {
-        let missing = "no adapter found. Install a graphics driver (for a software one on Debian or Ubuntu, \
-                       mesa-vulkan-drivers), or use the CPU back end";
-        Adapter::all().first().ok_or_else(|| Error::Gpu(missing.to_owned()))?.open()
+        Adapter::all().first().ok_or_else(Adapter::missing)?.open()
     }
 
     /// Opens every adapter, best first.
@@ -89,7 +87,7 @@ impl Gpu {
     }
 
     /// Runs `work`, and turns what wgpu would panic over into an error.
-    fn guarded<T>(&self, work: impl FnOnce() -> T) -> Result<T> {
+    pub(crate) fn guarded<T>(&self, work: impl FnOnce() -> T) -> Result<T> {
         use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
         let scopes = [Validation, Internal, OutOfMemory].map(|filter| self.device().push_error_scope(filter));
         let value = work();

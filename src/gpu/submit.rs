@@ -21,9 +21,26 @@ pub(crate) struct Timing {
     pub by_host_clock: bool,
 }
 
+/// `None` stands for all that has been submitted.
+type Submission = Option<wgpu::SubmissionIndex>;
+
+/// Bytes on their way to the host.
+struct Transfer {
+    staging: wgpu::Buffer,
+    submission: Submission,
+    mapped: std::sync::mpsc::Receiver<Result<(), wgpu::BufferAsyncError>>,
+}
+
 impl Gpu {
     /// Runs `dispatches` in order, in short submissions, and waits for them.
-    pub(crate) fn run(&self, mut dispatches: &[Dispatch]) -> Result<()> {
+    pub(crate) fn run(&self, dispatches: &[Dispatch]) -> Result<()> {
+        self.start(dispatches)?;
+        self.wait(None)
+    }
+
+    /// The same, but the last two submissions may still be running, so that the GPU never waits for the host.
+    fn start(&self, mut dispatches: &[Dispatch]) -> Result<()> {
+        let mut previous = None;
         while !dispatches.is_empty() {
             let mut work = 0;
             let fitting = dispatches.iter().take_while(|dispatch| {
@@ -33,25 +50,46 @@ impl Gpu {
             let (now, later) = dispatches.split_at(fitting.count().max(1));
             if self.0.timing.lock().map_err(failure)?.is_some() {
                 self.run_timed(now)?;
-            } else {
-                self.submit(|encoder| Dispatch::record(now, encoder))?;
+            } else if let Some(earlier) = previous.replace(self.send(|encoder| Dispatch::record(now, encoder))?.0) {
+                self.wait(earlier)?;
             }
             dispatches = later;
         }
         Ok(())
     }
 
-    fn submit(&self, record: impl FnOnce(&mut wgpu::CommandEncoder)) -> Result<()> {
-        self.guarded(|| {
-            let mut encoder = self.device().create_command_encoder(&Default::default());
-            record(&mut encoder);
-            self.queue().submit([encoder.finish()]);
-        })?;
-        self.wait()
+    /// Runs each part's dispatches, and copies its bytes of a buffer out while the next part runs.
+    pub(super) fn run_and_read<'a>(
+        &self,
+        parts: impl Iterator<Item = Result<(Vec<Dispatch>, &'a wgpu::Buffer, u64, &'a mut [f32])>>,
+    ) -> Result<()> {
+        let mut previous: Option<(Transfer, &mut [f32])> = None;
+        for part in parts {
+            let (dispatches, buffer, offset, out) = part?;
+            self.start(&dispatches)?;
+            let copy = self.start_copy(buffer, offset, size_of_val(out) as u64)?;
+            previous.replace((copy, out)).map_or(Ok(()), |(copy, out)| self.finish_copy(copy, out))?;
+        }
+        previous.map_or(Ok(()), |(copy, out)| self.finish_copy(copy, out))
     }
 
-    fn wait(&self) -> Result<()> {
-        self.device().poll(wgpu::PollType::wait_indefinitely()).map(drop).map_err(failure)
+    #[allow(clippy::useless_conversion, reason = "wgpu 30 gives the index bare")]
+    fn send<T>(&self, record: impl FnOnce(&mut wgpu::CommandEncoder) -> T) -> Result<(Submission, T)> {
+        self.guarded(|| {
+            let mut encoder = self.device().create_command_encoder(&Default::default());
+            let value = record(&mut encoder);
+            (self.queue().submit([encoder.finish()]).into(), value)
+        })
+    }
+
+    /// Submits what `record` records, and waits for it.
+    pub(crate) fn submit<T>(&self, record: impl FnOnce(&mut wgpu::CommandEncoder) -> T) -> Result<T> {
+        let (submission, value) = self.send(record)?;
+        self.wait(submission).map(|()| value)
+    }
+
+    fn wait(&self, submission_index: Submission) -> Result<()> {
+        self.device().poll(wgpu::PollType::Wait { submission_index, timeout: None }).map(drop).map_err(failure)
     }
 
     fn run_timed(&self, dispatches: &[Dispatch]) -> Result<()> {
@@ -77,7 +115,7 @@ impl Gpu {
         if let Some(queries) = &queries {
             let resolved = self.scratch(16, BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC)?;
             self.submit(|encoder| encoder.resolve_query_set(queries, 0..2, &resolved, 0))?;
-            self.copy_out(&resolved, &mut ticks)?;
+            self.read(&resolved, &mut ticks)?;
         }
         // Drivers may return timestamps that are zero, reversed, or longer than the wait itself.
         let stamped = ticks[1].saturating_sub(ticks[0]) as f64 * f64::from(self.queue().get_timestamp_period()) * 1e-9;
@@ -90,21 +128,32 @@ impl Gpu {
 
     /// Fills `out` from the start of `buffer`, once all submitted work is done.
     pub(crate) fn read<T: Pod>(&self, buffer: &wgpu::Buffer, out: &mut [T]) -> Result<()> {
-        let start = Instant::now();
-        self.copy_out(buffer, out)?;
-        self.note(|timing| timing.read_back += start.elapsed().as_secs_f64())
+        self.finish_copy(self.start_copy(buffer, 0, size_of_val(out) as u64)?, out)
     }
 
-    fn copy_out<T: Pod>(&self, buffer: &wgpu::Buffer, out: &mut [T]) -> Result<()> {
-        let size = size_of_val(out) as u64;
-        let staging = self.scratch(size, BufferUsages::MAP_READ | BufferUsages::COPY_DST)?;
-        self.submit(|encoder| encoder.copy_buffer_to_buffer(buffer, 0, &staging, 0, size))?;
-        let (sender, receiver) = std::sync::mpsc::channel();
-        staging.map_async(wgpu::MapMode::Read, .., move |mapped| drop(sender.send(mapped)));
-        self.wait()?;
-        receiver.recv().map_err(failure)?.map_err(failure)?;
+    fn start_copy(&self, buffer: &wgpu::Buffer, offset: u64, size: u64) -> Result<Transfer> {
+        let (start, staging) = (Instant::now(), self.scratch(size, BufferUsages::MAP_READ | BufferUsages::COPY_DST)?);
+        let submission = self.send(|encoder| encoder.copy_buffer_to_buffer(buffer, offset, &staging, 0, size))?.0;
+        let (sender, mapped) = std::sync::mpsc::channel();
+        staging.map_async(wgpu::MapMode::Read, .., move |outcome| drop(sender.send(outcome)));
+        self.note(|timing| timing.read_back += start.elapsed().as_secs_f64()).map(|()| Transfer {
+            staging,
+            submission,
+            mapped,
+        })
+    }
+
+    fn finish_copy<T: Pod>(&self, Transfer { staging, submission, mapped }: Transfer, out: &mut [T]) -> Result<()> {
+        let start = Instant::now();
+        self.wait(submission)?;
+        // On a device that others submit to, the mapping may have been put off to a later submission.
+        let outcome = match mapped.try_recv() {
+            Ok(outcome) => outcome,
+            Err(_) => self.wait(None).and_then(|()| mapped.recv().map_err(failure))?,
+        };
+        outcome.map_err(failure)?;
         bytemuck::cast_slice_mut(out).copy_from_slice(&staging.get_mapped_range(..).map_err(failure)?);
-        Ok(())
+        self.note(|timing| timing.read_back += start.elapsed().as_secs_f64())
     }
 
     fn scratch(&self, size: u64, usage: BufferUsages) -> Result<wgpu::Buffer> {

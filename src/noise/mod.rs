@@ -25,6 +25,7 @@ const CREASE: f64 = 1.0 / 64.0;
 /// What is done to each octave `n` before they are summed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "files", derive(serde::Deserialize), serde(rename_all = "kebab-case"))]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub enum NoiseStyle {
     /// `n`: clouds and hills.
@@ -50,6 +51,7 @@ impl NoiseStyle {
 /// A recipe's `[noise]` table.
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "files", derive(serde::Deserialize), serde(default, deny_unknown_fields))]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct NoiseSpec {
     /// The first octave's lattice cell, in metres.

@@ -3,6 +3,7 @@
 /// A recipe's `[ocean]` table. The default is flat calm; its layers add up.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "files", derive(serde::Deserialize), serde(default, deny_unknown_fields))]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct OceanSpec {
     /// In metres; deep water if `None`.
@@ -25,6 +26,7 @@ pub struct OceanSpec {
 /// The layer `-amplitude * |sin(frequency * (d·p - speed * t) + offset)|`.
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "files", derive(serde::Deserialize), serde(default, deny_unknown_fields))]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Crest {
     /// In radians a metre. Crests are `π / frequency` apart.
@@ -56,6 +58,7 @@ impl Default for Crest {
 /// `-chop * amplitude * sin φ`.
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "files", derive(serde::Deserialize), serde(default, deny_unknown_fields))]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Gerstner {
     /// In metres.
@@ -86,6 +89,7 @@ impl Default for Gerstner {
 /// A sea state. Give `height` and `period`, or `wind` and `fetch`; with neither it is a 2 m sea.
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "files", derive(serde::Deserialize), serde(default, deny_unknown_fields))]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Spectrum {
     /// Its shape.
@@ -151,6 +155,7 @@ impl Default for Spectrum {
 /// How a sea's energy is shared among periods.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "files", derive(serde::Deserialize), serde(rename_all = "kebab-case"))]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub enum SpectrumModel {
     /// A fully grown sea.
@@ -165,6 +170,7 @@ pub enum SpectrumModel {
 /// Foam forms where waves squeeze the surface, and then fades.
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "files", derive(serde::Deserialize), serde(default, deny_unknown_fields))]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Foam {
     /// It starts where the surface is squeezed to this share of its area, and is full 0.25 below.

@@ -50,6 +50,12 @@ impl GpuParticles {
         self.encode(encoder, steps, origin).map(|()| self.clock.lag.max(0.0))
     }
 
+    /// Goes back to time zero, for emitters that have no given points.
+    #[cfg(feature = "view")]
+    pub(crate) fn restart(&mut self) {
+        self.clock = Clock::UNSTARTED;
+    }
+
     /// Records [`Particles::impulse`](super::Particles::impulse).
     ///
     /// # Errors

@@ -8,6 +8,7 @@ use crate::Samples;
 /// A recipe's `[particles]` table. The keys from `gravity` on are for inertial motion.
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "files", derive(serde::Deserialize), serde(default, deny_unknown_fields))]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct ParticleSpec {
     /// How they respond to the flow.
@@ -59,6 +60,15 @@ impl Default for ParticleSpec {
 }
 
 impl ParticleSpec {
+    /// The same, where a stream that has no end of its own stops at `time`.
+    pub(crate) fn ending_by(&self, time: f64) -> Self {
+        let mut spec = self.clone();
+        for emitter in spec.emitter.iter_mut().filter(|it| it.rate.is_some() && it.lifetime.is_none()) {
+            emitter.duration.get_or_insert((time - emitter.start).max(0.0));
+        }
+        spec
+    }
+
     /// The same motion for one particle at each of `points`, in their order. They take the first
     /// emitter's velocity, lifetime and look, and the other emitters are left out.
     #[must_use]
@@ -82,6 +92,7 @@ impl ParticleSpec {
 /// has a height: a spatial vector, a floor or the ocean.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "files", derive(serde::Deserialize), serde(try_from = "Vec<f64>"))]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema), schemars(with = "Vec<f64>"))]
 pub enum Vector {
     /// On the ground of a 2D grid: the world's x and z.
     Flat(DVec2),
@@ -117,6 +128,7 @@ impl TryFrom<Vec<f64>> for Vector {
 /// How particles respond to the flow.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "files", derive(serde::Deserialize), serde(rename_all = "kebab-case"))]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub enum Motion {
     /// They go where the flow goes.
@@ -129,6 +141,7 @@ pub enum Motion {
 /// How the flow is read within a step. Gravity, and drag toward a uniform flow, are exact in all three.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "files", derive(serde::Deserialize), serde(rename_all = "kebab-case"))]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub enum Integrator {
     /// One look; first order. Tracers spiral out of whirlpools.
@@ -143,6 +156,7 @@ pub enum Integrator {
 /// What the grid's edge does to a particle.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "files", derive(serde::Deserialize), serde(rename_all = "kebab-case"))]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub enum Bounds {
     /// Nothing.
@@ -159,6 +173,7 @@ pub enum Bounds {
 /// What the ocean's surface does to a particle.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "files", derive(serde::Deserialize), serde(rename_all = "kebab-case"))]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub enum Splash {
     /// Nothing.
@@ -173,6 +188,7 @@ pub enum Splash {
 /// A kick that makes every particle jump.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "files", derive(serde::Deserialize), serde(deny_unknown_fields))]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Impulse {
     /// It comes at the step nearest this, in seconds.

@@ -20,6 +20,12 @@ pub(crate) struct Scene<'a> {
     pub ocean: Option<&'a Ocean>,
 }
 
+/// Specks all through a flow, to show it by.
+pub(crate) fn tracers() -> ParticleSpec {
+    let emitter = vec![crate::Emitter::burst(Region::Everywhere, MOST_SHOWN as u64)];
+    ParticleSpec { emitter, bounds: crate::Bounds::Wrap, ..ParticleSpec::default() }
+}
+
 impl Scene<'_> {
     /// Follows an even share of the particles from time zero to `end`.
     pub(crate) fn trails(&self, end: f64, moving: bool) -> Result<Reel> {
@@ -27,7 +33,7 @@ impl Scene<'_> {
         let is_flat = particles.dimensions() == 2;
         let mut stage = if is_flat { Stage::above(self, side)? } else { Stage::aside(self, side, self.bounds(end)?)? };
         // More trails than this would hide one another.
-        let most_trails = stage.backdrop().texels.len() / if is_flat { 140 } else { 900 };
+        let most_trails = stage.backdrop().texels.len() / if is_flat { 140 } else { 500 };
         // Later strokes are stronger, which is the same as fading the earlier ones.
         let strength = |look: usize| (look as f32 * if moving { 0.05 } else { 0.012 }).exp();
         let (mut ink, mut frames) = (stage.backdrop().map(|_| Vec4::ZERO), Vec::new());
@@ -84,7 +90,7 @@ impl Scene<'_> {
     }
 
     /// The box that nearly all of them keep to.
-    fn bounds(&self, end: f64) -> Result<[DVec3; 2]> {
+    pub(crate) fn bounds(&self, end: f64) -> Result<[DVec3; 2]> {
         let (mut scouts, mut seen) = (self.at_most(MOST_SHOWN / 10.0)?, Vec::new());
         for frame in 0..=FRAMES {
             scouts.advance_to(end * frame as f64 / FRAMES as f64)?;

@@ -13,7 +13,8 @@ use super::cases::{Playing, gerstner, spectrum};
 use crate::flow::current::Projection;
 use crate::flow::solver;
 use crate::{
-    Backend, Edges, Error, Field, Flow, FlowSpec, Goal, Grid, Inlet, Obstacle, Ocean, OceanSpec, Result, Shape,
+    Backend, Curl, Edges, Emitter, Error, Field, Flow, FlowSpec, Goal, Grid, Inlet, Integrator, Obstacle, Ocean,
+    OceanSpec, ParticleSpec, Particles, Region, Result, Shape,
 };
 
 pub(crate) const SOLVES: &str = "Danish straits solve";
@@ -84,7 +85,10 @@ pub(crate) struct Comparison {
 
 type Compare = fn(&'static str) -> Result<Comparison>;
 
-pub(crate) const COMPARISONS: [(&str, Compare); 5] = [
+pub(crate) const COMPARISONS: [(&str, Compare); 6] = [
+    ("tracers: an Euler step of 2²⁰ in 3D curl, one thread", |name| {
+        on_one_thread(|| Ok(Comparison { name, ms: tracer_step()?, baseline: None }))
+    }),
     ("ocean: 32 Gerstner waves on 512², one thread", |name| {
         on_one_thread(|| race(name, &gerstner(), "a scalar f32 sin_cos loop", scalar_gerstner))
     }),
@@ -107,6 +111,19 @@ pub(crate) const COMPARISONS: [(&str, Compare); 5] = [
         Ok(Comparison { name, ms: median(|| ocean.sample(&Backend::cpu(), &grid, 5.0).map(drop))?.0, baseline: None })
     }),
 ];
+
+/// The work of `scripts/compare_warp.py`: three octaves that hold still.
+fn tracer_step() -> Result<f64> {
+    let (spec, grid) = (
+        FlowSpec { curl: vec![Curl { evolve: 0.0, ..Curl::new(32.0, 1.0) }], ..FlowSpec::default() },
+        Grid::volume([8; 3], [0.0; 3], [64.0; 3])?,
+    );
+    let (flow, emitter) =
+        (Flow::new(&spec, &[], &grid, 7, &Backend::cpu())?, vec![Emitter::burst(Region::Everywhere, 1 << 20)]);
+    let spec = ParticleSpec { integrator: Integrator::Euler, step: 0.1, emitter, ..ParticleSpec::default() };
+    let mut tracers = Particles::new(&spec, &flow, None, &Backend::cpu())?;
+    Ok(median(|| tracers.step(1))?.0)
+}
 
 /// One sample for each node of the largest cascade.
 fn patch(side: u32) -> Result<Grid> {

@@ -8,6 +8,7 @@ use crate::math::{Blend, Easing};
 use crate::{Curve, Emitter, OverLife, Region, Route, Vector};
 
 #[derive(Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a table with points")]
 struct PathTable {
     points: Vec<Vector>,
@@ -18,6 +19,7 @@ struct PathTable {
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a table with target and reach")]
 struct ArcTable {
     target: Vector,
@@ -27,6 +29,7 @@ struct ArcTable {
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(untagged, deny_unknown_fields)]
 #[serde(
     expecting = "must be a size or a colour of 3 or 4 numbers, or { from = ..., to = ... } with an easing such as 'out-quad'"
@@ -51,6 +54,7 @@ impl<T> Eased<T> {
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(untagged)]
 enum Color {
     Clear([f32; 4]),

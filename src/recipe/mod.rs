@@ -165,8 +165,12 @@ impl Recipe {
 
     /// The ocean under the grid, if the particles need one.
     pub(crate) fn ocean_for_particles(&self) -> Result<Option<Ocean>> {
-        let build = || self.locate(Ocean::new(&self.ocean, &self.grid.footprint(), self.seed));
-        self.particles.needs_ocean().then(build).transpose()
+        self.particles.needs_ocean().then(|| self.ocean_under_grid()).transpose()
+    }
+
+    /// As [`Recipe::build_ocean`], under a volume too.
+    pub(crate) fn ocean_under_grid(&self) -> Result<Ocean> {
+        self.locate(Ocean::new(&self.ocean, &self.grid.footprint(), self.seed))
     }
 
     /// Adds to an error where its key was written.
@@ -178,6 +182,13 @@ impl Recipe {
     pub(crate) fn has(&self, key: &str) -> bool {
         self.places.has(key)
     }
+}
+
+/// The JSON Schema of a recipe, made from the types that read one.
+#[cfg(feature = "cli")]
+pub(crate) fn schema() -> String {
+    let settings = schemars::generate::SchemaSettings::draft07();
+    format!("{:#}", settings.into_generator().into_root_schema_for::<RecipeTable>().as_value())
 }
 
 /// Takes 0 and 1 to the ends of `range`.

@@ -13,11 +13,16 @@ use crate::{
     Result, Shape, Uniform, Vector, Vortex, check,
 };
 
+/// An eddyline recipe.
 #[derive(Default, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "cli", schemars(rename = "Recipe"))]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct RecipeTable {
+    /// The recipe format: 1.
     #[serde(rename = "version")]
     _version: u32,
+    /// Picks the look of all that is random.
     pub seed: u64,
     pub grid: GridTable,
     pub obstacle: Vec<ObstacleTable>,
@@ -28,15 +33,21 @@ pub(super) struct RecipeTable {
 }
 
 #[derive(Default, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct GridTable {
+    /// Cells on each axis. One number is a square, and three make a volume.
     size: Option<Sides<u32>>,
+    /// The lowest corner, in metres.
     origin: Option<Vec<f64>>,
+    /// The sides, in metres. One number is the longest.
     extent: Option<Sides<f64>>,
+    /// Whether every field repeats with the extent.
     tile: bool,
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(untagged, expecting = "must be a positive number or a list of them; sizes are whole numbers")]
 enum Sides<T> {
     Longest(T),
@@ -82,6 +93,17 @@ impl GridTable {
 #[serde(try_from = "Vec<f64>")]
 pub(super) struct Numbers<const N: usize>([f64; N]);
 
+#[cfg(feature = "cli")]
+impl<const N: usize> schemars::JsonSchema for Numbers<N> {
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        format!("Numbers{N}").into()
+    }
+
+    fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        schemars::json_schema!({ "type": "array", "items": { "type": "number" }, "minItems": N, "maxItems": N })
+    }
+}
+
 impl<const N: usize> TryFrom<Vec<f64>> for Numbers<N> {
     type Error = String;
 
@@ -91,6 +113,7 @@ impl<const N: usize> TryFrom<Vec<f64>> for Numbers<N> {
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a table with center and radius")]
 pub(super) struct Round<const N: usize> {
     center: Numbers<N>,
@@ -98,6 +121,7 @@ pub(super) struct Round<const N: usize> {
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a table with min and max")]
 pub(super) struct Corners<const N: usize> {
     min: Numbers<N>,
@@ -106,20 +130,35 @@ pub(super) struct Corners<const N: usize> {
 
 /// Deserializes `$target` from a table of optional keys, by a body that may refuse with a message.
 macro_rules! table {
-    ($target:ty, { $($key:ident: $kind:ty),+ $(,)? } => $body:expr) => {
-        impl<'de> Deserialize<'de> for $target {
-            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                #[derive(Deserialize)]
-                #[serde(deny_unknown_fields, expecting = "a table")]
-                struct Table {
-                    $($key: Option<$kind>),+
-                }
-                fn build(Table { $($key),+ }: Table) -> Result<$target, &'static str> {
-                    $body
-                }
-                build(Table::deserialize(deserializer)?).map_err(serde::de::Error::custom)
+    ($target:ty, { $($(#[$doc:meta])* $key:ident: $kind:ty),+ $(,)? } => $body:expr) => {
+        const _: () = {
+            #[derive(Deserialize)]
+            #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+            #[serde(deny_unknown_fields, expecting = "a table")]
+            struct Table {
+                $($(#[$doc])* $key: Option<$kind>),+
             }
-        }
+
+            impl<'de> Deserialize<'de> for $target {
+                fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                    fn build(Table { $($key),+ }: Table) -> Result<$target, &'static str> {
+                        $body
+                    }
+                    build(Table::deserialize(deserializer)?).map_err(serde::de::Error::custom)
+                }
+            }
+
+            #[cfg(feature = "cli")]
+            impl schemars::JsonSchema for $target {
+                fn schema_name() -> std::borrow::Cow<'static, str> {
+                    stringify!($target).into()
+                }
+
+                fn json_schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
+                    Table::json_schema(generator)
+                }
+            }
+        };
     };
 }
 
@@ -168,7 +207,12 @@ pub(super) struct ObstacleTable {
 
 table!(ObstacleTable, {
     circle: Round<2>, rect: Corners<2>, polygon: Points, sphere: Round<3>, r#box: Corners<3>,
-    mask: PathBuf, height_map: PathBuf, water_level: f64, range: Numbers<2>,
+    /// An image: white is solid, and black or transparent is water.
+    mask: PathBuf,
+    /// An image of heights. Ground above `water_level` is solid.
+    height_map: PathBuf, water_level: f64,
+    /// The heights of that image's black and white.
+    range: Numbers<2>,
 } => {
     let terrain = match (height_map, water_level) {
         (Some(path), Some(water_level)) => Some(Obstacle::Terrain { height_map: Raster::named(path), water_level }),

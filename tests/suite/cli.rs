@@ -70,7 +70,7 @@ fn the_demo_needs_no_graphics_driver() {
     let without_driver = |line| folder.command(line).env("WGPU_BACKEND", "noop").output().unwrap();
     assert_eq!(without_driver("noise -o a.png --backend gpu").status.code(), Some(1));
     assert!(without_driver("demo").status.success());
-    for name in ["clouds", "coast", "straits", "river", "swamp", "leaves", "smoke", "classic-sea", "open-sea"] {
+    for name in ["swamp", "straits", "sea", "terrain", "wind", "smoke", "leaves"] {
         let picture = folder.image(&format!("demo/{name}-preview.png")).to_luma8();
         let values: Vec<_> = picture.iter().map(|&value| value.into()).collect();
         assert!(covariance(&values, &values) > 200.0, "{name} is blank");
@@ -126,19 +126,28 @@ fn a_region_and_a_range_of_frames_have_the_bits_of_the_whole() {
     ] {
         let left = top / 2;
         folder.run(&format!("{command} --time 0.1 --frames 3 -o whole.png -o whole.npy"));
-        folder.run(&format!("{command} --time 0.1 --frames 3 --frame-range 2 --region {left},{top},61,37 -o part.png -o part.npy"));
-        assert!(folder.image("whole_0002.png").crop_imm(left, top, 61, 37) == folder.image("part_0002.png"), "{command}");
+        folder.run(&format!(
+            "{command} --time 0.1 --frames 3 --frame-range 2 --region {left},{top},61,37 -o part.png -o part.npy"
+        ));
+        assert!(
+            folder.image("whole_0002.png").crop_imm(left, top, 61, 37) == folder.image("part_0002.png"),
+            "{command}"
+        );
         let ((shape, whole), part) = (folder.array("whole.npy"), folder.array("part.npy").1);
         let [_, height, width, channels] = [0, 1, 2, 3].map(|axis| shape[axis] as usize);
         let rows = whole.chunks(width * channels).skip(2 * height + top as usize).take(37);
         assert!(rows.flat_map(|row| &row[left as usize * channels..][..61 * channels]).eq(&part), "{command}");
-        let scale = |name| serde_json::from_slice::<Value>(&std::fs::read(folder.path(name)).unwrap()).map(|it| [it["max_speed"].clone(), it["ranges"].clone(), it["time"].clone()]);
+        let scale = |name| {
+            serde_json::from_slice::<Value>(&std::fs::read(folder.path(name)).unwrap())
+                .map(|it| [it["max_speed"].clone(), it["ranges"].clone(), it["time"].clone()])
+        };
         assert_eq!(scale("whole_0002.png.json").unwrap(), scale("part_0002.png.json").unwrap());
     }
     let stream = "particles --set particles.emitter=[{rate=20}] --frames 40";
     folder.run(&format!("{stream} -o whole.npy"));
     folder.run(&format!("{stream} --frame-range 10-19 -o part.npy"));
-    let [whole, part] = ["whole.npy", "part.npy"].map(|name| bytemuck::pod_collect_to_vec::<f32, u32>(&folder.array(name).1));
+    let [whole, part] =
+        ["whole.npy", "part.npy"].map(|name| bytemuck::pod_collect_to_vec::<f32, u32>(&folder.array(name).1));
     assert!(whole[whole.len() / 4..whole.len() / 2] == part);
 }
 

@@ -175,9 +175,12 @@ fn thousands_of_layers_are_all_counted_or_refused() {
 #[test]
 fn kernels_write_the_callers_buffer_and_texture() {
     let (flat, deep) = (recipe("grid.size = [64, 500]"), recipe("grid.size = [16, 5, 3]"));
-    let [image, volume] = [&flat, &deep].map(|scene| scene.build_noise().unwrap().sample(&Backend::Reference, &scene.grid).unwrap());
+    let [image, volume] =
+        [&flat, &deep].map(|scene| scene.build_noise().unwrap().sample(&Backend::Reference, &scene.grid).unwrap());
     for gpu in gpus(&backends()).chain([&cramped()]) {
-        for (scene, expected, format) in [(&flat, &image, wgpu::TextureFormat::Rgba8Unorm), (&deep, &volume, wgpu::TextureFormat::Rgba32Float)] {
+        for (scene, expected, format) in
+            [(&flat, &image, wgpu::TextureFormat::Rgba8Unorm), (&deep, &volume, wgpu::TextureFormat::Rgba32Float)]
+        {
             let (size, texel_bytes) = (scene.grid.size(), format.block_copy_size(None).unwrap());
             let texture = gpu.device().create_texture(&wgpu::TextureDescriptor {
                 label: None,
@@ -190,25 +193,41 @@ fn kernels_write_the_callers_buffer_and_texture() {
                 view_formats: &[],
                 texture_binding_view_dimension: None,
             });
-            let (view, mut field) = (texture.create_view(&Default::default()), GpuField::new(gpu, &scene.grid, expected.channels()).unwrap());
-            let [own, values, texels] = [BufferUsages::STORAGE | BufferUsages::COPY_SRC, BufferUsages::MAP_READ, BufferUsages::MAP_READ]
-                .map(|usage| buffer(gpu, 4 * expected.values().len() as u64, usage | BufferUsages::COPY_DST));
-            assert!(field.use_buffer(&values).is_err() && field.use_buffer(&buffer(gpu, 64, BufferUsages::STORAGE)).is_err());
+            let (view, mut field) = (
+                texture.create_view(&Default::default()),
+                GpuField::new(gpu, &scene.grid, expected.channels()).unwrap(),
+            );
+            let [own, values, texels] =
+                [BufferUsages::STORAGE | BufferUsages::COPY_SRC, BufferUsages::MAP_READ, BufferUsages::MAP_READ]
+                    .map(|usage| buffer(gpu, 4 * expected.values().len() as u64, usage | BufferUsages::COPY_DST));
+            assert!(
+                field.use_buffer(&values).is_err()
+                    && field.use_buffer(&buffer(gpu, 64, BufferUsages::STORAGE)).is_err()
+            );
             field.use_buffer(&own).unwrap();
             submit(gpu, |encoder| {
                 scene.build_noise().unwrap().encode(encoder, &field).unwrap();
                 assert!(field.write_texture(encoder, &view, 2..5, 1.0, 0.0).is_err());
                 field.write_texture(encoder, &view, 1..3, 4.0, 0.5).unwrap();
                 encoder.copy_buffer_to_buffer(&own, 0, &values, 0, None);
-                let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(256), rows_per_image: Some(size.y) };
-                encoder.copy_texture_to_buffer(texture.as_image_copy(), wgpu::TexelCopyBufferInfo { buffer: &texels, layout }, texture.size());
+                let layout =
+                    wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(256), rows_per_image: Some(size.y) };
+                encoder.copy_texture_to_buffer(
+                    texture.as_image_copy(),
+                    wgpu::TexelCopyBufferInfo { buffer: &texels, layout },
+                    texture.size(),
+                );
             });
             [&values, &texels].iter().for_each(|buffer| buffer.map_async(wgpu::MapMode::Read, .., Result::unwrap));
             gpu.device().poll(wgpu::PollType::wait_indefinitely()).unwrap();
             let got = bytemuck::pod_collect_to_vec(&values.get_mapped_range(..).unwrap());
             below(difference(&Field::new(expected.shape(), expected.channels(), got).unwrap(), expected), 1e-5, gpu);
             let bytes = texels.get_mapped_range(..).unwrap();
-            let got: Vec<f32> = if texel_bytes == 4 { bytes.iter().map(|&byte| f32::from(byte) / 255.0).collect() } else { bytemuck::pod_collect_to_vec(&bytes) };
+            let got: Vec<f32> = if texel_bytes == 4 {
+                bytes.iter().map(|&byte| f32::from(byte) / 255.0).collect()
+            } else {
+                bytemuck::pod_collect_to_vec(&bytes)
+            };
             let wanted = expected.samples().flat_map(|it| [4.0 * it[1] + 0.5, 4.0 * it[2] + 0.5, 0.0, 1.0]);
             below(worst(wanted.zip(got).map(|(wanted, got)| f64::from(wanted - got))), 0.51 / 255.0, gpu);
         }

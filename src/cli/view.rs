@@ -1,0 +1,22 @@
+//! `eddyline view`
+
+use super::args::ViewArgs;
+use super::bake::{overrides, wrote};
+use super::claims::Claims;
+use super::{busy, tell};
+use crate::view::{self, Loader, Options};
+use crate::{Error, Result, check};
+
+pub(super) fn run(args: ViewArgs) -> Result<()> {
+    let [width @ 16..=4096, height @ 16..=4096] = args.window.0[..] else {
+        return Err(Error::input("--window", "needs a width and a height from 16 to 4096, such as 1280x720"));
+    };
+    args.time.map_or(Ok(()), |time| check::within("--time", time, 0.0..=1e9))?;
+    let loader = Loader { path: args.recipe, overrides: overrides(&args.set).collect() };
+    let options = Options { loader, subject: args.show, size: [width, height], time: args.time, lines: args.lines };
+    let Some(path) = args.screenshot else { return view::open(options, tell) };
+    let (recipe, mut claims) = (options.loader.load()?, Claims::default());
+    recipe.inputs.iter().for_each(|input| claims.protect(input));
+    claims.claim(&path, &["png"])?;
+    busy("drawing", || view::screenshot(&options, &recipe, &path)).map(|()| wrote(&path))
+}

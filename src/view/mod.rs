@@ -1,0 +1,51 @@
+//! The live viewer. It draws straight from the kernels' buffers, through the public interface that a game has.
+
+mod camera;
+mod layers;
+pub(crate) mod painter;
+mod scene;
+mod watch;
+mod window;
+
+use std::path::Path;
+
+use painter::Painter;
+use scene::Scene;
+pub(crate) use watch::Loader;
+pub(crate) use window::open;
+
+use crate::formats::png;
+use crate::{Gpu, Recipe, Result};
+
+/// Which part of a recipe is shown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum Subject {
+    Flow,
+    Ocean,
+    Noise,
+    Particles,
+}
+
+/// How the viewer starts.
+pub(crate) struct Options {
+    pub loader: Loader,
+    /// If `None`, the recipe's main part.
+    pub subject: Option<Subject>,
+    /// In pixels.
+    pub size: [u32; 2],
+    pub time: Option<f64>,
+    pub lines: bool,
+}
+
+/// Renders one frame to `path`, with no window.
+pub(crate) fn screenshot(options: &Options, recipe: &Recipe, path: &Path) -> Result<()> {
+    let painter = Painter::new(&Gpu::new()?, wgpu::TextureFormat::Rgba8Unorm, 4);
+    let mut scene = Scene::new(&painter, recipe, options.subject)?;
+    let (time, camera) = (options.time.unwrap_or(if scene.has_particles() { 8.0 } else { 0.0 }), scene.home);
+    save(&painter, &mut scene, painter::Shot { camera, time, lines: options.lines, size: options.size }, path)
+}
+
+fn save(painter: &Painter, scene: &mut Scene, shot: painter::Shot, path: &Path) -> Result<()> {
+    let picture = painter.picture(scene, shot)?;
+    png::stage(path, shot.size.map(|side| side as usize), std::iter::once(picture), false)?.commit()
+}

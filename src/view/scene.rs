@@ -1,0 +1,69 @@
+//! A recipe on the GPU: the kernels to run each frame, and the layers to draw from their buffers.
+
+use glam::{DVec3, Vec2, Vec3, Vec3Swizzles};
+
+use super::Subject;
+use super::camera::{Camera, FOCAL};
+use super::painter::{Drawing, Painter};
+use crate::{Backend, Recipe, Result};
+
+/// Records a kernel's work for a time.
+pub(super) type Work = Box<dyn FnMut(&mut wgpu::CommandEncoder, f64) -> Result<()> + Send>;
+
+pub(super) struct Scene {
+    pub subject: Subject,
+    /// Of the ground, in metres, and its middle in the world.
+    pub extent: Vec2,
+    pub middle: DVec3,
+    pub home: Camera,
+    pub drawings: Vec<Drawing>,
+    pub work: Vec<Work>,
+    pub notes: Vec<String>,
+}
+
+impl Scene {
+    pub(super) fn new(painter: &Painter, recipe: &Recipe, subject: Option<Subject>) -> Result<Self> {
+        let (subject, ground) = (subject.unwrap_or_else(|| main_part(recipe)), recipe.grid.footprint());
+        let extent = ground.extent().xy().as_vec2();
+        // From straight above, so that a wide window holds the whole map.
+        let distance = 1.06 * FOCAL * extent.y.max(extent.x / 1.6);
+        let mut scene = Self {
+            subject,
+            extent,
+            middle: (ground.origin() + ground.extent() / 2.0).xy().extend(0.0).xzy(),
+            home: Camera { target: Vec3::ZERO, distance, yaw: 0.0, pitch: std::f32::consts::FRAC_PI_2 },
+            drawings: Vec::new(),
+            work: Vec::new(),
+            notes: Vec::new(),
+        };
+        let flow = || recipe.build_flow(&Backend::cpu());
+        recipe.locate(match subject {
+            Subject::Flow if recipe.grid.dimensions() == 2 => scene.add_water(painter, &flow()?, 0.0),
+            Subject::Flow => scene.add_particles(painter, &crate::preview::particles::tracers(), &flow()?, None),
+            Subject::Ocean => scene.add_sea(painter, &recipe.ocean_under_grid()?),
+            Subject::Noise => scene.add_terrain(painter, recipe),
+            Subject::Particles => {
+                scene.add_particles(painter, &recipe.particles, &flow()?, recipe.ocean_for_particles()?.as_ref())
+            }
+        })?;
+        Ok(scene)
+    }
+
+    pub(super) fn has_particles(&self) -> bool {
+        self.drawings.iter().any(|drawing| !drawing.instances.is_empty())
+    }
+
+    pub(super) fn encode(&mut self, encoder: &mut wgpu::CommandEncoder, time: f64) -> Result<()> {
+        self.work.iter_mut().try_for_each(|work| work(encoder, time))
+    }
+}
+
+fn main_part(recipe: &Recipe) -> Subject {
+    let has_map = (recipe.has("flow") || recipe.has("obstacle")) && recipe.grid.dimensions() == 2;
+    let parts = [
+        (recipe.has("particles") && (!has_map || recipe.particles.needs_ocean()), Subject::Particles),
+        (recipe.has("flow") || recipe.has("obstacle"), Subject::Flow),
+        (recipe.has("noise") && !recipe.has("ocean"), Subject::Noise),
+    ];
+    parts.into_iter().find(|part| part.0).map_or(Subject::Ocean, |part| part.1)
+}
