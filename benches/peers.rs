@@ -1,7 +1,8 @@
-//! eddyline beside its peers: the same work, by turns, in one run. `cargo bench --bench peers [TEXT]`
+//! eddyline beside its peers: the same work, by turns, in one run. Run it with `scripts/compare_peers [TEXT]`.
 //!
-//! Both sides fill memory that they already have. quick-noise picks its instruction set at run time, and
-//! gets its points as one `f32` array an axis, which suits it best.
+//! That builds this file, and so quick-noise's generic code, for the native processor, which its 3D batches
+//! need to be at their best. eddyline is the ordinary release build. Both sides fill memory that they already
+//! have, and quick-noise gets its points as one `f32` array an axis, which suits it best.
 
 use std::hint::black_box;
 use std::time::Instant;
@@ -125,6 +126,10 @@ fn curl(scale: f64, evolve: f64, grid: &Grid) -> Result<Flow> {
 }
 
 fn main() -> Result<()> {
+    if cfg!(all(target_arch = "x86_64", not(target_feature = "avx2"))) {
+        eprintln!("Built like this, quick-noise is several times slower than its best. Run scripts/compare_peers.");
+        return Ok(());
+    }
     let (square, cube) =
         (Grid::new([SIDE as u32; 2], [0.0; 2], [SIDE as f64; 2])?, Grid::volume([128; 3], [0.0; 3], [128.0; 3])?);
     let scatter = |index: usize| (DVec3::new(0.819_172_5, 0.671_043_6, 0.549_700_5) * index as f64).fract() * 1024.0;

@@ -31,7 +31,10 @@ class Baking(unittest.TestCase):
     def bake(self, line: str) -> str:
         """Gives the messages. A recipe that is not in the folder is one of the examples."""
         examples = ROOT / "examples" / "recipes"
-        words = [examples / word if word.endswith(".toml") and not (self.folder / word).exists() else word for word in line.split()]
+        words = [
+            examples / word if word.endswith(".toml") and not (self.folder / word).exists() else word
+            for word in line.split()
+        ]
         return self.run_in_folder(BINARY, *words).stderr
 
     def node(self, module: str, *arguments: str) -> Any:

@@ -35,7 +35,9 @@ class Engines(Baking):
 
     def dds(self, name: str, dxgi_format: int, kind: str) -> Any:
         data = (self.folder / name).read_bytes()
-        self.assertEqual((data[:4], data[84:88], struct.unpack_from("<I", data, 128)[0]), (b"DDS ", b"DX10", dxgi_format))
+        self.assertEqual(
+            (data[:4], data[84:88], struct.unpack_from("<I", data, 128)[0]), (b"DDS ", b"DX10", dxgi_format)
+        )
         return np.frombuffer(data[148:], kind)
 
     def fga(self, name: str) -> tuple[Any, Any]:
@@ -44,7 +46,9 @@ class Engines(Baking):
 
     def vf(self, name: str) -> Any:
         data = (self.folder / name).read_bytes()
-        return np.frombuffer(data[10:], "<f4").reshape(*struct.unpack_from("<3H", data, 4)[::-1], {b"VF_V": 3, b"VF_F": 1}[data[:4]])
+        return np.frombuffer(data[10:], "<f4").reshape(
+            *struct.unpack_from("<3H", data, 4)[::-1], {b"VF_V": 3, b"VF_F": 1}[data[:4]]
+        )
 
     def test_a_flow_map_moves_the_right_way_in_each_engine(self) -> None:
         for engine, ways in HIGH.items():
@@ -60,7 +64,11 @@ class Engines(Baking):
                     self.assertEqual(texel[-1], 255 * sum(velocity), "the influence")
 
     def test_each_sign_flips_alone_and_zero_stays_128(self) -> None:
-        for flags, expected in [("--flip-x", [0, 128]), ("--flip-y", [255, 128]), ("--engine source --flip-x", [255, 128])]:
+        for flags, expected in [
+            ("--flip-x", [0, 128]),
+            ("--flip-y", [255, 128]),
+            ("--engine source --flip-x", [255, 128]),
+        ]:
             self.bake(f"flow --size 4 --set flow.uniform.velocity=[1,0] {flags} -o f.png")
             assert_array_equal(self.read("f.png")[0, 0, :2], expected)
 
@@ -88,7 +96,9 @@ class Engines(Baking):
             self.bake(f"convert i.npy {name}")
         vectors, bounds = self.fga("i.fga")
         self.assertEqual((vectors.shape, bounds.tolist()), ((3, 4, 2, 3), [[0, 0, 0], [200, 400, 300]]))
-        assert_array_equal(vectors, 100 * np.stack(np.meshgrid(*map(np.arange, (3, 4, 2)), indexing="ij")[::-1], axis=-1))
+        assert_array_equal(
+            vectors, 100 * np.stack(np.meshgrid(*map(np.arange, (3, 4, 2)), indexing="ij")[::-1], axis=-1)
+        )
         assert_array_equal(self.vf("i.vf"), np.stack([x, y, z - 3], axis=-1))
 
     def test_a_mirrored_curl_keeps_no_divergence(self) -> None:
@@ -103,9 +113,13 @@ class Engines(Baking):
         flow = "flow --size 24x16 --set grid.extent=6 --set flow.max_speed=4"
         self.bake(f"{flow} -o f.npy -o f.png -o f.ktx2 -o f.dds --mipmaps")
         file, levels = self.ktx("f.ktx2", "u1", 2)
-        self.assertEqual((file["vkFormat"], [it.shape[1:3] for it in levels]), (16, [(16, 24), (8, 12), (4, 6), (2, 3), (1, 1)]))
+        self.assertEqual(
+            (file["vkFormat"], [it.shape[1:3] for it in levels]), (16, [(16, 24), (8, 12), (4, 6), (2, 3), (1, 1)])
+        )
         assert_array_equal(levels[0][0], self.read("f.png")[..., :2])
-        assert_allclose(levels[2][0], (self.read("f.npy") * 127.5 / 4 + 127.5).reshape(4, 4, 6, 4, 2).mean(axis=(1, 3)), atol=0.52)
+        assert_allclose(
+            levels[2][0], (self.read("f.npy") * 127.5 / 4 + 127.5).reshape(4, 4, 6, 4, 2).mean(axis=(1, 3)), atol=0.52
+        )
         assert_array_equal(self.dds("f.dds", 49, "u1"), np.concatenate([it.ravel() for it in levels]))
 
         for flag, expected in (("", 0.5 + self.read("f.npy") / 8), ("--signed", self.read("f.npy"))):
@@ -136,7 +150,9 @@ class Engines(Baking):
         self.bake("convert painted.dds p.npy --from-engine source")
         assert_allclose(self.read("p.npy")[0, 0], [-1, -1])
         rows = "".join(f"{index}00,0,-50,\r\n" for index in range(4))
-        (self.folder / "houdini.FGA").write_bytes(f"\ufeff2.000000,1.000000,2.000000,\r\n-100,0,0,\r\n100,100,400,\r\n{rows}".encode())
+        (self.folder / "houdini.FGA").write_bytes(
+            f"\ufeff2.000000,1.000000,2.000000,\r\n-100,0,0,\r\n100,100,400,\r\n{rows}".encode()
+        )
         self.bake("convert houdini.FGA h.npy")
         assert_allclose(self.read("h.npy"), [[[[0, -0.5, 0], [1, -0.5, 0]], [[2, -0.5, 0], [3, -0.5, 0]]]])
 

@@ -1,8 +1,10 @@
 """Reads eddyline's files with other people's readers: NumPy, Pillow, OpenEXR, plyfile and Khronos's glTF validator."""
 
 import numpy as np
+import OpenEXR
 from baking import Baking, main
 from numpy.testing import assert_allclose, assert_array_equal
+from PIL import Image
 from plyfile import PlyData
 
 VALIDATE = """import { validateBytes } from 'gltf-validator'; import { readFileSync } from 'fs';
@@ -43,6 +45,38 @@ class Files(Baking):
             results.append(self.read("n.npy"))
         assert_array_equal(results[1:], results[:-1])
 
+    def test_masks_and_height_maps_as_editors_save_them(self) -> None:
+        land = np.zeros((48, 80), bool)
+        land[16:32, 32:48] = True
+        grey = Image.fromarray(255 * land.astype("u1"))
+        forms = {
+            "clean.png": grey, "one bit.png": grey.convert("1"), "deep.png": Image.fromarray(65535 * land.astype("u2")),
+            "palette.PNG": grey.convert("RGB").quantize(2), "layer.png": Image.merge("LA", [grey, grey]),
+            "côte.JPG": grey.convert("RGB"), "grey.jpeg": grey, "runs.tga": grey, "colour.TGA": grey.convert("RGBA"),
+            "one bit.bmp": grey.convert("1"), "palette.bmp": grey.convert("P"),
+        }  # fmt: skip
+        for name, image in forms.items():
+            image.save(self.folder / name, quality=100, **({"compression": "tga_rle"} if name == "runs.tga" else {}))
+        OpenEXR.File({}, {"Y": land.astype("f2")}).write(str(self.folder / "half.EXR"))
+        OpenEXR.File({}, {"RGB": np.dstack([land.astype("f4")] * 3)}).write(str(self.folder / "float.exr"))
+        for key in ("mask", "water_level = 0.5\nheight_map"):
+            results = {}
+            for name in [*forms, "half.EXR", "float.exr"]:
+                (self.folder / "r.toml").write_text(
+                    f"grid.size = 32\nflow.uniform = [{{}}]\n[[obstacle]]\n{key} = '{name}'"
+                )
+                self.bake("flow r.toml -o f.npy")
+                results[name] = self.read("f.npy")
+                assert_array_equal(results[name], results["clean.png"], name)
+            assert_array_equal(results["clean.png"][16, 16], 0)
+
+    def test_a_field_in_either_width_and_either_order(self) -> None:
+        field = np.random.default_rng(1).normal(size=(3, 4, 5, 3)).astype("f4")
+        for form in (field, field.astype("f8"), np.asfortranarray(field), np.asfortranarray(field, "f8")):
+            np.save(self.folder / "v.npy", form)
+            self.bake("convert v.npy back.npy")
+            assert_array_equal(self.read("back.npy"), field)
+
     def test_vertex_animation_texture(self) -> None:
         # The centres of this grid's cells are the vertices of the other's.
         self.bake("ocean --size 4 --set grid.extent=8 --frames 3 --fps 2 --vat v.exr")
@@ -57,7 +91,9 @@ class Files(Baking):
         for frame, rows in enumerate(self.read("p.npy")):
             points = PlyData.read(self.folder / f"p_{frame:04}.ply")["vertex"]
             self.assertEqual(len(points["id"]), 90 * (frame + 1))
-            assert_array_equal(np.column_stack([points[name] for name in ("x", "y", "z", "vx", "vy", "vz")]), rows[points["id"]])
+            assert_array_equal(
+                np.column_stack([points[name] for name in ("x", "y", "z", "vx", "vy", "vz")]), rows[points["id"]]
+            )
             self.assertEqual([points[name][-1] for name in ("red", "alpha", "state")], [255, 255, 1], "the youngest")
 
     def test_meshes_pass_the_gltf_validator(self) -> None:

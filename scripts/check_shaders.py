@@ -36,7 +36,9 @@ class Shaders(Baking):
         rust = "".join(path.read_text() for path in (ROOT / "src").rglob("*.rs"))
         joins = [re.findall(r'"(.+?)"', it) for it in re.findall(r"static \w+: Shader =\s*shader!\(([^)]+)\)", rust)]
         joins += [[name] for name in files if name.startswith("lib/")]
-        self.assertEqual({name for join in joins for name in join}, {name for name in files if not name.startswith("export/")})
+        self.assertEqual(
+            {name for join in joins for name in join}, {name for name in files if not name.startswith("export/")}
+        )
         self.assert_tint_accepts({join[-1].replace("/", "-"): "".join(files[name] for name in join) for join in joins})
 
     def test_what_is_exported(self) -> None:

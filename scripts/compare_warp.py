@@ -42,4 +42,6 @@ def eddyline_ms() -> float:
 
 if __name__ == "__main__":
     ours, theirs = eddyline_ms(), warp_ms()
-    print(f"One Euler step of 2^20 tracers: eddyline {ours:.1f} ms, Warp {wp.__version__} {theirs:.0f} ms, {theirs / ours:.1f}x")
+    print(
+        f"One Euler step of 2^20 tracers: eddyline {ours:.1f} ms, Warp {wp.__version__} {theirs:.0f} ms, {theirs / ours:.1f}x"
+    )

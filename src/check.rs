@@ -14,6 +14,9 @@ const FASTEST: f64 = 1e6;
 /// No time lies farther from zero, in seconds: `f64` still resolves 0.1 µs there.
 const LONGEST: f64 = 1e9;
 
+/// No list of layers, obstacles, emitters or points is longer.
+const LONGEST_LIST: usize = 100_000;
+
 pub(crate) fn within<T: PartialOrd + Debug>(key: &str, value: T, range: RangeInclusive<T>) -> Result<()> {
     let (low, high) = (range.start(), range.end());
     that(range.contains(&value), key, format_args!("must be from {low:?} to {high:?}, not {value:?}"))
@@ -43,8 +46,13 @@ pub(crate) fn time(seconds: f64) -> Result<()> {
     within("time", seconds, -LONGEST..=LONGEST)
 }
 
+pub(crate) fn list<T>(key: &str, items: &[T]) -> Result<()> {
+    that(items.len() <= LONGEST_LIST, key, format_args!("has {} entries; the most is {LONGEST_LIST}", items.len()))
+}
+
 /// Maps a list of layers, and names the one that fails as `key[index]`.
 pub(crate) fn each<'a, T, U>(key: &str, items: &'a [T], mut map: impl FnMut(&'a T) -> Result<U>) -> Result<Vec<U>> {
+    list(key, items)?;
     let named = |(index, item)| map(item).map_err(|error| error.under(format_args!("{key}[{index}]")));
     items.iter().enumerate().map(named).collect()
 }

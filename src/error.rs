@@ -1,5 +1,6 @@
 //! The crate's one error type.
 
+use std::cell::Cell;
 use std::path::PathBuf;
 
 /// The result of anything in this crate that can fail.
@@ -58,4 +59,20 @@ impl Error {
         }
         self
     }
+}
+
+thread_local! {
+    /// Whether a panic on this thread will become an error, and so need not be shown.
+    pub(crate) static IS_CONTAINED: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Runs a call into a library that reports some failures by panicking, and gives the panic's text.
+pub(crate) fn contained<T>(call: impl FnOnce() -> T) -> Result<T, String> {
+    let was_contained = IS_CONTAINED.replace(true);
+    let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(call));
+    IS_CONTAINED.set(was_contained);
+    outcome.map_err(|panic| {
+        let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        text.unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" ")
+    })
 }

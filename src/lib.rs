@@ -93,7 +93,8 @@ pub use {
     particles::GpuParticles,
 };
 
-/// The README's example is compiled and run as a test.
+/// The manual's examples are compiled as tests.
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
-struct Readme;
+#[doc = include_str!("../docs/ocean-guide.md")]
+struct Manual;

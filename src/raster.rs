@@ -19,6 +19,12 @@ pub struct Raster {
 }
 
 impl Raster {
+    /// A mask with its land and its water swapped.
+    #[must_use]
+    pub fn inverted(&self) -> Self {
+        self.field.map(|texel| [1.0 - texel[0]]).into()
+    }
+
     /// One that a recipe has yet to load.
     pub(crate) fn named(path: PathBuf) -> Self {
         Self { path: Some(path), ..Field::default().into() }

@@ -58,6 +58,7 @@ struct Emitter {
     dice: u32,
     interval: f32,       // s between births
     spray: u32,
+    table_start: u32,    // in `scenery`
 }
 
 struct Beat {
@@ -76,8 +77,12 @@ struct Body {
 
 @group(0) @binding(8) var<uniform> physics: Physics;
 @group(0) @binding(9) var<uniform> emitter: Emitter;
-@group(0) @binding(10) var<storage> table: array<vec4<f32>>; // m
-@group(0) @binding(11) var<uniform> beats: array<Beat, STEPS_AT_ONCE>;
+@group(0) @binding(10) var<uniform> beats: array<Beat, STEPS_AT_ONCE>;
+
+// A place in m.
+fn table(index: u32) -> vec3<f32> {
+    return floats_at(emitter.table_start + 4u * index).xyz;
+}
 
 fn moved(position: Fixed, shift: vec3<f32>) -> Fixed {
     return fixed_add(position, fixed_from_f32(shift));
@@ -101,24 +106,24 @@ fn roll(beat: Beat, rank: u32, purpose: u32) -> u32 {
     return random_with(random_with(emitter.dice, beat.latest - rank), purpose);
 }
 
-// The offset at `share` of the track in `table[first..end]`, and its derivative.
+// The offset at `share` of the track in the table from `first` to `end`, and its derivative.
 fn track_at(first: u32, end: u32, share: f32) -> mat2x3<f32> {
     let count = (end - first) / 4u;
     let index = min(u32(share * f32(count)), count - 1u);
     let t = share * f32(count) - f32(index);
     let at = first + 4u * index;
     // The other points are from its start, so that the derivative keeps its digits.
-    let start = table[at].xyz;
-    let piece = Bezier(vec3(0.0), table[at + 1u].xyz, table[at + 2u].xyz, table[at + 3u].xyz);
+    let start = table(at);
+    let piece = Bezier(vec3(0.0), table(at + 1u), table(at + 2u), table(at + 3u));
     let derivative = bezier_derivative(piece, min(t, 1.0));
     return mat2x3(start + bezier_point(piece, min(t, 1.0)) + derivative * max(t - 1.0, 0.0), derivative * f32(count));
 }
 
 fn fits(offset: vec3<f32>) -> bool {
     var is_inside = emitter.table.x == emitter.table.y;
-    var start = table[emitter.table.y - 1u].xy;
+    var start = table(emitter.table.y - 1u).xy;
     for (var index = emitter.table.x; index < emitter.table.y; index++) {
-        let end = table[index].xy;
+        let end = table(index).xy;
         let past_start = offset.y > start.y;
         let to_the_left = (end.x - start.x) * (offset.y - start.y) > (end.y - start.y) * (offset.x - start.x);
         is_inside = is_inside != (past_start != (offset.y > end.y) && past_start == to_the_left);
@@ -134,7 +139,7 @@ fn cell_of(dice: u32) -> u32 {
 fn birthplace(dice: u32) -> vec3<f32> {
     for (var attempt = 0u; attempt < MOST_DRAWS; attempt++) {
         let draw = random_with(dice, attempt);
-        var offset = table[cell_of(draw)].xyz + emitter.cell * random_in_cube(draw);
+        var offset = table(cell_of(draw)) + emitter.cell * random_in_cube(draw);
         if emitter.table.z > emitter.table.y {
             offset = track_at(emitter.table.y, emitter.table.z, random_unit(draw))[0];
         }
@@ -142,7 +147,7 @@ fn birthplace(dice: u32) -> vec3<f32> {
             return offset;
         }
     }
-    return table[cell_of(dice) + 1u].xyz;
+    return table(cell_of(dice) + 1u);
 }
 
 // Deaths and births. Gives how much of the step the particle lives through, in s.

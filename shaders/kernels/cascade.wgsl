@@ -1,7 +1,10 @@
 // Evolves a cascade's modes and transforms them into the control points of its spline.
 //
-// A workgroup transforms one line in its own memory, by radix 2 in place. Each vec4 is two complex
-// fields, Dx + i·Dz and the height, so a line of 1024 exactly fills the default 16 KiB.
+// The band fills only half of a line's bins, so its even and its odd points are each a transform of half the
+// length. A workgroup does one in its own memory, by radix 2 in place. Each vec4 is two complex fields,
+// Dx + i·Dz and the height, so the longest takes 8 KiB.
+
+override HALF = 512u; // of the cascade's side
 
 struct Mode {
     amplitude: vec2<f32>, // m: h0, complex
@@ -10,7 +13,6 @@ struct Mode {
 }
 
 struct Evolution {
-    side: u32,
     first: u32,         // where its nodes start
     progress_high: u32, // how far through the period: high * 2^-32 + low
     progress_low: f32,
@@ -26,43 +28,46 @@ struct Evolution {
 @group(0) @binding(4) var<storage, read_write> nodes: array<vec4<f32>>;
 
 const WORKGROUP = 64u;
-var<workgroup> line: array<vec4<f32>, 1024>;
+var<workgroup> line: array<vec4<f32>, HALF>;
 
 fn times(a: vec2<f32>, b: vec2<f32>) -> vec2<f32> {
     return a * b.x + vec2(-a.y, a.x) * b.y;
 }
 
-fn mode_count() -> u32 {
-    return evolution.side / 2u + 1u;
+fn both_times(fields: vec4<f32>, factor: vec2<f32>) -> vec4<f32> {
+    return vec4(times(fields.xy, factor), times(fields.zw, factor));
 }
 
-// Which mode along an axis is in this slot of the line, whose order is bit-reversed. Those from
-// `mode_count` on are empty.
+// Which mode along an axis is in this slot of the line, whose order is bit-reversed.
 fn mode_in(slot: u32) -> u32 {
-    let bin = reverseBits(slot) >> (32u - firstTrailingBit(evolution.side));
-    return (bin + evolution.side / 4u) & (evolution.side - 1u);
+    return (reverseBits(slot) >> (32u - firstTrailingBit(HALF))) ^ (HALF / 2u);
+}
+
+// A mode's bin is `mode - HALF / 2`. For the odd points, it is turned by one point's worth.
+fn turned(fields: vec4<f32>, mode: u32, is_odd: bool) -> vec4<f32> {
+    let twiddle = twiddles[mode & (HALF - 1u)] * select(1.0, -1.0, mode == HALF);
+    return select(fields, both_times(fields, vec2(twiddle.y, -twiddle.x)), is_odd);
 }
 
 fn evolve(index: u32) -> vec4<f32> {
     let mode = modes[index];
     let angle = wave_sin_cos(mode.cycles * evolution.progress_high + u32(f32(mode.cycles) * evolution.progress_low * 0x1p32f));
     let turn = select(vec2(angle.y, -angle.x), -f32(mode.cycles) * evolution.radians * angle, evolution.radians != 0.0);
-    let mirrored = times(modes[mode_count() * mode_count() - 1u - index].amplitude, turn);
+    let mirrored = times(modes[HALF * (HALF + 2u) - index].amplitude, turn);
     let height = times(mode.amplitude, turn) + vec2(mirrored.x, -mirrored.y);
     return vec4(times(height, vec2(-mode.sway.y, mode.sway.x)), height);
 }
 
 fn transform_line(lane: u32) {
-    var twiddle_step = evolution.side;
-    for (var span = 1u; span < evolution.side; span *= 2u) {
+    var twiddle_step = 2u * HALF;
+    for (var span = 1u; span < HALF; span *= 2u) {
         twiddle_step /= 2u;
         workgroupBarrier();
-        for (var pair = lane; pair < evolution.side / 2u; pair += WORKGROUP) {
+        for (var pair = lane; pair < HALF / 2u; pair += WORKGROUP) {
             let offset = pair & (span - 1u);
             let low = 2u * pair - offset;
-            let twiddle = twiddles[offset * twiddle_step];
             let even = line[low];
-            let odd = vec4(times(line[low + span].xy, twiddle), times(line[low + span].zw, twiddle));
+            let odd = both_times(line[low + span], twiddles[offset * twiddle_step]);
             line[low] = even + odd;
             line[low + span] = even - odd;
         }
@@ -70,32 +75,37 @@ fn transform_line(lane: u32) {
     workgroupBarrier();
 }
 
+// In both passes the first and the last mode share slot 1, since they are a whole transform's length apart.
 @compute @workgroup_size(WORKGROUP)
 fn transform_columns(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
-    for (var slot = lane; slot < evolution.side; slot += WORKGROUP) {
+    let column = group.x / 2u;
+    let parity = group.x & 1u;
+    for (var slot = lane; slot < HALF; slot += WORKGROUP) {
         var value = vec4(0.0);
-        if mode_in(slot) < mode_count() {
-            value = evolve(group.x * mode_count() + mode_in(slot));
+        for (var mode = mode_in(slot); mode <= HALF; mode += HALF) {
+            value += turned(evolve(column * (HALF + 1u) + mode), mode, parity == 1u);
         }
         line[slot] = value;
     }
     transform_line(lane);
-    for (var z = lane; z < evolution.side; z += WORKGROUP) {
-        columns[z * mode_count() + group.x] = line[z];
+    for (var slot = lane; slot < HALF; slot += WORKGROUP) {
+        columns[(2u * slot + parity) * (HALF + 1u) + column] = line[slot];
     }
 }
 
 @compute @workgroup_size(WORKGROUP)
 fn transform_rows(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
-    for (var slot = lane; slot < evolution.side; slot += WORKGROUP) {
+    let row = group.x / 2u;
+    let parity = group.x & 1u;
+    for (var slot = lane; slot < HALF; slot += WORKGROUP) {
         var value = vec4(0.0);
-        if mode_in(slot) < mode_count() {
-            value = columns[group.x * mode_count() + mode_in(slot)];
+        for (var mode = mode_in(slot); mode <= HALF; mode += HALF) {
+            value += turned(columns[row * (HALF + 1u) + mode], mode, parity == 1u);
         }
         line[slot] = value;
     }
     transform_line(lane);
-    for (var x = lane; x < evolution.side; x += WORKGROUP) {
-        nodes[evolution.first + group.x * evolution.side + x] = line[x].xzyw;
+    for (var slot = lane; slot < HALF; slot += WORKGROUP) {
+        nodes[evolution.first + 2u * (row * HALF + slot) + parity] = line[slot].xzyw;
     }
 }

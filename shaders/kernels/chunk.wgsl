@@ -6,10 +6,12 @@ struct Chunk {
     first: u32,      // the index, in the whole field, of the first sample in `output`
     start: u32,      // the launch covers start..end of `output`
     end: u32,
+    states: u32,     // where they start in `coordinates`
 }
 
 @group(0) @binding(0) var<uniform> chunk: Chunk;
-// (fraction, whole) in metres: the grid's three axes end to end, or each point's coordinates.
+// (fraction, whole) in metres: the grid's three axes end to end, or each point's coordinates. Then any
+// states that the samples keep between launches: some devices bind only four buffers.
 @group(0) @binding(1) var<storage, read_write> coordinates: array<vec2<u32>>;
 @group(0) @binding(2) var<storage, read_write> output: array<f32>;
 
@@ -32,6 +34,17 @@ fn sample_position(sample: u32) -> Fixed {
         z = coordinates[at.z];
     }
     return Fixed(vec3(x.y, y.y, z.y), vec3(x.x, y.x, z.x));
+}
+
+fn state_of(sample: u32) -> vec4<f32> {
+    let at = chunk.states + 2u * sample;
+    return bitcast<vec4<f32>>(vec4(coordinates[at], coordinates[at + 1u]));
+}
+
+fn set_state(sample: u32, state: vec4<f32>) {
+    let at = chunk.states + 2u * sample;
+    coordinates[at] = bitcast<vec2<u32>>(state.xy);
+    coordinates[at + 1u] = bitcast<vec2<u32>>(state.zw);
 }
 
 fn write_pair(at: u32, values: vec2<f32>) {

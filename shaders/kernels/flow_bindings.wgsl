@@ -3,7 +3,7 @@
 override EVOLVES = true;
 
 // As in `src/flow/gpu.rs`.
-const MOST_DRIFTS = 576u;
+const MOST_DRIFTS = 504u;
 
 // Which of the times that the host has prepared.
 alias Moment = u32;

@@ -8,6 +8,8 @@ override MASK = false;
 override SOLIDS = false;
 override DEFLECTS = false; // solids, and a steady flow to turn
 override CURRENT = false;
+// Whether the first octaves are written out, so that their numbers are read from fixed places.
+override UNROLLED = false;
 
 struct Vortex {
     center: Fixed,   // m
@@ -222,12 +224,35 @@ fn deflected(position: Fixed, steady: vec3<f32>, swirl: f32) -> vec3<f32> {
     return ramp.x * steady + cross(ramp.yzw, mean + vec3(0.0, swirl, 0.0)) + shifting * (4.0 * square * square / ((1.0 + ramp.x) * (1.0 + square)));
 }
 
-fn flow_2d(position: Fixed, near: Near, moment: Moment) -> vec2<f32> {
-    var psi = vec3(0.0);
-    for (var index = 0u; index < OCTAVES; index++) {
-        let octave = octaves[index];
-        psi += octave.amplitude * vec3(1.0, octave.rate.xy) * perlin_drift_2d(octave_cell(octave, position), drift_at(moment, index, 0u));
+// One octave's potentials, then their curl. In 2D the first column is the potential and its gradient.
+fn curl_octave(index: u32, position: Fixed, moment: Moment) -> mat2x3<f32> {
+    if index + 1u > OCTAVES {
+        return mat2x3<f32>();
     }
+    let octave = octaves[index];
+    let cell = octave_cell(octave, position);
+    if !VOLUME {
+        return mat2x3(octave.amplitude * vec3(1.0, octave.rate.xy) * perlin_drift_2d(cell, drift_at(moment, index, 0u)), vec3(0.0));
+    }
+    let x = perlin_drift_3d(cell, drift_at(moment, index, 0u));
+    let y = perlin_drift_3d(cell, drift_at(moment, index, 1u));
+    let z = perlin_drift_3d(cell, drift_at(moment, index, 2u));
+    return octave.amplitude * mat2x3(vec3(x.x, y.x, z.x), curl_3d(octave.rate * x.yzw, octave.rate * y.yzw, octave.rate * z.yzw));
+}
+
+fn curl_octaves(position: Fixed, moment: Moment) -> mat2x3<f32> {
+    var sum = mat2x3<f32>();
+    if UNROLLED {
+        sum = curl_octave(0u, position, moment) + curl_octave(1u, position, moment) + curl_octave(2u, position, moment);
+    }
+    for (var index = select(0u, 3u, UNROLLED); (!UNROLLED || OCTAVES > 3u) && index < OCTAVES; index++) {
+        sum += curl_octave(index, position, moment);
+    }
+    return sum;
+}
+
+fn flow_2d(position: Fixed, near: Near, moment: Moment) -> vec2<f32> {
+    let psi = curl_octaves(position, moment)[0];
     var velocity = curl_2d(near.ramp.x * psi.yz + psi.x * near.ramp.yz) + flow.drift.xy + vortices_at(position).xy;
     if CURRENT {
         let cell = current_at(position);
@@ -237,19 +262,10 @@ fn flow_2d(position: Fixed, near: Near, moment: Moment) -> vec2<f32> {
 }
 
 fn flow_3d(position: Fixed, near: Near, moment: Moment) -> vec3<f32> {
-    var psi = vec3(0.0);
-    var curl = vec3(0.0);
-    for (var index = 0u; index < OCTAVES; index++) {
-        let octave = octaves[index];
-        let cell = octave_cell(octave, position);
-        let x = perlin_drift_3d(cell, drift_at(moment, index, 0u));
-        let y = perlin_drift_3d(cell, drift_at(moment, index, 1u));
-        let z = perlin_drift_3d(cell, drift_at(moment, index, 2u));
-        psi += octave.amplitude * vec3(x.x, y.x, z.x);
-        curl += octave.amplitude * curl_3d(octave.rate * x.yzw, octave.rate * y.yzw, octave.rate * z.yzw);
-    }
+    let turbulence = curl_octaves(position, moment);
+    var curl = turbulence[1];
     if SOLIDS {
-        curl = near.ramp.x * curl + cross(near.ramp.yzw, psi);
+        curl = near.ramp.x * curl + cross(near.ramp.yzw, turbulence[0]);
     }
     let swirl = vortices_at(position);
     var steady = flow.drift + vec3(swirl.x, 0.0, swirl.y);

@@ -1,4 +1,5 @@
 // The sea's surface at each sample: as a field, as vertices, as foam to remember, or as a query.
+// A sample's state is its vertex at rest, in m, and its foam at the last tick.
 
 // The time is folded into the phases, so all that is left to say is whether the velocity is wanted.
 alias SeaMoment = bool;
@@ -12,7 +13,7 @@ struct Patch {
 
 struct OceanParameters {
     patches: array<Patch, 4>,
-    cascades: u32,
+    rates: u32,         // where they start among the nodes
     gerstner: u32,
     crests: u32,
     gain: f32,          // of the cascades
@@ -24,13 +25,20 @@ struct OceanParameters {
 }
 
 @group(0) @binding(3) var<uniform> ocean: OceanParameters;
-@group(0) @binding(4) var<storage> waves: array<Sinusoid>;       // Gerstner waves, then crest layers
-@group(0) @binding(5) var<storage> nodes: array<vec4<f32>>;      // m
-@group(0) @binding(6) var<storage> node_rates: array<vec4<f32>>; // m/s; only queries fill them
-// Each sample's vertex at rest, in m, and its foam at the last tick.
-@group(0) @binding(7) var<storage, read_write> state: array<vec4<f32>>;
+@group(0) @binding(4) var<storage> waves: array<Sinusoid>; // Gerstner waves, then crest layers
+// Every cascade's, in m. Then the same in m/s, which only queries fill.
+@group(0) @binding(5) var<storage> nodes: array<vec4<f32>>;
+
+// Which kinds of layer the sea has.
+override GERSTNER = true;
+override CRESTS = true;
+override CASCADES = 4u;
 
 const ABSENT = 0xffffffffu;
+
+fn nodes_at(at: vec4<u32>) -> mat4x3<f32> {
+    return mat4x3(nodes[at.x].xyz, nodes[at.y].xyz, nodes[at.z].xyz, nodes[at.w].xyz);
+}
 
 fn cascade_jet(index: u32, rest: Fixed, with_velocity: bool) -> WaveJet {
     let cascade = ocean.patches[index];
@@ -41,13 +49,12 @@ fn cascade_jet(index: u32, rest: Fixed, with_velocity: bool) -> WaveJet {
     var jet = WaveJet();
     for (var tap = 0u; tap < 4u; tap++) {
         let at = cascade.first + ((place.whole.y + tap) & (cascade.side - 1u)) * cascade.side + columns;
-        let row = mat4x3(nodes[at.x].xyz, nodes[at.y].xyz, nodes[at.z].xyz, nodes[at.w].xyz) * across;
+        let row = nodes_at(at) * across;
         jet[0] += down[0][tap] * row[0];
         jet[1] += down[0][tap] * cascade.rate.x * row[1];
         jet[2] += down[1][tap] * cascade.rate.y * row[0];
         if with_velocity {
-            let rates = mat4x3(node_rates[at.x].xyz, node_rates[at.y].xyz, node_rates[at.z].xyz, node_rates[at.w].xyz);
-            jet[3] += down[0][tap] * (rates * across[0]);
+            jet[3] += down[0][tap] * (nodes_at(at + ocean.rates) * across[0]);
         }
     }
     return jet * ocean.gain;
@@ -55,27 +62,27 @@ fn cascade_jet(index: u32, rest: Fixed, with_velocity: bool) -> WaveJet {
 
 fn ocean_jet(rest: Fixed, with_velocity: bool) -> WaveJet {
     var jet = WaveJet();
-    for (var index = 0u; index < ocean.gerstner; index++) {
+    for (var index = 0u; GERSTNER && index < ocean.gerstner; index++) {
         jet += wave_gerstner(waves[index].shape, wave_phase(waves[index].phase, rest.whole.xy, rest.fraction.xy));
     }
-    for (var index = ocean.gerstner; index < ocean.gerstner + ocean.crests; index++) {
+    for (var index = ocean.gerstner; CRESTS && index < ocean.gerstner + ocean.crests; index++) {
         jet += wave_crest(waves[index].shape, wave_phase(waves[index].phase, rest.whole.xy, rest.fraction.xy));
     }
-    for (var index = 0u; index < ocean.cascades; index++) {
+    for (var index = 0u; CASCADES > 0u && index < CASCADES; index++) {
         jet += cascade_jet(index, rest, with_velocity);
     }
     return jet;
 }
 
 fn foam(sample: u32, jet: WaveJet) -> f32 {
-    return max(wave_foam(jet, ocean.foam_jacobian), state[sample].w - ocean.foam_fade);
+    return max(wave_foam(jet, ocean.foam_jacobian), state_of(sample).w - ocean.foam_fade);
 }
 
 @compute @workgroup_size(WORKGROUP)
 fn foam_tick(@builtin(global_invocation_id) id: vec3<u32>) {
     let sample = chunk.start + id.x;
     if sample < chunk.end {
-        state[sample].w = foam(sample, ocean_jet(sample_position(sample), false));
+        set_state(sample, vec4(state_of(sample).xyz, foam(sample, ocean_jet(sample_position(sample), false))));
     }
 }
 
@@ -96,7 +103,7 @@ fn vertices(@builtin(global_invocation_id) id: vec3<u32>) {
     if sample < chunk.end {
         let jet = ocean_jet(sample_position(sample), false);
         let at = sample * ocean.vertex.x + ocean.vertex.yzw;
-        write_triple(at.x, state[sample].xyz + jet[0]);
+        write_triple(at.x, state_of(sample).xyz + jet[0]);
         if ocean.vertex.z != ABSENT {
             write_triple(at.y, wave_normal(jet));
         }

@@ -1,13 +1,14 @@
 // Particles. They are the chunk's points, and steps move them in place. A launch covers one emitter's rows.
+// A sample's state is its velocity in m/s, and then its status.
 
 override INERTIAL = false;
 
-@group(0) @binding(12) var<storage, read_write> states: array<vec4<f32>>; // the velocity in m/s, then the status
 // For `aim`, the coordinates of the ocean's queries. Otherwise, their answers.
-@group(0) @binding(13) var<storage, read_write> water: array<u32>;
+@group(0) @binding(11) var<storage, read_write> water: array<u32>;
 
 fn load_body(sample: u32) -> Body {
-    return Body(sample_position(sample), states[sample].xyz, u32(states[sample].w));
+    let state = state_of(sample);
+    return Body(sample_position(sample), state.xyz, u32(state.w));
 }
 
 // From the world's axes to the particles', or back.
@@ -83,14 +84,14 @@ fn advance(@builtin(global_invocation_id) id: vec3<u32>) {
     coordinates[3u * sample] = vec2(body.position.fraction.x, body.position.whole.x);
     coordinates[3u * sample + 1u] = vec2(body.position.fraction.y, body.position.whole.y);
     coordinates[3u * sample + 2u] = vec2(body.position.fraction.z, body.position.whole.z);
-    states[sample] = vec4(body.velocity, f32(body.status));
+    set_state(sample, vec4(body.velocity, f32(body.status)));
 }
 
 @compute @workgroup_size(WORKGROUP)
 fn kick(@builtin(global_invocation_id) id: vec3<u32>) {
     let sample = chunk.start + id.x;
-    if sample < chunk.end && u32(states[sample].w) != GONE {
-        states[sample] = vec4(limited(states[sample].xyz + physics.kick), f32(AIRBORNE));
+    if sample < chunk.end && u32(state_of(sample).w) != GONE {
+        set_state(sample, vec4(limited(state_of(sample).xyz + physics.kick), f32(AIRBORNE)));
     }
 }
 

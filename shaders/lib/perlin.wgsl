@@ -33,12 +33,12 @@ fn perlin_cell(cell: vec3<u32>, fraction: vec3<f32>, period: vec3<u32>, salt: ve
     return PerlinCell(perlin_hash_axes(low, salt), perlin_hash_axes(high, salt), fraction);
 }
 
-// The hashes of a face's four corners, x fastest. `layer` is the z part, or 0 in 2D.
+// The hashes of a face's four corners, x fastest. `layer` is the z part, or 0 in 2D. They are
+// multiplied by an odd number before their top bits are used.
 fn perlin_hash_face(cell: PerlinCell, layer: u32) -> vec4<u32> {
     let x = vec4(cell.low.x, cell.high.x, cell.low.x, cell.high.x);
     let y = vec4(cell.low.y, cell.low.y, cell.high.y, cell.high.y);
-    let mixed = (x ^ y ^ vec4(layer)) * 0x7feb352du;
-    return (mixed ^ (mixed >> vec4(15u))) * 0x846ca68bu;
+    return x ^ y ^ vec4(layer);
 }
 
 fn perlin_fade(t: vec3<f32>) -> vec3<f32> {
@@ -67,22 +67,24 @@ fn perlin_cube(near_gradients: mat3x4<f32>, far_gradients: mat3x4<f32>, t: vec3<
     return mix(near, far, perlin_fade(t).z) + vec4(0.0, 0.0, 0.0, perlin_fade_slope(t).z * (far.x - near.x));
 }
 
-// Entry `shift / bits` of a table of signed numbers packed into a word, first entry on top.
-fn perlin_unpack(table: u32, shift: vec4<u32>, bits: u32) -> vec4<f32> {
-    return vec4<f32>(bitcast<vec4<i32>>(vec4(table) << shift) >> vec4(32u - bits));
+// Entry `shift / 2` of a table of signed two-bit numbers packed into a word, first entry on top.
+fn perlin_unpack(table: u32, shift: vec4<u32>) -> vec4<f32> {
+    return vec4<f32>(bitcast<vec4<i32>>(vec4(table) << shift) >> vec4(30u));
 }
 
 // Eight directions: (±7, ±3) and (±3, ±7).
 fn perlin_2d(cell: PerlinCell) -> vec3<f32> {
-    let shift = (perlin_hash_face(cell, 0u) >> vec4(29u)) * 4u;
-    let gradients = mat3x4(perlin_unpack(0x73d99d37u, shift, 4u), perlin_unpack(0x3773d99du, shift, 4u), vec4(0.0));
+    let mixed = perlin_hash_face(cell, 0u) * 0x846ca68bu;
+    let x = select(vec4(7.0), vec4(3.0), (mixed & vec4(0x400000u)) != vec4(0u));
+    let y = 10.0 - x;
+    let gradients = mat3x4(select(x, -x, mixed >= vec4(0x80000000u)), select(y, -y, (mixed & vec4(0x40000000u)) != vec4(0u)), vec4(0.0));
     return perlin_face(gradients, cell.fraction, 0.0).xyz * (1.0 / 5.0538);
 }
 
 // Twelve directions: a cube's edges.
 fn perlin_edges(hashes: vec4<u32>) -> mat3x4<f32> {
-    let shift = (((hashes >> vec4(8u)) * 12u) >> vec4(24u)) * 2u;
-    return mat3x4(perlin_unpack(0x77770000u, shift, 2u), perlin_unpack(0x5f007700u, shift, 2u), perlin_unpack(0x005f5f00u, shift, 2u));
+    let shift = ((((hashes * 0x846ca68bu) >> vec4(8u)) * 12u) >> vec4(24u)) * 2u;
+    return mat3x4(perlin_unpack(0x77770000u, shift), perlin_unpack(0x5f007700u, shift), perlin_unpack(0x005f5f00u, shift));
 }
 
 fn perlin_3d(cell: PerlinCell) -> vec4<f32> {
@@ -108,15 +110,15 @@ fn perlin_draw(hashes: vec4<u32>, multipliers: vec3<u32>, weight: f32) -> mat3x4
 
 fn perlin_drift_face(cell: PerlinCell, layer: u32, drift: PerlinDrift) -> mat3x4<f32> {
     let hashes = perlin_hash_face(cell, layer);
-    return perlin_draw(hashes, drift.before, drift.before_weight * 0x1p-31f)
-        + perlin_draw(hashes, drift.after, drift.after_weight * 0x1p-31f);
+    return perlin_draw(hashes, drift.before, drift.before_weight)
+        + perlin_draw(hashes, drift.after, drift.after_weight);
 }
 
 fn perlin_drift_2d(cell: PerlinCell, drift: PerlinDrift) -> vec3<f32> {
     let gradients = perlin_drift_face(cell, 0u, drift);
-    return perlin_face(mat3x4(gradients[0], gradients[1], vec4(0.0)), cell.fraction, 0.0).xyz;
+    return perlin_face(mat3x4(gradients[0], gradients[1], vec4(0.0)), cell.fraction, 0.0).xyz * 0x1p-31f;
 }
 
 fn perlin_drift_3d(cell: PerlinCell, drift: PerlinDrift) -> vec4<f32> {
-    return perlin_cube(perlin_drift_face(cell, cell.low.z, drift), perlin_drift_face(cell, cell.high.z, drift), cell.fraction);
+    return perlin_cube(perlin_drift_face(cell, cell.low.z, drift), perlin_drift_face(cell, cell.high.z, drift), cell.fraction) * 0x1p-31f;
 }

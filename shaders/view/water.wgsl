@@ -22,8 +22,8 @@ fn ripple_at(uv: vec2<f32>) -> vec3<f32> {
 }
 
 fn moving_water(place: vec2<f32>, velocity: vec2<f32>, foam: f32, stagger: f32) -> vec3<f32> {
-    let tile = max(view.extent.x, view.extent.y) / 4.0;
-    let phases = flow_map_phases(place / tile, 0.14 * velocity, view.time, 1.6, stagger);
+    let tile = max(view.extent.x, view.extent.y) / 2.0;
+    let phases = flow_map_phases(place / tile, 0.08 * velocity, view.time, 1.6, stagger);
     // Dividing keeps the contrast steady through the cross-fade.
     let ripple = mix(ripple_at(phases.first), ripple_at(phases.second), phases.blend) / length(vec2(phases.blend, 1.0 - phases.blend));
     let body = mix(vec3(0.05, 0.25, 0.40), vec3(0.10, 0.45, 0.56), sqrt(min(length(velocity), 1.0)));

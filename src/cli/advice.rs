@@ -73,7 +73,7 @@ fn as_data(engine: Engine) -> &'static str {
 fn as_flow_map(engine: Engine, max_speed: f64) -> String {
     let in_units = max_speed * engine.axes([false; 3]).unit;
     match engine {
-        Engine::Threejs => format!("give it to Water2 as flowMap; full scale is {max_speed:.4} m/s"),
+        Engine::Threejs => format!("give it to Water2Mesh as flowMap; full scale is {max_speed:.4} m/s"),
         Engine::Bevy => format!("the velocity along x and z is (2 * rg - 1) * {max_speed:.4} m/s"),
         Engine::Godot => {
             format!("blue is foam and alpha is phase noise, as in Waterways; full scale is {max_speed:.4} m/s")

@@ -56,6 +56,9 @@ impl<'a> Bake<'a> {
     pub(super) fn new(args: &'a BakeArgs, default: &str) -> Result<Self> {
         check::time(args.time.unwrap_or(0.0)).map_err(as_flag)?;
         check::within("--fps", args.fps.unwrap_or(1.0), 1e-3..=1e6)?;
+        let last = f64::from(args.frames.map_or(0, |frames| frames - 1)) / args.fps.unwrap_or(30.0);
+        check::time(args.time.unwrap_or(0.0) + last)
+            .map_err(|error| Error::input("--frames", format!("the last one's {error}")))?;
         if let Some(threads) = args.threads {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads as usize).build_global();
             pool.map_err(|error| Error::Resources(format!("cannot start threads: {error}")))?;

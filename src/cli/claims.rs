@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::formats::extension;
-use crate::formats::staged::folder_of;
+use crate::formats::staged::{Staged, folder_of};
+use crate::formats::{extension, sidecar};
 use crate::{Error, Result, check};
 
 pub(super) const TEXTURE_FORMATS: &[&str] = &["png", "exr", "ktx2", "dds", "npy"];
@@ -24,7 +24,9 @@ impl Claims {
         check::that(extensions.contains(&extension(path).as_str()), &name, format_args!("must end in {list} here"))?;
         let place = self.unclaimed(path)?;
         self.0.push(place);
-        Ok(())
+        self.unclaimed(&sidecar::path_for(path))?;
+        // An empty trial, so that a folder that cannot be written is found before the work.
+        Staged::with(path, |_| Ok(())).map(drop)
     }
 
     /// Where `path` really is, unless it is taken.

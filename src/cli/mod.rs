@@ -21,7 +21,7 @@ mod verify;
 #[cfg(feature = "view")]
 mod view;
 
-use std::io::Write;
+use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
 use args::Command;
@@ -32,6 +32,14 @@ use crate::{Error, Result};
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
+    let show_panic = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if !crate::error::IS_CONTAINED.get() {
+            show_panic(panic);
+        }
+    }));
+    // It is refused where the signal is already ignored, as under nohup, and that choice stands.
+    let _ = ctrlc::try_set_handler(|| quit(130, "interrupted; unfinished files were discarded"));
     match run(Command::parse()) {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::FAILURE,
@@ -68,7 +76,19 @@ fn run(command: Command) -> Result<bool> {
 
 /// A line of the answer. A reader that has closed the pipe is no failure.
 fn say(line: impl std::fmt::Display) {
-    let _ = writeln!(std::io::stdout(), "{line}");
+    match writeln!(std::io::stdout(), "{line}") {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            quit(1, format_args!("error: cannot write the answer: {error}"))
+        }
+        _ => {}
+    }
+}
+
+/// Ends the process from any thread.
+fn quit(status: i32, message: impl std::fmt::Display) -> ! {
+    crate::formats::staged::abandon_all();
+    tell(message);
+    std::process::exit(status)
 }
 
 /// A message about the work.

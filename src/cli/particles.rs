@@ -11,6 +11,7 @@ use super::{busy, flow, progress};
 use crate::formats::engine::Axes;
 use crate::formats::legend::Scale;
 use crate::formats::{extension, ply};
+use crate::particles::clock::check_steps;
 use crate::{Emitter, Particles, Result, check, preview};
 
 /// Seconds to run, unless the arguments say.
@@ -33,6 +34,9 @@ pub(super) fn run(args: &BakeArgs) -> Result<()> {
     // A range of frames has the rows of the whole.
     let spec =
         spec.ending_by(Timeline { first: 0, ..timeline }.time(args.frames.map_or(0, |frames| frames as usize - 1)));
+    if spec.step > 0.0 {
+        check_steps(if args.frames.is_some() { "--frames" } else { "--time" }, end / spec.step)?;
+    }
     let alive = |it: &Emitter| it.rate.map_or(it.count as f64, |rate| rate * it.lifetime.unwrap_or(end).min(end));
     let backend =
         bake.backend(spec.emitter.iter().map(alive).sum::<f64>() * end / spec.step * 2.0 * flow::cost(recipe))?;

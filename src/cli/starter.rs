@@ -24,6 +24,7 @@ pub(super) fn new(kind: Kind, path: Option<PathBuf>) -> Result<()> {
     let path = path.unwrap_or_else(|| name.into());
     Claims::default().claim(&path, &["toml"])?;
     check::that(!path.exists(), &path.display().to_string(), "is already there; choose another name with -o")?;
+    Claims::default().claim(&path.with_file_name(SCHEMA_NAME), &["json"])?;
     let own_name = path.file_name().unwrap_or_default().to_string_lossy().replace(char::is_control, " ");
     // Editors that use Taplo, such as VS Code with Even Better TOML, read this first line.
     write(&path, &format!("#:schema ./{SCHEMA_NAME}\n{}", text.replace(name, &own_name)))?;

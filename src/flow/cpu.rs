@@ -1,6 +1,7 @@
 //! Flow in SIMD. The WGSL twin is `shaders/kernels/flow_field.wgsl`.
 
-use super::cpu_curl::{CurlGrid, CurlStrip, curl_at_points};
+use super::cpu_curl::{Workspace, curl_at_points};
+use super::cpu_curl_grid::{CurlGrid, CurlStrip};
 use super::current::Current;
 use super::lookup::interpolate;
 use super::solids::Solids;
@@ -14,10 +15,14 @@ pub(crate) struct Scratch {
     /// The obstacles, as of the last look.
     pub near: Near,
     psi: [Lanes; 3],
+    /// Made on first use, since a grid needs none.
+    room: Option<Box<Workspace>>,
 }
 
-impl Scratch {
-    pub(crate) const NEW: Self = Self { near: Near::ZERO, psi: [Lanes::ZERO; 3] };
+impl Default for Scratch {
+    fn default() -> Self {
+        Self { near: Near::ZERO, psi: [Lanes::ZERO; 3], room: None }
+    }
 }
 
 pub(super) struct FlowStrip<const D: usize> {
@@ -28,11 +33,12 @@ pub(super) struct FlowStrip<const D: usize> {
 
 impl<const D: usize> Kernel<D> for CurlGrid<'_> {
     type Strip = FlowStrip<D>;
+    type Scratch = Scratch;
 
     fn strip(&self, level: Level, columns: &Batch) -> Self::Strip {
         let mut points = columns.clone();
         points.place(level, &self.moment.scene.grid);
-        FlowStrip { curl: self.strip(level, &points), points, scratch: Scratch::NEW }
+        FlowStrip { curl: self.strip(level, &points), points, scratch: Scratch::default() }
     }
 
     fn row(&self, level: Level, FlowStrip { points, curl, scratch }: &mut Self::Strip, row: Row, out: &mut [Lanes; D]) {
@@ -46,8 +52,19 @@ impl<const D: usize> Kernel<D> for CurlGrid<'_> {
         }
     }
 
-    fn points(&self, level: Level, points: &mut Batch, _: usize, out: &mut [Lanes; D]) {
-        velocity(level, self.moment, points, &mut { Scratch::NEW }, out);
+    fn rows(
+        &self,
+        level: Level,
+        strip: &mut Self::Strip,
+        first: Row,
+        planes: &mut [Lanes; D],
+        out: &mut [&mut [[f32; D]; BATCH]],
+    ) -> usize {
+        if self.moment.scene.is_curl_alone() { self.rows(level, &mut strip.curl, first, planes, out) } else { 0 }
+    }
+
+    fn points(&self, level: Level, scratch: &mut Scratch, points: &mut Batch, _: usize, out: &mut [Lanes; D]) {
+        velocity(level, self.moment, points, scratch, out);
     }
 }
 
@@ -56,12 +73,12 @@ pub(crate) fn velocity(
     level: Level,
     moment: &Moment,
     points: &mut Batch,
-    Scratch { near, psi }: &mut Scratch,
+    Scratch { near, psi, room }: &mut Scratch,
     out: &mut [Lanes],
 ) {
     points.place(level, &moment.scene.grid);
     *psi = [Lanes::ZERO; 3];
-    curl_at_points(level, moment, points, psi, out);
+    curl_at_points(level, moment, points, room.get_or_insert_default(), psi, out);
     if !moment.scene.is_curl_alone() {
         add_the_rest(level, moment.scene, points, psi, near, out);
     }

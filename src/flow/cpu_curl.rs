@@ -1,151 +1,177 @@
-//! Curl noise in SIMD, before any wall has turned it.
+//! Curl noise in SIMD at scattered points, before any wall has turned it.
 
 use super::Moment;
 use super::turbulence::Drift;
 use crate::noise::cpu::{Cell, Gradients};
-use crate::noise::cpu_grid::{OctaveGrid, OctaveStrip, sum_row};
-use crate::noise::lattice::Lattice;
+use crate::noise::cpu_axis::{Axes, Weights};
 use crate::simd::*;
 
 /// A gradient's parts are drawn as 32-bit integers.
-const DRAW_SCALE: f64 = 1.0 / (1u64 << 31) as f64;
+pub(super) const DRAW_SCALE: f64 = 1.0 / (1u64 << 31) as f64;
 
 /// A [`Drift`] as gradients. Unless `BOTH`, the second draw has no weight and is skipped.
 #[derive(Clone, Copy)]
-struct Drawn<'a, const BOTH: bool>(&'a Drift);
+pub(super) struct Drawn<const BOTH: bool> {
+    multipliers: [[u32; 3]; 2],
+    weights: [f32; 2],
+}
 
-impl<const BOTH: bool> Gradients for Drawn<'_, BOTH> {
+impl<const BOTH: bool> Drawn<BOTH> {
+    pub(super) fn new(drift: &Drift) -> Self {
+        Self { multipliers: drift.multipliers, weights: drift.weights.map(|weight| weight as f32) }
+    }
+}
+
+impl<const BOTH: bool> Gradients for Drawn<BOTH> {
     #[inline(always)]
     fn at<S: Simd, const D: usize>(self, simd: S, hash: U<S>) -> [F<S>; D] {
-        let Drift { multipliers, weights } = self.0;
         let mut gradient = [splat(simd, 0.0); D];
         for axis in 0..D {
-            gradient[axis] = (hash * multipliers[0][axis]).cast_signed().to_float();
+            gradient[axis] = (hash * self.multipliers[0][axis]).cast_signed().to_float();
             if BOTH {
-                let later: F<S> = (hash * multipliers[1][axis]).cast_signed().to_float();
-                gradient[axis] = later.mul_add(weights[1] as f32, gradient[axis] * weights[0] as f32);
+                let later: F<S> = (hash * self.multipliers[1][axis]).cast_signed().to_float();
+                gradient[axis] = later.mul_add(self.weights[1], gradient[axis] * self.weights[0]);
             }
         }
         gradient
     }
 }
 
-/// Overwrites `out` with the curl at `points`. It adds the potentials to `psi`.
-pub(super) fn curl_at_points(level: Level, moment: &Moment, points: &Batch, psi: &mut [Lanes; 3], out: &mut [Lanes]) {
-    out.fill(Lanes::ZERO);
-    for (octave, drifts) in moment.scene.octaves.iter().zip(&moment.drifts) {
-        let is_plain = octave.lattice.is_plain_within(points.farthest);
-        let add = match (out.len(), drifts[0].weights[1] != 0.0, is_plain) {
-            (2, false, true) => curl_2d::<false, false>,
-            (2, true, true) => curl_2d::<true, false>,
-            (2, ..) => curl_2d::<true, true>,
-            (_, false, true) => curl_3d::<false, false>,
-            (_, true, true) => curl_3d::<true, false>,
-            _ => curl_3d::<true, true>,
-        };
-        add(level, &octave.lattice.clone(), drifts, points, psi, out);
+/// A batch in one octave's cells.
+pub(super) struct Workspace {
+    located: [Axes; 3],
+    weights: [Weights; 3],
+}
+
+impl Default for Workspace {
+    fn default() -> Self {
+        Self { located: Default::default(), weights: [[[Lanes::ZERO; 4]; 2]; 3] }
     }
 }
 
-fn curl_2d<const BOTH: bool, const ANY: bool>(
+/// Overwrites `out` with the curl at `points`. It adds the potentials to `psi`.
+pub(super) fn curl_at_points(
     level: Level,
-    lattice: &Lattice,
-    drifts: &[Drift; 3],
+    moment: &Moment,
     points: &Batch,
+    room: &mut Workspace,
     psi: &mut [Lanes; 3],
     out: &mut [Lanes],
 ) {
-    let (amplitude, out) = (lattice.amplitude * DRAW_SCALE, &mut out[..2]);
-    let rates = (lattice.rate * amplitude).as_vec3();
-    dispatch!(level, simd => for at in vectors(simd, points.len) {
-        let jet = Cell::<_, 2>::new::<ANY>(simd, lattice, points, at).perlin(simd, Drawn::<BOTH>(&drifts[0]));
-        psi[0].add_scaled(simd, at, jet.value, amplitude as f32);
-        out[0].add_scaled(simd, at, jet.gradient[1], rates.y);
-        out[1].add_scaled(simd, at, jet.gradient[0], -rates.x);
-    });
+    out.fill(Lanes::ZERO);
+    Axes::load(&mut room.located[..out.len()], level, points);
+    match out {
+        [x, y] => curl_2d(level, moment, points, room, &mut psi[0], [x, y]),
+        [x, y, z] => curl_3d(level, moment, points, room, psi, [x, y, z]),
+        _ => unreachable!("a grid has two dimensions or three"),
+    }
+}
+
+fn curl_2d(
+    level: Level,
+    moment: &Moment,
+    points: &Batch,
+    room: &mut Workspace,
+    psi: &mut Lanes,
+    [x, y]: [&mut Lanes; 2],
+) {
+    let located = room.located.first_chunk_mut().expect("three axes");
+    for (octave, [drift, ..]) in moment.scene.octaves.iter().zip(&moment.drifts) {
+        Axes::locate(located, level, &octave.lattice, points);
+        let scales = (octave.lattice.rate.with_z(1.0) * octave.lattice.amplitude * DRAW_SCALE).as_vec3();
+        let sums = Sums { len: points.len, scales: [scales.y, -scales.x, scales.z], lanes: [x, y, psi] };
+        if drift.weights[1] == 0.0 {
+            sums.add_plane(level, located, Drawn::<false>::new(drift));
+        } else {
+            sums.add_plane(level, located, Drawn::<true>::new(drift));
+        }
+    }
 }
 
 /// One hash a corner feeds all three potentials.
-fn curl_3d<const BOTH: bool, const ANY: bool>(
+fn curl_3d(
     level: Level,
-    lattice: &Lattice,
-    drifts: &[Drift; 3],
+    moment: &Moment,
     points: &Batch,
+    room: &mut Workspace,
     psi: &mut [Lanes; 3],
-    out: &mut [Lanes],
+    mut out: [&mut Lanes; 3],
 ) {
-    let (amplitude, out) = (lattice.amplitude * DRAW_SCALE, &mut out[..3]);
-    let rates = (lattice.rate * amplitude).as_vec3();
-    dispatch!(level, simd => for at in vectors(simd, points.len) {
-        let cell = Cell::<_, 3>::new::<ANY>(simd, lattice, points, at);
-        // Written out, so that each potential's unused derivative is never computed.
-        let x = cell.perlin(simd, Drawn::<BOTH>(&drifts[0]));
-        psi[0].add_scaled(simd, at, x.value, amplitude as f32);
-        out[1].add_scaled(simd, at, x.gradient[2], rates.z);
-        out[2].add_scaled(simd, at, x.gradient[1], -rates.y);
-        let y = cell.perlin(simd, Drawn::<BOTH>(&drifts[1]));
-        psi[1].add_scaled(simd, at, y.value, amplitude as f32);
-        out[2].add_scaled(simd, at, y.gradient[0], rates.x);
-        out[0].add_scaled(simd, at, y.gradient[2], -rates.z);
-        let z = cell.perlin(simd, Drawn::<BOTH>(&drifts[2]));
-        psi[2].add_scaled(simd, at, z.value, amplitude as f32);
-        out[0].add_scaled(simd, at, z.gradient[1], rates.y);
-        out[1].add_scaled(simd, at, z.gradient[0], -rates.x);
-    });
-}
-
-/// A moment's octaves over the rows and the slices of a grid.
-pub(super) struct CurlGrid<'a> {
-    pub moment: &'a Moment<'a>,
-    octaves: Vec<OctaveGrid<'a>>,
-}
-
-/// Each potential's octaves along a strip.
-pub(super) type CurlStrip<const D: usize> = Vec<Vec<OctaveStrip<D, D>>>;
-
-impl<'a> CurlGrid<'a> {
-    /// Scattered points have no `axes`.
-    pub(super) fn new(moment: &'a Moment, axes: Option<&[Vec<f64>; 3]>) -> Self {
-        let (lattices, grid) = (moment.scene.octaves.iter().map(|octave| &octave.lattice), &moment.scene.grid);
-        let octaves = lattices.filter_map(|it| Some(OctaveGrid::new(it, it.amplitude * DRAW_SCALE, grid, axes?)));
-        Self { moment, octaves: octaves.collect() }
-    }
-
-    pub(super) fn strip<const D: usize>(&self, level: Level, columns: &Batch) -> CurlStrip<D> {
-        let octaves = |_| self.octaves.iter().map(|octave| OctaveStrip::new(level, octave, columns)).collect();
-        (0..self.moment.scene.potentials()).map(octaves).collect()
-    }
-
-    /// Overwrites `out` and, if there are obstacles, `psi`.
-    pub(super) fn row<const D: usize>(
-        &self,
-        level: Level,
-        strip: &mut CurlStrip<D>,
-        row: Row,
-        psi: &mut [Lanes; 3],
-        out: &mut [Lanes; D],
-    ) {
-        for (potential, strips) in strip.iter_mut().enumerate() {
-            for ((strip, octave), drifts) in strips.iter_mut().zip(&self.octaves).zip(&self.moment.drifts) {
-                strip.enter(level, octave, Drawn::<true>(&drifts[potential]), row);
+    let Workspace { located, weights } = room;
+    for (octave, drifts) in moment.scene.octaves.iter().zip(&moment.drifts) {
+        Axes::locate(located, level, &octave.lattice, points);
+        weights.iter_mut().zip(&*located).for_each(|(weights, axes)| axes.weigh(level, points.len, weights));
+        let amplitude = octave.lattice.amplitude * DRAW_SCALE;
+        let rates = (octave.lattice.rate * amplitude).as_vec3();
+        for (part, (drift, psi)) in drifts.iter().zip(&mut *psi).enumerate() {
+            let order @ [_, next, last] = [part, (part + 1) % 3, (part + 2) % 3];
+            let [gains, loses] = out.get_disjoint_mut([next, last]).expect("different axes");
+            let sums = Sums {
+                len: points.len,
+                scales: [rates[last], -rates[next], amplitude as f32],
+                lanes: [gains, loses, psi],
+            };
+            let axes = order.map(|axis| (&located[axis].hashes, &weights[axis]));
+            let drift = &Drift { multipliers: drift.multipliers.map(|draw| order.map(|axis| draw[axis])), ..*drift };
+            if drift.weights[1] == 0.0 {
+                sums.add_volume(level, axes, Drawn::<false>::new(drift));
+            } else {
+                sums.add_volume(level, axes, Drawn::<true>::new(drift));
             }
         }
-        let mut lost = Lanes::ZERO;
+    }
+}
+
+/// Where a potential's derivatives along its last axis and the one before are added, and then its value.
+struct Sums<'a> {
+    len: usize,
+    scales: [f32; 3],
+    lanes: [&'a mut Lanes; 3],
+}
+
+impl Sums<'_> {
+    fn add_plane(self, level: Level, located: &[Axes; 2], drawn: impl Gradients) {
         dispatch!(level, simd => {
-            for axis in 0..D {
-                let (next, last) = ((axis + 1) % 3, (axis + 2) % 3);
-                // A 2D potential is the z part of a 3D one, whose other two are zero.
-                let potential = |part: usize| if D == 3 { &strip[part][..] } else if part == 2 { &strip[0][..] } else { &[] };
-                sum_row(simd, potential(last), 1 + next, &mut out[axis]);
-                if !potential(next).is_empty() {
-                    sum_row(simd, potential(next), 1 + last, &mut lost);
-                    for at in vectors(simd, BATCH) {
-                        out[axis].add(simd, at, -lost.get(simd, at));
+            let (Self { len, scales, lanes }, drawn) = (self, drawn);
+            for at in vectors(simd, len) {
+                let jet = Cell::new(simd, located, at).perlin(simd, drawn);
+                lanes[0].add_scaled(simd, at, jet.gradient[1], scales[0]);
+                lanes[1].add_scaled(simd, at, jet.gradient[0], scales[1]);
+                lanes[2].add_scaled(simd, at, jet.value, scales[2]);
+            }
+        });
+    }
+
+    /// The potential points along the first of `axes`, so its derivative that way is never needed. Noise
+    /// separates, as on a grid, and summing an axis at a time keeps few enough values to stay in registers.
+    fn add_volume(self, level: Level, axes: [(&[Lanes<u32>; 2], &Weights); 3], drawn: impl Gradients) {
+        dispatch!(level, simd => {
+            let (Self { len, scales, lanes }, drawn) = (self, drawn);
+            let [(own_hashes, [own, _]), (next_hashes, next), (last_hashes, last)] = axes;
+            for face in 0..2 {
+                for at in vectors(simd, len) {
+                    // On the face, and its rise along the last axis. Then their derivatives along the next.
+                    let mut sums = [[splat(simd, -0.0); 2]; 2];
+                    for edge in 0..2 {
+                        let hash = last_hashes[face].get(simd, at) ^ next_hashes[edge].get(simd, at);
+                        let near = drawn.at::<_, 3>(simd, hash ^ own_hashes[0].get(simd, at));
+                        let mut line = drawn.at::<_, 3>(simd, hash ^ own_hashes[1].get(simd, at));
+                        for part in 0..3 {
+                            let term = usize::from(part == 0);
+                            line[part] = line[part].mul_add(own[2 + term].get(simd, at), near[part] * own[term].get(simd, at));
+                        }
+                        for order in 0..2 {
+                            let (of_value, of_rise) = (next[order][2 * edge].get(simd, at), next[order][2 * edge + 1].get(simd, at));
+                            sums[order][0] = line[1].mul_add(of_rise, line[0].mul_add(of_value, sums[order][0]));
+                            sums[order][1] = line[2].mul_add(of_value, sums[order][1]);
+                        }
+                    }
+                    for (sum, [along_next, along_last]) in [[0, 1], [1, 0], [0, 0]].into_iter().enumerate() {
+                        let ([value, rise], weights) = (sums[along_next], &last[along_last]);
+                        let total = value.mul_add(weights[2 * face].get(simd, at), rise * weights[2 * face + 1].get(simd, at));
+                        lanes[sum].add_scaled(simd, at, total, scales[sum]);
                     }
                 }
-            }
-            for (psi, strips) in psi.iter_mut().zip(&*strip).take_while(|_| self.moment.scene.has_obstacles()) {
-                sum_row(simd, strips, 0, psi);
             }
         });
     }

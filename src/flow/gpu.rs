@@ -25,7 +25,8 @@ pub(crate) static SHADER: Shader = shader!(
     "kernels/flow"
 );
 
-/// As in `shaders/kernels/flow_bindings.wgsl`: three moments of the most octaves, in a volume.
+/// As in `shaders/kernels/flow_bindings.wgsl`: three moments of the most octaves, in a volume. They fit the
+/// 16 KiB that any device binds as a uniform.
 const MOST_DRIFTS: usize = 9 * MOST_LATTICES;
 
 shader_struct!(PerlinDrift { before: [u32; 3], before_weight: f32, after: [u32; 3], after_weight: f32 });
@@ -112,7 +113,11 @@ pub(crate) struct Uploaded {
 
 impl Uploaded {
     pub(crate) fn new(gpu: &Gpu, scene: &Scene) -> Result<Self> {
-        let Tables { parameters, scenery, octaves, constants } = Tables::new(scene);
+        Self::with_tables(gpu, scene, Tables::new(scene))
+    }
+
+    pub(crate) fn with_tables(gpu: &Gpu, scene: &Scene, tables: Tables) -> Result<Self> {
+        let Tables { parameters, scenery, octaves, constants } = tables;
         let cells = scene.current.as_ref().map_or(&[][..], |current| &current.cells.texels);
         let bindings = vec![
             Binding::uniform(&parameters),
@@ -137,7 +142,7 @@ impl Uploaded {
 
     pub(super) fn velocity_job(&self, moment: &Moment) -> Job {
         Job::new(
-            Entry::new(SHADER, "sample_flow", &self.constants),
+            Entry::new(SHADER, "sample_flow", &[&self.constants[..], &[("UNROLLED", 1)]].concat()),
             self.bindings(std::slice::from_ref(moment)),
             self.work,
         )

@@ -4,6 +4,7 @@
 pub(crate) mod calibration;
 pub(crate) mod cpu;
 mod cpu_curl;
+mod cpu_curl_grid;
 pub(crate) mod current;
 #[cfg(feature = "gpu")]
 pub(crate) mod gpu;
@@ -38,6 +39,8 @@ use crate::{Backend, Cpu, Field, Grid, Result, Samples, check};
 
 /// A vortex ends this many radii from its centre.
 const VORTEX_REACH: f64 = 3.0;
+/// With their images on a tile. Each is weighed against all the others, for the full scale.
+const MOST_VORTICES: usize = 4096;
 /// Turbulence passes this many times its root mean square speed in about 0.3% of open water.
 const GUST: f64 = 2.4;
 
@@ -182,12 +185,15 @@ impl Scene {
             check::that(grid.dimensions() == 3 || velocity.z == 0.0, "velocity", "has a z, but the grid is 2D")?;
             Ok(velocity)
         })?;
+        let vortices = check::each("vortex", &spec.vortex, |vortex| vortex_images(vortex, grid))?.concat();
+        let problem = format_args!("has {} in all; the most is {MOST_VORTICES}", vortices.len());
+        check::that(vortices.len() <= MOST_VORTICES, "vortex", problem)?;
         let scene = Self {
             grid: *grid,
             seed,
             octaves: CurlOctave::all(&spec.curl, grid, seed)?,
             uniform: drifts.into_iter().sum(),
-            vortices: check::each("vortex", &spec.vortex, |vortex| vortex_images(vortex, grid))?.concat(),
+            vortices,
             walls: None,
             solids: None,
             current: None,
@@ -283,7 +289,7 @@ impl Formula for Moment<'_> {
     }
 
     fn cpu(&self, cpu: &Cpu, samples: &Samples, out: &mut [f32]) -> Span {
-        let kernel = cpu_curl::CurlGrid::new(self, samples.axes());
+        let kernel = cpu_curl_grid::CurlGrid::new(self, samples.axes());
         if self.channels() == 2 { cpu.fill::<2>(&kernel, samples, out) } else { cpu.fill::<3>(&kernel, samples, out) }
     }
 

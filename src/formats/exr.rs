@@ -8,8 +8,8 @@ use exr::meta::BlockDescription;
 use exr::meta::header::Header;
 use exr::prelude::*;
 
-use super::staged::Staged;
-use super::unreadable;
+use super::raster::check_size;
+use super::staged::{Cause, Staged};
 use crate::Field;
 
 /// `bands` are runs of rows. One channel is written as grey, and seven as the sea's surface.
@@ -59,13 +59,16 @@ pub(super) fn stage(
 }
 
 /// The first layer, as RGBA.
-pub(super) fn read(path: &Path) -> crate::Result<Field> {
-    let layer = read_first_flat_layer_from_file(path).map_err(unreadable(path))?.layer_data;
+pub(super) fn read(path: &Path) -> std::result::Result<Field, Cause> {
+    for header in MetaData::read_from_file(path, false)?.headers {
+        check_size(path, [header.layer_size.width(), header.layer_size.height()], header.channels.list.len())?;
+    }
+    let layer = read_first_flat_layer_from_file(path)?.layer_data;
     let channels = &layer.channel_data.list;
     let named = |name: &str| channels.iter().find(|channel| channel.name.to_string().rsplit('.').next() == Some(name));
     let grey = named("Y").or(channels.first().filter(|_| channels.len() == 1));
     let sources = [named("R").or(grey), named("G").or(grey), named("B").or(grey), named("A")];
-    crate::check::that(sources[0].is_some(), &path.display().to_string(), "has no R or Y channel")?;
+    sources[0].ok_or("has no R or Y channel")?;
     let pixel = |index| {
         [0, 1, 2, 3].map(|at| {
             sources[at].map_or(f32::from(at == 3), |channel| channel.sample_data.value_by_flat_index(index).to_f32())

@@ -96,7 +96,7 @@ impl Legend {
         };
         keys["size"] = json!(size);
         let sidecar = sidecar::stage(path, self.describe(&plan, size.len(), keys))?;
-        file.commit().and_then(|()| sidecar.commit())
+        Staged::commit_together([file, sidecar])
     }
 
     fn image(&self, path: &Path, plan: &Plan, size: [usize; 2], texels: impl Iterator<Item = Field>) -> Result<Staged> {
@@ -124,7 +124,10 @@ impl Legend {
         let unit = if plan.container == Container::Fga { plan.axes.unit as f32 } else { 1.0 };
         let stored = |world: Vec3| {
             // Flipping comes before rounding, so that zero is 128 either way.
-            let share = full_scale_share(plan.axes.vector(world), max_speed);
+            let share = match plan.container {
+                Container::Exr => (plan.axes.vector(world) / max_speed as f32).clamp_length_max(1.0),
+                _ => full_scale_share(plan.axes.vector(world), max_speed),
+            };
             (if plan.is_raw { plan.axes.vector(world) * unit } else { 0.5 + share / 2.0 }, share)
         };
         let ground = |sample: &[f32]| Vec2::from_slice(sample).extend(0.0);

@@ -9,6 +9,7 @@ mod fga;
 #[cfg(feature = "cli")]
 pub(crate) mod gif;
 pub(crate) mod gltf;
+mod gltf_scene;
 mod ktx2;
 pub(crate) mod legend;
 pub(crate) mod npy;
@@ -26,13 +27,15 @@ use std::path::Path;
 
 pub use self::encoding::Encoding;
 pub use self::engine::Engine;
-pub use self::gltf::{read_mesh, write_mesh_animation};
+pub use self::gltf::write_mesh_animation;
+pub use self::gltf_scene::read_mesh;
 pub use self::legend::write_flow_map;
 pub use self::npy::write_npy;
 pub use self::pixels::PixelFormat;
 pub use self::raster::{read_height_map, read_mask};
 pub use self::stored::{Decoding, read_flow_map};
-use crate::Error;
+use crate::error::contained;
+use crate::{Error, Result};
 
 /// The engine that files with this extension are always for.
 pub(crate) fn implied_engine(extension: &str) -> Option<Engine> {
@@ -51,4 +54,9 @@ pub(crate) fn extension(path: &Path) -> String {
 /// Turns a reader's failure into bad input that names the file.
 pub(crate) fn unreadable<E: ToString>(path: &Path) -> impl Fn(E) -> Error {
     move |cause| Error::input(path.display(), cause)
+}
+
+/// Runs a reader whose library may panic over a damaged file.
+fn unless_damaged<T>(path: &Path, read: impl FnOnce() -> Result<T>) -> Result<T> {
+    contained(read).map_err(|cause| unreadable(path)(format!("is damaged: {cause}")))?
 }

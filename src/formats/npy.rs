@@ -37,12 +37,12 @@ pub(crate) fn write_bands(path: &Path, shape: &[usize], bands: impl Iterator<Ite
 /// The shape, and the values in C order.
 pub(crate) fn read(path: &Path) -> Result<(Vec<usize>, Vec<f64>)> {
     let bytes = std::fs::read(path).map_err(unreadable(path))?;
+    check_header(&bytes).map_err(unreadable(path))?;
     let file = npyz::NpyFile::new(&bytes[..])
         .map_err(|cause| unreadable(path)(format!("is not a NumPy .npy file: {cause}")))?;
     let to_usize = |sides: &[u64]| sides.iter().map(|&side| side as usize).collect::<Vec<_>>();
     let (shape, strides, kind) = (to_usize(file.shape()), to_usize(file.strides()), file.dtype().descr());
     let stored: std::io::Result<Vec<f64>> = match kind.trim_matches(['\'', '<', '>', '=']) {
-        _ if file.len() > bytes.len() as u64 => Err(std::io::ErrorKind::UnexpectedEof.into()),
         "f8" => file.into_vec(),
         "f4" => file.into_vec::<f32>().map(|values| values.into_iter().map(f64::from).collect()),
         "i4" => file.into_vec::<i32>().map(|values| values.into_iter().map(f64::from).collect()),
@@ -61,6 +61,23 @@ pub(crate) fn read(path: &Path) -> Result<(Vec<usize>, Vec<f64>)> {
     };
     let values = (0..stored.len()).map(|index| stored[place(index)]).collect();
     Ok((shape, values))
+}
+
+/// The library trusts a header's length, its nesting and its sides, so these are held against the file first.
+fn check_header(bytes: &[u8]) -> Result<(), &'static str> {
+    let (len, rest) = match *bytes.strip_prefix(b"\x93NUMPY").ok_or("is not a NumPy .npy file")? {
+        [1, _, low, high, ref rest @ ..] => (u16::from_le_bytes([low, high]).into(), rest),
+        [_, _, a, b, c, d, ref rest @ ..] => (u32::from_le_bytes([a, b, c, d]), rest),
+        _ => return Err("is cut short in its header"),
+    };
+    let header = String::from_utf8_lossy(rest.get(..len as usize).ok_or("is cut short in its header")?);
+    if header.matches(['{', '[', '(']).count() > 2 {
+        return Err("holds records; save it as a plain array of float32 or float64");
+    }
+    let sides =
+        header.split(['(', ')']).nth(1).unwrap_or_default().split(',').map(str::trim).filter(|it| !it.is_empty());
+    let count: f64 = sides.map(|side| side.parse::<u32>().map_or(f64::INFINITY, |side| side.max(1).into())).product();
+    if count > bytes.len() as f64 { Err("is cut short: it cannot hold its shape") } else { Ok(()) }
 }
 
 /// Points of shape `(N, 2)` or `(N, 3)`.

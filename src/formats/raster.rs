@@ -4,10 +4,17 @@ use std::path::Path;
 
 use image::ImageDecoder;
 
-use super::{dds, exr, extension, ktx2, npy, unreadable};
+use super::staged::Cause;
+use super::{dds, exr, extension, ktx2, npy, unless_damaged, unreadable};
 use crate::{Error, Field, Raster, Result, check};
 
-/// An image or a volume, as RGBA.
+/// The longest side of an image that is read, and the most texels.
+const LONGEST_SIDE: usize = 1 << 15;
+const MOST_TEXELS: usize = 1 << 28;
+/// No format packs more into a byte than deflate does with one-bit texels.
+const MOST_TEXELS_A_BYTE: usize = 8 * 1033;
+
+/// An image or a volume.
 pub(super) struct Picture {
     pub pixels: Field,
     /// The highest code of its channels, or `None` if they are floats.
@@ -15,32 +22,58 @@ pub(super) struct Picture {
     pub is_grey: bool,
 }
 
+/// Refuses a header before anything is allocated for it. `planes` is how many values a texel has.
+pub(super) fn check_size(path: &Path, [width, height]: [usize; 2], planes: usize) -> Result<(), Cause> {
+    if width.max(height) > LONGEST_SIDE || width * height > MOST_TEXELS {
+        return Err(format!("is {width}x{height}; the most is {LONGEST_SIDE} a side, and 2^28 texels").into());
+    }
+    if (width * height * planes / MOST_TEXELS_A_BYTE) as u64 > std::fs::metadata(path)?.len() {
+        return Err(format!("is cut short: it cannot hold {width}x{height} texels").into());
+    }
+    Ok(())
+}
+
 impl Picture {
-    pub(super) fn read(path: &Path) -> Result<Self> {
+    /// With what `keep` takes of each texel's RGBA.
+    pub(super) fn read<const N: usize>(path: &Path, keep: impl Fn([f32; 4]) -> [f32; N]) -> Result<Self> {
+        unless_damaged(path, || Self::decode(path, keep))
+    }
+
+    fn decode<const N: usize>(path: &Path, keep: impl Fn([f32; 4]) -> [f32; N]) -> Result<Self> {
         let bytes = || std::fs::read(path).map_err(unreadable(path));
+        let kept = |whole: Self| Self { pixels: whole.pixels.map(|it| keep([it[0], it[1], it[2], it[3]])), ..whole };
         let picture = match extension(path).as_str() {
-            "exr" => Self { pixels: exr::read(path)?, top_code: None, is_grey: false },
-            "ktx2" => ktx2::parse(&bytes()?).map_err(unreadable(path))?,
-            "dds" => dds::parse(&bytes()?).map_err(unreadable(path))?,
-            "npy" => Self::read_array(path)?,
-            _ => Self::read_image(path).map_err(unreadable(path))?,
+            "exr" => kept(Self { pixels: exr::read(path).map_err(unreadable(path))?, top_code: None, is_grey: false }),
+            "ktx2" => kept(ktx2::parse(&bytes()?).map_err(unreadable(path))?),
+            "dds" => kept(dds::parse(&bytes()?).map_err(unreadable(path))?),
+            "npy" => kept(Self::read_array(path)?),
+            _ => Self::read_image(path, &keep).map_err(unreadable(path))?,
         };
         let is_usable =
             !picture.pixels.values().is_empty() && picture.pixels.values().iter().all(|value| value.is_finite());
         check::that(is_usable, &path.display().to_string(), "is empty, or holds NaN or infinity").map(|()| picture)
     }
 
-    fn read_image(path: &Path) -> image::ImageResult<Self> {
-        let mut decoder = image::ImageReader::open(path)?.with_guessed_format()?.into_decoder()?;
-        image::Limits::default().reserve(decoder.total_bytes())?;
+    fn read_image<const N: usize>(path: &Path, keep: impl Fn([f32; 4]) -> [f32; N]) -> Result<Self, Cause> {
+        let reader = image::ImageReader::open(path)?.with_guessed_format()?;
+        // The decoder would paint the missing part grey.
+        if reader.format() == Some(image::ImageFormat::Jpeg) && !has_jpeg_end(&std::fs::read(path)?) {
+            return Err("is cut short: it has no end marker".into());
+        }
+        let mut decoder = reader.into_decoder()?;
+        check_size(path, <[u32; 2]>::from(decoder.dimensions()).map(|side| side as usize), 1)?;
         let orientation = decoder.orientation()?;
         let mut image = image::DynamicImage::from_decoder(decoder)?;
         image.apply_orientation(orientation);
-        let (color, shape) = (image.color(), vec![image.height() as usize, image.width() as usize]);
+        let (color, width, mut pixels) = (image.color(), image.width(), Field::default());
+        let texels = pixels.reshape(vec![image.height() as usize, width as usize], N)?.as_chunks_mut::<N>().0;
+        // A row at a time, since a whole copy in 16 bits would be the largest thing in memory.
+        for (row, y) in texels.chunks_mut(width.max(1) as usize).zip(0..) {
+            for (texel, pixel) in row.iter_mut().zip(image.crop_imm(0, y, width, 1).into_rgba16().pixels()) {
+                *texel = keep(pixel.0.map(|code| f32::from(code) / 65535.0));
+            }
+        }
         let top_code = if color.bytes_per_pixel() == color.channel_count() { 255.0 } else { 65535.0 };
-        let pixels = image.into_rgba16();
-        let pixels =
-            Field::of_samples(shape, pixels.pixels().map(|pixel| pixel.0.map(|code| f32::from(code) / 65535.0)));
         Ok(Self { pixels, top_code: Some(top_code), is_grey: !color.has_color() })
     }
 
@@ -66,13 +99,18 @@ impl Picture {
     }
 }
 
+/// Whether an end marker follows the last scan. Neither marker can occur inside one.
+fn has_jpeg_end(bytes: &[u8]) -> bool {
+    bytes.windows(2).rev().find(|pair| matches!(pair, [0xff, 0xd9 | 0xda])) == Some(&[0xff, 0xd9])
+}
+
 /// Reads a mask: white is solid, and black or transparent is water.
 ///
 /// # Errors
 /// If the file is missing or is not an image.
 pub fn read_mask(path: impl AsRef<Path>) -> Result<Raster> {
-    let brightness = |pixel: &[f32]| pixel[1] + 0.2126 * (pixel[0] - pixel[1]) + 0.0722 * (pixel[2] - pixel[1]);
-    Ok(Picture::read(path.as_ref())?.pixels.map(|pixel| [brightness(pixel) * pixel[3]]).into())
+    let brightness = |pixel: [f32; 4]| pixel[1] + 0.2126 * (pixel[0] - pixel[1]) + 0.0722 * (pixel[2] - pixel[1]);
+    Ok(Picture::read(path.as_ref(), |pixel| [brightness(pixel) * pixel[3]])?.pixels.into())
 }
 
 /// Reads a height map's first channel: from 0 for black to 1 for white, or a float file's own values.
@@ -80,5 +118,5 @@ pub fn read_mask(path: impl AsRef<Path>) -> Result<Raster> {
 /// # Errors
 /// If the file is missing or is not an image.
 pub fn read_height_map(path: impl AsRef<Path>) -> Result<Raster> {
-    Ok(Picture::read(path.as_ref())?.pixels.map(|pixel| [pixel[0]]).into())
+    Ok(Picture::read(path.as_ref(), |pixel| [pixel[0]])?.pixels.into())
 }

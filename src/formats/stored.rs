@@ -117,7 +117,7 @@ fn sidecar_bounds(sidecar: &Sidecar) -> Option<[DVec3; 2]> {
 
 /// Three channels in m/s on the file's axes, and the texels if they are biased.
 fn read_texture(path: &Path, sidecar: &Sidecar, decoding: &Decoding) -> Result<(Field, Option<Field>)> {
-    let Picture { mut pixels, top_code, is_grey } = Picture::read(path)?;
+    let Picture { mut pixels, top_code, is_grey } = Picture::read(path, |rgba| rgba)?;
     // An editor may save still water as grey, since that is all it holds.
     let is_still = || pixels.samples().all(|pixel| (pixel[0] - 0.5).abs() < 0.01);
     check::that(!is_grey || is_still(), &path.display().to_string(), "has one channel, and a flow map needs two")?;

@@ -6,12 +6,14 @@ use std::sync::Arc;
 use bytemuck::Pod;
 use wgpu::BufferUsages;
 
-use super::{Gpu, failure};
+use super::{Gpu, failure, lost};
 use crate::Result;
 
 /// A resource, bound at its place in a list.
 #[derive(Clone, Debug)]
 pub(crate) enum Binding {
+    /// A place that this entry point does not use.
+    Unused,
     Read(wgpu::Buffer),
     Write(wgpu::Buffer),
     /// These bytes of a buffer, to write.
@@ -49,6 +51,7 @@ impl Binding {
     /// Whether a bind group that was made for `other` serves for this too.
     pub(super) fn fits(&self, other: &Self) -> bool {
         match (self, other) {
+            (Self::Unused, Self::Unused) => true,
             (Self::Read(a), Self::Read(b)) | (Self::Write(a), Self::Write(b)) => a == b,
             (Self::WriteRange(a, bytes), Self::WriteRange(b, others)) => a == b && bytes == others,
             (Self::Image(a), Self::Image(b)) => a == b,
@@ -57,30 +60,32 @@ impl Binding {
         }
     }
 
-    pub(super) fn layout(&self) -> wgpu::BindingType {
+    pub(super) fn layout(&self) -> Option<wgpu::BindingType> {
         let ty = match self {
+            Self::Unused => return None,
             Self::Fresh { usage: BufferUsages::UNIFORM, .. } => wgpu::BufferBindingType::Uniform,
             Self::Read(_) | Self::Fresh { .. } => wgpu::BufferBindingType::Storage { read_only: true },
             Self::Write(_) | Self::WriteRange(..) => wgpu::BufferBindingType::Storage { read_only: false },
             Self::Image(view) => {
                 let is_volume = view.texture().dimension() == wgpu::TextureDimension::D3;
-                return wgpu::BindingType::StorageTexture {
+                return Some(wgpu::BindingType::StorageTexture {
                     access: wgpu::StorageTextureAccess::WriteOnly,
                     format: view.texture().format(),
                     view_dimension: [wgpu::TextureViewDimension::D2, wgpu::TextureViewDimension::D3]
                         [usize::from(is_volume)],
-                };
+                });
             }
         };
-        wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None }
+        Some(wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None })
     }
 
     /// Fresh bytes take the next of `buffers`.
     pub(super) fn resource<'a>(
         &'a self,
         buffers: &mut std::slice::Iter<'a, wgpu::Buffer>,
-    ) -> wgpu::BindingResource<'a> {
-        match self {
+    ) -> Option<wgpu::BindingResource<'a>> {
+        Some(match self {
+            Self::Unused => return None,
             Self::Read(buffer) | Self::Write(buffer) => buffer.as_entire_binding(),
             Self::WriteRange(buffer, bytes) => {
                 let size = wgpu::BufferSize::new(bytes.end - bytes.start);
@@ -88,7 +93,7 @@ impl Binding {
             }
             Self::Image(view) => wgpu::BindingResource::TextureView(view),
             Self::Fresh { .. } => buffers.next().expect("a buffer for each fresh binding").as_entire_binding(),
-        }
+        })
     }
 }
 
@@ -127,9 +132,8 @@ impl Gpu {
         let placeholder = [T::zeroed()];
         let bytes: &[u8] = bytemuck::cast_slice(if items.is_empty() { &placeholder } else { items });
         let buffer = self.buffer(bytes.len(), BufferUsages::STORAGE | BufferUsages::COPY_SRC, true)?;
-        buffer.get_mapped_range_mut(..).map_err(failure)?.copy_from_slice(bytes);
-        buffer.unmap();
-        Ok(buffer)
+        buffer.get_mapped_range_mut(..).map_err(lost)?.copy_from_slice(bytes);
+        self.guarded(|| buffer.unmap()).map(|()| buffer)
     }
 
     /// `items`, uploaded once.

@@ -112,7 +112,7 @@ impl Gpu {
         let mut unused = buffers.iter();
         let entries: Vec<_> = (0..)
             .zip(bindings)
-            .map(|(binding, what)| wgpu::BindGroupEntry { binding, resource: what.resource(&mut unused) })
+            .filter_map(|(binding, what)| Some(wgpu::BindGroupEntry { binding, resource: what.resource(&mut unused)? }))
             .collect();
         let descriptor = wgpu::BindGroupDescriptor { label: Some("eddyline"), layout: &layout, entries: &entries };
         let group = self.guarded(|| self.device().create_bind_group(&descriptor))?;

@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
+use glam::{DVec3, Vec4};
+
 use super::submit::WORK_PER_SUBMISSION;
-use super::{Binding, Dispatch, Entry, Gpu, Pool, failure, shader_struct, to_fixed};
+use super::{Binding, Dispatch, Entry, Gpu, Pool, failure, from_fixed, shader_struct, to_fixed};
 use crate::samples::{Layout, Span};
 use crate::{Field, Result, Samples, check};
 
@@ -12,7 +14,7 @@ const WORKGROUP: usize = 64;
 /// Mesa's software drivers silently end all loops after 65,535 iterations in one thread.
 pub(crate) const MOST_LOOPS: u64 = 60_000;
 
-shader_struct!(Chunk { grid: [u32; 3], dimensions: u32, first: u32, start: u32, end: u32, _pad: u32 });
+shader_struct!(Chunk { grid: [u32; 3], dimensions: u32, first: u32, start: u32, end: u32, states: u32 });
 
 /// A kernel that runs once a sample, with its parameters.
 pub(crate) struct Job {
@@ -38,7 +40,12 @@ pub(crate) enum Output<'a> {
     Values,
     /// The caller's buffer, at this many bytes a sample.
     Buffer(&'a wgpu::Buffer, u64),
+    /// Nowhere: the kernel changes its samples' coordinates or states.
+    None,
 }
+
+/// Gives each sample's first state, by its index.
+pub(crate) type States<'a> = Option<&'a dyn Fn(usize) -> Vec4>;
 
 /// Samples that have been uploaded once, and the GPU buffers that kernels fill at them.
 ///
@@ -63,6 +70,8 @@ pub struct GpuField {
 struct Piece {
     samples: Range<usize>,
     coordinates: wgpu::Buffer,
+    /// How many of them come before the states.
+    states: usize,
     values: wgpu::Buffer,
 }
 
@@ -72,27 +81,37 @@ impl GpuField {
     /// # Errors
     /// If the device is out of memory.
     pub fn new<'a>(gpu: &Gpu, samples: impl Into<Samples<'a>>, channels: usize) -> Result<Self> {
-        Self::with_stride(gpu, &samples.into(), channels, 0)
+        Self::with_stride(gpu, &samples.into(), channels, 0, None)
     }
 
     /// Cuts the samples so that a piece also fits one binding at `stride` bytes a sample.
-    pub(crate) fn with_stride(gpu: &Gpu, samples: &Samples, channels: usize, stride: usize) -> Result<Self> {
+    pub(crate) fn with_stride(
+        gpu: &Gpu,
+        samples: &Samples,
+        channels: usize,
+        stride: usize,
+        states: States,
+    ) -> Result<Self> {
         check::within("channels", channels, 1..=16)?;
         let dimensions = samples.dimensions;
-        let upload = |coordinates: &[f64]| gpu.storage(&coordinates.iter().copied().map(to_fixed).collect::<Vec<_>>());
         let (grid, axes, coordinate_bytes) = match &samples.layout {
-            Layout::Axes(axes) => (axes.each_ref().map(|axis| axis.len() as u32), Some(upload(&axes.concat())?), 0),
-            Layout::Points(_) => ([0; 3], None, 8 * dimensions),
+            Layout::Axes(axes) => (axes.each_ref().map(|axis| axis.len() as u32), axes.concat(), 0),
+            Layout::Points(_) => ([0; 3], Vec::new(), 8 * dimensions),
         };
+        let stride = (4 * channels).max(coordinate_bytes + states.map_or(0, |_| size_of::<Vec4>())).max(stride);
         // A multiple of 64 samples keeps every piece's offset in a caller's buffer aligned.
-        let piece_len = gpu.binding_limit() / (4 * channels).max(coordinate_bytes).max(stride) / WORKGROUP * WORKGROUP;
+        let piece_len = (gpu.binding_limit() / stride / WORKGROUP).max(1) * WORKGROUP;
         let piece = |first: usize| {
             let range = first..samples.len().min(first + piece_len);
-            let coordinates = match (&samples.layout, &axes) {
-                (Layout::Points(all), _) => upload(&all[range.start * dimensions..range.end * dimensions])?,
-                (_, axes) => axes.clone().expect("a grid's axes are uploaded above"),
+            let own = match &samples.layout {
+                Layout::Points(all) => &all[range.start * dimensions..range.end * dimensions],
+                Layout::Axes(_) => &axes[..],
             };
-            Ok(Piece { values: gpu.zeroed(range.len() * channels)?, samples: range, coordinates })
+            let kept = states
+                .into_iter()
+                .flat_map(|state| range.clone().flat_map(move |at| bytemuck::cast::<_, [i64; 2]>(state(at))));
+            let coordinates = gpu.storage(&own.iter().copied().map(to_fixed).chain(kept).collect::<Vec<_>>())?;
+            Ok(Piece { values: gpu.zeroed(range.len() * channels)?, samples: range, coordinates, states: own.len() })
         };
         let pieces = (0..samples.len()).step_by(piece_len).map(piece).collect::<Result<_>>()?;
         let (shape, span, pool) = (samples.shape(), samples.span(), Pool::default());
@@ -123,11 +142,6 @@ impl GpuField {
         let own =
             self.pieces.iter().filter(|_| self.lent.is_none()).map(|piece| (piece.samples.clone(), &piece.values));
         own.chain(self.lent.iter().map(|buffer| (0..self.len(), buffer)))
-    }
-
-    /// The samples that each piece holds.
-    pub(crate) fn cuts(&self) -> impl Iterator<Item = Range<usize>> {
-        self.pieces.iter().map(|piece| piece.samples.clone())
     }
 
     /// The samples along each axis, or zeros for points, and the channels.
@@ -168,11 +182,15 @@ impl GpuField {
         })
     }
 
-    /// The points' coordinates, which a kernel may have moved, in fixed point.
-    pub(crate) fn read_coordinates(&self) -> Result<Vec<i64>> {
-        let mut all = vec![0; self.len() * self.dimensions];
-        for Piece { samples, coordinates, .. } in &self.pieces {
-            self.gpu.read(coordinates, &mut all[samples.start * self.dimensions..samples.end * self.dimensions])?;
+    /// Maps each 3D point, which a kernel may have moved, and its state.
+    pub(crate) fn read_points<T>(&self, map: impl Fn(DVec3, Vec4) -> T) -> Result<Vec<T>> {
+        let mut all = Vec::with_capacity(self.len());
+        for Piece { samples, coordinates, states, .. } in &self.pieces {
+            let mut words = vec![0i64; states + 2 * samples.len()];
+            self.gpu.read(coordinates, &mut words)?;
+            let (points, states) = words.split_at(*states);
+            let pairs = points.as_chunks::<3>().0.iter().zip(states.as_chunks::<2>().0);
+            all.extend(pairs.map(|(point, &state)| map(point.map(from_fixed).into(), bytemuck::cast(state))));
         }
         Ok(all)
     }
@@ -205,14 +223,14 @@ impl GpuField {
         self.dispatches_to(job, Output::Values, 0..self.len(), |_| Vec::new())
     }
 
-    /// The launches that run `job` on `samples`. `state` gives more bindings for each piece, which come
+    /// The launches that run `job` on `samples`. `more` gives more bindings for each piece, which come
     /// after the job's own.
     pub(crate) fn dispatches_to(
         &self,
         job: &Job,
         output: Output,
         samples: Range<usize>,
-        state: impl Fn(usize) -> Vec<Binding>,
+        more: impl Fn(usize) -> Vec<Binding>,
     ) -> Result<Vec<Dispatch>> {
         if job.loops > MOST_LOOPS {
             return Err(failure(format!(
@@ -223,10 +241,11 @@ impl GpuField {
         let most_groups = self.gpu.device().limits().max_compute_workgroups_per_dimension as usize;
         let launch_len = (most_groups * WORKGROUP).min((WORK_PER_SUBMISSION / job.work.max(1)) as usize);
         let mut dispatches = Vec::new();
-        for (index, Piece { samples: held, coordinates, values }) in self.pieces.iter().enumerate() {
+        for (index, Piece { samples: held, coordinates, states, values }) in self.pieces.iter().enumerate() {
             let lent = self.lent.as_ref().map(|buffer| Output::Buffer(buffer, 4 * self.channels as u64));
             let output = match lent.filter(|_| matches!(output, Output::Values)).unwrap_or(output) {
                 Output::Values => Binding::Write(values.clone()),
+                Output::None => Binding::Unused,
                 Output::Buffer(buffer, stride) => {
                     Binding::WriteRange(buffer.clone(), held.start as u64 * stride..held.end as u64 * stride)
                 }
@@ -240,10 +259,10 @@ impl GpuField {
                     first: held.start as u32,
                     start: (start - held.start) as u32,
                     end: (start - held.start + len) as u32,
-                    _pad: 0,
+                    states: *states as u32,
                 });
                 let shared = [chunk, Binding::Write(coordinates.clone()), output.clone()];
-                let bindings = [&shared, &job.bindings[..], &state(index)].concat();
+                let bindings = [&shared, &job.bindings[..], &more(index)].concat();
                 let (workgroups, work) = (len.div_ceil(WORKGROUP) as u32, len as u64 * job.work);
                 dispatches.push(self.gpu.dispatch(&self.pool, &job.entry, &bindings, workgroups, work)?);
             }

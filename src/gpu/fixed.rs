@@ -8,12 +8,12 @@ use crate::Grid;
 const ONE: f64 = (1u64 << 32) as f64;
 
 /// `value` in 32.32, modulo 2³².
-pub(crate) fn to_fixed(value: f64) -> i64 {
+pub(super) fn to_fixed(value: f64) -> i64 {
     let whole = value as i64;
     (whole << 32).wrapping_add(((value - whole as f64) * ONE + 0.5f64.copysign(value)) as i64)
 }
 
-pub(crate) fn from_fixed(fixed: i64) -> f64 {
+pub(super) fn from_fixed(fixed: i64) -> f64 {
     fixed as f64 / ONE
 }
 

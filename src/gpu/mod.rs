@@ -20,13 +20,15 @@ pub(crate) use dispatch::{Dispatch, Pool};
 pub(crate) use field::Chunk;
 pub use field::GpuField;
 pub(crate) use field::{Job, MOST_LOOPS, Output};
-pub(crate) use fixed::{Domain, Fixed, Scale, from_fixed, split_rate, to_fixed};
+pub(crate) use fixed::{Domain, Fixed, Scale, split_rate};
+use fixed::{from_fixed, to_fixed};
 #[cfg(test)]
 pub(crate) use layout::Layout;
 pub(crate) use layout::shader_struct;
 pub(crate) use pipeline::{Entry, Shader, shader};
 pub(crate) use submit::Timing;
 
+use crate::error::contained;
 use crate::{Error, Result};
 
 /// A wgpu device, with the pipelines compiled on it. Clones share them.
@@ -65,7 +67,7 @@ impl Gpu {
         Adapter::all().iter().filter(|adapter| !adapter.is_software()).find_map(|adapter| adapter.open().ok())
     }
 
-    /// Works on the caller's device, which needs wgpu's default limits and no feature.
+    /// Works on the caller's device, which needs wgpu's downlevel limits and no feature.
     pub fn from_device(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
         let (device, queue) = (device.clone(), queue.clone());
         Self(Arc::new(Shared { device, queue, pipelines: Mutex::default(), timing: Mutex::default() }))
@@ -90,14 +92,19 @@ impl Gpu {
     pub(crate) fn guarded<T>(&self, work: impl FnOnce() -> T) -> Result<T> {
         use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
         let scopes = [Validation, Internal, OutOfMemory].map(|filter| self.device().push_error_scope(filter));
-        let value = work();
+        let value = contained(work);
         let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
-        errors.first().map_or(Ok(value), |error| Err(failure(error)))
+        errors.first().map_or(value.map_err(failure), |error| Err(failure(error)))
     }
 }
 
 fn failure(error: impl ToString) -> Error {
     Error::Gpu(error.to_string())
+}
+
+/// For what fails only when the device has gone, or has no memory left.
+fn lost(cause: impl std::fmt::Display) -> Error {
+    failure(format!("the device was lost or is out of memory ({cause}); try again, or use the CPU back end"))
 }
 
 impl std::fmt::Display for Gpu {

@@ -58,7 +58,9 @@ impl Gpu {
         let (device, label, visibility) = (self.device(), Some(entry.name), wgpu::ShaderStages::COMPUTE);
         let entries: Vec<_> = (0..)
             .zip(bindings)
-            .map(|(binding, what)| wgpu::BindGroupLayoutEntry { binding, visibility, ty: what.layout(), count: None })
+            .filter_map(|(binding, what)| {
+                Some(wgpu::BindGroupLayoutEntry { binding, visibility, ty: what.layout()?, count: None })
+            })
             .collect();
         let source = entry.edits.iter().fold(entry.shader.source.to_owned(), |text, (from, to)| text.replace(from, to));
         let constants: Vec<_> = entry.constants.iter().map(|&(name, value)| (name, f64::from(value))).collect();

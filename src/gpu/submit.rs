@@ -5,8 +5,9 @@ use std::time::Instant;
 use bytemuck::Pod;
 use wgpu::BufferUsages;
 
-use super::{Dispatch, Gpu, failure};
+use super::{Dispatch, Gpu, failure, lost};
 use crate::Result;
+use crate::error::contained;
 
 /// Octaves or waves in one submission: about 100 ms of a modest GPU. Operating systems reset a
 /// device whose submission runs for a second or so.
@@ -89,7 +90,8 @@ impl Gpu {
     }
 
     fn wait(&self, submission_index: Submission) -> Result<()> {
-        self.device().poll(wgpu::PollType::Wait { submission_index, timeout: None }).map(drop).map_err(failure)
+        let poll = || self.device().poll(wgpu::PollType::Wait { submission_index, timeout: None });
+        contained(poll).map_err(lost)?.map(drop).map_err(lost)
     }
 
     fn run_timed(&self, dispatches: &[Dispatch]) -> Result<()> {
@@ -135,7 +137,7 @@ impl Gpu {
         let (start, staging) = (Instant::now(), self.scratch(size, BufferUsages::MAP_READ | BufferUsages::COPY_DST)?);
         let submission = self.send(|encoder| encoder.copy_buffer_to_buffer(buffer, offset, &staging, 0, size))?.0;
         let (sender, mapped) = std::sync::mpsc::channel();
-        staging.map_async(wgpu::MapMode::Read, .., move |outcome| drop(sender.send(outcome)));
+        self.guarded(|| staging.map_async(wgpu::MapMode::Read, .., move |outcome| drop(sender.send(outcome))))?;
         self.note(|timing| timing.read_back += start.elapsed().as_secs_f64()).map(|()| Transfer {
             staging,
             submission,
@@ -149,10 +151,10 @@ impl Gpu {
         // On a device that others submit to, the mapping may have been put off to a later submission.
         let outcome = match mapped.try_recv() {
             Ok(outcome) => outcome,
-            Err(_) => self.wait(None).and_then(|()| mapped.recv().map_err(failure))?,
+            Err(_) => self.wait(None).and_then(|()| mapped.recv().map_err(lost))?,
         };
-        outcome.map_err(failure)?;
-        bytemuck::cast_slice_mut(out).copy_from_slice(&staging.get_mapped_range(..).map_err(failure)?);
+        outcome.map_err(lost)?;
+        bytemuck::cast_slice_mut(out).copy_from_slice(&staging.get_mapped_range(..).map_err(lost)?);
         self.note(|timing| timing.read_back += start.elapsed().as_secs_f64())
     }
 

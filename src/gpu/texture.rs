@@ -16,7 +16,8 @@ impl GpuField {
     /// For a flow map in eight bits, those are `0.5 / max_speed` and `0.5`.
     ///
     /// The view is of a whole 2D or 3D texture of the grid's size, with the `STORAGE_BINDING` usage. Its
-    /// format is `Rgba8Unorm`, `Rgba8Snorm`, `Rgba16Float`, `R32Float`, `Rg32Float` or `Rgba32Float`.
+    /// format is `Rgba8Unorm`, `Rgba8Snorm`, `Rgba16Float`, `R32Float`, `Rg32Float` or `Rgba32Float`. On
+    /// OpenGL it must be 2D.
     ///
     /// # Errors
     /// If the texture or the channels do not suit, or the device fails.
@@ -42,6 +43,9 @@ impl GpuField {
         check::that(size == grid, "texture", format_args!("is {size:?} texels, and the field's grid is {grid:?}"))?;
         let is_storage = texture.usage().contains(wgpu::TextureUsages::STORAGE_BINDING);
         check::that(is_storage, "texture", "needs the STORAGE_BINDING usage")?;
+        // wgpu would bind the first slice alone.
+        let is_reachable = size[2] == 1 || self.gpu().device().adapter_info().backend != wgpu::Backend::Gl;
+        check::that(is_reachable, "texture", "cannot be 3D on OpenGL; copy the field's buffer into it")?;
         let fit = (1..=room).contains(&channels.len()) && channels.end <= stride;
         check::that(fit, "channels", format_args!("must be 1 to {room} of the field's {stride}"))?;
 

@@ -40,6 +40,7 @@ impl Shape {
                 check::that(min.cmplt(*max).all(), "rect.max", "must be above min on both axes")
             }
             Self::Polygon(vertices) => {
+                check::list("polygon", vertices)?;
                 check::coordinates("polygon", bytemuck::cast_slice(vertices))?;
                 let spans_area =
                     vertices.windows(2).any(|pair| (pair[0] - vertices[0]).perp_dot(pair[1] - vertices[0]) != 0.0);

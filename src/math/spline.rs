@@ -47,6 +47,7 @@ impl<P: Point> Spline<P> {
     /// If a point is not finite, all are the same, or a Bézier path is short of a point.
     pub fn new(curve: Curve, points: &[P]) -> Result<Self> {
         let points: Vec<_> = points.iter().map(|point| point.widen()).collect();
+        check::list("points", &points)?;
         check::coordinates("points", bytemuck::cast_slice(&points))?;
         check::that(points.iter().any(|&point| point != points[0]), "points", "needs two different points")?;
         let segments = match (curve, &points[..]) {

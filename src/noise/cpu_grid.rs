@@ -5,7 +5,8 @@
 //! four profiles times four numbers that depend on y alone, and each derivative is four more products.
 //! Nothing is hashed again until the samples cross a lattice line.
 
-use super::cpu::{Axis, Gradients, hash_corner};
+use super::cpu::Gradients;
+use super::cpu_axis::{Axes, Axis};
 use super::lattice::{Lattice, hash_axis};
 use crate::Grid;
 use crate::simd::*;
@@ -38,6 +39,18 @@ impl<'a> OctaveGrid<'a> {
     pub(crate) fn new(lattice: &'a Lattice, amplitude: f64, grid: &Grid, [_, ys, zs]: &[Vec<f64>; 3]) -> Self {
         Self { lattice, rows: crossings(lattice, grid, 1, ys, amplitude), slices: crossings(lattice, grid, 2, zs, 1.0) }
     }
+
+    /// How many rows from `first` on, up to `most`, lie between the same two lines in all of `octaves`.
+    pub(crate) fn run(octaves: &[Self], first: Row, most: usize) -> usize {
+        octaves.iter().fold(most, |most, octave| {
+            let rows = &octave.rows[first.index[0]..][..most];
+            if rows[most - 1].number == rows[0].number {
+                most
+            } else {
+                rows.partition_point(|it| it.number == rows[0].number)
+            }
+        })
+    }
 }
 
 fn crossings(lattice: &Lattice, grid: &Grid, axis: usize, coordinates: &[f64], scale: f64) -> Vec<Crossing> {
@@ -68,8 +81,7 @@ fn crossings(lattice: &Lattice, grid: &Grid, axis: usize, coordinates: &[f64], s
 /// One octave along a strip of columns. `P` is how many profiles a slice's line has: of the value alone,
 /// or of its x derivative and, in 3D, its z derivative too.
 pub(crate) struct OctaveStrip<const D: usize, const P: usize> {
-    hashes: [Lanes<u32>; 2],
-    fraction: Lanes,
+    columns: [Axes; 1],
     len: usize,
     /// For an even and an odd line of the slice, each profile: on the line, and its rise per cell of y.
     profiles: [[[Lanes; 2]; P]; 2],
@@ -94,18 +106,20 @@ const NONE: u32 = u32::MAX;
 impl<const D: usize, const P: usize> OctaveStrip<D, P> {
     /// `columns` must be placed in the tile.
     pub(crate) fn new(level: Level, octave: &OctaveGrid, columns: &Batch) -> Self {
-        let (mut hashes, mut fraction) = ([Lanes([0; BATCH]); 2], Lanes::ZERO);
-        dispatch!(level, simd => for at in vectors(simd, columns.len) {
-            let axis = Axis::new::<true>(simd, octave.lattice, 0, columns.axes[0].get(simd, at));
-            hashes[0].set(simd, at, axis.hashes[0]);
-            hashes[1].set(simd, at, axis.hashes[1]);
-            fraction.set(simd, at, axis.fraction);
-        });
+        let mut located = [Axes::default()];
+        Axes::load(&mut located, level, columns);
+        Axes::locate(&mut located, level, octave.lattice, columns);
         let kept = octave.rows.last().map_or(0, |row| row.number as usize + 2).min(MOST_KEPT).next_power_of_two();
         let lines =
             vec![Line { numbers: [NONE; 2], profiles: [[Lanes::ZERO; 3]; 2] }; if D == 3 { 2 * kept } else { 0 }];
         let profiles = [[[Lanes::ZERO; 2]; P]; 2];
-        Self { hashes, fraction, len: columns.len, profiles, held: [(NONE, 0); 2], lines, row: octave.rows[0] }
+        Self { columns: located, len: columns.len, profiles, held: [(NONE, 0); 2], lines, row: octave.rows[0] }
+    }
+
+    /// Moves to another row of the [run](OctaveGrid::run) that it has entered.
+    #[inline(always)]
+    pub(crate) fn follow(&mut self, octave: &OctaveGrid, row: usize) {
+        self.row.weights = octave.rows[row].weights;
     }
 
     /// Brings the profiles on both sides of `row` up to date.
@@ -123,7 +137,7 @@ impl<const D: usize, const P: usize> OctaveStrip<D, P> {
 
     #[inline(never)]
     fn build(&mut self, level: Level, octave: &OctaveGrid, gradients: impl Gradients, side: usize, slice: usize) {
-        let Self { hashes, fraction, len, lines, .. } = self;
+        let Self { columns: [columns], len, lines, .. } = self;
         let (number, slice, kept) = (self.row.number + side as u32, &octave.slices[slice], lines.len() / 2);
         let (profiles, rate, y_hash) =
             (&mut self.profiles[number as usize & 1], octave.lattice.rate.x as f32, self.row.hashes[side]);
@@ -135,7 +149,7 @@ impl<const D: usize, const P: usize> OctaveStrip<D, P> {
                     continue;
                 }
                 for at in vectors(simd, *len) {
-                    let x = Axis::within([hashes[0].get(simd, at), hashes[1].get(simd, at)], fraction.get(simd, at));
+                    let x = columns.get(simd, at);
                     let line = along_line::<_, D>(simd, gradients, &x, y_hash ^ slice.hashes[layer], rate);
                     for order in 0..P.min(2) {
                         for term in 0..D {
@@ -168,8 +182,8 @@ fn along_line<S: Simd, const D: usize>(
     hash: u32,
     rate: f32,
 ) -> [[F<S>; D]; 2] {
-    let mut left = gradients.at::<S, D>(simd, hash_corner(simd, x.hashes[0] ^ hash));
-    let mut right = gradients.at::<S, D>(simd, hash_corner(simd, x.hashes[1] ^ hash));
+    let mut left = gradients.at::<S, D>(simd, x.hashes[0] ^ hash);
+    let mut right = gradients.at::<S, D>(simd, x.hashes[1] ^ hash);
     let own_slope = (right[0] - left[0]).mul_add(x.fade, left[0]);
     (left[0], right[0]) = (left[0] * x.fraction, right[0] * (x.fraction - 1.0));
     let mut line = [left; 2];
@@ -190,23 +204,47 @@ pub(crate) fn sum_row<S: Simd, const D: usize, const P: usize>(
     channel: usize,
     out: &mut [f32; BATCH],
 ) {
-    let (profile, weights, width) = ([0, 1, 0, 2][channel].min(P - 1), usize::from(channel == 2), F::<S>::LEN);
-    for block in 0..BATCH / (BLOCK * width) {
+    sum_difference(simd, (strips, channel), (&[], 0), out);
+}
+
+/// The same for one such sum less another.
+#[inline(always)]
+pub(crate) fn sum_difference<S: Simd, const D: usize, const P: usize>(
+    simd: S,
+    added: (&[OctaveStrip<D, P>], usize),
+    taken: (&[OctaveStrip<D, P>], usize),
+    out: &mut [f32; BATCH],
+) {
+    let width = F::<S>::LEN;
+    for first in (0..BATCH).step_by(BLOCK * width) {
         let mut sums = [splat(simd, 0.0); BLOCK];
-        for strip in strips {
-            for side in 0..2 {
-                let profiles = &strip.profiles[(strip.row.number as usize + side) & 1][profile];
-                for term in 0..2 {
-                    let weight = splat(simd, strip.row.weights[weights][2 * side + term]);
-                    for vector in 0..BLOCK {
-                        sums[vector] =
-                            profiles[term].get(simd, (block * BLOCK + vector) * width).mul_add(weight, sums[vector]);
-                    }
+        add_block(simd, added, 1.0, first, &mut sums);
+        add_block(simd, taken, -1.0, first, &mut sums);
+        for vector in 0..BLOCK {
+            sums[vector].store_slice(&mut out[first + vector * width..][..width]);
+        }
+    }
+}
+
+#[inline(always)]
+fn add_block<S: Simd, const D: usize, const P: usize>(
+    simd: S,
+    (strips, channel): (&[OctaveStrip<D, P>], usize),
+    sign: f32,
+    first: usize,
+    sums: &mut [F<S>; BLOCK],
+) {
+    let (profile, weights) =
+        (if channel == 3 { P - 1 } else { usize::from(channel == 1).min(P - 1) }, usize::from(channel == 2));
+    for strip in strips {
+        for side in 0..2 {
+            let profiles = &strip.profiles[(strip.row.number as usize + side) & 1][profile];
+            for term in 0..2 {
+                let weight = splat(simd, strip.row.weights[weights][2 * side + term]) * sign;
+                for vector in 0..BLOCK {
+                    sums[vector] = profiles[term].get(simd, first + vector * F::<S>::LEN).mul_add(weight, sums[vector]);
                 }
             }
-        }
-        for vector in 0..BLOCK {
-            sums[vector].store_slice(&mut out[(block * BLOCK + vector) * width..][..width]);
         }
     }
 }

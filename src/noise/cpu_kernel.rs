@@ -1,6 +1,7 @@
 //! Octaves of noise in SIMD, summed and styled.
 
 use super::cpu::{Cell, Compass};
+use super::cpu_axis::Axes;
 use super::cpu_grid::{OctaveGrid, OctaveStrip, sum_row};
 use super::{CREASE, Noise};
 use crate::Samples;
@@ -40,6 +41,7 @@ impl Noise {
 
 impl<const D: usize, const P: usize, const C: usize> Kernel<C> for NoiseKernel<'_, D, P> {
     type Strip = Vec<OctaveStrip<D, P>>;
+    type Scratch = [Axes; 3];
 
     fn strip(&self, level: Level, columns: &Batch) -> Self::Strip {
         let mut columns = columns.clone();
@@ -65,48 +67,65 @@ impl<const D: usize, const P: usize, const C: usize> Kernel<C> for NoiseKernel<'
         });
     }
 
-    fn row_in_place(&self, level: Level, strips: &mut Self::Strip, row: Row, out: &mut [f32; BATCH]) -> bool {
-        let is_plain = self.noise.style.fold() == 0.0;
-        if is_plain {
-            self.enter(level, strips, row);
-            dispatch!(level, simd => sum_row(simd, strips, 0, out));
+    fn rows(
+        &self,
+        level: Level,
+        strips: &mut Self::Strip,
+        first: Row,
+        planes: &mut [Lanes; C],
+        out: &mut [&mut [[f32; C]; BATCH]],
+    ) -> usize {
+        if self.noise.style.fold() != 0.0 {
+            return 0;
         }
-        is_plain
+        let count = OctaveGrid::run(&self.octaves, first, out.len());
+        self.enter(level, strips, first);
+        dispatch!(level, simd => for (out, row) in out[..count].iter_mut().zip(first.index[0]..) {
+            strips.iter_mut().zip(&self.octaves).for_each(|(strip, octave)| strip.follow(octave, row));
+            if let Ok(out) = out.as_flattened_mut().try_into() {
+                sum_row(simd, strips, 0, out);
+                continue;
+            }
+            for channel in 0..C {
+                sum_row(simd, strips, channel, &mut planes[channel]);
+            }
+            interleave_with(simd, planes, *out);
+        });
+        count
     }
 
-    fn points(&self, level: Level, points: &mut Batch, _: usize, out: &mut [Lanes; C]) {
+    fn points(&self, level: Level, located: &mut [Axes; 3], points: &mut Batch, _: usize, out: &mut [Lanes; C]) {
         let (noise, fold) = (self.noise, self.noise.style.fold());
         points.place(level, &noise.grid);
         *out = [Lanes::ZERO; C];
+        let located = located.first_chunk_mut::<D>().expect("at most three axes");
+        Axes::load(located, level, points);
         for lattice in &noise.lattices {
-            let add = if lattice.is_plain_within(points.farthest) {
-                add_octave::<D, C, false>
-            } else {
-                add_octave::<D, C, true>
-            };
+            Axes::locate(located, level, lattice, points);
             if fold == 0.0 {
-                add(level, noise, lattice, points, out);
+                add_octave(level, noise, lattice, located, points.len, out);
             } else {
                 let mut octave = [Lanes::ZERO; C];
-                add(level, noise, lattice, points, &mut octave);
+                add_octave(level, noise, lattice, located, points.len, &mut octave);
                 dispatch!(level, simd => add_folded(simd, &octave, fold * lattice.amplitude as f32, points.len, out));
             }
         }
     }
 }
 
-fn add_octave<const D: usize, const C: usize, const ANY: bool>(
+fn add_octave<const D: usize, const C: usize>(
     level: Level,
     noise: &Noise,
     lattice: &super::Lattice,
-    points: &Batch,
+    located: &[Axes; D],
+    len: usize,
     out: &mut [Lanes; C],
 ) {
     let scale = noise.octave_scale::<D>(lattice.amplitude);
-    let (rates, lattice) = ((lattice.rate * scale).as_vec3(), &lattice.clone());
-    dispatch!(level, simd => for at in vectors(simd, points.len) {
-        let jet = Cell::<_, D>::new::<ANY>(simd, lattice, points, at).perlin(simd, Compass);
-        out[0].add_scaled(simd, at, jet.value, scale as f32);
+    let (rates, scale) = ((lattice.rate * scale).as_vec3(), scale as f32);
+    dispatch!(level, simd => for at in vectors(simd, len) {
+        let jet = Cell::new(simd, located, at).perlin(simd, Compass);
+        out[0].add_scaled(simd, at, jet.value, scale);
         for axis in 0..C - 1 {
             out[axis + 1].add_scaled(simd, at, jet.gradient[axis], rates[axis]);
         }

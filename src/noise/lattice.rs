@@ -9,13 +9,13 @@ use crate::{Grid, Result, check};
 
 /// Odd multipliers that spread a cell's coordinate on each axis.
 pub(crate) const AXIS_MULTIPLIERS: [u32; 3] = [0x9e37_79b1, 0x85eb_ca77, 0xc2b2_ae3d];
-/// Odd multipliers that mix a corner's axes.
-pub(crate) const CORNER_MULTIPLIERS: [u32; 2] = [0x7feb_352d, 0x846c_a68b];
+/// An odd multiplier that mixes a corner's axes into the top bits, which pick its gradient.
+pub(crate) const CORNER_MULTIPLIER: u32 = 0x846c_a68b;
 
 /// The most octaves: by then a cell of 1 km has shrunk to 0.1 mm.
 const MOST_OCTAVES: u32 = 24;
 /// The most in all of a flow's layers together, as in `shaders/kernels/octave.wgsl`.
-pub(crate) const MOST_LATTICES: usize = 64;
+pub(crate) const MOST_LATTICES: usize = 56;
 /// Cells from zero within which `f64` still resolves 4e-6 of one.
 const FARTHEST_CELL: f64 = (1u64 << 35) as f64;
 /// Within this many cells of zero, a coordinate fits the 20 whole bits that SIMD splits it into at once.
@@ -23,17 +23,11 @@ pub(crate) const NEAR_CELLS: f64 = (1 << 18) as f64;
 /// A tile holds at most this many cells, and the world this many tiles, so that both fit 32 bits.
 const LARGEST_COUNT: f64 = (1u64 << 30) as f64;
 
-/// One axis's part of a corner's hash. The shift makes it non-linear, so that no translation or
-/// mirror of the lattice reproduces it.
+/// One axis's part of a corner's hash, which is the XOR of them all. The shift makes it non-linear, so that
+/// no translation or mirror of the lattice reproduces it.
 pub(crate) fn hash_axis(cell: u32, axis: usize, salt: u32) -> u32 {
     let spread = cell.wrapping_mul(AXIS_MULTIPLIERS[axis]).wrapping_add(salt);
     spread ^ (spread >> 15)
-}
-
-/// A corner's hash, from the XOR of its axes' parts. Its high bits are the best.
-pub(crate) fn hash_corner(axes: u32) -> u32 {
-    let mixed = axes.wrapping_mul(CORNER_MULTIPLIERS[0]);
-    (mixed ^ (mixed >> 15)).wrapping_mul(CORNER_MULTIPLIERS[1])
 }
 
 /// One octave. Its lattice coordinate is `position * rate + shift`.

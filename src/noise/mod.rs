@@ -1,6 +1,7 @@
 //! Perlin noise with its analytic gradient (Perlin, "Improving Noise", 2002).
 
 pub(crate) mod cpu;
+pub(crate) mod cpu_axis;
 pub(crate) mod cpu_grid;
 mod cpu_kernel;
 #[cfg(feature = "gpu")]

@@ -2,20 +2,15 @@
 
 use glam::{DVec3, dvec3};
 
-use super::lattice::{Lattice, hash_axis, hash_corner};
+use super::lattice::{CORNER_MULTIPLIER, Lattice, hash_axis};
 use super::{CREASE, Noise, NoiseStyle, PEAK};
 
 /// Eight directions of equal length, none along an axis or a diagonal.
-const GRADIENTS_2D: [DVec3; 8] = [
-    dvec3(7.0, 3.0, 0.0),
-    dvec3(3.0, 7.0, 0.0),
-    dvec3(-3.0, 7.0, 0.0),
-    dvec3(-7.0, 3.0, 0.0),
-    dvec3(-7.0, -3.0, 0.0),
-    dvec3(-3.0, -7.0, 0.0),
-    dvec3(3.0, -7.0, 0.0),
-    dvec3(7.0, -3.0, 0.0),
-];
+fn gradient_2d(mixed: u32) -> DVec3 {
+    let sign = |bit: u32| if mixed >> bit & 1 == 0 { 1.0 } else { -1.0 };
+    let (x, y) = if mixed >> 22 & 1 == 0 { (7.0, 3.0) } else { (3.0, 7.0) };
+    dvec3(sign(31) * x, sign(30) * y, 0.0)
+}
 
 /// Perlin's twelve: from a cube's centre to its edges.
 const GRADIENTS_3D: [DVec3; 12] = [
@@ -36,8 +31,12 @@ const GRADIENTS_3D: [DVec3; 12] = [
 /// The sum of all octaves, and its gradient.
 pub(super) fn noise(noise: &Noise, position: DVec3) -> (f64, DVec3) {
     let dimensions = noise.grid.dimensions();
-    let table: &[DVec3] = if dimensions == 2 { &GRADIENTS_2D } else { &GRADIENTS_3D };
-    let pick = |hash: u32| table[((hash >> 8) as usize * table.len()) >> 24] / PEAK[dimensions - 2];
+    let pick = |hash: u32| {
+        let mixed = hash.wrapping_mul(CORNER_MULTIPLIER);
+        let gradient =
+            if dimensions == 2 { gradient_2d(mixed) } else { GRADIENTS_3D[(((mixed >> 8) * 12) >> 24) as usize] };
+        gradient / PEAK[dimensions - 2]
+    };
     let (mut value, mut gradient) = (0.0, DVec3::ZERO);
     for lattice in &noise.lattices {
         let (n, n_gradient) = perlin(lattice, dimensions, position, pick);
@@ -71,7 +70,7 @@ pub(crate) fn perlin(
     let cell = point.floor();
     let (mut value, mut gradient) = (0.0, DVec3::ZERO);
     for corner in 0..1 << dimensions {
-        let (mut axes, mut offset) = (0, DVec3::ZERO);
+        let (mut hash, mut offset) = (0, DVec3::ZERO);
         let (mut weights, mut weight_slopes) = (DVec3::ONE, DVec3::ZERO);
         for axis in 0..dimensions {
             let mut index = cell[axis] as i64 + ((corner >> axis) & 1);
@@ -80,9 +79,9 @@ pub(crate) fn perlin(
             if lattice.period[axis] > 0 {
                 index = index.rem_euclid(lattice.period[axis].into());
             }
-            axes ^= hash_axis(index as u32, axis, lattice.salt[axis]);
+            hash ^= hash_axis(index as u32, axis, lattice.salt[axis]);
         }
-        let direction = gradient_of(hash_corner(axes));
+        let direction = gradient_of(hash);
         let ramp = direction.dot(offset);
         let other_weights = dvec3(weights.y * weights.z, weights.x * weights.z, weights.x * weights.y);
         value += weights.element_product() * ramp;

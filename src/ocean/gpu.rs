@@ -23,7 +23,7 @@ shader_struct!(Sinusoid { phase: WavePhase, shape: WaveShape });
 shader_struct!(Patch { scale: Scale, rate: [f32; 2], side: u32, first: u32 });
 shader_struct!(OceanParameters {
     patches: [Patch; 4],
-    cascades: u32,
+    rates: u32,
     gerstner: u32,
     crests: u32,
     gain: f32,
@@ -34,7 +34,7 @@ shader_struct!(OceanParameters {
     vertex: [u32; 4],
 });
 shader_struct!(Mode { amplitude: [f32; 2], sway: [f32; 2], cycles: u32, _pad: u32 });
-shader_struct!(Evolution { side: u32, first: u32, progress_high: u32, progress_low: f32, radians: f32 });
+shader_struct!(Evolution { first: u32, progress_high: u32, progress_low: f32, radians: f32 });
 
 /// An ocean's cascades on the GPU.
 #[derive(Debug)]
@@ -44,8 +44,9 @@ pub(crate) struct Uploaded {
     cascades: Vec<(usize, Binding, Binding)>,
     /// The pass along z leaves its result here.
     columns: wgpu::Buffer,
-    /// Every cascade's control points: of the displacement, and of its rate.
-    nodes: [wgpu::Buffer; 2],
+    /// Every cascade's control points: of the displacement, and from `rates` on of its rate.
+    nodes: wgpu::Buffer,
+    rates: usize,
 }
 
 /// One run of a surface kernel.
@@ -55,8 +56,6 @@ pub(super) struct Pass<'a> {
     /// Words in a vertex, then where its position, normal and foam start.
     pub vertex: [u32; 4],
     pub output: Output<'a>,
-    /// Each piece's rest positions and foam.
-    pub state: &'a [wgpu::Buffer],
 }
 
 impl Uploaded {
@@ -76,7 +75,8 @@ impl Uploaded {
             gpu: gpu.clone(),
             cascades,
             columns: gpu.zeroed(4 * columns)?,
-            nodes: [gpu.zeroed(4 * nodes)?, gpu.zeroed(4 * nodes)?],
+            nodes: gpu.zeroed(8 * nodes)?,
+            rates: nodes,
         })
     }
 
@@ -86,13 +86,19 @@ impl Uploaded {
         for (cascade, (first, modes, twiddles)) in moment.ocean.cascades.iter().zip(&self.cascades) {
             let (_, progress_high, progress_low) = split_rate(cascade.progress(moment.time));
             let radians = if rate { (TAU / cascade.period) as f32 } else { 0.0 };
-            let evolution =
-                Evolution { side: cascade.side as u32, first: *first as u32, progress_high, progress_low, radians };
-            let written = [&self.columns, &self.nodes[usize::from(rate)]].map(|buffer| Binding::Write(buffer.clone()));
+            let first = (first + if rate { self.rates } else { 0 }) as u32;
+            let evolution = Evolution { first, progress_high, progress_low, radians };
+            let written = [&self.columns, &self.nodes].map(|buffer| Binding::Write(buffer.clone()));
             let bindings = [&[Binding::uniform(&evolution), modes.clone(), twiddles.clone()], &written[..]].concat();
             for (name, lines) in [("transform_columns", cascade.modes()), ("transform_rows", cascade.side)] {
-                let (entry, work) = (Entry::new(TRANSFORM, name, &[]), (lines * cascade.side) as u64);
-                dispatches.push(self.gpu.dispatch(pool, &entry, &bindings, lines as u32, work)?);
+                let entry = Entry::new(TRANSFORM, name, &[("HALF", cascade.side as u32 / 2)]);
+                dispatches.push(self.gpu.dispatch(
+                    pool,
+                    &entry,
+                    &bindings,
+                    2 * lines as u32,
+                    (lines * cascade.side) as u64,
+                )?);
             }
         }
         Ok(dispatches)
@@ -109,7 +115,7 @@ impl Uploaded {
         }
         let parameters = OceanParameters {
             patches,
-            cascades: self.cascades.len() as u32,
+            rates: self.rates as u32,
             gerstner: moment.gerstner.len() as u32,
             crests: moment.crests.len() as u32,
             gain: ocean.spectrum_gain as f32,
@@ -120,27 +126,26 @@ impl Uploaded {
             vertex: pass.vertex,
         };
         let waves: Vec<_> = moment.gerstner.iter().chain(&moment.crests).map(Sinusoid::new).collect();
-        let mut bindings = vec![Binding::uniform(&parameters), Binding::list(&waves)];
-        bindings.extend(self.nodes.clone().map(Binding::Read));
+        let bindings = vec![Binding::uniform(&parameters), Binding::list(&waves), Binding::Read(self.nodes.clone())];
+        let constants = [
+            ("GERSTNER", parameters.gerstner.min(1)),
+            ("CRESTS", parameters.crests.min(1)),
+            ("CASCADES", self.cascades.len() as u32),
+        ];
 
         let work = (3 + waves.len() + 6 * self.cascades.len()) as u64;
-        let mut job = Job::new(Entry::new(SURFACE, pass.entry, &[]), bindings, work);
+        let mut job = Job::new(Entry::new(SURFACE, pass.entry, &constants), bindings, work);
         let mut dispatches = self.transform(target.pool(), moment, false)?;
         if pass.entry == "query" {
             (job.work, job.loops) = (6 * work, (u64::from(MOST_ITERATIONS) + 2) * work);
             dispatches.extend(self.transform(target.pool(), moment, true)?);
         }
-        let state = |piece: usize| pass.state.get(piece).cloned().map(Binding::Write).into_iter().collect();
-        dispatches.extend(target.dispatches_to(&job, pass.output, 0..target.len(), state)?);
+        dispatches.extend(target.dispatches_to(&job, pass.output, 0..target.len(), |_| Vec::new())?);
         Ok(dispatches)
     }
 
     pub(crate) fn query(&self, moment: &Moment, target: &GpuField) -> Result<Vec<Dispatch>> {
-        self.run(
-            moment,
-            Pass { entry: "query", foam_fade: 0.0, vertex: [0; 4], output: Output::Values, state: &[] },
-            target,
-        )
+        self.run(moment, Pass { entry: "query", foam_fade: 0.0, vertex: [0; 4], output: Output::Values }, target)
     }
 }
 

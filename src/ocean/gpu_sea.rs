@@ -55,8 +55,6 @@ pub struct GpuSea {
     ocean: Ocean,
     uploaded: Uploaded,
     field: GpuField,
-    /// For each piece of the field: its vertices at rest, and their foam at the last tick.
-    state: Vec<wgpu::Buffer>,
     clock: FoamClock,
     vertex: Option<[u32; 4]>,
 }
@@ -80,17 +78,11 @@ impl GpuSea {
 
     fn upload(gpu: &Gpu, ocean: &Ocean, samples: &Samples, mesh: Option<(&[Vec3], [u32; 4])>) -> Result<Self> {
         samples.span().check(2, ocean.reach())?;
-        let field =
-            GpuField::with_stride(gpu, samples, Ocean::CHANNELS, mesh.map_or(0, |(_, vertex)| 4 * vertex[0] as usize))?;
-        let state = |range: std::ops::Range<usize>| match mesh {
-            Some((positions, _)) => {
-                gpu.storage(&positions[range].iter().map(|rest| rest.extend(0.0)).collect::<Vec<_>>())
-            }
-            None => gpu.zeroed(4 * range.len()),
-        };
-        let state = field.cuts().map(state).collect::<Result<_>>()?;
+        let state = |index: usize| mesh.map_or(Vec3::ZERO, |(positions, _)| positions[index]).extend(0.0);
+        let stride = mesh.map_or(0, |(_, vertex)| 4 * vertex[0] as usize);
+        let field = GpuField::with_stride(gpu, samples, Ocean::CHANNELS, stride, Some(&state))?;
         let (uploaded, vertex) = (Uploaded::new(gpu, ocean)?, mesh.map(|(_, vertex)| vertex));
-        Ok(Self { ocean: ocean.clone(), uploaded, field, state, clock: FoamClock::default(), vertex })
+        Ok(Self { ocean: ocean.clone(), uploaded, field, clock: FoamClock::default(), vertex })
     }
 
     /// Records the work that fills [`GpuSea::field`] with the surface at `time`.
@@ -165,13 +157,7 @@ impl GpuSea {
         for (tick, entry, output) in
             ticks.into_iter().map(|tick| (tick, "foam_tick", Output::Values)).chain([(now, entry, output)])
         {
-            let pass = Pass {
-                entry,
-                foam_fade: tick.fade,
-                vertex: self.vertex.unwrap_or_default(),
-                output,
-                state: &self.state,
-            };
+            let pass = Pass { entry, foam_fade: tick.fade, vertex: self.vertex.unwrap_or_default(), output };
             dispatches.extend(self.uploaded.run(&self.ocean.at(tick.time), pass, &self.field)?);
         }
         Ok(dispatches)

@@ -11,6 +11,14 @@ use crate::{Result, check};
 /// Steps whose moments are prepared at once, as in `shaders/kernels/birth.wgsl`.
 pub(super) const STEPS_AT_ONCE: usize = 32;
 
+/// In one call: 77 hours at 60 a second.
+const MOST_STEPS: f64 = (1 << 24) as f64;
+
+/// Refuses a run that would never seem to end.
+pub(crate) fn check_steps(key: &str, steps: f64) -> Result<()> {
+    check::that(steps <= MOST_STEPS, key, format_args!("needs {steps:.3e} steps; the most at once is 2^24"))
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Clock {
     /// The last step taken. Step 0 takes no time, and bears those that start at time zero.
@@ -39,6 +47,7 @@ impl Clock {
         // Frames that add up to a whole number of steps must not fall one short by rounding.
         let steps = ((self.lag + seconds) / system.step + 1e-6).floor();
         check::time(self.time(system) + steps * system.step)?;
+        check_steps("seconds", steps)?;
         self.lag += seconds - steps * system.step;
         Ok(steps as u64)
     }
@@ -50,6 +59,7 @@ impl Clock {
         mut run: impl FnMut(Task) -> Result<()>,
     ) -> Result<()> {
         check::time(self.time(system) + steps as f64 * system.step)?;
+        check_steps("steps", steps as f64)?;
         let end = self.step.max(0) + steps as i64;
         // The water is asked between steps.
         let at_once = if system.ocean.is_some() { 1 } else { STEPS_AT_ONCE as i64 };

@@ -12,7 +12,7 @@ use super::track::Track;
 use super::{Particle, schedule};
 use crate::flow::Moment;
 use crate::gpu::{
-    Binding, Dispatch, Entry, Fixed, Gpu, GpuField, Job, MOST_LOOPS, Output, Shader, from_fixed, shader, shader_struct,
+    Binding, Dispatch, Entry, Fixed, Gpu, GpuField, Job, MOST_LOOPS, Output, Shader, shader, shader_struct,
 };
 use crate::math::Bezier;
 use crate::{Result, Samples, Water, flow, ocean};
@@ -75,7 +75,8 @@ shader_struct!(Emitter {
     dice: u32,
     interval: f32,
     spray: u32,
-    _pad: [u32; 3],
+    table_start: u32,
+    _pad: [u32; 2],
 });
 shader_struct!(Beat { latest: u32, head: u32, newborn: u32, living: u32, since: [f32; 4] });
 
@@ -83,11 +84,9 @@ shader_struct!(Beat { latest: u32, head: u32, newborn: u32, living: u32, since: 
 #[derive(Debug)]
 pub(super) struct Resident {
     pub field: GpuField,
-    /// For each piece of the field: velocities and statuses.
-    states: Vec<wgpu::Buffer>,
     flow: flow::gpu::Uploaded,
-    /// For each source: its parameters and its table.
-    sources: Vec<[Binding; 2]>,
+    /// Each source's parameters. Their tables follow the flow's scenery.
+    sources: Vec<Binding>,
     /// The ocean, and a query for each row.
     sea: Option<(ocean::gpu::Uploaded, GpuField)>,
     no_water: wgpu::Buffer,
@@ -97,18 +96,19 @@ impl Resident {
     pub(super) fn new(gpu: &Gpu, system: &System) -> Result<Self> {
         let berths = system.sources.iter().flat_map(|it| (0..it.rows().len()).map(|row| it.berth(system.space, row)));
         let berths = Samples::of_coordinates(berths.flat_map(|berth| berth.to_array()).collect(), 3);
-        let field = GpuField::new(gpu, &berths, Particle::CHANNELS)?;
+        let field = GpuField::with_stride(gpu, &berths, Particle::CHANNELS, 0, Some(&|_| Vec4::ZERO))?;
         let sea = system.ocean.as_ref().map(|(ocean, _)| -> Result<_> {
             let aims = Samples::of_coordinates(vec![0.0; 2 * system.rows()], 2);
             // Cut into the same pieces as the particles.
-            let queries = GpuField::with_stride(gpu, &aims, Water::CHANNELS, 4 * Particle::CHANNELS)?;
+            let queries = GpuField::with_stride(gpu, &aims, Water::CHANNELS, 4 * Particle::CHANNELS, None)?;
             Ok((ocean::gpu::Uploaded::new(gpu, ocean)?, queries))
         });
+        let mut tables = flow::gpu::Tables::new(&system.flow.0);
+        let sources = system.sources.iter().map(|source| Binding::uniform(&Emitter::new(source, &mut tables.scenery)));
         Ok(Self {
-            states: field.cuts().map(|rows| gpu.zeroed(4 * rows.len())).collect::<Result<_>>()?,
             field,
-            flow: flow::gpu::Uploaded::new(gpu, &system.flow.0)?,
-            sources: system.sources.iter().map(|source| upload(gpu, source)).collect::<Result<_>>()?,
+            sources: sources.collect(),
+            flow: flow::gpu::Uploaded::with_tables(gpu, &system.flow.0, tables)?,
             sea: sea.transpose()?,
             no_water: gpu.zeroed(0)?,
         })
@@ -166,14 +166,13 @@ impl Resident {
         let steps = (moments.len() / 2).max(1);
         let shared =
             [self.flow.bindings(moments), vec![Binding::uniform(&Physics { steps: steps as u32, ..physics })]].concat();
-        let state = |piece: usize| {
+        let is_report = entry == "report";
+        let water = |piece: usize| {
             let queries = self.sea.as_ref().map(|(_, queries)| queries.piece(piece)[usize::from(entry != "aim")]);
-            [&self.states[piece], queries.unwrap_or(&self.no_water)]
-                .map(|buffer| Binding::Write(buffer.clone()))
-                .to_vec()
+            if is_report { Vec::new() } else { vec![Binding::Write(queries.unwrap_or(&self.no_water).clone())] }
         };
         let (mut dispatches, (work, loops)) = (Vec::new(), self.step_costs(system));
-        for (source, uploaded) in system.sources.iter().zip(&self.sources) {
+        for (source, emitter) in system.sources.iter().zip(&self.sources) {
             let beats: Vec<_> = (first..).take(steps).map(|step| Beat::new(source.schedule.beat(step))).collect();
             if entry == "advance" && beats.iter().all(|beat| beat.living == 0) {
                 continue;
@@ -182,28 +181,24 @@ impl Resident {
             let constants = [&self.flow.constants[..], &constants(system), &[("BIRTHS", has_births.into())]].concat();
             let job = Job {
                 entry: Entry::new(SHADER, entry, &constants),
-                bindings: [&shared, &uploaded[..], &[Binding::uniform_list(&beats, STEPS_AT_ONCE)]].concat(),
+                bindings: [&shared[..], &[emitter.clone(), Binding::uniform_list(&beats, STEPS_AT_ONCE)]].concat(),
                 work: steps as u64 * work,
                 loops: steps as u64 * (loops + if has_births { self.birth_loops(source) } else { 0 }),
             };
             let own = rows.start.max(source.first)..rows.end.min(source.rows().end);
-            dispatches.extend(self.field.dispatches_to(&job, Output::Values, own, state)?);
+            let output = if is_report { Output::Values } else { Output::None };
+            dispatches.extend(self.field.dispatches_to(&job, output, own, water)?);
         }
         Ok(dispatches)
     }
 
     /// Positions and statuses alone.
     pub(super) fn bodies(&self) -> Result<Vec<Body>> {
-        let mut states = vec![Vec4::ZERO; self.field.len()];
-        for (rows, buffer) in self.field.cuts().zip(&self.states) {
-            self.field.gpu().read(buffer, &mut states[rows])?;
-        }
-        let body = |(point, state): (&[i64; 3], Vec4)| Body {
-            position: point.map(from_fixed).into(),
+        self.field.read_points(|position, state| Body {
+            position,
             status: Status::from_code(state.w as u32),
             ..Body::default()
-        };
-        Ok(self.field.read_coordinates()?.as_chunks().0.iter().zip(states).map(body).collect())
+        })
     }
 }
 
@@ -257,45 +252,49 @@ impl Beat {
     }
 }
 
-/// The source's parameters, and its table: cells, an outline, a curve to be born on and one to follow.
-fn upload(gpu: &Gpu, source: &Source) -> Result<[Binding; 2]> {
-    let controls = |track: &Track| {
-        track.pieces.iter().flat_map(|&Bezier([a, b, c, d])| [a, b - a, c - a, d - a]).collect::<Vec<_>>()
-    };
-    let mut emitter = Emitter {
-        colors: [source.color.from.into(), source.color.to.into()],
-        velocity: source.velocity.as_vec3().into(),
-        spread: source.spread as f32,
-        easings: [
-            source.size.easing as u32,
-            source.color.easing as u32,
-            source.way.as_ref().map_or(0, |way| way.1 as u32),
-        ],
-        sizes: [source.size.from as f32, source.size.to as f32],
-        per_lifetime: source.per_lifetime as f32,
-        first: source.first as u32,
-        rows: source.schedule.rows,
-        dice: source.dice.0,
-        interval: source.schedule.interval as f32,
-        spray: source.spray.into(),
-        ..Emitter::default()
-    };
-    let mut parts: [Vec<DVec3>; 4] = Default::default();
-    if let Some(nursery) = &source.nursery {
-        (emitter.origin, emitter.cell) = (Fixed::new(nursery.origin), nursery.cell.as_vec3().into());
-        emitter.radius = nursery.radius as f32;
-        parts[0] = nursery.cells.concat();
-        parts[1] = nursery.outline.iter().map(|vertex| vertex.extend(0.0)).collect();
-        parts[2] = controls(&nursery.track);
-    }
-    match &source.way {
-        Some((Way::Path(track), _)) => (emitter.route, parts[3]) = (1, controls(track)),
-        &Some((Way::Arc { target, reach }, _)) => {
-            (emitter.route, emitter.goal, emitter.reach) = (2, Fixed::new(target), reach as f32)
+impl Emitter {
+    /// Adds the source's table to `scenery`: cells, an outline, a curve to be born on and one to follow.
+    fn new(source: &Source, scenery: &mut Vec<u32>) -> Self {
+        let controls = |track: &Track| {
+            track.pieces.iter().flat_map(|&Bezier([a, b, c, d])| [a, b - a, c - a, d - a]).collect::<Vec<_>>()
+        };
+        let mut emitter = Self {
+            colors: [source.color.from.into(), source.color.to.into()],
+            velocity: source.velocity.as_vec3().into(),
+            spread: source.spread as f32,
+            easings: [
+                source.size.easing as u32,
+                source.color.easing as u32,
+                source.way.as_ref().map_or(0, |way| way.1 as u32),
+            ],
+            sizes: [source.size.from as f32, source.size.to as f32],
+            per_lifetime: source.per_lifetime as f32,
+            first: source.first as u32,
+            rows: source.schedule.rows,
+            dice: source.dice.0,
+            interval: source.schedule.interval as f32,
+            spray: source.spray.into(),
+            table_start: scenery.len() as u32,
+            ..Self::default()
+        };
+        let mut parts: [Vec<DVec3>; 4] = Default::default();
+        if let Some(nursery) = &source.nursery {
+            (emitter.origin, emitter.cell) = (Fixed::new(nursery.origin), nursery.cell.as_vec3().into());
+            emitter.radius = nursery.radius as f32;
+            parts[0] = nursery.cells.concat();
+            parts[1] = nursery.outline.iter().map(|vertex| vertex.extend(0.0)).collect();
+            parts[2] = controls(&nursery.track);
         }
-        None => {}
+        match &source.way {
+            Some((Way::Path(track), _)) => (emitter.route, parts[3]) = (1, controls(track)),
+            &Some((Way::Arc { target, reach }, _)) => {
+                (emitter.route, emitter.goal, emitter.reach) = (2, Fixed::new(target), reach as f32)
+            }
+            None => {}
+        }
+        emitter.table = [1, 2, 3, 4].map(|count| parts[..count].iter().map(Vec::len).sum::<usize>() as u32);
+        scenery
+            .extend(parts.iter().flatten().flat_map(|point| point.as_vec3().extend(0.0).to_array().map(f32::to_bits)));
+        emitter
     }
-    emitter.table = [1, 2, 3, 4].map(|count| parts[..count].iter().map(Vec::len).sum::<usize>() as u32);
-    let table: Vec<_> = parts.concat().iter().map(|point| point.as_vec3().extend(0.0)).collect();
-    Ok([Binding::uniform(&emitter), gpu.list(&table)?])
 }

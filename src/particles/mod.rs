@@ -1,6 +1,6 @@
 //! Particles at a fixed time step: tracers that a flow carries, and bodies that fall and collide.
 
-mod clock;
+pub(crate) mod clock;
 mod cpu;
 mod emitter;
 #[cfg(feature = "gpu")]

@@ -110,8 +110,17 @@ fn deserialize(root: DeValue) -> Result<RecipeTable> {
         if problem == "invalid type: map, expected a sequence" {
             problem = format!("is a list; write [[{}]] with double brackets", error.path());
         }
-        Error::input(error.path(), problem)
+        Error::input(error.path(), with_nearest(&problem).unwrap_or(problem))
     })
+}
+
+/// Adds the likeliest of the names that serde lists after an unknown one.
+fn with_nearest(problem: &str) -> Option<String> {
+    let (unknown, known) = problem.strip_prefix("unknown ").and(problem.rsplit_once(", expected "))?;
+    let typed = unknown.split('`').nth(1)?.to_lowercase();
+    let likeness = |name: &str| strsim::jaro_winkler(&typed, name);
+    let nearest = known.split('`').skip(1).step_by(2).max_by(|a, b| likeness(a).total_cmp(&likeness(b)))?;
+    Some(format!("{unknown}; the nearest is `{nearest}`. Expected {known}"))
 }
 
 /// Adds each default table that the recipe lacks, unless an override brings a layer of its own to it.

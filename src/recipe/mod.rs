@@ -99,9 +99,12 @@ impl Recipe {
             inputs.push(path.clone());
             read(path).map_err(|error| crate::Error::input(key, error))
         };
-        let obstacles = check::each("obstacle", &obstacle, |ObstacleTable { obstacle, range }| {
+        let obstacles = check::each("obstacle", &obstacle, |ObstacleTable { obstacle, range, is_inverted }| {
             Ok(match obstacle {
-                Obstacle::Mask(mask) => Obstacle::Mask(load("mask", mask, &mut formats::read_mask)?),
+                Obstacle::Mask(mask) => {
+                    let mask = load("mask", mask, &mut formats::read_mask)?;
+                    Obstacle::Mask(if *is_inverted { mask.inverted() } else { mask })
+                }
                 Obstacle::Terrain { height_map, water_level } => {
                     let height_map =
                         stretched(&load("height_map", height_map, &mut formats::read_height_map)?.field, *range);

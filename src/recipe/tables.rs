@@ -203,17 +203,23 @@ pub(super) struct ObstacleTable {
     pub obstacle: Obstacle,
     /// The heights of a height map's black and white.
     pub range: [f64; 2],
+    pub is_inverted: bool,
 }
 
 table!(ObstacleTable, {
     circle: Round<2>, rect: Corners<2>, polygon: Points, sphere: Round<3>, r#box: Corners<3>,
     /// An image: white is solid, and black or transparent is water.
     mask: PathBuf,
+    /// Swaps that image's land and water.
+    invert: bool,
     /// An image of heights. Ground above `water_level` is solid.
     height_map: PathBuf, water_level: f64,
     /// The heights of that image's black and white.
     range: Numbers<2>,
 } => {
+    if invert.is_some() && mask.is_none() {
+        return Err("has invert, which is for a mask");
+    }
     let terrain = match (height_map, water_level) {
         (Some(path), Some(water_level)) => Some(Obstacle::Terrain { height_map: Raster::named(path), water_level }),
         (None, None) if range.is_none() => None,
@@ -222,7 +228,7 @@ table!(ObstacleTable, {
     let given = shapes(circle, rect, polygon).map(Obstacle::Shape).chain(mask.map(Raster::named).map(Obstacle::Mask)).chain(terrain);
     let given = given.chain(sphere.map(|it| Obstacle::Sphere(it.into()))).chain(r#box.map(|it| Obstacle::Box(it.into())));
     let obstacle = only(given, "needs exactly one of mask, height_map, circle, rect, polygon, sphere and box")?;
-    Ok(ObstacleTable { obstacle, range: range.map_or([0.0, 1.0], |range| range.0) })
+    Ok(ObstacleTable { obstacle, range: range.map_or([0.0, 1.0], |range| range.0), is_inverted: invert == Some(true) })
 });
 
 table!(Uniform, { velocity: Vector } => Ok(match velocity.unwrap_or(Vector::Flat(DVec2::X)) {

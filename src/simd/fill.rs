@@ -1,9 +1,15 @@
 //! Cuts samples into batches, shares them among threads, and interleaves the results.
 
+use std::ops::Range;
+
 use rayon::prelude::*;
 
 use super::{BATCH, Batch, Cpu, Lanes, Level, Simd, SimdBase, dispatch, f32x4, transpose};
 use crate::samples::{Layout, Samples, Span};
+
+/// Strips take turns at this many rows, so that memory is written in a few long runs that it can fetch ahead.
+const ROWS_AT_ONCE: usize = 8;
+const STRIPS_ABREAST: usize = 8;
 
 /// A row of a strip of the grid.
 #[derive(Clone, Copy)]
@@ -18,27 +24,36 @@ pub(crate) struct Row {
 
 /// A SIMD formula with `C` channels. It overwrites `out`.
 ///
-/// A grid is walked in strips of [`BATCH`] columns, row by row, so that what depends on x alone is
+/// A grid is walked in strips of [`BATCH`] columns, a few rows at a time, so that what depends on x alone is
 /// worked out once.
 pub(crate) trait Kernel<const C: usize>: Sync {
     /// What the rows of a strip share.
     type Strip;
+    /// Room to work in, which one batch of points leaves for the next.
+    type Scratch: Default;
 
     /// `columns` holds the strip's x coordinates.
     fn strip(&self, level: Level, columns: &Batch) -> Self::Strip;
     fn row(&self, level: Level, strip: &mut Self::Strip, row: Row, out: &mut [Lanes; C]);
-    /// A shortcut for a whole row of one channel, which gives whether it was taken.
-    fn row_in_place(&self, _: Level, _: &mut Self::Strip, _: Row, _: &mut [f32; BATCH]) -> bool {
-        false
+    /// A shortcut for whole rows from `first` on, in one slice, which gives how many it has filled.
+    fn rows(
+        &self,
+        _: Level,
+        _: &mut Self::Strip,
+        _first: Row,
+        _: &mut [Lanes; C],
+        _: &mut [&mut [[f32; C]; BATCH]],
+    ) -> usize {
+        0
     }
     /// `first` is the index of the batch's first sample. The kernel may move the points.
-    fn points(&self, level: Level, points: &mut Batch, first: usize, out: &mut [Lanes; C]);
+    fn points(&self, level: Level, scratch: &mut Self::Scratch, points: &mut Batch, first: usize, out: &mut [Lanes; C]);
 }
 
 impl Cpu {
     /// Gives how far out scattered points were. A batch that is not finite is skipped.
     pub(crate) fn fill<const C: usize>(&self, kernel: &impl Kernel<C>, samples: &Samples, out: &mut [f32]) -> Span {
-        const TASK: usize = 16 * BATCH;
+        const SHORTEST_TASK: usize = 16 * BATCH;
         let (level, out) = (self.level, out.as_chunks_mut::<C>().0);
         let coordinates = match &samples.layout {
             Layout::Points(coordinates) => coordinates,
@@ -47,14 +62,15 @@ impl Cpu {
                 return samples.span_within(0.0);
             }
         };
+        let task_len = (out.len() / 64).next_multiple_of(BATCH).max(SHORTEST_TASK);
         let task = |(task, out): (usize, &mut [[f32; C]])| {
-            fill_points(level, kernel, coordinates, samples.dimensions, task * TASK, out)
+            fill_points(level, kernel, coordinates, samples.dimensions, task * task_len, out)
         };
         // A boat's few points are done before another thread would wake.
-        let farthest = if out.len() <= TASK {
+        let farthest = if out.len() <= task_len {
             task((0, out))
         } else {
-            self.install(|| out.par_chunks_mut(TASK).enumerate().map(task).max().unwrap_or(0))
+            self.install(|| out.par_chunks_mut(task_len).enumerate().map(task).max().unwrap_or(0))
         };
         samples.span_within(f64::from_bits(farthest))
     }
@@ -63,7 +79,7 @@ impl Cpu {
 fn fill_grid<const C: usize>(
     level: Level,
     kernel: &impl Kernel<C>,
-    [xs, ys, zs]: &[Vec<f64>; 3],
+    axes @ [xs, ys, zs]: &[Vec<f64>; 3],
     out: &mut [[f32; C]],
 ) {
     // Tall bands share more of a strip's set-up; short ones keep every thread busy. If there are too few
@@ -78,29 +94,65 @@ fn fill_grid<const C: usize>(
             parts.iter_mut().zip(row.chunks_mut(width)).for_each(|(part, row)| part.push(row));
         }
         parts.into_par_iter().enumerate().for_each(|(part, mut rows)| {
-            let (mut columns, mut planes) = (Batch::EMPTY, [Lanes::ZERO; C]);
-            for left in (0..rows[0].len()).step_by(BATCH) {
-                columns.load::<1>(&xs[part * width + left..]);
-                let mut strip = kernel.strip(level, &columns);
-                let (mut y, mut z) = (index * band % ys.len(), index * band / ys.len());
-                for out in &mut rows {
-                    let row = Row {
-                        y: ys[y],
-                        z: zs[z],
-                        index: [y, z],
-                        first: (z * ys.len() + y) * xs.len() + part * width + left,
-                    };
-                    let out = &mut out[left..left + columns.len];
-                    let whole = out.as_flattened_mut().try_into().ok().filter(|_| C == 1);
-                    if !whole.is_some_and(|whole| kernel.row_in_place(level, &mut strip, row, whole)) {
-                        kernel.row(level, &mut strip, row, &mut planes);
-                        interleave(level, &planes, out);
-                    }
-                    (y, z) = if y + 1 == ys.len() { (0, z + 1) } else { (y + 1, z) };
-                }
+            // With more channels, or a volume's layers to remember, only one strip at a time fits the cache.
+            let abreast = BATCH * if zs.len() > 1 || C > 2 { 1 } else { STRIPS_ABREAST };
+            for left in (0..rows[0].len()).step_by(abreast) {
+                let columns = left..rows[0].len().min(left + abreast);
+                fill_strips(level, kernel, axes, [part * width, index * band], columns, &mut rows);
             }
         });
     });
+}
+
+/// Fills these `columns` of `rows`, whose corner is at `[left, top]` of all the grid's rows.
+fn fill_strips<const C: usize>(
+    level: Level,
+    kernel: &impl Kernel<C>,
+    [xs, ys, zs]: &[Vec<f64>; 3],
+    [left, top]: [usize; 2],
+    columns: Range<usize>,
+    rows: &mut [&mut [[f32; C]]],
+) {
+    let (mut batch, mut planes) = (Batch::EMPTY, [Lanes::ZERO; C]);
+    let strip = |start: usize| {
+        batch.load::<1>(&xs[left + start..]);
+        (start..start + batch.len, kernel.strip(level, &batch))
+    };
+    let mut strips: Vec<_> = columns.clone().step_by(BATCH).map(strip).collect();
+    let (most, mut done) = (if strips.len() > 1 { ROWS_AT_ONCE } else { usize::MAX }, 0);
+    while done < rows.len() {
+        let (y, z) = ((top + done) % ys.len(), (top + done) / ys.len());
+        let count = most.min(rows.len() - done).min(ys.len() - y);
+        let mut whole = Vec::new();
+        let mut rests: Vec<_> = rows[done..done + count].iter_mut().map(|row| &mut row[columns.clone()]).collect();
+        for (columns, strip) in &mut strips {
+            let row = |offset: usize| {
+                let first = (top + done + offset) * xs.len() + left + columns.start;
+                Row { y: ys[y + offset], z: zs[z], index: [y + offset, z], first }
+            };
+            if columns.len() < BATCH {
+                for (offset, out) in rests.iter_mut().enumerate() {
+                    kernel.row(level, strip, row(offset), &mut planes);
+                    interleave(level, &planes, out);
+                }
+                break;
+            }
+            whole.clear();
+            whole.extend(
+                rests.iter_mut().filter_map(|rest| <&mut [_; BATCH]>::try_from(rest.split_off_mut(..BATCH)?).ok()),
+            );
+            let mut offset = 0;
+            while offset < count {
+                let filled = kernel.rows(level, strip, row(offset), &mut planes, &mut whole[offset..]);
+                if filled == 0 {
+                    kernel.row(level, strip, row(offset), &mut planes);
+                    interleave(level, &planes, whole[offset]);
+                }
+                offset += filled.max(1);
+            }
+        }
+        done += count;
+    }
 }
 
 /// Gives the bits of the largest magnitude, which order as it does.
@@ -113,11 +165,12 @@ fn fill_points<const C: usize>(
     out: &mut [[f32; C]],
 ) -> u64 {
     let (mut points, mut planes, mut farthest) = (Batch::EMPTY, [Lanes::ZERO; C], 0);
+    let mut scratch = Default::default();
     for (first, out) in (first..).step_by(BATCH).zip(out.chunks_mut(BATCH)) {
         load(level, &mut points, &coordinates[first * dimensions..], dimensions);
         farthest = points.farthest.to_bits().max(farthest);
         if points.farthest.is_finite() {
-            kernel.points(level, &mut points, first, &mut planes);
+            kernel.points(level, &mut scratch, &mut points, first, &mut planes);
             interleave(level, &planes, out);
         }
     }
@@ -136,7 +189,7 @@ fn interleave<const C: usize>(level: Level, planes: &[Lanes; C], out: &mut [[f32
 }
 
 #[inline(always)]
-fn interleave_with<S: Simd, const C: usize>(simd: S, planes: &[Lanes; C], out: &mut [[f32; C]]) {
+pub(crate) fn interleave_with<S: Simd, const C: usize>(simd: S, planes: &[Lanes; C], out: &mut [[f32; C]]) {
     // The compiler finds the shuffles for up to four channels. More go four at a time, and the last
     // four overlap those before them.
     let len = out.len().min(BATCH);

@@ -66,6 +66,13 @@ impl Lanes<f64> {
         [S::f64s::from_slice(simd, low), S::f64s::from_slice(simd, high)]
     }
 
+    #[inline(always)]
+    pub(crate) fn set_halves<S: Simd>(&mut self, _: S, at: usize, values: [S::f64s; 2]) {
+        let (low, high) = self.0[at..at + F::<S>::LEN].split_at_mut(S::f64s::LEN);
+        values[0].store_slice(low);
+        values[1].store_slice(high);
+    }
+
     /// The difference from `origin`, taken before rounding to `f32`.
     #[inline(always)]
     pub(crate) fn minus<S: Simd>(&self, simd: S, at: usize, origin: f64) -> F<S> {

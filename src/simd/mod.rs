@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 pub(crate) use fearless_simd::prelude::*;
 pub(crate) use fearless_simd::{Level, dispatch, f32x4};
-pub(crate) use fill::{Kernel, Row};
+pub(crate) use fill::{Kernel, Row, interleave_with};
 pub(crate) use lanes::{
     BATCH, Batch, F, Lanes, ROUNDER, U, cell_and_fraction, nearest_turn, splat, transpose, vectors,
 };

@@ -7,6 +7,7 @@ use super::painter::{Layer, Painter, SPECKS};
 use super::scene::Scene;
 use crate::flow::map::feature_size;
 use crate::math::Plane;
+use crate::particles::clock::check_steps;
 use crate::{
     Backend, Companion, Flow, FlowMap, GpuField, GpuFlow, GpuParticles, GpuSea, Grid, Noise, NoiseSpec, NoiseStyle,
     Ocean, ParticleSpec, Recipe, Result, preview,
@@ -116,7 +117,7 @@ impl Scene {
         mesh.vertices = mesh_vertices(grid.size());
         self.drawings.extend([painter.drawing(["cover", "daylight"], Layer::default(), &[], &[])?, mesh]);
         self.once(noise, field);
-        self.home = Camera { target: -0.08 * span * Vec3::Y, distance: 1.25 * span, yaw: 0.5, pitch: 0.6 };
+        self.home = Camera { target: -0.08 * span * Vec3::Y, distance: 1.45 * span, yaw: 0.5, pitch: 0.6 };
         Ok(())
     }
 
@@ -146,6 +147,7 @@ impl Scene {
 
         let origin = if is_flat { self.middle.xzy() } else { self.middle };
         self.work.push(Box::new(move |encoder, time| {
+            check_steps("--time", time / spec.step)?;
             let wanted = (time.max(0.0) / spec.step).round() as u64;
             let taken = |particles: &GpuParticles| (particles.time() / spec.step).round() as u64;
             // A run cannot go back, but it replays exactly.

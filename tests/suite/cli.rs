@@ -1,48 +1,8 @@
 //! The binary, as a user runs it. `scripts/check_files.py` holds its files against outside readers.
 
-use std::process::{Command, Output};
-
 use serde_json::Value;
 
 use crate::common::*;
-
-pub struct Folder(tempfile::TempDir);
-
-impl Folder {
-    pub fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
-    }
-
-    pub fn path(&self, name: &str) -> std::path::PathBuf {
-        self.0.path().join(name)
-    }
-
-    pub fn command(&self, line: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_eddyline"));
-        command.args(line.split(' ')).current_dir(self.0.path());
-        command
-    }
-
-    #[track_caller]
-    pub fn run(&self, line: &str) -> Output {
-        let output = self.command(line).output().unwrap();
-        assert!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stderr));
-        output
-    }
-
-    pub fn json(&self, line: &str) -> Value {
-        serde_json::from_slice(&self.run(line).stdout).unwrap()
-    }
-
-    pub fn array(&self, name: &str) -> (Vec<u64>, Vec<f32>) {
-        let file = npyz::NpyFile::new(std::fs::File::open(self.path(name)).unwrap()).unwrap();
-        (file.shape().to_vec(), file.into_vec().unwrap())
-    }
-
-    pub fn image(&self, name: &str) -> image::DynamicImage {
-        image::open(self.path(name)).unwrap()
-    }
-}
 
 #[test]
 fn verify_is_green_on_every_back_end() {
@@ -194,9 +154,7 @@ fn bad_input_exits_2_names_the_cause_and_loses_nothing() {
         ("particles --time -1 -o new.npy", "--time"),
         ("inspect old.png", "needs two channels"),
     ] {
-        let output = folder.command(line).output().unwrap();
-        let message = String::from_utf8_lossy(&output.stderr);
-        assert!(output.status.code() == Some(2) && message.contains(cause), "{line}: {message}");
+        folder.refuses(line, cause);
     }
     assert_eq!(std::fs::read(folder.path("old.png")).unwrap(), before);
     assert_eq!(std::fs::read_dir(folder.path("")).unwrap().count(), 4, "two recipes, the image and its sidecar");
@@ -205,7 +163,7 @@ fn bad_input_exits_2_names_the_cause_and_loses_nothing() {
 #[test]
 fn too_many_morph_targets_or_columns_get_a_warning() {
     let folder = Folder::new();
-    let warnings = |line| String::from_utf8(folder.run(line).stderr).unwrap();
+    let warnings = |line| messages(&folder.run(line));
     assert!(warnings("ocean --size 2 --frames 65 -o a.glb").contains("Bevy"));
     assert!(warnings("ocean --size 100 --frames 2 --vat a.exr").contains("8192"));
     assert!(!warnings("ocean --size 2 -o a.glb").contains("warning"));

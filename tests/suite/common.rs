@@ -6,13 +6,20 @@ use eddyline::glam::{DVec2, DVec3, Vec2, Vec4};
 use eddyline::wgpu::{self, util::DeviceExt};
 use eddyline::{Backend, Cpu, Field, Flow, FlowMap, Gpu, GpuField, Grid, Obstacle, Recipe};
 
-/// The reference, each instruction set, and each adapter.
+pub use crate::folder::{Folder, messages};
+
+/// The reference, each instruction set, the best adapter, and on wgpu's downlevel limits each other adapter
+/// or, if there is none, the same again.
 ///
 /// One test has them at a time: a GL context panics if it is kept waiting.
 pub fn backends() -> MutexGuard<'static, Vec<Backend>> {
     static ALL: LazyLock<Mutex<Vec<Backend>>> = LazyLock::new(|| {
-        let gpus = Gpu::available().unwrap();
-        assert!(!gpus.is_empty(), "no graphics adapter; scripts/test installs a software one");
+        let mut gpus = own_devices(wgpu::Limits::downlevel_defaults());
+        let best = Gpu::new().expect("scripts/test installs a software adapter");
+        if gpus.len() > 1 {
+            gpus.retain(|gpu| gpu.to_string() != best.to_string());
+        }
+        gpus.insert(0, best);
         for api in std::env::var("EDDYLINE_TEST_APIS").unwrap_or_default().split_whitespace() {
             assert!(gpus.iter().any(|gpu| gpu.device().adapter_info().backend.to_str() == api), "no {api} adapter");
         }
@@ -20,6 +27,16 @@ pub fn backends() -> MutexGuard<'static, Vec<Backend>> {
         Mutex::new([Backend::Reference].into_iter().chain(cpus).chain(gpus.into_iter().map(Backend::Gpu)).collect())
     });
     ALL.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// The caller's own device on each adapter that has these limits.
+pub fn own_devices(required_limits: wgpu::Limits) -> Vec<Gpu> {
+    let descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
+    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor { flags: wgpu::InstanceFlags::empty(), ..descriptor });
+    let descriptor = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
+    let adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
+    let devices = adapters.iter().filter_map(|adapter| pollster::block_on(adapter.request_device(&descriptor)).ok());
+    devices.map(|(device, queue)| Gpu::from_device(&device, &queue)).collect()
 }
 
 pub fn gpus(backends: &[Backend]) -> impl Iterator<Item = &Gpu> {

@@ -4,7 +4,6 @@ use eddyline::formats::{Decoding, Encoding, Engine, read_flow_map, write_flow_ma
 use eddyline::glam::{DVec3, Vec3, dvec3};
 use eddyline::{Field, Grid, Particles, Recipe};
 
-use crate::cli::Folder;
 use crate::common::*;
 
 #[test]

@@ -40,6 +40,21 @@ fn a_mask_is_the_same_in_every_form() {
 }
 
 #[test]
+fn a_mask_can_be_inverted_and_one_with_no_water_says_so() {
+    let folder = Folder::new();
+    let save = |name: &str, value: fn(u32) -> u8| {
+        image::GrayImage::from_fn(8, 4, |x, _| [value(x)].into()).save(folder.path(name)).unwrap()
+    };
+    save("plain.png", |x| 255 * u8::from(x < 3));
+    save("negative.png", |x| 255 * u8::from(x >= 3));
+    save("white.png", |_| 255);
+    folder.run("flow --size 8 --set obstacle.mask=plain.png -o plain.npy");
+    folder.run("flow --size 8 --set obstacle.mask=negative.png --set obstacle.invert=true -o inverted.npy");
+    assert!(folder.array("plain.npy") == folder.array("inverted.npy"));
+    folder.refuses("flow --set obstacle.mask=white.png -o none.npy", "leaves no water");
+}
+
+#[test]
 fn a_written_flow_map_reads_back_as_a_layer() {
     let (folder, grid) = (tempfile::tempdir().unwrap(), metre_grid(8, 8));
     let velocity = Field::new(&[8, 8], 2, [1.5, 0.0].repeat(64)).unwrap();

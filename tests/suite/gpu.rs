@@ -14,17 +14,13 @@ fn buffer(gpu: &Gpu, size: u64, usage: BufferUsages) -> wgpu::Buffer {
 
 /// The caller's own device, which binds only 256 KiB and launches only 20 workgroups.
 fn cramped() -> Gpu {
-    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
-    let adapter = pollster::block_on(instance.request_adapter(&Default::default())).unwrap();
-    let required_limits = wgpu::Limits {
+    let limits = wgpu::Limits {
         max_storage_buffer_binding_size: 1 << 18,
         max_compute_workgroups_per_dimension: 20,
-        ..Default::default()
+        ..wgpu::Limits::downlevel_defaults()
     };
-    let (device, queue) =
-        pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor { required_limits, ..Default::default() }))
-            .unwrap();
-    Gpu::from_device(&device, &queue)
+    let best = Gpu::new().unwrap().to_string();
+    own_devices(limits).into_iter().find(|gpu| gpu.to_string() == best).unwrap()
 }
 
 #[test]
@@ -205,6 +201,10 @@ fn kernels_write_the_callers_buffer_and_texture() {
                     && field.use_buffer(&buffer(gpu, 64, BufferUsages::STORAGE)).is_err()
             );
             field.use_buffer(&own).unwrap();
+            if size.z > 1 && gpu.device().adapter_info().backend == wgpu::Backend::Gl {
+                submit(gpu, |encoder| assert!(field.write_texture(encoder, &view, 1..3, 4.0, 0.5).is_err()));
+                continue;
+            }
             submit(gpu, |encoder| {
                 scene.build_noise().unwrap().encode(encoder, &field).unwrap();
                 assert!(field.write_texture(encoder, &view, 2..5, 1.0, 0.0).is_err());

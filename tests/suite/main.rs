@@ -6,8 +6,13 @@ mod curl;
 mod currents;
 mod emitters;
 mod engines;
+#[cfg(target_os = "linux")]
+mod faults;
 mod files;
+mod folder;
 mod gpu;
+#[cfg(target_os = "linux")]
+mod limits;
 mod maps;
 mod math;
 mod math_wgsl;
@@ -15,8 +20,10 @@ mod noise;
 mod ocean;
 mod particles;
 mod physics;
+mod promises;
 mod recipes;
 mod shaders;
 mod solids;
 mod spectral;
+mod starting;
 mod wayfinding;

@@ -3,7 +3,6 @@
 use eddyline::glam::{DVec3, Vec2, Vec3, Vec4, Vec4Swizzles};
 use eddyline::{Backend, Field, Samples};
 
-use crate::cli::Folder;
 use crate::common::*;
 
 const WALLS: &str =

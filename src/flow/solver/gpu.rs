@@ -16,6 +16,11 @@ const MOST_GROUPS: usize = 1024;
 
 shader_struct!(Sweep { nodes: u32, width: u32, span: u32, groups: u32, factor: f32 });
 
+/// Whether the device binds the shader's eight buffers at once. A downlevel one does not, and the CPU solves for it.
+pub(super) fn fits(gpu: &Gpu) -> bool {
+    gpu.device().limits().max_storage_buffers_per_shader_stage >= 8
+}
+
 pub(super) struct Solver {
     gpu: Gpu,
     finest: Buffers,

@@ -114,6 +114,8 @@ fn solve_within(backend: &Backend, system: &System, most_iterations: u32) -> Res
             cpu.install(|| refine(cpu::Solver::new(cpu.level, &Hierarchy::new(system)), system, norm, most_iterations))?
         }
         #[cfg(feature = "gpu")]
+        Backend::Gpu(gpu) if !gpu::fits(gpu) => return solve_within(&Backend::cpu(), system, most_iterations),
+        #[cfg(feature = "gpu")]
         Backend::Gpu(gpu) => refine(gpu::Solver::new(gpu, &Hierarchy::new(system))?, system, norm, most_iterations)?,
     };
     let Convergence { iterations, residual } = convergence;

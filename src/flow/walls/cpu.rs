@@ -203,6 +203,7 @@ fn catmull_rom<S: Simd>(_: S, [a, b, c, d]: [F<S>; 4], t: F<S>) -> (F<S>, F<S>) 
 /// The signed distance alone.
 impl Kernel<1> for Walls {
     type Strip = Batch;
+    type Scratch = ();
 
     fn strip(&self, _: Level, columns: &Batch) -> Batch {
         columns.clone()
@@ -210,10 +211,10 @@ impl Kernel<1> for Walls {
 
     fn row(&self, level: Level, points: &mut Batch, row: Row, out: &mut [Lanes; 1]) {
         points.axes[1].fill(row.y);
-        self.points(level, points, row.first, out);
+        self.points(level, &mut (), points, row.first, out);
     }
 
-    fn points(&self, level: Level, points: &mut Batch, _: usize, out: &mut [Lanes; 1]) {
+    fn points(&self, level: Level, (): &mut (), points: &mut Batch, _: usize, out: &mut [Lanes; 1]) {
         let mut near = Near::ZERO;
         near.measure(level, self, points);
         out[0] = near.distance;

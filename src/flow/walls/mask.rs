@@ -8,6 +8,7 @@ use crate::{Grid, Raster, Result, check};
 
 /// Texels added on each side, so that the spline's taps need no edge case.
 const MARGIN: usize = 3;
+const MASK_KEY: &str = "white is solid, and black or transparent is water; `invert = true` swaps them";
 
 /// Metres to the shore at each texel, negative on land, for a Catmull-Rom spline to pass through.
 #[derive(Clone, Debug)]
@@ -45,7 +46,11 @@ impl MaskDistance {
 fn coverage(obstacle: &Obstacle, grid: &Grid) -> Result<Option<Plane<f32>>> {
     Ok(match obstacle {
         Obstacle::Shape(_) | Obstacle::Sphere(_) | Obstacle::Box(_) => None,
-        Obstacle::Mask(mask) => Some(mask.plane("mask", 1, grid, |texel| texel[0].clamp(0.0, 1.0))?),
+        Obstacle::Mask(mask) => {
+            let solid = mask.plane("mask", 1, grid, |texel| texel[0].clamp(0.0, 1.0))?;
+            let has_water = solid.texels.iter().any(|&share| share < 0.5);
+            check::that(has_water, "mask", format_args!("leaves no water: {MASK_KEY}")).map(|()| Some(solid))?
+        }
         Obstacle::Terrain { height_map, water_level } => {
             let depth = depth(height_map, *water_level, grid)?;
             let (least, most) =
@@ -62,7 +67,7 @@ fn coverage(obstacle: &Obstacle, grid: &Grid) -> Result<Option<Plane<f32>>> {
     })
 }
 
-/// An image with one side only is usually a mistake, such as land drawn in black on a clear sheet.
+/// An image with no land is usually a mistake, such as land drawn in black on a clear sheet.
 pub(in crate::flow) fn notes_on_images(obstacles: &[Obstacle]) -> Vec<String> {
     let note = |(index, obstacle): (usize, &Obstacle)| {
         if let Obstacle::Terrain { height_map, water_level } = obstacle {
@@ -71,10 +76,8 @@ pub(in crate::flow) fn notes_on_images(obstacles: &[Obstacle]) -> Vec<String> {
                 .then(|| format!("obstacle[{index}] has no land: its highest point is {top}. Does it need a range?"));
         }
         let Obstacle::Mask(mask) = obstacle else { return None };
-        let sides = [(true, "solid"), (false, "water")];
-        let (_, missing) =
-            sides.into_iter().find(|&(solid, _)| !mask.field.samples().any(|texel| (texel[0] >= 0.5) == solid))?;
-        Some(format!("obstacle[{index}].mask has no {missing}: white is solid, and black or transparent is water"))
+        let has_land = mask.field.samples().any(|texel| texel[0] >= 0.5);
+        (!has_land).then(|| format!("obstacle[{index}].mask has no solid: {MASK_KEY}"))
     };
     obstacles.iter().enumerate().filter_map(note).collect()
 }

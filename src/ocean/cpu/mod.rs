@@ -83,6 +83,7 @@ impl<'a> SurfaceKernel<'a> {
 
 impl<const C: usize> Kernel<C> for SurfaceKernel<'_> {
     type Strip = SurfaceStrip;
+    type Scratch = ();
 
     fn strip(&self, level: Level, columns: &Batch) -> SurfaceStrip {
         let splines =
@@ -101,7 +102,7 @@ impl<const C: usize> Kernel<C> for SurfaceKernel<'_> {
         self.finish(level, &strip.jet, row.first..row.first + strip.len, out);
     }
 
-    fn points(&self, level: Level, points: &mut Batch, first: usize, out: &mut [Lanes; C]) {
+    fn points(&self, level: Level, (): &mut (), points: &mut Batch, first: usize, out: &mut [Lanes; C]) {
         let mut jet = FLAT;
         self.jet(level, points, &mut jet, None);
         self.finish(level, &jet, first..first + points.len, out);

@@ -89,6 +89,7 @@ impl Seeker {
 
 impl Kernel<{ Water::CHANNELS }> for QueryKernel<'_> {
     type Strip = Batch;
+    type Scratch = ();
 
     fn strip(&self, _: Level, columns: &Batch) -> Batch {
         columns.clone()
@@ -96,10 +97,10 @@ impl Kernel<{ Water::CHANNELS }> for QueryKernel<'_> {
 
     fn row(&self, level: Level, points: &mut Batch, row: Row, out: &mut [Lanes; Water::CHANNELS]) {
         points.axes[1].fill(row.y);
-        self.points(level, points, row.first, out);
+        self.points(level, &mut (), points, row.first, out);
     }
 
-    fn points(&self, level: Level, points: &mut Batch, _: usize, out: &mut [Lanes; Water::CHANNELS]) {
+    fn points(&self, level: Level, (): &mut (), points: &mut Batch, _: usize, out: &mut [Lanes; Water::CHANNELS]) {
         let mut seekers = [Seeker { offset: Vec2::ZERO, step: Vec2::ZERO, to_beat: f32::MAX, folded: false }; BATCH];
         let (mut probe, mut jet, mut seeking) = (points.clone(), FLAT, (0..points.len).collect::<Vec<_>>());
         let aim = |probe: &mut Batch, slot: usize, lane: usize, offset: Vec2| {

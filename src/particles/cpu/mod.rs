@@ -61,7 +61,7 @@ pub(super) fn bodies(cpu: &Cpu, flow: Option<&Moment>, swarms: &[Swarm]) -> Vec<
         let mut seen = [Lanes::ZERO; 3];
         if let Some(moment) = flow {
             let channels = &mut seen[..moment.scene.grid.dimensions()];
-            velocity(cpu.level, moment, &mut swarm.points.clone(), &mut { Scratch::NEW }, channels);
+            velocity(cpu.level, moment, &mut swarm.points.clone(), &mut { Scratch::default() }, channels);
         }
         let body = |lane| flow.map_or(swarm.get(lane), |_| Body { velocity: lane_of(&seen, lane), ..swarm.get(lane) });
         (0..swarm.points.len).map(body).collect::<Vec<_>>()
@@ -118,7 +118,13 @@ fn step_at_sea(cpu: &Cpu, system: &System, number: i64, moments: &[Moment], swar
 
 fn each(cpu: &Cpu, system: &System, swarms: &mut [Swarm], work: impl Fn(&mut Stepper, usize, &mut Swarm) + Sync) {
     let stepper = || {
-        Box::new(Stepper { level: cpu.level, system, probe: Batch::EMPTY, start: Scratch::NEW, ahead: Scratch::NEW })
+        Box::new(Stepper {
+            level: cpu.level,
+            system,
+            probe: Batch::EMPTY,
+            start: Scratch::default(),
+            ahead: Scratch::default(),
+        })
     };
     let swarms = swarms.par_iter_mut().enumerate().with_min_len(4);
     cpu.install(|| swarms.for_each_init(stepper, |stepper, (index, swarm)| work(stepper, index, swarm)));

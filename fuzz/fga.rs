@@ -1,0 +1,5 @@
+#![no_main]
+
+mod stored;
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| stored::read("field.fga", bytes, None));

@@ -1,0 +1,62 @@
+//! A scratch folder to run the binary in.
+
+use std::process::{Command, Output};
+
+use serde_json::Value;
+
+pub fn messages(output: &Output) -> String {
+    String::from_utf8_lossy(&output.stderr).into_owned()
+}
+
+pub struct Folder(tempfile::TempDir);
+
+impl Folder {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> std::path::PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_eddyline"));
+        command.args(line.split(' ')).current_dir(self.0.path());
+        command
+    }
+
+    #[track_caller]
+    pub fn run(&self, line: &str) -> Output {
+        let output = self.command(line).output().unwrap();
+        assert!(output.status.success(), "{line}: {}", messages(&output));
+        output
+    }
+
+    /// The same command, after some words of shell.
+    #[cfg(target_os = "linux")]
+    pub fn under(&self, shell: &str, line: &str) -> Command {
+        let mut command = Command::new("sh");
+        command.args(["-c", &format!(r#"{shell} "$@""#), "sh", env!("CARGO_BIN_EXE_eddyline")]);
+        command.args(line.split(' ')).current_dir(self.0.path());
+        command
+    }
+
+    #[track_caller]
+    pub fn refuses(&self, line: &str, cause: &str) {
+        let output = self.command(line).output().unwrap();
+        assert!(output.status.code() == Some(2) && messages(&output).contains(cause), "{line}: {}", messages(&output));
+    }
+
+    pub fn json(&self, line: &str) -> Value {
+        serde_json::from_slice(&self.run(line).stdout).unwrap()
+    }
+
+    pub fn array(&self, name: &str) -> (Vec<u64>, Vec<f32>) {
+        let file = npyz::NpyFile::new(std::fs::File::open(self.path(name)).unwrap()).unwrap();
+        (file.shape().to_vec(), file.into_vec().unwrap())
+    }
+
+    pub fn image(&self, name: &str) -> image::DynamicImage {
+        image::open(self.path(name)).unwrap()
+    }
+}
