@@ -136,24 +136,23 @@ fn walls_near(position: Fixed) -> Near {
     for (var first = 0u; EDGES && first < flow.edges; first += edge_at(first).count) {
         let outline = edge_at(first);
         var offset = fixed_to_f32(fixed_sub(position, outline.start)).xy;
-        if any(abs(offset) > vec2(outline.bound)) {
-            continue;
+        if all(abs(offset) <= vec2(outline.bound)) {
+            var nearest = vec3(flow.reach, 0.0, 0.0);
+            var inside = outline.hollow != 0u;
+            for (var index = first; index < first + outline.count; index++) {
+                let edge = edge_at(index);
+                let gap = walls_segment(offset, edge.tangent, edge.span) - vec3(edge.swell, 0.0, 0.0);
+                sum += walls_term(gap.x / flow.band, vec3(gap.yz, 0.0));
+                nearest = select(nearest, gap, gap.x < nearest.x);
+                let from_end = fixed_to_f32(fixed_sub(position, edge.end)).xy;
+                let past_start = offset.y > 0.0;
+                let to_the_left = edge.tangent.x * offset.y > edge.tangent.y * offset.x;
+                inside = inside != (past_start != (from_end.y > 0.0) && past_start == to_the_left);
+                offset = from_end;
+            }
+            nearest = select(nearest, -nearest - vec3(2.0 * outline.swell, 0.0, 0.0), inside);
+            wall = select(wall, vec4(nearest, 0.0), nearest.x < wall.x);
         }
-        var nearest = vec3(flow.reach, 0.0, 0.0);
-        var inside = outline.hollow != 0u;
-        for (var index = first; index < first + outline.count; index++) {
-            let edge = edge_at(index);
-            let gap = walls_segment(offset, edge.tangent, edge.span) - vec3(edge.swell, 0.0, 0.0);
-            sum += walls_term(gap.x / flow.band, vec3(gap.yz, 0.0));
-            nearest = select(nearest, gap, gap.x < nearest.x);
-            let from_end = fixed_to_f32(fixed_sub(position, edge.end)).xy;
-            let past_start = offset.y > 0.0;
-            let to_the_left = edge.tangent.x * offset.y > edge.tangent.y * offset.x;
-            inside = inside != (past_start != (from_end.y > 0.0) && past_start == to_the_left);
-            offset = from_end;
-        }
-        nearest = select(nearest, -nearest - vec3(2.0 * outline.swell, 0.0, 0.0), inside);
-        wall = select(wall, vec4(nearest, 0.0), nearest.x < wall.x);
     }
     if MASK {
         let gap = mask_distance(position);
@@ -234,10 +233,9 @@ fn curl_octave(index: u32, position: Fixed, moment: Moment) -> mat2x3<f32> {
     if !VOLUME {
         return mat2x3(octave.amplitude * vec3(1.0, octave.rate.xy) * perlin_drift_2d(cell, drift_at(moment, index, 0u)), vec3(0.0));
     }
-    let x = perlin_drift_3d(cell, drift_at(moment, index, 0u));
-    let y = perlin_drift_3d(cell, drift_at(moment, index, 1u));
-    let z = perlin_drift_3d(cell, drift_at(moment, index, 2u));
-    return octave.amplitude * mat2x3(vec3(x.x, y.x, z.x), curl_3d(octave.rate * x.yzw, octave.rate * y.yzw, octave.rate * z.yzw));
+    let jets = perlin_drift_3d(cell, array(drift_at(moment, index, 0u), drift_at(moment, index, 1u), drift_at(moment, index, 2u)));
+    let curl = curl_3d(octave.rate * jets[0].yzw, octave.rate * jets[1].yzw, octave.rate * jets[2].yzw);
+    return octave.amplitude * mat2x3(vec3(jets[0].x, jets[1].x, jets[2].x), curl);
 }
 
 fn curl_octaves(position: Fixed, moment: Moment) -> mat2x3<f32> {

@@ -54,6 +54,23 @@ fn aim(@builtin(global_invocation_id) id: vec3<u32>) {
     water[4u * sample + 3u] = select(ahead.whole.y, ahead.whole.z, VOLUME);
 }
 
+fn stepped(start: Body, sample: u32, index: u32, dt: f32) -> Body {
+    var body = start;
+    let surf = surf_for(sample, body, dt);
+    if SEA && body.status == SPROUTING {
+        let flies = random_unit(roll(beats[index], rank_of(beats[index], sample), ROLL_SPRAY)) < surf.breaking;
+        body = Body(moved(body.position, surf.offset), body.velocity + surf.velocity, select(GONE, AIRBORNE, flies));
+    } else if INERTIAL {
+        body = step_inertial(body, dt, 2u * index, surf);
+    } else if dt > 0.0 {
+        body.position = step_tracer(body.position, dt, 2u * index);
+    }
+    if BOUNDS != 0u && dt > 0.0 {
+        body = confined(body);
+    }
+    return body;
+}
+
 @compute @workgroup_size(WORKGROUP)
 fn advance(@builtin(global_invocation_id) id: vec3<u32>) {
     let sample = chunk.start + id.x;
@@ -61,30 +78,17 @@ fn advance(@builtin(global_invocation_id) id: vec3<u32>) {
         return;
     }
     var body = load_body(sample);
+    // With no `continue`, all threads have the same index, and the flow's numbers stay in scalar registers.
     for (var index = 0u; index < physics.steps; index++) {
-        let beat = beats[index];
-        let rank = rank_of(beat, sample);
-        let dt = begin_step(&body, beat, rank);
-        if body.status == GONE || emitter.route != 0u {
-            continue;
-        }
-        let surf = surf_for(sample, body, dt);
-        if SEA && body.status == SPROUTING {
-            let flies = random_unit(roll(beat, rank, ROLL_SPRAY)) < surf.breaking;
-            body = Body(moved(body.position, surf.offset), body.velocity + surf.velocity, select(GONE, AIRBORNE, flies));
-        } else if INERTIAL {
-            body = step_inertial(body, dt, 2u * index, surf);
-        } else if dt > 0.0 {
-            body.position = step_tracer(body.position, dt, 2u * index);
-        }
-        if BOUNDS != 0u && dt > 0.0 {
-            body = confined(body);
+        let dt = begin_step(&body, beats[index], rank_of(beats[index], sample));
+        if body.status != GONE && emitter.route == 0u {
+            body = stepped(body, sample, index, dt);
         }
     }
     coordinates[3u * sample] = vec2(body.position.fraction.x, body.position.whole.x);
     coordinates[3u * sample + 1u] = vec2(body.position.fraction.y, body.position.whole.y);
     coordinates[3u * sample + 2u] = vec2(body.position.fraction.z, body.position.whole.z);
-    set_state(sample, vec4(body.velocity, f32(body.status)));
+    set_state(sample, vec4(select(vec3(0.0), body.velocity, INERTIAL), f32(body.status)));
 }
 
 @compute @workgroup_size(WORKGROUP)

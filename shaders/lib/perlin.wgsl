@@ -2,7 +2,7 @@
 //
 // Make a cell with `perlin_cell`, then ask for noise in it:
 //   perlin_2d, perlin_3d          the value, in [-1, 1], in x, then the gradient per cell
-//   perlin_drift_2d, _drift_3d    the same, from gradients that change in place: a curl's potential
+//   perlin_drift_2d, _drift_3d    the same, from gradients that change in place: a curl's potentials
 // The lattice repeats after 2^32 cells, or after `period`. An octave hashes each corner once.
 
 struct PerlinCell {
@@ -104,21 +104,47 @@ fn perlin_draw(hashes: vec4<u32>, multipliers: vec3<u32>, weight: f32) -> mat3x4
     return weight * mat3x4(
         vec4<f32>(bitcast<vec4<i32>>(hashes * multipliers.x)),
         vec4<f32>(bitcast<vec4<i32>>(hashes * multipliers.y)),
-        vec4<f32>(bitcast<vec4<i32>>(hashes * multipliers.z)),
+        vec4(0.0),
     );
 }
 
-fn perlin_drift_face(cell: PerlinCell, layer: u32, drift: PerlinDrift) -> mat3x4<f32> {
-    let hashes = perlin_hash_face(cell, layer);
-    return perlin_draw(hashes, drift.before, drift.before_weight)
-        + perlin_draw(hashes, drift.after, drift.after_weight);
-}
-
 fn perlin_drift_2d(cell: PerlinCell, drift: PerlinDrift) -> vec3<f32> {
-    let gradients = perlin_drift_face(cell, 0u, drift);
-    return perlin_face(mat3x4(gradients[0], gradients[1], vec4(0.0)), cell.fraction, 0.0).xyz * 0x1p-31f;
+    let hashes = perlin_hash_face(cell, 0u);
+    let gradients = perlin_draw(hashes, drift.before, drift.before_weight) + perlin_draw(hashes, drift.after, drift.after_weight);
+    return perlin_face(gradients, cell.fraction, 0.0).xyz * 0x1p-31f;
 }
 
-fn perlin_drift_3d(cell: PerlinCell, drift: PerlinDrift) -> vec4<f32> {
-    return perlin_cube(perlin_drift_face(cell, cell.low.z, drift), perlin_drift_face(cell, cell.high.z, drift), cell.fraction) * 0x1p-31f;
+// Adds one corner's share to a potential. `weights` is the corner's weight, then that weight's gradient.
+fn perlin_drift_add(jet: vec4<f32>, hash: u32, drift: PerlinDrift, offset: vec3<f32>, weights: vec4<f32>) -> vec4<f32> {
+    let gradient = drift.before_weight * vec3<f32>(bitcast<vec3<i32>>(hash * drift.before))
+        + drift.after_weight * vec3<f32>(bitcast<vec3<i32>>(hash * drift.after));
+    let sum = dot(gradient, offset) * weights + jet;
+    return vec4(sum.x, weights.x * gradient + sum.yzw);
+}
+
+fn perlin_drift_corner(jets: mat3x4<f32>, cell: PerlinCell, drifts: array<PerlinDrift, 3>, is_far: vec3<bool>) -> mat3x4<f32> {
+    let parts = select(cell.low, cell.high, is_far);
+    let hash = parts.x ^ (parts.y ^ parts.z);
+    let offset = select(cell.fraction, cell.fraction - 1.0, is_far);
+    let fade = select(1.0 - perlin_fade(cell.fraction), perlin_fade(cell.fraction), is_far);
+    let slope = select(-perlin_fade_slope(cell.fraction), perlin_fade_slope(cell.fraction), is_far);
+    let weights = vec4(fade.x, slope.x, fade.xx) * (vec4(fade.yy, slope.y, fade.y) * vec4(fade.zzz, slope.z));
+    return mat3x4(
+        perlin_drift_add(jets[0], hash, drifts[0], offset, weights),
+        perlin_drift_add(jets[1], hash, drifts[1], offset, weights),
+        perlin_drift_add(jets[2], hash, drifts[2], offset, weights),
+    );
+}
+
+// A column for each of three potentials. Taking a corner at a time keeps few values in registers.
+fn perlin_drift_3d(cell: PerlinCell, drifts: array<PerlinDrift, 3>) -> mat3x4<f32> {
+    var jets = mat3x4<f32>();
+    jets = perlin_drift_corner(jets, cell, drifts, vec3(false, false, false));
+    jets = perlin_drift_corner(jets, cell, drifts, vec3(true, false, false));
+    jets = perlin_drift_corner(jets, cell, drifts, vec3(false, true, false));
+    jets = perlin_drift_corner(jets, cell, drifts, vec3(true, true, false));
+    jets = perlin_drift_corner(jets, cell, drifts, vec3(false, false, true));
+    jets = perlin_drift_corner(jets, cell, drifts, vec3(true, false, true));
+    jets = perlin_drift_corner(jets, cell, drifts, vec3(false, true, true));
+    return perlin_drift_corner(jets, cell, drifts, vec3(true, true, true)) * 0x1p-31f;
 }

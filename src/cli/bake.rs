@@ -131,10 +131,12 @@ impl<'a> Bake<'a> {
         Timeline { start: self.args.time.unwrap_or(0.0), first: first as usize, frames, fps }
     }
 
-    /// `evaluations` is as for [`Backend::auto`].
-    pub(super) fn backend(&self, evaluations: f64) -> Result<Backend> {
+    /// `evaluations` is as for [`Backend::auto`], and `values` is how many a GPU would have to hand back.
+    pub(super) fn backend(&self, evaluations: f64, values: f64) -> Result<Backend> {
+        // Reading a value back takes about half an evaluation, in which time every thread could be working.
+        let saved = evaluations - 0.5 * values * rayon::current_num_threads() as f64;
         let backend = match self.args.backend {
-            BackendName::Auto => Backend::auto(evaluations as u64),
+            BackendName::Auto => Backend::auto(saved as u64),
             BackendName::Gpu => Backend::gpu()?,
             BackendName::Cpu => Backend::cpu(),
             BackendName::Reference => Backend::Reference,

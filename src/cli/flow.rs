@@ -27,7 +27,8 @@ pub(super) fn run(FlowArgs { bake: args, map: maps }: &FlowArgs) -> Result<()> {
     let mut files = args.output.iter().filter(|path| extension(path) != "npy");
     files.try_for_each(|path| unscaled.encoding.check(path, unscaled.contents(&shape)))?;
 
-    let backend = bake.backend(bake.samples.len() as f64 * timeline.len() as f64 * cost(&bake.recipe) / 4.0)?;
+    let samples = bake.samples.len() as f64 * timeline.len() as f64;
+    let backend = bake.backend(samples * cost(&bake.recipe) / 4.0, samples * bake.recipe.grid.dimensions() as f64)?;
     let flow = build(&bake.recipe, &backend)?;
     let legend = bake.legend("flow", Scale::Flow(flow.max_speed()));
     let is_map = |path: &Path| is_flat && !["npy", "fga", "vf"].contains(&extension(path).as_str());

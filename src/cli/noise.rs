@@ -21,9 +21,10 @@ pub(super) fn run(args: &BakeArgs) -> Result<()> {
             (bake.legend("noise", Scale::Ranges(vec![[-1.0, 1.0]])), bake.timeline(), bake.samples.shape());
         let outputs = args.output.iter().map(|path| Output::new(&bake, path, &legend, timeline, &shape));
         let mut outputs = outputs.collect::<Result<Vec<_>>>()?;
-        let backend = bake.backend(bake.samples.len() as f64 * f64::from(bake.recipe.noise.octaves) / 4.0)?;
         let wants_gradient = args.output.iter().any(|path| ["npy", "exr"].contains(&extension(path).as_str()));
         let noise = if wants_gradient { noise.clone() } else { noise.clone().without_gradient() };
+        let values = (bake.samples.len() * noise.channels()) as f64;
+        let backend = bake.backend(values * f64::from(bake.recipe.noise.octaves) / 8.0, values)?;
         let bar = progress("baking", (timeline.len() * bake.samples.len()) as u64);
         // Noise has no time, so the frames of a sequence are all the same.
         for band in timeline.times().flat_map(|_| bake.samples.bands()) {

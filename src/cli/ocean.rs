@@ -35,9 +35,9 @@ pub(super) fn run(args: &OceanArgs) -> Result<()> {
     if mesh.is_some() || fields.len() + args.map.len() > 0 {
         let spec = &bake.recipe.ocean;
         let layers = spec.crest.len() + spec.gerstner.len() + if spec.spectrum.is_some() { 32 } else { 0 };
-        let backend = bake.backend(
-            (bake.samples.len() * (args.bake.frames.unwrap_or(1) as usize + 16)) as f64 * layers as f64 / 8.0,
-        )?;
+        let (samples, frames) = (bake.samples.len() as f64, f64::from(args.bake.frames.unwrap_or(1)));
+        let backend =
+            bake.backend(samples * (frames + 16.0) * layers as f64 / 8.0, samples * frames * Ocean::CHANNELS as f64)?;
         if is_query {
             query(&bake, &ocean, &backend, &fields)?;
         } else if fields.len() + args.map.len() > 0 {

@@ -12,7 +12,7 @@ use crate::formats::engine::Axes;
 use crate::formats::legend::Scale;
 use crate::formats::{extension, ply};
 use crate::particles::clock::check_steps;
-use crate::{Emitter, Particles, Result, check, preview};
+use crate::{Emitter, Particle, Particles, Result, check, preview};
 
 /// Seconds to run, unless the arguments say.
 const DEFAULT_TIME: f64 = 10.0;
@@ -38,8 +38,9 @@ pub(super) fn run(args: &BakeArgs) -> Result<()> {
         check_steps(if args.frames.is_some() { "--frames" } else { "--time" }, end / spec.step)?;
     }
     let alive = |it: &Emitter| it.rate.map_or(it.count as f64, |rate| rate * it.lifetime.unwrap_or(end).min(end));
-    let backend =
-        bake.backend(spec.emitter.iter().map(alive).sum::<f64>() * end / spec.step * 2.0 * flow::cost(recipe))?;
+    let count: f64 = spec.emitter.iter().map(alive).sum();
+    let values = count * (timeline.len() * Particle::CHANNELS) as f64;
+    let backend = bake.backend(count * end / spec.step * 2.0 * flow::cost(recipe), values)?;
     let (flow, ocean) = (flow::build(recipe, &backend)?, recipe.ocean_for_particles()?);
     note(spec.emitter.is_empty().then_some("there are no particles; add a [[particles.emitter]], or give --points"));
 

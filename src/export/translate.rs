@@ -8,8 +8,8 @@ use crate::Result;
 
 /// `language` is a file's extension. WGSL is checked, and keeps its comments.
 pub(crate) fn translate(wgsl: &str, language: &str) -> Result<String> {
-    // GLSL is written only for an entry point, so it is lent an empty one.
-    let source = if language == "glsl" { &format!("{wgsl}\n@fragment fn lent() {{}}") } else { wgsl };
+    // GLSL is written only for an entry point, so it is lent one that only a fragment shader could be.
+    let source = if language == "glsl" { &format!("{wgsl}\n@fragment fn lent() {{ discard; }}") } else { wgsl };
     let module = naga::front::wgsl::parse_str(source).map_err(|error| fault(error.emit_to_string(source)))?;
     let checked = Validator::new(ValidationFlags::all(), Capabilities::default()).validate(&module);
     let (info, mut text) = (checked.map_err(|error| fault(error.emit_to_string(source)))?, String::new());

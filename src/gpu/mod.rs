@@ -90,11 +90,22 @@ impl Gpu {
 
     /// Runs `work`, and turns what wgpu would panic over into an error.
     pub(crate) fn guarded<T>(&self, work: impl FnOnce() -> T) -> Result<T> {
+        self.scoped(work).map_err(|cause| if self.is_lost() { lost(cause) } else { failure(cause) })
+    }
+
+    fn scoped<T>(&self, work: impl FnOnce() -> T) -> Result<T, String> {
         use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
         let scopes = [Validation, Internal, OutOfMemory].map(|filter| self.device().push_error_scope(filter));
         let value = contained(work);
         let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
-        errors.first().map_or(value.map_err(failure), |error| Err(failure(error)))
+        errors.first().map_or(value, |error| Err(error.to_string().split_whitespace().collect::<Vec<_>>().join(" ")))
+    }
+
+    /// By a trial, since the device's one callback for this may be its owner's.
+    fn is_lost(&self) -> bool {
+        let usage = wgpu::BufferUsages::COPY_SRC;
+        let descriptor = wgpu::BufferDescriptor { label: None, size: 4, usage, mapped_at_creation: true };
+        self.scoped(|| self.device().create_buffer(&descriptor).get_mapped_range(..).is_ok()) != Ok(true)
     }
 }
 

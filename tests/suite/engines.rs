@@ -65,7 +65,7 @@ fn particles_fly_through_a_field_made_elsewhere() {
 #[test]
 fn inspect_sees_a_volumes_wrong_axis_as_divergence() {
     let folder = Folder::new();
-    folder.run("flow --size 24x24x24 --set grid.extent=20 --engine unity -o v.vf -o v.png");
+    folder.run("flow --size 24x24x24 --set grid.extent=20 --set flow.curl=[{scale=7,octaves=1}] --engine unity -o v.vf -o v.png");
     let divergence =
         |line: &str| folder.json(&format!("inspect --json {line}"))["relative_divergence"].as_f64().unwrap();
     assert!(divergence("v.vf") < 0.1 && divergence("v.png") < 0.5);

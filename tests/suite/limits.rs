@@ -134,14 +134,14 @@ const GRAMMAR: [&str; 25] = [
     "grid.extent = (#|@)",
     "grid.tile = true",
     "noise = { scale = #, octaves = (1|3|24), lacunarity = (1|2|#), gain = (0.5|#), style = '(fbm|ridged)' }",
-    "obstacle = [{ (circle = { center = @, radius = # }|polygon = [@, @, @]|rect = { min = @, max = @ }|mask = 'swamp-land.png') }]",
+    "obstacle = [{ (circle = { center = @, radius = # }|polygon = [@, @, @]|rect = { min = @, max = @ }|mask = 'land.png') }]",
     "obstacle = [{ (sphere = { center = @, radius = # }|box = { min = @, max = @ }) }]",
     "flow.(edges = 'closed'|wayfinding = #|max_speed = #|band = #)",
     "flow.curl = [{ scale = #, speed = #, evolve = (0|#) }]",
     "flow.uniform = [{ velocity = @ }]",
     "flow.vortex = [{ center = @, radius = #, speed = # }]",
     "flow.guide = [{ points = [@, @, @], curve = '(bezier|catmull-rom)', width = #, speed = # }]",
-    "flow.downhill = [{ height_map = 'swamp-land.png', speed = #, smoothing = # }]",
+    "flow.downhill = [{ height_map = 'land.png', speed = #, smoothing = # }]",
     "flow.inlet = [{ circle = { center = @, radius = # }, rate = # }]",
     "flow.goal = [{ circle = { center = @, radius = # }(|, rate = #) }]",
     "ocean.(depth|loop|shortest|foam.jacobian|foam.lifetime) = #",
@@ -214,7 +214,7 @@ fn any_recipe_bakes_finite_values_or_is_refused() {
     let mut counts = ["noise", "flow", "map", "ocean", "query", "particles"].map(|part| (part, 0));
     let trials = std::env::var("EDDYLINE_TEST_RECIPES").map_or(1500, |count| count.parse().unwrap());
     for text in (0..trials).map(|_| any_recipe(&mut random)) {
-        let Ok(recipe) = Recipe::parse(&text, concat!(env!("CARGO_MANIFEST_DIR"), "/examples/recipes")) else {
+        let Ok(recipe) = Recipe::parse(&text, concat!(env!("CARGO_MANIFEST_DIR"), "/tests/released/1")) else {
             continue;
         };
         for (part, baked) in &mut counts {

@@ -3,8 +3,6 @@
 //! The files in `tests/released/` record that promise, and prove nothing else. Never remake them: if one of
 //! these tests fails, mend the code.
 
-use eddyline::formats::read_flow_map;
-
 use crate::common::*;
 
 const RELEASED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/released/1");
@@ -15,6 +13,10 @@ fn released() -> Folder {
         std::fs::copy(entry.path(), folder.path("").join(entry.file_name())).unwrap();
     }
     folder
+}
+
+fn sidecar(folder: &Folder, name: &str) -> serde_json::Value {
+    serde_json::from_slice(&std::fs::read(folder.path(&format!("{name}.json"))).unwrap()).unwrap()
 }
 
 /// As a share of the largest stored value. NaN, for a particle that is not alive, matches only itself.
@@ -37,8 +39,7 @@ fn version_1_commands_and_recipes_give_the_values_that_they_gave() {
             below(error(&then, &now), 1e-4, line);
             continue;
         }
-        let sidecars = [&stored, &folder].map(|it| std::fs::read(it.path(&format!("{name}.json"))).unwrap());
-        let [then, now] = sidecars.map(|bytes| serde_json::from_slice::<serde_json::Value>(&bytes).unwrap());
+        let [then, now] = [&stored, &folder].map(|it| sidecar(it, name));
         for (key, value) in then.as_object().unwrap() {
             let is_near = value.as_f64().zip(now[key].as_f64()).is_some_and(|(a, b)| (a - b).abs() <= 1e-5 * a.abs());
             assert!(is_near || *value == now[key], "{line}: {key}");
@@ -49,19 +50,20 @@ fn version_1_commands_and_recipes_give_the_values_that_they_gave() {
 #[test]
 fn version_1_files_read_back_as_the_flow_that_they_were_baked_from() {
     let folder = released();
+    // As shares of the full scale. In eight bits, the dead zone is a whole code wide.
     for (name, array, bound) in [
-        ("whirl-unity.png", "whirl.npy", 0.01),
+        ("whirl-unity.png", "whirl.npy", 2.0 / 255.0),
         ("whirl.exr", "whirl.npy", 1e-6),
-        ("whirl-source.dds", "whirl.npy", 0.01),
-        ("wind.ktx2", "wind.npy", 2e-3),
-        ("wind-unreal.png", "wind.npy", 0.015),
+        ("whirl-source.dds", "whirl.npy", 2.0 / 255.0),
+        ("wind.ktx2", "wind.npy", 1e-3),
+        ("wind-unreal.png", "wind.npy", 2.0 / 255.0),
         ("wind.fga", "wind.npy", 1e-6),
         ("wind.vf", "wind.npy", 1e-6),
     ] {
-        assert!(read_flow_map(folder.path(name), &Default::default()).is_ok(), "{name}");
         folder.run(&format!("convert {name} back.npy"));
         let ((shape, then), (same_shape, now)) = (folder.array(array), folder.array("back.npy"));
         assert_eq!(shape, same_shape, "{name}");
-        below(error(&then, &now), bound, name);
+        let full_scale = sidecar(&folder, name)["max_speed"].as_f64().unwrap();
+        below(worst(then.iter().zip(now).map(|(then, now)| f64::from(then - now))) / full_scale, bound, name);
     }
 }

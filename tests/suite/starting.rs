@@ -21,7 +21,7 @@ fn each_starter_bakes_and_shows_something_that_moves() {
 #[test]
 fn the_viewer_draws_the_land_where_the_recipe_puts_it() {
     let folder = Folder::new();
-    let rock = "obstacle = [{ circle = { center = [64, 192], radius = 30 } }]\ngrid.size = 64\nflow.uniform = [{}]";
+    let rock = "obstacle = [{ circle = { center = [64, 192], radius = 30 } }]\ngrid.size = 64\nflow = { uniform = [{}], max_speed = 4 }";
     std::fs::write(folder.path("rock.toml"), rock).unwrap();
     let [water, lines] = ["", " --lines"].map(|flag| {
         folder.run(&format!("view rock.toml --window 200x200 --screenshot shot.png{flag}"));
