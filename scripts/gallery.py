@@ -15,10 +15,10 @@ SIZE = (480, 360)
 MOST_BYTES = 3_000_000
 PICTURES = {
     "straits.jpg": "flow straits.toml --preview",
-    "sea.jpg": "view open-sea.toml --window 1200x900 --time 3 --screenshot",
+    "sea.jpg": "ocean open-sea.toml --preview",
     "terrain.jpg": "view terrain.toml --window 1200x900 --screenshot",
     "swamp.webp": "flow swamp.toml --preview",
-    "smoke.webp": "particles smoke.toml --preview",
+    "smoke.jpg": "particles smoke.toml --preview",
     "wind.jpg": "flow wind.toml --preview",
 }
 

@@ -62,12 +62,7 @@ pub(super) fn run(FlowArgs { bake: args, map: maps }: &FlowArgs) -> Result<()> {
     advice::on_import(&args.output, &legend.encoding, &bake.window, Some(flow.max_speed()));
     bake.previews(|moving| {
         if !is_flat {
-            let (spec, crossing) =
-                (preview::particles::tracers(), bake.window.extent().max_element() / flow.max_speed());
-            let spec = crate::ParticleSpec { step: (crossing / 960.0).clamp(1e-6, 1e6), ..spec };
-            return busy("drawing", || {
-                preview::particles::Scene { spec: &spec, flow: &flow, ocean: None }.trails(240.0 * spec.step, moving)
-            });
+            return busy("drawing", || preview::particles::volume(&flow, &bake.window, moving));
         }
         let draw = if moving { preview::flow::water } else { preview::flow::streaks };
         busy("drawing", || draw(&bake.recipe.locate(FlowMap::bake(&flow, &backend, timeline.time(0)))?, &bake.window))

@@ -114,6 +114,11 @@ impl Noise {
         Self { has_gradient: false, ..self }
     }
 
+    /// About the mean of its values, for pictures to centre on.
+    pub(crate) fn usual_value(&self) -> f32 {
+        -0.5 * self.style.fold()
+    }
+
     /// Values a sample: 3 in 2D and 4 in 3D, or 1 without the gradient.
     pub fn channels(&self) -> usize {
         if self.has_gradient { self.grid.dimensions() + 1 } else { 1 }

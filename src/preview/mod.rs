@@ -82,7 +82,7 @@ pub(crate) fn noise(noise: &Noise, grid: &Grid, moving: bool) -> Result<Reel> {
         Ok(paint(&canvas, |x, y| {
             let sample = field.at(x, y);
             let light = Vec2::from_slice(&sample[1..]).dot(Vec2::splat(0.25)) / steepness.max(1e-20);
-            gradient(&HEIGHTS, 0.5 + 0.75 * sample[0]) * (0.88 + 0.22 * light.tanh())
+            gradient(&HEIGHTS, 0.5 + 0.75 * (sample[0] - noise.usual_value())) * (0.88 + 0.22 * light.tanh())
         }))
     };
     Ok(Reel { frames: (0..slices).map(slice).collect::<Result<_>>()?, seconds_a_frame: 0.06 })

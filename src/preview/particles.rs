@@ -4,8 +4,10 @@ use glam::{DVec3, Vec2, Vec3, Vec3Swizzles, Vec4, vec3};
 
 use super::stage::Stage;
 use super::{MOVING_SIDE, Reel, STILL_SIDE, gradient};
-use crate::math::{Plane, percentile, smoothstep};
-use crate::{Backend, Flow, Ocean, Particle, ParticleSpec, Particles, Region, Result, Samples};
+use crate::math::{Box3, Plane, percentile, smoothstep};
+use crate::{
+    Backend, Emitter, Flow, Grid, Ocean, OverLife, Particle, ParticleSpec, Particles, Region, Result, Samples,
+};
 
 /// A white particle's trail cools through these.
 const GLOW: [Vec3; 3] = [vec3(0.08, 0.36, 0.70), vec3(0.45, 0.82, 0.90), vec3(1.0, 1.0, 0.95)];
@@ -20,10 +22,24 @@ pub(crate) struct Scene<'a> {
     pub ocean: Option<&'a Ocean>,
 }
 
-/// Specks all through a flow, to show it by.
-pub(crate) fn tracers() -> ParticleSpec {
-    let emitter = vec![crate::Emitter::burst(Region::Everywhere, MOST_SHOWN as u64)];
-    ParticleSpec { emitter, bounds: crate::Bounds::Wrap, ..ParticleSpec::default() }
+/// Tracers on an upright sheet through the middle of `grid`, where they do not hide one another, and how many
+/// seconds they take to show a volume's eddies.
+pub(crate) fn sheet(flow: &Flow, grid: &Grid) -> (Emitter, f64) {
+    let (middle, half) = (grid.origin() + grid.extent() / 2.0, (grid.extent() / 2.0).with_z(0.0));
+    let span = grid.extent().max_element();
+    let emitter = Emitter::burst(Region::Box(Box3::new(middle - half, middle + half)), 1800);
+    (
+        Emitter { size: OverLife::steady((span / 400.0).min(1e6)), ..emitter },
+        (0.45 * span / flow.max_speed()).clamp(1e-3, 1e6),
+    )
+}
+
+/// A volume's flow, by the trails of such a sheet.
+pub(crate) fn volume(flow: &Flow, grid: &Grid, moving: bool) -> Result<Reel> {
+    let (emitter, seconds) = sheet(flow, grid);
+    let spec =
+        ParticleSpec { emitter: vec![emitter], step: seconds / (FRAMES * LOOKS) as f64, ..ParticleSpec::default() };
+    Scene { spec: &spec, flow, ocean: None }.trails(seconds, moving)
 }
 
 impl Scene<'_> {
@@ -72,9 +88,8 @@ impl Scene<'_> {
     /// The particles, thinned evenly to about `most`.
     fn at_most(&self, most: f64) -> Result<Particles> {
         let mut spec = self.spec.clone();
-        let rows = |it: &crate::Emitter| {
-            it.rate.map_or(it.count as f64, |rate| rate * it.lifetime.or(it.duration).unwrap_or(0.0))
-        };
+        let rows =
+            |it: &Emitter| it.rate.map_or(it.count as f64, |rate| rate * it.lifetime.or(it.duration).unwrap_or(0.0));
         let share = (most / spec.emitter.iter().map(rows).sum::<f64>()).min(1.0);
         for emitter in &mut spec.emitter {
             (emitter.count, emitter.rate) =

@@ -9,8 +9,8 @@ use crate::flow::map::feature_size;
 use crate::math::Plane;
 use crate::particles::clock::check_steps;
 use crate::{
-    Backend, Companion, Flow, FlowMap, GpuField, GpuFlow, GpuParticles, GpuSea, Grid, Noise, NoiseSpec, NoiseStyle,
-    Ocean, ParticleSpec, Recipe, Result, preview,
+    Backend, Companion, Emitter, Flow, FlowMap, GpuField, GpuFlow, GpuParticles, GpuSea, Grid, Noise, NoiseSpec,
+    NoiseStyle, Ocean, ParticleSpec, Recipe, Result, preview,
 };
 
 /// A stream that has no end runs for this many seconds.
@@ -106,12 +106,7 @@ impl Scene {
         };
         self.extent = grid.extent().xy().as_vec2();
         let (field, span) = (GpuField::new(&painter.gpu, &grid, noise.channels())?, self.extent.max_element());
-        let level = match recipe.noise.style {
-            NoiseStyle::Fbm => 0.0,
-            NoiseStyle::Billow => -0.5,
-            NoiseStyle::Ridged => 0.5,
-        };
-        let numbers = [0.4 * (recipe.noise.scale as f32).min(span / 2.0), level, 0.0, 0.0];
+        let numbers = [0.4 * (recipe.noise.scale as f32).min(span / 2.0), noise.usual_value(), 0.0, 0.0];
         let layer = Layer { size: grid.size().into(), channels: noise.channels() as u32, numbers };
         let mut mesh = painter.drawing(["terrain_point", "terrain"], layer, &[], &[only_buffer(&field)])?;
         mesh.vertices = mesh_vertices(grid.size());
@@ -119,6 +114,14 @@ impl Scene {
         self.once(noise, field);
         self.home = Camera { target: -0.08 * span * Vec3::Y, distance: 1.45 * span, yaw: 0.5, pitch: 0.6 };
         Ok(())
+    }
+
+    /// A volume's flow, by a stream of tracers.
+    pub(super) fn add_wind(&mut self, painter: &Painter, flow: &Flow) -> Result<()> {
+        let (sheet, seconds) = preview::particles::sheet(flow, flow.grid());
+        let lifetime = seconds.clamp(1.0, 30.0);
+        let stream = Emitter { size: sheet.size, ..Emitter::stream(sheet.region, 8000.0 / lifetime, lifetime) };
+        self.add_particles(painter, &ParticleSpec { emitter: vec![stream], ..ParticleSpec::default() }, flow, None)
     }
 
     pub(super) fn add_particles(

@@ -39,7 +39,7 @@ impl Scene {
         let flow = || recipe.build_flow(&Backend::cpu());
         recipe.locate(match subject {
             Subject::Flow if recipe.grid.dimensions() == 2 => scene.add_water(painter, &flow()?, 0.0),
-            Subject::Flow => scene.add_particles(painter, &crate::preview::particles::tracers(), &flow()?, None),
+            Subject::Flow => scene.add_wind(painter, &flow()?),
             Subject::Ocean => scene.add_sea(painter, &recipe.ocean_under_grid()?),
             Subject::Noise => scene.add_terrain(painter, recipe),
             Subject::Particles => {
