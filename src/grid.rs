@@ -95,6 +95,12 @@ impl Grid {
         Self { size, origin, extent: size.as_dvec3() * self.cell(), tile: self.tile && size == self.size, ..*self }
     }
 
+    /// The same stretch of the world, with at most `side` cells on an axis.
+    pub(crate) fn coarsened(&self, side: u32) -> Self {
+        let share = (f64::from(side) / f64::from(self.size.max_element())).min(1.0);
+        Self { size: (self.size.as_dvec3() * share).round().as_uvec3().max(UVec3::ONE), ..*self }
+    }
+
     /// Whole rows of a 2D grid, which on a tile may pass its ends.
     pub(crate) fn rows(&self, rows: std::ops::Range<isize>) -> Self {
         let (first, count) = (rows.start as f64 * self.cell().y, rows.len() as u32);

@@ -64,6 +64,8 @@ pub(super) fn run(FlowArgs { bake: args, map: maps }: &FlowArgs) -> Result<()> {
         if !is_flat {
             return busy("drawing", || preview::particles::volume(&flow, &bake.window, moving));
         }
+        // A solved flow is in memory already.
+        let flow = if flow.convergence().is_some() { flow.clone() } else { bake.recipe.flow_to_draw(&backend)? };
         let draw = if moving { preview::flow::water } else { preview::flow::streaks };
         busy("drawing", || draw(&bake.recipe.locate(FlowMap::bake(&flow, &backend, timeline.time(0)))?, &bake.window))
     })

@@ -82,8 +82,10 @@ pub(super) fn write(writer: &mut Writer, levels: &Levels) -> Result<(), Cause> {
 }
 
 pub(super) fn parse(bytes: &[u8]) -> Result<Picture, Cause> {
-    let reader = ktx2::Reader::new(bytes)?;
-    let header = reader.header();
+    const CUT_SHORT: &str = "is cut short before its texels";
+    // The library's whole reader can overflow on a damaged format description, which is not needed here.
+    let (header, rest) = bytes.split_first_chunk().ok_or(CUT_SHORT)?;
+    let (header, first) = (Header::from_bytes(header)?, LevelIndex::from_bytes(rest.first_chunk().ok_or(CUT_SHORT)?));
     if header.face_count > 1 || header.layer_count > 1 {
         return Err("is a cube map or an array; a field is one image or one volume".into());
     }
@@ -91,7 +93,7 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Picture, Cause> {
     let codec =
         codec.ok_or("is supercompressed, or in a format that is not read; save it as plain 8-bit, float or BC5")?.1;
     decode(
-        reader.levels().next().ok_or("has no image")?.data,
+        bytes.get(first.byte_offset.try_into()?..).ok_or(CUT_SHORT)?,
         codec,
         [header.pixel_width, header.pixel_height, header.pixel_depth],
     )

@@ -166,6 +166,11 @@ impl Recipe {
         self.locate(Particles::new(&self.particles, &flow, ocean.as_ref(), backend))
     }
 
+    /// As [`Recipe::build_flow`], on no more cells than a picture can show.
+    pub(crate) fn flow_to_draw(&self, backend: &Backend) -> Result<Flow> {
+        Self { grid: self.grid.coarsened(4096), ..self.clone() }.build_flow(backend)
+    }
+
     /// The ocean under the grid, if the particles need one.
     pub(crate) fn ocean_for_particles(&self) -> Result<Option<Ocean>> {
         self.particles.needs_ocean().then(|| self.ocean_under_grid()).transpose()

@@ -35,10 +35,7 @@ impl Scene {
     /// `dim` fades the water, from 0 to 1, for particles to show against it.
     pub(super) fn add_water(&mut self, painter: &Painter, flow: &Flow, dim: f32) -> Result<()> {
         let (gpu, whole) = (&painter.gpu, flow.grid());
-        let size = (whole.size().xy().as_dvec2() * (2048.0 / f64::from(whole.size().max_element())).min(1.0))
-            .ceil()
-            .as_uvec2();
-        let grid = Grid::new(size, whole.origin().xy(), whole.extent().xy())?;
+        let grid = whole.coarsened(2048);
         let map = FlowMap::bake(flow, &Backend::cpu(), 0.0)?;
         let [shore, foam, phase] =
             [Companion::ShoreDistance, Companion::Foam, Companion::PhaseNoise].map(|it| map.companion(it));

@@ -36,7 +36,7 @@ impl Scene {
             work: Vec::new(),
             notes: Vec::new(),
         };
-        let flow = || recipe.build_flow(&Backend::cpu());
+        let flow = || recipe.flow_to_draw(&Backend::cpu());
         recipe.locate(match subject {
             Subject::Flow if recipe.grid.dimensions() == 2 => scene.add_water(painter, &flow()?, 0.0),
             Subject::Flow => scene.add_wind(painter, &flow()?),

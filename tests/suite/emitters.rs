@@ -55,7 +55,8 @@ fn size_and_colour_ease_over_a_bursts_life() {
 fn every_back_end_spreads_the_same_particles_evenly_over_a_region() {
     let triangle = Shape::Polygon(vec![dvec2(0.0, 0.0), dvec2(9.0, 0.0), dvec2(0.0, 6.0)]);
     // Each with a test of being inside, its centroid, and its mean square distance from that.
-    let regions: [(&str, &dyn Fn(DVec3) -> bool, DVec3, f64); 6] = [
+    type Holds<'a> = &'a dyn Fn(DVec3) -> bool;
+    let regions: [(&str, Holds, DVec3, f64); 6] = [
         (
             "circle = { center = [3, 4], radius = 2 }",
             &|at| at.distance(dvec3(3.0, 4.0, 0.0)) < 2.0,

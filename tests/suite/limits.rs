@@ -128,6 +128,19 @@ fn a_file_that_is_cut_off_is_refused_and_a_scrambled_one_causes_no_panic() {
     }
 }
 
+/// Found by fuzzing.
+#[test]
+fn a_ktx2_whose_format_description_overflows_is_still_read() {
+    let (folder, decoding) = (Folder::new(), Default::default());
+    let mut bytes = std::fs::read(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/released/1/wind.ktx2")).unwrap();
+    let [whole, damaged] = [0..0, 118..124].map(|sides_of_a_block| {
+        bytes[sides_of_a_block].fill(0xff);
+        std::fs::write(folder.path("wind.ktx2"), &bytes).unwrap();
+        read_flow_map(folder.path("wind.ktx2"), &decoding).unwrap()
+    });
+    assert!(whole == damaged);
+}
+
 /// Each line is kept or left out at random. `#` is a number, `@` a point, and `(a|b)` a choice.
 const GRAMMAR: [&str; 25] = [
     "grid.origin = @",

@@ -82,7 +82,7 @@ fn a_maze_of_one_texel_channels_is_noted_and_works_at_three_times_the_size() {
 
 #[test]
 fn archipelagos_lead_to_their_goal_through_any_turbulence() {
-    for (seed, turbulence) in [(1, 0.0), (2, 0.0), (3, 0.1), (4, 0.5), (5, 5.0)] {
+    for (seed, turbulence) in [(1, 0.0), (2, 0.0), (3, 0.1), (4, 0.5), (4, 5.0), (5, 5.0), (8, 0.5)] {
         let (land, goal) = (Land::archipelago(256, seed), DVec2::splat(244.0));
         let mut spec = spec(Some(DVec2::splat(12.0)), goal, 5.0);
         spec.curl.push(Curl::new(16.0, turbulence));

@@ -6,6 +6,7 @@ pub(crate) mod measure;
 mod shore;
 #[cfg(feature = "cli")]
 pub(crate) mod volume_measure;
+mod watershed;
 
 use std::ops::Range;
 
@@ -22,7 +23,8 @@ use crate::{Backend, Field, Grid, Result, check};
 /// A 2D flow at one time, at its grid's cells, ready to be a texture.
 ///
 /// It differs from [`Flow::sample`] at the shore. Land texels beside the water carry the flow on,
-/// and turn it away from the land, so that a bilinear look-up neither stalls nor runs aground.
+/// and turn it away from the land, so that a bilinear look-up neither stalls nor runs aground. Where two
+/// ways to a goal part, it keeps to them.
 #[derive(Clone, Debug)]
 pub struct FlowMap {
     pub(crate) flow: Flow,
@@ -62,8 +64,9 @@ impl FlowMap {
     fn on(flow: &Flow, grid: &Grid, backend: &Backend, time: f64) -> Result<Self> {
         let (distance, water) = water_cells(flow.0.walls.as_ref(), grid)?;
         let field = flow.sample(backend, grid, time)?;
-        let sampled = water.like(|x, y| Vec2::from_slice(field.at(x, y)));
+        let mut sampled = water.like(|x, y| Vec2::from_slice(field.at(x, y)));
         drop(field);
+        watershed::part(&mut sampled, &water, &flow.0);
         let velocity =
             water.like(|x, y| if water[(x, y)] { sampled[(x, y)] } else { beside_water(&sampled, &water, (x, y)) });
         drop(sampled);
