@@ -85,7 +85,7 @@ fn table(index: u32) -> vec3<f32> {
 }
 
 fn moved(position: Fixed, shift: vec3<f32>) -> Fixed {
-    return fixed_add(position, fixed_from_f32(shift));
+    return fixed_add(position, fixed_from_float(shift));
 }
 
 fn limited(velocity: vec3<f32>) -> vec3<f32> {

@@ -119,7 +119,8 @@ fn mask_distance(position: Fixed) -> vec3<f32> {
 
 // Here and below, `position` must already be placed in the tile.
 fn solid_gap(solid: Solid, position: Fixed) -> vec4<f32> {
-    return shape_distance(Shape(vec3(0.0), solid.radius, solid.half), fixed_to_f32(fixed_sub(position, solid.center)));
+    let offset = fixed_to_float(fixed_sub(position, solid.center));
+    return shape_distance(Shape(vec3(0.0), solid.radius, solid.half), offset);
 }
 
 fn walls_near(position: Fixed) -> Near {
@@ -135,7 +136,7 @@ fn walls_near(position: Fixed) -> Near {
     }
     for (var first = 0u; EDGES && first < flow.edges; first += edge_at(first).count) {
         let outline = edge_at(first);
-        var offset = fixed_to_f32(fixed_sub(position, outline.start)).xy;
+        var offset = fixed_to_float(fixed_sub(position, outline.start)).xy;
         if all(abs(offset) <= vec2(outline.bound)) {
             var nearest = vec3(flow.reach, 0.0, 0.0);
             var inside = outline.hollow != 0u;
@@ -144,7 +145,7 @@ fn walls_near(position: Fixed) -> Near {
                 let gap = walls_segment(offset, edge.tangent, edge.span) - vec3(edge.swell, 0.0, 0.0);
                 sum += walls_term(gap.x / flow.band, vec3(gap.yz, 0.0));
                 nearest = select(nearest, gap, gap.x < nearest.x);
-                let from_end = fixed_to_f32(fixed_sub(position, edge.end)).xy;
+                let from_end = fixed_to_float(fixed_sub(position, edge.end)).xy;
                 let past_start = offset.y > 0.0;
                 let to_the_left = edge.tangent.x * offset.y > edge.tangent.y * offset.x;
                 inside = inside != (past_start != (from_end.y > 0.0) && past_start == to_the_left);
@@ -197,7 +198,7 @@ fn vortices_at(position: Fixed) -> vec3<f32> {
     var sum = vec3(0.0);
     for (var index = 0u; VORTICES && index < flow.vortices; index++) {
         let vortex = vortex_at(index);
-        let offset = fixed_to_f32(fixed_sub(position, vortex.center)) * vortex.per_radius;
+        let offset = fixed_to_float(fixed_sub(position, vortex.center)) * vortex.per_radius;
         sum += vortex.speed * vec3(1.0, 1.0, 1.0 / vortex.per_radius) * flow_vortex(select(offset.xy, offset.xz, VOLUME));
     }
     return sum;
@@ -212,7 +213,7 @@ fn deflected(position: Fixed, steady: vec3<f32>, swirl: f32) -> vec3<f32> {
         let gap = solid_gap(solid, position);
         let term = walls_term(gap.x * solid.per_detour, gap.yzw * solid.per_detour);
         // A running mean, since beside a solid the plain sums would cancel.
-        let change = solid.gauge * fixed_to_f32(fixed_sub(position, solid.center)) + solid.bias - mean;
+        let change = solid.gauge * fixed_to_float(fixed_sub(position, solid.center)) + solid.bias - mean;
         let shares = vec2(sum.x, term.x) / (sum.x + term.x);
         shifting += cross(term.yzw, change * shares.x) - cross(sum.yzw, change * shares.y);
         mean += change * shares.y;

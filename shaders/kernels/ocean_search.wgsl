@@ -10,7 +10,7 @@ struct Sinusoid {
 }
 
 fn beside(ground: Fixed, offset: vec2<f32>) -> Fixed {
-    return fixed_add(ground, fixed_from_f32(vec3(offset, 0.0)));
+    return fixed_add(ground, fixed_from_float(vec3(offset, 0.0)));
 }
 
 // Where that water rests, in m from `ground`, then 1 if the search met a fold.

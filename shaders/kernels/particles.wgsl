@@ -17,7 +17,7 @@ fn swapped(vector: vec3<f32>) -> vec3<f32> {
 }
 
 fn height_of(body: Body) -> f32 {
-    return dot(fixed_to_f32(body.position), upward());
+    return dot(fixed_to_float(body.position), upward());
 }
 
 fn asks_water(body: Body, dt: f32) -> bool {
@@ -108,7 +108,7 @@ fn followed(body: Body, life: f32, dice: u32) -> Body {
         return Body(moved(body.position, along[0]), along[1] * pace, body.status);
     }
     // From its goal, so that it lands there exactly.
-    let start = fixed_to_f32(fixed_sub(body.position, emitter.goal));
+    let start = fixed_to_float(fixed_sub(body.position, emitter.goal));
     let arc = bezier_arc(start, emitter.reach * random_direction(dice, DIMENSIONS), vec3(0.0));
     return Body(moved(emitter.goal, bezier_point(arc, eased.x)), bezier_derivative(arc, eased.x) * pace, body.status);
 }
@@ -137,7 +137,7 @@ fn report(@builtin(global_invocation_id) id: vec3<u32>) {
         }
         let in_air = select(2u, 1u, dot(body.velocity, physics.skyward) > 0.0);
         let size = mix(emitter.sizes.x, emitter.sizes.y, ease(emitter.easings.x, life).x);
-        row[0] = vec4(swapped(fixed_to_f32(fixed_sub(body.position, physics.origin))), max(size, 0.0));
+        row[0] = vec4(swapped(fixed_to_float(fixed_sub(body.position, physics.origin))), max(size, 0.0));
         row[1] = vec4(swapped(body.velocity), f32(select(body.status + 1u, in_air, body.status == AIRBORNE)));
         row[2] = saturate(mix(emitter.colors[0], emitter.colors[1], ease(emitter.easings.y, life).x));
     }

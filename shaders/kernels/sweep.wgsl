@@ -117,18 +117,18 @@ fn look_around(search: ptr<function, Search>, flight: Flight) -> f32 {
         offer(search, flight.sea, velocity - flight.sea_velocity, true);
     }
     if GROUND {
-        let plane = vec4(dot(fixed_to_f32(fixed_sub(flight.body.position, physics.ground)), upward()), upward());
+        let plane = vec4(dot(fixed_to_float(fixed_sub(flight.body.position, physics.ground)), upward()), upward());
         offer_still(search, plane, endless_depths(plane, supports), velocity);
     }
     for (var index = 0u; SOLIDS && index < flow.solids; index++) {
         let solid = solid_at(index);
-        let offset = fixed_to_f32(fixed_sub(position, solid.center));
+        let offset = fixed_to_float(fixed_sub(position, solid.center));
         let corners = solid.half * mat3x3(abs(supports[0]), abs(supports[1]), abs(supports[2]));
         offer_still(search, solid_gap(solid, position), offset * supports - corners - solid.radius, velocity);
     }
     for (var index = 0u; EDGES && index < flow.edges; index++) {
         let edge = edge_at(index);
-        let offset = vec3(fixed_to_f32(fixed_sub(position, edge.start)).xy, 0.0);
+        let offset = vec3(fixed_to_float(fixed_sub(position, edge.start)).xy, 0.0);
         let plane = vec4(walls_segment(offset.xy, edge.tangent, edge.span) - vec3(edge.swell, 0.0, 0.0), 0.0);
         let onward = max(vec3(edge.tangent * edge.span, 0.0) * supports, vec3(0.0));
         offer_still(search, plane, offset * supports - onward - edge.swell, velocity);

@@ -43,13 +43,13 @@ fn fixed_select(otherwise: Fixed, chosen: Fixed, choose: vec3<bool>) -> Fixed {
 }
 
 // Both conversions treat the fraction as signed, so that small negative values keep their digits.
-fn fixed_from_f32(value: vec3<f32>) -> Fixed {
+fn fixed_from_float(value: vec3<f32>) -> Fixed {
     let whole = trunc(value);
     let part = vec3<i32>((value - whole) * 0x1p31f);
     return Fixed(bitcast<vec3<u32>>(vec3<i32>(whole) + (part >> vec3(31u))), bitcast<vec3<u32>>(part) << vec3(1u));
 }
 
-fn fixed_to_f32(a: Fixed) -> vec3<f32> {
+fn fixed_to_float(a: Fixed) -> vec3<f32> {
     let nearest = bitcast<vec3<i32>>(a.whole + (a.fraction >> vec3(31u)));
     return vec3<f32>(nearest) + vec3<f32>(bitcast<vec3<i32>>(a.fraction)) * FIXED_STEP;
 }
@@ -77,7 +77,7 @@ fn fixed_scale(p: Fixed, scale: Scale) -> Fixed {
     }
     let below_one = vec3<f32>(bitcast<vec3<i32>>(p.whole)) * scale.low
         + fixed_fraction(p) * (vec3<f32>(scale.high) * FIXED_STEP);
-    return fixed_add(sum, fixed_from_f32(below_one));
+    return fixed_add(sum, fixed_from_float(below_one));
 }
 
 fn domain_extent(domain: Domain) -> Fixed {

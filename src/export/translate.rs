@@ -28,6 +28,9 @@ pub(crate) fn translate(wgsl: &str, language: &str) -> Result<String> {
         "hlsl" => {
             let options = hlsl::Options { force_loop_bounding: false, restrict_indexing: false, ..Default::default() };
             hlsl::Writer::new(&mut text, &options, &Default::default()).write(&module, &info, None).map_err(fault)?;
+            // Braces would have to fill the padding, which only a buffer needs.
+            let is_padding = |line: &str| line.starts_with("    int _pad") || line.starts_with("    int _end_pad");
+            text = text.lines().filter(|line| !is_padding(line)).map(with_braces).collect();
         }
         "metal" => {
             let options = msl::Options { lang_version: (2, 0), force_loop_bounding: false, ..Default::default() };
@@ -36,4 +39,25 @@ pub(crate) fn translate(wgsl: &str, language: &str) -> Result<String> {
         _ => text = wgsl.to_owned(),
     }
     Ok(text)
+}
+
+/// naga builds an HLSL constant by calling functions, which glslang takes for recursion. Braces need no call.
+fn with_braces(line: &str) -> String {
+    if !line.starts_with("static const ") {
+        return format!("{line}\n");
+    }
+    let (mut text, mut closers) = (String::new(), Vec::new());
+    for piece in line.split_inclusive(['(', ')', ' ']) {
+        if piece.starts_with("Construct") && piece.ends_with('(') {
+            text.push('{');
+            closers.push('}');
+        } else if let Some(inside) = piece.strip_suffix(')') {
+            text += inside;
+            text.extend(closers.pop());
+        } else {
+            text += piece;
+            closers.extend(piece.ends_with('(').then_some(')'));
+        }
+    }
+    text + "\n"
 }
