@@ -4,8 +4,6 @@
 //! need to be at their best. eddyline is the ordinary release build. Both sides fill memory that they already
 //! have, and quick-noise gets its points as one `f32` array an axis, which suits it best.
 
-#![allow(clippy::incompatible_msrv, reason = "quick-noise needs a newer Rust than the library does")]
-
 use std::hint::black_box;
 use std::time::Instant;
 

@@ -52,15 +52,12 @@ impl<const D: usize> Kernel<D> for CurlGrid<'_> {
         }
     }
 
-    fn rows(
-        &self,
-        level: Level,
-        strip: &mut Self::Strip,
-        first: Row,
-        planes: &mut [Lanes; D],
-        out: &mut [&mut [[f32; D]; BATCH]],
-    ) -> usize {
-        if self.moment.scene.is_curl_alone() { self.rows(level, &mut strip.curl, first, planes, out) } else { 0 }
+    fn rows(&self, level: Level, strip: &mut Self::Strip, block: Block<D>) {
+        if self.moment.scene.is_curl_alone() {
+            self.rows(level, &mut strip.curl, block);
+        } else {
+            block.fill_by_rows(level, self, strip);
+        }
     }
 
     fn points(&self, level: Level, scratch: &mut Scratch, points: &mut Batch, _: usize, out: &mut [Lanes; D]) {

@@ -49,7 +49,7 @@ impl Default for Workspace {
     }
 }
 
-/// Overwrites `out` with the curl at `points`. It adds the potentials to `psi`.
+/// Overwrites `out` with the curl at `points`. If there are obstacles, it adds the potentials to `psi`.
 pub(super) fn curl_at_points(
     level: Level,
     moment: &Moment,
@@ -97,7 +97,7 @@ fn curl_3d(
     psi: &mut [Lanes; 3],
     mut out: [&mut Lanes; 3],
 ) {
-    let Workspace { located, weights } = room;
+    let (Workspace { located, weights }, with_value) = (room, moment.scene.has_obstacles());
     for (octave, drifts) in moment.scene.octaves.iter().zip(&moment.drifts) {
         Axes::locate(located, level, &octave.lattice, points);
         weights.iter_mut().zip(&*located).for_each(|(weights, axes)| axes.weigh(level, points.len, weights));
@@ -114,9 +114,9 @@ fn curl_3d(
             let axes = order.map(|axis| (&located[axis].hashes, &weights[axis]));
             let drift = &Drift { multipliers: drift.multipliers.map(|draw| order.map(|axis| draw[axis])), ..*drift };
             if drift.weights[1] == 0.0 {
-                sums.add_volume(level, axes, Drawn::<false>::new(drift));
+                sums.add_volume(level, axes, Drawn::<false>::new(drift), with_value);
             } else {
-                sums.add_volume(level, axes, Drawn::<true>::new(drift));
+                sums.add_volume(level, axes, Drawn::<true>::new(drift), with_value);
             }
         }
     }
@@ -144,9 +144,15 @@ impl Sums<'_> {
 
     /// The potential points along the first of `axes`, so its derivative that way is never needed. Noise
     /// separates, as on a grid, and summing an axis at a time keeps few enough values to stay in registers.
-    fn add_volume(self, level: Level, axes: [(&[Lanes<u32>; 2], &Weights); 3], drawn: impl Gradients) {
+    fn add_volume(
+        self,
+        level: Level,
+        axes: [(&[Lanes<u32>; 2], &Weights); 3],
+        drawn: impl Gradients,
+        with_value: bool,
+    ) {
         dispatch!(level, simd => {
-            let (Self { len, scales, lanes }, drawn) = (self, drawn);
+            let (Self { len, scales, lanes }, drawn, with_value) = (self, drawn, with_value);
             let [(own_hashes, [own, _]), (next_hashes, next), (last_hashes, last)] = axes;
             for face in 0..2 {
                 for at in vectors(simd, len) {
@@ -167,6 +173,9 @@ impl Sums<'_> {
                         }
                     }
                     for (sum, [along_next, along_last]) in [[0, 1], [1, 0], [0, 0]].into_iter().enumerate() {
+                        if sum == 2 && !with_value {
+                            break;
+                        }
                         let ([value, rise], weights) = (sums[along_next], &last[along_last]);
                         let total = value.mul_add(weights[2 * face].get(simd, at), rise * weights[2 * face + 1].get(simd, at));
                         lanes[sum].add_scaled(simd, at, total, scales[sum]);

@@ -2,93 +2,71 @@
 
 use super::Moment;
 use super::cpu_curl::{DRAW_SCALE, Drawn};
-use crate::noise::cpu_grid::{OctaveGrid, OctaveStrip, sum_difference, sum_row};
+use crate::noise::cpu_grid::{Channel, Part};
+use crate::noise::cpu_rows::GridOctaves;
+use crate::noise::cpu_strip::Strip;
 use crate::simd::*;
 
 /// A moment's octaves over the rows and the slices of a grid.
 pub(super) struct CurlGrid<'a> {
     pub moment: &'a Moment<'a>,
-    octaves: Vec<OctaveGrid<'a>>,
+    octaves: GridOctaves<'a>,
 }
 
-/// Each potential's octaves along a strip.
-pub(super) type CurlStrip<const D: usize> = Vec<Vec<OctaveStrip<D, D>>>;
+/// Each potential along a strip.
+pub(super) type CurlStrip<const D: usize> = Vec<Strip<D, D>>;
 
 impl<'a> CurlGrid<'a> {
     /// Scattered points have no `axes`.
     pub(super) fn new(moment: &'a Moment, axes: Option<&[Vec<f64>; 3]>) -> Self {
-        let (lattices, grid) = (moment.scene.octaves.iter().map(|octave| &octave.lattice), &moment.scene.grid);
-        let octaves = lattices.filter_map(|it| Some(OctaveGrid::new(it, it.amplitude * DRAW_SCALE, grid, axes?)));
-        Self { moment, octaves: octaves.collect() }
+        let octaves = axes.map(|axes| {
+            let octaves: Vec<_> =
+                moment.scene.octaves.iter().map(|it| (&it.lattice, it.lattice.amplitude * DRAW_SCALE)).collect();
+            GridOctaves::new(&octaves, &moment.scene.grid, axes)
+        });
+        Self { moment, octaves: octaves.unwrap_or_default() }
     }
 
     pub(super) fn strip<const D: usize>(&self, level: Level, columns: &Batch) -> CurlStrip<D> {
-        let octaves = |_| self.octaves.iter().map(|octave| OctaveStrip::new(level, octave, columns)).collect();
-        (0..self.moment.scene.potentials()).map(octaves).collect()
+        (0..self.moment.scene.potentials()).map(|_| Strip::new(level, &self.octaves, columns)).collect()
     }
 
     /// Overwrites `out` and, if there are obstacles, `psi`.
     pub(super) fn row<const D: usize>(
         &self,
         level: Level,
-        strip: &mut CurlStrip<D>,
+        strips: &mut CurlStrip<D>,
         row: Row,
         psi: &mut [Lanes; 3],
         out: &mut [Lanes; D],
     ) {
-        self.enter(level, strip, row);
-        dispatch!(level, simd => {
-            sum_curl(simd, strip, out);
-            for (psi, strips) in psi.iter_mut().zip(&*strip).take_while(|_| self.moment.scene.has_obstacles()) {
-                sum_row(simd, strips, 0, psi);
-            }
-        });
+        for (potential, strip) in strips.iter_mut().enumerate() {
+            strip.enter(level, &self.octaves, |octave| self.gradients(potential, octave), row.index);
+        }
+        self.octaves.row(level, strips, &curl::<D>(), row.index[0], out);
+        if self.moment.scene.has_obstacles() {
+            let potentials = [0, 1, 2].map(|strip| [Some(Part { strip, along: None }), None]);
+            self.octaves.row(level, strips, &potentials[..strips.len()], row.index[0], psi);
+        }
     }
 
     /// As [`Kernel::rows`].
-    pub(super) fn rows<const D: usize>(
-        &self,
-        level: Level,
-        strip: &mut CurlStrip<D>,
-        first: Row,
-        planes: &mut [Lanes; D],
-        out: &mut [&mut [[f32; D]; BATCH]],
-    ) -> usize {
-        let count = OctaveGrid::run(&self.octaves, first, out.len());
-        self.enter(level, strip, first);
-        dispatch!(level, simd => for (out, row) in out[..count].iter_mut().zip(first.index[0]..) {
-            for strips in &mut *strip {
-                strips.iter_mut().zip(&self.octaves).for_each(|(strip, octave)| strip.follow(octave, row));
-            }
-            sum_curl(simd, strip, planes);
-            interleave_with(simd, planes, *out);
-        });
-        count
+    pub(super) fn rows<const D: usize>(&self, level: Level, strips: &mut CurlStrip<D>, block: Block<D>) {
+        self.octaves.rows(level, strips, |potential, octave| self.gradients(potential, octave), &curl(), block);
     }
 
-    fn enter<const D: usize>(&self, level: Level, strip: &mut CurlStrip<D>, row: Row) {
-        for (potential, strips) in strip.iter_mut().enumerate() {
-            for ((strip, octave), drifts) in strips.iter_mut().zip(&self.octaves).zip(&self.moment.drifts) {
-                strip.enter(level, octave, Drawn::<true>::new(&drifts[potential]), row);
-            }
-        }
+    fn gradients(&self, potential: usize, octave: usize) -> Drawn<true> {
+        Drawn::new(&self.moment.drifts[octave][potential])
     }
 }
 
-#[inline(always)]
-fn sum_curl<S: Simd, const D: usize>(simd: S, potentials: &CurlStrip<D>, out: &mut [Lanes; D]) {
+fn curl<const D: usize>() -> [Channel; D] {
     // A 2D potential is the z part of a 3D one, whose other two are zero.
-    let potential = |part: usize| {
-        if D == 3 {
-            &potentials[part][..]
-        } else if part == 2 {
-            &potentials[0][..]
-        } else {
-            &[]
-        }
+    let slope = |part: usize, axis: usize| {
+        (D == 3 || part == 2).then_some(Part { strip: if D == 3 { part } else { 0 }, along: Some(axis) })
     };
-    for axis in 0..D {
+    std::array::from_fn(|axis| {
         let (next, last) = ((axis + 1) % 3, (axis + 2) % 3);
-        sum_difference(simd, (potential(last), 1 + next), (potential(next), 1 + last), &mut out[axis]);
-    }
+        [slope(last, next), slope(next, last)]
+    })
 }

@@ -2,34 +2,31 @@
 
 use super::cpu::{Cell, Compass};
 use super::cpu_axis::Axes;
-use super::cpu_grid::{OctaveGrid, OctaveStrip, sum_row};
+use super::cpu_grid::{Channel, Part};
+use super::cpu_rows::GridOctaves;
+use super::cpu_strip::Strip;
 use super::{CREASE, Noise};
 use crate::Samples;
 use crate::simd::*;
 
-/// Noise in `D` dimensions. `P` is as for [`OctaveStrip`]: 1 for the value alone, and `D` with the gradient.
+/// Noise in `D` dimensions. `P` is as for [`Strip`]: 1 for the value alone, and `D` with the gradient.
 pub(super) struct NoiseKernel<'a, const D: usize, const P: usize> {
     noise: &'a Noise,
-    /// Empty for scattered points.
-    octaves: Vec<OctaveGrid<'a>>,
+    /// All the octaves together, or each alone if they are folded. It is empty for scattered points.
+    sums: Vec<GridOctaves<'a>>,
 }
 
 impl<'a, const D: usize, const P: usize> NoiseKernel<'a, D, P> {
     pub(super) fn new(noise: &'a Noise, samples: &Samples) -> Self {
-        let octaves = samples.axes().into_iter().flat_map(|axes| {
-            noise.lattices.iter().map(move |lattice| {
-                OctaveGrid::new(lattice, noise.octave_scale::<D>(lattice.amplitude), &noise.grid, axes)
-            })
-        });
-        Self { noise, octaves: octaves.collect() }
+        let octaves: Vec<_> = noise.lattices.iter().map(|it| (it, noise.octave_scale::<D>(it.amplitude))).collect();
+        let sums = octaves.chunks(if noise.style.fold() == 0.0 { octaves.len() } else { 1 });
+        Self { noise, sums: sums.filter_map(|it| Some(GridOctaves::new(it, &noise.grid, samples.axes()?))).collect() }
     }
+}
 
-    #[inline(always)]
-    fn enter(&self, level: Level, strips: &mut [OctaveStrip<D, P>], row: Row) {
-        for (strip, octave) in strips.iter_mut().zip(&self.octaves) {
-            strip.enter(level, octave, Compass, row);
-        }
-    }
+/// The value, then its gradient.
+fn channels<const C: usize>() -> [Channel; C] {
+    std::array::from_fn(|channel| [Some(Part { strip: 0, along: channel.checked_sub(1) }), None])
 }
 
 impl Noise {
@@ -40,58 +37,33 @@ impl Noise {
 }
 
 impl<const D: usize, const P: usize, const C: usize> Kernel<C> for NoiseKernel<'_, D, P> {
-    type Strip = Vec<OctaveStrip<D, P>>;
+    type Strip = Vec<Strip<D, P>>;
     type Scratch = [Axes; 3];
 
     fn strip(&self, level: Level, columns: &Batch) -> Self::Strip {
         let mut columns = columns.clone();
         columns.place(level, &self.noise.grid);
-        self.octaves.iter().map(|octave| OctaveStrip::new(level, octave, &columns)).collect()
+        self.sums.iter().map(|sum| Strip::new(level, sum, &columns)).collect()
     }
 
+    /// Only for folded octaves.
     fn row(&self, level: Level, strips: &mut Self::Strip, row: Row, out: &mut [Lanes; C]) {
-        let fold = self.noise.style.fold();
-        self.enter(level, strips, row);
-        if fold == 0.0 {
-            return dispatch!(level, simd => for channel in 0..C {
-                sum_row(simd, strips, channel, &mut out[channel]);
-            });
-        }
         let mut octave = [Lanes::ZERO; C];
         *out = octave;
-        dispatch!(level, simd => for (strip, lattice) in strips.chunks(1).zip(&self.noise.lattices) {
-            for channel in 0..C {
-                sum_row(simd, strip, channel, &mut octave[channel]);
-            }
-            add_folded(simd, &octave, fold * lattice.amplitude as f32, BATCH, out);
-        });
+        for ((strip, sum), lattice) in strips.chunks_mut(1).zip(&self.sums).zip(&self.noise.lattices) {
+            strip[0].enter(level, sum, |_| Compass, row.index);
+            sum.row(level, strip, &channels::<C>(), row.index[0], &mut octave);
+            let amplitude = self.noise.style.fold() * lattice.amplitude as f32;
+            dispatch!(level, simd => add_folded(simd, &octave, amplitude, BATCH, out));
+        }
     }
 
-    fn rows(
-        &self,
-        level: Level,
-        strips: &mut Self::Strip,
-        first: Row,
-        planes: &mut [Lanes; C],
-        out: &mut [&mut [[f32; C]; BATCH]],
-    ) -> usize {
-        if self.noise.style.fold() != 0.0 {
-            return 0;
+    fn rows(&self, level: Level, strips: &mut Self::Strip, block: Block<C>) {
+        if self.noise.style.fold() == 0.0 {
+            self.sums[0].rows(level, strips, |_, _| Compass, &channels(), block);
+        } else {
+            block.fill_by_rows(level, self, strips);
         }
-        let count = OctaveGrid::run(&self.octaves, first, out.len());
-        self.enter(level, strips, first);
-        dispatch!(level, simd => for (out, row) in out[..count].iter_mut().zip(first.index[0]..) {
-            strips.iter_mut().zip(&self.octaves).for_each(|(strip, octave)| strip.follow(octave, row));
-            if let Ok(out) = out.as_flattened_mut().try_into() {
-                sum_row(simd, strips, 0, out);
-                continue;
-            }
-            for channel in 0..C {
-                sum_row(simd, strips, channel, &mut planes[channel]);
-            }
-            interleave_with(simd, planes, *out);
-        });
-        count
     }
 
     fn points(&self, level: Level, located: &mut [Axes; 3], points: &mut Batch, _: usize, out: &mut [Lanes; C]) {

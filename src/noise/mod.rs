@@ -4,6 +4,8 @@ pub(crate) mod cpu;
 pub(crate) mod cpu_axis;
 pub(crate) mod cpu_grid;
 mod cpu_kernel;
+pub(crate) mod cpu_rows;
+pub(crate) mod cpu_strip;
 #[cfg(feature = "gpu")]
 pub(crate) mod gpu;
 pub(crate) mod lattice;

@@ -4,12 +4,8 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::{BATCH, Batch, Cpu, Lanes, Level, Simd, SimdBase, dispatch, f32x4, transpose};
+use super::{BATCH, Batch, Cpu, Lanes, Level, Simd, SimdBase, dispatch, f32x4, prefetch, transpose};
 use crate::samples::{Layout, Samples, Span};
-
-/// Strips take turns at this many rows, so that memory is written in a few long runs that it can fetch ahead.
-const ROWS_AT_ONCE: usize = 8;
-const STRIPS_ABREAST: usize = 8;
 
 /// A row of a strip of the grid.
 #[derive(Clone, Copy)]
@@ -22,10 +18,34 @@ pub(crate) struct Row {
     pub first: usize,
 }
 
+/// Some rows of a strip, all in one slice.
+pub(crate) struct Block<'a, 'b, const C: usize> {
+    pub first: Row,
+    /// The y of each.
+    ys: &'a [f64],
+    /// Samples in a row of the whole grid.
+    width: usize,
+    /// The strip is these `columns` of each.
+    pub rows: &'a mut [&'b mut [[f32; C]]],
+    pub columns: Range<usize>,
+}
+
+impl<const C: usize> Block<'_, '_, C> {
+    pub(crate) fn fill_by_rows<K: Kernel<C> + ?Sized>(self, level: Level, kernel: &K, strip: &mut K::Strip) {
+        let (Row { z, index: [top, slice], first, .. }, mut planes) = (self.first, [Lanes::ZERO; C]);
+        for (offset, (out, &y)) in self.rows.iter_mut().zip(self.ys).enumerate() {
+            let row = Row { y, z, index: [top + offset, slice], first: first + offset * self.width };
+            let out = &mut out[self.columns.clone()];
+            prefetch(level, out);
+            kernel.row(level, strip, row, &mut planes);
+            interleave(level, &planes, out);
+        }
+    }
+}
+
 /// A SIMD formula with `C` channels. It overwrites `out`.
 ///
-/// A grid is walked in strips of [`BATCH`] columns, a few rows at a time, so that what depends on x alone is
-/// worked out once.
+/// A grid is walked in strips of [`BATCH`] columns, so that what depends on x alone is worked out once.
 pub(crate) trait Kernel<const C: usize>: Sync {
     /// What the rows of a strip share.
     type Strip;
@@ -35,16 +55,9 @@ pub(crate) trait Kernel<const C: usize>: Sync {
     /// `columns` holds the strip's x coordinates.
     fn strip(&self, level: Level, columns: &Batch) -> Self::Strip;
     fn row(&self, level: Level, strip: &mut Self::Strip, row: Row, out: &mut [Lanes; C]);
-    /// A shortcut for whole rows from `first` on, in one slice, which gives how many it has filled.
-    fn rows(
-        &self,
-        _: Level,
-        _: &mut Self::Strip,
-        _first: Row,
-        _: &mut [Lanes; C],
-        _: &mut [&mut [[f32; C]; BATCH]],
-    ) -> usize {
-        0
+    /// For a kernel that is faster on many rows than on one at a time.
+    fn rows(&self, level: Level, strip: &mut Self::Strip, block: Block<C>) {
+        block.fill_by_rows(level, self, strip);
     }
     /// `first` is the index of the batch's first sample. The kernel may move the points.
     fn points(&self, level: Level, scratch: &mut Self::Scratch, points: &mut Batch, first: usize, out: &mut [Lanes; C]);
@@ -86,71 +99,40 @@ fn fill_grid<const C: usize>(
     // rows for that, they are cut across as well.
     let (rows, threads) = (ys.len() * zs.len(), rayon::current_num_threads());
     let tasks = if threads == 1 { 1 } else { 4 * threads };
-    let band = rows.div_ceil(tasks).clamp(32, if zs.len() > 1 { 1 << 14 } else { 256 });
+    let band = rows.div_ceil(tasks).clamp(32, if zs.len() > 1 { 1 << 14 } else { 1024 });
     let width = xs.len().div_ceil(tasks.div_ceil(rows.div_ceil(band))).next_multiple_of(BATCH);
     out.par_chunks_mut(band * xs.len()).enumerate().for_each(|(index, out)| {
-        let mut parts: Vec<Vec<_>> = xs.chunks(width).map(|_| Vec::with_capacity(band)).collect();
-        for row in out.chunks_mut(xs.len()) {
-            parts.iter_mut().zip(row.chunks_mut(width)).for_each(|(part, row)| part.push(row));
+        let mut parts: Vec<Vec<_>> = vec![out.chunks_mut(xs.len()).collect()];
+        for left in (width..xs.len()).step_by(width).rev() {
+            let part = parts[0].iter_mut().filter_map(|row| row.split_off_mut(left..)).collect();
+            parts.insert(1, part);
         }
         parts.into_par_iter().enumerate().for_each(|(part, mut rows)| {
-            // With more channels, or a volume's layers to remember, only one strip at a time fits the cache.
-            let abreast = BATCH * if zs.len() > 1 || C > 2 { 1 } else { STRIPS_ABREAST };
-            for left in (0..rows[0].len()).step_by(abreast) {
-                let columns = left..rows[0].len().min(left + abreast);
-                fill_strips(level, kernel, axes, [part * width, index * band], columns, &mut rows);
+            for left in (0..rows[0].len()).step_by(BATCH) {
+                fill_strip(level, kernel, axes, [part * width, index * band], left, &mut rows);
             }
         });
     });
 }
 
-/// Fills these `columns` of `rows`, whose corner is at `[left, top]` of all the grid's rows.
-fn fill_strips<const C: usize>(
+/// Fills the strip of `rows` that starts at their column `start`. Their corner is at `[left, top]` of all the grid's.
+fn fill_strip<const C: usize>(
     level: Level,
     kernel: &impl Kernel<C>,
     [xs, ys, zs]: &[Vec<f64>; 3],
     [left, top]: [usize; 2],
-    columns: Range<usize>,
+    start: usize,
     rows: &mut [&mut [[f32; C]]],
 ) {
-    let (mut batch, mut planes) = (Batch::EMPTY, [Lanes::ZERO; C]);
-    let strip = |start: usize| {
-        batch.load::<1>(&xs[left + start..]);
-        (start..start + batch.len, kernel.strip(level, &batch))
-    };
-    let mut strips: Vec<_> = columns.clone().step_by(BATCH).map(strip).collect();
-    let (most, mut done) = (if strips.len() > 1 { ROWS_AT_ONCE } else { usize::MAX }, 0);
+    let mut batch = Batch::EMPTY;
+    batch.load::<1>(&xs[left + start..]);
+    let (mut strip, mut done) = (kernel.strip(level, &batch), 0);
     while done < rows.len() {
         let (y, z) = ((top + done) % ys.len(), (top + done) / ys.len());
-        let count = most.min(rows.len() - done).min(ys.len() - y);
-        let mut whole = Vec::new();
-        let mut rests: Vec<_> = rows[done..done + count].iter_mut().map(|row| &mut row[columns.clone()]).collect();
-        for (columns, strip) in &mut strips {
-            let row = |offset: usize| {
-                let first = (top + done + offset) * xs.len() + left + columns.start;
-                Row { y: ys[y + offset], z: zs[z], index: [y + offset, z], first }
-            };
-            if columns.len() < BATCH {
-                for (offset, out) in rests.iter_mut().enumerate() {
-                    kernel.row(level, strip, row(offset), &mut planes);
-                    interleave(level, &planes, out);
-                }
-                break;
-            }
-            whole.clear();
-            whole.extend(
-                rests.iter_mut().filter_map(|rest| <&mut [_; BATCH]>::try_from(rest.split_off_mut(..BATCH)?).ok()),
-            );
-            let mut offset = 0;
-            while offset < count {
-                let filled = kernel.rows(level, strip, row(offset), &mut planes, &mut whole[offset..]);
-                if filled == 0 {
-                    kernel.row(level, strip, row(offset), &mut planes);
-                    interleave(level, &planes, whole[offset]);
-                }
-                offset += filled.max(1);
-            }
-        }
+        let count = (rows.len() - done).min(ys.len() - y);
+        let first = Row { y: ys[y], z: zs[z], index: [y, z], first: (top + done) * xs.len() + left + start };
+        let (rows, columns) = (&mut rows[done..done + count], start..start + batch.len);
+        kernel.rows(level, &mut strip, Block { first, ys: &ys[y..], width: xs.len(), rows, columns });
         done += count;
     }
 }

@@ -114,13 +114,22 @@ impl Batch {
     pub(crate) fn load<const D: usize>(&mut self, coordinates: &[f64]) {
         let points = coordinates.as_chunks::<D>().0;
         self.len = points.len().min(BATCH);
-        for (lane, point) in points[..self.len].iter().enumerate() {
+        // With a fixed count, the compiler leaves no scalar tail.
+        if let Some(points) = points.first_chunk::<BATCH>() {
+            return self.spread(points);
+        }
+        self.spread(points);
+        for axis in 0..D {
+            self.axes[axis][self.len..].fill(points[self.len - 1][axis]);
+        }
+    }
+
+    #[inline(always)]
+    fn spread<const D: usize>(&mut self, points: &[[f64; D]]) {
+        for (lane, point) in points.iter().enumerate() {
             for axis in 0..D {
                 self.axes[axis][lane] = point[axis];
             }
-        }
-        for axis in 0..D {
-            self.axes[axis][self.len..].fill(points[self.len - 1][axis]);
         }
     }
 
@@ -174,8 +183,15 @@ impl Batch {
 
 /// The first lane of each vector that holds one of `len` samples.
 #[inline(always)]
-pub(crate) fn vectors<S: Simd>(_: S, len: usize) -> impl Iterator<Item = usize> {
-    (0..len.div_ceil(F::<S>::LEN).min(BATCH / F::<S>::LEN)).map(|vector| vector * F::<S>::LEN)
+pub(crate) fn vectors<S: Simd>(simd: S, len: usize) -> impl Iterator<Item = usize> {
+    blocks(simd, len, 1)
+}
+
+/// The same for each block of this many vectors.
+#[inline(always)]
+pub(crate) fn blocks<S: Simd>(_: S, len: usize, vectors: usize) -> impl Iterator<Item = usize> {
+    let lanes = vectors * F::<S>::LEN;
+    (0..len.div_ceil(lanes).min(BATCH / lanes)).map(move |block| block * lanes)
 }
 
 #[inline(always)]

@@ -6,6 +6,7 @@
 
 mod fill;
 mod lanes;
+mod prefetch;
 pub(crate) mod sine;
 mod triple;
 
@@ -13,10 +14,11 @@ use std::sync::Arc;
 
 pub(crate) use fearless_simd::prelude::*;
 pub(crate) use fearless_simd::{Level, dispatch, f32x4};
-pub(crate) use fill::{Kernel, Row, interleave_with};
+pub(crate) use fill::{Block, Kernel, Row, interleave_with};
 pub(crate) use lanes::{
-    BATCH, Batch, F, Lanes, ROUNDER, U, cell_and_fraction, nearest_turn, splat, transpose, vectors,
+    BATCH, Batch, F, Lanes, ROUNDER, U, blocks, cell_and_fraction, nearest_turn, splat, transpose, vectors,
 };
+pub(crate) use prefetch::prefetch;
 pub(crate) use triple::{Mask, Triple};
 
 use crate::{Error, Result};

@@ -1,0 +1,210 @@
+//! The profiles of x that a run of rows is made from, along a strip of columns, in SIMD.
+//!
+//! Along a lattice line, the corners blend into the value on the line and its rise per cell of y and of z. Two
+//! layers' lines blend into a slice's. Nothing is hashed again until the samples cross a line.
+
+use super::cpu::Gradients;
+use super::cpu_axis::{Axes, Axis};
+use super::cpu_rows::{GridOctaves, Run, Slice};
+use crate::simd::*;
+
+/// The most lattice lines of a layer that a strip keeps for the next slice.
+const MOST_KEPT: usize = 64;
+const NONE: u32 = u32::MAX;
+
+/// A sum of octaves. `P` is how many kinds of profile it has: of the value alone, or of its x derivative and, in
+/// 3D, its z derivative too.
+pub(crate) struct Strip<const D: usize, const P: usize> {
+    pub(super) len: usize,
+    octaves: Vec<Octave<P>>,
+    /// The run and the slice that the profiles are for.
+    entered: (usize, usize),
+    /// For each kind: the straight parts of all octaves, as two profiles. Then two for each one's faded part.
+    pub(super) profiles: [Vec<[Lanes; 2]>; P],
+}
+
+struct Octave<const P: usize> {
+    columns: [Axes; 1],
+    rate: f32,
+    /// For an even and an odd line of the slice, each kind: on the line, and its rise per cell of y.
+    sides: [[[Lanes; 2]; P]; 2],
+    /// The line's number and the slice that each holds.
+    held: [(u32, usize); 2],
+    /// In 3D: the lines of an even and an odd layer, by their numbers.
+    lines: Vec<Line>,
+}
+
+#[derive(Clone)]
+struct Line {
+    /// Its own number, and its layer's.
+    numbers: [u32; 2],
+    /// The value and its x derivative: on the line, then their rises per cell of y and of z.
+    profiles: [[Lanes; 3]; 2],
+}
+
+impl<const D: usize, const P: usize> Strip<D, P> {
+    /// `columns` must be placed in the tile.
+    pub(crate) fn new(level: Level, grid: &GridOctaves, columns: &Batch) -> Self {
+        let mut located = [Axes::default()];
+        Axes::load(&mut located, level, columns);
+        let octave = |(index, lattice): (usize, &&super::Lattice)| {
+            Axes::locate(&mut located, level, lattice, columns);
+            let kept = if D == 3 { grid.line_count(index).min(MOST_KEPT).next_power_of_two() } else { 0 };
+            let lines = (0..2 * kept).map(|_| Line { numbers: [NONE; 2], profiles: [[Lanes::ZERO; 3]; 2] }).collect();
+            let (sides, rate) = ([[[Lanes::ZERO; 2]; P]; 2], lattice.rate.x as f32);
+            Octave { columns: located, rate, sides, held: [(NONE, 0); 2], lines }
+        };
+        let octaves: Vec<_> = grid.lattices.iter().enumerate().map(octave).collect();
+        let profiles = std::array::from_fn(|_| vec![[Lanes::ZERO; 2]; 1 + octaves.len()]);
+        Self { len: columns.len, octaves, entered: (usize::MAX, 0), profiles }
+    }
+
+    /// Brings the profiles up to date for `row` of `slice`. Each octave has its own `gradients`.
+    #[inline(always)]
+    pub(crate) fn enter<G: Gradients>(
+        &mut self,
+        level: Level,
+        grid: &GridOctaves,
+        gradients: impl Fn(usize) -> G,
+        [row, slice]: [usize; 2],
+    ) {
+        let wanted = (grid.run_at(row).0, slice);
+        if std::mem::replace(&mut self.entered, wanted) != wanted {
+            self.update(level, grid, &gradients);
+        }
+    }
+
+    #[inline(never)]
+    fn update<G: Gradients>(&mut self, level: Level, grid: &GridOctaves, gradients: &impl Fn(usize) -> G) {
+        let Self { len, octaves, entered: (run, slice), profiles } = self;
+        let (runs, slices) = grid.places(*run, *slice);
+        dispatch!(level, simd => {
+            let len = *len;
+            for (index, (octave, run)) in octaves.iter_mut().zip(runs).enumerate() {
+                let mut has_moved = false;
+                for side in 0..2 {
+                    let wanted = (run.lines.number + side as u32, *slice);
+                    if std::mem::replace(&mut octave.held[wanted.0 as usize & 1], wanted) != wanted {
+                        octave.build::<_, D>(simd, gradients(index), (run, side), &slices[index], len);
+                        has_moved = true;
+                    }
+                }
+                for kind in (0..P).take_while(|_| has_moved) {
+                    octave.faded_part(simd, run, kind, len, &mut profiles[kind][1 + index]);
+                }
+            }
+            for kind in 0..P {
+                straight_parts(simd, octaves, runs, kind, len, &mut profiles[kind][0]);
+            }
+        });
+    }
+}
+
+impl<const P: usize> Octave<P> {
+    #[inline(always)]
+    fn build<S: Simd, const D: usize>(
+        &mut self,
+        simd: S,
+        gradients: impl Gradients,
+        (run, side): (&Run, usize),
+        slice: &Slice,
+        len: usize,
+    ) {
+        let Self { columns: [columns], lines, sides, rate, .. } = self;
+        let (number, kept) = (run.lines.number + side as u32, lines.len() / 2);
+        let own = &mut sides[number as usize & 1];
+        let slots = [0, 1]
+            .map(|layer| 2 * (number as usize & kept.wrapping_sub(1)) + (slice.layers.number as usize + layer) % 2);
+        for layer in 0..D - 1 {
+            let numbers = [number, slice.layers.number + layer as u32];
+            if D == 3 && std::mem::replace(&mut lines[slots[layer]].numbers, numbers) == numbers {
+                continue;
+            }
+            let hash = run.lines.hashes[side] ^ slice.layers.hashes[layer];
+            for at in vectors(simd, len) {
+                let line = along_line::<_, D>(simd, gradients, &columns.get(simd, at), hash, *rate);
+                for kind in 0..P.min(2) {
+                    for term in 0..D {
+                        let profile =
+                            if D == 2 { &mut own[kind][term] } else { &mut lines[slots[layer]].profiles[kind][term] };
+                        profile.set(simd, at, line[kind][term]);
+                    }
+                }
+            }
+        }
+        for kind in (0..P).take_while(|_| D == 3) {
+            // The z derivative is the value's profiles under the weights' derivatives.
+            let (near, far) = (&lines[slots[0]].profiles[kind % 2], &lines[slots[1]].profiles[kind % 2]);
+            let [a, b, c, d] = slice.weights[kind / 2];
+            for at in vectors(simd, len) {
+                let on_near = near[0].get(simd, at).mul_add(a, near[2].get(simd, at) * b);
+                let on_line = far[0].get(simd, at).mul_add(c, far[2].get(simd, at).mul_add(d, on_near));
+                own[kind][0].set(simd, at, on_line);
+                own[kind][1].set(simd, at, near[1].get(simd, at).mul_add(a, far[1].get(simd, at) * c));
+            }
+        }
+    }
+
+    /// The far line's ramp less the near one's: on the near line, and its rise.
+    #[inline(always)]
+    fn faded_part<S: Simd>(&self, simd: S, run: &Run, kind: usize, len: usize, out: &mut [Lanes; 2]) {
+        let near = run.lines.number as usize & 1;
+        let (near, far) = (&self.sides[near][kind], &self.sides[1 - near][kind]);
+        for at in vectors(simd, len) {
+            let rise = far[1].get(simd, at);
+            out[0].set(simd, at, far[0].get(simd, at) - rise - near[0].get(simd, at));
+            out[1].set(simd, at, rise - near[1].get(simd, at));
+        }
+    }
+}
+
+/// The sum of the near lines' ramps: on the finest octave's line, and its rise per cell of that.
+#[inline(always)]
+fn straight_parts<S: Simd, const P: usize>(
+    simd: S,
+    octaves: &[Octave<P>],
+    runs: &[Run],
+    kind: usize,
+    len: usize,
+    out: &mut [Lanes; 2],
+) {
+    for first in blocks(simd, len, 4) {
+        let mut sums = [[splat(simd, 0.0); 2]; 4];
+        for (octave, Run { lines, weights }) in octaves.iter().zip(runs) {
+            let [value, rise] = &octave.sides[lines.number as usize & 1][kind];
+            for (vector, [on_line, per_cell]) in sums.iter_mut().enumerate() {
+                let at = first + vector * F::<S>::LEN;
+                let (value, rise) = (value.get(simd, at), rise.get(simd, at));
+                *on_line = rise.mul_add(weights[1], value.mul_add(weights[0], *on_line));
+                *per_cell = rise.mul_add(weights[2], *per_cell);
+            }
+        }
+        for vector in 0..4 {
+            for term in 0..2 {
+                out[term].set(simd, first + vector * F::<S>::LEN, sums[vector][term]);
+            }
+        }
+    }
+}
+
+/// The value and its x derivative on the lattice line with this `hash`, then their rises along y and z.
+#[inline(always)]
+fn along_line<S: Simd, const D: usize>(
+    simd: S,
+    gradients: impl Gradients,
+    x: &Axis<S>,
+    hash: u32,
+    rate: f32,
+) -> [[F<S>; D]; 2] {
+    let mut left = gradients.at::<S, D>(simd, x.hashes[0] ^ hash);
+    let mut right = gradients.at::<S, D>(simd, x.hashes[1] ^ hash);
+    let own_slope = (right[0] - left[0]).mul_add(x.fade, left[0]);
+    (left[0], right[0]) = (left[0] * x.fraction, right[0] * (x.fraction - 1.0));
+    let mut line = [left; 2];
+    for term in 0..D {
+        let rise = right[term] - left[term];
+        line[0][term] = x.fade.mul_add(rise, left[term]);
+        line[1][term] = if term == 0 { x.fade_slope.mul_add(rise, own_slope) } else { x.fade_slope * rise } * rate;
+    }
+    line
+}
