@@ -143,4 +143,10 @@ fn print_row(row: &Row) {
         if row.error <= BOUND { "" } else { " OVER" },
         if gpu.is_some_and(|gpu| !gpu.by_timestamps) { " (kernel by the host's clock)" } else { "" },
     ));
+    if row.undecided > 0 {
+        say(format_args!(
+            "    the error leaves out {} of {}, whose bounce rounding decides",
+            row.undecided, row.samples
+        ));
+    }
 }

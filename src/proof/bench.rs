@@ -20,6 +20,8 @@ pub(crate) struct Row {
     /// The worst of the timed results: against the reference or, where that is too slow to run, against
     /// SIMD on one thread.
     pub error: f64,
+    /// How many particles `error` leaves out, because rounding decides their bounce.
+    pub undecided: usize,
 }
 
 #[derive(Clone, Copy, Serialize)]
@@ -64,11 +66,14 @@ pub(crate) fn measure(case: &Case, size: u32, gpu: Option<&Gpu>) -> Result<Row> 
     let reference = (size <= case.reference_up_to).then(|| on_one_thread(|| timed(&Backend::Reference))).transpose()?;
     let (one_thread, all_threads) = (on_one_thread(|| timed(&Backend::cpu()))?, timed(&Backend::cpu())?);
     let expected = &reference.as_ref().unwrap_or(&one_thread).1;
-    let mut error = case.worst_error(expected, &one_thread.1).max(case.worst_error(expected, &all_threads.1));
+    let undecided =
+        case.undecided(&reference.as_ref().map_or_else(Backend::cpu, |_| Backend::Reference), size, expected)?;
+    let error_of = |result: &Field| case.worst_error(expected, result, &undecided);
+    let mut error = error_of(&one_thread.1).max(error_of(&all_threads.1));
 
     let on_adapter = |gpu: &Gpu| {
         let (mut workload, result) = warm(&Backend::Gpu(gpu.clone()))?;
-        error = error.max(case.worst_error(expected, &result));
+        error = error.max(error_of(&result));
         // Timestamps cost submissions of their own, so the total is taken without them.
         let total_ms = median(|| workload.run())?.0;
         let timing = median(|| gpu.timed(|| workload.run()))?.1;
@@ -86,6 +91,7 @@ pub(crate) fn measure(case: &Case, size: u32, gpu: Option<&Gpu>) -> Result<Row> 
         all_threads_ms: all_threads.0,
         adapter,
         error,
+        undecided: undecided.len(),
     })
 }
 

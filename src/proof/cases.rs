@@ -18,7 +18,7 @@ const EXTENT: f64 = 256.0;
 pub(super) type Built = Result<Box<dyn Workload>>;
 
 const fn case(name: &'static str, groups: &'static [usize], build: fn(&Backend, Setting) -> Built) -> Case {
-    Case { name, groups, reference_up_to: 1024, repeats: 1, build }
+    Case { name, groups, reference_up_to: 1024, repeats: 1, has_corners: false, build }
 }
 
 const fn particle_case(name: &'static str, build: fn(&Backend, Setting) -> Built) -> Case {
@@ -61,8 +61,8 @@ pub fn cases() -> &'static [Case] {
         },
         particle_case("particles 3D, solids, Euler", |on, at| tracers(on, at, among_solids(at)?, Integrator::Euler)),
         particle_case("particles, flight and drag", particles::flight),
-        particle_case("particles, collisions 2D", particles::collisions_2d),
-        particle_case("particles, collisions 3D", particles::collisions_3d),
+        Case { has_corners: true, ..particle_case("particles, collisions 2D", particles::collisions_2d) },
+        Case { has_corners: true, ..particle_case("particles, collisions 3D", particles::collisions_3d) },
         particle_case("particles, emitters and routes", particles::emitters),
         Case { reference_up_to: 256, ..particle_case("particles, afloat", particles::afloat) },
         case("crests, grid", &[3, 3], |on, at| surface(on, at, &crests(), false)),

@@ -6,6 +6,7 @@ mod particles;
 pub(crate) mod targets;
 
 pub use cases::cases;
+use glam::DVec3;
 use serde::Serialize;
 
 use crate::{Backend, Field, Result};
@@ -13,6 +14,9 @@ use crate::{Backend, Field, Result};
 /// The worst error allowed, as a share of the output's scale. No kernel calls a GPU's own sine, so
 /// none needs the allowance that WGSL gives it.
 pub(crate) const BOUND: f64 = 1e-4;
+
+/// About the spacing of `f32` across a case's scene, in metres.
+const NUDGE: f64 = 1e-5;
 
 /// One kernel on one kind of samples.
 pub struct Case {
@@ -24,6 +28,8 @@ pub struct Case {
     reference_up_to: u32,
     /// How many times a run works on each sample: a particle's steps.
     repeats: u64,
+    /// Whether its particles can strike a corner.
+    has_corners: bool,
     build: fn(&Backend, Setting) -> Result<Box<dyn Workload>>,
 }
 
@@ -34,6 +40,14 @@ struct Setting {
     side: u32,
     /// 10,000 km out and a week in, and not at zero.
     far: bool,
+    /// Added to where thrown particles start.
+    nudge: DVec3,
+}
+
+impl Setting {
+    fn new(side: u32, far: bool) -> Self {
+        Self { side, far, nudge: DVec3::ZERO }
+    }
 }
 
 /// Prepared work.
@@ -56,7 +70,7 @@ impl Case {
     /// # Errors
     /// If the back end fails.
     pub fn prepare(&self, backend: &Backend, side: u32) -> Result<Box<dyn Workload>> {
-        (self.build)(backend, Setting { side, far: false })
+        (self.build)(backend, Setting::new(side, false))
     }
 
     fn outcome(&self, backend: &Backend, setting: Setting) -> Result<Field> {
@@ -65,24 +79,39 @@ impl Case {
         workload.result()
     }
 
-    /// The largest difference in any group, as a share of that group's largest expected value.
-    fn worst_error(&self, expected: &Field, got: &Field) -> f64 {
+    /// Each sample's largest difference in any group, as a share of that group's largest expected value.
+    fn errors(&self, expected: &Field, got: &Field) -> Vec<f64> {
+        let (mut first, mut errors) = (0, vec![0f64; expected.samples().len()]);
         if (expected.shape(), expected.channels()) != (got.shape(), got.channels()) {
-            return f64::INFINITY;
+            return vec![f64::INFINITY; errors.len()];
         }
-        let (mut first, mut worst) = (0, 0f64);
         for &count in self.groups {
             let (expected, got) = (expected.select(first..first + count), got.select(first..first + count));
             let scale = expected.values().iter().fold(f32::MIN_POSITIVE, |scale, value| scale.max(value.abs()));
-            let errors = expected
-                .values()
-                .iter()
-                .zip(got.values())
-                .map(|(expected, got)| f64::from((expected - got).abs() / scale));
-            worst = errors.fold(worst, |worst, error| if error.is_nan() { f64::INFINITY } else { worst.max(error) });
+            for (index, (expected, got)) in expected.values().iter().zip(got.values()).enumerate() {
+                let (error, worst) = (f64::from((expected - got).abs() / scale), &mut errors[index / count]);
+                *worst = if error.is_nan() { f64::INFINITY } else { worst.max(error) };
+            }
             first += count;
         }
-        worst
+        errors
+    }
+
+    fn worst_error(&self, expected: &Field, got: &Field, left_out: &[usize]) -> f64 {
+        let errors = self.errors(expected, got).into_iter().enumerate();
+        errors.filter(|(sample, _)| !left_out.contains(sample)).fold(0.0, |worst, (_, error)| worst.max(error))
+    }
+
+    /// The particles whose bounce rounding decides, as at a sharp corner: `backend`, which gave `expected`,
+    /// itself misses the bound when they start a nudge away. A million hold a few.
+    fn undecided(&self, backend: &Backend, side: u32, expected: &Field) -> Result<Vec<usize>> {
+        let mut samples = std::collections::BTreeSet::new();
+        for axis in DVec3::AXES.into_iter().filter(|_| self.has_corners) {
+            let nudged = self.outcome(backend, Setting { nudge: axis * NUDGE, ..Setting::new(side, false) })?;
+            let errors = self.errors(expected, &nudged).into_iter().enumerate();
+            samples.extend(errors.filter(|&(_, error)| error.is_finite() && error > BOUND).map(|(sample, _)| sample));
+        }
+        Ok(samples.into_iter().collect())
     }
 }
 
@@ -98,13 +127,13 @@ pub(crate) struct Verdict {
 /// Runs `case` on each back end, near zero and far from it.
 pub(crate) fn verify(case: &Case, backends: &[Backend]) -> Result<Vec<Verdict>> {
     // Not a multiple of any vector, batch or workgroup.
-    let settings = [false, true].map(|far| Setting { side: 139, far });
+    let settings = [false, true].map(|far| Setting::new(139, far));
     let expected =
         settings.iter().map(|&setting| case.outcome(&Backend::Reference, setting)).collect::<Result<Vec<_>>>()?;
     let verdict = |backend: &Backend| {
         let mut error = 0f64;
         for (&setting, expected) in settings.iter().zip(&expected) {
-            error = error.max(case.worst_error(expected, &case.outcome(backend, setting)?));
+            error = error.max(case.worst_error(expected, &case.outcome(backend, setting)?, &[]));
         }
         Ok(Verdict { kernel: case.name, backend: backend.to_string(), error, bound: BOUND, passed: error <= BOUND })
     };

@@ -54,8 +54,8 @@ pub(super) fn tracers(backend: &Backend, setting: Setting, flow: Flow, integrato
 fn thrown(setting: Setting, flow: &Flow, velocity: Vector, gravity: Vector) -> ParticleSpec {
     let (all, dimensions) = (setting.samples(flow.grid(), true), flow.grid().dimensions());
     let clear = all.positions().filter(|&point| clearance(&flow.0, point).is_none_or(|near| near.0 > 0.01));
-    let points =
-        Samples::of_coordinates(clear.flat_map(|it| it.to_array().into_iter().take(dimensions)).collect(), dimensions);
+    let coordinates = clear.flat_map(|point| (point + setting.nudge).to_array().into_iter().take(dimensions));
+    let points = Samples::of_coordinates(coordinates.collect(), dimensions);
     let emitter = vec![Emitter { velocity: Some(velocity), spread: 3.0, ..Emitter::burst(Region::Everywhere, 0) }];
     let spec = ParticleSpec {
         motion: Motion::Inertial,

@@ -19,7 +19,7 @@ fn tampered(backend: &Backend, setting: Setting, [from, to]: [&'static str; 2]) 
 }
 
 fn passes(build: fn(&Backend, Setting) -> Result<Box<dyn Workload>>) -> bool {
-    let case = Case { name: "tampered", groups: &[1, 2], reference_up_to: 0, repeats: 1, build };
+    let case = Case { name: "tampered", groups: &[1, 2], reference_up_to: 0, repeats: 1, has_corners: false, build };
     verify(&case, &[Backend::gpu().unwrap()]).unwrap()[0].passed
 }
 
@@ -35,7 +35,18 @@ fn wrong_kernels_fail_and_the_right_one_passes() {
 #[test]
 fn nan_and_a_wrong_shape_fail() {
     let (case, field) = (&cases()[0], |values: &[f32]| Field::new(&[values.len() / 3], 3, values.to_vec()).unwrap());
-    assert_eq!(case.worst_error(&field(&[2.0, 1.0, 4.0]), &field(&[2.0, 2.0, 4.0])), 0.25);
-    assert!(case.worst_error(&field(&[2.0, 1.0, 4.0]), &field(&[f32::NAN, 1.0, 4.0])) > BOUND);
-    assert!(case.worst_error(&field(&[1.0; 6]), &field(&[1.0; 3])) > BOUND);
+    assert_eq!(case.worst_error(&field(&[2.0, 1.0, 4.0]), &field(&[2.0, 2.0, 4.0]), &[]), 0.25);
+    assert!(case.worst_error(&field(&[2.0, 1.0, 4.0]), &field(&[f32::NAN, 1.0, 4.0]), &[]) > BOUND);
+    assert!(case.worst_error(&field(&[1.0; 6]), &field(&[1.0; 3]), &[]) > BOUND);
+}
+
+#[test]
+fn of_a_million_bounces_only_a_handful_are_undecided_and_the_rest_agree() {
+    for case in cases().iter().filter(|case| case.has_corners) {
+        let [expected, got] =
+            [Backend::Reference, Backend::cpu()].map(|on| case.outcome(&on, Setting::new(1024, false)).unwrap());
+        let undecided = case.undecided(&Backend::Reference, 1024, &expected).unwrap();
+        assert!(undecided.len() < expected.samples().len() / 20_000, "{}: {}", case.name, undecided.len());
+        assert!(case.worst_error(&expected, &got, &undecided) <= BOUND, "{}", case.name);
+    }
 }
