@@ -104,7 +104,8 @@ fn solid_at(index: u32) -> Solid {
 fn mask_distance(position: Fixed) -> vec3<f32> {
     let place = fixed_scale(position, flow.mask.scale);
     let unclamped = bitcast<vec2<i32>>(place.whole.xy);
-    let cell = clamp(unclamped, vec2(1), vec2<i32>(flow.mask.size.xy) - 3);
+    // Not `clamp`: an export with no mask has a constant size of 0, and Tint refuses crossed bounds.
+    let cell = min(max(unclamped, vec2(1)), vec2<i32>(flow.mask.size.xy) - 3);
     let t = saturate(fixed_fraction(place).xy + vec2<f32>(unclamped - cell));
     let width = flow.mask.size.x;
     let at = flow.starts.z + u32(cell.y - 1) * width + u32(cell.x - 1);
