@@ -1,5 +1,7 @@
 //! Sampled values.
 
+use rayon::prelude::*;
+
 use crate::{Error, Result, check};
 
 /// A few `f32` channels at each of some samples, in C order: channels fastest, then x.
@@ -86,8 +88,9 @@ impl Field {
     }
 
     /// A field of the same shape, with each sample mapped to `N` channels.
-    pub(crate) fn map<const N: usize>(&self, map: impl FnMut(&[f32]) -> [f32; N]) -> Self {
-        Self::of_samples(self.shape.clone(), self.samples().map(map))
+    pub(crate) fn map<const N: usize>(&self, map: impl Fn(&[f32]) -> [f32; N] + Sync + Send) -> Self {
+        let samples = self.values.par_chunks_exact(self.channels.max(1)).with_min_len(1 << 14).map(map);
+        Self::of_values(self.shape.clone(), N, samples.collect::<Vec<_>>().into_flattened())
     }
 
     pub(crate) fn of_values(shape: Vec<usize>, channels: usize, values: Vec<f32>) -> Self {

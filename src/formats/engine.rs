@@ -91,6 +91,7 @@ fn flipped(signs: Vec3, flip: [bool; 3]) -> Vec3 {
 
 impl Axes {
     /// A direction, on the file's axes.
+    #[inline]
     pub(crate) fn vector(&self, world: Vec3) -> Vec3 {
         Vec3::from(self.order.map(|axis| world[axis])) * self.part_signs
     }

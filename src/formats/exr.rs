@@ -28,9 +28,10 @@ pub(super) fn stage(
         _ => &[("B", 2), ("G", 1), ("R", 0), ("foam", 6), ("normal.X", 3), ("normal.Y", 4), ("normal.Z", 5)],
     };
     let described = channels.iter().map(|&(name, _)| ChannelDescription::named(name, SampleType::F32)).collect();
-    // Scan lines in order, which every reader takes, and which make the bytes repeatable.
+    // Scan lines in order, which every reader takes, and which make the bytes repeatable. ZIP would save about
+    // a tenth of the bytes, and take many times as long as the kernels.
     let mut header = Header::new(Text::from("field"), (width, height), described);
-    header = header.with_encoding(Compression::ZIP16, BlockDescription::ScanLines, LineOrder::Increasing);
+    header = header.with_encoding(Compression::Uncompressed, BlockDescription::ScanLines, LineOrder::Increasing);
     header.own_attributes.layer_name = None;
     Staged::with(path, |writer| {
         let (mut band, mut taken, mut is_whole) = (Field::default(), 0, true);
@@ -49,7 +50,7 @@ pub(super) fn stage(
                 }
                 Some((number, UncompressedBlock { index, data }))
             });
-            chunks.on_progress(drop).compress_all_blocks_parallel(
+            chunks.on_progress(drop).compress_all_blocks_sequential(
                 &meta,
                 blocks.inspect(|block| is_whole &= block.is_some()).map_while(|block| block),
             )

@@ -149,7 +149,7 @@ impl Legend {
         };
         match plan.engine.spare_channels(Vec3::ZERO, &[]).1 {
             Some(_) => field.map(texel),
-            None => field.map(|sample| [0, 1, 2].map(|channel| texel(sample)[channel])),
+            None => field.map(|sample| Vec3::from_slice(&texel(sample)).to_array()),
         }
     }
 

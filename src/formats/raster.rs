@@ -35,11 +35,11 @@ pub(super) fn check_size(path: &Path, [width, height]: [usize; 2], planes: usize
 
 impl Picture {
     /// With what `keep` takes of each texel's RGBA.
-    pub(super) fn read<const N: usize>(path: &Path, keep: impl Fn([f32; 4]) -> [f32; N]) -> Result<Self> {
+    pub(super) fn read<const N: usize>(path: &Path, keep: impl Fn([f32; 4]) -> [f32; N] + Sync) -> Result<Self> {
         unless_damaged(path, || Self::decode(path, keep))
     }
 
-    fn decode<const N: usize>(path: &Path, keep: impl Fn([f32; 4]) -> [f32; N]) -> Result<Self> {
+    fn decode<const N: usize>(path: &Path, keep: impl Fn([f32; 4]) -> [f32; N] + Sync) -> Result<Self> {
         let bytes = || std::fs::read(path).map_err(unreadable(path));
         let kept = |whole: Self| Self { pixels: whole.pixels.map(|it| keep([it[0], it[1], it[2], it[3]])), ..whole };
         let picture = match extension(path).as_str() {
@@ -54,7 +54,7 @@ impl Picture {
         check::that(is_usable, &path.display().to_string(), "is empty, or holds NaN or infinity").map(|()| picture)
     }
 
-    fn read_image<const N: usize>(path: &Path, keep: impl Fn([f32; 4]) -> [f32; N]) -> Result<Self, Cause> {
+    fn read_image<const N: usize>(path: &Path, keep: impl Fn([f32; 4]) -> [f32; N] + Sync) -> Result<Self, Cause> {
         let reader = image::ImageReader::open(path)?.with_guessed_format()?;
         // The decoder would paint the missing part grey.
         if reader.format() == Some(image::ImageFormat::Jpeg) && !has_jpeg_end(&std::fs::read(path)?) {
