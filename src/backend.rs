@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 #[cfg(feature = "gpu")]
-use crate::gpu::{Gpu, GpuField, Job};
+use crate::gpu::{Dispatch, Gpu, GpuField};
 use crate::samples::Span;
 use crate::{Cpu, Field, Result, Samples};
 
@@ -43,7 +43,7 @@ impl Backend {
         const WORTH_A_GPU: u64 = 250_000_000;
         if evaluations / rayon::current_num_threads() as u64 >= WORTH_A_GPU {
             #[cfg(feature = "gpu")]
-            if let Some(gpu) = Gpu::hardware() {
+            if let Some(Ok(gpu)) = Gpu::hardware() {
                 return Self::Gpu(gpu);
             }
         }
@@ -62,7 +62,7 @@ impl Backend {
                 formula.cpu(cpu, samples, values).check(dimensions, reach).inspect_err(|_| values.fill(0.0))?
             }
             #[cfg(feature = "gpu")]
-            Self::Gpu(gpu) => GpuField::new(gpu, samples, channels)?.fill(&formula.gpu(gpu)?, values)?,
+            Self::Gpu(gpu) => gpu.fill(samples, channels, values, |target| formula.gpu(target))?,
         }
         Ok(())
     }
@@ -87,7 +87,7 @@ pub(crate) trait Formula {
     fn reference(&self, position: DVec3, out: &mut [f64]);
     fn cpu(&self, cpu: &Cpu, samples: &Samples, out: &mut [f32]) -> Span;
     #[cfg(feature = "gpu")]
-    fn gpu(&self, gpu: &Gpu) -> Result<Job>;
+    fn gpu(&self, target: &GpuField) -> Result<Vec<Dispatch>>;
 }
 
 /// Evaluates `formula(index, position, channels)` at each sample, and rounds once, at the end.

@@ -6,6 +6,8 @@ use glam::{DVec2, DVec3, UVec2};
 
 use crate::{Error, Grid, Result, check};
 
+const SAMPLES_IN_A_BAND: usize = 1 << 20;
+
 /// The places at which to evaluate a field: a grid, a part of one, or scattered points.
 ///
 /// Calls take `impl Into<Samples>`, so `&grid` and a slice of [`DVec2`] or [`DVec3`] both serve.
@@ -110,8 +112,20 @@ impl Samples<'_> {
         Box::new(zs.chunks((rows / ys.len()).max(1)).flat_map(move |zs| ys.chunks(rows).map(move |ys| band(ys, zs))))
     }
 
+    /// As [`Self::bands`], and points are cut too, into runs as large.
+    pub(crate) fn parts(&self) -> Box<dyn Iterator<Item = Samples<'_>> + '_> {
+        let dimensions = self.dimensions;
+        match &self.layout {
+            Layout::Axes(_) => self.bands(),
+            Layout::Points(coordinates) => {
+                let runs = coordinates.chunks(SAMPLES_IN_A_BAND * dimensions);
+                Box::new(runs.map(move |run| Samples { layout: Layout::Points(run.into()), dimensions }))
+            }
+        }
+    }
+
     pub(crate) fn rows_in_a_band(width: usize) -> usize {
-        ((1 << 20) / width).max(1)
+        (SAMPLES_IN_A_BAND / width).max(1)
     }
 
     /// The same places as scattered points, which can then move.

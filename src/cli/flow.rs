@@ -118,9 +118,7 @@ impl Baker<'_> {
     /// Gives the share that is clipped.
     fn stream(&mut self, time: f64, outputs: fn(&mut Self) -> &mut Vec<Output>, done: impl Fn(usize)) -> Result<f64> {
         let (bake, flow, backend, mut clipped) = (self.bake, self.flow, self.backend, 0);
-        // A solved flow is in memory anyway, and a GPU would be sent all of it for each band.
-        let whole = std::iter::once(Samples::from(&bake.samples));
-        for band in if flow.convergence().is_some() { Box::new(whole) } else { bake.samples.bands() } {
+        for band in bake.samples.bands() {
             let field = flow.sample(backend, &band, time)?;
             clipped += flow.count_clipped(&field);
             push(outputs(self), field).map(|()| done(band.len()))?;

@@ -72,10 +72,14 @@ impl<'a> MeshBake<'a> {
     pub(super) fn run(self, bake: &Bake, ocean: &Ocean, backend: &Backend) -> Result<()> {
         let Self { mesh, timeline, .. } = &self;
         let mut sea = bake.recipe.locate(Sea::new(&ocean.without_lingering_foam(), backend, mesh))?;
-        let frames = progress("baking the mesh", timeline.len() as u64)
-            .wrap_iter(timeline.times())
-            .map(|time| sea.frame(time).cloned());
-        let frames = frames.collect::<Result<Vec<_>>>()?;
+        let bar = progress("baking the mesh", timeline.len() as u64);
+        let mut frames = Vec::new();
+        sea.frames(timeline.times(), |frame| {
+            frames.push(frame.clone());
+            bar.inc(1);
+            Ok(())
+        })?;
+        drop(bar);
 
         let displaced = frames
             .iter()

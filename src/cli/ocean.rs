@@ -115,16 +115,20 @@ fn maps(
         bar.inc(frame.samples().len() as u64);
         outputs.iter_mut().try_for_each(|(channels, output)| output.push(frame.select(channels.clone())))
     };
-    // One that is kept from frame to frame need not replay its foam.
-    let mut seas = Vec::new();
-    for time in timeline.times() {
-        for (index, band) in bake.samples.bands().enumerate() {
-            if index >= seas.len() {
-                seas.push(bake.recipe.locate(Sea::new(ocean, backend, band))?);
+    if bake.samples.bands().count() == 1 {
+        bake.recipe.locate(Sea::new(ocean, backend, &bake.samples))?.frames(timeline.times(), push)?;
+    } else {
+        // One that is kept from frame to frame need not replay its foam.
+        let mut seas = Vec::new();
+        for time in timeline.times() {
+            for (index, band) in bake.samples.bands().enumerate() {
+                if index >= seas.len() {
+                    seas.push(bake.recipe.locate(Sea::new(ocean, backend, band))?);
+                }
+                let latest = index.min(seas.len() - 1);
+                push(seas[latest].frame(time)?)?;
+                seas.truncate(if timeline.len() > 1 { KEPT_BANDS } else { 0 });
             }
-            let latest = index.min(seas.len() - 1);
-            push(seas[latest].frame(time)?)?;
-            seas.truncate(if timeline.len() > 1 { KEPT_BANDS } else { 0 });
         }
     }
     drop(bar);

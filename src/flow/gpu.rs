@@ -1,5 +1,7 @@
 //! The host's side of `shaders/kernels/flow.wgsl`.
 
+use std::sync::{Arc, Mutex};
+
 use bytemuck::cast_slice;
 use glam::{DVec2, DVec3, UVec3, Vec2, Vec3Swizzles, Vec4Swizzles};
 
@@ -7,7 +9,7 @@ use super::current::HEADING_STEPS;
 use super::turbulence::Drift;
 use super::walls::{MaskDistance, Walls};
 use super::{Flow, Moment, Scene};
-use crate::gpu::{Binding, Dispatch, Domain, Entry, Fixed, Gpu, GpuField, Job, Scale, Shader, shader, shader_struct};
+use crate::gpu::{Binding, Domain, Entry, Fixed, Gpu, GpuField, Job, Scale, Shader, locked, shader, shader_struct};
 use crate::noise::gpu::Octave;
 use crate::noise::lattice::MOST_LATTICES;
 use crate::{Grid, Result, check};
@@ -72,7 +74,7 @@ shader_struct!(FlowParameters {
 #[derive(Debug)]
 pub struct GpuFlow {
     flow: Flow,
-    uploaded: Uploaded,
+    uploaded: Arc<Uploaded>,
 }
 
 impl GpuFlow {
@@ -81,7 +83,7 @@ impl GpuFlow {
     /// # Errors
     /// If its mask or its current is larger than the device can bind.
     pub fn new(gpu: &Gpu, flow: &Flow) -> Result<Self> {
-        Ok(Self { flow: flow.clone(), uploaded: Uploaded::new(gpu, &flow.0)? })
+        Ok(Self { flow: flow.clone(), uploaded: Uploaded::shared(gpu, &flow.0)? })
     }
 
     /// Records the work that fills `target` with the velocity at `time`. It needs a channel for each
@@ -93,7 +95,7 @@ impl GpuFlow {
         let scene = &self.flow.0;
         check::time(time)?;
         target.check(scene.grid.dimensions(), scene.reach(), scene.grid.dimensions())?;
-        Dispatch::record(&target.dispatches(&self.uploaded.velocity_job(&scene.at(time)))?, encoder);
+        target.gpu().record(&target.dispatches(&self.uploaded.velocity_job(&scene.at(time)))?, encoder);
         Ok(())
     }
 }
@@ -111,9 +113,17 @@ pub(crate) struct Uploaded {
     pub most_moments: usize,
 }
 
+/// A scene on the device that read it last, so that a run of bands or frames uploads it once.
+pub(super) type LastUpload = Mutex<Option<(Gpu, Arc<Uploaded>)>>;
+
 impl Uploaded {
-    pub(crate) fn new(gpu: &Gpu, scene: &Scene) -> Result<Self> {
-        Self::with_tables(gpu, scene, Tables::new(scene))
+    pub(super) fn shared(gpu: &Gpu, scene: &Scene) -> Result<Arc<Self>> {
+        if let Some((_, uploaded)) = locked(&scene.last_upload).as_ref().filter(|(holder, _)| holder.is(gpu)) {
+            return Ok(uploaded.clone());
+        }
+        let uploaded = Arc::new(Self::with_tables(gpu, scene, Tables::new(scene))?);
+        *locked(&scene.last_upload) = Some((gpu.clone(), uploaded.clone()));
+        Ok(uploaded)
     }
 
     pub(crate) fn with_tables(gpu: &Gpu, scene: &Scene, tables: Tables) -> Result<Self> {

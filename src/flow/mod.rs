@@ -85,6 +85,8 @@ pub(crate) struct Scene {
     /// The least progress toward a goal, in m/s.
     floor: f64,
     notes: Vec<String>,
+    #[cfg(feature = "gpu")]
+    last_upload: gpu::LastUpload,
 }
 
 impl Flow {
@@ -201,6 +203,8 @@ impl Scene {
             max_speed: 1.0,
             floor: 0.0,
             notes: Vec::new(),
+            #[cfg(feature = "gpu")]
+            last_upload: Default::default(),
         };
         let largest_scale = spec.curl.iter().map(|curl| curl.scale).reduce(f64::max);
         Ok((scene, largest_scale.map(|scale| spec.band.unwrap_or(scale / 2.0))))
@@ -294,7 +298,7 @@ impl Formula for Moment<'_> {
     }
 
     #[cfg(feature = "gpu")]
-    fn gpu(&self, gpu: &crate::Gpu) -> Result<crate::gpu::Job> {
-        Ok(gpu::Uploaded::new(gpu, self.scene)?.velocity_job(self))
+    fn gpu(&self, target: &crate::GpuField) -> Result<Vec<crate::gpu::Dispatch>> {
+        target.dispatches(&gpu::Uploaded::shared(target.gpu(), self.scene)?.velocity_job(self))
     }
 }

@@ -9,8 +9,8 @@ pub(crate) struct Adapter(pub wgpu::Adapter);
 
 impl Adapter {
     /// The adapters that run compute shaders, best first.
-    pub(crate) fn all() -> Vec<Self> {
-        Self::of(&Self::instance(wgpu::InstanceDescriptor::new_without_display_handle()))
+    pub(crate) async fn all() -> Vec<Self> {
+        Self::of(&Self::instance(wgpu::InstanceDescriptor::new_without_display_handle())).await
     }
 
     pub(crate) fn instance(descriptor: wgpu::InstanceDescriptor) -> wgpu::Instance {
@@ -25,8 +25,8 @@ impl Adapter {
     }
 
     /// The same, of one instance.
-    pub(crate) fn of(instance: &wgpu::Instance) -> Vec<Self> {
-        let mut found = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
+    pub(crate) async fn of(instance: &wgpu::Instance) -> Vec<Self> {
+        let mut found = instance.enumerate_adapters(wgpu::Backends::all()).await;
         found.retain(|adapter| {
             adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
         });
@@ -41,14 +41,14 @@ impl Adapter {
         is_software(&self.0.get_info())
     }
 
-    pub(crate) fn open(&self) -> Result<Gpu> {
+    pub(crate) async fn open(&self) -> Result<Gpu> {
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("eddyline"),
             required_features: self.0.features() & wgpu::Features::TIMESTAMP_QUERY,
-            required_limits: wgpu::Limits::default().or_worse_values_from(&self.0.limits()),
+            required_limits: self.0.limits(),
             ..Default::default()
         };
-        let (device, queue) = pollster::block_on(self.0.request_device(&descriptor)).map_err(failure)?;
+        let (device, queue) = self.0.request_device(&descriptor).await.map_err(failure)?;
         Ok(Gpu::from_device(&device, &queue))
     }
 }

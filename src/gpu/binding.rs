@@ -16,6 +16,8 @@ pub(crate) enum Binding {
     Unused,
     Read(wgpu::Buffer),
     Write(wgpu::Buffer),
+    /// These bytes of a buffer, to read.
+    ReadRange(wgpu::Buffer, Range<u64>),
     /// These bytes of a buffer, to write.
     WriteRange(wgpu::Buffer, Range<u64>),
     /// A storage texture, to write.
@@ -53,7 +55,8 @@ impl Binding {
         match (self, other) {
             (Self::Unused, Self::Unused) => true,
             (Self::Read(a), Self::Read(b)) | (Self::Write(a), Self::Write(b)) => a == b,
-            (Self::WriteRange(a, bytes), Self::WriteRange(b, others)) => a == b && bytes == others,
+            (Self::ReadRange(a, bytes), Self::ReadRange(b, others))
+            | (Self::WriteRange(a, bytes), Self::WriteRange(b, others)) => a == b && bytes == others,
             (Self::Image(a), Self::Image(b)) => a == b,
             (Self::Fresh { size, .. }, Self::Fresh { size: other, .. }) => size == other,
             _ => false,
@@ -64,7 +67,9 @@ impl Binding {
         let ty = match self {
             Self::Unused => return None,
             Self::Fresh { usage: BufferUsages::UNIFORM, .. } => wgpu::BufferBindingType::Uniform,
-            Self::Read(_) | Self::Fresh { .. } => wgpu::BufferBindingType::Storage { read_only: true },
+            Self::Read(_) | Self::ReadRange(..) | Self::Fresh { .. } => {
+                wgpu::BufferBindingType::Storage { read_only: true }
+            }
             Self::Write(_) | Self::WriteRange(..) => wgpu::BufferBindingType::Storage { read_only: false },
             Self::Image(view) => {
                 let is_volume = view.texture().dimension() == wgpu::TextureDimension::D3;
@@ -87,7 +92,7 @@ impl Binding {
         Some(match self {
             Self::Unused => return None,
             Self::Read(buffer) | Self::Write(buffer) => buffer.as_entire_binding(),
-            Self::WriteRange(buffer, bytes) => {
+            Self::ReadRange(buffer, bytes) | Self::WriteRange(buffer, bytes) => {
                 let size = wgpu::BufferSize::new(bytes.end - bytes.start);
                 wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset: bytes.start, size })
             }
@@ -98,19 +103,21 @@ impl Binding {
 }
 
 impl Gpu {
-    /// The most bytes that one binding holds.
+    /// The most bytes that one binding holds. Drivers index a buffer by signed 32-bit offsets, hence the cap.
     pub(crate) fn binding_limit(&self) -> usize {
         let limits = self.device().limits();
         limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(1 << 30) as usize
     }
 
     pub(super) fn buffer(&self, bytes: usize, usage: BufferUsages, mapped_at_creation: bool) -> Result<wgpu::Buffer> {
-        if bytes > self.binding_limit() {
-            let (needed, limit) = (bytes.div_ceil(1 << 20), self.binding_limit() >> 20);
+        let limit = self.device().limits().max_buffer_size;
+        if bytes as u64 > limit {
+            let (needed, limit) = (bytes.div_ceil(1 << 20), limit >> 20);
             return Err(failure(format!(
-                "this needs a buffer of {needed} MiB and the device binds {limit} MiB; use the CPU back end"
+                "this needs a buffer of {needed} MiB and the device allows {limit} MiB; use the CPU back end"
             )));
         }
+        self.count(|counts| counts.buffers += 1);
         let descriptor =
             wgpu::BufferDescriptor { label: Some("eddyline"), size: bytes as u64, usage, mapped_at_creation };
         self.guarded(|| self.device().create_buffer(&descriptor))

@@ -1,12 +1,12 @@
 //! Launches of kernels. Each borrows a bind group and its parameters' buffers until the GPU is done
 //! with them, so that a run of frames soon makes nothing new.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use wgpu::BufferUsages;
 
 use super::pipeline::Pipeline;
-use super::{Binding, Entry, Gpu};
+use super::{Binding, Entry, Gpu, locked};
 use crate::Result;
 
 /// An idle slot is dropped after this many loans of others, so that it holds no buffer for ever.
@@ -34,7 +34,7 @@ struct Idle {
 
 impl Pool {
     fn lock(&self) -> MutexGuard<'_, Idle> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.0)
     }
 
     fn take(&self, pipeline: &wgpu::ComputePipeline, bindings: &[Binding]) -> Option<Slot> {
@@ -60,42 +60,49 @@ impl Drop for Loan {
 #[derive(Clone)]
 pub(crate) struct Dispatch {
     loan: Arc<Loan>,
-    workgroups: u32,
+    workgroups: [u32; 3],
     /// Its cost, in octaves or waves summed over its threads.
-    pub(super) work: u64,
+    pub(crate) work: u64,
 }
 
-impl Dispatch {
-    /// Records `dispatches`, in order.
-    pub(crate) fn record(dispatches: &[Self], encoder: &mut wgpu::CommandEncoder) {
-        Self::record_timed(dispatches, encoder, None);
+impl Gpu {
+    /// Records `dispatches` in order, as one pass: Metal loses the device at about 2,000 passes in a submission.
+    pub(crate) fn record(&self, dispatches: &[Dispatch], encoder: &mut wgpu::CommandEncoder) {
+        self.record_timed(dispatches, encoder, None);
     }
 
     pub(super) fn record_timed(
-        dispatches: &[Self],
+        &self,
+        dispatches: &[Dispatch],
         encoder: &mut wgpu::CommandEncoder,
         timestamp_writes: Option<wgpu::ComputePassTimestampWrites>,
     ) {
+        if dispatches.is_empty() {
+            return;
+        }
+        self.count(|counts| {
+            counts.passes += 1;
+            counts.dispatches += dispatches.len() as u64;
+            counts.work += dispatches.iter().map(|dispatch| dispatch.work).sum::<u64>();
+        });
         let loans = dispatches.to_vec();
         encoder.on_submitted_work_done(move || drop(loans));
         let mut pass =
             encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some("eddyline"), timestamp_writes });
-        for Self { loan, workgroups, .. } in dispatches {
+        for Dispatch { loan, workgroups: [x, y, z], .. } in dispatches {
             pass.set_pipeline(&loan.0.pipeline);
             pass.set_bind_group(0, &loan.0.group, &[]);
-            pass.dispatch_workgroups(*workgroups, 1, 1);
+            pass.dispatch_workgroups(*x, *y, *z);
         }
     }
-}
 
-impl Gpu {
     /// Prepares a launch of `entry`, with `bindings` numbered from 0.
     pub(crate) fn dispatch(
         &self,
         pool: &Pool,
         entry: &Entry,
         bindings: &[Binding],
-        workgroups: u32,
+        workgroups: [u32; 3],
         work: u64,
     ) -> Result<Dispatch> {
         let pipeline = self.pipeline(entry, bindings)?;

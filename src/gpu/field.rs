@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use glam::{DVec3, Vec4};
 
-use super::submit::WORK_PER_SUBMISSION;
-use super::{Binding, Dispatch, Entry, Gpu, Pool, failure, from_fixed, shader_struct, to_fixed};
+use super::spares::Borrowed;
+use super::{Binding, Dispatch, Entry, Gpu, Pool, WORK_PER_SUBMISSION, failure, from_fixed, shader_struct, to_fixed};
 use crate::samples::{Layout, Span};
-use crate::{Field, Result, Samples, check};
+use crate::{Result, Samples, check};
 
 /// As in `shaders/kernels/chunk.wgsl`.
 const WORKGROUP: usize = 64;
@@ -49,13 +49,13 @@ pub(crate) type States<'a> = Option<&'a dyn Fn(usize) -> Vec4>;
 
 /// Samples that have been uploaded once, and the GPU buffers that kernels fill at them.
 ///
-/// A buffer holds `f32` values laid out as in [`Field`]. There is one, unless the field is larger
+/// A buffer holds `f32` values laid out as in [`Field`](crate::Field). There is one, unless the field is larger
 /// than the device can bind.
 #[derive(Debug)]
 pub struct GpuField {
     gpu: Gpu,
-    shape: Vec<usize>,
-    channels: usize,
+    pub(super) shape: Vec<usize>,
+    pub(super) channels: usize,
     span: Span,
     /// The samples along each axis; zeros for points.
     grid: [u32; 3],
@@ -73,6 +73,16 @@ struct Piece {
     /// How many of them come before the states.
     states: usize,
     values: wgpu::Buffer,
+    /// Keeps `values` out of the device's spares, if it came from them.
+    _borrowed: Option<Borrowed>,
+}
+
+/// Where a field's values live.
+#[derive(Clone, Copy, PartialEq)]
+enum Memory {
+    Zeroed,
+    /// In spare buffers, for a field that is filled whole and read at once.
+    Spare,
 }
 
 impl GpuField {
@@ -91,6 +101,22 @@ impl GpuField {
         channels: usize,
         stride: usize,
         states: States,
+    ) -> Result<Self> {
+        Self::upload(gpu, samples, channels, stride, states, Memory::Zeroed)
+    }
+
+    /// A field that one blocking call fills and reads back.
+    pub(crate) fn transient(gpu: &Gpu, samples: &Samples, channels: usize) -> Result<Self> {
+        Self::upload(gpu, samples, channels, 0, None, Memory::Spare)
+    }
+
+    fn upload(
+        gpu: &Gpu,
+        samples: &Samples,
+        channels: usize,
+        stride: usize,
+        states: States,
+        memory: Memory,
     ) -> Result<Self> {
         check::within("channels", channels, 1..=16)?;
         let dimensions = samples.dimensions;
@@ -111,7 +137,11 @@ impl GpuField {
                 .into_iter()
                 .flat_map(|state| range.clone().flat_map(move |at| bytemuck::cast::<_, [i64; 2]>(state(at))));
             let coordinates = gpu.storage(&own.iter().copied().map(to_fixed).chain(kept).collect::<Vec<_>>())?;
-            Ok(Piece { values: gpu.zeroed(range.len() * channels)?, samples: range, coordinates, states: own.len() })
+            let len = range.len() * channels;
+            let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC;
+            let borrowed = (memory == Memory::Spare).then(|| gpu.borrow(4 * len, usage)).transpose()?;
+            let values = borrowed.as_deref().cloned().map_or_else(|| gpu.zeroed(len), Ok)?;
+            Ok(Piece { values, _borrowed: borrowed, samples: range, coordinates, states: own.len() })
         };
         let pieces = (0..samples.len()).step_by(piece_len).map(piece).collect::<Result<_>>()?;
         let (shape, span, pool) = (samples.shape(), samples.span(), Pool::default());
@@ -147,39 +177,6 @@ impl GpuField {
     /// The samples along each axis, or zeros for points, and the channels.
     pub(super) fn layout(&self) -> ([u32; 3], usize) {
         (self.grid, self.channels)
-    }
-
-    /// Waits for all submitted work, and copies the values to the host.
-    ///
-    /// # Errors
-    /// If the device fails.
-    pub fn read(&self) -> Result<Field> {
-        let mut field = Field::default();
-        self.read_into(&mut field)?;
-        Ok(field)
-    }
-
-    pub(crate) fn read_into(&self, field: &mut Field) -> Result<()> {
-        self.read_values(field.reshape(self.shape.clone(), self.channels)?)
-    }
-
-    /// Runs `job`, and reads each part of the values back while the next is worked out.
-    pub(crate) fn fill(&self, job: &Job, mut out: &mut [f32]) -> Result<()> {
-        const PART: usize = 1 << 20;
-        let cuts =
-            self.pieces.iter().flat_map(|piece| piece.samples.clone().step_by(PART).map(move |start| (piece, start)));
-        self.gpu.run_and_read(cuts.map(|(Piece { samples, values, .. }, start)| {
-            let part = start..samples.end.min(start + PART);
-            let out = out.split_off_mut(..part.len() * self.channels).expect("a value for each sample");
-            let offset = 4 * (start - samples.start) * self.channels;
-            Ok((self.dispatches_to(job, Output::Values, part, |_| Vec::new())?, values, offset as u64, out))
-        }))
-    }
-
-    pub(crate) fn read_values(&self, out: &mut [f32]) -> Result<()> {
-        self.buffers().try_for_each(|(samples, values)| {
-            self.gpu.read(values, &mut out[samples.start * self.channels..samples.end * self.channels])
-        })
     }
 
     /// Maps each 3D point, which a kernel may have moved, and its state.
@@ -241,7 +238,7 @@ impl GpuField {
         let most_groups = self.gpu.device().limits().max_compute_workgroups_per_dimension as usize;
         let launch_len = (most_groups * WORKGROUP).min((WORK_PER_SUBMISSION / job.work.max(1)) as usize);
         let mut dispatches = Vec::new();
-        for (index, Piece { samples: held, coordinates, states, values }) in self.pieces.iter().enumerate() {
+        for (index, Piece { samples: held, coordinates, states, values, .. }) in self.pieces.iter().enumerate() {
             let lent = self.lent.as_ref().map(|buffer| Output::Buffer(buffer, 4 * self.channels as u64));
             let output = match lent.filter(|_| matches!(output, Output::Values)).unwrap_or(output) {
                 Output::Values => Binding::Write(values.clone()),
@@ -263,7 +260,7 @@ impl GpuField {
                 });
                 let shared = [chunk, Binding::Write(coordinates.clone()), output.clone()];
                 let bindings = [&shared, &job.bindings[..], &more(index)].concat();
-                let (workgroups, work) = (len.div_ceil(WORKGROUP) as u32, len as u64 * job.work);
+                let (workgroups, work) = ([len.div_ceil(WORKGROUP) as u32, 1, 1], len as u64 * job.work);
                 dispatches.push(self.gpu.dispatch(&self.pool, &job.entry, &bindings, workgroups, work)?);
             }
         }

@@ -2,31 +2,42 @@
 
 mod adapter;
 mod binding;
+mod blocking;
+mod counts;
 mod dispatch;
 mod field;
+mod field_read;
 mod fixed;
 mod layout;
 mod pipeline;
+mod read_back;
+mod spares;
 mod submit;
 pub(crate) mod texture;
+mod timing;
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::task::{Context, Poll, Waker};
 
 pub(crate) use adapter::Adapter;
 pub(crate) use binding::Binding;
+pub(crate) use blocking::Stream;
+pub(crate) use counts::Counts;
 pub(crate) use dispatch::{Dispatch, Pool};
 #[cfg(test)]
 pub(crate) use field::Chunk;
 pub use field::GpuField;
 pub(crate) use field::{Job, MOST_LOOPS, Output};
+pub(crate) use field_read::FieldReadBack;
 pub(crate) use fixed::{Domain, Fixed, Scale, split_rate};
 use fixed::{from_fixed, to_fixed};
 #[cfg(test)]
 pub(crate) use layout::Layout;
 pub(crate) use layout::shader_struct;
 pub(crate) use pipeline::{Entry, Shader, shader};
-pub(crate) use submit::Timing;
+pub(crate) use read_back::ReadBack;
+pub(crate) use submit::WORK_PER_SUBMISSION;
 
 use crate::error::contained;
 use crate::{Error, Result};
@@ -42,35 +53,32 @@ struct Shared {
     device: wgpu::Device,
     queue: wgpu::Queue,
     pipelines: Mutex<HashMap<pipeline::PipelineKey, pipeline::Pipeline>>,
+    /// Oldest first.
+    spares: Mutex<Vec<wgpu::Buffer>>,
+    counts: Mutex<Counts>,
     /// Present while a benchmark measures.
-    timing: Mutex<Option<Timing>>,
+    timing: Mutex<Option<timing::Timing>>,
 }
 
 impl Gpu {
-    /// Opens the best adapter: hardware before software. `WGPU_BACKEND` narrows the choice.
+    /// Opens the best adapter, hardware before software, with all of its limits. `WGPU_BACKEND` narrows the choice.
     ///
     /// # Errors
     /// If no adapter runs compute shaders.
-    pub fn new() -> Result<Self> {
-        Adapter::all().first().ok_or_else(Adapter::missing)?.open()
-    }
-
-    /// Opens every adapter, best first.
-    ///
-    /// # Errors
-    /// If one refuses to open.
-    pub fn available() -> Result<Vec<Self>> {
-        Adapter::all().iter().map(Adapter::open).collect()
-    }
-
-    pub(crate) fn hardware() -> Option<Self> {
-        Adapter::all().iter().filter(|adapter| !adapter.is_software()).find_map(|adapter| adapter.open().ok())
+    pub async fn request() -> Result<Self> {
+        Adapter::all().await.first().ok_or_else(Adapter::missing)?.open().await
     }
 
     /// Works on the caller's device, which needs wgpu's downlevel limits and no feature.
     pub fn from_device(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
-        let (device, queue) = (device.clone(), queue.clone());
-        Self(Arc::new(Shared { device, queue, pipelines: Mutex::default(), timing: Mutex::default() }))
+        Self(Arc::new(Shared {
+            device: device.clone(),
+            queue: queue.clone(),
+            pipelines: Mutex::default(),
+            spares: Mutex::default(),
+            counts: Mutex::default(),
+            timing: Mutex::default(),
+        }))
     }
 
     /// The device.
@@ -88,6 +96,11 @@ impl Gpu {
         adapter::is_software(&self.device().adapter_info())
     }
 
+    /// Whether `other` is a clone of this.
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
     /// Runs `work`, and turns what wgpu would panic over into an error.
     pub(crate) fn guarded<T>(&self, work: impl FnOnce() -> T) -> Result<T> {
         self.scoped(work).map_err(|cause| if self.is_lost() { lost(cause) } else { failure(cause) })
@@ -97,7 +110,7 @@ impl Gpu {
         use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
         let scopes = [Validation, Internal, OutOfMemory].map(|filter| self.device().push_error_scope(filter));
         let value = contained(work);
-        let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
+        let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| if_ready(scope.pop())?).collect();
         errors.first().map_or(value, |error| Err(error.to_string().split_whitespace().collect::<Vec<_>>().join(" ")))
     }
 
@@ -109,7 +122,20 @@ impl Gpu {
     }
 }
 
-fn failure(error: impl ToString) -> Error {
+/// Native wgpu knows a scope's errors at once, so there is never a reason to wait for them.
+fn if_ready<T>(future: impl Future<Output = T>) -> Option<T> {
+    match std::pin::pin!(future).poll(&mut Context::from_waker(Waker::noop())) {
+        Poll::Ready(value) => Some(value),
+        Poll::Pending => None,
+    }
+}
+
+/// What these mutexes guard is whole between any two statements, so a panic elsewhere cannot have spoilt it.
+pub(crate) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub(crate) fn failure(error: impl ToString) -> Error {
     Error::Gpu(error.to_string())
 }
 

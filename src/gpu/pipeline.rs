@@ -1,6 +1,6 @@
 //! Kernels' sources, and the pipelines that are specialised from them.
 
-use super::{Binding, Gpu, failure};
+use super::{Binding, Gpu, locked};
 use crate::Result;
 
 /// WGSL source: some files of `shaders/`, joined.
@@ -51,7 +51,7 @@ impl Gpu {
     /// Compiles `entry` the first time that it is asked for.
     pub(super) fn pipeline(&self, entry: &Entry, bindings: &[Binding]) -> Result<Pipeline> {
         let key = ([entry.shader.name, entry.name], entry.constants.clone(), entry.edits.clone());
-        let mut pipelines = self.0.pipelines.lock().map_err(failure)?;
+        let mut pipelines = locked(&self.0.pipelines);
         if let Some(pipeline) = pipelines.get(&key) {
             return Ok(pipeline.clone());
         }
@@ -83,12 +83,7 @@ impl Gpu {
             });
             Pipeline { pipeline, layout }
         })?;
+        self.count(|counts| counts.pipelines += 1);
         Ok(pipelines.entry(key).or_insert(compiled).clone())
-    }
-
-    /// How many pipelines have been compiled.
-    #[cfg(test)]
-    pub(crate) fn pipeline_count(&self) -> usize {
-        self.0.pipelines.lock().unwrap().len()
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use wgpu::{TextureDimension, TextureFormat};
 
-use super::{Binding, Dispatch, Entry, GpuField, Job, Shader, shader, shader_struct};
+use super::{Binding, Entry, GpuField, Job, Shader, shader, shader_struct};
 use crate::{Error, Result, check};
 
 pub(crate) static SHADER: Shader = shader!("lib/fixed", "kernels/chunk", "kernels/texture");
@@ -57,6 +57,6 @@ impl GpuField {
         let texels =
             Texels { stride: stride as u32, first: channels.start as u32, count: channels.len() as u32, scale, bias };
         let job = Job::new(entry, vec![Binding::uniform(&texels), Binding::Image(view.clone())], 1);
-        self.dispatches(&job).map(|work| Dispatch::record(&work, encoder))
+        self.dispatches(&job).map(|work| self.gpu().record(&work, encoder))
     }
 }

@@ -4,7 +4,7 @@ use super::Noise;
 use super::lattice::{Lattice, MOST_LATTICES};
 use crate::Result;
 use crate::backend::Formula;
-use crate::gpu::{Binding, Dispatch, Domain, Entry, GpuField, Job, Scale, Shader, shader, shader_struct};
+use crate::gpu::{Binding, Domain, Entry, GpuField, Job, Scale, Shader, shader, shader_struct};
 
 pub(crate) static SHADER: Shader =
     shader!("lib/fixed", "lib/perlin", "kernels/chunk", "kernels/octave", "kernels/noise_field", "kernels/noise");
@@ -44,7 +44,7 @@ impl Noise {
     /// If `target` does not suit this noise, or the device fails.
     pub fn encode(&self, encoder: &mut wgpu::CommandEncoder, target: &GpuField) -> Result<()> {
         target.check(self.grid.dimensions(), self.domain().1, self.channels())?;
-        Dispatch::record(&target.dispatches(&job(self))?, encoder);
+        target.gpu().record(&target.dispatches(&job(self))?, encoder);
         Ok(())
     }
 }

@@ -169,7 +169,7 @@ impl Formula for Noise {
     }
 
     #[cfg(feature = "gpu")]
-    fn gpu(&self, _: &crate::Gpu) -> Result<crate::gpu::Job> {
-        Ok(gpu::job(self))
+    fn gpu(&self, target: &crate::GpuField) -> Result<Vec<crate::gpu::Dispatch>> {
+        target.dispatches(&gpu::job(self))
     }
 }

@@ -96,7 +96,7 @@ impl Uploaded {
                     pool,
                     &entry,
                     &bindings,
-                    2 * lines as u32,
+                    [2 * lines as u32, 1, 1],
                     (lines * cascade.side) as u64,
                 )?);
             }

@@ -5,8 +5,8 @@ use glam::Vec3;
 use super::foam::FoamClock;
 use super::gpu::{Pass, Uploaded};
 use super::{Layer, Ocean, Water};
-use crate::gpu::{Dispatch, Gpu, GpuField, Output};
-use crate::{Field, Mesh, Result, Samples, check};
+use crate::gpu::{Dispatch, FieldReadBack, Gpu, GpuField, Output};
+use crate::{Mesh, Result, Samples, check};
 
 /// Where the sea's values go in each vertex, in bytes. All are `f32`, at multiples of 4. The rest of
 /// the vertex is left alone.
@@ -90,7 +90,8 @@ impl GpuSea {
     /// # Errors
     /// If the time is past 10⁹ s, or the device fails.
     pub fn encode(&mut self, encoder: &mut wgpu::CommandEncoder, time: f64) -> Result<()> {
-        Dispatch::record(&self.frame(time, "surface", Output::Values)?, encoder);
+        let dispatches = self.frame(time, "surface", Output::Values)?;
+        self.field.gpu().record(&dispatches, encoder);
         Ok(())
     }
 
@@ -108,7 +109,8 @@ impl GpuSea {
         let stride = self.vertex.map_or(0, |vertex| 4 * u64::from(vertex[0]));
         check::that(stride > 0, "vertices", "need a sea made by GpuSea::for_mesh")?;
         self.field.check_buffer("vertices", vertices, stride)?;
-        Dispatch::record(&self.frame(time, "vertices", Output::Buffer(vertices, stride))?, encoder);
+        let dispatches = self.frame(time, "vertices", Output::Buffer(vertices, stride))?;
+        self.field.gpu().record(&dispatches, encoder);
         Ok(())
     }
 
@@ -119,7 +121,7 @@ impl GpuSea {
     pub fn encode_query(&self, encoder: &mut wgpu::CommandEncoder, target: &GpuField, time: f64) -> Result<()> {
         check::time(time)?;
         target.check(2, self.ocean.reach(), Water::CHANNELS)?;
-        Dispatch::record(&self.uploaded.query(&self.ocean.at(time), target)?, encoder);
+        target.gpu().record(&self.uploaded.query(&self.ocean.at(time), target)?, encoder);
         Ok(())
     }
 
@@ -144,10 +146,11 @@ impl GpuSea {
         self.ocean.set_amplitude(layer, amplitude)
     }
 
-    pub(super) fn read_frame(&mut self, time: f64, frame: &mut Field) -> Result<()> {
+    /// Submits the frame at `time`, and its read-back.
+    pub(super) fn start_frame(&mut self, time: f64) -> Result<FieldReadBack> {
         let dispatches = self.frame(time, "surface", Output::Values)?;
-        self.field.gpu().run(&dispatches)?;
-        self.field.read_into(frame)
+        self.field.gpu().start(&dispatches)?;
+        self.field.start_read()
     }
 
     fn frame(&mut self, time: f64, entry: &'static str, output: Output) -> Result<Vec<Dispatch>> {

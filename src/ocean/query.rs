@@ -82,9 +82,8 @@ impl Ocean {
             Backend::Cpu(cpu) => cpu::query(cpu, &moment, points, values),
             #[cfg(feature = "gpu")]
             Backend::Gpu(gpu) => {
-                let target = crate::GpuField::new(gpu, points, Water::CHANNELS)?;
-                gpu.run(&super::gpu::Uploaded::new(gpu, self)?.query(&moment, &target)?)?;
-                target.read_values(values)?;
+                let uploaded = super::gpu::Uploaded::new(gpu, self)?;
+                gpu.fill(points, Water::CHANNELS, values, |target| uploaded.query(&moment, target))?;
             }
         }
         Ok(field)

@@ -67,9 +67,31 @@ impl Sea {
         match &mut self.state {
             State::Host(host) => host.frame(time, &mut self.frame)?,
             #[cfg(feature = "gpu")]
-            State::Gpu(sea) => sea.read_frame(time, &mut self.frame)?,
+            State::Gpu(sea) => sea.start_frame(time)?.wait_into(&mut self.frame)?,
         }
         Ok(&self.frame)
+    }
+
+    /// Gives `each` the frame at each of `times`, in order. A GPU works on the next while one is read back and used.
+    ///
+    /// # Errors
+    /// As for [`Sea::frame`], or the first that `each` gives.
+    pub fn frames(
+        &mut self,
+        times: impl IntoIterator<Item = f64>,
+        mut each: impl FnMut(&Field) -> Result<()>,
+    ) -> Result<()> {
+        #[cfg(feature = "gpu")]
+        if let State::Gpu(sea) = &mut self.state {
+            let mut started = times.into_iter().map(|time| sea.start_frame(time)).peekable();
+            while let Some(read_back) = started.next() {
+                started.peek();
+                read_back?.wait_into(&mut self.frame)?;
+                each(&self.frame)?;
+            }
+            return Ok(());
+        }
+        times.into_iter().try_for_each(|time| each(self.frame(time)?))
     }
 
     pub(super) fn into_frame(mut self, time: f64) -> Result<Field> {

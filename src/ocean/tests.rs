@@ -51,9 +51,11 @@ fn a_new_amplitude_needs_no_new_pipeline() {
     let (gpu, grid) = (crate::Gpu::new().unwrap(), Grid::new([8, 8], [-0.5; 2], [8.0; 2]).unwrap());
     let spec = OceanSpec { gerstner: vec![Gerstner::new(20.0, 0.1, 0.0)], ..OceanSpec::default() };
     let mut sea = Sea::new(&Ocean::new(&spec, &grid, 0).unwrap(), &Backend::Gpu(gpu.clone()), &grid).unwrap();
-    for amplitude in [0.1, 0.3, 0.0, 0.7] {
+    sea.frame(0.0).unwrap();
+    for amplitude in [0.1, 0.3, 0.0, 0.7, 3.0] {
         sea.set_amplitude(Layer::Gerstner(0), amplitude).unwrap();
-        assert!((f64::from(sea.frame(0.0).unwrap().at(0, 0)[1]) - amplitude).abs() < 1e-6);
-        assert_eq!(gpu.pipeline_count(), 1);
+        let (height, counts) = gpu.counted(|| sea.frame(0.0).unwrap().at(0, 0)[1]);
+        assert!((f64::from(height) - amplitude).abs() < 1e-6);
+        assert_eq!(counts.pipelines, 0);
     }
 }

@@ -37,8 +37,10 @@ impl GpuParticles {
     /// If the time would pass 10⁹ s, or the device fails.
     pub fn encode(&mut self, encoder: &mut wgpu::CommandEncoder, steps: u64, origin: DVec3) -> Result<()> {
         check::coordinates("origin", &origin.to_array())?;
-        self.advance(encoder, steps)?;
-        self.resident.report(&self.system, self.clock.step, origin).map(|work| Dispatch::record(&work, encoder))
+        let mut dispatches = self.advance(steps)?;
+        dispatches.extend(self.resident.report(&self.system, self.clock.step, origin)?);
+        self.field().gpu().record(&dispatches, encoder);
+        Ok(())
     }
 
     /// As [`GpuParticles::encode`], for a frame of any length: see [`Particles::update`](super::Particles::update).
@@ -67,8 +69,10 @@ impl GpuParticles {
         velocity: impl Into<Vector>,
     ) -> Result<()> {
         let velocity = self.system.kick(&rows, velocity.into())?;
-        self.advance(encoder, 0)?;
-        self.resident.dispatches(&self.system, Task::Kick(rows, velocity)).map(|work| Dispatch::record(&work, encoder))
+        let mut dispatches = self.advance(0)?;
+        dispatches.extend(self.resident.dispatches(&self.system, Task::Kick(rows, velocity))?);
+        self.field().gpu().record(&dispatches, encoder);
+        Ok(())
     }
 
     /// A [`Particle`](super::Particle) in each row. Its buffers serve as instance buffers as they are.
@@ -94,9 +98,14 @@ impl GpuParticles {
         self.clock.time(&self.system)
     }
 
-    fn advance(&mut self, encoder: &mut wgpu::CommandEncoder, steps: u64) -> Result<()> {
-        self.clock.advance(&self.system, steps, |task| {
-            self.resident.dispatches(&self.system, task).map(|work| Dispatch::record(&work, encoder))
-        })
+    /// The work of `steps` steps. The clock moves only if all of it can be made.
+    fn advance(&mut self, steps: u64) -> Result<Vec<Dispatch>> {
+        let mut clock = self.clock;
+        let mut dispatches = Vec::new();
+        clock.advance(&self.system, steps, |task| {
+            self.resident.dispatches(&self.system, task).map(|more| dispatches.extend(more))
+        })?;
+        self.clock = clock;
+        Ok(dispatches)
     }
 }

@@ -107,6 +107,12 @@ impl Particles {
     /// # Errors
     /// If the time would pass 10⁹ s, or the GPU fails.
     pub fn step(&mut self, steps: u64) -> Result<()> {
+        #[cfg(feature = "gpu")]
+        if let Store::Gpu(resident) = &self.store {
+            let mut stream = crate::gpu::Stream::new(resident.field.gpu());
+            self.clock.advance(&self.system, steps, |task| stream.push(resident.dispatches(&self.system, task)?))?;
+            return stream.finish();
+        }
         self.clock.advance(&self.system, steps, |task| self.store.run(&self.system, task))
     }
 
@@ -181,7 +187,7 @@ impl Particles {
             }
             #[cfg(feature = "gpu")]
             Store::Gpu(resident) => {
-                resident.field.gpu().run(&resident.report(system, self.clock.step, DVec3::ZERO)?)?;
+                resident.field.gpu().start(&resident.report(system, self.clock.step, DVec3::ZERO)?)?;
                 return resident.field.read();
             }
         };
@@ -195,7 +201,7 @@ impl Store {
             Self::Reference(bodies) => reference::run(system, task, bodies),
             Self::Cpu(cpu, swarms) => cpu::run(cpu, system, task, swarms),
             #[cfg(feature = "gpu")]
-            Self::Gpu(resident) => resident.field.gpu().run(&resident.dispatches(system, task)?),
+            Self::Gpu(resident) => resident.field.gpu().run(resident.dispatches(system, task)?),
         }
     }
 }

@@ -13,8 +13,8 @@ fn tampered(backend: &Backend, setting: Setting, [from, to]: [&'static str; 2]) 
         let Backend::Gpu(gpu) = &backend else { return noise.sample_into(&backend, &grid, field) };
         let (target, mut job) = (GpuField::new(gpu, &grid, 3)?, crate::noise::gpu::job(&noise));
         job.entry.edits.push((from, to));
-        gpu.run(&target.dispatches(&job)?)?;
-        target.read_into(field)
+        gpu.run(target.dispatches(&job)?)?;
+        target.start_read()?.wait_into(field)
     })
 }
 

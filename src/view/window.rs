@@ -89,12 +89,14 @@ impl Viewer {
             events.owned_display_handle(),
         )));
         let surface = instance.create_surface(window.clone()).map_err(|_| Adapter::missing())?;
-        let adapter = Adapter::of(&instance)
+        let adapter = pollster::block_on(Adapter::of(&instance))
             .into_iter()
             .find(|it| it.0.is_surface_supported(&surface))
             .ok_or_else(Adapter::missing)?;
-        let (gpu, mut configuration) =
-            (adapter.open()?, surface.get_default_config(&adapter.0, 0, 0).ok_or_else(Adapter::missing)?);
+        let (gpu, mut configuration) = (
+            pollster::block_on(adapter.open())?,
+            surface.get_default_config(&adapter.0, 0, 0).ok_or_else(Adapter::missing)?,
+        );
         // The shaders give colours as they are to be shown.
         let plain = [wgpu::TextureFormat::Bgra8Unorm, wgpu::TextureFormat::Rgba8Unorm];
         let formats = surface.get_capabilities(&adapter.0).formats;

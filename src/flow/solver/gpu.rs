@@ -105,7 +105,13 @@ impl Planner<'_> {
         let bindings: Vec<_> =
             [&sweep].into_iter().chain(&buffers.matrix).chain(slots).chain(&written).cloned().collect();
         let workgroups = if entry.starts_with("settle") { 1 } else { groups };
-        self.gpu.dispatch(&Pool::default(), &Entry::new(SHADER, entry, &[]), &bindings, workgroups, nodes as u64 / 8)
+        self.gpu.dispatch(
+            &Pool::default(),
+            &Entry::new(SHADER, entry, &[]),
+            &bindings,
+            [workgroups, 1, 1],
+            nodes as u64 / 8,
+        )
     }
 
     fn step(&self, level: usize, step: Step) -> Result<Vec<Dispatch>> {
@@ -191,7 +197,7 @@ impl Machine for Solver {
     }
 
     fn iterate(&mut self, first: bool, _: f64, _: &mut [f64]) -> Result<f64> {
-        self.gpu.run(&self.iterations[usize::from(!first)])?;
+        self.gpu.run(self.iterations[usize::from(!first)].clone())?;
         let mut squared_norm = [0f32];
         self.gpu.read(&self.finest.sums, &mut squared_norm)?;
         Ok(f64::from(squared_norm[0]).sqrt())
