@@ -58,7 +58,7 @@ struct Emitter {
     dice: u32,
     interval: f32,       // s between births
     spray: u32,
-    table_start: u32,    // in `scenery`
+    table_start: u32,    // in the scenery
 }
 
 struct Beat {
@@ -75,9 +75,9 @@ struct Body {
     status: u32,
 }
 
-@group(0) @binding(8) var<uniform> physics: Physics;
-@group(0) @binding(9) var<uniform> emitter: Emitter;
-@group(0) @binding(10) var<uniform> beats: array<Beat, STEPS_AT_ONCE>;
+@group(0) @binding(6) var<uniform> physics: Physics;
+@group(0) @binding(7) var<uniform> emitter: Emitter;
+@group(0) @binding(8) var<uniform> beats: array<Beat, STEPS_AT_ONCE>;
 
 // A place in m.
 fn table(index: u32) -> vec3<f32> {

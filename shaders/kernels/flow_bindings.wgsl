@@ -9,12 +9,9 @@ const MOST_DRIFTS = 504u;
 alias Moment = u32;
 
 @group(0) @binding(3) var<uniform> flow: FlowParameters;
-// The vortices, the edges, the solids, the mask and the headings, end to end: a stage binds few buffers.
-@group(0) @binding(4) var<storage> scenery: array<u32>;
-@group(0) @binding(5) var<storage> current: array<vec2<f32>>; // m/s; a volume's cells take two each
-@group(0) @binding(6) var<uniform> octaves: array<Octave, MOST_LATTICES>; // amplitudes in m²/s
+@group(0) @binding(4) var<uniform> octaves: array<Octave, MOST_LATTICES>; // amplitudes in m²/s
 // For each moment, each octave's potentials: one in 2D, and three in a volume.
-@group(0) @binding(7) var<uniform> drifts: array<PerlinDrift, MOST_DRIFTS>;
+@group(0) @binding(5) var<uniform> drifts: array<PerlinDrift, MOST_DRIFTS>;
 
 fn drift_at(moment: Moment, octave: u32, potential: u32) -> PerlinDrift {
     let drift = drifts[select(1u, 3u, VOLUME) * (select(0u, moment, EVOLVES) * OCTAVES + octave) + potential];

@@ -1,5 +1,5 @@
 // A scene's velocity at any point, for the kernels and for exported shaders. They supply `flow`,
-// `scenery`, `current`, `octaves`, `Moment` and `drift_at`.
+// `scenery_word`, `octaves`, `Moment` and `drift_at`.
 
 // Which of these the scene has.
 override VORTICES = false;
@@ -48,7 +48,7 @@ struct FlowParameters {
     domain: Domain,
     mask: Map,
     current: Map,
-    starts: vec4<u32>, // in `scenery`: of the edges, the solids, the mask and the headings
+    starts: vec4<u32>, // in the scenery, after the vortices: of the edges, the solids, the mask and the current
     drift: vec3<f32>, // m/s
     floor: f32,       // m/s: the least progress toward a goal
     vortices: u32,
@@ -70,7 +70,7 @@ struct Look {
 }
 
 fn words_at(at: u32) -> vec4<u32> {
-    return vec4(scenery[at], scenery[at + 1u], scenery[at + 2u], scenery[at + 3u]);
+    return vec4(scenery_word(at), scenery_word(at + 1u), scenery_word(at + 2u), scenery_word(at + 3u));
 }
 
 fn floats_at(at: u32) -> vec4<f32> {
@@ -165,17 +165,19 @@ fn walls_near(position: Fixed) -> Near {
     return Near(wall, vec4(ramp.x, ramp.yzw / flow.band));
 }
 
+// A cell has three words: its velocity in m/s and, in 2D, its heading in the third.
 fn current_cell(cell: vec3<i32>) -> vec4<f32> {
     let last = vec3<i32>(flow.current.size) - 1;
     var inside = clamp(cell, vec3(0), last);
     if TILED {
         inside = select(select(cell, last, cell < vec3(0)), vec3(0), cell > last);
     }
-    let at = (u32(inside.z) * flow.current.size.y + u32(inside.y)) * flow.current.size.x + u32(inside.x);
+    let at = flow.starts.w + 3u * ((u32(inside.z) * flow.current.size.y + u32(inside.y)) * flow.current.size.x + u32(inside.x));
+    let level = bitcast<vec2<f32>>(vec2(scenery_word(at), scenery_word(at + 1u)));
     if VOLUME {
-        return vec4(current[2u * at], current[2u * at + 1u]);
+        return vec4(level, bitcast<f32>(scenery_word(at + 2u)), 0.0);
     }
-    return vec4(current[at], unpack2x16snorm(scenery[flow.starts.w + at]));
+    return vec4(level, unpack2x16snorm(scenery_word(at + 2u)));
 }
 
 fn current_layer(cell: vec3<i32>, t: vec2<f32>) -> vec4<f32> {

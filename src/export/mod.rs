@@ -64,7 +64,7 @@ fn of_flow(Flow(scene): &Flow) -> Result<Source, String> {
         return Err(format!("{reason}. Bake it with `eddyline flow`, and read it with flow_map_velocity"));
     }
     let tables = flow::gpu::Tables::new(scene);
-    let own = shader!("kernels/octave", "kernels/flow_field", "export/place", "export/drift").source;
+    let own = shader!("kernels/octave", "kernels/flow_field", "export/place", "export/scenery", "export/drift").source;
     let wrapper = [shader!("export/flow_2d"), shader!("export/flow_3d")][scene.grid.dimensions() - 2].source;
     let library = [wgsl::FIXED, wgsl::PERLIN, wgsl::FLOW, wgsl::SHAPES, wgsl::WALLS, wgsl::RANDOM, wgsl::WAVES];
     let mut source = Source::new(&[&library.concat(), own, wrapper], &tables.constants);
@@ -75,7 +75,6 @@ fn of_flow(Flow(scene): &Flow) -> Result<Source, String> {
     };
     source.value("flow", "FlowParameters", &tables.parameters);
     source.list("scenery", "u32", &tables.scenery);
-    source.list::<glam::Vec2>("current", "vec2<f32>", &[]);
     source.list("octaves", "Octave", &tables.octaves);
     source.list("renewals", "Renewal", &scene.octaves.iter().map(renewal).collect::<Vec<_>>());
     Ok(source)

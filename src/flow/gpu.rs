@@ -3,13 +3,16 @@
 use std::sync::{Arc, Mutex};
 
 use bytemuck::cast_slice;
-use glam::{DVec2, DVec3, UVec3, Vec2, Vec3Swizzles, Vec4Swizzles};
+use glam::{DVec2, DVec3, UVec3, Vec3Swizzles, Vec4, Vec4Swizzles};
+use rayon::prelude::*;
 
 use super::current::HEADING_STEPS;
 use super::turbulence::Drift;
 use super::walls::{MaskDistance, Walls};
 use super::{Flow, Moment, Scene};
-use crate::gpu::{Binding, Domain, Entry, Fixed, Gpu, GpuField, Job, Scale, Shader, locked, shader, shader_struct};
+use crate::gpu::{
+    Binding, Domain, Entry, Fixed, Gpu, GpuField, Job, Pages, Scale, Shader, locked, shader, shader_struct,
+};
 use crate::noise::gpu::Octave;
 use crate::noise::lattice::MOST_LATTICES;
 use crate::{Grid, Result, check};
@@ -22,6 +25,7 @@ pub(crate) static SHADER: Shader = shader!(
     "lib/walls",
     "kernels/chunk",
     "kernels/octave",
+    "kernels/scenery",
     "kernels/flow_bindings",
     "kernels/flow_field",
     "kernels/flow"
@@ -81,7 +85,7 @@ impl GpuFlow {
     /// Uploads `flow`.
     ///
     /// # Errors
-    /// If its mask or its current is larger than the device can bind.
+    /// If its mask and its current are larger than all that the device can bind at once.
     pub fn new(gpu: &Gpu, flow: &Flow) -> Result<Self> {
         Ok(Self { flow: flow.clone(), uploaded: Uploaded::shared(gpu, &flow.0)? })
     }
@@ -104,6 +108,7 @@ impl GpuFlow {
 #[derive(Debug)]
 pub(crate) struct Uploaded {
     bindings: Vec<Binding>,
+    pub scenery: Pages,
     /// The shader's overrides.
     pub constants: Vec<(&'static str, u32)>,
     /// Loop iterations in a look at the walls, and in one at the flow.
@@ -128,20 +133,12 @@ impl Uploaded {
 
     pub(crate) fn with_tables(gpu: &Gpu, scene: &Scene, tables: Tables) -> Result<Self> {
         let Tables { parameters, scenery, octaves, constants } = tables;
-        let cells = scene.current.as_ref().map_or(&[][..], |current| &current.cells.texels);
-        let bindings = vec![
-            Binding::uniform(&parameters),
-            gpu.list(&scenery)?,
-            match &scene.volume {
-                Some(volume) => gpu.list(&volume.cells)?,
-                None => gpu.list(&cells.iter().map(|cell| cell.xy()).collect::<Vec<Vec2>>())?,
-            },
-            Binding::uniform_list(&octaves, MOST_LATTICES),
-        ];
+        let bindings = vec![Binding::uniform(&parameters), Binding::uniform_list(&octaves, MOST_LATTICES)];
+        let scenery = Pages::new(gpu, &scenery)?;
         let FlowParameters { vortices, edges, solids, .. } = parameters;
         let (wall_work, potentials) = (u64::from(1 + 2 * edges + solids), octaves.len() * scene.potentials());
         let work = wall_work + potentials as u64 + u64::from(vortices + solids);
-        Ok(Self { bindings, constants, wall_work, work, most_moments: MOST_DRIFTS / potentials.max(1) })
+        Ok(Self { bindings, scenery, constants, wall_work, work, most_moments: MOST_DRIFTS / potentials.max(1) })
     }
 
     /// What `flow_bindings.wgsl` binds, to read the flow at each of `moments`.
@@ -156,6 +153,7 @@ impl Uploaded {
             self.bindings(std::slice::from_ref(moment)),
             self.work,
         )
+        .reading(&self.scenery)
     }
 }
 
@@ -187,12 +185,16 @@ impl Tables {
         let edges = walls.map(edges).unwrap_or_default();
         let solids: Vec<_> = bodies.iter().flat_map(|bodies| &bodies.list).map(solid).collect();
         let vortices: Vec<_> = scene.vortices.iter().map(vortex).collect();
-        let cells = current.map_or(&[][..], |current| &current.cells.texels);
-        let headings: Vec<_> = cells.iter().map(|cell| (cell.zw() * HEADING_STEPS).round().as_i16vec2()).collect();
         let shore = mask.map_or(&[][..], |mask| &mask.plane.texels);
-        let parts =
-            [cast_slice(&vortices), cast_slice(&edges), cast_slice(&solids), cast_slice(shore), cast_slice(&headings)];
-        let scenery: Vec<u8> = parts.concat();
+        let parts: [&[u32]; 4] = [cast_slice(&vortices), cast_slice(&edges), cast_slice(&solids), cast_slice(shore)];
+        let mut scenery = parts.concat();
+        if let Some(current) = current {
+            append_cells(&mut scenery, &current.cells.texels, |cell| {
+                bytemuck::cast((cell.zw() * HEADING_STEPS).round().as_i16vec2())
+            });
+        } else if let Some(volume) = &scene.volume {
+            append_cells(&mut scenery, &volume.cells, |cell| cell.z.to_bits());
+        }
         let of_mask = |it: &MaskDistance| {
             Map::new(
                 it.rate.extend(0.0),
@@ -204,7 +206,7 @@ impl Tables {
             domain: Domain::new(&scene.grid),
             mask: mask.map(of_mask).unwrap_or_default(),
             current: Map::of_cells(scene.volume.as_ref().map_or(&scene.grid, |volume| &volume.grid)),
-            starts: [1, 2, 3, 4].map(|count| parts[..count].iter().map(|part| part.len() as u32 / 4).sum()),
+            starts: [1, 2, 3, 4].map(|count| parts[..count].iter().map(|part| part.len() as u32).sum()),
             drift: scene.uniform.as_vec3().into(),
             floor: scene.floor as f32,
             vortices: scene.vortices.len() as u32,
@@ -229,7 +231,7 @@ impl Tables {
         let switches = switches.into_iter().map(|(name, is_on)| (name, is_on.into()));
         Self {
             parameters,
-            scenery: bytemuck::pod_collect_to_vec(&scenery),
+            scenery,
             octaves: scene.octaves.iter().map(|octave| Octave::new(&octave.lattice)).collect(),
             constants: switches.chain([("OCTAVES", scene.octaves.len() as u32)]).collect(),
         }
@@ -263,6 +265,14 @@ impl Map {
     fn of_cells(grid: &Grid) -> Self {
         Self::new(grid.cell().recip(), -grid.origin() / grid.cell() - 0.5, grid.size())
     }
+}
+
+/// Three words a cell: x, y, and what `third` makes of the rest.
+fn append_cells(scenery: &mut Vec<u32>, cells: &[Vec4], third: impl Fn(Vec4) -> u32 + Sync) {
+    let start = scenery.len();
+    scenery.resize(start + 3 * cells.len(), 0);
+    let words = scenery[start..].as_chunks_mut().0.par_iter_mut();
+    words.zip(cells).for_each(|(words, &cell)| *words = [cell.x.to_bits(), cell.y.to_bits(), third(cell)]);
 }
 
 fn edges(walls: &Walls) -> Vec<Edge> {

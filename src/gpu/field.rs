@@ -4,8 +4,11 @@ use std::ops::Range;
 
 use glam::{DVec3, Vec4};
 
+use super::pages::FIRST_PAGE_BINDING;
 use super::spares::Borrowed;
-use super::{Binding, Dispatch, Entry, Gpu, Pool, WORK_PER_SUBMISSION, failure, from_fixed, shader_struct, to_fixed};
+use super::{
+    Binding, Dispatch, Entry, Gpu, Pages, Pool, WORK_PER_SUBMISSION, failure, from_fixed, shader_struct, to_fixed,
+};
 use crate::samples::{Layout, Span};
 use crate::{Result, Samples, check};
 
@@ -25,12 +28,19 @@ pub(crate) struct Job {
     pub work: u64,
     /// The most that one sample can take.
     pub loops: u64,
+    pub scenery: Pages,
 }
 
 impl Job {
     /// One in which all samples take the same work.
     pub(crate) fn new(entry: Entry, bindings: Vec<Binding>, work: u64) -> Self {
-        Self { entry, bindings, work, loops: work }
+        Self { entry, bindings, work, loops: work, scenery: Pages::default() }
+    }
+
+    /// The same, for a kernel that reads `scenery`.
+    pub(crate) fn reading(mut self, scenery: &Pages) -> Self {
+        scenery.declare(&mut self.entry);
+        Self { scenery: scenery.clone(), ..self }
     }
 }
 
@@ -259,7 +269,9 @@ impl GpuField {
                     states: *states as u32,
                 });
                 let shared = [chunk, Binding::Write(coordinates.clone()), output.clone()];
-                let bindings = [&shared, &job.bindings[..], &more(index)].concat();
+                let mut bindings = [&shared, &job.bindings[..], &more(index)].concat();
+                bindings.resize(FIRST_PAGE_BINDING, Binding::Unused);
+                bindings.extend_from_slice(&job.scenery.bindings);
                 let (workgroups, work) = ([len.div_ceil(WORKGROUP) as u32, 1, 1], len as u64 * job.work);
                 dispatches.push(self.gpu.dispatch(&self.pool, &job.entry, &bindings, workgroups, work)?);
             }

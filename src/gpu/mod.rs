@@ -9,6 +9,7 @@ mod field;
 mod field_read;
 mod fixed;
 mod layout;
+mod pages;
 mod pipeline;
 mod read_back;
 mod spares;
@@ -35,6 +36,7 @@ use fixed::{from_fixed, to_fixed};
 #[cfg(test)]
 pub(crate) use layout::Layout;
 pub(crate) use layout::shader_struct;
+pub(crate) use pages::Pages;
 pub(crate) use pipeline::{Entry, Shader, shader};
 pub(crate) use read_back::ReadBack;
 pub(crate) use submit::WORK_PER_SUBMISSION;

@@ -29,17 +29,23 @@ pub(crate) struct Entry {
     pub name: &'static str,
     /// Values for the shader's `override`s.
     pub constants: Vec<(&'static str, u32)>,
-    /// Replacements in the source, for types, which WGSL cannot override.
-    pub edits: Vec<(&'static str, &'static str)>,
+    /// Replacements in the source, for types and bindings, which WGSL cannot override.
+    edits: Vec<(&'static str, String)>,
 }
 
 impl Entry {
     pub(crate) fn new(shader: Shader, name: &'static str, constants: &[(&'static str, u32)]) -> Self {
         Self { shader, name, constants: constants.to_vec(), edits: Vec::new() }
     }
+
+    /// Replaces `from` wherever it stands in the source.
+    pub(crate) fn edit(&mut self, from: &'static str, to: impl Into<String>) {
+        debug_assert!(self.shader.source.contains(from), "{from}");
+        self.edits.push((from, to.into()));
+    }
 }
 
-pub(super) type PipelineKey = ([&'static str; 2], Vec<(&'static str, u32)>, Vec<(&'static str, &'static str)>);
+pub(super) type PipelineKey = ([&'static str; 2], Vec<(&'static str, u32)>, Vec<(&'static str, String)>);
 
 #[derive(Clone)]
 pub(super) struct Pipeline {

@@ -50,9 +50,10 @@ impl GpuField {
         check::that(fit, "channels", format_args!("must be 1 to {room} of the field's {stride}"))?;
 
         let mut entry = Entry::new(SHADER, "write_texels", &[]);
-        entry.edits.push(("rgba32float", format));
+        entry.edit("rgba32float", format);
         if texture.dimension() != TextureDimension::D3 {
-            entry.edits.extend([("storage_3d", "storage_2d"), ("place.xyz", "place.xy")]);
+            entry.edit("storage_3d", "storage_2d");
+            entry.edit("place.xyz", "place.xy");
         }
         let texels =
             Texels { stride: stride as u32, first: channels.start as u32, count: channels.len() as u32, scale, bias };

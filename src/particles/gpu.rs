@@ -28,6 +28,7 @@ pub(crate) static SHADER: Shader = shader!(
     "lib/random",
     "kernels/chunk",
     "kernels/octave",
+    "kernels/scenery",
     "kernels/flow_bindings",
     "kernels/flow_field",
     "kernels/birth",
@@ -179,12 +180,12 @@ impl Resident {
             }
             let has_births = ["advance", "aim"].contains(&entry) && beats.iter().any(|beat| beat.newborn > 0);
             let constants = [&self.flow.constants[..], &constants(system), &[("BIRTHS", has_births.into())]].concat();
+            let bindings = [&shared[..], &[emitter.clone(), Binding::uniform_list(&beats, STEPS_AT_ONCE)]].concat();
             let job = Job {
-                entry: Entry::new(SHADER, entry, &constants),
-                bindings: [&shared[..], &[emitter.clone(), Binding::uniform_list(&beats, STEPS_AT_ONCE)]].concat(),
-                work: steps as u64 * work,
                 loops: steps as u64 * (loops + if has_births { self.birth_loops(source) } else { 0 }),
+                ..Job::new(Entry::new(SHADER, entry, &constants), bindings, steps as u64 * work)
             };
+            let job = job.reading(&self.flow.scenery);
             let own = rows.start.max(source.first)..rows.end.min(source.rows().end);
             let output = if is_report { Output::Values } else { Output::None };
             dispatches.extend(self.field.dispatches_to(&job, output, own, water)?);

@@ -12,7 +12,7 @@ fn tampered(backend: &Backend, setting: Setting, [from, to]: [&'static str; 2]) 
     filling(move |field| {
         let Backend::Gpu(gpu) = &backend else { return noise.sample_into(&backend, &grid, field) };
         let (target, mut job) = (GpuField::new(gpu, &grid, 3)?, crate::noise::gpu::job(&noise));
-        job.entry.edits.push((from, to));
+        job.entry.edit(from, to);
         gpu.run(target.dispatches(&job)?)?;
         target.start_read()?.wait_into(field)
     })
