@@ -6,7 +6,7 @@ use std::path::Path;
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
 use crate::flow::{gpu as flow, solver::gpu as solver};
-use crate::gpu::{Chunk, Domain, Fixed, Layout, Scale, Shader, texture};
+use crate::gpu::{Chunk, Domain, Fixed, Layout, Scale, Shader, Tile, texture};
 use crate::{noise::gpu as noise, ocean::gpu as ocean, particles::gpu as particles};
 
 static KERNELS: [&Shader; 7] = [
@@ -67,6 +67,7 @@ fn no_shader_calls_the_gpus_own_trigonometry() {
 fn every_struct_that_the_host_fills_has_nagas_offsets() {
     let layouts = [
         Chunk::layout(),
+        Tile::layout(),
         texture::Texels::layout(),
         Fixed::layout(),
         Scale::layout(),

@@ -3,6 +3,15 @@
 
 override STYLE = 0u; // 0 fbm, 1 billow, 2 ridged
 
+// An octave's value and gradient, after its style.
+fn styled(jet: vec4<f32>) -> vec4<f32> {
+    if STYLE == 0u {
+        return jet;
+    }
+    let shape = select(-1.0, 1.0, STYLE == 1u) * perlin_billow(jet.x);
+    return vec4(shape.x, shape.y * jet.yzw);
+}
+
 fn noise_octave(index: u32, position: Fixed) -> vec4<f32> {
     let octave = octaves[index];
     let cell = octave_cell(octave, position);
@@ -12,11 +21,7 @@ fn noise_octave(index: u32, position: Fixed) -> vec4<f32> {
     } else {
         jet = vec4(perlin_2d(cell), 0.0);
     }
-    var shape = vec2(jet.x, 1.0);
-    if STYLE != 0u {
-        shape = select(-1.0, 1.0, STYLE == 1u) * perlin_billow(jet.x);
-    }
-    return octave.amplitude * vec4(shape.x, shape.y * octave.rate * jet.yzw);
+    return octave.amplitude * styled(vec4(jet.x, octave.rate * jet.yzw));
 }
 
 fn noise_at(world: Fixed) -> vec4<f32> {

@@ -19,6 +19,10 @@ struct PerlinDrift {
     after_weight: f32,
 }
 
+// The largest value that the gradients below can give.
+const PERLIN_PEAK_2D = 5.0538;
+const PERLIN_PEAK_3D = 1.0364;
+
 fn perlin_hash_axes(cell: vec3<u32>, salt: vec3<u32>) -> vec3<u32> {
     let spread = cell * vec3(0x9e3779b1u, 0x85ebca77u, 0xc2b2ae3du) + salt;
     return spread ^ (spread >> vec3(15u));
@@ -73,12 +77,15 @@ fn perlin_unpack(table: u32, shift: vec4<u32>) -> vec4<f32> {
 }
 
 // Eight directions: (±7, ±3) and (±3, ±7).
-fn perlin_2d(cell: PerlinCell) -> vec3<f32> {
-    let mixed = perlin_hash_face(cell, 0u) * 0x846ca68bu;
+fn perlin_compass(hashes: vec4<u32>) -> mat3x4<f32> {
+    let mixed = hashes * 0x846ca68bu;
     let x = select(vec4(7.0), vec4(3.0), (mixed & vec4(0x400000u)) != vec4(0u));
     let y = 10.0 - x;
-    let gradients = mat3x4(select(x, -x, mixed >= vec4(0x80000000u)), select(y, -y, (mixed & vec4(0x40000000u)) != vec4(0u)), vec4(0.0));
-    return perlin_face(gradients, cell.fraction, 0.0).xyz * (1.0 / 5.0538);
+    return mat3x4(select(x, -x, mixed >= vec4(0x80000000u)), select(y, -y, (mixed & vec4(0x40000000u)) != vec4(0u)), vec4(0.0));
+}
+
+fn perlin_2d(cell: PerlinCell) -> vec3<f32> {
+    return perlin_face(perlin_compass(perlin_hash_face(cell, 0u)), cell.fraction, 0.0).xyz * (1.0 / PERLIN_PEAK_2D);
 }
 
 // Twelve directions: a cube's edges.
@@ -90,7 +97,7 @@ fn perlin_edges(hashes: vec4<u32>) -> mat3x4<f32> {
 fn perlin_3d(cell: PerlinCell) -> vec4<f32> {
     let near = perlin_edges(perlin_hash_face(cell, cell.low.z));
     let far = perlin_edges(perlin_hash_face(cell, cell.high.z));
-    return perlin_cube(near, far, cell.fraction) * (1.0 / 1.0364);
+    return perlin_cube(near, far, cell.fraction) * (1.0 / PERLIN_PEAK_3D);
 }
 
 // 2|n| - 1 and its derivative by n, with the crease rounded inside |n| < 1/64.

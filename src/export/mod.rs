@@ -53,7 +53,7 @@ pub(crate) fn export(recipe: &Recipe, part: Part, prefix: &str) -> Result<Result
 fn of_noise(noise: &Noise) -> Source {
     let own = shader!("kernels/octave", "kernels/noise_field", "export/place").source;
     let wrapper = [shader!("export/noise_2d"), shader!("export/noise_3d")][noise.grid.dimensions() - 2].source;
-    let mut source = Source::new(&[wgsl::FIXED, wgsl::PERLIN, own, wrapper], &noise::gpu::job(noise).entry.constants);
+    let mut source = Source::new(&[wgsl::FIXED, wgsl::PERLIN, own, wrapper], &noise::gpu::constants(noise));
     source.value("noise_domain", "Domain", &Domain::new(&noise.grid));
     source.list("octaves", "Octave", &noise.lattices.iter().map(Octave::new).collect::<Vec<_>>());
     source

@@ -4,55 +4,16 @@ use std::ops::Range;
 
 use glam::{DVec3, Vec4};
 
-use super::pages::FIRST_PAGE_BINDING;
 use super::spares::Borrowed;
-use super::{
-    Binding, Dispatch, Entry, Gpu, Pages, Pool, WORK_PER_SUBMISSION, failure, from_fixed, shader_struct, to_fixed,
-};
+use super::tiles::KeptTiles;
+use super::{Binding, Dispatch, Gpu, Job, Output, Pool, WORK_PER_SUBMISSION, from_fixed, shader_struct, to_fixed};
 use crate::samples::{Layout, Span};
 use crate::{Result, Samples, check};
 
 /// As in `shaders/kernels/chunk.wgsl`.
-const WORKGROUP: usize = 64;
-/// Mesa's software drivers silently end all loops after 65,535 iterations in one thread.
-pub(crate) const MOST_LOOPS: u64 = 60_000;
+pub(super) const WORKGROUP: usize = 64;
 
 shader_struct!(Chunk { grid: [u32; 3], dimensions: u32, first: u32, start: u32, end: u32, states: u32 });
-
-/// A kernel that runs once a sample, with its parameters.
-pub(crate) struct Job {
-    pub entry: Entry,
-    /// Bound from number 3 on, after those of `chunk.wgsl`.
-    pub bindings: Vec<Binding>,
-    /// The usual loop iterations a sample: octaves, waves, edges.
-    pub work: u64,
-    /// The most that one sample can take.
-    pub loops: u64,
-    pub scenery: Pages,
-}
-
-impl Job {
-    /// One in which all samples take the same work.
-    pub(crate) fn new(entry: Entry, bindings: Vec<Binding>, work: u64) -> Self {
-        Self { entry, bindings, work, loops: work, scenery: Pages::default() }
-    }
-
-    /// The same, for a kernel that reads `scenery`.
-    pub(crate) fn reading(mut self, scenery: &Pages) -> Self {
-        scenery.declare(&mut self.entry);
-        Self { scenery: scenery.clone(), ..self }
-    }
-}
-
-/// Where a job writes.
-#[derive(Clone, Copy)]
-pub(crate) enum Output<'a> {
-    Values,
-    /// The caller's buffer, at this many bytes a sample.
-    Buffer(&'a wgpu::Buffer, u64),
-    /// Nowhere: the kernel changes its samples' coordinates or states.
-    None,
-}
 
 /// Gives each sample's first state, by its index.
 pub(crate) type States<'a> = Option<&'a dyn Fn(usize) -> Vec4>;
@@ -67,13 +28,15 @@ pub struct GpuField {
     pub(super) shape: Vec<usize>,
     pub(super) channels: usize,
     span: Span,
-    /// The samples along each axis; zeros for points.
-    grid: [u32; 3],
+    /// A grid's coordinates.
+    axes: Option<[Vec<f64>; 3]>,
+    has_states: bool,
     dimensions: usize,
     pieces: Vec<Piece>,
     /// The caller's, which takes the place of the pieces' own.
     lent: Option<wgpu::Buffer>,
     pool: Pool,
+    pub(super) tiles: KeptTiles,
 }
 
 #[derive(Debug)]
@@ -130,9 +93,9 @@ impl GpuField {
     ) -> Result<Self> {
         check::within("channels", channels, 1..=16)?;
         let dimensions = samples.dimensions;
-        let (grid, axes, coordinate_bytes) = match &samples.layout {
-            Layout::Axes(axes) => (axes.each_ref().map(|axis| axis.len() as u32), axes.concat(), 0),
-            Layout::Points(_) => ([0; 3], Vec::new(), 8 * dimensions),
+        let (axes, coordinate_bytes) = match &samples.layout {
+            Layout::Axes(axes) => (axes.concat(), 0),
+            Layout::Points(_) => (Vec::new(), 8 * dimensions),
         };
         let stride = (4 * channels).max(coordinate_bytes + states.map_or(0, |_| size_of::<Vec4>())).max(stride);
         // A multiple of 64 samples keeps every piece's offset in a caller's buffer aligned.
@@ -154,8 +117,19 @@ impl GpuField {
             Ok(Piece { values, _borrowed: borrowed, samples: range, coordinates, states: own.len() })
         };
         let pieces = (0..samples.len()).step_by(piece_len).map(piece).collect::<Result<_>>()?;
-        let (shape, span, pool) = (samples.shape(), samples.span(), Pool::default());
-        Ok(Self { gpu: gpu.clone(), shape, channels, span, grid, dimensions, pieces, lent: None, pool })
+        Ok(Self {
+            gpu: gpu.clone(),
+            shape: samples.shape(),
+            channels,
+            span: samples.span(),
+            axes: samples.axes().cloned(),
+            has_states: states.is_some(),
+            dimensions,
+            pieces,
+            lent: None,
+            pool: Pool::default(),
+            tiles: KeptTiles::default(),
+        })
     }
 
     /// Has kernels write straight into the start of the caller's `buffer` from now on. It needs the
@@ -184,9 +158,22 @@ impl GpuField {
         own.chain(self.lent.iter().map(|buffer| (0..self.len(), buffer)))
     }
 
-    /// The samples along each axis, or zeros for points, and the channels.
-    pub(super) fn layout(&self) -> ([u32; 3], usize) {
-        (self.grid, self.channels)
+    pub(super) fn axes(&self) -> Option<&[Vec<f64>; 3]> {
+        self.axes.as_ref()
+    }
+
+    pub(crate) fn is_grid(&self) -> bool {
+        self.axes.is_some()
+    }
+
+    /// The samples along each axis, or zeros for points.
+    pub(super) fn grid_size(&self) -> [u32; 3] {
+        self.axes().map_or([0; 3], |axes| axes.each_ref().map(|axis| axis.len() as u32))
+    }
+
+    /// The samples that each piece holds.
+    pub(super) fn piece_ranges(&self) -> impl Iterator<Item = Range<usize>> {
+        self.pieces.iter().map(|piece| piece.samples.clone())
     }
 
     /// Maps each 3D point, which a kernel may have moved, and its state.
@@ -239,43 +226,53 @@ impl GpuField {
         samples: Range<usize>,
         more: impl Fn(usize) -> Vec<Binding>,
     ) -> Result<Vec<Dispatch>> {
-        if job.loops > MOST_LOOPS {
-            return Err(failure(format!(
-                "this scene has too many layers and edges for one thread ({} turns of a loop); use the CPU back end",
-                job.loops
-            )));
-        }
+        job.check()?;
         let most_groups = self.gpu.device().limits().max_compute_workgroups_per_dimension as usize;
         let launch_len = (most_groups * WORKGROUP).min((WORK_PER_SUBMISSION / job.work.max(1)) as usize);
         let mut dispatches = Vec::new();
-        for (index, Piece { samples: held, coordinates, states, values, .. }) in self.pieces.iter().enumerate() {
-            let lent = self.lent.as_ref().map(|buffer| Output::Buffer(buffer, 4 * self.channels as u64));
-            let output = match lent.filter(|_| matches!(output, Output::Values)).unwrap_or(output) {
-                Output::Values => Binding::Write(values.clone()),
-                Output::None => Binding::Unused,
-                Output::Buffer(buffer, stride) => {
-                    Binding::WriteRange(buffer.clone(), held.start as u64 * stride..held.end as u64 * stride)
-                }
-            };
+        for (index, held) in self.piece_ranges().enumerate() {
             let end = samples.end.min(held.end);
             for start in (samples.start.max(held.start)..end).step_by(launch_len) {
                 let len = launch_len.min(end - start);
-                let chunk = Binding::uniform(&Chunk {
-                    grid: self.grid,
-                    dimensions: self.dimensions as u32,
-                    first: held.start as u32,
-                    start: (start - held.start) as u32,
-                    end: (start - held.start + len) as u32,
-                    states: *states as u32,
-                });
-                let shared = [chunk, Binding::Write(coordinates.clone()), output.clone()];
-                let mut bindings = [&shared, &job.bindings[..], &more(index)].concat();
-                bindings.resize(FIRST_PAGE_BINDING, Binding::Unused);
-                bindings.extend_from_slice(&job.scenery.bindings);
-                let (workgroups, work) = ([len.div_ceil(WORKGROUP) as u32, 1, 1], len as u64 * job.work);
-                dispatches.push(self.gpu.dispatch(&self.pool, &job.entry, &bindings, workgroups, work)?);
+                let bindings = job.all_bindings(self.chunk_bindings(index, start..start + len, output), more(index));
+                let workgroups = [len.div_ceil(WORKGROUP) as u32, 1, 1];
+                dispatches.push(self.gpu.dispatch(
+                    &self.pool,
+                    &job.entry,
+                    &bindings,
+                    workgroups,
+                    len as u64 * job.work,
+                )?);
             }
         }
         Ok(dispatches)
+    }
+
+    /// What `chunk.wgsl` binds, for some `samples` of a piece.
+    fn chunk_bindings(&self, piece: usize, samples: Range<usize>, output: Output) -> [Binding; 3] {
+        let Piece { samples: held, coordinates, states, values, .. } = &self.pieces[piece];
+        let lent = self.lent.as_ref().map(|buffer| Output::Buffer(buffer, 4 * self.channels as u64));
+        let output = match lent.filter(|_| matches!(output, Output::Values)).unwrap_or(output) {
+            Output::Values => Binding::Write(values.clone()),
+            Output::None => Binding::Unused,
+            Output::Buffer(buffer, stride) => {
+                Binding::WriteRange(buffer.clone(), held.start as u64 * stride..held.end as u64 * stride)
+            }
+        };
+        let chunk = Chunk {
+            grid: self.grid_size(),
+            dimensions: self.dimensions as u32,
+            first: held.start as u32,
+            start: (samples.start - held.start) as u32,
+            end: (samples.end - held.start) as u32,
+            states: *states as u32,
+        };
+        [Binding::uniform(&chunk), Binding::Write(coordinates.clone()), output]
+    }
+
+    /// The same for a grid kernel, which reads no coordinates, though it may read the states behind them.
+    pub(super) fn grid_bindings(&self, piece: usize, output: Output) -> [Binding; 3] {
+        let [chunk, states, output] = self.chunk_bindings(piece, self.pieces[piece].samples.clone(), output);
+        if self.has_states { [chunk, states, output] } else { [Binding::Unused, Binding::Unused, output] }
     }
 }

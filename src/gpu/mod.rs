@@ -8,6 +8,7 @@ mod dispatch;
 mod field;
 mod field_read;
 mod fixed;
+mod job;
 mod layout;
 mod pages;
 mod pipeline;
@@ -15,6 +16,7 @@ mod read_back;
 mod spares;
 mod submit;
 pub(crate) mod texture;
+mod tiles;
 mod timing;
 
 use std::collections::HashMap;
@@ -29,10 +31,10 @@ pub(crate) use dispatch::{Dispatch, Pool};
 #[cfg(test)]
 pub(crate) use field::Chunk;
 pub use field::GpuField;
-pub(crate) use field::{Job, MOST_LOOPS, Output};
 pub(crate) use field_read::FieldReadBack;
 pub(crate) use fixed::{Domain, Fixed, Scale, split_rate};
 use fixed::{from_fixed, to_fixed};
+pub(crate) use job::{Job, MOST_LOOPS, Output};
 #[cfg(test)]
 pub(crate) use layout::Layout;
 pub(crate) use layout::shader_struct;
@@ -40,6 +42,9 @@ pub(crate) use pages::Pages;
 pub(crate) use pipeline::{Entry, Shader, shader};
 pub(crate) use read_back::ReadBack;
 pub(crate) use submit::WORK_PER_SUBMISSION;
+#[cfg(test)]
+pub(crate) use tiles::Tile;
+pub(crate) use tiles::{Record, Tables, Tabulate};
 
 use crate::error::contained;
 use crate::{Error, Result};

@@ -29,7 +29,9 @@ impl GpuField {
         scale: f32,
         bias: f32,
     ) -> Result<()> {
-        let (texture, (grid, stride)) = (view.texture(), self.layout());
+        let texture = view.texture();
+        let grid = self.grid_size();
+        let stride = self.channels;
         let (format, room) = match texture.format() {
             TextureFormat::Rgba8Unorm => ("rgba8unorm", 4),
             TextureFormat::Rgba8Snorm => ("rgba8snorm", 4),

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::lattice::{Lattice, hash_axis};
+use super::lattice::Lattice;
 use crate::Grid;
 
 /// Two neighbouring planes of a lattice.
@@ -147,10 +147,8 @@ fn slices(octaves: &[(&Lattice, f64)], zs: &[f64]) -> Vec<Slice> {
 
 /// The cell along `axis`, and the fraction of it.
 fn locate(lattice: &Lattice, axis: usize, coordinate: f64) -> (i64, f32) {
-    let point = coordinate * lattice.rate[axis] + lattice.shift[axis];
-    // `floor` is a library call on baseline x86-64.
-    let cell = point as i64 - i64::from(point < point as i64 as f64);
-    (cell, (point - cell as f64) as f32)
+    let (cell, fraction) = lattice.locate(axis, coordinate);
+    (cell, fraction as f32)
 }
 
 /// Perlin's fade, and its derivative.
@@ -168,8 +166,6 @@ impl Walker {
             self.0.map_or(0, |(before, number)| number + u32::try_from(cell - before).map_or(2, |step| step.min(2)));
         self.0 = Some((cell, number));
         // In 2D the rate and the salt of z are zero, and so is the near layer's part of the hash.
-        let period = i64::from(lattice.period[axis]);
-        let wrapped = [cell, cell + 1].map(|index| if period == 0 { index } else { index.rem_euclid(period) });
-        Between { number, hashes: wrapped.map(|index| hash_axis(index as u32, axis, lattice.salt[axis])) }
+        Between { number, hashes: lattice.hashes(axis, cell) }
     }
 }

@@ -1,13 +1,26 @@
-//! The host's side of `shaders/kernels/noise.wgsl`.
+//! The host's side of `shaders/kernels/noise.wgsl` and `noise_grid.wgsl`.
 
-use super::Noise;
+use super::gpu_grid::{MAX_RUN, OctaveTables};
 use super::lattice::{Lattice, MOST_LATTICES};
+use super::{Noise, NoiseStyle};
 use crate::Result;
 use crate::backend::Formula;
-use crate::gpu::{Binding, Domain, Entry, GpuField, Job, Scale, Shader, shader, shader_struct};
+use crate::gpu::{Binding, Dispatch, Domain, Entry, GpuField, Job, Output, Scale, Shader, shader, shader_struct};
 
-pub(crate) static SHADER: Shader =
-    shader!("lib/fixed", "lib/perlin", "kernels/chunk", "kernels/octave", "kernels/noise_field", "kernels/noise");
+pub(crate) static SHADER: Shader = shader!(
+    "lib/fixed",
+    "lib/perlin",
+    "kernels/chunk",
+    "kernels/octave",
+    "kernels/noise_field",
+    "kernels/noise",
+    "kernels/tile",
+    "kernels/separable",
+    "kernels/noise_grid"
+);
+
+/// As in `styled_noise_on_grid`.
+const MAX_STYLED_RUN: usize = 4;
 
 shader_struct!(Octave { scale: Scale, period: [u32; 4], salt: [u32; 4], rate: [f32; 3], amplitude: f32 });
 
@@ -24,17 +37,35 @@ impl Octave {
     }
 }
 
-pub(crate) fn job(noise: &Noise) -> Job {
-    let octaves: Vec<_> = noise.lattices.iter().map(Octave::new).collect();
-    let constants = [
+/// The overrides of `shaders/kernels/noise_field.wgsl`.
+pub(crate) fn constants(noise: &Noise) -> [(&'static str, u32); 5] {
+    [
         ("VOLUME", (noise.grid.dimensions() == 3).into()),
         ("TILED", noise.grid.is_tiled().into()),
-        ("OCTAVES", octaves.len() as u32),
+        ("OCTAVES", noise.lattices.len() as u32),
         ("CHANNELS", noise.channels() as u32),
         ("STYLE", noise.style as u32),
-    ];
+    ]
+}
+
+pub(crate) fn job(noise: &Noise, target: &GpuField) -> Job {
+    let name = match (target.is_grid(), noise.style) {
+        (false, _) => "noise_at_points",
+        (true, NoiseStyle::Fbm) => "noise_on_grid",
+        (true, _) => "styled_noise_on_grid",
+    };
+    let octaves: Vec<_> = noise.lattices.iter().map(Octave::new).collect();
     let bindings = vec![Binding::uniform(&Domain::new(&noise.grid)), Binding::uniform_list(&octaves, MOST_LATTICES)];
-    Job::new(Entry::new(SHADER, "sample_noise", &constants), bindings, octaves.len() as u64)
+    Job::new(Entry::new(SHADER, name, &constants(noise)), bindings, octaves.len() as u64)
+}
+
+pub(crate) fn dispatches(noise: &Noise, job: Job, target: &GpuField) -> Result<Vec<Dispatch>> {
+    if !target.is_grid() {
+        return target.dispatches(&job);
+    }
+    let max_run = if noise.style == NoiseStyle::Fbm { MAX_RUN } else { MAX_STYLED_RUN };
+    let tables = OctaveTables { lattices: noise.lattices.iter().collect(), grid: &noise.grid, max_run };
+    target.grid_dispatches(job, &tables, Output::Values)
 }
 
 impl Noise {
@@ -44,7 +75,7 @@ impl Noise {
     /// If `target` does not suit this noise, or the device fails.
     pub fn encode(&self, encoder: &mut wgpu::CommandEncoder, target: &GpuField) -> Result<()> {
         target.check(self.grid.dimensions(), self.domain().1, self.channels())?;
-        target.gpu().record(&target.dispatches(&job(self))?, encoder);
+        target.gpu().record(&self.gpu(target)?, encoder);
         Ok(())
     }
 }

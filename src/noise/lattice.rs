@@ -45,6 +45,21 @@ pub(crate) struct Lattice {
 }
 
 impl Lattice {
+    /// The cell that holds `coordinate` along `axis`, and the fraction of it.
+    pub(crate) fn locate(&self, axis: usize, coordinate: f64) -> (i64, f64) {
+        let point = coordinate * self.rate[axis] + self.shift[axis];
+        // `floor` is a library call on baseline x86-64.
+        let cell = point as i64 - i64::from(point < point as i64 as f64);
+        (cell, point - cell as f64)
+    }
+
+    /// This axis's part of the hash, on each side of `cell`.
+    pub(crate) fn hashes(&self, axis: usize, cell: i64) -> [u32; 2] {
+        let period = i64::from(self.period[axis]);
+        let wrapped = [cell, cell + 1].map(|index| if period == 0 { index } else { index.rem_euclid(period) });
+        wrapped.map(|index| hash_axis(index as u32, axis, self.salt[axis]))
+    }
+
     /// Whether it does not wrap, and its cells are near zero, within this many metres.
     pub(crate) fn is_plain_within(&self, metres: f64) -> bool {
         self.period[0] == 0 && metres * self.rate.x < 0.99 * NEAR_CELLS

@@ -8,6 +8,8 @@ pub(crate) mod cpu_rows;
 pub(crate) mod cpu_strip;
 #[cfg(feature = "gpu")]
 pub(crate) mod gpu;
+#[cfg(feature = "gpu")]
+pub(crate) mod gpu_grid;
 pub(crate) mod lattice;
 pub(crate) mod reference;
 
@@ -170,6 +172,6 @@ impl Formula for Noise {
 
     #[cfg(feature = "gpu")]
     fn gpu(&self, target: &crate::GpuField) -> Result<Vec<crate::gpu::Dispatch>> {
-        target.dispatches(&gpu::job(self))
+        gpu::dispatches(self, gpu::job(self, target), target)
     }
 }

@@ -1,19 +1,22 @@
 //! The comparison must be able to fail.
 
-use super::cases::filling;
+use super::cases::{Built, filling};
 use super::*;
+use crate::noise::gpu;
 use crate::{GpuField, Grid, Noise, NoiseSpec};
 
 /// Noise whose WGSL has `from` replaced by `to`.
-fn tampered(backend: &Backend, setting: Setting, [from, to]: [&'static str; 2]) -> Result<Box<dyn Workload>> {
+fn tampered(backend: &Backend, setting: Setting, scattered: bool, [from, to]: [&'static str; 2]) -> Built {
     let grid = Grid::new([setting.side; 2], [if setting.far { 1e7 } else { 0.0 }; 2], [256.0; 2])?;
-    let (noise, backend) = (Noise::new(&NoiseSpec { scale: 30.0, ..NoiseSpec::default() }, &grid, 1)?, backend.clone());
-    assert!(crate::noise::gpu::SHADER.source.contains(from));
+    let noise = Noise::new(&NoiseSpec { scale: 30.0, ..NoiseSpec::default() }, &grid, 1)?;
+    let (backend, samples) = (backend.clone(), setting.samples(&grid, scattered));
+    assert!(gpu::SHADER.source.contains(from));
     filling(move |field| {
-        let Backend::Gpu(gpu) = &backend else { return noise.sample_into(&backend, &grid, field) };
-        let (target, mut job) = (GpuField::new(gpu, &grid, 3)?, crate::noise::gpu::job(&noise));
+        let Backend::Gpu(gpu) = &backend else { return noise.sample_into(&backend, &samples, field) };
+        let target = GpuField::new(gpu, &samples, 3)?;
+        let mut job = gpu::job(&noise, &target);
         job.entry.edit(from, to);
-        gpu.run(target.dispatches(&job)?)?;
+        gpu.run(gpu::dispatches(&noise, job, &target)?)?;
         target.start_read()?.wait_into(field)
     })
 }
@@ -25,11 +28,15 @@ fn passes(build: fn(&Backend, Setting) -> Result<Box<dyn Workload>>) -> bool {
 
 #[test]
 fn wrong_kernels_fail_and_the_right_one_passes() {
-    assert!(passes(|on, at| tampered(on, at, ["30.0 * bump", "30.0 * bump"])));
+    assert!(passes(|on, at| tampered(on, at, true, ["30.0 * bump", "30.0 * bump"])));
     // A gradient 0.1% out; the last sample missing; wrong only far from zero.
-    assert!(!passes(|on, at| tampered(on, at, ["30.0 * bump", "30.03 * bump"])));
-    assert!(!passes(|on, at| tampered(on, at, ["sample < chunk.end", "sample + 1u < chunk.end"])));
-    assert!(!passes(|on, at| tampered(on, at, ["* scale.low", "* 0.0"])));
+    assert!(!passes(|on, at| tampered(on, at, true, ["30.0 * bump", "30.03 * bump"])));
+    assert!(!passes(|on, at| tampered(on, at, true, ["sample < chunk.end", "sample + 1u < chunk.end"])));
+    assert!(!passes(|on, at| tampered(on, at, true, ["* scale.low", "* 0.0"])));
+    // On a grid: the fade 0.1% out; a run's last row missing.
+    assert!(passes(|on, at| tampered(on, at, false, ["* 6.0 * b", "* 6.0 * b"])));
+    assert!(!passes(|on, at| tampered(on, at, false, ["b * (1.875", "b * (1.877"])));
+    assert!(!passes(|on, at| tampered(on, at, false, ["row < rows.y", "row + 1u < rows.y"])));
 }
 
 #[test]

@@ -1,0 +1,60 @@
+// The noise on a grid.
+
+// The octave's value, and its derivatives along x and z.
+fn noise_ramps(crossing: Crossing, amplitude: f32) -> Ramps {
+    let left = crossing.edges ^ vec4(crossing.x.hashes.x);
+    let right = crossing.edges ^ vec4(crossing.x.hashes.y);
+    if VOLUME {
+        return ramps_of(crossing, perlin_edges(left), perlin_edges(right), amplitude / PERLIN_PEAK_3D);
+    }
+    return ramps_of(crossing, perlin_compass(left), perlin_compass(right), amplitude / PERLIN_PEAK_2D);
+}
+
+// The value, then the gradient per metre.
+fn jet_on_row(noise: Sextic, place: vec2<f32>) -> vec4<f32> {
+    let along = sextic_at(noise, place.x);
+    return vec4(along.xy, sextic_slope(noise, place.x).x * place.y, along.z);
+}
+
+@compute @workgroup_size(COLUMNS, 1, SLICES)
+fn noise_on_grid(thread: Thread) {
+    if !is_in_tile(thread) {
+        return;
+    }
+    var noise = Sextic();
+    for (var index = 0u; index < OCTAVES; index++) {
+        let crossing = crossing_of(thread, index);
+        noise = add_octave(noise, crossing, noise_ramps(crossing, octaves[index].amplitude));
+    }
+    let rows = rows_of(thread);
+    for (var row = rows.x; row < rows.y; row++) {
+        write_noise(sample_at(thread, row), jet_on_row(noise, row_place(row)));
+    }
+}
+
+// A style folds each octave before the sum, so each is evaluated apart. Its runs have at most four rows.
+@compute @workgroup_size(COLUMNS, 1, SLICES)
+fn styled_noise_on_grid(thread: Thread) {
+    if !is_in_tile(thread) {
+        return;
+    }
+    let run = rows_of(thread);
+    // A short run repeats its last row.
+    let rows = min(run.x + vec4(0u, 1u, 2u, 3u), vec4(run.y - 1u));
+    let places = mat4x2(row_place(rows.x), row_place(rows.y), row_place(rows.z), row_place(rows.w));
+    var jets = mat4x4<f32>();
+    for (var index = 0u; index < OCTAVES; index++) {
+        let crossing = crossing_of(thread, index);
+        let octave = add_octave(Sextic(), crossing, noise_ramps(crossing, 1.0));
+        jets += octaves[index].amplitude * mat4x4(
+            styled(jet_on_row(octave, places[0])),
+            styled(jet_on_row(octave, places[1])),
+            styled(jet_on_row(octave, places[2])),
+            styled(jet_on_row(octave, places[3])),
+        );
+    }
+    for (var row = run.x; row < run.y; row++) {
+        write_noise(sample_at(thread, row), jets[0]);
+        jets = mat4x4(jets[1], jets[2], jets[3], jets[3]);
+    }
+}
