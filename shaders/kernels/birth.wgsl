@@ -129,7 +129,7 @@ fn fits(offset: vec3<f32>) -> bool {
         is_inside = is_inside != (past_start != (offset.y > end.y) && past_start == to_the_left);
         start = end;
     }
-    return is_inside && length(offset) <= emitter.radius && walls_near(placed(flow.domain, moved(emitter.origin, offset))).wall.x > 0.0;
+    return is_inside && length(offset) <= emitter.radius && clearance_at(moved(emitter.origin, offset)) > 0.0;
 }
 
 fn cell_of(dice: u32) -> u32 {

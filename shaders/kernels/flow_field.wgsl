@@ -59,6 +59,19 @@ struct FlowParameters {
     glide: f32,       // m
 }
 
+// A place in a map: a texel, and the way from its centre to the next one's.
+struct Texel {
+    cell: vec3<i32>,
+    fraction: vec3<f32>,
+}
+
+// A place in the tile, and the same in the mask and in the current.
+struct Site {
+    position: Fixed,
+    mask: Texel,
+    current: Texel,
+}
+
 struct Near {
     wall: vec4<f32>, // m to the nearest, negative in a solid, then the direction away from it
     ramp: vec4<f32>, // then its gradient per metre
@@ -101,12 +114,28 @@ fn solid_at(index: u32) -> Solid {
     return Solid(fixed_at(at), form.xyz, form.w, gauge, rest.xyz, rest.w);
 }
 
-fn mask_distance(position: Fixed) -> vec3<f32> {
-    let place = fixed_scale(position, flow.mask.scale);
-    let unclamped = bitcast<vec2<i32>>(place.whole.xy);
+fn texel_at(map: Map, position: Fixed) -> Texel {
+    let place = fixed_scale(position, map.scale);
+    return Texel(bitcast<vec3<i32>>(place.whole), fixed_fraction(place));
+}
+
+// Here and below, `position` must already be placed in the tile.
+fn site_at(position: Fixed) -> Site {
+    var site = Site(position, Texel(), Texel());
+    if MASK {
+        site.mask = texel_at(flow.mask, position);
+    }
+    if CURRENT {
+        site.current = texel_at(flow.current, position);
+    }
+    return site;
+}
+
+fn mask_distance(texel: Texel) -> vec3<f32> {
+    let unclamped = texel.cell.xy;
     // Not `clamp`: an export with no mask has a constant size of 0, and Tint refuses crossed bounds.
     let cell = min(max(unclamped, vec2(1)), vec2<i32>(flow.mask.size.xy) - 3);
-    let t = saturate(fixed_fraction(place).xy + vec2<f32>(unclamped - cell));
+    let t = saturate(texel.fraction.xy + vec2<f32>(unclamped - cell));
     let width = flow.mask.size.x;
     let at = flow.starts.z + u32(cell.y - 1) * width + u32(cell.x - 1);
     let own = floats_at(at + width);
@@ -118,13 +147,13 @@ fn mask_distance(position: Fixed) -> vec3<f32> {
     return vec3(base + dot(across[0], rows[0]), vec2(dot(across[1], rows[0]), dot(across[0], rows[1])) * flow.mask.rate);
 }
 
-// Here and below, `position` must already be placed in the tile.
 fn solid_gap(solid: Solid, position: Fixed) -> vec4<f32> {
     let offset = fixed_to_float(fixed_sub(position, solid.center));
     return shape_distance(Shape(vec3(0.0), solid.radius, solid.half), offset);
 }
 
-fn walls_near(position: Fixed) -> Near {
+fn walls_near(site: Site) -> Near {
+    let position = site.position;
     var wall = vec4(select(flow.reach, 1e30, VOLUME), 0.0, 0.0, 0.0);
     if !(EDGES || MASK || SOLIDS) {
         return Near(wall, WALLS_NONE);
@@ -157,7 +186,7 @@ fn walls_near(position: Fixed) -> Near {
         }
     }
     if MASK {
-        let gap = mask_distance(position);
+        let gap = mask_distance(site.mask);
         sum += walls_term(gap.x / flow.band, vec3(gap.yz, 0.0));
         wall = select(wall, vec4(gap.x, gap.yz / max(length(gap.yz), 1.0), 0.0), gap.x < wall.x);
     }
@@ -186,10 +215,9 @@ fn current_layer(cell: vec3<i32>, t: vec2<f32>) -> vec4<f32> {
 }
 
 // The velocity and then, in 2D, the heading toward a goal.
-fn current_at(position: Fixed) -> vec4<f32> {
-    let place = fixed_scale(position, flow.current.scale);
-    let cell = bitcast<vec3<i32>>(place.whole);
-    let t = fixed_fraction(place);
+fn current_at(texel: Texel) -> vec4<f32> {
+    let cell = texel.cell;
+    let t = texel.fraction;
     if VOLUME {
         return mix(current_layer(cell, t.xy), current_layer(cell + vec3(0, 0, 1), t.xy), t.z);
     }
@@ -253,41 +281,52 @@ fn curl_octaves(position: Fixed, moment: Moment) -> mat2x3<f32> {
     return sum;
 }
 
-fn flow_2d(position: Fixed, near: Near, moment: Moment) -> vec2<f32> {
-    let psi = curl_octaves(position, moment)[0];
-    var velocity = curl_2d(near.ramp.x * psi.yz + psi.x * near.ramp.yz) + flow.drift.xy + vortices_at(position).xy;
+fn flow_2d(site: Site, near: Near, psi: vec3<f32>) -> vec2<f32> {
+    var velocity = curl_2d(near.ramp.x * psi.yz + psi.x * near.ramp.yz) + flow.drift.xy + vortices_at(site.position).xy;
     if CURRENT {
-        let cell = current_at(position);
+        let cell = current_at(site.current);
         velocity = flow_glide(flow_lead(velocity + cell.xy, cell.zw, flow.floor), near.wall.yz, near.wall.x / flow.glide);
     }
     return velocity;
 }
 
-fn flow_3d(position: Fixed, near: Near, moment: Moment) -> vec3<f32> {
-    let turbulence = curl_octaves(position, moment);
+fn flow_3d(site: Site, near: Near, turbulence: mat2x3<f32>) -> vec3<f32> {
     var curl = turbulence[1];
     if SOLIDS {
         curl = near.ramp.x * curl + cross(near.ramp.yzw, turbulence[0]);
     }
-    let swirl = vortices_at(position);
+    let swirl = vortices_at(site.position);
     var steady = flow.drift + vec3(swirl.x, 0.0, swirl.y);
     if DEFLECTS {
-        steady = deflected(position, steady, swirl.z);
+        steady = deflected(site.position, steady, swirl.z);
     }
     if CURRENT {
-        steady += current_at(position).xyz;
+        steady += current_at(site.current).xyz;
     }
     return curl + steady;
 }
 
-fn flow_at(world: Fixed, moment: Moment) -> Look {
-    let position = placed(flow.domain, world);
-    let near = walls_near(position);
+// `turbulence` is the sum of `curl_octave`.
+fn flow_with(site: Site, turbulence: mat2x3<f32>) -> Look {
+    let near = walls_near(site);
     var velocity: vec3<f32>;
     if VOLUME {
-        velocity = flow_3d(position, near, moment);
+        velocity = flow_3d(site, near, turbulence);
     } else {
-        velocity = vec3(flow_2d(position, near, moment), 0.0);
+        velocity = vec3(flow_2d(site, near, turbulence[0]), 0.0);
     }
-    return Look(select(vec3(0.0), velocity, near.wall.x > 0.0), near.wall);
+    if EDGES || MASK || SOLIDS {
+        velocity = select(vec3(0.0), velocity, near.wall.x > 0.0);
+    }
+    return Look(velocity, near.wall);
+}
+
+fn flow_at(world: Fixed, moment: Moment) -> Look {
+    let position = placed(flow.domain, world);
+    return flow_with(site_at(position), curl_octaves(position, moment));
+}
+
+// The distance to the nearest wall in m, negative in a solid.
+fn clearance_at(world: Fixed) -> f32 {
+    return walls_near(site_at(placed(flow.domain, world))).wall.x;
 }

@@ -17,7 +17,7 @@ fn keep_clear(position: Fixed, wall: vec4<f32>, free: vec3<f32>) -> vec3<f32> {
         return free;
     }
     let shift = free + wall.yzw * max(-dot(free, wall.yzw) - (wall.x - physics.skin) / 2.0, 0.0);
-    if length(shift) > wall.x / 2.0 && walls_near(placed(flow.domain, moved(position, shift))).wall.x <= 0.0 {
+    if length(shift) > wall.x / 2.0 && clearance_at(moved(position, shift)) <= 0.0 {
         return normalize(shift) * wall.x / 2.0;
     }
     return shift;

@@ -134,7 +134,7 @@ fn look_around(search: ptr<function, Search>, flight: Flight) -> f32 {
         offer_still(search, plane, offset * supports - onward - edge.swell, velocity);
     }
     if MASK {
-        let shore = mask_distance(position);
+        let shore = mask_distance(texel_at(flow.mask, position));
         let plane = vec4(shore.x, unit(vec3(shore.yz, 0.0)));
         offer_still(search, plane, endless_depths(plane, supports), velocity);
         return min(physics.sight, max(shore.x, 0.5 / max(flow.mask.rate.x, flow.mask.rate.y)));

@@ -1,21 +1,24 @@
-//! The host's side of `shaders/kernels/flow.wgsl`.
+//! The host's side of `shaders/kernels/flow.wgsl` and `flow_grid.wgsl`.
 
 use std::sync::{Arc, Mutex};
 
 use bytemuck::cast_slice;
-use glam::{DVec2, DVec3, UVec3, Vec3Swizzles, Vec4, Vec4Swizzles};
+use glam::{DVec2, UVec3, Vec3Swizzles, Vec4, Vec4Swizzles};
 use rayon::prelude::*;
 
 use super::current::HEADING_STEPS;
+use super::gpu_grid::{FlowTables, TexelMap};
 use super::turbulence::Drift;
-use super::walls::{MaskDistance, Walls};
+use super::walls::Walls;
 use super::{Flow, Moment, Scene};
 use crate::gpu::{
-    Binding, Domain, Entry, Fixed, Gpu, GpuField, Job, Pages, Scale, Shader, locked, shader, shader_struct,
+    Binding, Dispatch, Domain, Entry, Fixed, Gpu, GpuField, Job, MOST_LOOPS, Output, Pages, Scale, Shader, locked,
+    shader, shader_struct,
 };
 use crate::noise::gpu::Octave;
+use crate::noise::gpu_grid::MAX_RUN;
 use crate::noise::lattice::MOST_LATTICES;
-use crate::{Grid, Result, check};
+use crate::{Result, check};
 
 pub(crate) static SHADER: Shader = shader!(
     "lib/fixed",
@@ -28,7 +31,10 @@ pub(crate) static SHADER: Shader = shader!(
     "kernels/scenery",
     "kernels/flow_bindings",
     "kernels/flow_field",
-    "kernels/flow"
+    "kernels/flow",
+    "kernels/tile",
+    "kernels/separable",
+    "kernels/flow_grid"
 );
 
 /// As in `shaders/kernels/flow_bindings.wgsl`: three moments of the most octaves, in a volume. They fit the
@@ -99,7 +105,7 @@ impl GpuFlow {
         let scene = &self.flow.0;
         check::time(time)?;
         target.check(scene.grid.dimensions(), scene.reach(), scene.grid.dimensions())?;
-        target.gpu().record(&target.dispatches(&self.uploaded.velocity_job(&scene.at(time)))?, encoder);
+        target.gpu().record(&self.uploaded.velocity(&scene.at(time), target)?, encoder);
         Ok(())
     }
 }
@@ -147,13 +153,18 @@ impl Uploaded {
         [&self.bindings[..], &[Binding::uniform_list(&drifts, MOST_DRIFTS)]].concat()
     }
 
-    pub(super) fn velocity_job(&self, moment: &Moment) -> Job {
-        Job::new(
-            Entry::new(SHADER, "sample_flow", &[&self.constants[..], &[("UNROLLED", 1)]].concat()),
-            self.bindings(std::slice::from_ref(moment)),
-            self.work,
-        )
-        .reading(&self.scenery)
+    /// The work that fills `target` with the velocity.
+    pub(super) fn velocity(&self, moment: &Moment, target: &GpuField) -> Result<Vec<Dispatch>> {
+        let name = if target.is_grid() { "flow_on_grid" } else { "flow_at_points" };
+        let entry = Entry::new(SHADER, name, &[&self.constants[..], &[("UNROLLED", 1)]].concat());
+        let job = Job::new(entry, self.bindings(std::slice::from_ref(moment)), self.work).reading(&self.scenery);
+        if target.is_grid() {
+            // A thread does the walls' loops once for each row of its run.
+            let max_run = (MOST_LOOPS / (self.work + 2)).clamp(1, MAX_RUN as u64) as usize;
+            target.grid_dispatches(job, &FlowTables::new(moment.scene, max_run), Output::Values)
+        } else {
+            target.dispatches(&job)
+        }
     }
 }
 
@@ -195,17 +206,12 @@ impl Tables {
         } else if let Some(volume) = &scene.volume {
             append_cells(&mut scenery, &volume.cells, |cell| cell.z.to_bits());
         }
-        let of_mask = |it: &MaskDistance| {
-            Map::new(
-                it.rate.extend(0.0),
-                it.shift.extend(0.0),
-                UVec3::new(it.plane.width as u32, it.plane.height as u32, 1),
-            )
-        };
+        let mask_size = mask.map_or(UVec3::ZERO, |it| UVec3::new(it.plane.width as u32, it.plane.height as u32, 1));
+        let current_size = scene.volume.as_ref().map_or(&scene.grid, |volume| &volume.grid).size();
         let parameters = FlowParameters {
             domain: Domain::new(&scene.grid),
-            mask: mask.map(of_mask).unwrap_or_default(),
-            current: Map::of_cells(scene.volume.as_ref().map_or(&scene.grid, |volume| &volume.grid)),
+            mask: Map::new(TexelMap::of_mask(scene), mask_size),
+            current: Map::new(TexelMap::of_current(scene), current_size),
             starts: [1, 2, 3, 4].map(|count| parts[..count].iter().map(|part| part.len() as u32).sum()),
             drift: scene.uniform.as_vec3().into(),
             floor: scene.floor as f32,
@@ -253,17 +259,13 @@ impl PerlinDrift {
 }
 
 impl Map {
-    fn new(rate: DVec3, shift: DVec3, size: UVec3) -> Self {
+    fn new(TexelMap { rate, shift }: TexelMap, size: UVec3) -> Self {
         Self {
             scale: Scale::new(rate, shift),
             size: size.extend(0).into(),
             rate: rate.xy().as_vec2().into(),
             _pad: [0; 2],
         }
-    }
-
-    fn of_cells(grid: &Grid) -> Self {
-        Self::new(grid.cell().recip(), -grid.origin() / grid.cell() - 0.5, grid.size())
     }
 }
 

@@ -8,6 +8,8 @@ mod cpu_curl_grid;
 pub(crate) mod current;
 #[cfg(feature = "gpu")]
 pub(crate) mod gpu;
+#[cfg(feature = "gpu")]
+mod gpu_grid;
 mod lookup;
 pub(crate) mod map;
 pub(crate) mod reference;
@@ -299,6 +301,6 @@ impl Formula for Moment<'_> {
 
     #[cfg(feature = "gpu")]
     fn gpu(&self, target: &crate::GpuField) -> Result<Vec<crate::gpu::Dispatch>> {
-        target.dispatches(&gpu::Uploaded::shared(target.gpu(), self.scene)?.velocity_job(self))
+        gpu::Uploaded::shared(target.gpu(), self.scene)?.velocity(self, target)
     }
 }

@@ -1,0 +1,84 @@
+//! The tables of `shaders/kernels/flow_grid.wgsl`.
+
+use glam::DVec3;
+
+use super::Scene;
+use crate::gpu::{Fixed, Record, Tables, Tabulate};
+use crate::noise::gpu_grid::OctaveTables;
+
+/// The map `position * rate + shift`, from metres to texels from the first one's centre.
+#[derive(Clone, Copy, Default)]
+pub(super) struct TexelMap {
+    pub rate: DVec3,
+    pub shift: DVec3,
+}
+
+impl TexelMap {
+    pub(super) fn of_mask(scene: &Scene) -> Self {
+        let mask = scene.walls.as_ref().and_then(|walls| walls.mask.as_ref());
+        mask.map(|mask| Self { rate: mask.rate.extend(0.0), shift: mask.shift.extend(0.0) }).unwrap_or_default()
+    }
+
+    pub(super) fn of_current(scene: &Scene) -> Self {
+        let grid = scene.volume.as_ref().map_or(&scene.grid, |volume| &volume.grid);
+        Self { rate: grid.cell().recip(), shift: -grid.origin() / grid.cell() - 0.5 }
+    }
+
+    /// The texel, and the bits of the fraction.
+    fn locate(self, axis: usize, coordinate: f64) -> [u32; 2] {
+        /// Past the edge of any map, with room for the shader to add its taps.
+        const FARTHEST: f64 = (1 << 30) as f64;
+        let place = (coordinate * self.rate[axis] + self.shift[axis]).clamp(-FARTHEST, FARTHEST);
+        [place.floor() as i32 as u32, ((place - place.floor()) as f32).to_bits()]
+    }
+}
+
+/// The octaves' tables. Then, on each axis, one of the coordinate and one of its texels in the mask and the current.
+pub(super) struct FlowTables<'a> {
+    octaves: OctaveTables<'a>,
+    mask: TexelMap,
+    current: TexelMap,
+}
+
+impl<'a> FlowTables<'a> {
+    pub(super) fn new(scene: &'a Scene, max_run: usize) -> Self {
+        let lattices = scene.octaves.iter().map(|octave| &octave.lattice).collect();
+        Self {
+            octaves: OctaveTables { lattices, grid: &scene.grid, max_run },
+            mask: TexelMap::of_mask(scene),
+            current: TexelMap::of_current(scene),
+        }
+    }
+
+    fn append_sites(&self, records: &mut Vec<Record>, axis: usize, coordinates: &[f64]) {
+        let placed = self.octaves.placed(axis, coordinates);
+        records.extend(placed.iter().map(|&coordinate| {
+            let Fixed { whole, fraction } = Fixed::new(DVec3::X * coordinate);
+            [whole[0], fraction[0], 0, 0]
+        }));
+        records.extend(placed.iter().map(|&coordinate| {
+            bytemuck::cast::<_, Record>([self.mask, self.current].map(|map| map.locate(axis, coordinate)))
+        }));
+    }
+}
+
+impl Tabulate for FlowTables<'_> {
+    fn key(&self) -> Vec<u64> {
+        let maps = [self.mask.rate, self.mask.shift, self.current.rate, self.current.shift];
+        let mut key = self.octaves.key();
+        key.extend(maps.iter().flat_map(|vector| vector.to_array().map(f64::to_bits)));
+        key
+    }
+
+    fn records(&self) -> usize {
+        self.octaves.records() + 2
+    }
+
+    fn tables(&self, axes: [&[f64]; 3]) -> Tables {
+        let mut tables = self.octaves.tables(axes);
+        self.append_sites(&mut tables.of_columns, 0, axes[0]);
+        self.append_sites(&mut tables.of_rows, 1, axes[1]);
+        self.append_sites(&mut tables.of_slices, 2, axes[2]);
+        tables
+    }
+}
