@@ -1,4 +1,4 @@
-// The sea's surface at each sample: as a field, as vertices, as foam to remember, or as a query.
+// The sea's surface at scattered points: as a field, as vertices, as foam to remember, or as a query.
 // A sample's state is its vertex at rest, in m, and its foam at the last tick.
 
 // The time is folded into the phases, so all that is left to say is whether the velocity is wanted.
@@ -34,21 +34,27 @@ override GERSTNER = true;
 override CRESTS = true;
 override CASCADES = 4u;
 
+// What becomes of a sample's surface.
+override PRODUCT = FIELD;
+const FIELD = 0u;
+const VERTEX = 1u;
+const FOAM_TICK = 2u;
+
 const ABSENT = 0xffffffffu;
 
 fn nodes_at(at: vec4<u32>) -> mat4x3<f32> {
     return mat4x3(nodes[at.x].xyz, nodes[at.y].xyz, nodes[at.z].xyz, nodes[at.w].xyz);
 }
 
-fn cascade_jet(index: u32, rest: Fixed, with_velocity: bool) -> WaveJet {
+// `node` is the first of the spline's four on each axis, and `fraction` the way from the second to the third.
+fn cascade_jet(index: u32, node: vec2<u32>, fraction: vec2<f32>, with_velocity: bool) -> WaveJet {
     let cascade = ocean.patches[index];
-    let place = fixed_scale(rest, cascade.scale);
-    let across = wave_spline(fixed_fraction(place).x);
-    let down = wave_spline(fixed_fraction(place).y);
-    let columns = (place.whole.x + vec4(0u, 1u, 2u, 3u)) & vec4(cascade.side - 1u);
+    let across = wave_spline(fraction.x);
+    let down = wave_spline(fraction.y);
+    let columns = (node.x + vec4(0u, 1u, 2u, 3u)) & vec4(cascade.side - 1u);
     var jet = WaveJet();
     for (var tap = 0u; tap < 4u; tap++) {
-        let at = cascade.first + ((place.whole.y + tap) & (cascade.side - 1u)) * cascade.side + columns;
+        let at = cascade.first + ((node.y + tap) & (cascade.side - 1u)) * cascade.side + columns;
         let row = nodes_at(at) * across;
         jet[0] += down[0][tap] * row[0];
         jet[1] += down[0][tap] * cascade.rate.x * row[1];
@@ -69,47 +75,45 @@ fn ocean_jet(rest: Fixed, with_velocity: bool) -> WaveJet {
         jet += wave_crest(waves[index].shape, wave_phase(waves[index].phase, rest.whole.xy, rest.fraction.xy));
     }
     for (var index = 0u; CASCADES > 0u && index < CASCADES; index++) {
-        jet += cascade_jet(index, rest, with_velocity);
+        let place = fixed_scale(rest, ocean.patches[index].scale);
+        jet += cascade_jet(index, place.whole.xy, fixed_fraction(place).xy, with_velocity);
     }
     return jet;
 }
 
-fn foam(sample: u32, jet: WaveJet) -> f32 {
-    return max(wave_foam(jet, ocean.foam_jacobian), state_of(sample).w - ocean.foam_fade);
-}
-
-@compute @workgroup_size(WORKGROUP)
-fn foam_tick(@builtin(global_invocation_id) id: vec3<u32>) {
-    let sample = chunk.start + id.x;
-    if sample < chunk.end {
-        set_state(sample, vec4(state_of(sample).xyz, foam(sample, ocean_jet(sample_position(sample), false))));
-    }
-}
-
-@compute @workgroup_size(WORKGROUP)
-fn surface(@builtin(global_invocation_id) id: vec3<u32>) {
-    let sample = chunk.start + id.x;
-    if sample < chunk.end {
-        let jet = ocean_jet(sample_position(sample), false);
+fn write_surface(sample: u32, jet: WaveJet) {
+    let foam = max(wave_foam(jet, ocean.foam_jacobian), foam_of(sample) - ocean.foam_fade);
+    if PRODUCT == FOAM_TICK {
+        set_foam(sample, foam);
+    } else if PRODUCT == FIELD {
         write_triple(7u * sample, jet[0]);
         write_triple(7u * sample + 3u, wave_normal(jet));
-        output[7u * sample + 6u] = foam(sample, jet);
-    }
-}
-
-@compute @workgroup_size(WORKGROUP)
-fn vertices(@builtin(global_invocation_id) id: vec3<u32>) {
-    let sample = chunk.start + id.x;
-    if sample < chunk.end {
-        let jet = ocean_jet(sample_position(sample), false);
+        output[7u * sample + 6u] = foam;
+    } else {
         let at = sample * ocean.vertex.x + ocean.vertex.yzw;
         write_triple(at.x, state_of(sample).xyz + jet[0]);
         if ocean.vertex.z != ABSENT {
             write_triple(at.y, wave_normal(jet));
         }
         if ocean.vertex.w != ABSENT {
-            output[at.z] = foam(sample, jet);
+            output[at.z] = foam;
         }
+    }
+}
+
+fn foam_of(sample: u32) -> f32 {
+    return bitcast<f32>(coordinates[chunk.states + 2u * sample + 1u].y);
+}
+
+fn set_foam(sample: u32, foam: f32) {
+    coordinates[chunk.states + 2u * sample + 1u].y = bitcast<u32>(foam);
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn surface_at_points(@builtin(global_invocation_id) id: vec3<u32>) {
+    let sample = chunk.start + id.x;
+    if sample < chunk.end {
+        write_surface(sample, ocean_jet(sample_position(sample), false));
     }
 }
 

@@ -1,10 +1,11 @@
-//! The host's side of `shaders/kernels/ocean.wgsl` and `cascade.wgsl`.
+//! The host's side of `shaders/kernels/ocean.wgsl`, `ocean_grid.wgsl` and `cascade.wgsl`.
 
 use std::f64::consts::TAU;
 
 use glam::{DVec3, Vec2};
 
 use super::cascade::Cascade;
+use super::gpu_grid::{MAX_GRID_WAVES, WaveNow, WaveTables};
 use super::query::MOST_ITERATIONS;
 use super::waves::Wave;
 use super::{Moment, Ocean};
@@ -13,8 +14,15 @@ use crate::gpu::{
     Binding, Dispatch, Entry, Gpu, GpuField, Job, Output, Pool, Scale, Shader, shader, shader_struct, split_rate,
 };
 
-pub(crate) static SURFACE: Shader =
-    shader!("lib/fixed", "lib/waves", "kernels/chunk", "kernels/ocean_search", "kernels/ocean");
+pub(crate) static SURFACE: Shader = shader!(
+    "lib/fixed",
+    "lib/waves",
+    "kernels/chunk",
+    "kernels/ocean_search",
+    "kernels/ocean",
+    "kernels/tile",
+    "kernels/ocean_grid"
+);
 pub(crate) static TRANSFORM: Shader = shader!("lib/waves", "kernels/cascade");
 
 shader_struct!(WavePhase { whole: [u32; 2], high: [u32; 2], low: [f32; 2], start: u32, _pad: u32 });
@@ -49,9 +57,18 @@ pub(crate) struct Uploaded {
     rates: usize,
 }
 
+/// What becomes of a sample's surface, as in the shader.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Product {
+    Field,
+    Vertex,
+    FoamTick,
+}
+
 /// One run of a surface kernel.
+#[derive(Clone, Copy)]
 pub(super) struct Pass<'a> {
-    pub entry: &'static str,
+    pub product: Product,
     pub foam_fade: f32,
     /// Words in a vertex, then where its position, normal and foam start.
     pub vertex: [u32; 4],
@@ -106,6 +123,34 @@ impl Uploaded {
 
     /// Transforms the cascades for `moment`, then runs `pass` at the samples of `target`.
     pub(super) fn run(&self, moment: &Moment, pass: Pass, target: &GpuField) -> Result<Vec<Dispatch>> {
+        let mut dispatches = self.transform(target.pool(), moment, false)?;
+        let is_tabulated = target.is_grid() && moment.gerstner.len() + moment.crests.len() <= MAX_GRID_WAVES;
+        dispatches.extend(if is_tabulated {
+            let now = Binding::uniform_list(&WaveNow::all(moment), MAX_GRID_WAVES);
+            let mut job = self.job("surface_on_grid", moment, pass, Binding::Unused);
+            job.bindings.push(now);
+            target.grid_dispatches(job, &WaveTables(moment), pass.output)?
+        } else {
+            let job = self.job("surface_at_points", moment, pass, Sinusoid::all(moment));
+            target.dispatches_to(&job, pass.output, 0..target.len(), |_| Vec::new())?
+        });
+        Ok(dispatches)
+    }
+
+    pub(crate) fn query(&self, moment: &Moment, target: &GpuField) -> Result<Vec<Dispatch>> {
+        /// The looks at the surface in a usual search.
+        const LOOKS: u64 = 6;
+        let pass = Pass { product: Product::Field, foam_fade: 0.0, vertex: [0; 4], output: Output::Values };
+        let one_look = self.job("query", moment, pass, Sinusoid::all(moment));
+        let loops = (u64::from(MOST_ITERATIONS) + 2) * one_look.work;
+        let job = Job { work: LOOKS * one_look.work, loops, ..one_look };
+        let mut dispatches = self.transform(target.pool(), moment, false)?;
+        dispatches.extend(self.transform(target.pool(), moment, true)?);
+        dispatches.extend(target.dispatches(&job)?);
+        Ok(dispatches)
+    }
+
+    fn job(&self, name: &'static str, moment: &Moment, pass: Pass, waves: Binding) -> Job {
         let ocean = moment.ocean;
         let mut patches = [Patch::default(); 4];
         for ((patch, cascade), &(first, ..)) in patches.iter_mut().zip(ocean.cascades.iter()).zip(&self.cascades) {
@@ -125,31 +170,23 @@ impl Uploaded {
             close_enough: ocean.search().close_enough as f32,
             vertex: pass.vertex,
         };
-        let waves: Vec<_> = moment.gerstner.iter().chain(&moment.crests).map(Sinusoid::new).collect();
-        let bindings = vec![Binding::uniform(&parameters), Binding::list(&waves), Binding::Read(self.nodes.clone())];
+        let bindings = vec![Binding::uniform(&parameters), waves, Binding::Read(self.nodes.clone())];
         let constants = [
             ("GERSTNER", parameters.gerstner.min(1)),
             ("CRESTS", parameters.crests.min(1)),
             ("CASCADES", self.cascades.len() as u32),
+            ("PRODUCT", pass.product as u32),
         ];
-
-        let work = (3 + waves.len() + 6 * self.cascades.len()) as u64;
-        let mut job = Job::new(Entry::new(SURFACE, pass.entry, &constants), bindings, work);
-        let mut dispatches = self.transform(target.pool(), moment, false)?;
-        if pass.entry == "query" {
-            (job.work, job.loops) = (6 * work, (u64::from(MOST_ITERATIONS) + 2) * work);
-            dispatches.extend(self.transform(target.pool(), moment, true)?);
-        }
-        dispatches.extend(target.dispatches_to(&job, pass.output, 0..target.len(), |_| Vec::new())?);
-        Ok(dispatches)
-    }
-
-    pub(crate) fn query(&self, moment: &Moment, target: &GpuField) -> Result<Vec<Dispatch>> {
-        self.run(moment, Pass { entry: "query", foam_fade: 0.0, vertex: [0; 4], output: Output::Values }, target)
+        let work = 3 + moment.gerstner.len() + moment.crests.len() + 6 * self.cascades.len();
+        Job::new(Entry::new(SURFACE, name, &constants), bindings, work as u64)
     }
 }
 
 impl Sinusoid {
+    fn all(moment: &Moment) -> Binding {
+        Binding::list(&moment.gerstner.iter().chain(&moment.crests).map(Self::new).collect::<Vec<_>>())
+    }
+
     pub(crate) fn new(wave: &Wave) -> Self {
         let [x, z] = wave.wavenumber.to_array().map(split_rate);
         Self {

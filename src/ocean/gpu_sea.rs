@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::foam::FoamClock;
-use super::gpu::{Pass, Uploaded};
+use super::gpu::{Pass, Product, Uploaded};
 use super::{Layer, Ocean, Water};
 use crate::gpu::{Dispatch, FieldReadBack, Gpu, GpuField, Output};
 use crate::{Mesh, Result, Samples, check};
@@ -90,7 +90,7 @@ impl GpuSea {
     /// # Errors
     /// If the time is past 10⁹ s, or the device fails.
     pub fn encode(&mut self, encoder: &mut wgpu::CommandEncoder, time: f64) -> Result<()> {
-        let dispatches = self.frame(time, "surface", Output::Values)?;
+        let dispatches = self.frame(time, Product::Field, Output::Values)?;
         self.field.gpu().record(&dispatches, encoder);
         Ok(())
     }
@@ -109,7 +109,7 @@ impl GpuSea {
         let stride = self.vertex.map_or(0, |vertex| 4 * u64::from(vertex[0]));
         check::that(stride > 0, "vertices", "need a sea made by GpuSea::for_mesh")?;
         self.field.check_buffer("vertices", vertices, stride)?;
-        let dispatches = self.frame(time, "vertices", Output::Buffer(vertices, stride))?;
+        let dispatches = self.frame(time, Product::Vertex, Output::Buffer(vertices, stride))?;
         self.field.gpu().record(&dispatches, encoder);
         Ok(())
     }
@@ -148,19 +148,19 @@ impl GpuSea {
 
     /// Submits the frame at `time`, and its read-back.
     pub(super) fn start_frame(&mut self, time: f64) -> Result<FieldReadBack> {
-        let dispatches = self.frame(time, "surface", Output::Values)?;
+        let dispatches = self.frame(time, Product::Field, Output::Values)?;
         self.field.gpu().start(&dispatches)?;
         self.field.start_read()
     }
 
-    fn frame(&mut self, time: f64, entry: &'static str, output: Output) -> Result<Vec<Dispatch>> {
+    fn frame(&mut self, time: f64, product: Product, output: Output) -> Result<Vec<Dispatch>> {
         check::time(time)?;
         let (ticks, now) = self.clock.advance(&self.ocean, time);
         let mut dispatches = Vec::new();
-        for (tick, entry, output) in
-            ticks.into_iter().map(|tick| (tick, "foam_tick", Output::Values)).chain([(now, entry, output)])
+        for (tick, product, output) in
+            ticks.into_iter().map(|tick| (tick, Product::FoamTick, Output::Values)).chain([(now, product, output)])
         {
-            let pass = Pass { entry, foam_fade: tick.fade, vertex: self.vertex.unwrap_or_default(), output };
+            let pass = Pass { product, foam_fade: tick.fade, vertex: self.vertex.unwrap_or_default(), output };
             dispatches.extend(self.uploaded.run(&self.ocean.at(tick.time), pass, &self.field)?);
         }
         Ok(dispatches)

@@ -9,6 +9,8 @@ mod foam;
 #[cfg(feature = "gpu")]
 pub(crate) mod gpu;
 #[cfg(feature = "gpu")]
+pub(crate) mod gpu_grid;
+#[cfg(feature = "gpu")]
 mod gpu_sea;
 mod query;
 mod reference;
