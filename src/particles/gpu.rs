@@ -106,13 +106,38 @@ impl Resident {
         });
         let mut tables = flow::gpu::Tables::new(&system.flow.0);
         let sources = system.sources.iter().map(|source| Binding::uniform(&Emitter::new(source, &mut tables.scenery)));
-        Ok(Self {
+        let resident = Self {
             field,
             sources: sources.collect(),
             flow: flow::gpu::Uploaded::with_tables(gpu, &system.flow.0, tables)?,
             sea: sea.transpose()?,
             no_water: gpu.zeroed(0)?,
-        })
+        };
+        resident.compile(system).map(|()| resident)
+    }
+
+    /// Compiles every kernel that a run can come to need, so that no later frame stalls. Nothing is launched.
+    fn compile(&self, system: &System) -> Result<()> {
+        let moments = &[system.flow.0.at(0.0)];
+        let kernels = [
+            ("advance", true, true),
+            ("advance", false, true),
+            ("aim", true, self.sea.is_some()),
+            ("aim", false, self.sea.is_some()),
+            ("kick", false, system.is_inertial),
+            ("report", false, true),
+        ];
+        for (entry, has_births, _) in kernels.into_iter().filter(|&(.., is_needed)| is_needed) {
+            let launch = Launch { entry, physics: Physics::new(system), first: 0, moments };
+            if let Some(emitter) = self.sources.first() {
+                let job = self.job(system, launch, emitter, &[Beat::default()], has_births);
+                self.launch(&job, 0..1)?;
+            }
+        }
+        match self.sea.as_ref().zip(system.ocean.as_ref()) {
+            Some(((uploaded, queries), (ocean, _))) => uploaded.query(&ocean.at(0.0), queries).map(drop),
+            None => Ok(()),
+        }
     }
 
     pub(super) fn dispatches(&self, system: &System, task: Task) -> Result<Vec<Dispatch>> {
@@ -163,34 +188,44 @@ impl Resident {
     }
 
     fn each_source(&self, system: &System, launch: Launch, rows: Range<usize>) -> Result<Vec<Dispatch>> {
-        let Launch { entry, physics, first, moments } = launch;
+        let Launch { entry, first, moments, .. } = launch;
         let steps = (moments.len() / 2).max(1);
-        let shared =
-            [self.flow.bindings(moments), vec![Binding::uniform(&Physics { steps: steps as u32, ..physics })]].concat();
-        let is_report = entry == "report";
-        let water = |piece: usize| {
-            let queries = self.sea.as_ref().map(|(_, queries)| queries.piece(piece)[usize::from(entry != "aim")]);
-            if is_report { Vec::new() } else { vec![Binding::Write(queries.unwrap_or(&self.no_water).clone())] }
-        };
-        let (mut dispatches, (work, loops)) = (Vec::new(), self.step_costs(system));
+        let mut dispatches = Vec::new();
         for (source, emitter) in system.sources.iter().zip(&self.sources) {
             let beats: Vec<_> = (first..).take(steps).map(|step| Beat::new(source.schedule.beat(step))).collect();
             if entry == "advance" && beats.iter().all(|beat| beat.living == 0) {
                 continue;
             }
             let has_births = ["advance", "aim"].contains(&entry) && beats.iter().any(|beat| beat.newborn > 0);
-            let constants = [&self.flow.constants[..], &constants(system), &[("BIRTHS", has_births.into())]].concat();
-            let bindings = [&shared[..], &[emitter.clone(), Binding::uniform_list(&beats, STEPS_AT_ONCE)]].concat();
-            let job = Job {
-                loops: steps as u64 * (loops + if has_births { self.birth_loops(source) } else { 0 }),
-                ..Job::new(Entry::new(SHADER, entry, &constants), bindings, steps as u64 * work)
-            };
-            let job = job.reading(&self.flow.scenery);
-            let own = rows.start.max(source.first)..rows.end.min(source.rows().end);
-            let output = if is_report { Output::Values } else { Output::None };
-            dispatches.extend(self.field.dispatches_to(&job, output, own, water)?);
+            let mut job = self.job(system, launch, emitter, &beats, has_births);
+            job.loops += if has_births { steps as u64 * self.birth_loops(source) } else { 0 };
+            dispatches.extend(self.launch(&job, rows.start.max(source.first)..rows.end.min(source.rows().end))?);
         }
         Ok(dispatches)
+    }
+
+    /// `beats` has one for each step.
+    fn job(&self, system: &System, launch: Launch, emitter: &Binding, beats: &[Beat], has_births: bool) -> Job {
+        let steps = beats.len() as u64;
+        let mut bindings = self.flow.bindings(launch.moments);
+        bindings.push(Binding::uniform(&Physics { steps: steps as u32, ..launch.physics }));
+        bindings.extend([emitter.clone(), Binding::uniform_list(beats, STEPS_AT_ONCE)]);
+        let constants = [&self.flow.constants[..], &constants(system), &[("BIRTHS", has_births.into())]].concat();
+        let (work, loops) = self.step_costs(system);
+        let job = Job::new(Entry::new(SHADER, launch.entry, &constants), bindings, steps * work);
+        Job { loops: steps * loops, ..job }.reading(&self.flow.scenery)
+    }
+
+    fn launch(&self, job: &Job, rows: Range<usize>) -> Result<Vec<Dispatch>> {
+        if job.entry.name == "report" {
+            return self.field.dispatches_to(job, Output::Values, rows, |_| Vec::new());
+        }
+        let water = |piece: usize| {
+            let queries =
+                self.sea.as_ref().map(|(_, queries)| queries.piece(piece)[usize::from(job.entry.name != "aim")]);
+            vec![Binding::Write(queries.unwrap_or(&self.no_water).clone())]
+        };
+        self.field.dispatches_to(job, Output::None, rows, water)
     }
 
     /// Positions and statuses alone.
