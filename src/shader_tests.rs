@@ -87,6 +87,7 @@ fn every_struct_that_the_host_fills_has_nagas_offsets() {
         ocean::WaveShape::layout(),
         ocean::Sinusoid::layout(),
         crate::ocean::gpu_grid::WaveNow::layout(),
+        ocean::Replay::layout(),
         ocean::Patch::layout(),
         ocean::OceanParameters::layout(),
         ocean::Mode::layout(),

@@ -101,14 +101,6 @@ fn write_surface(sample: u32, jet: WaveJet) {
     }
 }
 
-fn foam_of(sample: u32) -> f32 {
-    return bitcast<f32>(coordinates[chunk.states + 2u * sample + 1u].y);
-}
-
-fn set_foam(sample: u32, foam: f32) {
-    coordinates[chunk.states + 2u * sample + 1u].y = bitcast<u32>(foam);
-}
-
 @compute @workgroup_size(WORKGROUP)
 fn surface_at_points(@builtin(global_invocation_id) id: vec3<u32>) {
     let sample = chunk.start + id.x;

@@ -133,38 +133,3 @@ fn fresh(bindings: &[Binding]) -> impl Iterator<Item = (&[u8], usize, BufferUsag
         _ => None,
     })
 }
-
-#[cfg(test)]
-mod tests {
-    use glam::DVec3;
-
-    use crate::*;
-
-    /// Slots own every buffer and bind group that a launch makes, and all come back to their pool.
-    #[test]
-    fn a_run_of_frames_soon_makes_nothing_new() {
-        let (gpu, grid) = (Gpu::new().unwrap(), Grid::new([8, 8], [0.0; 2], [64.0; 2]).unwrap());
-        let spectrum = Spectrum { resolution: 64, cascades: 1, ..Spectrum::default() };
-        let ocean = Ocean::new(&OceanSpec { spectrum: Some(spectrum), ..OceanSpec::default() }, &grid, 0).unwrap();
-        let flow = FlowSpec { curl: vec![Curl::default()], ..FlowSpec::default() };
-        let flow = Flow::new(&flow, &[], &grid, 0, &Backend::cpu()).unwrap();
-        let emitter = vec![Emitter::stream(Region::Everywhere, 100.0, 0.1)];
-        let spec = ParticleSpec { motion: Motion::Inertial, ocean: Splash::Float, emitter, ..ParticleSpec::default() };
-        let (mut sea, wind) = (GpuSea::new(&gpu, &ocean, &grid).unwrap(), GpuFlow::new(&gpu, &flow).unwrap());
-        let (mut particles, velocity) =
-            (GpuParticles::new(&gpu, &spec, &flow, Some(&ocean)).unwrap(), GpuField::new(&gpu, &grid, 2).unwrap());
-        let mut frame = |frame: u32| {
-            let (mut encoder, time) =
-                (gpu.device().create_command_encoder(&Default::default()), f64::from(frame) / 60.0);
-            sea.encode(&mut encoder, time).unwrap();
-            wind.encode(&mut encoder, &velocity, time).unwrap();
-            particles.encode(&mut encoder, 1, DVec3::ZERO).unwrap();
-            gpu.queue().submit([encoder.finish()]);
-            gpu.device().poll(wgpu::PollType::wait_indefinitely()).unwrap();
-            let pools = [sea.field(), &velocity, particles.field()].map(|field| field.pool().lock());
-            pools.iter().flat_map(|idle| &idle.slots).map(|(_, slot)| slot.group.clone()).collect::<Vec<_>>()
-        };
-        let warm = (0..3).map(&mut frame).last().unwrap();
-        assert!(warm.len() > 5 && (3..40).flat_map(frame).all(|group| warm.contains(&group)));
-    }
-}

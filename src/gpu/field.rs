@@ -132,6 +132,31 @@ impl GpuField {
         })
     }
 
+    /// The same samples with states of their own, which start as a copy. It shares this field's values.
+    pub(crate) fn twin(&self) -> Result<Self> {
+        let piece = |Piece { samples, coordinates, states, values, .. }: &Piece| {
+            let copy = self.gpu.zeroed(coordinates.size() as usize / 4)?;
+            self.gpu.send(|encoder| encoder.copy_buffer_to_buffer(coordinates, 0, &copy, 0, coordinates.size()))?;
+            Ok(Piece {
+                samples: samples.clone(),
+                coordinates: copy,
+                states: *states,
+                values: values.clone(),
+                _borrowed: None,
+            })
+        };
+        Ok(Self {
+            gpu: self.gpu.clone(),
+            shape: self.shape.clone(),
+            axes: self.axes.clone(),
+            pieces: self.pieces.iter().map(piece).collect::<Result<_>>()?,
+            lent: self.lent.clone(),
+            pool: Pool::default(),
+            tiles: self.tiles.clone(),
+            ..*self
+        })
+    }
+
     /// Has kernels write straight into the start of the caller's `buffer` from now on. It needs the
     /// `STORAGE` usage and, for [`GpuField::read`], `COPY_SRC`.
     ///

@@ -15,6 +15,8 @@ mod pipeline;
 mod read_back;
 mod spares;
 mod submit;
+#[cfg(test)]
+mod tests;
 pub(crate) mod texture;
 mod tiles;
 mod timing;

@@ -47,8 +47,11 @@ struct Uploaded {
 }
 
 /// The boxes of a field's latest jobs, newest last, so that a run of frames tabulates and uploads nothing.
-#[derive(Debug, Default)]
-pub(super) struct KeptTiles(Mutex<Vec<(Vec<u64>, Arc<[Uploaded]>)>>);
+#[derive(Clone, Debug, Default)]
+pub(super) struct KeptTiles(Arc<Mutex<Vec<Kept>>>);
+
+/// A job's key, and its boxes.
+type Kept = (Vec<u64>, Arc<[Uploaded]>);
 
 /// Some columns, rows and slices.
 type Extent = [Range<usize>; 3];

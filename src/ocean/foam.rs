@@ -11,7 +11,7 @@ use crate::{Result, check};
 pub(super) const SOFTNESS: f64 = 0.25;
 const TICKS_IN_A_LIFE: f64 = 32.0;
 /// A fade that leaves nothing of the past.
-const FORGET: f32 = 2.0;
+pub(super) const FORGET: f32 = 2.0;
 
 impl Foam {
     pub(super) fn check(&self) -> Result<()> {
@@ -21,7 +21,7 @@ impl Foam {
 }
 
 /// The last tick that a history of foam holds.
-#[derive(Debug, Default)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct FoamClock(Option<i64>);
 
 /// A time at which to evaluate the sea, and how much the history has faded by then.

@@ -18,6 +18,7 @@ pub(crate) static SURFACE: Shader = shader!(
     "lib/fixed",
     "lib/waves",
     "kernels/chunk",
+    "kernels/foam",
     "kernels/ocean_search",
     "kernels/ocean",
     "kernels/tile",
@@ -41,6 +42,7 @@ shader_struct!(OceanParameters {
     close_enough: f32,
     vertex: [u32; 4],
 });
+shader_struct!(Replay { ticks: u32, fade: f32 });
 shader_struct!(Mode { amplitude: [f32; 2], sway: [f32; 2], cycles: u32, _pad: u32 });
 shader_struct!(Evolution { first: u32, progress_high: u32, progress_low: f32, radians: f32 });
 
@@ -180,6 +182,15 @@ impl Uploaded {
         let work = 3 + moment.gerstner.len() + moment.crests.len() + 6 * self.cascades.len();
         Job::new(Entry::new(SURFACE, name, &constants), bindings, work as u64)
     }
+}
+
+/// Takes into the foam of `target` that of its `twin`, which has been through `ticks` ticks of `fade` each.
+pub(super) fn merge_foam(target: &GpuField, twin: &GpuField, ticks: usize, fade: f32) -> Result<Vec<Dispatch>> {
+    // The surface's own four bindings come first.
+    let mut bindings = vec![Binding::Unused; 4];
+    bindings.push(Binding::uniform(&Replay { ticks: ticks as u32, fade }));
+    let job = Job::new(Entry::new(SURFACE, "merge_foam", &[]), bindings, 1);
+    target.dispatches_to(&job, Output::None, 0..target.len(), |piece| vec![Binding::Read(twin.piece(piece)[0].clone())])
 }
 
 impl Sinusoid {

@@ -2,10 +2,10 @@
 
 use glam::Vec3;
 
-use super::foam::FoamClock;
-use super::gpu::{Pass, Product, Uploaded};
+use super::foam::{FORGET, FoamClock, Tick};
+use super::gpu::{Pass, Product, Uploaded, merge_foam};
 use super::{Layer, Ocean, Water};
-use crate::gpu::{Dispatch, FieldReadBack, Gpu, GpuField, Output};
+use crate::gpu::{Dispatch, FieldReadBack, Gpu, GpuField, Output, WORK_PER_SUBMISSION};
 use crate::{Mesh, Result, Samples, check};
 
 /// Where the sea's values go in each vertex, in bytes. All are `f32`, at multiples of 4. The rest of
@@ -50,6 +50,9 @@ impl VertexLayout {
 
 /// An [`Ocean`] at fixed samples on the GPU. Its calls record work and never wait; submit each
 /// encoder, and in order, since the foam's history stays on the GPU.
+///
+/// After a jump in time, lingering foam is replayed. If that is too much work for one submission, the call
+/// submits the replay to the queue itself, in parts, and records only the frame.
 #[derive(Debug)]
 pub struct GpuSea {
     ocean: Ocean,
@@ -65,7 +68,7 @@ impl GpuSea {
     /// # Errors
     /// If the samples are not 2D or lie too far out, or the device is out of memory.
     pub fn new<'a>(gpu: &Gpu, ocean: &Ocean, samples: impl Into<Samples<'a>>) -> Result<Self> {
-        Self::upload(gpu, ocean, &samples.into(), None)
+        Self::upload(gpu, ocean, &samples.into(), None)?.prepared()
     }
 
     /// Uploads `ocean` and `mesh`, for [`GpuSea::fill_vertices`].
@@ -73,7 +76,7 @@ impl GpuSea {
     /// # Errors
     /// If the layout's parts overlap or are misaligned, or as for [`GpuSea::new`].
     pub fn for_mesh(gpu: &Gpu, ocean: &Ocean, mesh: &Mesh, layout: VertexLayout) -> Result<Self> {
-        Self::upload(gpu, ocean, &mesh.into(), Some((mesh.positions(), layout.words()?)))
+        Self::upload(gpu, ocean, &mesh.into(), Some((mesh.positions(), layout.words()?)))?.prepared()
     }
 
     fn upload(gpu: &Gpu, ocean: &Ocean, samples: &Samples, mesh: Option<(&[Vec3], [u32; 4])>) -> Result<Self> {
@@ -83,6 +86,18 @@ impl GpuSea {
         let field = GpuField::with_stride(gpu, samples, Ocean::CHANNELS, stride, Some(&state))?;
         let (uploaded, vertex) = (Uploaded::new(gpu, ocean)?, mesh.map(|(_, vertex)| vertex));
         Ok(Self { ocean: ocean.clone(), uploaded, field, clock: FoamClock::default(), vertex })
+    }
+
+    /// Compiles whatever a later frame may need, so that none stalls: a calm sea can rise and foam, and time can jump.
+    fn prepared(self) -> Result<Self> {
+        let tick = Tick { time: 0.0, fade: FORGET };
+        let product = if self.vertex.is_some() { Product::Vertex } else { Product::Field };
+        self.pass(tick, product, Output::Values, &self.field)?;
+        if self.ocean.foam.lifetime > 0.0 {
+            self.pass(tick, Product::FoamTick, Output::Values, &self.field)?;
+            merge_foam(&self.field, &self.field, 0, 0.0)?;
+        }
+        Ok(self)
     }
 
     /// Records the work that fills [`GpuSea::field`] with the surface at `time`.
@@ -148,21 +163,46 @@ impl GpuSea {
 
     /// Submits the frame at `time`, and its read-back.
     pub(super) fn start_frame(&mut self, time: f64) -> Result<FieldReadBack> {
-        let dispatches = self.frame(time, Product::Field, Output::Values)?;
+        check::time(time)?;
+        let (ticks, now) = self.clock.advance(&self.ocean, time);
+        let mut dispatches = self.ticks(&ticks, &self.field)?;
+        dispatches.extend(self.pass(now, Product::Field, Output::Values, &self.field)?);
         self.field.gpu().start(&dispatches)?;
         self.field.start_read()
     }
 
     fn frame(&mut self, time: f64, product: Product, output: Output) -> Result<Vec<Dispatch>> {
         check::time(time)?;
-        let (ticks, now) = self.clock.advance(&self.ocean, time);
-        let mut dispatches = Vec::new();
-        for (tick, product, output) in
-            ticks.into_iter().map(|tick| (tick, Product::FoamTick, Output::Values)).chain([(now, product, output)])
-        {
-            let pass = Pass { product, foam_fade: tick.fade, vertex: self.vertex.unwrap_or_default(), output };
-            dispatches.extend(self.uploaded.run(&self.ocean.at(tick.time), pass, &self.field)?);
-        }
+        let mut clock = self.clock;
+        let (ticks, now) = clock.advance(&self.ocean, time);
+        let last = self.pass(now, product, output, &self.field)?;
+        let work: u64 = last.iter().map(|dispatch| dispatch.work).sum();
+        let is_heavy = ticks.len() > 1 && work * (ticks.len() as u64 + 1) > WORK_PER_SUBMISSION;
+        let mut dispatches = if is_heavy { self.catch_up(&ticks)? } else { self.ticks(&ticks, &self.field)? };
+        dispatches.extend(last);
+        self.clock = clock;
         Ok(dispatches)
+    }
+
+    /// Submits `ticks` at once, and gives the little work that is left for the caller's encoder.
+    ///
+    /// That encoder may hold earlier frames that are not yet submitted, so the ticks run on a history of their own.
+    /// Foam is a maximum over ticks, and the two histories merge exactly.
+    fn catch_up(&self, ticks: &[Tick]) -> Result<Vec<Dispatch>> {
+        let twin = self.field.twin()?;
+        let mut afresh = ticks.to_vec();
+        afresh[0].fade = FORGET;
+        self.field.gpu().start(&self.ticks(&afresh, &twin)?)?;
+        merge_foam(&self.field, &twin, ticks.len(), ticks[0].fade)
+    }
+
+    fn ticks(&self, ticks: &[Tick], field: &GpuField) -> Result<Vec<Dispatch>> {
+        let passes = ticks.iter().map(|&tick| self.pass(tick, Product::FoamTick, Output::Values, field));
+        Ok(passes.collect::<Result<Vec<_>>>()?.concat())
+    }
+
+    fn pass(&self, tick: Tick, product: Product, output: Output, field: &GpuField) -> Result<Vec<Dispatch>> {
+        let pass = Pass { product, foam_fade: tick.fade, vertex: self.vertex.unwrap_or_default(), output };
+        self.uploaded.run(&self.ocean.at(tick.time), pass, field)
     }
 }
