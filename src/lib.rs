@@ -6,7 +6,7 @@
 //! | To get | Describe it with | Build | Inside your own wgpu frame |
 //! |---|---|---|---|
 //! | Noise and its gradient | [`NoiseSpec`] | [`Noise`] | `Noise::encode` |
-//! | A velocity field or a flow map | [`FlowSpec`], [`Obstacle`] | [`Flow`], [`FlowMap`] | `GpuFlow` |
+//! | A velocity field or a flow map | [`FlowSpec`], [`Obstacle`] | [`Flow`], [`FlowMap`] | `GpuSolve`, `GpuFlow` |
 //! | Waves, meshes and buoyancy | [`OceanSpec`] | [`Ocean`], [`Sea`] | `GpuSea` |
 //! | Particles | [`ParticleSpec`] | [`Particles`] | `GpuParticles` |
 //!
@@ -87,7 +87,7 @@ pub use simd::Cpu;
 pub use wgpu;
 #[cfg(feature = "gpu")]
 pub use {
-    flow::GpuFlow,
+    flow::{GpuFlow, GpuSolve},
     gpu::{Gpu, GpuField},
     ocean::{GpuSea, VertexLayout},
     particles::GpuParticles,

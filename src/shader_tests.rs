@@ -5,7 +5,7 @@ use std::path::Path;
 
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
-use crate::flow::{gpu as flow, solver::gpu as solver};
+use crate::flow::{gpu as flow, solver::gpu_plan as solver};
 use crate::gpu::{Chunk, Domain, Fixed, Layout, Scale, Shader, Tile, texture};
 use crate::{noise::gpu as noise, ocean::gpu as ocean, particles::gpu as particles};
 

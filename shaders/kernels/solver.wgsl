@@ -1,97 +1,204 @@
-// The steps of the multigrid pressure solver, on one level. `src/flow/solver/schedule.rs` names the
-// vectors; each entry point says which it expects in `input`, `other`, `third` and `result`.
+// The steps of the multigrid pressure solver. `src/flow/solver/schedule.rs` names the vectors, and
+// `gpu_layout.rs` lays out a level.
+//
+// A fine level takes a dispatch for each step. All the coarse levels together take one, of a single workgroup,
+// which runs their steps in turn. Sums and step lengths never leave the device.
 
+override KIND = 0u;        // of a fine level's step
+override IS_COARSE = false;
+
+const RELAX = 0u;    // a guess → a better one
+const RESIDUAL = 1u; // t → r - A t
+const RESPOND = 2u;  // t → A t, and each workgroup's share of t·At, t·q and t·r
+const SETTLE = 3u;   // those shares → the level's scalars
+const ADVANCE = 4u;  // t, with A t in the result → the next z, or x if this is the level's last step
+const GATHER = 5u;   // the finer level's residual → r, and the first z
+const PROLONG = 6u;  // the coarser level's x → more t
+const INVERT = 7u;   // r → x, on the coarsest level
+const LOAD = 8u;     // r, in the result → the first z
+const UNLOAD = 9u;   // x → the result
+
+// A part's arrays, each of one more word than it has nodes.
+const LINK_STARTS = 0u;   // in `part`. Links come in fours: the far ends, then the weights
+const MEMBER_STARTS = 1u; // in `part`
+const PARENTS = 2u;
+const GROUND = 3u;
+const INVERSE_DIAGONAL = 4u;
+const R = 5u;
+const X = 6u;
+const D = 7u;
+const Q = 8u;
+
+const NO_PARENT = 0xffffffffu;
+const WORKGROUP = 256u;
+const MAX_SWEEPS = 256u;
+
+// One step, on some nodes of one level.
 struct Sweep {
+    kind: u32,
     nodes: u32,
-    width: u32,  // of the grid; 0 on a coarse level, which is a graph
-    span: u32,   // nodes a workgroup
-    groups: u32,
+    first: u32,    // the first node's index in its level
+    arrays: u32,   // where they start in `part`
+    input: u32,    // what to add to an index in the input's level, to find its value
+    result: u32,   // where the first node's goes
     factor: f32,
+    level: u32,
+    shares: u32,   // where the workgroups' sums start in `sums`
+    span: u32,     // nodes a workgroup
+    is_first: u32, // of the level's iterations
+    is_last: u32,
+    is_outer: u32, // whether a coarse step uses `input` and `result`, as a fine one does, and not `part`
+    later: u32,    // how many steps follow it in this dispatch
+    padding: vec2<u32>,
 }
 
-struct Sums {
-    squared_norm: f32, // r·r
-    curvature: f32,    // d·q
-    stride: f32,       // how far to move along d
-    keep: f32,         // how much of the last d the next one keeps
-    parts: array<vec2<f32>>,
+@group(0) @binding(0) var<uniform> sweeps: array<Sweep, MAX_SWEEPS>;
+// The matrix, and the vectors that no other node reads.
+@group(0) @binding(1) var<storage, read_write> part: array<u32>;
+@group(0) @binding(2) var<storage> input: array<f32>;
+@group(0) @binding(3) var<storage, read_write> result: array<f32>;
+// For each level: d·q, how far to move along d, and how much of the last d it keeps. Then the shares.
+@group(0) @binding(4) var<storage, read_write> sums: array<vec4<f32>>;
+
+var<workgroup> lane_sums: array<vec3<f32>, WORKGROUP>;
+
+fn word(sweep: Sweep, which: u32, node: u32) -> u32 {
+    return part[sweep.arrays + which * (sweep.nodes + 1u) + node];
 }
 
-@group(0) @binding(0) var<uniform> sweep: Sweep;
-// Grid: the bits of each cell's link to the east. Graph: where each node's links start, then their far ends.
-@group(0) @binding(1) var<storage> links: array<u32>;
-// Grid: each cell's link to the south. Graph: every link.
-@group(0) @binding(2) var<storage> weights: array<f32>;
-@group(0) @binding(3) var<storage> ground: array<f32>;
-@group(0) @binding(4) var<storage> input: array<f32>;
-// These two hold indices or the bits of floats.
-@group(0) @binding(5) var<storage> other: array<u32>;
-@group(0) @binding(6) var<storage> third: array<u32>;
-@group(0) @binding(7) var<storage, read_write> result: array<f32>;
-@group(0) @binding(8) var<storage, read_write> sums: Sums;
-
-const WORKGROUP = 128u;
-var<workgroup> partial: array<vec2<f32>, WORKGROUP>;
-
-struct Thread {
-    @builtin(workgroup_id) group: vec3<u32>,
-    @builtin(local_invocation_index) lane: u32,
+fn own(sweep: Sweep, which: u32, node: u32) -> f32 {
+    return bitcast<f32>(word(sweep, which, node));
 }
 
-fn first_node(thread: Thread) -> u32 {
-    return thread.group.x * sweep.span + thread.lane;
+fn set_own(sweep: Sweep, which: u32, node: u32, value: f32) {
+    part[sweep.arrays + which * (sweep.nodes + 1u) + node] = bitcast<u32>(value);
 }
 
-fn end_node(thread: Thread) -> u32 {
-    return min((thread.group.x + 1u) * sweep.span, sweep.nodes);
+fn input_at(sweep: Sweep, index: u32) -> f32 {
+    if IS_COARSE {
+        return bitcast<f32>(part[sweep.input + index]);
+    }
+    return input[sweep.input + index];
 }
 
-// A row of the matrix times `input`, by differences, which keep their digits when the values are large.
-fn apply(node: u32) -> f32 {
-    let here = input[node];
-    var sum = ground[node] * here;
-    if sweep.width == 0u {
-        let end = links[node + 1u];
-        for (var link = links[node]; link < end; link++) {
-            sum += weights[link] * (here - input[links[sweep.nodes + 1u + link]]);
+fn result_at(sweep: Sweep, node: u32) -> f32 {
+    if IS_COARSE {
+        return bitcast<f32>(part[sweep.result + node]);
+    }
+    return result[sweep.result + node];
+}
+
+// A row of the matrix times the input, by differences, which keep their digits when the values are large.
+fn apply(sweep: Sweep, node: u32, here: f32) -> f32 {
+    var sum = own(sweep, GROUND, node) * here;
+    let end = word(sweep, LINK_STARTS, node + 1u);
+    for (var at = word(sweep, LINK_STARTS, node); at < end; at += 8u) {
+        let around = vec4(input_at(sweep, part[at]), input_at(sweep, part[at + 1u]), input_at(sweep, part[at + 2u]), input_at(sweep, part[at + 3u]));
+        sum += dot(bitcast<vec4<f32>>(vec4(part[at + 4u], part[at + 5u], part[at + 6u], part[at + 7u])), here - around);
+    }
+    return sum;
+}
+
+fn gather(sweep: Sweep, node: u32) -> f32 {
+    var sum = 0.0;
+    let end = word(sweep, MEMBER_STARTS, node + 1u);
+    for (var at = word(sweep, MEMBER_STARTS, node); at < end; at++) {
+        if IS_COARSE && sweep.is_outer != 0u {
+            sum += input[part[at]];
+        } else {
+            sum += input_at(sweep, part[at]);
         }
-        return sum;
     }
-    let x = node % sweep.width;
-    let east = select(node + 1u, node - x, x + 1u == sweep.width);
-    let west = select(node - 1u, node + sweep.width - 1u, x == 0u);
-    let south = select(node + sweep.width, x, node + sweep.width >= sweep.nodes);
-    let north = select(node - sweep.width, sweep.nodes - sweep.width + x, node < sweep.width);
-    let around = vec4(input[east], input[west], input[south], input[north]);
-    return sum + dot(vec4(bitcast<f32>(links[node]), bitcast<f32>(links[west]), weights[node], weights[north]), here - around);
+    return sum;
 }
 
-// The sum of `value` over the workgroup. Only thread 0 gets it.
-fn workgroup_sum(lane: u32, value: vec2<f32>) -> vec2<f32> {
-    partial[lane] = value;
+// The coarsest level has a row of its inverse in place of each node's links.
+fn invert(sweep: Sweep, node: u32) -> f32 {
+    let row = word(sweep, LINK_STARTS, node);
+    var sum = 0.0;
+    for (var column = 0u; column < sweep.nodes; column++) {
+        sum += bitcast<f32>(part[row + column]) * own(sweep, R, column);
+    }
+    set_own(sweep, X, node, sum);
+    return sum;
+}
+
+// Keeps `r`, and gives the first Jacobi sweep from a guess of zero.
+fn restart(sweep: Sweep, node: u32, r: f32) -> f32 {
+    set_own(sweep, R, node, r);
+    return sweep.factor * r * own(sweep, INVERSE_DIAGONAL, node);
+}
+
+// The response to d follows from that to t, which spares applying the matrix again.
+fn advance(sweep: Sweep, node: u32) -> f32 {
+    let scalars = sums[sweep.level];
+    let old = select(vec3(own(sweep, D, node), own(sweep, Q, node), own(sweep, X, node)), vec3(0.0), sweep.is_first != 0u);
+    let d = input_at(sweep, sweep.first + node) + scalars.z * old.x;
+    let q = result_at(sweep, node) + scalars.z * old.y;
+    let x = old.z + scalars.y * d;
+    set_own(sweep, D, node, d);
+    set_own(sweep, Q, node, q);
+    set_own(sweep, X, node, x);
+    return select(restart(sweep, node, own(sweep, R, node) - scalars.y * q), x, sweep.is_last != 0u);
+}
+
+// Does a step at one node, and gives its share of the sums.
+fn update(sweep: Sweep, kind: u32, node: u32) -> vec3<f32> {
+    var value: f32;
+    var share = vec3(0.0);
+    if kind == SETTLE {
+        return sums[sweep.shares + node].xyz;
+    } else if kind <= RESPOND {
+        let here = input_at(sweep, sweep.first + node);
+        let r = own(sweep, R, node);
+        value = apply(sweep, node, here);
+        if kind == RELAX {
+            value = here + sweep.factor * (r - value) * own(sweep, INVERSE_DIAGONAL, node);
+        } else if kind == RESIDUAL {
+            value = r - value;
+        } else {
+            share = here * vec3(value, own(sweep, Q, node), r);
+        }
+    } else if kind == ADVANCE {
+        value = advance(sweep, node);
+    } else if kind == GATHER {
+        value = restart(sweep, node, gather(sweep, node));
+    } else if kind == PROLONG {
+        let parent = word(sweep, PARENTS, node);
+        value = result_at(sweep, node);
+        if parent != NO_PARENT {
+            value += sweep.factor * input_at(sweep, parent);
+        }
+    } else if kind == INVERT {
+        value = invert(sweep, node);
+    } else if kind == LOAD && !IS_COARSE {
+        value = restart(sweep, node, result_at(sweep, node));
+    } else {
+        value = own(sweep, X, node);
+    }
+    if IS_COARSE && kind != UNLOAD {
+        part[sweep.result + node] = bitcast<u32>(value);
+    } else {
+        result[sweep.result + node] = value;
+    }
+    return share;
+}
+
+// The sum of `value` over the workgroup. Only lane 0 gets it.
+fn workgroup_sum(lane: u32, value: vec3<f32>) -> vec3<f32> {
+    lane_sums[lane] = value;
     workgroupBarrier();
-    if lane < 8u {
-        for (var index = lane + 8u; index < WORKGROUP; index += 8u) {
-            partial[lane] += partial[index];
+    if lane < 16u {
+        for (var index = lane + 16u; index < WORKGROUP; index += 16u) {
+            lane_sums[lane] += lane_sums[index];
         }
     }
     workgroupBarrier();
-    return ((partial[0] + partial[1]) + (partial[2] + partial[3])) + ((partial[4] + partial[5]) + (partial[6] + partial[7]));
-}
-
-fn store_part(thread: Thread, value: vec2<f32>) {
-    let sum = workgroup_sum(thread.lane, value);
-    if thread.lane == 0u {
-        sums.parts[thread.group.x] = sum;
+    var sum = vec3(0.0);
+    for (var index = 0u; lane == 0u && index < 16u; index++) {
+        sum += lane_sums[index];
     }
-}
-
-fn sum_of_parts(lane: u32) -> vec2<f32> {
-    var sum = vec2(0.0);
-    for (var group = lane; group < sweep.groups; group += WORKGROUP) {
-        sum += sums.parts[group];
-    }
-    return workgroup_sum(lane, sum);
+    return sum;
 }
 
 // Zero where the residual already is.
@@ -99,135 +206,59 @@ fn ratio(numerator: f32, curvature: f32) -> f32 {
     return select(0.0, numerator / max(curvature, 1e-36), curvature > 1e-36);
 }
 
-// r, -, 1/D → z
-@compute @workgroup_size(WORKGROUP)
-fn seed(thread: Thread) {
-    for (var node = first_node(thread); node < end_node(thread); node += WORKGROUP) {
-        result[node] = sweep.factor * input[node] * bitcast<f32>(third[node]);
-    }
+// From t·At, t·q and t·r. With d = t + keep * (the last d), d·Ad and d·r follow from those three.
+fn settle(sweep: Sweep, total: vec3<f32>) {
+    let overlap = select(total.y, 0.0, sweep.is_first != 0u);
+    let keep = -ratio(overlap, sums[sweep.level].x);
+    let curvature = total.x + keep * overlap;
+    sums[sweep.level] = vec4(curvature, ratio(total.z, curvature), keep, 0.0);
 }
 
-// a guess, r, 1/D → a better one
-@compute @workgroup_size(WORKGROUP)
-fn relax(thread: Thread) {
-    for (var node = first_node(thread); node < end_node(thread); node += WORKGROUP) {
-        result[node] = input[node] + sweep.factor * (bitcast<f32>(other[node]) - apply(node)) * bitcast<f32>(third[node]);
+// Gives this lane's share of the sums.
+fn update_span(sweep: Sweep, kind: u32, group: u32, lane: u32) -> vec3<f32> {
+    var share = vec3(0.0);
+    let end = min((group + 1u) * sweep.span, sweep.nodes);
+    for (var node = group * sweep.span + lane; node < end; node += WORKGROUP) {
+        share += update(sweep, kind, node);
     }
+    return share;
 }
 
-// t, r → z
-@compute @workgroup_size(WORKGROUP)
-fn residual(thread: Thread) {
-    for (var node = first_node(thread); node < end_node(thread); node += WORKGROUP) {
-        result[node] = bitcast<f32>(other[node]) - apply(node);
-    }
-}
-
-// the finer z, where each aggregate's members start, the members → r
-@compute @workgroup_size(WORKGROUP)
-fn gather(thread: Thread) {
-    for (var node = first_node(thread); node < end_node(thread); node += WORKGROUP) {
-        var sum = 0.0;
-        let end = other[node + 1u];
-        for (var member = other[node]; member < end; member++) {
-            sum += input[third[member]];
+fn add_up(sweep: Sweep, kind: u32, group: u32, lane: u32, share: vec3<f32>) {
+    if kind == RESPOND || kind == SETTLE {
+        let total = workgroup_sum(lane, share);
+        if lane == 0u && kind == RESPOND {
+            sums[sweep.shares + group] = vec4(total, 0.0);
+        } else if lane == 0u {
+            settle(sweep, total);
         }
-        result[node] = sum;
     }
 }
 
-// r, -, the inverse → x
 @compute @workgroup_size(WORKGROUP)
-fn invert(thread: Thread) {
-    for (var node = first_node(thread); node < end_node(thread); node += WORKGROUP) {
-        var sum = 0.0;
-        for (var column = 0u; column < sweep.nodes; column++) {
-            sum += bitcast<f32>(third[node * sweep.nodes + column]) * input[column];
+fn fine_step(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
+    let sweep = sweeps[0];
+    add_up(sweep, KIND, group.x, lane, update_span(sweep, KIND, group.x, lane));
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn coarse_steps(@builtin(local_invocation_index) lane: u32) {
+    for (var index = 0u; index <= sweeps[0].later; index++) {
+        let sweep = sweeps[index];
+        var share = vec3(0.0);
+        // With the kind as a constant, each loop over the nodes holds that kind's code alone.
+        switch sweep.kind {
+            case RELAX: { update_span(sweep, RELAX, 0u, lane); }
+            case RESIDUAL: { update_span(sweep, RESIDUAL, 0u, lane); }
+            case RESPOND: { share = update_span(sweep, RESPOND, 0u, lane); }
+            case SETTLE: { share = update_span(sweep, SETTLE, 0u, lane); }
+            case ADVANCE: { update_span(sweep, ADVANCE, 0u, lane); }
+            case GATHER: { update_span(sweep, GATHER, 0u, lane); }
+            case PROLONG: { update_span(sweep, PROLONG, 0u, lane); }
+            case INVERT: { update_span(sweep, INVERT, 0u, lane); }
+            default: { update_span(sweep, UNLOAD, 0u, lane); }
         }
-        result[node] = sum;
-    }
-}
-
-// the coarser x, each node's aggregate → t
-@compute @workgroup_size(WORKGROUP)
-fn prolong(thread: Thread) {
-    for (var node = first_node(thread); node < end_node(thread); node += WORKGROUP) {
-        result[node] += sweep.factor * input[other[node]];
-    }
-}
-
-// two vectors → their dot product, in parts
-@compute @workgroup_size(WORKGROUP)
-fn overlap(thread: Thread) {
-    var sum = 0.0;
-    for (var node = first_node(thread); node < end_node(thread); node += WORKGROUP) {
-        sum += input[node] * bitcast<f32>(other[node]);
-    }
-    store_part(thread, vec2(sum, 0.0));
-}
-
-// t → d. A factor of 0 forgets the last d.
-@compute @workgroup_size(WORKGROUP)
-fn turn(thread: Thread) {
-    let keep = sweep.factor * sums.keep;
-    for (var node = first_node(thread); node < end_node(thread); node += WORKGROUP) {
-        result[node] = input[node] + keep * result[node];
-    }
-}
-
-// d, r → q, and d·q and d·r in parts
-@compute @workgroup_size(WORKGROUP)
-fn respond(thread: Thread) {
-    var sum = vec2(0.0);
-    for (var node = first_node(thread); node < end_node(thread); node += WORKGROUP) {
-        let response = apply(node);
-        result[node] = response;
-        sum += input[node] * vec2(response, bitcast<f32>(other[node]));
-    }
-    store_part(thread, sum);
-}
-
-// d → x. A factor of 0 forgets the last x.
-@compute @workgroup_size(WORKGROUP)
-fn advance(thread: Thread) {
-    let stride = sums.stride;
-    for (var node = first_node(thread); node < end_node(thread); node += WORKGROUP) {
-        result[node] = sweep.factor * result[node] + stride * input[node];
-    }
-}
-
-// q → r
-@compute @workgroup_size(WORKGROUP)
-fn reduce(thread: Thread) {
-    let stride = sums.stride;
-    for (var node = first_node(thread); node < end_node(thread); node += WORKGROUP) {
-        result[node] -= stride * input[node];
-    }
-}
-
-// The rest each run as one workgroup, and finish a sum.
-
-@compute @workgroup_size(WORKGROUP)
-fn settle_overlap(thread: Thread) {
-    let sum = sum_of_parts(thread.lane);
-    if thread.lane == 0u {
-        sums.keep = -ratio(sum.x, sums.curvature);
-    }
-}
-
-@compute @workgroup_size(WORKGROUP)
-fn settle_stride(thread: Thread) {
-    let sum = sum_of_parts(thread.lane);
-    if thread.lane == 0u {
-        sums.curvature = sum.x;
-        sums.stride = ratio(sum.y, sum.x);
-    }
-}
-
-@compute @workgroup_size(WORKGROUP)
-fn settle_norm(thread: Thread) {
-    let sum = sum_of_parts(thread.lane);
-    if thread.lane == 0u {
-        sums.squared_norm = sum.x;
+        add_up(sweep, sweep.kind, 0u, lane, share);
+        storageBarrier();
     }
 }

@@ -10,6 +10,8 @@ pub(crate) mod current;
 pub(crate) mod gpu;
 #[cfg(feature = "gpu")]
 mod gpu_grid;
+#[cfg(feature = "gpu")]
+mod gpu_solve;
 mod lookup;
 pub(crate) mod map;
 pub(crate) mod reference;
@@ -17,6 +19,7 @@ pub(crate) mod solids;
 pub(crate) mod solver;
 mod spec;
 pub(crate) mod turbulence;
+mod unsolved;
 mod volume;
 pub(crate) mod walls;
 
@@ -26,6 +29,8 @@ use current::Current;
 use glam::{DVec2, DVec3};
 #[cfg(feature = "gpu")]
 pub use gpu::GpuFlow;
+#[cfg(feature = "gpu")]
+pub use gpu_solve::GpuSolve;
 pub use map::{Companion, FlowMap};
 use solids::Solids;
 pub use solver::Convergence;
@@ -43,8 +48,6 @@ use crate::{Backend, Cpu, Field, Grid, Result, Samples, check};
 const VORTEX_REACH: f64 = 3.0;
 /// With their images on a tile. Each is weighed against all the others, for the full scale.
 const MOST_VORTICES: usize = 4096;
-/// Turbulence passes this many times its root mean square speed in about 0.3% of open water.
-const GUST: f64 = 2.4;
 
 /// A velocity field, in m/s, that can be read at any place and time. It is zero inside solids.
 ///
@@ -97,21 +100,7 @@ impl Flow {
     /// # Errors
     /// If a key is out of range, an inlet or a goal is on land, or the solver does not converge.
     pub fn new(spec: &FlowSpec, obstacles: &[Obstacle], grid: &Grid, seed: u64, backend: &Backend) -> Result<Self> {
-        let mut scene = Scene::unsolved(spec, obstacles, grid, seed)?;
-        let steady_speed = if current::is_needed(spec, &scene)? {
-            let current = Current::solve(spec, obstacles, &mut scene, backend)?;
-            (scene.uniform, scene.vortices) = (DVec3::ZERO, Vec::new());
-            scene.current.insert(current).typical_speed
-        } else {
-            scene.peak_steady_speed() + scene.volume.as_ref().map_or(0.0, Volume::typical_speed)
-        };
-        let turbulence = spec.curl.iter().map(|curl| curl.speed.powi(2)).sum::<f64>().sqrt();
-        let full_scale = steady_speed + GUST * turbulence;
-        scene.max_speed = spec.max_speed.unwrap_or(if full_scale > 1e-12 { full_scale } else { 1.0 });
-        if !spec.goal.is_empty() {
-            scene.floor = spec.wayfinding * scene.max_speed;
-        }
-        Ok(Self(Arc::new(scene)))
+        unsolved::Unsolved::new(spec, obstacles, grid, seed)?.solve(backend)
     }
 
     /// The grid that it was made on.

@@ -13,10 +13,10 @@ mod wayfinding;
 pub(crate) use basin::{Basin, beside_water, shores_around, water_cells};
 use glam::{Vec2, Vec4};
 
-use super::solver::{self, Convergence, System};
+use super::solver::{Convergence, Solution, System};
 use super::{Edges, FlowSpec, Obstacle, Scene};
 use crate::math::{Plane, SIDES, percentile};
-use crate::{Backend, Grid, Result, check};
+use crate::{Grid, Result, check};
 
 /// Headings are multiples of its inverse, so that the GPU's 16-bit copy is exact.
 pub(super) const HEADING_STEPS: f32 = 32767.0;
@@ -55,6 +55,8 @@ pub(crate) struct Projection {
     basin: Basin,
     wanted: Plane<Vec2>,
     goals: Vec<sources::Patch>,
+    /// Whether the flow leads to its goals.
+    has_wayfinding: bool,
     pub system: System,
     notes: Vec<String>,
 }
@@ -65,7 +67,7 @@ impl Projection {
         Self::new(spec, obstacles, &Scene::unsolved(spec, obstacles, grid, 0)?)
     }
 
-    fn new(spec: &FlowSpec, obstacles: &[Obstacle], scene: &Scene) -> Result<Self> {
+    pub(super) fn new(spec: &FlowSpec, obstacles: &[Obstacle], scene: &Scene) -> Result<Self> {
         let grid = &scene.grid;
         check::that(
             grid.width() * grid.height() <= MOST_CELLS,
@@ -78,15 +80,16 @@ impl Projection {
         let mut notes = Vec::new();
         let (supply, goals) = sources::supply(spec, &basin, rain, &mut notes).map_err(in_flow)?;
         let system = basin.system(&wanted, supply);
-        Ok(Self { basin, wanted, goals, system, notes })
+        let has_wayfinding = spec.wayfinding > 0.0 && !goals.is_empty();
+        Ok(Self { basin, wanted, goals, has_wayfinding, system, notes })
     }
 }
 
 impl Current {
-    pub(super) fn solve(spec: &FlowSpec, obstacles: &[Obstacle], scene: &mut Scene, backend: &Backend) -> Result<Self> {
-        let Projection { basin, wanted, goals, system, notes } = Projection::new(spec, obstacles, scene)?;
-        scene.notes.extend(notes);
-        let (pressure, convergence) = solver::solve(backend, &system)?;
+    /// Adds to `notes` what the scene's author should know.
+    pub(super) fn new(projection: Projection, (pressure, convergence): Solution, notes: &mut Vec<String>) -> Self {
+        let Projection { basin, wanted, goals, has_wayfinding, system, notes: earlier_notes } = projection;
+        notes.extend(earlier_notes);
         drop(system);
         let mut velocity = basin.velocity(&wanted, &pressure);
         let fastest_wanted = basin.wet_cells().map(|cell| wanted[cell].length()).fold(0.0, f32::max);
@@ -97,15 +100,15 @@ impl Current {
         // Otherwise the solver's own rounding would set the full scale, and fill the map.
         if typical_speed < 1e-3 * fastest_wanted {
             typical_speed = fastest_wanted;
-            scene.notes.push(
+            notes.push(
                 "the layers leave 99% of the water still. Enclosed water cannot drift: it needs open edges, or a goal"
                     .to_owned(),
             );
         }
 
-        let headings = (spec.wayfinding > 0.0 && !goals.is_empty()).then(|| wayfinding::headings(&basin, &goals));
+        let headings = has_wayfinding.then(|| wayfinding::headings(&basin, &goals));
         if let Some(headings) = &headings {
-            scene.notes.extend(wayfinding::note_on_narrows(headings));
+            notes.extend(wayfinding::note_on_narrows(headings));
             wayfinding::hold_in(&mut velocity, headings, &goals);
         }
         let carried = |plane: &Plane<Vec2>, cell| {
@@ -116,12 +119,12 @@ impl Current {
             let (velocity, heading) = (carried(&velocity, (x, y)), (heading * HEADING_STEPS).round() / HEADING_STEPS);
             Vec4::new(velocity.x, velocity.y, heading.x, heading.y)
         });
-        Ok(Self {
+        Self {
             cells,
             typical_speed: typical_speed.into(),
             convergence,
             goals: goals.into_iter().flatten().map(|(cell, _)| cell).collect(),
-        })
+        }
     }
 }
 

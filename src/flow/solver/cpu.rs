@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::hierarchy::{Graph, Hierarchy};
 use super::schedule::{DAMPING, OVERCORRECTION, Step, iteration};
-use super::{Machine, System};
+use super::{Refinement, Solution, System, TOLERANCE};
 use crate::Result;
 use crate::simd::{Level, dispatch};
 
@@ -113,15 +113,26 @@ impl Vectors {
     }
 }
 
-impl Machine for Solver<'_> {
-    const GAIN: f64 = 1e-7;
-
-    fn start(&mut self, residual: Vec<f32>) -> Result<()> {
-        self.levels[0].1.r = residual;
-        Ok(())
+impl Solver<'_> {
+    pub(super) fn run(mut self, system: &System, mut refinement: Refinement) -> Result<Solution> {
+        /// How far one run can shrink the residual before rounding makes it pointless to go on.
+        const GAIN: f64 = 1e-7;
+        while let Some(residual) = refinement.next_residual(system) {
+            self.levels[0].1.r = residual;
+            let enough = (TOLERANCE / 2.0).max(refinement.convergence.residual * GAIN);
+            for done in 0..refinement.iterations_left() {
+                let tracked = self.iterate(done == 0, refinement.norm, &mut refinement.pressure);
+                refinement.convergence.iterations += 1;
+                if tracked <= enough || tracked.is_nan() {
+                    break;
+                }
+            }
+        }
+        refinement.finish()
     }
 
-    fn iterate(&mut self, first: bool, scale: f64, pressure: &mut [f64]) -> Result<f64> {
+    /// Adds an iteration's step, times `scale`, to `pressure`. Gives the norm of the residual that it tracks.
+    fn iterate(&mut self, first: bool, scale: f64, pressure: &mut [f64]) -> f64 {
         let mut steps = Vec::new();
         iteration(0, self.levels.len() - 1, first, &mut steps);
         steps.into_iter().for_each(|(level, step)| self.step(level, step));
@@ -131,7 +142,7 @@ impl Machine for Solver<'_> {
             zip(matrix.simd, pressure, [&d[at..]], move |pressure, [d]| pressure + stride * f64::from(d));
             [dot(matrix.simd, &r[at..at + pressure.len()], &r[at..])]
         });
-        Ok(squared_norm.sqrt())
+        squared_norm.sqrt()
     }
 }
 

@@ -115,6 +115,25 @@ impl<'a> Hierarchy<'a> {
     pub(super) fn len(&self, level: usize) -> usize {
         if level == 0 { self.system.len() } else { self.graphs[level - 1].ground.len() }
     }
+
+    pub(super) fn ground(&self, level: usize) -> &[f32] {
+        if level == 0 { &self.system.ground } else { &self.graphs[level - 1].ground }
+    }
+
+    /// Visits the far end and the weight of each of a node's links.
+    pub(super) fn each_link(&self, level: usize, node: usize, mut visit: impl FnMut(usize, f32)) {
+        match level {
+            0 => self.system.links_of(node).for_each(|(other, weight)| visit(other, weight)),
+            _ => self.graphs[level - 1].links_of(node).for_each(|(other, weight)| visit(other, weight)),
+        }
+    }
+}
+
+impl Graph {
+    /// A node's links, with their padding.
+    pub(super) fn degree(&self, node: usize) -> usize {
+        (self.starts[node + 1] - self.starts[node]) as usize
+    }
 }
 
 impl Merge {
@@ -130,6 +149,10 @@ impl Merge {
             }
         }
         Self { parents, starts, members }
+    }
+
+    pub(super) fn members_of(&self, aggregate: usize) -> &[u32] {
+        &self.members[self.starts[aggregate] as usize..self.starts[aggregate + 1] as usize]
     }
 
     fn aggregates(&self) -> impl Iterator<Item = &[u32]> {

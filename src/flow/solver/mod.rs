@@ -7,6 +7,10 @@
 mod cpu;
 #[cfg(feature = "gpu")]
 pub(crate) mod gpu;
+#[cfg(feature = "gpu")]
+mod gpu_layout;
+#[cfg(feature = "gpu")]
+pub(crate) mod gpu_plan;
 mod hierarchy;
 mod reference;
 mod schedule;
@@ -83,69 +87,75 @@ impl System {
     }
 }
 
-/// Runs the [`schedule`] in `f32`, on the CPU or on the GPU.
-trait Machine {
-    /// How far one run can shrink the residual before rounding makes it pointless to go on.
-    const GAIN: f64;
+/// The pressure in each cell, and how it was reached.
+pub(crate) type Solution = (Vec<f64>, Convergence);
 
-    /// Starts a run from a solution of zero.
-    fn start(&mut self, residual: Vec<f32>) -> Result<()>;
-    /// Does one iteration, and gives the norm of the residual that it tracks. The run's solution,
-    /// times `scale`, is added to `pressure` either here or by [`Self::finish`].
-    fn iterate(&mut self, first: bool, scale: f64, pressure: &mut [f64]) -> Result<f64>;
-
-    fn finish(&mut self, _scale: f64, _pressure: &mut [f64]) -> Result<()> {
-        Ok(())
-    }
-}
-
-pub(crate) fn solve(backend: &Backend, system: &System) -> Result<(Vec<f64>, Convergence)> {
+pub(crate) fn solve(backend: &Backend, system: &System) -> Result<Solution> {
     solve_within(backend, system, MOST_ITERATIONS)
 }
 
-fn solve_within(backend: &Backend, system: &System, most_iterations: u32) -> Result<(Vec<f64>, Convergence)> {
-    let norm = system.rhs.iter().map(|rate| rate * rate).sum::<f64>().sqrt();
-    if norm == 0.0 {
-        return Ok((vec![0.0; system.len()], Convergence { iterations: 0, residual: 0.0 }));
-    }
-    let (pressure, convergence) = match backend {
-        Backend::Reference => reference::solve(system, norm),
+/// A solve for the caller to record.
+#[cfg(feature = "gpu")]
+pub(crate) fn start(gpu: &crate::Gpu, system: &System) -> Result<gpu::Solve> {
+    gpu::Solve::new(gpu, system, Refinement::new(system, MOST_ITERATIONS))
+}
+
+fn solve_within(backend: &Backend, system: &System, most_iterations: u32) -> Result<Solution> {
+    let refinement = Refinement::new(system, most_iterations);
+    match backend {
+        _ if refinement.norm == 0.0 => refinement.finish(),
+        Backend::Reference => {
+            let (pressure, convergence) = reference::solve(system, refinement.norm);
+            Refinement { pressure, convergence, ..refinement }.finish()
+        }
         Backend::Cpu(cpu) => {
-            cpu.install(|| refine(cpu::Solver::new(cpu.level, &Hierarchy::new(system)), system, norm, most_iterations))?
+            cpu.install(|| cpu::Solver::new(cpu.level, &Hierarchy::new(system)).run(system, refinement))
         }
         #[cfg(feature = "gpu")]
-        Backend::Gpu(gpu) if !gpu::fits(gpu) => return solve_within(&Backend::cpu(), system, most_iterations),
-        #[cfg(feature = "gpu")]
-        Backend::Gpu(gpu) => refine(gpu::Solver::new(gpu, &Hierarchy::new(system))?, system, norm, most_iterations)?,
-    };
-    let Convergence { iterations, residual } = convergence;
-    if residual <= TOLERANCE { Ok((pressure, convergence)) } else { Err(Error::NotConverged { iterations, residual }) }
+        Backend::Gpu(gpu) => gpu::Solve::new(gpu, system, refinement)?.run(system),
+    }
 }
 
 /// Iterative refinement. Down a long channel the pressure dwarfs its own differences, so `f32`
 /// alone cannot reach the tolerance: the host keeps the sum, and measures the residual, in `f64`.
-fn refine<M: Machine>(
-    mut machine: M,
-    system: &System,
+struct Refinement {
+    pressure: Vec<f64>,
+    /// The right-hand side's. Residuals are shares of it.
     norm: f64,
+    convergence: Convergence,
     most_iterations: u32,
-) -> Result<(Vec<f64>, Convergence)> {
-    let (mut pressure, mut iterations) = (vec![0.0; system.len()], 0);
-    loop {
-        let mut left = vec![0.0; system.len()];
-        let residual = system.residual(&pressure, norm.recip(), &mut left);
-        if residual <= TOLERANCE || residual.is_nan() || iterations >= most_iterations {
-            return Ok((pressure, Convergence { iterations, residual }));
+}
+
+impl Refinement {
+    fn new(system: &System, most_iterations: u32) -> Self {
+        Self {
+            pressure: vec![0.0; system.len()],
+            norm: system.rhs.iter().map(|rate| rate * rate).sum::<f64>().sqrt(),
+            convergence: Convergence { iterations: 0, residual: 0.0 },
+            most_iterations,
         }
-        machine.start(left)?;
-        let (first, enough) = (iterations, (TOLERANCE / 2.0).max(residual * M::GAIN));
-        loop {
-            let tracked = machine.iterate(iterations == first, norm, &mut pressure)?;
-            iterations += 1;
-            if tracked <= enough || tracked.is_nan() || iterations >= most_iterations {
-                break;
-            }
+    }
+
+    fn iterations_left(&self) -> u32 {
+        self.most_iterations - self.convergence.iterations
+    }
+
+    /// Measures the residual, and gives it unless the solve is over.
+    fn next_residual(&mut self, system: &System) -> Option<Vec<f32>> {
+        if self.norm == 0.0 {
+            return None;
         }
-        machine.finish(norm, &mut pressure)?;
+        let mut residual = vec![0.0; system.len()];
+        self.convergence.residual = system.residual(&self.pressure, self.norm.recip(), &mut residual);
+        (self.convergence.residual > TOLERANCE && self.iterations_left() > 0).then_some(residual)
+    }
+
+    fn finish(self) -> Result<Solution> {
+        let Convergence { iterations, residual } = self.convergence;
+        if residual <= TOLERANCE {
+            Ok((self.pressure, self.convergence))
+        } else {
+            Err(Error::NotConverged { iterations, residual })
+        }
     }
 }
