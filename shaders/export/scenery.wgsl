@@ -2,3 +2,7 @@
 fn scenery_word(at: u32) -> u32 {
     return scenery[at];
 }
+
+fn shape_words(at: u32) -> vec4<u32> {
+    return words_at(at);
+}

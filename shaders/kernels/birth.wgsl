@@ -75,9 +75,9 @@ struct Body {
     status: u32,
 }
 
-@group(0) @binding(6) var<uniform> physics: Physics;
-@group(0) @binding(7) var<uniform> emitter: Emitter;
-@group(0) @binding(8) var<uniform> beats: array<Beat, STEPS_AT_ONCE>;
+@group(0) @binding(7) var<uniform> physics: Physics;
+@group(0) @binding(8) var<uniform> emitter: Emitter;
+@group(0) @binding(9) var<uniform> beats: array<Beat, STEPS_AT_ONCE>;
 
 // A place in m.
 fn table(index: u32) -> vec3<f32> {

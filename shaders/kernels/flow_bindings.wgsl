@@ -1,9 +1,12 @@
 // Where the kernels find a scene's flow.
 
 override EVOLVES = true;
+// Whether all the vortices, edges and solids fit `shapes`.
+override FEW_SHAPES = false;
 
 // As in `src/flow/gpu.rs`.
 const MOST_DRIFTS = 504u;
+const MAX_SHAPE_RECORDS = 1024u;
 
 // Which of the times that the host has prepared.
 alias Moment = u32;
@@ -12,6 +15,16 @@ alias Moment = u32;
 @group(0) @binding(4) var<uniform> octaves: array<Octave, MOST_LATTICES>; // amplitudes in m²/s
 // For each moment, each octave's potentials: one in 2D, and three in a volume.
 @group(0) @binding(5) var<uniform> drifts: array<PerlinDrift, MOST_DRIFTS>;
+// A copy of the scenery's start. All threads read the same shape at once, which a uniform buffer serves fastest.
+@group(0) @binding(6) var<uniform> shapes: array<vec4<u32>, MAX_SHAPE_RECORDS>;
+
+// `at` is a multiple of four. Word by word, so that a compiler drops those that go unused.
+fn shape_words(at: u32) -> vec4<u32> {
+    if FEW_SHAPES {
+        return vec4(shapes[at >> 2u].x, shapes[at >> 2u].y, shapes[at >> 2u].z, shapes[at >> 2u].w);
+    }
+    return words_at(at);
+}
 
 fn drift_at(moment: Moment, octave: u32, potential: u32) -> PerlinDrift {
     let drift = drifts[select(1u, 3u, VOLUME) * (select(0u, moment, EVOLVES) * OCTAVES + octave) + potential];

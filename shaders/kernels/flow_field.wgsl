@@ -1,5 +1,5 @@
 // A scene's velocity at any point, for the kernels and for exported shaders. They supply `flow`,
-// `scenery_word`, `octaves`, `Moment` and `drift_at`.
+// `scenery_word`, `shape_words`, `octaves`, `Moment` and `drift_at`.
 
 // Which of these the scene has.
 override VORTICES = false;
@@ -90,27 +90,31 @@ fn floats_at(at: u32) -> vec4<f32> {
     return bitcast<vec4<f32>>(words_at(at));
 }
 
+fn shape_floats(at: u32) -> vec4<f32> {
+    return bitcast<vec4<f32>>(shape_words(at));
+}
+
 fn fixed_at(at: u32) -> Fixed {
-    return Fixed(words_at(at).xyz, words_at(at + 4u).xyz);
+    return Fixed(shape_words(at).xyz, shape_words(at + 4u).xyz);
 }
 
 fn vortex_at(index: u32) -> Vortex {
-    let rest = floats_at(12u * index + 8u);
+    let rest = shape_floats(12u * index + 8u);
     return Vortex(fixed_at(12u * index), rest.x, rest.y);
 }
 
 fn edge_at(index: u32) -> Edge {
     let at = flow.starts.x + 24u * index;
-    let shape = floats_at(at + 16u);
-    let outline = words_at(at + 20u);
+    let shape = shape_floats(at + 16u);
+    let outline = shape_words(at + 20u);
     return Edge(fixed_at(at), fixed_at(at + 8u), shape.xy, shape.z, shape.w, bitcast<f32>(outline.x), outline.y, outline.z);
 }
 
 fn solid_at(index: u32) -> Solid {
     let at = flow.starts.y + 28u * index;
-    let form = floats_at(at + 8u);
-    let gauge = mat3x3(floats_at(at + 12u).xyz, floats_at(at + 16u).xyz, floats_at(at + 20u).xyz);
-    let rest = floats_at(at + 24u);
+    let form = shape_floats(at + 8u);
+    let gauge = mat3x3(shape_floats(at + 12u).xyz, shape_floats(at + 16u).xyz, shape_floats(at + 20u).xyz);
+    let rest = shape_floats(at + 24u);
     return Solid(fixed_at(at), form.xyz, form.w, gauge, rest.xyz, rest.w);
 }
 

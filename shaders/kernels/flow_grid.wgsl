@@ -1,4 +1,4 @@
-// The velocity on a grid, in m/s. After the octaves' tables, each axis has two more: see `src/flow/gpu_grid.rs`.
+// The velocity on a grid, in m/s. After the octaves' tables, each axis has those of its sites: see `src/flow/gpu_grid.rs`.
 
 fn drifting_gradients(hashes: vec4<u32>, multipliers: vec3<u32>) -> mat3x4<f32> {
     return mat3x4(
@@ -24,19 +24,32 @@ fn potential_ramps(crossing: Crossing, octave: u32, potential: u32) -> Ramps {
     return ramps_of(crossing, left, right, octaves[octave].amplitude * 0x1p-31f);
 }
 
-fn site_on_grid(thread: Thread, row: u32) -> Site {
-    let x = column_record(thread, OCTAVES);
-    let y = row_record(row, 1u);
-    let z = slice_record(thread, OCTAVES);
-    let x_texels = column_record(thread, OCTAVES + 1u);
-    let y_texels = row_record(row, 2u);
-    let z_texels = slice_record(thread, OCTAVES + 1u);
-    let mask = Texel(bitcast<vec3<i32>>(vec3(x_texels.x, y_texels.x, 0u)), bitcast<vec3<f32>>(vec3(x_texels.y, y_texels.y, 0u)));
-    let current = Texel(
-        bitcast<vec3<i32>>(vec3(x_texels.z, y_texels.z, z_texels.z)),
-        bitcast<vec3<f32>>(vec3(x_texels.w, y_texels.w, z_texels.w)),
+// All of a site but its y.
+fn site_of_column(thread: Thread) -> Site {
+    let x = records[column_entry(thread, OCTAVES)];
+    let x_texels = records[column_entry(thread, OCTAVES + 1u)];
+    var z = vec4(0u);
+    var z_texels = vec4(0u);
+    if VOLUME {
+        z = records[slice_entry(thread, OCTAVES)];
+        z_texels = records[slice_entry(thread, OCTAVES + 1u)];
+    }
+    return Site(
+        Fixed(vec3(x.x, 0u, z.x), vec3(x.y, 0u, z.y)),
+        Texel(bitcast<vec3<i32>>(vec3(x_texels.x, 0u, 0u)), bitcast<vec3<f32>>(vec3(x_texels.y, 0u, 0u))),
+        Texel(bitcast<vec3<i32>>(vec3(x_texels.z, 0u, z_texels.z)), bitcast<vec3<f32>>(vec3(x_texels.w, 0u, z_texels.w))),
     );
-    return Site(Fixed(vec3(x.x, y.x, select(0u, z.x, VOLUME)), vec3(x.y, y.y, select(0u, z.y, VOLUME))), mask, current);
+}
+
+fn site_on_row(column: Site, row: u32) -> Site {
+    var site = column;
+    site.position.whole.y = row_word(row, 1u);
+    site.position.fraction.y = row_word(row, 2u);
+    site.mask.cell.y = bitcast<i32>(row_word(row, 3u));
+    site.mask.fraction.y = bitcast<f32>(row_word(row, 4u));
+    site.current.cell.y = bitcast<i32>(row_word(row, 5u));
+    site.current.fraction.y = bitcast<f32>(row_word(row, 6u));
+    return site;
 }
 
 @compute @workgroup_size(COLUMNS, 1, SLICES)
@@ -48,8 +61,10 @@ fn flow_on_grid(thread: Thread) {
     var potentials = Sextic();
     // The terms of a volume's curl that are no derivative along y.
     var level_curl = Sextic();
+    var u_rate = 0.0;
     for (var index = 0u; OCTAVES > 0u && index < OCTAVES; index++) {
         let crossing = crossing_of(thread, index);
+        u_rate = max(u_rate, crossing.rate.y);
         let x = potential_ramps(crossing, index, 0u);
         if VOLUME {
             let y = potential_ramps(crossing, index, 1u);
@@ -60,15 +75,16 @@ fn flow_on_grid(thread: Thread) {
             potentials = add_octave(potentials, crossing, x);
         }
     }
+    let column = site_of_column(thread);
     let rows = rows_of(thread);
     for (var row = rows.x; row < rows.y; row++) {
-        let place = row_place(row);
-        let values = sextic_at(potentials, place.x);
-        let by_y = sextic_slope(potentials, place.x) * place.y;
+        let u = u_of(row);
+        let values = sextic_at(potentials, u);
+        let by_y = sextic_slope(potentials, u) * u_rate;
         var turbulence = mat2x3(vec3(values.xy, by_y.x), vec3(0.0));
         if VOLUME {
-            turbulence = mat2x3(values, sextic_at(level_curl, place.x) + vec3(by_y.z, 0.0, -by_y.x));
+            turbulence = mat2x3(values, sextic_at(level_curl, u) + vec3(by_y.z, 0.0, -by_y.x));
         }
-        write_velocity(sample_at(thread, row), flow_with(site_on_grid(thread, row), turbulence).velocity);
+        write_velocity(sample_at(thread, row), flow_with(site_on_row(column, row), turbulence).velocity);
     }
 }

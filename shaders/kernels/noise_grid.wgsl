@@ -10,10 +10,10 @@ fn noise_ramps(crossing: Crossing, amplitude: f32) -> Ramps {
     return ramps_of(crossing, perlin_compass(left), perlin_compass(right), amplitude / PERLIN_PEAK_2D);
 }
 
-// The value, then the gradient per metre.
-fn jet_on_row(noise: Sextic, place: vec2<f32>) -> vec4<f32> {
-    let along = sextic_at(noise, place.x);
-    return vec4(along.xy, sextic_slope(noise, place.x).x * place.y, along.z);
+// The value, then the gradient per metre. `u_rate` is how fast u grows, per metre.
+fn jet_on_row(noise: Sextic, u: f32, u_rate: f32) -> vec4<f32> {
+    let along = sextic_at(noise, u);
+    return vec4(along.xy, sextic_slope(noise, u).x * u_rate, along.z);
 }
 
 @compute @workgroup_size(COLUMNS, 1, SLICES)
@@ -22,13 +22,15 @@ fn noise_on_grid(thread: Thread) {
         return;
     }
     var noise = Sextic();
+    var u_rate = 0.0;
     for (var index = 0u; index < OCTAVES; index++) {
         let crossing = crossing_of(thread, index);
         noise = add_octave(noise, crossing, noise_ramps(crossing, octaves[index].amplitude));
+        u_rate = max(u_rate, crossing.rate.y);
     }
     let rows = rows_of(thread);
     for (var row = rows.x; row < rows.y; row++) {
-        write_noise(sample_at(thread, row), jet_on_row(noise, row_place(row)));
+        write_noise(sample_at(thread, row), jet_on_row(noise, u_of(row), u_rate));
     }
 }
 
@@ -41,16 +43,17 @@ fn styled_noise_on_grid(thread: Thread) {
     let run = rows_of(thread);
     // A short run repeats its last row.
     let rows = min(run.x + vec4(0u, 1u, 2u, 3u), vec4(run.y - 1u));
-    let places = mat4x2(row_place(rows.x), row_place(rows.y), row_place(rows.z), row_place(rows.w));
+    let u = vec4(u_of(rows.x), u_of(rows.y), u_of(rows.z), u_of(rows.w));
     var jets = mat4x4<f32>();
     for (var index = 0u; index < OCTAVES; index++) {
         let crossing = crossing_of(thread, index);
         let octave = add_octave(Sextic(), crossing, noise_ramps(crossing, 1.0));
+        let u_rate = crossing.rate.y / crossing.ratio;
         jets += octaves[index].amplitude * mat4x4(
-            styled(jet_on_row(octave, places[0])),
-            styled(jet_on_row(octave, places[1])),
-            styled(jet_on_row(octave, places[2])),
-            styled(jet_on_row(octave, places[3])),
+            styled(jet_on_row(octave, u.x, u_rate)),
+            styled(jet_on_row(octave, u.y, u_rate)),
+            styled(jet_on_row(octave, u.z, u_rate)),
+            styled(jet_on_row(octave, u.w, u_rate)),
         );
     }
     for (var row = run.x; row < run.y; row++) {

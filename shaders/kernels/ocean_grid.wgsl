@@ -25,11 +25,11 @@ struct Rows {
 
 fn add_gerstner(sums: Rows, thread: Thread, index: u32) -> Rows {
     let wave = waves_now[index];
-    let record = bitcast<vec4<f32>>(column_record(thread, index));
+    let record = bitcast<vec4<f32>>(records[column_entry(thread, index)]);
     let k = record.zw;
     let column = wave.phasor.x * record.xy + wave.phasor.y * vec2(-record.y, record.x);
-    let row_cosines = bitcast<vec4<f32>>(run_record(thread, 2u * index));
-    let row_sines = bitcast<vec4<f32>>(run_record(thread, 2u * index + 1u));
+    let row_cosines = bitcast<vec4<f32>>(long_run_record(thread, 2u * index));
+    let row_sines = bitcast<vec4<f32>>(long_run_record(thread, 2u * index + 1u));
     let cosines = column.x * row_cosines - column.y * row_sines;
     let sines = column.x * row_sines + column.y * row_cosines;
     let sway = -wave.sway * k;
@@ -48,9 +48,9 @@ fn crest_profile(amplitude: f32, phase: u32) -> vec2<f32> {
 
 fn add_crest(sums: Rows, thread: Thread, index: u32) -> Rows {
     let wave = waves_now[index];
-    let column = column_record(thread, index);
+    let column = records[column_entry(thread, index)];
     let k = bitcast<vec2<f32>>(column.zw);
-    let phases = run_record(thread, ocean.gerstner + index) + (column.x + wave.start);
+    let phases = long_run_record(thread, ocean.gerstner + index) + (column.x + wave.start);
     let profiles = transpose(mat4x2(
         crest_profile(wave.phasor.x, phases.x),
         crest_profile(wave.phasor.x, phases.y),
@@ -95,9 +95,10 @@ fn surface_on_grid(thread: Thread) {
     for (var row = rows.x; row < rows.y; row++) {
         var jet = first_row(sums);
         for (var index = 0u; CASCADES > 0u && index < CASCADES; index++) {
-            let x = column_record(thread, wave_count + index);
-            let z = row_record(row, index);
-            jet += cascade_jet(index, vec2(x.x, z.x), bitcast<vec2<f32>>(vec2(x.y, z.y)), false);
+            let x = column_entry(thread, wave_count + index);
+            let node = vec2(records[x].x, row_word(row, 2u * index));
+            let fraction = bitcast<vec2<f32>>(vec2(records[x].y, row_word(row, 2u * index + 1u)));
+            jet += cascade_jet(index, node, fraction, false);
         }
         write_surface(sample_at(thread, row), jet);
         sums = later_rows(sums);

@@ -4,7 +4,7 @@
 override INERTIAL = false;
 
 // For `aim`, the coordinates of the ocean's queries. Otherwise, their answers.
-@group(0) @binding(9) var<storage, read_write> water: array<u32>;
+@group(0) @binding(10) var<storage, read_write> water: array<u32>;
 
 fn load_body(sample: u32) -> Body {
     let state = state_of(sample);

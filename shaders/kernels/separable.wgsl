@@ -14,7 +14,6 @@ alias Sextic = array<vec3<f32>, 7>;
 struct Place {
     hashes: vec2<u32>, // this axis's part, on each side
     fraction: f32,
-    rate: f32,         // cells a metre
 }
 
 // Where a thread lies in an octave.
@@ -24,19 +23,22 @@ struct Crossing {
     edges: vec4<u32>, // the hashes of the cell's four edges along x, y fastest
     centre: f32,      // the fraction along y, less a half, is `centre + ratio * u`
     ratio: f32,
+    rate: vec3<f32>,  // cells a metre
 }
 
-fn place_from(record: vec4<u32>) -> Place {
-    return Place(record.xy, bitcast<f32>(record.z), bitcast<f32>(record.w));
+fn place_at(entry: u32) -> Place {
+    return Place(vec2(records[entry].x, records[entry].y), bitcast<f32>(records[entry].z));
 }
 
 fn crossing_of(thread: Thread, octave: u32) -> Crossing {
     var z = Place();
     if VOLUME {
-        z = place_from(slice_record(thread, octave));
+        z = place_at(slice_entry(thread, octave));
     }
     let run = run_record(thread, octave);
-    return Crossing(place_from(column_record(thread, octave)), z, run.xyxy ^ z.hashes.xxyy, bitcast<f32>(run.z), bitcast<f32>(run.w));
+    let x = place_at(column_entry(thread, octave));
+    let rate = vec3(octaves[octave].rate.x, octaves[octave].rate.y, octaves[octave].rate.z);
+    return Crossing(x, z, run.xyxy ^ z.hashes.xxyy, bitcast<f32>(run.z), bitcast<f32>(run.w), rate);
 }
 
 // Blends the edges' values and rises along z. The weights are of the near value and rise, then of the far ones.
@@ -66,8 +68,8 @@ fn ramps_of(crossing: Crossing, left: mat3x4<f32>, right: mat3x4<f32>, amplitude
     let by_z = vec4(-slope.z, rest - slope.z * t.z, slope.z, fade.z + slope.z * (t.z - 1.0));
     return Ramps(
         across_layers(edges, weights) * amplitude,
-        across_layers(by_x, weights) * (amplitude * crossing.x.rate),
-        across_layers(edges, by_z) * (amplitude * crossing.z.rate),
+        across_layers(by_x, weights) * (amplitude * crossing.rate.x),
+        across_layers(edges, by_z) * (amplitude * crossing.rate.z),
     );
 }
 
@@ -97,9 +99,8 @@ fn add_octave(sum: Sextic, crossing: Crossing, ramps: Ramps) -> Sextic {
     );
 }
 
-// The row's u, then the finest octave's cells a metre.
-fn row_place(row: u32) -> vec2<f32> {
-    return bitcast<vec2<f32>>(row_record(row, 0u).xy);
+fn u_of(row: u32) -> f32 {
+    return bitcast<f32>(row_word(row, 0u));
 }
 
 fn sextic_at(c: Sextic, u: f32) -> vec3<f32> {

@@ -7,15 +7,23 @@
 override SLICES = 1u;
 override COLUMNS = WORKGROUP / SLICES;
 
+// The host raises this on a device that binds larger uniforms.
+const ROW_RECORDS = 1024u;
+
 struct Tile {
     size: vec4<u32>,    // columns, runs, slices and rows
-    starts: vec4<u32>,  // of their tables
     strides: vec2<u32>, // samples from one row to the next, and from one slice to the next
     first: u32,         // the index in `output` of its first sample
+    slices: u32,        // where their tables start in `records`
+    long_runs: u32,     // and where those of the runs do
+    rows: u32,          // where theirs start in `row_records`, in words
 }
 
-@group(0) @binding(12) var<uniform> tile: Tile;
-// A table is a record for each place on its axis, and an axis has its tables end to end.
+// A table has an entry for each place on its axis, and an axis has its tables end to end.
+@group(0) @binding(11) var<uniform> tile: Tile;
+// Those of the runs and the rows. A whole workgroup reads the same entry, which a uniform buffer serves fastest.
+@group(0) @binding(12) var<uniform> row_records: array<vec4<u32>, ROW_RECORDS>;
+// Those of the columns and the slices, and any of the runs that are too long for a uniform buffer.
 @group(0) @binding(13) var<storage> records: array<vec4<u32>>;
 
 struct Thread {
@@ -28,25 +36,31 @@ fn is_in_tile(thread: Thread) -> bool {
     return thread.id.x < tile.size.x && thread.id.z < tile.size.z;
 }
 
-fn column_record(thread: Thread, table: u32) -> vec4<u32> {
-    return records[table * tile.size.x + thread.id.x];
+// An index in `records`.
+fn column_entry(thread: Thread, table: u32) -> u32 {
+    return table * tile.size.x + thread.id.x;
+}
+
+fn slice_entry(thread: Thread, table: u32) -> u32 {
+    return tile.slices + table * tile.size.z + thread.id.z;
+}
+
+fn long_run_record(thread: Thread, table: u32) -> vec4<u32> {
+    return records[tile.long_runs + table * tile.size.y + thread.group.y];
 }
 
 fn run_record(thread: Thread, table: u32) -> vec4<u32> {
-    return records[tile.starts.y + (table + 1u) * tile.size.y + thread.group.y];
-}
-
-fn slice_record(thread: Thread, table: u32) -> vec4<u32> {
-    return records[tile.starts.z + table * tile.size.z + thread.id.z];
-}
-
-fn row_record(row: u32, table: u32) -> vec4<u32> {
-    return records[tile.starts.w + table * tile.size.w + row];
+    return row_records[(table + 1u) * tile.size.y + thread.group.y];
 }
 
 // The run's first row, and the row after its last.
 fn rows_of(thread: Thread) -> vec2<u32> {
-    return records[tile.starts.y + thread.group.y].xy;
+    return vec2(row_records[thread.group.y].x, row_records[thread.group.y].y);
+}
+
+fn row_word(row: u32, table: u32) -> u32 {
+    let at = tile.rows + table * tile.size.w + row;
+    return row_records[at >> 2u][at & 3u];
 }
 
 fn sample_at(thread: Thread, row: u32) -> u32 {

@@ -40,6 +40,8 @@ pub(crate) static SHADER: Shader = shader!(
 /// As in `shaders/kernels/flow_bindings.wgsl`: three moments of the most octaves, in a volume. They fit the
 /// 16 KiB that any device binds as a uniform.
 const MOST_DRIFTS: usize = 9 * MOST_LATTICES;
+/// The words of vortices, edges and solids that fill those 16 KiB.
+const MAX_SHAPE_WORDS: usize = 4096;
 
 shader_struct!(PerlinDrift { before: [u32; 3], before_weight: f32, after: [u32; 3], after_weight: f32 });
 
@@ -113,7 +115,9 @@ impl GpuFlow {
 /// What of a scene does not change with time.
 #[derive(Debug)]
 pub(crate) struct Uploaded {
-    bindings: Vec<Binding>,
+    parameters: Binding,
+    octaves: Vec<Octave>,
+    shapes: Binding,
     pub scenery: Pages,
     /// The shader's overrides.
     pub constants: Vec<(&'static str, u32)>,
@@ -138,19 +142,33 @@ impl Uploaded {
     }
 
     pub(crate) fn with_tables(gpu: &Gpu, scene: &Scene, tables: Tables) -> Result<Self> {
-        let Tables { parameters, scenery, octaves, constants } = tables;
-        let bindings = vec![Binding::uniform(&parameters), Binding::uniform_list(&octaves, MOST_LATTICES)];
-        let scenery = Pages::new(gpu, &scenery)?;
+        let Tables { parameters, scenery, octaves, mut constants } = tables;
+        let shapes = Some(&scenery[..parameters.starts[2] as usize]).filter(|words| words.len() <= MAX_SHAPE_WORDS);
+        constants.push(("FEW_SHAPES", shapes.is_some().into()));
         let FlowParameters { vortices, edges, solids, .. } = parameters;
         let (wall_work, potentials) = (u64::from(1 + 2 * edges + solids), octaves.len() * scene.potentials());
         let work = wall_work + potentials as u64 + u64::from(vortices + solids);
-        Ok(Self { bindings, scenery, constants, wall_work, work, most_moments: MOST_DRIFTS / potentials.max(1) })
+        Ok(Self {
+            parameters: gpu.constant_list(&[parameters], 1)?,
+            shapes: gpu.constant_list(shapes.unwrap_or_default(), MAX_SHAPE_WORDS)?,
+            scenery: Pages::new(gpu, &scenery)?,
+            octaves,
+            constants,
+            wall_work,
+            work,
+            most_moments: MOST_DRIFTS / potentials.max(1),
+        })
     }
 
     /// What `flow_bindings.wgsl` binds, to read the flow at each of `moments`.
     pub(crate) fn bindings(&self, moments: &[Moment]) -> Vec<Binding> {
         let drifts: Vec<_> = moments.iter().flat_map(PerlinDrift::all).collect();
-        [&self.bindings[..], &[Binding::uniform_list(&drifts, MOST_DRIFTS)]].concat()
+        vec![
+            self.parameters.clone(),
+            Binding::uniform_list(&self.octaves, MOST_LATTICES),
+            Binding::uniform_list(&drifts, MOST_DRIFTS),
+            self.shapes.clone(),
+        ]
     }
 
     /// The work that fills `target` with the velocity.

@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::Scene;
-use crate::gpu::{Fixed, Record, Tables, Tabulate};
+use crate::gpu::{Fixed, Tables, Tabulate};
 use crate::noise::gpu_grid::OctaveTables;
 
 /// The map `position * rate + shift`, from metres to texels from the first one's centre.
@@ -33,7 +33,7 @@ impl TexelMap {
     }
 }
 
-/// The octaves' tables. Then, on each axis, one of the coordinate and one of its texels in the mask and the current.
+/// The octaves' tables. Then, on each axis, those of the coordinate and of its texels in the mask and the current.
 pub(super) struct FlowTables<'a> {
     octaves: OctaveTables<'a>,
     mask: TexelMap,
@@ -50,15 +50,17 @@ impl<'a> FlowTables<'a> {
         }
     }
 
-    fn append_sites(&self, records: &mut Vec<Record>, axis: usize, coordinates: &[f64]) {
-        let placed = self.octaves.placed(axis, coordinates);
-        records.extend(placed.iter().map(|&coordinate| {
+    /// The two words of each coordinate, then two for its texel in each map.
+    fn sites(&self, axis: usize, coordinates: &[f64]) -> Vec<[u32; 6]> {
+        let site = |coordinate: f64| {
             let Fixed { whole, fraction } = Fixed::new(DVec3::X * coordinate);
-            [whole[0], fraction[0], 0, 0]
-        }));
-        records.extend(placed.iter().map(|&coordinate| {
-            bytemuck::cast::<_, Record>([self.mask, self.current].map(|map| map.locate(axis, coordinate)))
-        }));
+            bytemuck::cast([
+                [whole[0], fraction[0]],
+                self.mask.locate(axis, coordinate),
+                self.current.locate(axis, coordinate),
+            ])
+        };
+        self.octaves.placed(axis, coordinates).into_iter().map(site).collect()
     }
 }
 
@@ -76,9 +78,13 @@ impl Tabulate for FlowTables<'_> {
 
     fn tables(&self, axes: [&[f64]; 3]) -> Tables {
         let mut tables = self.octaves.tables(axes);
-        self.append_sites(&mut tables.of_columns, 0, axes[0]);
-        self.append_sites(&mut tables.of_rows, 1, axes[1]);
-        self.append_sites(&mut tables.of_slices, 2, axes[2]);
+        for (axis, records) in [(0, &mut tables.of_columns), (2, &mut tables.of_slices)] {
+            let sites = self.sites(axis, axes[axis]);
+            records.extend(sites.iter().map(|&[whole, fraction, ..]| [whole, fraction, 0, 0]));
+            records.extend(sites.iter().map(|&[_, _, texels @ ..]| texels));
+        }
+        let rows = self.sites(1, axes[1]);
+        tables.of_rows.extend((0..6).flat_map(|word| rows.iter().map(move |site| site[word])));
         tables
     }
 }

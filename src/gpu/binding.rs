@@ -14,6 +14,8 @@ use crate::Result;
 pub(crate) enum Binding {
     /// A place that this entry point does not use.
     Unused,
+    /// A uniform buffer that was uploaded once.
+    Constant(wgpu::Buffer),
     Read(wgpu::Buffer),
     Write(wgpu::Buffer),
     /// These bytes of a buffer, to read.
@@ -54,7 +56,9 @@ impl Binding {
     pub(super) fn fits(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Unused, Self::Unused) => true,
-            (Self::Read(a), Self::Read(b)) | (Self::Write(a), Self::Write(b)) => a == b,
+            (Self::Constant(a), Self::Constant(b))
+            | (Self::Read(a), Self::Read(b))
+            | (Self::Write(a), Self::Write(b)) => a == b,
             (Self::ReadRange(a, bytes), Self::ReadRange(b, others))
             | (Self::WriteRange(a, bytes), Self::WriteRange(b, others)) => a == b && bytes == others,
             (Self::Image(a), Self::Image(b)) => a == b,
@@ -66,7 +70,7 @@ impl Binding {
     pub(super) fn layout(&self) -> Option<wgpu::BindingType> {
         let ty = match self {
             Self::Unused => return None,
-            Self::Fresh { usage: BufferUsages::UNIFORM, .. } => wgpu::BufferBindingType::Uniform,
+            Self::Constant(_) | Self::Fresh { usage: BufferUsages::UNIFORM, .. } => wgpu::BufferBindingType::Uniform,
             Self::Read(_) | Self::ReadRange(..) | Self::Fresh { .. } => {
                 wgpu::BufferBindingType::Storage { read_only: true }
             }
@@ -91,7 +95,7 @@ impl Binding {
     ) -> Option<wgpu::BindingResource<'a>> {
         Some(match self {
             Self::Unused => return None,
-            Self::Read(buffer) | Self::Write(buffer) => buffer.as_entire_binding(),
+            Self::Constant(buffer) | Self::Read(buffer) | Self::Write(buffer) => buffer.as_entire_binding(),
             Self::ReadRange(buffer, bytes) | Self::WriteRange(buffer, bytes) => {
                 let size = wgpu::BufferSize::new(bytes.end - bytes.start);
                 wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset: bytes.start, size })
@@ -141,6 +145,13 @@ impl Gpu {
         let buffer = self.buffer(bytes.len(), BufferUsages::STORAGE | BufferUsages::COPY_SRC, true)?;
         buffer.get_mapped_range_mut(..).map_err(lost)?.copy_from_slice(bytes);
         self.guarded(|| buffer.unmap()).map(|()| buffer)
+    }
+
+    /// As [`Binding::uniform_list`], uploaded once.
+    pub(crate) fn constant_list<T: Pod>(&self, items: &[T], len: usize) -> Result<Binding> {
+        let size = (len * size_of::<T>()).next_multiple_of(16);
+        let buffer = self.buffer(size, BufferUsages::UNIFORM | BufferUsages::COPY_DST, false)?;
+        self.write(&buffer, items).map(|()| Binding::Constant(buffer))
     }
 
     /// `items`, uploaded once.

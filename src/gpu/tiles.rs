@@ -8,11 +8,19 @@ use super::{Binding, Dispatch, GpuField, Job, Output, WORK_PER_SUBMISSION, locke
 use crate::Result;
 
 /// As in the shader. The records follow.
-const TILE_BINDING: usize = 12;
+const TILE_BINDING: usize = 11;
 /// The kinds of job whose tables a field keeps.
 const MAX_KEPT: usize = 8;
 
-shader_struct!(Tile { size: [u32; 4], starts: [u32; 4], strides: [u32; 2], first: u32, _pad: u32 });
+shader_struct!(Tile {
+    size: [u32; 4],
+    strides: [u32; 2],
+    first: u32,
+    slices: u32,
+    long_runs: u32,
+    rows: u32,
+    _pad: [u32; 2]
+});
 
 pub(crate) type Record = [u32; 4];
 
@@ -22,9 +30,12 @@ pub(crate) struct Tables {
     /// The rows that one thread takes.
     pub runs: Vec<Range<usize>>,
     pub of_columns: Vec<Record>,
-    pub of_runs: Vec<Record>,
     pub of_slices: Vec<Record>,
-    pub of_rows: Vec<Record>,
+    /// These two go in a uniform buffer, and a box is cut until they fit it.
+    pub of_runs: Vec<Record>,
+    pub of_rows: Vec<u32>,
+    /// More tables of the runs, which may be too long for that.
+    pub of_long_runs: Vec<Record>,
 }
 
 /// The maker of a grid kernel's tables. A sample's result must not depend on the box that it falls in.
@@ -43,7 +54,7 @@ struct Uploaded {
     piece: usize,
     samples: usize,
     workgroups: [u32; 3],
-    bindings: [Binding; 2],
+    bindings: [Binding; 3],
 }
 
 /// The boxes of a field's latest jobs, newest last, so that a run of frames tabulates and uploads nothing.
@@ -66,13 +77,19 @@ impl GpuField {
     ) -> Result<Vec<Dispatch>> {
         job.check()?;
         job.entry.constants.push(("SLICES", self.slices_in_a_workgroup() as u32));
+        job.entry.edit("ROW_RECORDS = 1024u", format!("ROW_RECORDS = {}u", self.row_records()));
         let launch = |tile: &Uploaded| {
             let shared = self.grid_bindings(tile.piece, output);
             let mut bindings = job.all_bindings(shared, Vec::new());
-            bindings[TILE_BINDING..][..2].clone_from_slice(&tile.bindings);
+            bindings[TILE_BINDING..][..3].clone_from_slice(&tile.bindings);
             self.gpu().dispatch(self.pool(), &job.entry, &bindings, tile.workgroups, tile.samples as u64 * job.work)
         };
         self.tiles(tables, job.work)?.iter().map(launch).collect()
+    }
+
+    /// Every device binds a uniform of 16 KiB, and nearly all of 64 KiB.
+    fn row_records(&self) -> usize {
+        self.gpu().device().limits().max_uniform_buffer_binding_size.min(1 << 16) as usize / size_of::<Record>()
     }
 
     fn slices_in_a_workgroup(&self) -> usize {
@@ -123,20 +140,31 @@ impl GpuField {
                 }
                 let first = (extent[2].start * sides[1] + extent[1].start) * sides[0] + extent[0].start - held.start;
                 let tables = tables.tables([0, 1, 2].map(|axis| &axes[axis][extent[axis].clone()]));
-                let runs: Vec<_> = tables.runs.iter().map(|run| [run.start as u32, run.end as u32, 0, 0]).collect();
-                let lists = [&tables.of_columns[..], &runs, &tables.of_runs, &tables.of_slices, &tables.of_rows];
+                let ranges: Vec<_> = tables.runs.iter().map(|run| [run.start as u32, run.end as u32, 0, 0]).collect();
+                let row_words = [ranges.as_flattened(), tables.of_runs.as_flattened(), &tables.of_rows].concat();
+                if row_words.len() > 4 * self.row_records() {
+                    pending.extend(halves(extent, 1));
+                    continue;
+                }
+                let runs = &tables.runs;
                 let tile = Tile {
                     size: [size[0], runs.len(), size[2], size[1]].map(|count| count as u32),
-                    starts: [0, 1, 3, 4].map(|count| lists[..count].iter().map(|list| list.len() as u32).sum()),
                     strides: [sides[0] as u32, (sides[0] * sides[1]) as u32],
                     first: first as u32,
-                    _pad: 0,
+                    slices: tables.of_columns.len() as u32,
+                    long_runs: (tables.of_columns.len() + tables.of_slices.len()) as u32,
+                    rows: (row_words.len() - tables.of_rows.len()) as u32,
+                    _pad: [0; 2],
                 };
                 tiles.push(Uploaded {
                     piece,
                     samples: size.iter().product(),
                     workgroups: self.workgroups([size[0], runs.len(), size[2]]),
-                    bindings: [Binding::uniform(&tile), self.gpu().list(&lists.concat())?],
+                    bindings: [
+                        self.gpu().constant_list(&[tile], 1)?,
+                        self.gpu().constant_list(&row_words, 4 * self.row_records())?,
+                        self.gpu().list(&[tables.of_columns, tables.of_slices, tables.of_long_runs].concat())?,
+                    ],
                 });
             }
         }

@@ -27,7 +27,7 @@ impl OctaveTables<'_> {
         let place = |lattice: &Lattice, coordinate: f64| {
             let (cell, fraction) = lattice.locate(axis, coordinate);
             let [near, far] = lattice.hashes(axis, cell);
-            [near, far, bits(fraction), bits(lattice.rate[axis])]
+            [near, far, bits(fraction), 0]
         };
         let placed = self.placed(axis, coordinates);
         self.lattices.iter().flat_map(|lattice| placed.iter().map(move |&it| place(lattice, it))).collect()
@@ -60,9 +60,9 @@ impl Tabulate for OctaveTables<'_> {
             }
         }
         let Some(finest) = self.lattices.iter().max_by(|a, b| a.rate.y.total_cmp(&b.rate.y)) else {
-            return Tables { of_rows: vec![Record::default(); ys.len()], ..tables };
+            return Tables { of_rows: vec![0; ys.len()], ..tables };
         };
-        tables.of_rows = ys.iter().map(|&y| [bits(finest.locate(1, y).1 - 0.5), bits(finest.rate.y), 0, 0]).collect();
+        tables.of_rows = ys.iter().map(|&y| bits(finest.locate(1, y).1 - 0.5)).collect();
         for lattice in &self.lattices {
             let ratio = lattice.rate.y / finest.rate.y;
             tables.of_runs.extend(tables.runs.iter().map(|run| {

@@ -29,7 +29,7 @@ impl WaveNow {
 }
 
 /// A column has a table for each wave, and then for each cascade. A run has two for each Gerstner wave, of cosines
-/// and of sines, and then one for each crest layer. A row has one for each cascade. None depends on the time.
+/// and of sines, and then one for each crest layer. A row has two for each cascade. None depends on the time.
 pub(super) struct WaveTables<'a>(pub &'a Moment<'a>);
 
 impl WaveTables<'_> {
@@ -75,12 +75,15 @@ impl Tabulate for WaveTables<'_> {
         });
         let (mut columns, rows): (Vec<_>, Vec<_>) = of_gerstner.chain(of_crests).unzip();
         columns.push(self.nodes(0, xs));
+        let nodes = self.nodes(1, ys);
+        let words =
+            |cascade: &[Record]| [0, 1].map(|word| cascade.iter().map(|node| node[word]).collect::<Vec<_>>()).concat();
         Tables {
             of_columns: columns.concat(),
-            of_runs: rows.concat(),
-            of_slices: Vec::new(),
-            of_rows: self.nodes(1, ys),
+            of_long_runs: rows.concat(),
+            of_rows: nodes.chunks(ys.len()).flat_map(words).collect(),
             runs,
+            ..Tables::default()
         }
     }
 }
