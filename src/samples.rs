@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use glam::{DVec2, DVec3, UVec2};
+use glam::{DVec2, DVec3, UVec2, Vec2, Vec3};
 
 use crate::{Error, Grid, Result, check};
 
@@ -10,7 +10,8 @@ const SAMPLES_IN_A_BAND: usize = 1 << 20;
 
 /// The places at which to evaluate a field: a grid, a part of one, or scattered points.
 ///
-/// Calls take `impl Into<Samples>`, so `&grid` and a slice of [`DVec2`] or [`DVec3`] both serve.
+/// Calls take `impl Into<Samples>`, so `&grid` and a slice of [`DVec2`] or [`DVec3`] both serve. Points that
+/// are held as `f32` are given by [`Samples::offsets_2d`] and [`Samples::offsets_3d`].
 #[derive(Clone, Debug, PartialEq)]
 pub struct Samples<'a> {
     pub(crate) layout: Layout<'a>,
@@ -23,6 +24,34 @@ pub(crate) enum Layout<'a> {
     Axes([Vec<f64>; 3]),
     /// `dimensions` coordinates a point.
     Points(Cow<'a, [f64]>),
+    /// The same, in metres from an origin.
+    Offsets(DVec3, Cow<'a, [f32]>),
+}
+
+impl<'a> Samples<'a> {
+    /// Points at `offsets` metres from `origin`, as games hold them. They are borrowed, and not copied.
+    ///
+    /// A field is as accurate at `origin + offset` as at any `f64` point, however far out the origin is. The offsets
+    /// themselves come in steps of 0.06 mm at 1 km, and of 1 mm at 10 km.
+    ///
+    /// ```
+    /// use eddyline::{Backend, Grid, Noise, NoiseSpec, Samples};
+    /// use eddyline::glam::{dvec2, vec2};
+    ///
+    /// let noise = Noise::new(&NoiseSpec::default(), &Grid::new([8, 8], [0.0, 0.0], [8.0, 8.0])?, 7)?;
+    /// let near_the_camera = noise.sample(&Backend::cpu(), Samples::offsets_2d([1e7, 0.0], &[vec2(0.25, 3.0)]))?;
+    /// let in_the_world = noise.sample(&Backend::cpu(), &[dvec2(1e7 + 0.25, 3.0)])?;
+    /// assert!((near_the_camera.values()[0] - in_the_world.values()[0]).abs() < 1e-5);
+    /// # Ok::<(), eddyline::Error>(())
+    /// ```
+    pub fn offsets_2d(origin: impl Into<DVec2>, offsets: &'a [Vec2]) -> Self {
+        Self { layout: Layout::Offsets(origin.into().extend(0.0), bytemuck::cast_slice(offsets).into()), dimensions: 2 }
+    }
+
+    /// As [`Samples::offsets_2d`], in a volume.
+    pub fn offsets_3d(origin: impl Into<DVec3>, offsets: &'a [Vec3]) -> Self {
+        Self { layout: Layout::Offsets(origin.into(), bytemuck::cast_slice(offsets).into()), dimensions: 3 }
+    }
 }
 
 impl Samples<'static> {
@@ -67,6 +96,7 @@ impl Samples<'_> {
         match &self.layout {
             Layout::Axes(axes) => axes.iter().map(Vec::len).product(),
             Layout::Points(coordinates) => coordinates.len() / self.dimensions,
+            Layout::Offsets(_, offsets) => offsets.len() / self.dimensions,
         }
     }
 
@@ -79,7 +109,7 @@ impl Samples<'_> {
     pub(crate) fn shape(&self) -> Vec<usize> {
         match &self.layout {
             Layout::Axes(axes) => axes[..self.dimensions].iter().rev().map(Vec::len).collect(),
-            Layout::Points(_) => vec![self.len()],
+            Layout::Points(_) | Layout::Offsets(..) => vec![self.len()],
         }
     }
 
@@ -92,6 +122,10 @@ impl Samples<'_> {
             Layout::Points(coordinates) => {
                 let point = &coordinates[index * self.dimensions..][..self.dimensions];
                 DVec3::new(point[0], point[1], point.get(2).copied().unwrap_or(0.0))
+            }
+            Layout::Offsets(origin, offsets) => {
+                let offset = &offsets[index * self.dimensions..][..self.dimensions];
+                origin + Vec3::new(offset[0], offset[1], offset.get(2).copied().unwrap_or(0.0)).as_dvec3()
             }
         }
     }
@@ -121,6 +155,10 @@ impl Samples<'_> {
                 let runs = coordinates.chunks(SAMPLES_IN_A_BAND * dimensions);
                 Box::new(runs.map(move |run| Samples { layout: Layout::Points(run.into()), dimensions }))
             }
+            Layout::Offsets(origin, offsets) => {
+                let runs = offsets.chunks(SAMPLES_IN_A_BAND * dimensions);
+                Box::new(runs.map(move |run| Samples { layout: Layout::Offsets(*origin, run.into()), dimensions }))
+            }
         }
     }
 
@@ -128,7 +166,7 @@ impl Samples<'_> {
         (SAMPLES_IN_A_BAND / width).max(1)
     }
 
-    /// The same places as scattered points, which can then move.
+    /// The same places as scattered `f64` points, which can then move.
     pub(crate) fn into_points(self) -> Self {
         if let Layout::Points(_) = self.layout {
             return self;
@@ -141,6 +179,7 @@ impl Samples<'_> {
         let layout = match self.layout {
             Layout::Axes(axes) => Layout::Axes(axes),
             Layout::Points(coordinates) => Layout::Points(coordinates.into_owned().into()),
+            Layout::Offsets(origin, offsets) => Layout::Offsets(origin, offsets.into_owned().into()),
         };
         Samples { layout, dimensions: self.dimensions }
     }
@@ -154,6 +193,7 @@ impl Samples<'_> {
         self.span_within(match &self.layout {
             Layout::Axes(axes) => farthest(&axes.each_ref().map(|axis| farthest(axis))),
             Layout::Points(coordinates) => farthest(coordinates),
+            Layout::Offsets(origin, offsets) => farthest(&origin.to_array()) + longest(offsets),
         })
     }
 
@@ -172,6 +212,12 @@ pub(crate) fn farthest(values: &[f64]) -> f64 {
     // Magnitudes order as their high words do, with NaN on top, and an integer maximum vectorises.
     let top = values.iter().map(|value| (value.abs().to_bits() >> 32) as i32).fold(0, i32::max);
     f64::from_bits((top as u64) << 32)
+}
+
+/// The largest magnitude; not finite if any is not.
+#[inline(always)]
+pub(crate) fn longest(offsets: &[f32]) -> f64 {
+    f32::from_bits(offsets.iter().map(|offset| offset.abs().to_bits() as i32).fold(0, i32::max) as u32).into()
 }
 
 /// What a field must know of some samples to accept them.
@@ -209,6 +255,7 @@ impl<'a> From<&'a Samples<'_>> for Samples<'a> {
         let layout = match &samples.layout {
             Layout::Axes(axes) => Layout::Axes(axes.clone()),
             Layout::Points(coordinates) => Layout::Points(Cow::Borrowed(coordinates)),
+            Layout::Offsets(origin, offsets) => Layout::Offsets(*origin, Cow::Borrowed(offsets)),
         };
         Self { layout, dimensions: samples.dimensions }
     }

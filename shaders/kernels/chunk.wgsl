@@ -1,6 +1,13 @@
 // What every per-sample kernel binds first: which samples a launch covers, and where they are.
 
+// How the samples are given.
+override LAYOUT = POINTS;
+const POINTS = 0u;
+const AXES = 1u;
+const OFFSETS = 2u;
+
 struct Chunk {
+    origin: Fixed,   // m: what offsets are from
     grid: vec3<u32>, // samples along each axis; zeros for scattered points
     dimensions: u32,
     first: u32,      // the index, in the whole field, of the first sample in `output`
@@ -10,8 +17,8 @@ struct Chunk {
 }
 
 @group(0) @binding(0) var<uniform> chunk: Chunk;
-// (fraction, whole) in metres: the grid's three axes end to end, or each point's coordinates. Then any
-// states that the samples keep between launches: some devices bind only four buffers.
+// In metres: the grid's three axes end to end or each point's coordinates, as (fraction, whole), or else the bits
+// of each point's offsets. Then any states that the samples keep between launches: some devices bind only four buffers.
 @group(0) @binding(1) var<storage, read_write> coordinates: array<vec2<u32>>;
 @group(0) @binding(2) var<storage, read_write> output: array<f32>;
 
@@ -19,9 +26,34 @@ const WORKGROUP = 64u;
 // The x of a point that asks for nothing.
 const NOWHERE = 0x80000000u;
 
+fn offset_word(at: u32) -> f32 {
+    return bitcast<f32>(coordinates[at >> 1u][at & 1u]);
+}
+
+// Zero unless the samples are offsets.
+fn sample_offset(sample: u32) -> vec3<f32> {
+    var offset = vec3(0.0);
+    if LAYOUT == OFFSETS {
+        let at = sample * chunk.dimensions;
+        offset = vec3(offset_word(at), offset_word(at + 1u), 0.0);
+        if chunk.dimensions == 3u {
+            offset.z = offset_word(at + 2u);
+        }
+    }
+    return offset;
+}
+
 fn sample_position(sample: u32) -> Fixed {
+    return position_given(sample, sample_offset(sample));
+}
+
+// `offset` is the sample's own.
+fn position_given(sample: u32, offset: vec3<f32>) -> Fixed {
+    if LAYOUT == OFFSETS {
+        return fixed_add(chunk.origin, fixed_from_float(offset));
+    }
     var at = sample * chunk.dimensions + vec3(0u, 1u, 2u);
-    if chunk.grid.x != 0u {
+    if LAYOUT == AXES {
         let index = chunk.first + sample;
         let row = index / chunk.grid.x;
         let slice = row / chunk.grid.y;

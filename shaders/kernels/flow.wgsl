@@ -11,6 +11,8 @@ fn write_velocity(sample: u32, velocity: vec3<f32>) {
 fn flow_at_points(@builtin(global_invocation_id) id: vec3<u32>) {
     let sample = chunk.start + id.x;
     if sample < chunk.end {
-        write_velocity(sample, flow_at(sample_position(sample), 0u).velocity);
+        let offset = sample_offset(sample);
+        let position = placed(flow.domain, position_given(sample, offset));
+        write_velocity(sample, flow_with(site_at(position), curl_octaves(Point(position, offset), 0u)).velocity);
     }
 }

@@ -260,12 +260,12 @@ fn deflected(position: Fixed, steady: vec3<f32>, swirl: f32) -> vec3<f32> {
 }
 
 // One octave's potentials, then their curl. In 2D the first column is the potential and its gradient.
-fn curl_octave(index: u32, position: Fixed, moment: Moment) -> mat2x3<f32> {
+fn curl_octave(index: u32, point: Point, moment: Moment) -> mat2x3<f32> {
     if index + 1u > OCTAVES {
         return mat2x3<f32>();
     }
     let octave = octaves[index];
-    let cell = octave_cell(octave, position);
+    let cell = octave_cell(octave, point);
     if !VOLUME {
         return mat2x3(octave.amplitude * vec3(1.0, octave.rate.xy) * perlin_drift_2d(cell, drift_at(moment, index, 0u)), vec3(0.0));
     }
@@ -274,13 +274,13 @@ fn curl_octave(index: u32, position: Fixed, moment: Moment) -> mat2x3<f32> {
     return octave.amplitude * mat2x3(vec3(jets[0].x, jets[1].x, jets[2].x), curl);
 }
 
-fn curl_octaves(position: Fixed, moment: Moment) -> mat2x3<f32> {
+fn curl_octaves(point: Point, moment: Moment) -> mat2x3<f32> {
     var sum = mat2x3<f32>();
     if UNROLLED {
-        sum = curl_octave(0u, position, moment) + curl_octave(1u, position, moment) + curl_octave(2u, position, moment);
+        sum = curl_octave(0u, point, moment) + curl_octave(1u, point, moment) + curl_octave(2u, point, moment);
     }
     for (var index = select(0u, 3u, UNROLLED); (!UNROLLED || OCTAVES > 3u) && index < OCTAVES; index++) {
-        sum += curl_octave(index, position, moment);
+        sum += curl_octave(index, point, moment);
     }
     return sum;
 }
@@ -327,7 +327,7 @@ fn flow_with(site: Site, turbulence: mat2x3<f32>) -> Look {
 
 fn flow_at(world: Fixed, moment: Moment) -> Look {
     let position = placed(flow.domain, world);
-    return flow_with(site_at(position), curl_octaves(position, moment));
+    return flow_with(site_at(position), curl_octaves(Point(position, vec3(0.0)), moment));
 }
 
 // The distance to the nearest wall in m, negative in a solid.

@@ -19,6 +19,7 @@ fn write_noise(sample: u32, jet: vec4<f32>) {
 fn noise_at_points(@builtin(global_invocation_id) id: vec3<u32>) {
     let sample = chunk.start + id.x;
     if sample < chunk.end {
-        write_noise(sample, noise_at(sample_position(sample)));
+        let offset = sample_offset(sample);
+        write_noise(sample, noise_sum(Point(placed(noise_domain, position_given(sample, offset)), offset)));
     }
 }

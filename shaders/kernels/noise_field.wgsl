@@ -12,9 +12,9 @@ fn styled(jet: vec4<f32>) -> vec4<f32> {
     return vec4(shape.x, shape.y * jet.yzw);
 }
 
-fn noise_octave(index: u32, position: Fixed) -> vec4<f32> {
+fn noise_octave(index: u32, point: Point) -> vec4<f32> {
     let octave = octaves[index];
-    let cell = octave_cell(octave, position);
+    let cell = octave_cell(octave, point);
     var jet: vec4<f32>;
     if VOLUME {
         jet = perlin_3d(cell);
@@ -24,11 +24,14 @@ fn noise_octave(index: u32, position: Fixed) -> vec4<f32> {
     return octave.amplitude * styled(vec4(jet.x, octave.rate * jet.yzw));
 }
 
-fn noise_at(world: Fixed) -> vec4<f32> {
-    let position = placed(noise_domain, world);
+fn noise_sum(point: Point) -> vec4<f32> {
     var sum = vec4(0.0);
     for (var index = 0u; index < OCTAVES; index++) {
-        sum += noise_octave(index, position);
+        sum += noise_octave(index, point);
     }
     return sum;
+}
+
+fn noise_at(world: Fixed) -> vec4<f32> {
+    return noise_sum(Point(placed(noise_domain, world), vec3(0.0)));
 }

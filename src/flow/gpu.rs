@@ -162,10 +162,14 @@ impl Uploaded {
 
     /// What `flow_bindings.wgsl` binds, to read the flow at each of `moments`.
     pub(crate) fn bindings(&self, moments: &[Moment]) -> Vec<Binding> {
+        self.bindings_with(&self.octaves, moments)
+    }
+
+    fn bindings_with(&self, octaves: &[Octave], moments: &[Moment]) -> Vec<Binding> {
         let drifts: Vec<_> = moments.iter().flat_map(PerlinDrift::all).collect();
         vec![
             self.parameters.clone(),
-            Binding::uniform_list(&self.octaves, MOST_LATTICES),
+            Binding::uniform_list(octaves, MOST_LATTICES),
             Binding::uniform_list(&drifts, MOST_DRIFTS),
             self.shapes.clone(),
         ]
@@ -174,8 +178,14 @@ impl Uploaded {
     /// The work that fills `target` with the velocity.
     pub(super) fn velocity(&self, moment: &Moment, target: &GpuField) -> Result<Vec<Dispatch>> {
         let name = if target.is_grid() { "flow_on_grid" } else { "flow_at_points" };
-        let entry = Entry::new(SHADER, name, &[&self.constants[..], &[("UNROLLED", 1)]].concat());
-        let job = Job::new(entry, self.bindings(std::slice::from_ref(moment)), self.work).reading(&self.scenery);
+        let (octaves, are_short) = Octave::all(moment.scene.octaves.iter().map(|octave| &octave.lattice), target);
+        let entry = Entry::new(
+            SHADER,
+            name,
+            &[&self.constants[..], &[("UNROLLED", 1), ("SHORT_OFFSETS", are_short.into())]].concat(),
+        );
+        let job = Job::new(entry, self.bindings_with(&octaves, std::slice::from_ref(moment)), self.work)
+            .reading(&self.scenery);
         if target.is_grid() {
             // A thread does the walls' loops once for each row of its run.
             let max_run = (MOST_LOOPS / (self.work + 2)).clamp(1, MAX_RUN as u64) as usize;

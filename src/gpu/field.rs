@@ -3,17 +3,20 @@
 use std::ops::Range;
 
 use glam::{DVec3, Vec4};
+use rayon::prelude::*;
 
 use super::spares::Borrowed;
 use super::tiles::KeptTiles;
-use super::{Binding, Dispatch, Gpu, Job, Output, Pool, WORK_PER_SUBMISSION, from_fixed, shader_struct, to_fixed};
-use crate::samples::{Layout, Span};
+use super::{
+    Binding, Dispatch, Fixed, Gpu, Job, Output, Pool, WORK_PER_SUBMISSION, from_fixed, shader_struct, to_fixed,
+};
+use crate::samples::{Layout, Span, longest};
 use crate::{Result, Samples, check};
 
 /// As in `shaders/kernels/chunk.wgsl`.
 pub(super) const WORKGROUP: usize = 64;
 
-shader_struct!(Chunk { grid: [u32; 3], dimensions: u32, first: u32, start: u32, end: u32, states: u32 });
+shader_struct!(Chunk { origin: Fixed, grid: [u32; 3], dimensions: u32, first: u32, start: u32, end: u32, states: u32 });
 
 /// Gives each sample's first state, by its index.
 pub(crate) type States<'a> = Option<&'a dyn Fn(usize) -> Vec4>;
@@ -30,6 +33,8 @@ pub struct GpuField {
     span: Span,
     /// A grid's coordinates.
     axes: Option<[Vec<f64>; 3]>,
+    /// If the samples are offsets: their origin, and the largest along any axis.
+    offsets: Option<(DVec3, f64)>,
     has_states: bool,
     dimensions: usize,
     pieces: Vec<Piece>,
@@ -93,28 +98,23 @@ impl GpuField {
     ) -> Result<Self> {
         check::within("channels", channels, 1..=16)?;
         let dimensions = samples.dimensions;
-        let (axes, coordinate_bytes) = match &samples.layout {
-            Layout::Axes(axes) => (axes.concat(), 0),
-            Layout::Points(_) => (Vec::new(), 8 * dimensions),
-        };
+        let coordinate_bytes = if samples.axes().is_some() { 0 } else { 8 * dimensions };
         let stride = (4 * channels).max(coordinate_bytes + states.map_or(0, |_| size_of::<Vec4>())).max(stride);
         // A multiple of 64 samples keeps every piece's offset in a caller's buffer aligned.
         let piece_len = (gpu.binding_limit() / stride / WORKGROUP).max(1) * WORKGROUP;
         let piece = |first: usize| {
             let range = first..samples.len().min(first + piece_len);
-            let own = match &samples.layout {
-                Layout::Points(all) => &all[range.start * dimensions..range.end * dimensions],
-                Layout::Axes(_) => &axes[..],
-            };
-            let kept = states
-                .into_iter()
-                .flat_map(|state| range.clone().flat_map(move |at| bytemuck::cast::<_, [i64; 2]>(state(at))));
-            let coordinates = gpu.storage(&own.iter().copied().map(to_fixed).chain(kept).collect::<Vec<_>>())?;
+            let mut words = coordinate_words(samples, range.clone());
+            let first_state = words.len();
+            if let Some(state) = states {
+                words.extend(range.clone().flat_map(|at| bytemuck::cast::<_, [i64; 2]>(state(at))));
+            }
+            let coordinates = gpu.storage(&words)?;
             let len = range.len() * channels;
             let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC;
             let borrowed = (memory == Memory::Spare).then(|| gpu.borrow(4 * len, usage)).transpose()?;
             let values = borrowed.as_deref().cloned().map_or_else(|| gpu.zeroed(len), Ok)?;
-            Ok(Piece { values, _borrowed: borrowed, samples: range, coordinates, states: own.len() })
+            Ok(Piece { values, _borrowed: borrowed, samples: range, coordinates, states: first_state })
         };
         let pieces = (0..samples.len()).step_by(piece_len).map(piece).collect::<Result<_>>()?;
         Ok(Self {
@@ -123,6 +123,10 @@ impl GpuField {
             channels,
             span: samples.span(),
             axes: samples.axes().cloned(),
+            offsets: match &samples.layout {
+                Layout::Offsets(origin, offsets) => Some((*origin, longest(offsets))),
+                _ => None,
+            },
             has_states: states.is_some(),
             dimensions,
             pieces,
@@ -185,6 +189,11 @@ impl GpuField {
 
     pub(super) fn axes(&self) -> Option<&[Vec<f64>; 3]> {
         self.axes.as_ref()
+    }
+
+    /// If the samples are offsets: their origin, and the largest along any axis.
+    pub(crate) fn offsets(&self) -> Option<(DVec3, f64)> {
+        self.offsets
     }
 
     pub(crate) fn is_grid(&self) -> bool {
@@ -252,6 +261,8 @@ impl GpuField {
         more: impl Fn(usize) -> Vec<Binding>,
     ) -> Result<Vec<Dispatch>> {
         job.check()?;
+        let mut entry = job.entry.clone();
+        entry.constants.push(("LAYOUT", if self.offsets.is_some() { 2 } else { self.is_grid().into() }));
         let most_groups = self.gpu.device().limits().max_compute_workgroups_per_dimension as usize;
         let launch_len = (most_groups * WORKGROUP).min((WORK_PER_SUBMISSION / job.work.max(1)) as usize);
         let mut dispatches = Vec::new();
@@ -261,13 +272,7 @@ impl GpuField {
                 let len = launch_len.min(end - start);
                 let bindings = job.all_bindings(self.chunk_bindings(index, start..start + len, output), more(index));
                 let workgroups = [len.div_ceil(WORKGROUP) as u32, 1, 1];
-                dispatches.push(self.gpu.dispatch(
-                    &self.pool,
-                    &job.entry,
-                    &bindings,
-                    workgroups,
-                    len as u64 * job.work,
-                )?);
+                dispatches.push(self.gpu.dispatch(&self.pool, &entry, &bindings, workgroups, len as u64 * job.work)?);
             }
         }
         Ok(dispatches)
@@ -285,6 +290,7 @@ impl GpuField {
             }
         };
         let chunk = Chunk {
+            origin: Fixed::new(self.offsets.unwrap_or_default().0),
             grid: self.grid_size(),
             dimensions: self.dimensions as u32,
             first: held.start as u32,
@@ -299,5 +305,15 @@ impl GpuField {
     pub(super) fn grid_bindings(&self, piece: usize, output: Output) -> [Binding; 3] {
         let [chunk, states, output] = self.chunk_bindings(piece, self.pieces[piece].samples.clone(), output);
         if self.has_states { [chunk, states, output] } else { [Binding::Unused, Binding::Unused, output] }
+    }
+}
+
+/// The start of the `coordinates` of `shaders/kernels/chunk.wgsl`, for this `range` of the samples.
+fn coordinate_words(samples: &Samples, range: Range<usize>) -> Vec<i64> {
+    let own = range.start * samples.dimensions..range.end * samples.dimensions;
+    match &samples.layout {
+        Layout::Axes(axes) => axes.iter().flatten().copied().map(to_fixed).collect(),
+        Layout::Points(all) => all[own].par_iter().with_min_len(1 << 14).copied().map(to_fixed).collect(),
+        Layout::Offsets(_, all) => bytemuck::pod_collect_to_vec(&all[own]),
     }
 }

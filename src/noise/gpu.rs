@@ -22,7 +22,15 @@ pub(crate) static SHADER: Shader = shader!(
 /// As in `styled_noise_on_grid`.
 const MAX_STYLED_RUN: usize = 4;
 
-shader_struct!(Octave { scale: Scale, period: [u32; 4], salt: [u32; 4], rate: [f32; 3], amplitude: f32 });
+shader_struct!(Octave {
+    scale: Scale,
+    period: [u32; 4],
+    salt: [u32; 4],
+    rate: [f32; 3],
+    amplitude: f32,
+    start: [f32; 3],
+    rate_rest: f32
+});
 
 impl Octave {
     pub(crate) fn new(lattice: &Lattice) -> Self {
@@ -33,6 +41,22 @@ impl Octave {
             salt: padded(lattice.salt),
             rate: lattice.rate.as_vec3().into(),
             amplitude: lattice.amplitude as f32,
+            start: lattice.shift.fract_gl().as_vec3().into(),
+            rate_rest: (lattice.rate.x - f64::from(f32::from_bits((lattice.rate.x as f32).to_bits() & 0xffff_f000)))
+                as f32,
+        }
+    }
+
+    /// The octaves for the samples of `target`, and the shader's `SHORT_OFFSETS`.
+    pub(crate) fn all<'a>(lattices: impl Iterator<Item = &'a Lattice> + Clone, target: &GpuField) -> (Vec<Self>, bool) {
+        /// Within this many cells, the part of the product that is rounded errs by under 2e-6 of a cell.
+        const MAX_SHORT_CELLS: f64 = (1 << 14) as f64;
+        let is_short = |&(_, longest): &(_, f64)| {
+            lattices.clone().all(|lattice| lattice.period[0] == 0 && longest * lattice.rate.x <= MAX_SHORT_CELLS)
+        };
+        match target.offsets().filter(is_short) {
+            Some((origin, _)) => (lattices.map(|lattice| Self::new(&lattice.seen_from(origin))).collect(), true),
+            None => (lattices.map(Self::new).collect(), false),
         }
     }
 }
@@ -54,9 +78,10 @@ pub(crate) fn job(noise: &Noise, target: &GpuField) -> Job {
         (true, NoiseStyle::Fbm) => "noise_on_grid",
         (true, _) => "styled_noise_on_grid",
     };
-    let octaves: Vec<_> = noise.lattices.iter().map(Octave::new).collect();
+    let (octaves, are_short) = Octave::all(noise.lattices.iter(), target);
+    let constants = [&constants(noise)[..], &[("SHORT_OFFSETS", are_short.into())]].concat();
     let bindings = vec![Binding::uniform(&Domain::new(&noise.grid)), Binding::uniform_list(&octaves, MOST_LATTICES)];
-    Job::new(Entry::new(SHADER, name, &constants(noise)), bindings, octaves.len() as u64)
+    Job::new(Entry::new(SHADER, name, &constants), bindings, octaves.len() as u64)
 }
 
 pub(crate) fn dispatches(noise: &Noise, job: Job, target: &GpuField) -> Result<Vec<Dispatch>> {

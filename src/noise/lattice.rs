@@ -60,6 +60,17 @@ impl Lattice {
         wrapped.map(|index| hash_axis(index as u32, axis, self.salt[axis]))
     }
 
+    /// The same lattice, for coordinates in metres from `origin`. It must not wrap.
+    pub(crate) fn seen_from(&self, origin: DVec3) -> Self {
+        let mut moved = self.clone();
+        for axis in 0..3 {
+            let (cell, fraction) = self.locate(axis, origin[axis]);
+            moved.shift[axis] = fraction;
+            moved.salt[axis] = (cell as u32).wrapping_mul(AXIS_MULTIPLIERS[axis]).wrapping_add(self.salt[axis]);
+        }
+        moved
+    }
+
     /// Whether it does not wrap, and its cells are near zero, within this many metres.
     pub(crate) fn is_plain_within(&self, metres: f64) -> bool {
         self.period[0] == 0 && metres * self.rate.x < 0.99 * NEAR_CELLS

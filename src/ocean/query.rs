@@ -55,6 +55,21 @@ impl Ocean {
     /// # Errors
     /// If a point is not finite or lies too far out, or the GPU fails.
     pub fn query(&self, backend: &Backend, points: &[DVec2], time: f64) -> Result<Vec<Water>> {
+        self.query_samples(backend, points, time)
+    }
+
+    /// As [`Ocean::query`], at any 2D samples, such as [`Samples::offsets_2d`].
+    ///
+    /// # Errors
+    /// As for that.
+    pub fn query_samples<'a>(
+        &self,
+        backend: &Backend,
+        samples: impl Into<Samples<'a>>,
+        time: f64,
+    ) -> Result<Vec<Water>> {
+        let samples = samples.into();
+        let points = if samples.axes().is_some() { samples.into_points() } else { samples };
         let water = |values: &[f32]| Water {
             height: values[0],
             normal: Vec3::from_slice(&values[1..]),
@@ -63,7 +78,7 @@ impl Ocean {
             folded: values[8] != 0.0,
             breaking: values[9],
         };
-        Ok(self.query_field(backend, &points.into(), time)?.samples().map(water).collect())
+        Ok(self.query_field(backend, &points, time)?.samples().map(water).collect())
     }
 
     /// `points` must be scattered ones.

@@ -27,21 +27,26 @@ const fn particle_case(name: &'static str, build: fn(&Backend, Setting) -> Built
 
 /// Every kernel, on a grid and at points.
 pub fn cases() -> &'static [Case] {
-    static CASES: [Case; 31] = [
-        case("noise 2D, grid", &[1, 2], |on, at| noise(on, at.grid(2)?, None, NoiseStyle::Fbm)),
-        case("noise 2D, points", &[1, 2], |on, at| noise(on, at.grid(2)?, Some(at), NoiseStyle::Fbm)),
-        case("noise 3D, grid", &[1, 3], |on, at| noise(on, at.grid(3)?, None, NoiseStyle::Fbm)),
-        case("noise 3D, points", &[1, 3], |on, at| noise(on, at.grid(3)?, Some(at), NoiseStyle::Fbm)),
-        case("noise 2D, ridged tile", &[1, 2], |on, at| noise(on, at.grid(2)?.tiled(), None, NoiseStyle::Ridged)),
-        case("noise 3D, billow tile, points", &[1, 3], |on, at| {
-            noise(on, at.grid(3)?.tiled(), Some(at), NoiseStyle::Billow)
+    static CASES: [Case; 35] = [
+        case("noise 2D, grid", &[1, 2], |on, at| noise(on, at, at.grid(2)?, Form::Grid, NoiseStyle::Fbm)),
+        case("noise 2D, points", &[1, 2], |on, at| noise(on, at, at.grid(2)?, Form::Points, NoiseStyle::Fbm)),
+        case("noise 2D, offsets", &[1, 2], |on, at| noise(on, at, at.grid(2)?, Form::Offsets, NoiseStyle::Fbm)),
+        case("noise 3D, grid", &[1, 3], |on, at| noise(on, at, at.grid(3)?, Form::Grid, NoiseStyle::Fbm)),
+        case("noise 3D, points", &[1, 3], |on, at| noise(on, at, at.grid(3)?, Form::Points, NoiseStyle::Fbm)),
+        case("noise 3D, offsets", &[1, 3], |on, at| noise(on, at, at.grid(3)?, Form::Offsets, NoiseStyle::Fbm)),
+        case("noise 2D, ridged tile", &[1, 2], |on, at| {
+            noise(on, at, at.grid(2)?.tiled(), Form::Grid, NoiseStyle::Ridged)
         }),
-        case("curl 2D, grid", &[2], |on, at| velocity(on, at, open_water(at, 2)?, false)),
-        case("curl 2D, points", &[2], |on, at| velocity(on, at, open_water(at, 2)?, true)),
-        case("curl 3D, grid", &[3], |on, at| velocity(on, at, open_water(at, 3)?, false)),
-        case("curl 3D, points", &[3], |on, at| velocity(on, at, open_water(at, 3)?, true)),
-        case("curl 2D, walls", &[2], |on, at| velocity(on, at, among_walls(at)?, false)),
-        case("curl 3D, solids", &[3], |on, at| velocity(on, at, among_solids(at)?, false)),
+        case("noise 3D, billow tile, points", &[1, 3], |on, at| {
+            noise(on, at, at.grid(3)?.tiled(), Form::Points, NoiseStyle::Billow)
+        }),
+        case("curl 2D, grid", &[2], |on, at| velocity(on, at, open_water(at, 2)?, Form::Grid)),
+        case("curl 2D, points", &[2], |on, at| velocity(on, at, open_water(at, 2)?, Form::Points)),
+        case("curl 3D, grid", &[3], |on, at| velocity(on, at, open_water(at, 3)?, Form::Grid)),
+        case("curl 3D, points", &[3], |on, at| velocity(on, at, open_water(at, 3)?, Form::Points)),
+        case("curl 3D, offsets", &[3], |on, at| velocity(on, at, open_water(at, 3)?, Form::Offsets)),
+        case("curl 2D, walls", &[2], |on, at| velocity(on, at, among_walls(at)?, Form::Grid)),
+        case("curl 3D, solids", &[3], |on, at| velocity(on, at, among_solids(at)?, Form::Grid)),
         Case { reference_up_to: 256, ..case("pressure solve", &[2], solve) },
         case("solved flow, points", &[2], |on, at| {
             let flow = Flow::new(
@@ -51,7 +56,7 @@ pub fn cases() -> &'static [Case] {
                 SEED,
                 &Backend::cpu(),
             )?;
-            velocity(on, at, flow, true)
+            velocity(on, at, flow, Form::Points)
         }),
         particle_case("particles 2D, midpoint", |on, at| tracers(on, at, open_water(at, 2)?, Integrator::Midpoint)),
         particle_case("particles 2D, walls, Euler", |on, at| tracers(on, at, among_walls(at)?, Integrator::Euler)),
@@ -65,14 +70,17 @@ pub fn cases() -> &'static [Case] {
         Case { has_corners: true, ..particle_case("particles, collisions 3D", particles::collisions_3d) },
         particle_case("particles, emitters and routes", particles::emitters),
         Case { reference_up_to: 256, ..particle_case("particles, afloat", particles::afloat) },
-        case("crests, grid", &[3, 3], |on, at| surface(on, at, &crests(), false)),
-        case("crests, points", &[3, 3], |on, at| surface(on, at, &crests(), true)),
-        case("Gerstner x32, grid", &[3, 3, 1], |on, at| surface(on, at, &gerstner(), false)),
-        case("Gerstner x32, points", &[3, 3, 1], |on, at| surface(on, at, &gerstner(), true)),
-        case("spectrum x3, grid", &[3, 3, 1], |on, at| surface(on, at, &spectrum(3, 256, 0.0), false)),
+        case("crests, grid", &[3, 3], |on, at| surface(on, at, &crests(), Form::Grid)),
+        case("crests, points", &[3, 3], |on, at| surface(on, at, &crests(), Form::Points)),
+        case("Gerstner x32, grid", &[3, 3, 1], |on, at| surface(on, at, &gerstner(), Form::Grid)),
+        case("Gerstner x32, points", &[3, 3, 1], |on, at| surface(on, at, &gerstner(), Form::Points)),
+        case("Gerstner x32, offsets", &[3, 3, 1], |on, at| surface(on, at, &gerstner(), Form::Offsets)),
+        case("spectrum x3, grid", &[3, 3, 1], |on, at| surface(on, at, &spectrum(3, 256, 0.0), Form::Grid)),
         Case {
             reference_up_to: 256,
-            ..case("spectrum x1, lingering foam", &[3, 3, 1], |on, at| surface(on, at, &spectrum(1, 128, 2.0), false))
+            ..case("spectrum x1, lingering foam", &[3, 3, 1], |on, at| {
+                surface(on, at, &spectrum(1, 128, 2.0), Form::Grid)
+            })
         },
         Case {
             reference_up_to: 256,
@@ -84,6 +92,14 @@ pub fn cases() -> &'static [Case] {
         },
     ];
     &CASES
+}
+
+/// How the samples are given.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Form {
+    Grid,
+    Points,
+    Offsets,
 }
 
 impl Setting {
@@ -103,8 +119,8 @@ impl Setting {
         Grid::volume([side; 3], self.origin(), [EXTENT / 4.0; 3])
     }
 
-    pub(super) fn samples(self, grid: &Grid, scattered: bool) -> Samples<'static> {
-        if !scattered {
+    pub(super) fn samples(self, grid: &Grid, form: Form) -> Samples<'static> {
+        if form == Form::Grid {
             return grid.into();
         }
         // On a tile, well past it.
@@ -113,10 +129,18 @@ impl Setting {
             let axis = index % grid.dimensions();
             grid.origin()[axis] + grid.extent()[axis] * (0.5 + spread * (key.with(index as u64).unit() - 0.5))
         };
-        Samples::of_coordinates(
-            (0..self.side.pow(2) as usize * grid.dimensions()).map(coordinate).collect(),
-            grid.dimensions(),
-        )
+        let dimensions = grid.dimensions();
+        let coordinates = (0..self.side.pow(2) as usize * dimensions).map(coordinate);
+        if form == Form::Points {
+            return Samples::of_coordinates(coordinates.collect(), dimensions);
+        }
+        let middle = grid.origin() + grid.extent() * 0.4;
+        let offsets: Vec<_> =
+            coordinates.enumerate().map(|(index, it)| (it - middle[index % dimensions]) as f32).collect();
+        match dimensions {
+            2 => Samples::offsets_2d(middle.truncate(), bytemuck::cast_slice(&offsets)).into_owned(),
+            _ => Samples::offsets_3d(middle, bytemuck::cast_slice(&offsets)).into_owned(),
+        }
     }
 
     /// A ground point, from the grid's origin.
@@ -142,10 +166,9 @@ pub(super) fn filling(fill: impl FnMut(&mut Field) -> Result<()> + 'static) -> B
     Ok(Box::new(Filling(fill, Field::default())))
 }
 
-fn noise(backend: &Backend, grid: Grid, scattered: Option<Setting>, style: NoiseStyle) -> Built {
+fn noise(backend: &Backend, setting: Setting, grid: Grid, form: Form, style: NoiseStyle) -> Built {
     let noise = Noise::new(&NoiseSpec { octaves: 3, style, ..NoiseSpec::default() }, &grid, SEED)?;
-    let (backend, samples) =
-        (backend.clone(), scattered.map_or((&grid).into(), |setting| setting.samples(&grid, true)));
+    let (backend, samples) = (backend.clone(), setting.samples(&grid, form));
     filling(move |field| noise.sample_into(&backend, &samples, field))
 }
 
@@ -199,8 +222,8 @@ pub(super) fn among_solids(setting: Setting) -> Result<Flow> {
     Flow::new(&spec, &solids, &setting.grid(3)?, SEED, &Backend::cpu())
 }
 
-fn velocity(backend: &Backend, setting: Setting, flow: Flow, scattered: bool) -> Built {
-    let (backend, samples) = (backend.clone(), setting.samples(flow.grid(), scattered));
+fn velocity(backend: &Backend, setting: Setting, flow: Flow, form: Form) -> Built {
+    let (backend, samples) = (backend.clone(), setting.samples(flow.grid(), form));
     filling(move |field| flow.sample_into(&backend, &samples, setting.time(), field))
 }
 
@@ -279,16 +302,16 @@ impl Workload for Playing {
     }
 }
 
-fn surface(backend: &Backend, setting: Setting, spec: &OceanSpec, scattered: bool) -> Built {
+fn surface(backend: &Backend, setting: Setting, spec: &OceanSpec, form: Form) -> Built {
     let grid = setting.grid(2)?;
-    Ok(Box::new(Playing::new(backend, spec, &grid, setting.samples(&grid, scattered), setting.time())?))
+    Ok(Box::new(Playing::new(backend, spec, &grid, setting.samples(&grid, form), setting.time())?))
 }
 
 /// Each run is at a new time, so each pays for its transforms.
 fn queries(backend: &Backend, setting: Setting, spec: &OceanSpec) -> Built {
     let grid = setting.grid(2)?;
     let (backend, ocean, points, mut time) =
-        (backend.clone(), Ocean::new(spec, &grid, SEED)?, setting.samples(&grid, true), setting.time());
+        (backend.clone(), Ocean::new(spec, &grid, SEED)?, setting.samples(&grid, Form::Points), setting.time());
     filling(move |field| {
         time += 1.0 / 60.0;
         ocean.query_field(&backend, &points, time).map(|water| *field = water)

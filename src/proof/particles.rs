@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Vec4};
 
-use super::cases::{Built, SEED, among_solids, among_walls, gerstner, open_water};
+use super::cases::{Built, Form, SEED, among_solids, among_walls, gerstner, open_water};
 use super::{Setting, Workload};
 use crate::flow::reference::clearance;
 use crate::math::{Box3, Easing, Sphere};
@@ -47,12 +47,12 @@ fn stepping(backend: &Backend, setting: Setting, spec: &ParticleSpec, flow: &Flo
 
 pub(super) fn tracers(backend: &Backend, setting: Setting, flow: Flow, integrator: Integrator) -> Built {
     let spec = ParticleSpec { integrator, step: 0.1, ..ParticleSpec::default() };
-    stepping(backend, setting, &spec.starting_at(setting.samples(flow.grid(), true)), &flow, None)
+    stepping(backend, setting, &spec.starting_at(setting.samples(flow.grid(), Form::Points)), &flow, None)
 }
 
 /// Thrown from points that are clear of the solids.
 fn thrown(setting: Setting, flow: &Flow, velocity: Vector, gravity: Vector) -> ParticleSpec {
-    let (all, dimensions) = (setting.samples(flow.grid(), true), flow.grid().dimensions());
+    let (all, dimensions) = (setting.samples(flow.grid(), Form::Points), flow.grid().dimensions());
     let clear = all.positions().filter(|&point| clearance(&flow.0, point).is_none_or(|near| near.0 > 0.01));
     let coordinates = clear.flat_map(|point| (point + setting.nudge).to_array().into_iter().take(dimensions));
     let points = Samples::of_coordinates(coordinates.collect(), dimensions);
@@ -112,7 +112,7 @@ pub(super) fn emitters(backend: &Backend, setting: Setting) -> Built {
 pub(super) fn afloat(backend: &Backend, setting: Setting) -> Built {
     let flow = open_water(setting, 2)?;
     let (gravity, ocean) = (Some([0.0, -9.81, 0.0].into()), Ocean::new(&gerstner(), flow.grid(), SEED)?);
-    let ground = setting.samples(flow.grid(), true);
+    let ground = setting.samples(flow.grid(), Form::Points);
     let water = ocean.query_field(&Backend::cpu(), &ground, 0.0)?;
     let above = ground.positions().zip(water.samples()).flat_map(|(at, water)| [at.x, f64::from(water[0]) + 0.4, at.y]);
     let points = Samples::of_coordinates(above.collect(), 3);

@@ -1,15 +1,15 @@
 //! The comparison must be able to fail.
 
-use super::cases::{Built, filling};
+use super::cases::{Built, Form, filling};
 use super::*;
 use crate::noise::gpu;
 use crate::{GpuField, Grid, Noise, NoiseSpec};
 
 /// Noise whose WGSL has `from` replaced by `to`.
-fn tampered(backend: &Backend, setting: Setting, scattered: bool, [from, to]: [&'static str; 2]) -> Built {
+fn tampered(backend: &Backend, setting: Setting, form: Form, [from, to]: [&'static str; 2]) -> Built {
     let grid = Grid::new([setting.side; 2], [if setting.far { 1e7 } else { 0.0 }; 2], [256.0; 2])?;
     let noise = Noise::new(&NoiseSpec { scale: 30.0, ..NoiseSpec::default() }, &grid, 1)?;
-    let (backend, samples) = (backend.clone(), setting.samples(&grid, scattered));
+    let (backend, samples) = (backend.clone(), setting.samples(&grid, form));
     assert!(gpu::SHADER.source.contains(from));
     filling(move |field| {
         let Backend::Gpu(gpu) = &backend else { return noise.sample_into(&backend, &samples, field) };
@@ -28,15 +28,16 @@ fn passes(build: fn(&Backend, Setting) -> Result<Box<dyn Workload>>) -> bool {
 
 #[test]
 fn wrong_kernels_fail_and_the_right_one_passes() {
-    assert!(passes(|on, at| tampered(on, at, true, ["30.0 * bump", "30.0 * bump"])));
+    assert!(passes(|on, at| tampered(on, at, Form::Points, ["30.0 * bump", "30.0 * bump"])));
     // A gradient 0.1% out; the last sample missing; wrong only far from zero.
-    assert!(!passes(|on, at| tampered(on, at, true, ["30.0 * bump", "30.03 * bump"])));
-    assert!(!passes(|on, at| tampered(on, at, true, ["sample < chunk.end", "sample + 1u < chunk.end"])));
-    assert!(!passes(|on, at| tampered(on, at, true, ["* scale.low", "* 0.0"])));
+    assert!(!passes(|on, at| tampered(on, at, Form::Points, ["30.0 * bump", "30.03 * bump"])));
+    assert!(!passes(|on, at| tampered(on, at, Form::Points, ["sample < chunk.end", "sample + 1u < chunk.end"])));
+    assert!(!passes(|on, at| tampered(on, at, Form::Points, ["* scale.low", "* 0.0"])));
+    assert!(!passes(|on, at| tampered(on, at, Form::Offsets, ["* octave.rate_rest", "* 0.0"])));
     // On a grid: the fade 0.1% out; a run's last row missing.
-    assert!(passes(|on, at| tampered(on, at, false, ["* 6.0 * b", "* 6.0 * b"])));
-    assert!(!passes(|on, at| tampered(on, at, false, ["b * (1.875", "b * (1.877"])));
-    assert!(!passes(|on, at| tampered(on, at, false, ["row < rows.y", "row + 1u < rows.y"])));
+    assert!(passes(|on, at| tampered(on, at, Form::Grid, ["* 6.0 * b", "* 6.0 * b"])));
+    assert!(!passes(|on, at| tampered(on, at, Form::Grid, ["b * (1.875", "b * (1.877"])));
+    assert!(!passes(|on, at| tampered(on, at, Form::Grid, ["row < rows.y", "row + 1u < rows.y"])));
 }
 
 #[test]

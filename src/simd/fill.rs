@@ -68,17 +68,12 @@ impl Cpu {
     pub(crate) fn fill<const C: usize>(&self, kernel: &impl Kernel<C>, samples: &Samples, out: &mut [f32]) -> Span {
         const SHORTEST_TASK: usize = 16 * BATCH;
         let (level, out) = (self.level, out.as_chunks_mut::<C>().0);
-        let coordinates = match &samples.layout {
-            Layout::Points(coordinates) => coordinates,
-            Layout::Axes(axes) => {
-                self.install(|| fill_grid(level, kernel, axes, out));
-                return samples.span_within(0.0);
-            }
-        };
+        if let Some(axes) = samples.axes() {
+            self.install(|| fill_grid(level, kernel, axes, out));
+            return samples.span_within(0.0);
+        }
         let task_len = (out.len() / 64).next_multiple_of(BATCH).max(SHORTEST_TASK);
-        let task = |(task, out): (usize, &mut [[f32; C]])| {
-            fill_points(level, kernel, coordinates, samples.dimensions, task * task_len, out)
-        };
+        let task = |(task, out): (usize, &mut [[f32; C]])| fill_points(level, kernel, samples, task * task_len, out);
         // A boat's few points are done before another thread would wake.
         let farthest = if out.len() <= task_len {
             task((0, out))
@@ -141,15 +136,14 @@ fn fill_strip<const C: usize>(
 fn fill_points<const C: usize>(
     level: Level,
     kernel: &impl Kernel<C>,
-    coordinates: &[f64],
-    dimensions: usize,
+    samples: &Samples,
     first: usize,
     out: &mut [[f32; C]],
 ) -> u64 {
     let (mut points, mut planes, mut farthest) = (Batch::EMPTY, [Lanes::ZERO; C], 0);
     let mut scratch = Default::default();
     for (first, out) in (first..).step_by(BATCH).zip(out.chunks_mut(BATCH)) {
-        load(level, &mut points, &coordinates[first * dimensions..], dimensions);
+        load(level, &mut points, samples, first);
         farthest = points.farthest.to_bits().max(farthest);
         if points.farthest.is_finite() {
             kernel.points(level, &mut scratch, &mut points, first, &mut planes);
@@ -159,9 +153,17 @@ fn fill_points<const C: usize>(
     farthest
 }
 
-fn load(level: Level, points: &mut Batch, coordinates: &[f64], dimensions: usize) {
+/// Takes scattered samples, from `first` on.
+fn load(level: Level, points: &mut Batch, samples: &Samples, first: usize) {
+    let dimensions = samples.dimensions;
     dispatch!(level, simd => {
-        if dimensions == 2 { points.load::<2>(coordinates) } else { points.load::<3>(coordinates) }
+        match (&samples.layout, dimensions) {
+            (Layout::Points(all), 2) => points.load::<2>(&all[2 * first..]),
+            (Layout::Points(all), _) => points.load::<3>(&all[3 * first..]),
+            (Layout::Offsets(origin, all), 2) => points.load_offsets::<2>(*origin, &all[2 * first..]),
+            (Layout::Offsets(origin, all), _) => points.load_offsets::<3>(*origin, &all[3 * first..]),
+            (Layout::Axes(_), _) => unreachable!("a grid is filled by strips"),
+        }
         points.measure(simd, dimensions);
     });
 }

@@ -112,25 +112,13 @@ impl Batch {
     /// Takes points of `D` coordinates each.
     #[inline(always)]
     pub(crate) fn load<const D: usize>(&mut self, coordinates: &[f64]) {
-        let points = coordinates.as_chunks::<D>().0;
-        self.len = points.len().min(BATCH);
-        // With a fixed count, the compiler leaves no scalar tail.
-        if let Some(points) = points.first_chunk::<BATCH>() {
-            return self.spread(points);
-        }
-        self.spread(points);
-        for axis in 0..D {
-            self.axes[axis][self.len..].fill(points[self.len - 1][axis]);
-        }
+        self.len = spread::<_, _, D>(coordinates, &mut self.axes, |_, coordinate| coordinate);
     }
 
+    /// The same, from offsets.
     #[inline(always)]
-    fn spread<const D: usize>(&mut self, points: &[[f64; D]]) {
-        for (lane, point) in points.iter().enumerate() {
-            for axis in 0..D {
-                self.axes[axis][lane] = point[axis];
-            }
-        }
+    pub(crate) fn load_offsets<const D: usize>(&mut self, origin: DVec3, offsets: &[f32]) {
+        self.len = spread::<_, _, D>(offsets, &mut self.axes, |axis, offset| origin[axis] + f64::from(offset));
     }
 
     /// Sets [`Batch::farthest`].
@@ -179,6 +167,33 @@ impl Batch {
         }
         bounds
     }
+}
+
+/// Deals up to [`BATCH`] points of `D` coordinates each into an array an axis, and gives how many. The lanes past
+/// them repeat the last.
+#[inline(always)]
+pub(crate) fn spread<T: Copy, U: Copy, const D: usize>(
+    coordinates: &[T],
+    axes: &mut [Lanes<U>],
+    convert: impl Fn(usize, T) -> U,
+) -> usize {
+    let points = coordinates.as_chunks::<D>().0;
+    // With a fixed count, the compiler leaves no scalar tail.
+    if let Some(points) = points.first_chunk::<BATCH>() {
+        for (lane, point) in points.iter().enumerate() {
+            for axis in 0..D {
+                axes[axis][lane] = convert(axis, point[axis]);
+            }
+        }
+        return BATCH;
+    }
+    for axis in 0..D {
+        for (lane, point) in points.iter().enumerate() {
+            axes[axis][lane] = convert(axis, point[axis]);
+        }
+        axes[axis][points.len()..].fill(convert(axis, points[points.len() - 1][axis]));
+    }
+    points.len()
 }
 
 /// The first lane of each vector that holds one of `len` samples.
