@@ -37,17 +37,21 @@ impl Backend {
 
     /// A hardware GPU if there is one and the work repays opening it, and otherwise the CPU.
     ///
-    /// `evaluations` is roughly samples × octaves or waves × frames or steps.
+    /// `evaluations` is roughly samples × octaves or waves × frames or steps, and 100 more for each cell of a flow
+    /// that must be solved.
     pub fn auto(evaluations: u64) -> Self {
+        Self::worthwhile_gpu(evaluations).and_then(Result::ok).unwrap_or_else(Self::cpu)
+    }
+
+    /// The GPU that [`Backend::auto`] would try, or why it did not open.
+    pub(crate) fn worthwhile_gpu(evaluations: u64) -> Option<Result<Self>> {
         // About half a second of one core, which is what opening a device and compiling can cost.
         const WORTH_A_GPU: u64 = 250_000_000;
-        if evaluations / rayon::current_num_threads() as u64 >= WORTH_A_GPU {
+        match evaluations / rayon::current_num_threads() as u64 {
             #[cfg(feature = "gpu")]
-            if let Some(Ok(gpu)) = Gpu::hardware() {
-                return Self::Gpu(gpu);
-            }
+            WORTH_A_GPU.. => Gpu::hardware().map(|gpu| gpu.map(Self::Gpu)),
+            _ => None,
         }
-        Self::cpu()
     }
 
     pub(crate) fn fill(&self, formula: &impl Formula, samples: &Samples, field: &mut Field) -> Result<()> {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use glam::UVec2;
 
-use super::args::{BackendName, BakeArgs};
+use super::args::BakeArgs;
 use super::claims::Claims;
 use super::output::frame_path;
 use super::{busy, tell};
@@ -12,7 +12,7 @@ use crate::formats::legend::{Legend, Scale};
 use crate::formats::{extension, gif, npy, png};
 use crate::preview::Reel;
 use crate::recipe::{Override, Source};
-use crate::{Backend, Error, Field, Grid, Recipe, Result, Samples, check};
+use crate::{Error, Field, Grid, Recipe, Result, Samples, check};
 
 pub(super) struct Bake<'a> {
     pub args: &'a BakeArgs,
@@ -129,20 +129,6 @@ impl<'a> Bake<'a> {
         let (first, end) = range.map_or((0, self.args.frames), |(first, end)| (first, Some(end)));
         let (frames, fps) = (end.map(|end| (end - first) as usize), self.args.fps.unwrap_or(30.0));
         Timeline { start: self.args.time.unwrap_or(0.0), first: first as usize, frames, fps }
-    }
-
-    /// `evaluations` is as for [`Backend::auto`], and `values` is how many a GPU would have to hand back.
-    pub(super) fn backend(&self, evaluations: f64, values: f64) -> Result<Backend> {
-        // Reading a value back takes about half an evaluation, in which time every thread could be working.
-        let saved = evaluations - 0.5 * values * rayon::current_num_threads() as f64;
-        let backend = match self.args.backend {
-            BackendName::Auto => Backend::auto(saved as u64),
-            BackendName::Gpu => Backend::gpu()?,
-            BackendName::Cpu => Backend::cpu(),
-            BackendName::Reference => Backend::Reference,
-        };
-        tell(format_args!("back end: {backend}"));
-        Ok(backend)
     }
 
     /// The window's part of a field on the whole grid.

@@ -1,9 +1,10 @@
 //! `eddyline flow`
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::args::{FlowArgs, FlowMapKind};
+use super::backend::{Load, run_on};
 use super::bake::{Bake, note};
 use super::claims::{FLOW_FORMATS, TEXTURE_FORMATS};
 use super::output::Output;
@@ -23,29 +24,33 @@ pub(super) fn run(FlowArgs { bake: args, map: maps }: &FlowArgs) -> Result<()> {
     let is_flat = bake.recipe.grid.dimensions() == 2;
     check::that(is_flat || maps.is_empty(), "--map", "needs a 2D grid")?;
     // A format's limit is met before any solve.
-    let (timeline, shape, unscaled) = (bake.timeline(), bake.samples.shape(), bake.legend("flow", Scale::Flow(1.0)));
+    let unscaled = bake.legend("flow", Scale::Flow(1.0));
     let mut files = args.output.iter().filter(|path| extension(path) != "npy");
-    files.try_for_each(|path| unscaled.encoding.check(path, unscaled.contents(&shape)))?;
+    files.try_for_each(|path| unscaled.encoding.check(path, unscaled.contents(&bake.samples.shape())))?;
 
-    let samples = bake.samples.len() as f64 * timeline.len() as f64;
-    let backend = bake.backend(samples * cost(&bake.recipe) / 4.0, samples * bake.recipe.grid.dimensions() as f64)?;
-    let flow = build(&bake.recipe, &backend)?;
+    let samples = bake.samples.len() as f64 * bake.timeline().len() as f64;
+    let load = Load {
+        evaluations: samples * cost(&bake.recipe) / 4.0,
+        values: samples * bake.recipe.grid.dimensions() as f64,
+    };
+    run_on(args.backend, load.with_solve(&bake.recipe), |backend| write(&bake, maps, backend))
+}
+
+fn write(bake: &Bake, maps: &[(FlowMapKind, PathBuf)], backend: &Backend) -> Result<()> {
+    let args = bake.args;
+    let is_flat = bake.recipe.grid.dimensions() == 2;
+    let timeline = bake.timeline();
+    let shape = bake.samples.shape();
+    let flow = build(&bake.recipe, backend)?;
     let legend = bake.legend("flow", Scale::Flow(flow.max_speed()));
     let is_map = |path: &Path| is_flat && !["npy", "fga", "vf"].contains(&extension(path).as_str());
     let open = |as_map: bool| -> Result<Vec<_>> {
         let paths = args.output.iter().filter(|path| is_map(path) == as_map);
-        paths.map(|path| Output::new(&bake, path, &legend, timeline, &shape)).collect()
+        paths.map(|path| Output::new(bake, path, &legend, timeline, &shape)).collect()
     };
-    let companions = maps.iter().map(|(kind, path)| companion(*kind, path, &flow, &bake)).collect::<Result<_>>()?;
-    let mut baker = Baker {
-        fields: open(false)?,
-        textures: open(true)?,
-        companions,
-        bake: &bake,
-        flow: &flow,
-        backend: &backend,
-        clipped: 0.0,
-    };
+    let companions = maps.iter().map(|(kind, path)| companion(*kind, path, &flow, bake)).collect::<Result<_>>()?;
+    let mut baker =
+        Baker { fields: open(false)?, textures: open(true)?, companions, bake, flow: &flow, backend, clipped: 0.0 };
     let passes = usize::from(!baker.fields.is_empty()) + usize::from(baker.textures.len() + baker.companions.len() > 0);
     let bar = progress("baking", (passes * timeline.len() * bake.samples.len()) as u64);
     timeline.times().try_for_each(|time| bake.recipe.locate(baker.frame(time, |samples| bar.inc(samples as u64))))?;
@@ -65,9 +70,9 @@ pub(super) fn run(FlowArgs { bake: args, map: maps }: &FlowArgs) -> Result<()> {
             return busy("drawing", || preview::particles::volume(&flow, &bake.window, moving));
         }
         // A solved flow is in memory already.
-        let flow = if flow.convergence().is_some() { flow.clone() } else { bake.recipe.flow_to_draw(&backend)? };
+        let flow = if flow.convergence().is_some() { flow.clone() } else { bake.recipe.flow_to_draw(backend)? };
         let draw = if moving { preview::flow::water } else { preview::flow::streaks };
-        busy("drawing", || draw(&bake.recipe.locate(FlowMap::bake(&flow, &backend, timeline.time(0)))?, &bake.window))
+        busy("drawing", || draw(&bake.recipe.locate(FlowMap::bake(&flow, backend, timeline.time(0)))?, &bake.window))
     })
 }
 

@@ -69,8 +69,8 @@ impl<'a> MeshBake<'a> {
         Ok(Some(Self { mesh, timeline, animations, vat: args.vat.as_deref() }))
     }
 
-    pub(super) fn run(self, bake: &Bake, ocean: &Ocean, backend: &Backend) -> Result<()> {
-        let Self { mesh, timeline, .. } = &self;
+    pub(super) fn run(&self, bake: &Bake, ocean: &Ocean, backend: &Backend) -> Result<()> {
+        let Self { mesh, timeline, .. } = self;
         let mut sea = bake.recipe.locate(Sea::new(&ocean.without_lingering_foam(), backend, mesh))?;
         let bar = progress("baking the mesh", timeline.len() as u64);
         let mut frames = Vec::new();

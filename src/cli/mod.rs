@@ -2,6 +2,7 @@
 
 mod advice;
 mod args;
+mod backend;
 mod bake;
 mod bench;
 mod claims;

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use super::args::{OceanArgs, OceanMapKind};
+use super::backend::{Load, run_on};
 use super::bake::{Bake, Timeline, warn};
 use super::claims::TEXTURE_FORMATS;
 use super::mesh::MeshBake;
@@ -36,14 +37,18 @@ pub(super) fn run(args: &OceanArgs) -> Result<()> {
         let spec = &bake.recipe.ocean;
         let layers = spec.crest.len() + spec.gerstner.len() + if spec.spectrum.is_some() { 32 } else { 0 };
         let (samples, frames) = (bake.samples.len() as f64, f64::from(args.bake.frames.unwrap_or(1)));
-        let backend =
-            bake.backend(samples * (frames + 16.0) * layers as f64 / 8.0, samples * frames * Ocean::CHANNELS as f64)?;
-        if is_query {
-            query(&bake, &ocean, &backend, &fields)?;
-        } else if fields.len() + args.map.len() > 0 {
-            maps(&bake, &ocean, &backend, &fields, &args.map)?;
-        }
-        mesh.map_or(Ok(()), |mesh| mesh.run(&bake, &ocean, &backend))?;
+        let load = Load {
+            evaluations: samples * (frames + 16.0) * layers as f64 / 8.0,
+            values: samples * frames * Ocean::CHANNELS as f64,
+        };
+        run_on(args.bake.backend, load, |backend| {
+            if is_query {
+                query(&bake, &ocean, backend, &fields)?;
+            } else if fields.len() + args.map.len() > 0 {
+                maps(&bake, &ocean, backend, &fields, &args.map)?;
+            }
+            mesh.as_ref().map_or(Ok(()), |mesh| mesh.run(&bake, &ocean, backend))
+        })?;
         let written: Vec<_> =
             args.bake.output.iter().chain(args.map.iter().map(|map| &map.1)).chain(&args.vat).collect();
         advice::on_import(&written, &args.bake.encoding.encoding(), &bake.window, None);

@@ -5,6 +5,7 @@ use std::path::Path;
 use glam::Vec3Swizzles;
 
 use super::args::BakeArgs;
+use super::backend::{Load, run_on};
 use super::bake::{Bake, Timeline, note};
 use super::output::{Output, frame_path, wrote_frames};
 use super::{busy, flow, progress};
@@ -12,7 +13,7 @@ use crate::formats::engine::Axes;
 use crate::formats::legend::Scale;
 use crate::formats::{extension, ply};
 use crate::particles::clock::check_steps;
-use crate::{Emitter, Particle, Particles, Result, check, preview};
+use crate::{Backend, Emitter, Particle, ParticleSpec, Particles, Result, check, preview};
 
 /// Seconds to run, unless the arguments say.
 const DEFAULT_TIME: f64 = 10.0;
@@ -40,16 +41,22 @@ pub(super) fn run(args: &BakeArgs) -> Result<()> {
     let alive = |it: &Emitter| it.rate.map_or(it.count as f64, |rate| rate * it.lifetime.unwrap_or(end).min(end));
     let count: f64 = spec.emitter.iter().map(alive).sum();
     let values = count * (timeline.len() * Particle::CHANNELS) as f64;
-    let backend = bake.backend(count * end / spec.step * 2.0 * flow::cost(recipe), values)?;
-    let (flow, ocean) = (flow::build(recipe, &backend)?, recipe.ocean_for_particles()?);
+    let load = Load { evaluations: count * end / spec.step * 2.0 * flow::cost(recipe), values };
+    run_on(args.backend, load.with_solve(recipe), |backend| write(&bake, &spec, timeline, backend))
+}
+
+fn write(bake: &Bake, spec: &ParticleSpec, timeline: Timeline, backend: &Backend) -> Result<()> {
+    let Bake { args, recipe, .. } = bake;
+    let end = timeline.times().last().unwrap_or(0.0);
+    let (flow, ocean) = (flow::build(recipe, backend)?, recipe.ocean_for_particles()?);
     note(spec.emitter.is_empty().then_some("there are no particles; add a [[particles.emitter]], or give --points"));
 
     if !args.output.is_empty() {
-        let mut particles = recipe.locate(Particles::new(&spec, &flow, ocean.as_ref(), &backend))?;
+        let mut particles = recipe.locate(Particles::new(spec, &flow, ocean.as_ref(), backend))?;
         let legend = bake.legend("particles", Scale::Ranges(Vec::new()));
         let axes = legend.encoding.engine.unwrap_or_default().axes(legend.encoding.flip);
         let (clouds, arrays): (Vec<_>, Vec<_>) = args.output.iter().partition(|path| extension(path) == "ply");
-        let arrays = arrays.iter().map(|path| Output::new(&bake, path, &legend, timeline, &[particles.rows()]));
+        let arrays = arrays.iter().map(|path| Output::new(bake, path, &legend, timeline, &[particles.rows()]));
         let mut arrays = arrays.collect::<Result<Vec<_>>>()?;
         clouds.iter().try_for_each(|path| bake.check_frames(path, timeline))?;
         let bar = progress("stepping", (end / spec.step) as u64);
@@ -71,7 +78,7 @@ pub(super) fn run(args: &BakeArgs) -> Result<()> {
         arrays.into_iter().try_for_each(Output::finish)?;
         clouds.iter().for_each(|path| wrote_frames(path, timeline));
     }
-    let scene = preview::particles::Scene { spec: &spec, flow: &flow, ocean: ocean.as_ref() };
+    let scene = preview::particles::Scene { spec, flow: &flow, ocean: ocean.as_ref() };
     bake.previews(|moving| busy("drawing", || recipe.locate(scene.trails(end, moving))))
 }
 

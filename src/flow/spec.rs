@@ -263,3 +263,13 @@ impl From<Shape> for Obstacle {
         Self::Shape(shape)
     }
 }
+
+impl FlowSpec {
+    /// Whether, on a 2D grid, it is likely to be solved. This is known before any image is read.
+    pub(crate) fn may_need_a_solve(&self, has_obstacles: bool) -> bool {
+        let solved_layers =
+            self.guide.len() + self.downhill.len() + self.file.len() + self.inlet.len() + self.goal.len();
+        let has_walls = has_obstacles || self.edges == Edges::Closed;
+        solved_layers > 0 || (has_walls && self.uniform.len() + self.vortex.len() > 0)
+    }
+}
