@@ -9,7 +9,9 @@ use crate::flow::{gpu as flow, solver::gpu_plan as solver};
 use crate::gpu::{Chunk, Domain, Fixed, Layout, Scale, Shader, Tile, texture};
 use crate::{noise::gpu as noise, ocean::gpu as ocean, particles::gpu as particles};
 
-static KERNELS: [&Shader; 7] = [
+static KERNELS: &[&Shader] = &[
+    #[cfg(feature = "cli")]
+    &crate::proof::limits::SHADER,
     &noise::SHADER,
     &flow::SHADER,
     &solver::SHADER,
@@ -41,6 +43,7 @@ fn each_library_file_is_valid_alone_and_binds_nothing() {
     assert!(sources("lib").iter().all(|source| crate::wgsl::ALL.contains(source)));
 }
 
+#[cfg(feature = "cli")]
 #[test]
 fn every_kernel_file_is_part_of_a_valid_shader() {
     assert!(KERNELS.iter().all(|shader| !validated(shader.source).entry_points.is_empty()));
@@ -56,7 +59,7 @@ fn every_kernel_file_is_part_of_a_valid_shader() {
 #[test]
 fn no_shader_calls_the_gpus_own_trigonometry() {
     use naga::MathFunction::{Atan2, Cos, Sin, Tan};
-    for module in KERNELS.map(|shader| validated(shader.source)) {
+    for module in KERNELS.iter().map(|shader| validated(shader.source)) {
         let functions = module.functions.iter().map(|it| it.1).chain(module.entry_points.iter().map(|it| &it.function));
         let mut expressions = functions.flat_map(|function| function.expressions.iter());
         assert!(!expressions.any(|(_, it)| matches!(it, naga::Expression::Math { fun: Sin | Cos | Tan | Atan2, .. })));
@@ -94,7 +97,7 @@ fn every_struct_that_the_host_fills_has_nagas_offsets() {
         ocean::Evolution::layout(),
     ];
     let mut checked = BTreeSet::new();
-    for module in KERNELS.map(|shader| validated(shader.source)) {
+    for module in KERNELS.iter().map(|shader| validated(shader.source)) {
         let filled = |space| {
             matches!(
                 space,

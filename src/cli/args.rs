@@ -315,6 +315,9 @@ pub(super) struct BenchArgs {
     /// Also draw the kernels' rates at the largest size
     #[arg(long, value_name = "FILE.svg")]
     pub plot: Option<PathBuf>,
+    /// Also run `verify`, and write it all as a page, with the machine's name and a plot beside it
+    #[arg(long, value_name = "FILE.md")]
+    pub report: Option<PathBuf>,
     /// Also write the 1024² Danish straits' linear system, for other solvers to try
     #[arg(long, value_name = "FILE.npy")]
     pub system: Option<PathBuf>,

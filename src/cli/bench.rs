@@ -1,19 +1,59 @@
 //! `eddyline bench`
 
 use std::io::Write;
+use std::path::Path;
 
-use serde_json::json;
+use serde::Serialize;
 
 use super::args::BenchArgs;
 use super::bake::wrote;
-use super::{busy, progress, say, tell};
+use super::{busy, plot, progress, report, say, tell, verify};
+use crate::formats::staged::{Staged, Writer};
 use crate::proof::bench::{Row, crossover, measure};
-use crate::proof::{BOUND, cases, targets};
+use crate::proof::limits::Limits;
+use crate::proof::targets::{Comparison, Solve};
+use crate::proof::{BOUND, Case, cases, targets};
 use crate::{Cpu, Gpu, Result, check, formats};
+
+/// All that one run measures. `--json` prints it.
+#[derive(Serialize)]
+pub(super) struct Results {
+    pub machine: String,
+    pub cpu: String,
+    pub adapter: Option<Adapter>,
+    pub passed: bool,
+    pub solves: Vec<Solve>,
+    pub comparisons: Vec<Comparison>,
+    pub kernels: Vec<Kernel>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Adapter {
+    pub name: String,
+    pub driver: String,
+    software: bool,
+    #[serde(flatten)]
+    pub limits: Limits,
+}
+
+#[derive(Serialize)]
+pub(super) struct Kernel {
+    pub kernel: &'static str,
+    pub sizes: Vec<Row>,
+    adapter_wins_from: Option<u32>,
+    adapter_kernel_wins_from: Option<u32>,
+}
+
+impl Results {
+    pub(super) fn adapter_label(&self) -> &'static str {
+        if self.adapter.as_ref().is_some_and(|adapter| adapter.software) { "software" } else { "GPU" }
+    }
+}
 
 pub(super) fn run(args: &BenchArgs) -> Result<bool> {
     let wanted = |name: &str| name.contains(&args.only);
-    let (cases, as_text) = (cases().iter().filter(|case| wanted(case.name)).collect::<Vec<_>>(), !args.format.json);
+    let as_text = !args.format.json;
+    let cases: Vec<_> = cases().iter().filter(|case| wanted(case.name)).collect();
     let comparisons: Vec<_> = targets::COMPARISONS.iter().filter(|(name, _)| wanted(name)).collect();
     check::that(
         cases.len() + comparisons.len() > 0 || wanted(targets::SOLVES),
@@ -21,7 +61,12 @@ pub(super) fn run(args: &BenchArgs) -> Result<bool> {
         "matches no kernel; `verify` lists them",
     )?;
     let mut claims = super::claims::Claims::default();
-    args.plot.iter().try_for_each(|path| claims.claim(path, &["svg"]))?;
+    args.report.iter().try_for_each(|path| claims.claim(path, &["md"]))?;
+    // The report's own plot, unless `--plot` names the same file.
+    let report_plot = args.report.as_ref().map(|path| path.with_extension("svg"));
+    let plots: Vec<_> =
+        args.plot.iter().chain(report_plot.iter().filter(|&path| Some(path) != args.plot.as_ref())).collect();
+    plots.iter().try_for_each(|path| claims.claim(path, &["svg"]))?;
     args.system.iter().try_for_each(|path| claims.claim(path, &["npy"]))?;
     if cfg!(debug_assertions) {
         tell("warning: this is a debug build; use --release for figures that mean something");
@@ -38,24 +83,7 @@ pub(super) fn run(args: &BenchArgs) -> Result<bool> {
         Vec::new()
     };
     if as_text && !solves.is_empty() {
-        say(format_args!(
-            "\n{:<30}{:>11}{:>9}{:>13}{:>11}",
-            targets::SOLVES,
-            "iterations",
-            "solve",
-            "whole flow",
-            "peak MiB"
-        ));
-        for solve in &solves {
-            let peak = solve.peak_mib.map_or("-".to_owned(), |peak| peak.to_string());
-            say(format_args!(
-                "{:<30}{:>11}{:>9.1}{:>13.1}{peak:>11}",
-                format!("  {}²", solve.size),
-                solve.iterations,
-                solve.solve_ms,
-                solve.flow_ms
-            ));
-        }
+        print_solves(&solves);
     }
     if let Some(path) = &args.system {
         formats::write_npy(path, &targets::straits_system()?).map(|()| wrote(path))?;
@@ -64,38 +92,69 @@ pub(super) fn run(args: &BenchArgs) -> Result<bool> {
     let comparisons =
         busy("comparing", || comparisons.iter().map(|(name, compare)| compare(name)).collect::<Result<Vec<_>>>())?;
     if as_text && !comparisons.is_empty() {
-        say("");
-        for it in &comparisons {
-            let baseline = it.baseline.map_or(String::new(), |(name, ms)| {
-                format!(
-                    "; {name}: {ms:.2}, {:.1} times as {}",
-                    (ms / it.ms).max(it.ms / ms),
-                    if ms > it.ms { "slow" } else { "fast" }
-                )
-            });
-            say(format_args!("{:<58}{:>7.2}{baseline}", it.name, it.ms));
-        }
+        print_comparisons(&comparisons);
     }
 
-    let gpu = if cases.is_empty() { None } else { Gpu::new().ok() };
-    let label = if gpu.as_ref().is_some_and(Gpu::is_software) { "software" } else { "GPU" };
-    if as_text && !cases.is_empty() {
-        say(format_args!("\nadapter: {}", gpu.as_ref().map_or("none".to_owned(), Gpu::to_string)));
-        say("M/s is millions of samples, or of particle-steps, a second.");
+    let machine = report::machine_name();
+    let mut results = Results { machine, cpu, adapter: None, passed: true, solves, comparisons, kernels: Vec::new() };
+    if !cases.is_empty() {
+        time_kernels(&cases, args.sizes.as_deref().unwrap_or(&[64, 256, 1024]), as_text, &mut results)?;
+    }
+
+    plots.into_iter().try_for_each(|path| write_plot(path, &results))?;
+    if let Some((path, plot)) = args.report.as_ref().zip(report_plot) {
+        let verdicts = verify::check(if cases.is_empty() { crate::proof::cases().iter().collect() } else { cases })?.1;
+        results.passed &= verdicts.iter().all(|verdict| verdict.passed);
+        let plot = plot.file_name().unwrap_or_default().to_string_lossy();
+        write_text(path, || report::markdown(&results, &verdicts, &plot))?;
+    }
+    if !as_text {
+        say(format_args!("{:#}", serde_json::json!(results)));
+    }
+    Ok(results.passed)
+}
+
+fn time_kernels(cases: &[&Case], sizes: &[u32], as_text: bool, results: &mut Results) -> Result<()> {
+    let gpu = Gpu::new().ok();
+    let measured = gpu.as_ref().map(|gpu| Limits::measure(gpu).map(|limits| (gpu, limits))).transpose()?;
+    results.adapter = measured.map(|(gpu, limits)| {
+        let info = gpu.device().adapter_info();
+        let driver = format!("{} {}", info.driver, info.driver_info).trim().to_owned();
+        Adapter { name: gpu.to_string(), driver, software: gpu.is_software(), limits }
+    });
+    let label = results.adapter_label();
+    if as_text {
+        match &results.adapter {
+            Some(Adapter { name, limits, .. }) => say(format_args!("\nadapter: {name}\nIts limits: {limits}.")),
+            None => say("\nadapter: none"),
+        }
+        say(
+            "M/s is millions of samples, or of particle-steps, a second. Share is the kernel's, of the limit that binds it.",
+        );
         say(format_args!(
-            "{:<10}{:>10}{:>10}{:>7}{:>10}{:>9} |{label:>9}{:>9}{:>9}{:>10} |{:>8}",
-            "size", "reference", "SIMD x1", "gain", "SIMD all", "M/s", "upload", "kernel", "read-back", "error"
+            "{:<10}{:>10}{:>10}{:>7}{:>10}{:>9} |{label:>9}{:>9}{:>9}{:>10}{:>7}{:>11}{:>6} |{:>8}",
+            "size",
+            "reference",
+            "SIMD x1",
+            "gain",
+            "SIMD all",
+            "M/s",
+            "upload",
+            "kernel",
+            "read-back",
+            "share",
+            "dispatches",
+            "waits",
+            "error"
         ));
     }
-    let (mut kernels, mut passed, sizes) = (Vec::new(), true, args.sizes.as_deref().unwrap_or(&[64, 256, 1024]));
-    let mut largest = Vec::new();
     for case in cases {
-        let rows = progress(case.name, sizes.len() as u64)
-            .wrap_iter(sizes.iter())
-            .map(|&side| measure(case, side, gpu.as_ref()));
+        let rows =
+            progress(case.name, sizes.len() as u64).wrap_iter(sizes.iter()).map(|&side| measure(case, side, measured));
         let rows = rows.collect::<Result<Vec<_>>>()?;
-        let (whole, resident) = (crossover(&rows, |gpu| gpu.total_ms), crossover(&rows, |gpu| gpu.kernel_ms));
-        passed &= rows.iter().all(|row| row.error <= BOUND);
+        let whole = crossover(&rows, |gpu| gpu.total_ms);
+        let resident = crossover(&rows, |gpu| gpu.kernel_ms);
+        results.passed &= rows.iter().all(|row| row.error <= BOUND);
         if as_text {
             let from = |size: Option<u32>| size.map_or("at no size timed".to_owned(), |size| format!("from {size}²"));
             let verdict = gpu.as_ref().map_or(String::new(), |_| {
@@ -104,22 +163,62 @@ pub(super) fn run(args: &BenchArgs) -> Result<bool> {
             say(format_args!("{}{verdict}", case.name));
             rows.iter().for_each(print_row);
         }
-        kernels.push(json!({ "kernel": case.name, "sizes": rows, "adapter_wins_from": whole, "adapter_kernel_wins_from": resident }));
-        largest.extend(rows.into_iter().max_by_key(|row| row.size).map(|row| (case.name, row)));
+        results.kernels.push(Kernel {
+            kernel: case.name,
+            sizes: rows,
+            adapter_wins_from: whole,
+            adapter_kernel_wins_from: resident,
+        });
     }
-    if let Some(path) = &args.plot {
-        let adapter = if label == "GPU" { "WGSL kernel on a GPU" } else { "WGSL kernel on a software adapter" };
-        let draw = |writer: &mut formats::staged::Writer| {
-            Ok(writer.write_all(super::plot::svg(&largest, &cpu, adapter)?.as_bytes())?)
-        };
-        formats::staged::Staged::with(path, draw)?.commit().map(|()| wrote(path))?;
+    Ok(())
+}
+
+fn write_plot(path: &Path, results: &Results) -> Result<()> {
+    let adapter =
+        if results.adapter_label() == "GPU" { "WGSL kernel on a GPU" } else { "WGSL kernel on a software adapter" };
+    let largest =
+        results.kernels.iter().filter_map(|it| Some((it.kernel, it.sizes.iter().max_by_key(|row| row.size)?)));
+    write_text(path, || plot::svg(&largest.collect::<Vec<_>>(), &results.cpu, adapter))
+}
+
+fn write_text(path: &Path, text: impl FnOnce() -> Result<String, std::fmt::Error>) -> Result<()> {
+    let write = |writer: &mut Writer| Ok(writer.write_all(text()?.as_bytes())?);
+    Staged::with(path, write)?.commit().map(|()| wrote(path))
+}
+
+fn print_solves(solves: &[Solve]) {
+    say(format_args!(
+        "\n{:<30}{:>11}{:>9}{:>13}{:>11}",
+        targets::SOLVES,
+        "iterations",
+        "solve",
+        "whole flow",
+        "peak MiB"
+    ));
+    for solve in solves {
+        let peak = solve.peak_mib.map_or("-".to_owned(), |peak| peak.to_string());
+        say(format_args!(
+            "{:<30}{:>11}{:>9.1}{:>13.1}{peak:>11}",
+            format!("  {}²", solve.size),
+            solve.iterations,
+            solve.solve_ms,
+            solve.flow_ms
+        ));
     }
-    if !as_text {
-        let adapter = gpu.map(|gpu| json!({ "name": gpu.to_string(), "software": gpu.is_software() }));
-        let report = json!({ "cpu": cpu, "adapter": adapter, "passed": passed, "solves": solves, "comparisons": comparisons, "kernels": kernels });
-        say(format_args!("{report:#}"));
+}
+
+fn print_comparisons(comparisons: &[Comparison]) {
+    say("");
+    for it in comparisons {
+        let baseline = it.baseline.map_or(String::new(), |(name, ms)| {
+            format!(
+                "; {name}: {ms:.2}, {:.1} times as {}",
+                (ms / it.ms).max(it.ms / ms),
+                if ms > it.ms { "slow" } else { "fast" }
+            )
+        });
+        say(format_args!("{:<58}{:>7.2}{baseline}", it.name, it.ms));
     }
-    Ok(passed)
 }
 
 fn print_row(row: &Row) {
@@ -128,7 +227,7 @@ fn print_row(row: &Row) {
     };
     let gpu = row.adapter.as_ref();
     say(format_args!(
-        "{:<10}{}{:>10.3}{}{:>10.3}{:>9.1} |{}{}{}{} |{:>8.0e}{}{}",
+        "{:<10}{}{:>10.3}{}{:>10.3}{:>9.1} |{}{}{}{}{:>7}{}{} |{:>8.0e}{}{}",
         format!("  {}²", row.size),
         number(row.reference_ms, 10, 2),
         row.one_thread_ms,
@@ -139,6 +238,9 @@ fn print_row(row: &Row) {
         number(gpu.map(|gpu| gpu.upload_ms), 9, 2),
         number(gpu.map(|gpu| gpu.kernel_ms), 9, 2),
         number(gpu.map(|gpu| gpu.read_back_ms), 10, 2),
+        gpu.map_or("-".to_owned(), |gpu| format!("{:.0}%", 100.0 * gpu.share.share_of_limit)),
+        number(gpu.map(|gpu| gpu.dispatches as f64), 11, 0),
+        number(gpu.map(|gpu| gpu.waits as f64), 6, 0),
         row.error,
         if row.error <= BOUND { "" } else { " OVER" },
         if gpu.is_some_and(|gpu| !gpu.by_timestamps) { " (kernel by the host's clock)" } else { "" },

@@ -16,6 +16,7 @@ mod ocean;
 mod output;
 mod particles;
 mod plot;
+mod report;
 mod shader;
 mod starter;
 mod verify;

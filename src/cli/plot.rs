@@ -5,12 +5,12 @@ use std::fmt::Write;
 use crate::proof::bench::Row;
 
 const LEFT: f64 = 250.0;
-const DECADE: f64 = 130.0;
+const DECADE: f64 = 100.0;
 /// The powers of ten at the scale's ends, in millions a second.
-const POWERS: [i32; 2] = [-1, 4];
+const POWERS: [i32; 2] = [-1, 6];
 
 /// `rows` has each kernel's name and its largest size. `adapter` says what kind of adapter ran.
-pub(super) fn svg(rows: &[(&str, Row)], cpu: &str, adapter: &str) -> Result<String, std::fmt::Error> {
+pub(super) fn svg(rows: &[(&str, &Row)], cpu: &str, adapter: &str) -> Result<String, std::fmt::Error> {
     let place = |millions: f64| {
         LEFT + DECADE * (millions.log10() - f64::from(POWERS[0])).clamp(0.0, f64::from(POWERS[1] - POWERS[0]))
     };

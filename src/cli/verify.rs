@@ -5,7 +5,7 @@ use serde_json::json;
 use super::args::Format;
 use super::{progress, say, tell};
 use crate::gpu::Adapter;
-use crate::proof::{BOUND, Verdict, cases, verify};
+use crate::proof::{BOUND, Case, Verdict, cases, verify};
 use crate::{Backend, Cpu, Gpu, Result};
 
 pub(super) fn devices(format: Format) -> Result<()> {
@@ -37,7 +37,8 @@ pub(super) fn devices(format: Format) -> Result<()> {
     Ok(())
 }
 
-pub(super) fn run(format: Format) -> Result<bool> {
+/// Holds `cases` against the reference on every back end that this machine has.
+pub(super) fn check(cases: Vec<&Case>) -> Result<(Vec<Backend>, Vec<Verdict>)> {
     let gpus = Gpu::available()?;
     if gpus.is_empty() {
         tell("warning: no graphics adapter, so the WGSL kernels were not checked");
@@ -45,8 +46,13 @@ pub(super) fn run(format: Format) -> Result<bool> {
     let backends: Vec<_> =
         Cpu::available().into_iter().map(Backend::Cpu).chain(gpus.into_iter().map(Backend::Gpu)).collect();
     let verdicts =
-        progress("verifying", cases().len() as u64).wrap_iter(cases().iter()).map(|case| verify(case, &backends));
+        progress("verifying", cases.len() as u64).wrap_iter(cases.into_iter()).map(|case| verify(case, &backends));
     let verdicts = verdicts.collect::<Result<Vec<_>>>()?.concat();
+    Ok((backends, verdicts))
+}
+
+pub(super) fn run(format: Format) -> Result<bool> {
+    let (backends, verdicts) = check(cases().iter().collect())?;
     let failed = verdicts.iter().filter(|verdict| !verdict.passed).count();
     if format.json {
         say(format_args!("{:#}", json!({ "passed": failed == 0, "checks": verdicts })));

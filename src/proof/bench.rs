@@ -5,6 +5,7 @@ use std::time::Instant;
 use serde::Serialize;
 
 use super::Case;
+use super::limits::{Limits, Share};
 use crate::{Backend, Cpu, Field, Gpu, Result};
 
 #[derive(Serialize)]
@@ -32,6 +33,11 @@ pub(crate) struct AdapterTimes {
     pub kernel_ms: f64,
     pub read_back_ms: f64,
     pub by_timestamps: bool,
+    #[serde(flatten)]
+    pub share: Share,
+    pub dispatches: u64,
+    /// Times that the host waited for the device.
+    pub waits: u64,
 }
 
 /// The run of median time, in ms, with what it gave. It takes a quarter of a second and at least
@@ -52,7 +58,7 @@ pub(super) fn on_one_thread<T: Send>(work: impl FnOnce() -> Result<T> + Send) ->
     Cpu::new().with_threads(1)?.install(work)
 }
 
-pub(crate) fn measure(case: &Case, size: u32, gpu: Option<&Gpu>) -> Result<Row> {
+pub(crate) fn measure(case: &Case, size: u32, gpu: Option<(&Gpu, Limits)>) -> Result<Row> {
     // The first run warms up, and gives the result to check.
     let warm = |backend: &Backend| {
         let mut workload = case.prepare(backend, size)?;
@@ -71,15 +77,28 @@ pub(crate) fn measure(case: &Case, size: u32, gpu: Option<&Gpu>) -> Result<Row> 
     let error_of = |result: &Field| case.worst_error(expected, result, &undecided);
     let mut error = error_of(&one_thread.1).max(error_of(&all_threads.1));
 
-    let on_adapter = |gpu: &Gpu| {
+    let on_adapter = |(gpu, limits): (&Gpu, Limits)| {
         let (mut workload, result) = warm(&Backend::Gpu(gpu.clone()))?;
         error = error.max(error_of(&result));
         // Timestamps cost submissions of their own, so the total is taken without them.
-        let total_ms = median(|| workload.run())?.0;
+        let (total_ms, counts) = median(|| {
+            let (outcome, counts) = gpu.counted(|| workload.run());
+            outcome.map(|()| counts)
+        })?;
         let timing = median(|| gpu.timed(|| workload.run()))?.1;
         let (kernel_ms, read_back_ms) = (timing.kernel * 1e3, timing.read_back * 1e3);
         let upload_ms = (total_ms - kernel_ms - read_back_ms).max(0.0);
-        Ok(AdapterTimes { total_ms, upload_ms, kernel_ms, read_back_ms, by_timestamps: !timing.by_host_clock })
+        let updates = if case.iterates { counts.work } else { result.samples().len() as u64 * case.repeats };
+        Ok(AdapterTimes {
+            total_ms,
+            upload_ms,
+            kernel_ms,
+            read_back_ms,
+            by_timestamps: !timing.by_host_clock,
+            share: limits.share(case.cost, updates as f64, timing.kernel),
+            dispatches: counts.dispatches,
+            waits: counts.waits,
+        })
     };
     let adapter = gpu.map(on_adapter).transpose()?;
     Ok(Row {

@@ -2,6 +2,7 @@
 
 use glam::{DVec2, DVec3};
 
+use super::limits::Cost;
 use super::particles::{self, tracers};
 use super::{Case, Setting, Workload};
 use crate::flow::current::Projection;
@@ -17,38 +18,69 @@ pub(super) const SEED: u64 = 7;
 const EXTENT: f64 = 256.0;
 pub(super) type Built = Result<Box<dyn Workload>>;
 
-const fn case(name: &'static str, groups: &'static [usize], build: fn(&Backend, Setting) -> Built) -> Case {
-    Case { name, groups, reference_up_to: 1024, repeats: 1, has_corners: false, build }
+// The multiply-adds of one octave or wave at a scattered point, with the derivatives that its kernel gives.
+const NOISE_2D: u32 = 45;
+const NOISE_3D: u32 = 120;
+const CURL_2D: u32 = 55;
+const CURL_3D: u32 = 246;
+const WAVE: u32 = 24;
+const CASCADE: u32 = 130;
+/// On a grid: of a wave, and of a polynomial that holds any number of octaves.
+const GRID_WAVE: u32 = 12;
+const SEXTIC: u32 = 6;
+/// The looks at the surface in a usual query.
+const LOOKS: u32 = 4;
+
+type Build = fn(&Backend, Setting) -> Built;
+
+/// `words` are read or written for each sample. An `f64` coordinate is two.
+const fn case(name: &'static str, groups: &'static [usize], [words, multiply_adds]: [u32; 2], build: Build) -> Case {
+    let cost = Cost { bytes: 4 * words, multiply_adds };
+    Case { name, groups, reference_up_to: 1024, repeats: 1, cost, iterates: false, has_corners: false, build }
 }
 
-const fn particle_case(name: &'static str, build: fn(&Backend, Setting) -> Built) -> Case {
-    Case { repeats: particles::STEPS, ..case(name, &[3, 1, 3, 4], build) }
+/// `multiply_adds` are for one step. A run's steps share one read and one write of a particle's ten words.
+const fn particle_case(name: &'static str, multiply_adds: u32, build: Build) -> Case {
+    let cost = Cost { bytes: 80 / particles::STEPS as u32, multiply_adds };
+    Case { repeats: particles::STEPS, cost, ..case(name, &[3, 1, 3, 4], [0; 2], build) }
 }
 
 /// Every kernel, on a grid and at points.
 pub fn cases() -> &'static [Case] {
     static CASES: [Case; 35] = [
-        case("noise 2D, grid", &[1, 2], |on, at| noise(on, at, at.grid(2)?, Form::Grid, NoiseStyle::Fbm)),
-        case("noise 2D, points", &[1, 2], |on, at| noise(on, at, at.grid(2)?, Form::Points, NoiseStyle::Fbm)),
-        case("noise 2D, offsets", &[1, 2], |on, at| noise(on, at, at.grid(2)?, Form::Offsets, NoiseStyle::Fbm)),
-        case("noise 3D, grid", &[1, 3], |on, at| noise(on, at, at.grid(3)?, Form::Grid, NoiseStyle::Fbm)),
-        case("noise 3D, points", &[1, 3], |on, at| noise(on, at, at.grid(3)?, Form::Points, NoiseStyle::Fbm)),
-        case("noise 3D, offsets", &[1, 3], |on, at| noise(on, at, at.grid(3)?, Form::Offsets, NoiseStyle::Fbm)),
-        case("noise 2D, ridged tile", &[1, 2], |on, at| {
+        case("noise 2D, grid", &[1, 2], [3, 3 * SEXTIC], |on, at| {
+            noise(on, at, at.grid(2)?, Form::Grid, NoiseStyle::Fbm)
+        }),
+        case("noise 2D, points", &[1, 2], [7, 3 * NOISE_2D], |on, at| {
+            noise(on, at, at.grid(2)?, Form::Points, NoiseStyle::Fbm)
+        }),
+        case("noise 2D, offsets", &[1, 2], [5, 3 * NOISE_2D], |on, at| {
+            noise(on, at, at.grid(2)?, Form::Offsets, NoiseStyle::Fbm)
+        }),
+        case("noise 3D, grid", &[1, 3], [4, 4 * SEXTIC], |on, at| {
+            noise(on, at, at.grid(3)?, Form::Grid, NoiseStyle::Fbm)
+        }),
+        case("noise 3D, points", &[1, 3], [10, 3 * NOISE_3D], |on, at| {
+            noise(on, at, at.grid(3)?, Form::Points, NoiseStyle::Fbm)
+        }),
+        case("noise 3D, offsets", &[1, 3], [7, 3 * NOISE_3D], |on, at| {
+            noise(on, at, at.grid(3)?, Form::Offsets, NoiseStyle::Fbm)
+        }),
+        case("noise 2D, ridged tile", &[1, 2], [3, 9 * SEXTIC], |on, at| {
             noise(on, at, at.grid(2)?.tiled(), Form::Grid, NoiseStyle::Ridged)
         }),
-        case("noise 3D, billow tile, points", &[1, 3], |on, at| {
+        case("noise 3D, billow tile, points", &[1, 3], [10, 3 * NOISE_3D], |on, at| {
             noise(on, at, at.grid(3)?.tiled(), Form::Points, NoiseStyle::Billow)
         }),
-        case("curl 2D, grid", &[2], |on, at| velocity(on, at, open_water(at, 2)?, Form::Grid)),
-        case("curl 2D, points", &[2], |on, at| velocity(on, at, open_water(at, 2)?, Form::Points)),
-        case("curl 3D, grid", &[3], |on, at| velocity(on, at, open_water(at, 3)?, Form::Grid)),
-        case("curl 3D, points", &[3], |on, at| velocity(on, at, open_water(at, 3)?, Form::Points)),
-        case("curl 3D, offsets", &[3], |on, at| velocity(on, at, open_water(at, 3)?, Form::Offsets)),
-        case("curl 2D, walls", &[2], |on, at| velocity(on, at, among_walls(at)?, Form::Grid)),
-        case("curl 3D, solids", &[3], |on, at| velocity(on, at, among_solids(at)?, Form::Grid)),
-        Case { reference_up_to: 256, ..case("pressure solve", &[2], solve) },
-        case("solved flow, points", &[2], |on, at| {
+        case("curl 2D, grid", &[2], [2, 2 * SEXTIC], |on, at| velocity(on, at, open_water(at, 2)?, Form::Grid)),
+        case("curl 2D, points", &[2], [6, 3 * CURL_2D], |on, at| velocity(on, at, open_water(at, 2)?, Form::Points)),
+        case("curl 3D, grid", &[3], [3, 3 * SEXTIC], |on, at| velocity(on, at, open_water(at, 3)?, Form::Grid)),
+        case("curl 3D, points", &[3], [9, 3 * CURL_3D], |on, at| velocity(on, at, open_water(at, 3)?, Form::Points)),
+        case("curl 3D, offsets", &[3], [6, 3 * CURL_3D], |on, at| velocity(on, at, open_water(at, 3)?, Form::Offsets)),
+        case("curl 2D, walls", &[2], [2, 3 * SEXTIC], |on, at| velocity(on, at, among_walls(at)?, Form::Grid)),
+        case("curl 3D, solids", &[3], [3, 6 * SEXTIC], |on, at| velocity(on, at, among_solids(at)?, Form::Grid)),
+        Case { reference_up_to: 256, iterates: true, ..case("pressure solve", &[2], [15, 6], solve) },
+        case("solved flow, points", &[2], [6, 3 * CURL_2D], |on, at| {
             let flow = Flow::new(
                 &currents(at),
                 &obstacles(at)?,
@@ -58,37 +90,51 @@ pub fn cases() -> &'static [Case] {
             )?;
             velocity(on, at, flow, Form::Points)
         }),
-        particle_case("particles 2D, midpoint", |on, at| tracers(on, at, open_water(at, 2)?, Integrator::Midpoint)),
-        particle_case("particles 2D, walls, Euler", |on, at| tracers(on, at, among_walls(at)?, Integrator::Euler)),
+        particle_case("particles 2D, midpoint", 2 * 3 * CURL_2D, |on, at| {
+            tracers(on, at, open_water(at, 2)?, Integrator::Midpoint)
+        }),
+        particle_case("particles 2D, walls, Euler", 3 * CURL_2D, |on, at| {
+            tracers(on, at, among_walls(at)?, Integrator::Euler)
+        }),
         Case {
             reference_up_to: 256,
-            ..particle_case("particles 3D, RK4", |on, at| tracers(on, at, open_water(at, 3)?, Integrator::Rk4))
+            ..particle_case("particles 3D, RK4", 4 * 3 * CURL_3D, |on, at| {
+                tracers(on, at, open_water(at, 3)?, Integrator::Rk4)
+            })
         },
-        particle_case("particles 3D, solids, Euler", |on, at| tracers(on, at, among_solids(at)?, Integrator::Euler)),
-        particle_case("particles, flight and drag", particles::flight),
-        Case { has_corners: true, ..particle_case("particles, collisions 2D", particles::collisions_2d) },
-        Case { has_corners: true, ..particle_case("particles, collisions 3D", particles::collisions_3d) },
-        particle_case("particles, emitters and routes", particles::emitters),
-        Case { reference_up_to: 256, ..particle_case("particles, afloat", particles::afloat) },
-        case("crests, grid", &[3, 3], |on, at| surface(on, at, &crests(), Form::Grid)),
-        case("crests, points", &[3, 3], |on, at| surface(on, at, &crests(), Form::Points)),
-        case("Gerstner x32, grid", &[3, 3, 1], |on, at| surface(on, at, &gerstner(), Form::Grid)),
-        case("Gerstner x32, points", &[3, 3, 1], |on, at| surface(on, at, &gerstner(), Form::Points)),
-        case("Gerstner x32, offsets", &[3, 3, 1], |on, at| surface(on, at, &gerstner(), Form::Offsets)),
-        case("spectrum x3, grid", &[3, 3, 1], |on, at| surface(on, at, &spectrum(3, 256, 0.0), Form::Grid)),
+        particle_case("particles 3D, solids, Euler", 3 * CURL_3D, |on, at| {
+            tracers(on, at, among_solids(at)?, Integrator::Euler)
+        }),
+        particle_case("particles, flight and drag", 4 * 3 * CURL_3D, particles::flight),
+        Case { has_corners: true, ..particle_case("particles, collisions 2D", 0, particles::collisions_2d) },
+        Case { has_corners: true, ..particle_case("particles, collisions 3D", 0, particles::collisions_3d) },
+        particle_case("particles, emitters and routes", 0, particles::emitters),
+        Case { reference_up_to: 256, ..particle_case("particles, afloat", LOOKS * 32 * WAVE, particles::afloat) },
+        case("crests, grid", &[3, 3], [8, 4 * WAVE], |on, at| surface(on, at, &crests(), Form::Grid)),
+        case("crests, points", &[3, 3], [12, 4 * WAVE], |on, at| surface(on, at, &crests(), Form::Points)),
+        case("Gerstner x32, grid", &[3, 3, 1], [8, 32 * GRID_WAVE], |on, at| surface(on, at, &gerstner(), Form::Grid)),
+        case("Gerstner x32, points", &[3, 3, 1], [12, 32 * WAVE], |on, at| surface(on, at, &gerstner(), Form::Points)),
+        case("Gerstner x32, offsets", &[3, 3, 1], [10, 32 * WAVE], |on, at| {
+            surface(on, at, &gerstner(), Form::Offsets)
+        }),
+        case("spectrum x3, grid", &[3, 3, 1], [8, 3 * CASCADE], |on, at| {
+            surface(on, at, &spectrum(3, 256, 0.0), Form::Grid)
+        }),
         Case {
             reference_up_to: 256,
-            ..case("spectrum x1, lingering foam", &[3, 3, 1], |on, at| {
+            ..case("spectrum x1, lingering foam", &[3, 3, 1], [8, CASCADE], |on, at| {
                 surface(on, at, &spectrum(1, 128, 2.0), Form::Grid)
             })
         },
         Case {
             reference_up_to: 256,
-            ..case("queries, Gerstner x32", &[1, 3, 3], |on, at| queries(on, at, &gerstner()))
+            ..case("queries, Gerstner x32", &[1, 3, 3], [14, LOOKS * 32 * WAVE], |on, at| queries(on, at, &gerstner()))
         },
         Case {
             reference_up_to: 256,
-            ..case("queries, spectrum x3", &[1, 3, 3], |on, at| queries(on, at, &spectrum(3, 256, 0.0)))
+            ..case("queries, spectrum x3", &[1, 3, 3], [14, LOOKS * 3 * CASCADE], |on, at| {
+                queries(on, at, &spectrum(3, 256, 0.0))
+            })
         },
     ];
     &CASES

@@ -2,11 +2,13 @@
 
 pub(crate) mod bench;
 mod cases;
+pub(crate) mod limits;
 mod particles;
 pub(crate) mod targets;
 
 pub use cases::cases;
 use glam::DVec3;
+use limits::Cost;
 use serde::Serialize;
 
 use crate::{Backend, Field, Result};
@@ -28,6 +30,10 @@ pub struct Case {
     reference_up_to: u32,
     /// How many times a run works on each sample: a particle's steps.
     repeats: u64,
+    /// For each sample each time or, if it iterates, for each node in each step of the solver.
+    cost: Cost,
+    /// Whether a run takes as many steps as it needs to converge.
+    iterates: bool,
     /// Whether its particles can strike a corner.
     has_corners: bool,
     build: fn(&Backend, Setting) -> Result<Box<dyn Workload>>,

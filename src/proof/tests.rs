@@ -22,7 +22,7 @@ fn tampered(backend: &Backend, setting: Setting, form: Form, [from, to]: [&'stat
 }
 
 fn passes(build: fn(&Backend, Setting) -> Result<Box<dyn Workload>>) -> bool {
-    let case = Case { name: "tampered", groups: &[1, 2], reference_up_to: 0, repeats: 1, has_corners: false, build };
+    let case = Case { name: "tampered", build, ..cases()[0] };
     verify(&case, &[Backend::gpu().unwrap()]).unwrap()[0].passed
 }
 
