@@ -2,12 +2,12 @@
 //!
 //! That builds this file, and so quick-noise's generic code, for the native processor, which its 3D batches
 //! need to be at their best. eddyline is the ordinary release build. Both sides fill memory that they already
-//! have, and quick-noise gets its points as one `f32` array an axis, which suits it best.
+//! have, and both take `f32` points: quick-noise as one array an axis, which suits it best, and eddyline as vectors.
 
 use std::hint::black_box;
 use std::time::Instant;
 
-use eddyline::glam::{DVec2, DVec3, Vec4};
+use eddyline::glam::{DVec3, Vec2, Vec3, Vec4};
 use eddyline::wgpu::{self, util::DeviceExt};
 use eddyline::*;
 use quick_noise::simd::{SimdSliceIterExt, dispatch_simd};
@@ -125,6 +125,10 @@ fn curl(scale: f64, evolve: f64, grid: &Grid) -> Result<Flow> {
     Flow::new(&spec, &[], grid, 1, &Backend::cpu())
 }
 
+fn offsets(points: &[Vec3]) -> Samples<'_> {
+    Samples::offsets_3d(DVec3::ZERO, points)
+}
+
 fn main() -> Result<()> {
     if cfg!(all(target_arch = "x86_64", not(target_feature = "avx2"))) {
         eprintln!("Built like this, quick-noise is several times slower than its best. Run scripts/compare_peers.");
@@ -133,7 +137,7 @@ fn main() -> Result<()> {
     let (square, cube) =
         (Grid::new([SIDE as u32; 2], [0.0; 2], [SIDE as f64; 2])?, Grid::volume([128; 3], [0.0; 3], [128.0; 3])?);
     let scatter = |index: usize| (DVec3::new(0.819_172_5, 0.671_043_6, 0.549_700_5) * index as f64).fract() * 1024.0;
-    let points: Vec<_> = (0..POINTS).map(scatter).collect();
+    let points: Vec<_> = (0..POINTS).map(|index| scatter(index).as_vec3()).collect();
     println!("| Work | ms | Against | ms | Gain | Target | Its time is |\n|---|---|---|---|---|---|---|");
     let pool = |threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().expect("threads start");
     pool(1).install(|| on_one_thread(&square, &cube, &points))?;
@@ -141,55 +145,55 @@ fn main() -> Result<()> {
     let (wind, mut fields) = (curl(64.0, 0.1, &cube)?, [Field::default(), Field::default()]);
     let [one, two] = [1, 2].map(|threads| Cpu::new().with_threads(threads).map(Backend::Cpu));
     let ([first, second], one, two) = (&mut fields, one?, two?);
-    let (ours, theirs) = (&mut || wind.sample_into(&two, &points, 1.0, first).unwrap(), &mut || {
-        wind.sample_into(&one, &points, 1.0, second).unwrap()
+    let (ours, theirs) = (&mut || wind.sample_into(&two, offsets(&points), 1.0, first).unwrap(), &mut || {
+        wind.sample_into(&one, offsets(&points), 1.0, second).unwrap()
     });
     race("Two threads, evolving 3D curl", "one thread", 1.8, Limit::None, ours, theirs);
     Gpu::new().and_then(|gpu| on_the_adapter(&gpu, &cube, &points))
 }
 
-fn on_one_thread(square: &Grid, cube: &Grid, points: &[DVec3]) -> Result<()> {
+fn on_one_thread(square: &Grid, cube: &Grid, points: &[Vec3]) -> Result<()> {
     let (cpu, field) = (&Backend::cpu(), &mut Field::default());
     let [out, along_x, along_y, big] = &mut [1, 1, 1, 2].map(|size| vec![0f32; size * POINTS]);
-    let (ground, [x, y, z]): (Vec<DVec2>, [Vec<f32>; 3]) = (
+    let (ground, [x, y, z]): (Vec<Vec2>, [Vec<f32>; 3]) = (
         points.iter().map(|point| point.truncate()).collect(),
-        [0, 1, 2].map(|axis| points.iter().map(|point| point[axis] as f32).collect()),
+        [0, 1, 2].map(|axis| points.iter().map(|point| point[axis]).collect()),
     );
 
     let (hills, values) = (noise(128.0, square)?, noise(128.0, square)?.without_gradient());
     let ours = &mut || values.sample_into(cpu, square, field).unwrap();
-    race("Perlin, 1024² grid", "quick-noise's grid", 2.5, Limit::Writes(POINTS), ours, &mut || their_square(out));
+    race("Perlin, 1024² grid", "quick-noise's grid", 3.0, Limit::Writes(POINTS), ours, &mut || their_square(out));
     let (against, eddies) = ("that, and central differences", curl(128.0, 0.0, square)?);
     let theirs = &mut || {
         their_square(out);
         differences(out, along_x, along_y);
     };
     let ours = &mut || hills.sample_into(cpu, square, field).unwrap();
-    race("The same with its gradient", against, 1.5, Limit::Writes(3 * POINTS), ours, theirs);
+    race("The same with its gradient", against, 2.0, Limit::Writes(3 * POINTS), ours, theirs);
     let ours = &mut || eddies.sample_into(cpu, square, 0.0, field).unwrap();
     race("The same as 2D curl", against, 1.5, Limit::Writes(2 * POINTS), ours, theirs);
     let (flat, deep) = (noise(64.0, square)?.without_gradient(), noise(64.0, cube)?.without_gradient());
     let ours = &mut || deep.sample_into(cpu, cube, field).unwrap();
-    race("Perlin, 128³ grid", "quick-noise's grid", 1.0, Limit::Writes(2 * POINTS), ours, &mut || their_cube(big));
+    race("Perlin, 128³ grid", "quick-noise's grid", 1.2, Limit::Writes(2 * POINTS), ours, &mut || their_cube(big));
 
     // The counts are an octave's floating-point arithmetic. Its hashing is as much again, on the same ports.
-    let ours = &mut || flat.sample_into(cpu, &ground, field).unwrap();
-    race("Perlin, 2D points", "quick-noise's batch", 1.0, Limit::Arithmetic(3 * 27), ours, &mut || {
+    let ours = &mut || flat.sample_into(cpu, Samples::offsets_2d([0.0; 2], &ground), field).unwrap();
+    race("Perlin, 2D points", "quick-noise's batch", 1.1, Limit::Arithmetic(3 * 27), ours, &mut || {
         their_points_2d(&x, &y, out)
     });
-    let ours = &mut || deep.sample_into(cpu, points, field).unwrap();
-    race("Perlin, 3D points", "quick-noise's batch", 1.0, Limit::Arithmetic(3 * 57), ours, &mut || {
+    let ours = &mut || deep.sample_into(cpu, offsets(points), field).unwrap();
+    race("Perlin, 3D points", "quick-noise's batch", 1.1, Limit::Arithmetic(3 * 57), ours, &mut || {
         their_points_3d(&x, &y, &z, out)
     });
     let (wind, theirs) = (curl(64.0, 0.0, cube)?, &mut || (0..9).for_each(|_| their_points_3d(&x, &y, &z, out)));
-    let ours = &mut || wind.sample_into(cpu, points, 0.0, field).unwrap();
+    let ours = &mut || wind.sample_into(cpu, offsets(points), 0.0, field).unwrap();
     race("3D curl, points", "9 of quick-noise's batches", 4.0, Limit::Arithmetic(3 * 246), ours, theirs);
     Ok(())
 }
 
-fn on_the_adapter(gpu: &Gpu, cube: &Grid, points: &[DVec3]) -> Result<()> {
+fn on_the_adapter(gpu: &Gpu, cube: &Grid, points: &[Vec3]) -> Result<()> {
     let (device, wind, field) =
-        (gpu.device(), GpuFlow::new(gpu, &curl(64.0, 0.0, cube)?)?, GpuField::new(gpu, points, 3)?);
+        (gpu.device(), GpuFlow::new(gpu, &curl(64.0, 0.0, cube)?)?, GpuField::new(gpu, offsets(points), 3)?);
     let run = |record: &dyn Fn(&mut wgpu::CommandEncoder)| {
         let mut encoder = device.create_command_encoder(&Default::default());
         record(&mut encoder);
@@ -204,7 +208,7 @@ fn on_the_adapter(gpu: &Gpu, cube: &Grid, points: &[DVec3]) -> Result<()> {
         compilation_options: Default::default(),
         cache: None,
     });
-    let padded: Vec<Vec4> = points.iter().map(|point| point.as_vec3().extend(0.0)).collect();
+    let padded: Vec<Vec4> = points.iter().map(|point| point.extend(0.0)).collect();
     let (contents, usage) = (bytemuck::cast_slice(&padded), wgpu::BufferUsages::STORAGE);
     let given = device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage });
     let entries = [(0, &given), (1, field.buffers().next().unwrap().1)];
@@ -223,6 +227,6 @@ fn on_the_adapter(gpu: &Gpu, cube: &Grid, points: &[DVec3]) -> Result<()> {
     };
     let (name, ours) =
         (format!("WGSL 3D curl, on the {gpu}"), &mut || run(&|encoder| wind.encode(encoder, &field, 0.0).unwrap()));
-    race(&name, "central differences", 3.5, Limit::None, ours, &mut || run(&theirs));
+    race(&name, "central differences", 3.0, Limit::None, ours, &mut || run(&theirs));
     Ok(())
 }

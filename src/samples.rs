@@ -184,6 +184,11 @@ impl Samples<'_> {
         Samples { layout, dimensions: self.dimensions }
     }
 
+    /// What offsets are measured from.
+    pub(crate) fn origin(&self) -> Option<DVec3> {
+        if let Layout::Offsets(origin, _) = self.layout { Some(origin) } else { None }
+    }
+
     /// A grid's coordinates along each axis.
     pub(crate) fn axes(&self) -> Option<&[Vec<f64>; 3]> {
         if let Layout::Axes(axes) = &self.layout { Some(axes) } else { None }

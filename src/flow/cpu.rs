@@ -1,6 +1,6 @@
 //! Flow in SIMD. The WGSL twin is `shaders/kernels/flow_field.wgsl`.
 
-use super::cpu_curl::{Workspace, curl_at_points};
+use super::cpu_curl::{Workspace, curl_at_offsets, curl_at_points};
 use super::cpu_curl_grid::{CurlGrid, CurlStrip};
 use super::current::Current;
 use super::lookup::interpolate;
@@ -62,6 +62,21 @@ impl<const D: usize> Kernel<D> for CurlGrid<'_> {
 
     fn points(&self, level: Level, scratch: &mut Scratch, points: &mut Batch, _: usize, out: &mut [Lanes; D]) {
         velocity(level, self.moment, points, scratch, out);
+    }
+
+    fn offsets(
+        &self,
+        level: Level,
+        Scratch { psi, room, .. }: &mut Scratch,
+        offsets: &Offsets,
+        out: &mut [Lanes; D],
+    ) -> bool {
+        let Some(lattices) = self.offset_lattices.as_ref().filter(|it| it.can_take(level, offsets)) else {
+            return false;
+        };
+        *psi = [Lanes::ZERO; 3];
+        curl_at_offsets(level, self.moment, (lattices, offsets), room.get_or_insert_default(), psi, out);
+        true
     }
 }
 

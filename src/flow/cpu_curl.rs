@@ -4,6 +4,7 @@ use super::Moment;
 use super::turbulence::Drift;
 use crate::noise::cpu::{Cell, Gradients};
 use crate::noise::cpu_axis::{Axes, Weights};
+use crate::noise::cpu_offsets::OffsetLattices;
 use crate::simd::*;
 
 /// A gradient's parts are drawn as 32-bit integers.
@@ -58,11 +59,39 @@ pub(super) fn curl_at_points(
     psi: &mut [Lanes; 3],
     out: &mut [Lanes],
 ) {
-    out.fill(Lanes::ZERO);
     Axes::load(&mut room.located[..out.len()], level, points);
+    let locate = |located: &mut [Axes], octave: usize| {
+        Axes::locate(located, level, &moment.scene.octaves[octave].lattice, points)
+    };
+    curl(level, moment, Cells { len: points.len, locate: &locate }, room, psi, out);
+}
+
+/// The same at `offsets`, which `lattices` must be able to take.
+pub(super) fn curl_at_offsets(
+    level: Level,
+    moment: &Moment,
+    (lattices, offsets): (&OffsetLattices, &Offsets),
+    room: &mut Workspace,
+    psi: &mut [Lanes; 3],
+    out: &mut [Lanes],
+) {
+    let locate =
+        |located: &mut [Axes], octave: usize| Axes::locate_offsets(located, level, &lattices.all[octave], offsets);
+    curl(level, moment, Cells { len: offsets.len, locate: &locate }, room, psi, out);
+}
+
+/// A batch's length, and what finds its cells in an octave.
+#[derive(Clone, Copy)]
+struct Cells<'a> {
+    len: usize,
+    locate: &'a dyn Fn(&mut [Axes], usize),
+}
+
+fn curl(level: Level, moment: &Moment, cells: Cells, room: &mut Workspace, psi: &mut [Lanes; 3], out: &mut [Lanes]) {
+    out.fill(Lanes::ZERO);
     match out {
-        [x, y] => curl_2d(level, moment, points, room, &mut psi[0], [x, y]),
-        [x, y, z] => curl_3d(level, moment, points, room, psi, [x, y, z]),
+        [x, y] => curl_2d(level, moment, cells, room, &mut psi[0], [x, y]),
+        [x, y, z] => curl_3d(level, moment, cells, room, psi, [x, y, z]),
         _ => unreachable!("a grid has two dimensions or three"),
     }
 }
@@ -70,16 +99,16 @@ pub(super) fn curl_at_points(
 fn curl_2d(
     level: Level,
     moment: &Moment,
-    points: &Batch,
+    cells: Cells,
     room: &mut Workspace,
     psi: &mut Lanes,
     [x, y]: [&mut Lanes; 2],
 ) {
-    let located = room.located.first_chunk_mut().expect("three axes");
-    for (octave, [drift, ..]) in moment.scene.octaves.iter().zip(&moment.drifts) {
-        Axes::locate(located, level, &octave.lattice, points);
+    let located = room.located.first_chunk_mut::<2>().expect("three axes");
+    for (index, (octave, [drift, ..])) in moment.scene.octaves.iter().zip(&moment.drifts).enumerate() {
+        (cells.locate)(located, index);
         let scales = (octave.lattice.rate.with_z(1.0) * octave.lattice.amplitude * DRAW_SCALE).as_vec3();
-        let sums = Sums { len: points.len, scales: [scales.y, -scales.x, scales.z], lanes: [x, y, psi] };
+        let sums = Sums { len: cells.len, scales: [scales.y, -scales.x, scales.z], lanes: [x, y, psi] };
         if drift.weights[1] == 0.0 {
             sums.add_plane(level, located, Drawn::<false>::new(drift));
         } else {
@@ -92,22 +121,22 @@ fn curl_2d(
 fn curl_3d(
     level: Level,
     moment: &Moment,
-    points: &Batch,
+    cells: Cells,
     room: &mut Workspace,
     psi: &mut [Lanes; 3],
     mut out: [&mut Lanes; 3],
 ) {
     let (Workspace { located, weights }, with_value) = (room, moment.scene.has_obstacles());
-    for (octave, drifts) in moment.scene.octaves.iter().zip(&moment.drifts) {
-        Axes::locate(located, level, &octave.lattice, points);
-        weights.iter_mut().zip(&*located).for_each(|(weights, axes)| axes.weigh(level, points.len, weights));
+    for (index, (octave, drifts)) in moment.scene.octaves.iter().zip(&moment.drifts).enumerate() {
+        (cells.locate)(located, index);
+        weights.iter_mut().zip(&*located).for_each(|(weights, axes)| axes.weigh(level, cells.len, weights));
         let amplitude = octave.lattice.amplitude * DRAW_SCALE;
         let rates = (octave.lattice.rate * amplitude).as_vec3();
         for (part, (drift, psi)) in drifts.iter().zip(&mut *psi).enumerate() {
             let order @ [_, next, last] = [part, (part + 1) % 3, (part + 2) % 3];
             let [gains, loses] = out.get_disjoint_mut([next, last]).expect("different axes");
             let sums = Sums {
-                len: points.len,
+                len: cells.len,
                 scales: [rates[last], -rates[next], amplitude as f32],
                 lanes: [gains, loses, psi],
             };

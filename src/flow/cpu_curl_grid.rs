@@ -2,7 +2,9 @@
 
 use super::Moment;
 use super::cpu_curl::{DRAW_SCALE, Drawn};
+use crate::Samples;
 use crate::noise::cpu_grid::{Channel, Part};
+use crate::noise::cpu_offsets::OffsetLattices;
 use crate::noise::cpu_rows::GridOctaves;
 use crate::noise::cpu_strip::Strip;
 use crate::simd::*;
@@ -11,20 +13,23 @@ use crate::simd::*;
 pub(super) struct CurlGrid<'a> {
     pub moment: &'a Moment<'a>,
     octaves: GridOctaves<'a>,
+    /// For samples that are offsets, in a scene that needs no more of their positions.
+    pub offset_lattices: Option<OffsetLattices>,
 }
 
 /// Each potential along a strip.
 pub(super) type CurlStrip<const D: usize> = Vec<Strip<D, D>>;
 
 impl<'a> CurlGrid<'a> {
-    /// Scattered points have no `axes`.
-    pub(super) fn new(moment: &'a Moment, axes: Option<&[Vec<f64>; 3]>) -> Self {
-        let octaves = axes.map(|axes| {
+    pub(super) fn new(moment: &'a Moment, samples: &Samples) -> Self {
+        let octaves = samples.axes().map(|axes| {
             let octaves: Vec<_> =
                 moment.scene.octaves.iter().map(|it| (&it.lattice, it.lattice.amplitude * DRAW_SCALE)).collect();
             GridOctaves::new(&octaves, &moment.scene.grid, axes)
         });
-        Self { moment, octaves: octaves.unwrap_or_default() }
+        let lattices = moment.scene.octaves.iter().map(|octave| &octave.lattice);
+        let offset_lattices = OffsetLattices::new(lattices, samples).filter(|_| moment.scene.is_curl_alone());
+        Self { moment, octaves: octaves.unwrap_or_default(), offset_lattices }
     }
 
     pub(super) fn strip<const D: usize>(&self, level: Level, columns: &Batch) -> CurlStrip<D> {

@@ -284,7 +284,7 @@ impl Formula for Moment<'_> {
     }
 
     fn cpu(&self, cpu: &Cpu, samples: &Samples, out: &mut [f32]) -> Span {
-        let kernel = cpu_curl_grid::CurlGrid::new(self, samples.axes());
+        let kernel = cpu_curl_grid::CurlGrid::new(self, samples);
         if self.channels() == 2 { cpu.fill::<2>(&kernel, samples, out) } else { cpu.fill::<3>(&kernel, samples, out) }
     }
 

@@ -1,5 +1,6 @@
 //! Where scattered points lie in an octave's cells, an axis at a time, in SIMD.
 
+use super::cpu_offsets::OffsetLattice;
 use super::lattice::{AXIS_MULTIPLIERS, Lattice, NEAR_CELLS};
 use crate::simd::*;
 
@@ -58,7 +59,7 @@ impl<S: Simd> Axis<S> {
     }
 
     #[inline(always)]
-    fn within(hashes: [U<S>; 2], t: F<S>) -> Self {
+    pub(super) fn within(hashes: [U<S>; 2], t: F<S>) -> Self {
         let square = t * t;
         let bump = t - square;
         let fade = square * t * t.mul_add(6.0, -15.0).mul_add(t, 10.0);
@@ -132,13 +133,28 @@ impl Axes {
             // A copy, which the compiler keeps in registers.
             let own = ruler;
             for at in vectors(simd, points.len) {
-                let found = Axis::new::<ANY>(simd, own, self.coordinates.get(simd, at));
-                self.hashes[0].set(simd, at, found.hashes[0]);
-                self.hashes[1].set(simd, at, found.hashes[1]);
-                self.fraction.set(simd, at, found.fraction);
-                self.fade.set(simd, at, found.fade);
+                self.set(simd, at, Axis::new::<ANY>(simd, own, self.coordinates.get(simd, at)));
             }
         });
+    }
+
+    /// Finds the cells of `offsets`, along each of the first axes.
+    pub(crate) fn locate_offsets(all: &mut [Self], level: Level, lattice: &OffsetLattice, offsets: &Offsets) {
+        dispatch!(level, simd => for (axis, own) in all.iter_mut().enumerate() {
+            // A copy, which the compiler keeps in registers.
+            let lattice = *lattice;
+            for at in vectors(simd, offsets.len) {
+                own.set(simd, at, lattice.locate(simd, axis, offsets.axes[axis].get(simd, at)));
+            }
+        });
+    }
+
+    #[inline(always)]
+    fn set<S: Simd>(&mut self, simd: S, at: usize, found: Axis<S>) {
+        self.hashes[0].set(simd, at, found.hashes[0]);
+        self.hashes[1].set(simd, at, found.hashes[1]);
+        self.fraction.set(simd, at, found.fraction);
+        self.fade.set(simd, at, found.fade);
     }
 
     pub(crate) fn weigh(&self, level: Level, len: usize, out: &mut Weights) {

@@ -3,6 +3,7 @@
 use super::cpu::{Cell, Compass};
 use super::cpu_axis::Axes;
 use super::cpu_grid::{Channel, Part};
+use super::cpu_offsets::OffsetLattices;
 use super::cpu_rows::GridOctaves;
 use super::cpu_strip::Strip;
 use super::{CREASE, Noise};
@@ -14,13 +15,18 @@ pub(super) struct NoiseKernel<'a, const D: usize, const P: usize> {
     noise: &'a Noise,
     /// All the octaves together, or each alone if they are folded. It is empty for scattered points.
     sums: Vec<GridOctaves<'a>>,
+    offset_lattices: Option<OffsetLattices>,
 }
 
 impl<'a, const D: usize, const P: usize> NoiseKernel<'a, D, P> {
     pub(super) fn new(noise: &'a Noise, samples: &Samples) -> Self {
         let octaves: Vec<_> = noise.lattices.iter().map(|it| (it, noise.octave_scale::<D>(it.amplitude))).collect();
         let sums = octaves.chunks(if noise.style.fold() == 0.0 { octaves.len() } else { 1 });
-        Self { noise, sums: sums.filter_map(|it| Some(GridOctaves::new(it, &noise.grid, samples.axes()?))).collect() }
+        Self {
+            noise,
+            sums: sums.filter_map(|it| Some(GridOctaves::new(it, &noise.grid, samples.axes()?))).collect(),
+            offset_lattices: OffsetLattices::new(noise.lattices.iter(), samples),
+        }
     }
 }
 
@@ -67,20 +73,46 @@ impl<const D: usize, const P: usize, const C: usize> Kernel<C> for NoiseKernel<'
     }
 
     fn points(&self, level: Level, located: &mut [Axes; 3], points: &mut Batch, _: usize, out: &mut [Lanes; C]) {
-        let (noise, fold) = (self.noise, self.noise.style.fold());
-        points.place(level, &noise.grid);
-        *out = [Lanes::ZERO; C];
+        points.place(level, &self.noise.grid);
         let located = located.first_chunk_mut::<D>().expect("at most three axes");
         Axes::load(located, level, points);
-        for lattice in &noise.lattices {
-            Axes::locate(located, level, lattice, points);
-            if fold == 0.0 {
-                add_octave(level, noise, lattice, located, points.len, out);
-            } else {
-                let mut octave = [Lanes::ZERO; C];
-                add_octave(level, noise, lattice, located, points.len, &mut octave);
-                dispatch!(level, simd => add_folded(simd, &octave, fold * lattice.amplitude as f32, points.len, out));
-            }
+        let locate =
+            |located: &mut [Axes; D], octave: usize| Axes::locate(located, level, &self.noise.lattices[octave], points);
+        sum_octaves(level, self.noise, located, locate, points.len, out);
+    }
+
+    fn offsets(&self, level: Level, located: &mut [Axes; 3], offsets: &Offsets, out: &mut [Lanes; C]) -> bool {
+        let Some(lattices) = self.offset_lattices.as_ref().filter(|it| it.can_take(level, offsets)) else {
+            return false;
+        };
+        let located = located.first_chunk_mut::<D>().expect("at most three axes");
+        let locate = |located: &mut [Axes; D], octave: usize| {
+            Axes::locate_offsets(located, level, &lattices.all[octave], offsets)
+        };
+        sum_octaves(level, self.noise, located, locate, offsets.len, out);
+        true
+    }
+}
+
+/// Overwrites `out` with the noise at `len` samples, whose cells `locate` finds in each octave.
+fn sum_octaves<const D: usize, const C: usize>(
+    level: Level,
+    noise: &Noise,
+    located: &mut [Axes; D],
+    locate: impl Fn(&mut [Axes; D], usize),
+    len: usize,
+    out: &mut [Lanes; C],
+) {
+    let fold = noise.style.fold();
+    *out = [Lanes::ZERO; C];
+    for (index, lattice) in noise.lattices.iter().enumerate() {
+        locate(located, index);
+        if fold == 0.0 {
+            add_octave(level, noise, lattice, located, len, out);
+        } else {
+            let mut octave = [Lanes::ZERO; C];
+            add_octave(level, noise, lattice, located, len, &mut octave);
+            dispatch!(level, simd => add_folded(simd, &octave, fold * lattice.amplitude as f32, len, out));
         }
     }
 }

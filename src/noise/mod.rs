@@ -4,6 +4,7 @@ pub(crate) mod cpu;
 pub(crate) mod cpu_axis;
 pub(crate) mod cpu_grid;
 mod cpu_kernel;
+pub(crate) mod cpu_offsets;
 pub(crate) mod cpu_rows;
 pub(crate) mod cpu_strip;
 #[cfg(feature = "gpu")]

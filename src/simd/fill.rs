@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::{BATCH, Batch, Cpu, Lanes, Level, Simd, SimdBase, dispatch, f32x4, prefetch, transpose};
-use crate::samples::{Layout, Samples, Span};
+use super::{BATCH, Batch, Cpu, Lanes, Level, Offsets, Simd, SimdBase, dispatch, f32x4, prefetch, transpose};
+use crate::samples::{Layout, Samples, Span, farthest};
 
 /// A row of a strip of the grid.
 #[derive(Clone, Copy)]
@@ -61,6 +61,10 @@ pub(crate) trait Kernel<const C: usize>: Sync {
     }
     /// `first` is the index of the batch's first sample. The kernel may move the points.
     fn points(&self, level: Level, scratch: &mut Self::Scratch, points: &mut Batch, first: usize, out: &mut [Lanes; C]);
+    /// For a kernel that is faster on `f32` offsets than on the points that they make. Gives whether it took them.
+    fn offsets(&self, _: Level, _: &mut Self::Scratch, _: &Offsets, _out: &mut [Lanes; C]) -> bool {
+        false
+    }
 }
 
 impl Cpu {
@@ -140,32 +144,44 @@ fn fill_points<const C: usize>(
     first: usize,
     out: &mut [[f32; C]],
 ) -> u64 {
-    let (mut points, mut planes, mut farthest) = (Batch::EMPTY, [Lanes::ZERO; C], 0);
-    let mut scratch = Default::default();
-    for (first, out) in (first..).step_by(BATCH).zip(out.chunks_mut(BATCH)) {
-        load(level, &mut points, samples, first);
-        farthest = points.farthest.to_bits().max(farthest);
-        if points.farthest.is_finite() {
-            kernel.points(level, &mut scratch, &mut points, first, &mut planes);
-            interleave(level, &planes, out);
-        }
-    }
-    farthest
-}
-
-/// Takes scattered samples, from `first` on.
-fn load(level: Level, points: &mut Batch, samples: &Samples, first: usize) {
     let dimensions = samples.dimensions;
-    dispatch!(level, simd => {
-        match (&samples.layout, dimensions) {
-            (Layout::Points(all), 2) => points.load::<2>(&all[2 * first..]),
-            (Layout::Points(all), _) => points.load::<3>(&all[3 * first..]),
-            (Layout::Offsets(origin, all), 2) => points.load_offsets::<2>(*origin, &all[2 * first..]),
-            (Layout::Offsets(origin, all), _) => points.load_offsets::<3>(*origin, &all[3 * first..]),
-            (Layout::Axes(_), _) => unreachable!("a grid is filled by strips"),
+    let mut points = Batch::EMPTY;
+    let mut offsets = Offsets::EMPTY;
+    let mut planes = [Lanes::ZERO; C];
+    let mut scratch = Default::default();
+    let mut farthest_bits = 0;
+    for (first, out) in (first..).step_by(BATCH).zip(out.chunks_mut(BATCH)) {
+        let start = first * dimensions;
+        let reach = match &samples.layout {
+            Layout::Offsets(origin, all) => {
+                dispatch!(level, _ => if dimensions == 2 { offsets.load::<2>(&all[start..]) } else { offsets.load::<3>(&all[start..]) });
+                farthest(&origin.to_array()) + offsets.longest
+            }
+            Layout::Points(all) => {
+                dispatch!(level, simd => {
+                    if dimensions == 2 { points.load::<2>(&all[start..]) } else { points.load::<3>(&all[start..]) }
+                    points.measure(simd, dimensions);
+                });
+                points.farthest
+            }
+            Layout::Axes(_) => unreachable!("a grid is filled by strips"),
+        };
+        farthest_bits = reach.to_bits().max(farthest_bits);
+        if !reach.is_finite() {
+            continue;
         }
-        points.measure(simd, dimensions);
-    });
+        match samples.origin() {
+            Some(_) if kernel.offsets(level, &mut scratch, &offsets, &mut planes) => {}
+            Some(origin) => {
+                dispatch!(level, _ => points.load_offsets(origin, &offsets, dimensions));
+                points.farthest = reach;
+                kernel.points(level, &mut scratch, &mut points, first, &mut planes);
+            }
+            None => kernel.points(level, &mut scratch, &mut points, first, &mut planes),
+        }
+        interleave(level, &planes, out);
+    }
+    farthest_bits
 }
 
 fn interleave<const C: usize>(level: Level, planes: &[Lanes; C], out: &mut [[f32; C]]) {

@@ -7,6 +7,7 @@ use fearless_simd::{Level, dispatch, f32x4};
 use glam::DVec3;
 
 use crate::Grid;
+use crate::samples::longest;
 
 /// Samples in a batch: a whole number of vectors at every width.
 pub(crate) const BATCH: usize = 128;
@@ -112,13 +113,18 @@ impl Batch {
     /// Takes points of `D` coordinates each.
     #[inline(always)]
     pub(crate) fn load<const D: usize>(&mut self, coordinates: &[f64]) {
-        self.len = spread::<_, _, D>(coordinates, &mut self.axes, |_, coordinate| coordinate);
+        self.len = spread::<_, D>(coordinates, &mut self.axes);
     }
 
-    /// The same, from offsets.
+    /// Takes the points at `offsets` from `origin`.
     #[inline(always)]
-    pub(crate) fn load_offsets<const D: usize>(&mut self, origin: DVec3, offsets: &[f32]) {
-        self.len = spread::<_, _, D>(offsets, &mut self.axes, |axis, offset| origin[axis] + f64::from(offset));
+    pub(crate) fn load_offsets(&mut self, origin: DVec3, offsets: &Offsets, dimensions: usize) {
+        self.len = offsets.len;
+        for axis in 0..dimensions {
+            for lane in 0..BATCH {
+                self.axes[axis][lane] = origin[axis] + f64::from(offsets.axes[axis][lane]);
+            }
+        }
     }
 
     /// Sets [`Batch::farthest`].
@@ -169,29 +175,44 @@ impl Batch {
     }
 }
 
+/// Up to [`BATCH`] offsets from some origin, in metres. The lanes past `len` repeat the last one.
+pub(crate) struct Offsets {
+    pub axes: [Lanes; 3],
+    pub len: usize,
+    /// The largest along any axis; not finite if any is not.
+    pub longest: f64,
+}
+
+impl Offsets {
+    pub(crate) const EMPTY: Self = Self { axes: [Lanes::ZERO; 3], len: 0, longest: 0.0 };
+
+    /// Takes offsets of `D` coordinates each.
+    #[inline(always)]
+    pub(crate) fn load<const D: usize>(&mut self, offsets: &[f32]) {
+        self.len = spread::<_, D>(offsets, &mut self.axes);
+        self.longest = longest(&offsets[..D * self.len]);
+    }
+}
+
 /// Deals up to [`BATCH`] points of `D` coordinates each into an array an axis, and gives how many. The lanes past
 /// them repeat the last.
 #[inline(always)]
-pub(crate) fn spread<T: Copy, U: Copy, const D: usize>(
-    coordinates: &[T],
-    axes: &mut [Lanes<U>],
-    convert: impl Fn(usize, T) -> U,
-) -> usize {
+fn spread<T: Copy, const D: usize>(coordinates: &[T], axes: &mut [Lanes<T>; 3]) -> usize {
     let points = coordinates.as_chunks::<D>().0;
     // With a fixed count, the compiler leaves no scalar tail.
     if let Some(points) = points.first_chunk::<BATCH>() {
         for (lane, point) in points.iter().enumerate() {
             for axis in 0..D {
-                axes[axis][lane] = convert(axis, point[axis]);
+                axes[axis][lane] = point[axis];
             }
         }
         return BATCH;
     }
     for axis in 0..D {
         for (lane, point) in points.iter().enumerate() {
-            axes[axis][lane] = convert(axis, point[axis]);
+            axes[axis][lane] = point[axis];
         }
-        axes[axis][points.len()..].fill(convert(axis, points[points.len() - 1][axis]));
+        axes[axis][points.len()..].fill(points[points.len() - 1][axis]);
     }
     points.len()
 }

@@ -16,7 +16,7 @@ pub(crate) use fearless_simd::prelude::*;
 pub(crate) use fearless_simd::{Level, dispatch, f32x4};
 pub(crate) use fill::{Block, Kernel, Row, interleave_with};
 pub(crate) use lanes::{
-    BATCH, Batch, F, Lanes, ROUNDER, U, blocks, cell_and_fraction, nearest_turn, splat, transpose, vectors,
+    BATCH, Batch, F, Lanes, Offsets, ROUNDER, U, blocks, cell_and_fraction, nearest_turn, splat, transpose, vectors,
 };
 pub(crate) use prefetch::prefetch;
 pub(crate) use triple::{Mask, Triple};
@@ -91,5 +91,16 @@ impl Cpu {
 impl Default for Cpu {
     fn default() -> Self {
         Self::new()
+    }
+}
+
+/// Whether `mul_add` rounds once.
+pub(crate) fn has_fused_multiply_add(level: Level) -> bool {
+    match level {
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        Level::Avx512(_) | Level::Avx2(_) => true,
+        #[cfg(target_arch = "aarch64")]
+        Level::Neon(_) => true,
+        _ => false,
     }
 }
