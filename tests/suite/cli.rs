@@ -25,6 +25,19 @@ fn bench_checks_what_it_times_and_calls_no_software_adapter_a_gpu() {
 }
 
 #[test]
+fn a_report_has_the_machine_the_verdict_the_counts_and_a_plot() {
+    let (_one_at_a_time, folder) = (backends(), Folder::new());
+    let results = folder.json("bench --json --sizes 16 --only crests --report card.md");
+    let page = std::fs::read_to_string(folder.path("card.md")).unwrap();
+    assert!(page.starts_with("# eddyline ") && page.contains(" passed, 0 failed.") && page.contains("(<card.svg>)"));
+    assert!(std::fs::read_to_string(folder.path("card.svg")).unwrap().contains("crests, grid"));
+    let row = page.lines().find(|line| line.starts_with("| crests, grid | 16² |")).unwrap();
+    assert!(row.contains("% of ") && row.contains(" | 1 | 1 | "), "one dispatch and one wait: {row}");
+    assert!(results["kernels"][0]["sizes"][0]["adapter"]["share_of_limit"].as_f64().unwrap() > 0.0);
+    folder.refuses("bench --report card.png", ".md");
+}
+
+#[test]
 fn the_demo_needs_no_graphics_driver() {
     let folder = Folder::new();
     let without_driver = |line| folder.command(line).env("WGPU_BACKEND", "noop").output().unwrap();

@@ -20,8 +20,8 @@ pub fn backends() -> MutexGuard<'static, Vec<Backend>> {
             gpus.retain(|gpu| gpu.to_string() != best.to_string());
         }
         gpus.insert(0, best);
-        for api in std::env::var("EDDYLINE_TEST_APIS").unwrap_or_default().split_whitespace() {
-            assert!(gpus.iter().any(|gpu| gpu.device().adapter_info().backend.to_str() == api), "no {api} adapter");
+        for name in std::env::var("EDDYLINE_TEST_ADAPTERS").unwrap_or_default().split(';') {
+            assert!(gpus.iter().any(|gpu| gpu.to_string().contains(name)), "no adapter has {name:?} in its name");
         }
         let cpus = Cpu::available().into_iter().map(Backend::Cpu);
         Mutex::new([Backend::Reference].into_iter().chain(cpus).chain(gpus.into_iter().map(Backend::Gpu)).collect())
@@ -37,6 +37,17 @@ pub fn own_devices(required_limits: wgpu::Limits) -> Vec<Gpu> {
     let adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
     let devices = adapters.iter().filter_map(|adapter| pollster::block_on(adapter.request_device(&descriptor)).ok());
     devices.map(|(device, queue)| Gpu::from_device(&device, &queue)).collect()
+}
+
+/// The caller's own device, which binds only 256 KiB and launches only 20 workgroups.
+pub fn cramped() -> Gpu {
+    let limits = wgpu::Limits {
+        max_storage_buffer_binding_size: 1 << 18,
+        max_compute_workgroups_per_dimension: 20,
+        ..wgpu::Limits::downlevel_defaults()
+    };
+    let best = Gpu::new().unwrap().to_string();
+    own_devices(limits).into_iter().find(|gpu| gpu.to_string() == best).unwrap()
 }
 
 pub fn gpus(backends: &[Backend]) -> impl Iterator<Item = &Gpu> {

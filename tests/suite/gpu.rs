@@ -3,24 +3,13 @@
 use eddyline::glam::{DVec3, Vec3};
 use eddyline::wgpu::{self, BufferUsages};
 use eddyline::{
-    Backend, Field, Gpu, GpuField, GpuFlow, GpuParticles, GpuSea, Grid, Mesh, Particles, VertexLayout, Water,
+    Backend, Field, Gpu, GpuField, GpuFlow, GpuParticles, GpuSea, Grid, Mesh, Particles, Samples, VertexLayout, Water,
 };
 
 use crate::common::*;
 
 fn buffer(gpu: &Gpu, size: u64, usage: BufferUsages) -> wgpu::Buffer {
     gpu.device().create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false })
-}
-
-/// The caller's own device, which binds only 256 KiB and launches only 20 workgroups.
-fn cramped() -> Gpu {
-    let limits = wgpu::Limits {
-        max_storage_buffer_binding_size: 1 << 18,
-        max_compute_workgroups_per_dimension: 20,
-        ..wgpu::Limits::downlevel_defaults()
-    };
-    let best = Gpu::new().unwrap().to_string();
-    own_devices(limits).into_iter().find(|gpu| gpu.to_string() == best).unwrap()
 }
 
 #[test]
@@ -146,6 +135,35 @@ fn a_grid_past_the_default_limits_is_whole() {
     gpus(&backends()).for_each(|gpu| {
         below(difference(&noise.sample(&Backend::Gpu(gpu.clone()), &scene.grid).unwrap(), &expected), 1e-5, gpu)
     });
+}
+
+#[test]
+fn a_mask_larger_than_a_binding_bakes() {
+    let _one_at_a_time = backends();
+    let mut scene = recipe("grid.size = 200\n[[flow.curl]]\nscale = 4\nspeed = 1\noctaves = 1");
+    // 144 MiB of distances, where the default binding is 128 MiB.
+    for (side, gpu) in [(6144, Gpu::new().unwrap()), (330, cramped())] {
+        let pitch = side / 11;
+        scene.obstacles = vec![Land::new(side, |x, y| (x + y / 3) % pitch < pitch / 3 && y % pitch > 9).obstacle()];
+        let gpu = Backend::Gpu(gpu);
+        let flow = scene.build_flow(&gpu).unwrap();
+        let expected = flow.sample(&Backend::Reference, &scene.grid, 1.0).unwrap();
+        below(difference(&flow.sample(&gpu, &scene.grid, 1.0).unwrap(), &expected), 1e-4 * flow.max_speed(), side);
+    }
+}
+
+#[test]
+fn a_region_of_any_grid_kernel_has_the_bits_of_the_whole() {
+    let scene = recipe("grid.size = [150, 70]\n[[ocean.gerstner]]\namplitude = 2");
+    let (flow, ocean) = (scene.build_flow(&Backend::cpu()).unwrap(), scene.build_ocean().unwrap());
+    for gpu in gpus(&backends()).map(|gpu| Backend::Gpu(gpu.clone())) {
+        let both = |samples: Samples| [flow.sample(&gpu, &samples, 2.0), ocean.sample(&gpu, &samples, 2.0)];
+        let region = Samples::region(&scene.grid, [67, 13], [40, 50]).unwrap();
+        for (part, whole) in both(region).into_iter().zip(both((&scene.grid).into())) {
+            let (part, whole) = (part.unwrap(), whole.unwrap());
+            assert!((0..40 * 50).all(|at| part.at(at % 40, at / 40) == whole.at(67 + at % 40, 13 + at / 40)), "{gpu}");
+        }
+    }
 }
 
 #[test]

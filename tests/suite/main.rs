@@ -11,6 +11,7 @@ mod faults;
 mod files;
 mod folder;
 mod gpu;
+mod gpu_async;
 #[cfg(target_os = "linux")]
 mod limits;
 mod maps;
@@ -18,6 +19,7 @@ mod math;
 mod math_wgsl;
 mod noise;
 mod ocean;
+mod offsets;
 mod particles;
 mod physics;
 mod promises;
