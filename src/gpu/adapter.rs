@@ -32,7 +32,14 @@ impl Adapter {
         });
         found.sort_by_key(|adapter| {
             let info = adapter.get_info();
-            (is_software(&info), info.backend == wgpu::Backend::Gl, info.device_type != DeviceType::DiscreteGpu)
+            // SwiftShader takes many times as long as Mesa to compile a kernel.
+            let is_slow = info.name.contains("SwiftShader");
+            (
+                is_software(&info),
+                is_slow,
+                info.backend == wgpu::Backend::Gl,
+                info.device_type != DeviceType::DiscreteGpu,
+            )
         });
         found.into_iter().map(Self).collect()
     }
