@@ -77,7 +77,7 @@ impl<'a> Numbering<'a> {
             let links = match level {
                 0 => 8,
                 _ if level == self.hierarchy.coarsest() => self.nodes[level].len(),
-                _ => 2 * self.hierarchy.graphs[level - 1].degree(node as usize),
+                _ => 2 * self.hierarchy.graphs[level - 1].links_of(node as usize).len().next_multiple_of(4),
             };
             COARSE_ARRAYS + links + self.members(level, node as usize).len()
         };

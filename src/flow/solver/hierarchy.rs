@@ -22,8 +22,7 @@ pub(super) struct Hierarchy<'a> {
     pub inverse: Vec<f32>,
 }
 
-/// A system with any links: node `i`'s are at `starts[i]..starts[i + 1]`. Links of zero pad each
-/// node's to a multiple of four, which most nodes have exactly, for a loop with no surprises.
+/// A system with any links: node `i`'s are at `starts[i]..starts[i + 1]`.
 #[derive(Default)]
 pub(super) struct Graph {
     pub starts: Vec<u32>,
@@ -43,12 +42,8 @@ pub(super) struct Merge {
 
 trait Network: Sync {
     fn grounds(&self) -> &[f32];
-    fn links_of(&self, node: usize) -> impl Iterator<Item = (usize, f32)>;
-
-    fn diagonal(&self) -> Vec<f32> {
-        let total = |(node, ground): (usize, &f32)| ground + self.links_of(node).map(|link| link.1).sum::<f32>();
-        self.grounds().par_iter().enumerate().with_min_len(4096).map(total).collect()
-    }
+    /// Visits the far end and the weight of each of a node's links.
+    fn each_link(&self, node: usize, visit: impl FnMut(usize, f32));
 }
 
 impl Network for System {
@@ -57,9 +52,13 @@ impl Network for System {
     }
 
     #[inline(always)]
-    fn links_of(&self, node: usize) -> impl Iterator<Item = (usize, f32)> {
+    fn each_link(&self, node: usize, mut visit: impl FnMut(usize, f32)) {
         let x = node as u32 % self.width as u32;
-        self.links(node, x as usize).into_iter().filter(move |&(other, link)| link > 0.0 && other != node)
+        for (other, link) in self.links(node, x as usize) {
+            if link > 0.0 && other != node {
+                visit(other, link);
+            }
+        }
     }
 }
 
@@ -69,13 +68,30 @@ impl Network for Graph {
     }
 
     #[inline(always)]
-    fn links_of(&self, node: usize) -> impl Iterator<Item = (usize, f32)> {
-        let links = self.starts[node] as usize..self.starts[node + 1] as usize;
-        self.neighbours[links.clone()]
-            .iter()
-            .zip(&self.weights[links])
-            .map(|(&other, &link)| (other as usize, link))
-            .filter(|link| link.1 > 0.0)
+    fn each_link(&self, node: usize, mut visit: impl FnMut(usize, f32)) {
+        self.links_of(node).for_each(|(other, link)| visit(other, link));
+    }
+}
+
+impl System {
+    fn diagonal(&self) -> Vec<f32> {
+        // On a tile one cell wide or high, a cell is its own neighbour.
+        let along_x = f32::from(self.width > 1);
+        let along_y = f32::from(self.len() > self.width);
+        let mut diagonal = vec![0.0; self.len()];
+        diagonal.par_chunks_mut(self.width).enumerate().for_each(|(y, diagonal)| {
+            let [row, _, north] = self.rows(y);
+            let (ground, east, south) = (&self.ground[row.clone()], &self.east[row.clone()], &self.south[row]);
+            let north = &self.south[north];
+            let total = |x: usize, west: f32| {
+                ground[x] + (along_x * east[x] + along_y * south[x] + along_x * west + along_y * north[x])
+            };
+            diagonal[0] = total(0, east[self.width - 1]);
+            for x in 1..self.width {
+                diagonal[x] = total(x, east[x - 1]);
+            }
+        });
+        diagonal
     }
 }
 
@@ -121,18 +137,25 @@ impl<'a> Hierarchy<'a> {
     }
 
     /// Visits the far end and the weight of each of a node's links.
-    pub(super) fn each_link(&self, level: usize, node: usize, mut visit: impl FnMut(usize, f32)) {
+    #[inline(always)]
+    pub(super) fn each_link(&self, level: usize, node: usize, visit: impl FnMut(usize, f32)) {
         match level {
-            0 => self.system.links_of(node).for_each(|(other, weight)| visit(other, weight)),
-            _ => self.graphs[level - 1].links_of(node).for_each(|(other, weight)| visit(other, weight)),
+            0 => self.system.each_link(node, visit),
+            _ => self.graphs[level - 1].each_link(node, visit),
         }
     }
 }
 
 impl Graph {
-    /// A node's links, with their padding.
-    pub(super) fn degree(&self, node: usize) -> usize {
-        (self.starts[node + 1] - self.starts[node]) as usize
+    #[inline(always)]
+    pub(super) fn links_of(&self, node: usize) -> impl ExactSizeIterator<Item = (usize, f32)> {
+        let links = self.starts[node] as usize..self.starts[node + 1] as usize;
+        self.neighbours[links.clone()].iter().zip(&self.weights[links]).map(|(&other, &link)| (other as usize, link))
+    }
+
+    fn diagonal(&self) -> Vec<f32> {
+        let total = |(node, ground): (usize, &f32)| ground + self.links_of(node).map(|link| link.1).sum::<f32>();
+        self.ground.iter().enumerate().map(total).collect()
     }
 }
 
@@ -164,9 +187,14 @@ impl Merge {
 fn blocks(system: &System, diagonal: &[f32]) -> Merge {
     let (width, height) = (system.width, system.len() / system.width);
     let (mut parents, mut count) = (vec![NONE; system.len()], 0);
-    for (x, y) in (0..height).step_by(2).flat_map(|y| (0..width).step_by(2).map(move |x| (x, y))) {
+    let corners = (0..height).step_by(2).flat_map(|y| (0..width).step_by(2).map(move |x| (x, y)));
+    corners.for_each(|(x, y)| {
         let cells = [0, 1, width, width + 1].map(|step| y * width + x + step);
         let exists = [true, x + 1 < width, y + 1 < height, x + 1 < width && y + 1 < height];
+        let is_linked = |corner: usize| exists[corner] && diagonal[cells[corner]] > system.ground[cells[corner]];
+        if !(0..4).any(is_linked) {
+            return;
+        }
         let mut groups = [0, 1, 2, 3];
         for (from, to, links) in
             [(0, 1, &system.east), (2, 3, &system.east), (0, 2, &system.south), (1, 3, &system.south)]
@@ -177,12 +205,11 @@ fn blocks(system: &System, diagonal: &[f32]) -> Merge {
                 groups = groups.map(|group| if group == absorbed { kept } else { group });
             }
         }
-        for corner in (0..4).filter(|&corner| exists[corner] && diagonal[cells[corner]] > system.ground[cells[corner]])
-        {
+        for corner in (0..4).filter(|&corner| is_linked(corner)) {
             parents[cells[corner]] = if groups[corner] == corner { count } else { parents[cells[groups[corner]]] };
             count += u32::from(groups[corner] == corner);
         }
-    }
+    });
     Merge::new(parents, count as usize)
 }
 
@@ -228,22 +255,28 @@ fn contract(fine: &impl Network, merge: &Merge) -> Graph {
 
 fn contract_part(fine: &impl Network, merge: &Merge, part: std::ops::Range<usize>) -> Graph {
     let mut graph = Graph { starts: vec![0], ..Graph::default() };
-    let mut links: Vec<(u32, f32)> = Vec::new();
-    for (aggregate, members) in (0..).zip(merge.aggregates()).skip(part.start).take(part.len()) {
-        for (other, link) in members.iter().flat_map(|&member| fine.links_of(member as usize)) {
-            let parent = merge.parents[other];
-            if parent != aggregate {
-                match links.iter_mut().find(|known| known.0 == parent) {
-                    Some(known) => known.1 += link,
-                    None => links.push((parent, link)),
+    graph.neighbours.reserve(5 * part.len());
+    graph.weights.reserve(5 * part.len());
+    for aggregate in part {
+        let (start, mut ground) = (graph.weights.len(), 0.0);
+        for &member in merge.members_of(aggregate) {
+            ground += fine.grounds()[member as usize];
+            fine.each_link(member as usize, |other, link| {
+                let parent = merge.parents[other];
+                if parent as usize == aggregate {
+                    return;
                 }
-            }
+                match graph.neighbours[start..].iter().position(|&known| known == parent) {
+                    Some(known) => graph.weights[start + known] += link,
+                    None => {
+                        graph.neighbours.push(parent);
+                        graph.weights.push(link);
+                    }
+                }
+            });
         }
-        links.resize(links.len().next_multiple_of(4), (aggregate, 0.0));
-        graph.neighbours.extend(links.iter().map(|link| link.0));
-        graph.weights.extend(links.drain(..).map(|link| link.1));
         graph.starts.push(graph.weights.len() as u32);
-        graph.ground.push(members.iter().map(|&member| fine.grounds()[member as usize]).sum());
+        graph.ground.push(ground);
     }
     graph
 }

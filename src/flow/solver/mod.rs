@@ -12,11 +12,15 @@ mod gpu_layout;
 #[cfg(feature = "gpu")]
 pub(crate) mod gpu_plan;
 mod hierarchy;
+mod matrix;
 mod reference;
 mod schedule;
 #[cfg(test)]
 mod tests;
 
+use std::ops::Range;
+
+use glam::DVec4;
 use hierarchy::Hierarchy;
 use rayon::prelude::*;
 
@@ -73,18 +77,42 @@ impl System {
         sum
     }
 
+    /// The cells of row `y` and those of the rows after and before it.
+    fn rows(&self, y: usize) -> [Range<usize>; 3] {
+        let height = self.len() / self.width;
+        [y, y + 1, y + height - 1].map(|y| y % height * self.width).map(|start| start..start + self.width)
+    }
+
     /// Fills `residual`, times `scale`, and gives its norm.
     fn residual(&self, pressure: &[f64], scale: f64, residual: &mut [f32]) -> f64 {
-        let row = |(y, row): (usize, &mut [f32])| {
-            let cell = |(x, residual): (usize, &mut f32)| {
-                let exact = scale * (self.rhs[y * self.width + x] - self.apply(pressure, y * self.width + x, x));
-                *residual = exact as f32;
-                exact * exact
-            };
-            row.iter_mut().enumerate().map(cell).sum::<f64>()
+        let row = |(y, residual): (usize, &mut [f32])| {
+            let [row, south, north] = self.rows(y);
+            let (rhs, ground, here) = (&self.rhs[row.clone()], &self.ground[row.clone()], &pressure[row.clone()]);
+            let (to_east, to_south) = (&self.east[row.clone()], &self.south[row.clone()]);
+            let (to_north, south, north) = (&self.south[north.clone()], &pressure[south], &pressure[north]);
+            let last = self.width - 1;
+            for x in 1..last {
+                let applied = f64::from(ground[x]) * here[x]
+                    + f64::from(to_east[x]) * (here[x] - here[x + 1])
+                    + f64::from(to_south[x]) * (here[x] - south[x])
+                    + f64::from(to_east[x - 1]) * (here[x] - here[x - 1])
+                    + f64::from(to_north[x]) * (here[x] - north[x]);
+                residual[x] = (scale * (rhs[x] - applied)) as f32;
+            }
+            for x in [0, last] {
+                residual[x] = (scale * (rhs[x] - self.apply(pressure, row.start + x, x))) as f32;
+            }
+            squared_norm(residual)
         };
         residual.par_chunks_mut(self.width).enumerate().map(row).collect::<Vec<_>>().into_iter().sum::<f64>().sqrt()
     }
+}
+
+/// In four sums, so that no addition waits for the last.
+fn squared_norm<T: Copy + Into<f64>>(values: &[T]) -> f64 {
+    let (fours, rest) = values.as_chunks::<4>();
+    let sums = fours.iter().fold(DVec4::ZERO, |sums, four| sums + DVec4::from(four.map(T::into)).map(|it| it * it));
+    sums.element_sum() + rest.iter().map(|&value| value.into().powi(2)).sum::<f64>()
 }
 
 /// The pressure in each cell, and how it was reached.
@@ -109,7 +137,7 @@ fn solve_within(backend: &Backend, system: &System, most_iterations: u32) -> Res
             Refinement { pressure, convergence, ..refinement }.finish()
         }
         Backend::Cpu(cpu) => {
-            cpu.install(|| cpu::Solver::new(cpu.level, &Hierarchy::new(system)).run(system, refinement))
+            cpu.install(|| cpu::Solver::new(cpu.level, Hierarchy::new(system)).run(system, refinement))
         }
         #[cfg(feature = "gpu")]
         Backend::Gpu(gpu) => gpu::Solve::new(gpu, system, refinement)?.run(system),
@@ -130,7 +158,7 @@ impl Refinement {
     fn new(system: &System, most_iterations: u32) -> Self {
         Self {
             pressure: vec![0.0; system.len()],
-            norm: system.rhs.iter().map(|rate| rate * rate).sum::<f64>().sqrt(),
+            norm: squared_norm(&system.rhs).sqrt(),
             convergence: Convergence { iterations: 0, residual: 0.0 },
             most_iterations,
         }
