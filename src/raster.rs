@@ -42,7 +42,9 @@ impl Raster {
             return Err(Error::input(key, format!("must be a 2D image, not of shape {:?}", self.field.shape())));
         };
         check::that(self.field.channels() >= channels, key, format_args!("needs {channels} channels"))?;
-        check::that(self.field.values().iter().all(|value| value.abs() <= 1e9), key, "holds NaN or a value past 1e9")?;
+        // With no early exit, the loop is SIMD.
+        let is_bounded = self.field.values().iter().fold(true, |all, value| all & (value.abs() <= 1e9));
+        check::that(is_bounded, key, "holds NaN or a value past 1e9")?;
         Ok(Plane { width, height, wraps: grid.is_tiled(), texels: self.field.samples().map(read).collect() })
     }
 }

@@ -45,7 +45,7 @@ impl GpuSolve {
         let unsolved = Unsolved::new(spec, obstacles, grid, seed)?;
         Ok(Self(match unsolved.system().map(|system| solver::start(gpu, system)).transpose()? {
             Some(solve) => State::Solving(Box::new((unsolved, solve))),
-            None => State::Solved(unsolved.finish(None)),
+            None => State::Solved(unsolved.finish(None, None)),
         }))
     }
 
@@ -75,7 +75,8 @@ impl GpuSolve {
                     return Ok(None);
                 }
                 let (unsolved, solve) = *solving;
-                self.0 = State::Solved(unsolved.finish(Some(solve.into_solution()?)));
+                let way = unsolved.way();
+                self.0 = State::Solved(unsolved.finish(Some(solve.into_solution()?), way));
                 self.try_finish()
             }
             State::Solved(flow) => {

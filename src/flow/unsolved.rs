@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use super::current::{self, Current, Projection};
-use super::solver::{self, Solution, System};
+use super::current::{self, Current, Projection, Way};
+use super::solver::{self, Solution};
 use super::{Flow, FlowSpec, Obstacle, Scene, Volume};
 use crate::{Backend, Grid, Result};
 
@@ -37,20 +37,31 @@ impl Unsolved {
     }
 
     /// The pressure equation, if there is one.
-    pub(super) fn system(&self) -> Option<&System> {
+    #[cfg(feature = "gpu")]
+    pub(super) fn system(&self) -> Option<&solver::System> {
         self.projection.as_ref().map(|projection| &projection.system)
     }
 
     pub(super) fn solve(self, backend: &Backend) -> Result<Flow> {
-        let solution = self.system().map(|system| solver::solve(backend, system)).transpose()?;
-        Ok(self.finish(solution))
+        let Some(projection) = &self.projection else { return Ok(self.finish(None, None)) };
+        let mut way = None;
+        let solution = rayon::in_place_scope(|scope| {
+            scope.spawn(|_| way = projection.way());
+            solver::solve(backend, &projection.system)
+        })?;
+        Ok(self.finish(Some(solution), way))
     }
 
-    /// `solution` is that of [`Self::system`].
-    pub(super) fn finish(self, solution: Option<Solution>) -> Flow {
+    #[cfg(feature = "gpu")]
+    pub(super) fn way(&self) -> Option<Way> {
+        self.projection.as_ref()?.way()
+    }
+
+    /// `solution` and `way` are those of the projection.
+    pub(super) fn finish(self, solution: Option<Solution>, way: Option<Way>) -> Flow {
         let mut scene = self.scene;
         let steady_speed = if let Some((projection, solution)) = self.projection.zip(solution) {
-            let current = Current::new(projection, solution, &mut scene.notes);
+            let current = Current::new(projection, solution, way, &mut scene.notes);
             scene.uniform = DVec3::ZERO;
             scene.vortices.clear();
             scene.current.insert(current).typical_speed

@@ -7,15 +7,37 @@ use super::{Plane, SIDES, smoothstep};
 /// The distance from each texel's centre to where `coverage` crosses a half: negative on the
 /// covered side, and at most `limit` in size. `texel` is a texel's sides.
 pub(crate) fn signed_distance(coverage: &Plane<f32>, texel: Vec2, limit: f32) -> Plane<f32> {
-    let at_edge = coverage.like(|x, y| edge_distance(coverage, (x, y), texel));
-    let mut distance = at_edge.map(|distance| distance.min(limit));
+    let at_edge = coverage.like_rows(|y, at_edge: &mut [bool]| {
+        let [above, row, below] = [-1, 0, 1].map(|step| coverage.row_beside(y, step));
+        let differs = |x: usize, left: usize, right: usize| {
+            let here = is_covered(row[x]);
+            [above[x], below[x], row[left], row[right]].iter().fold(false, |any, &it| any | (is_covered(it) != here))
+        };
+        for x in 1..row.len() - 1 {
+            at_edge[x] = differs(x, x - 1, x + 1);
+        }
+        for x in [0, row.len() - 1] {
+            let [left, right] = coverage.columns_beside(x);
+            at_edge[x] = differs(x, left, right);
+        }
+    });
+    let mut distance = coverage.like_rows(|y, distance| {
+        for (x, (distance, &at_edge)) in distance.iter_mut().zip(at_edge.row(y)).enumerate() {
+            *distance = if at_edge { edge_distance(coverage, (x, y), texel).min(limit) } else { limit };
+        }
+    });
     // A front that crosses a wrapping edge needs a second round.
     for _ in 0..if coverage.wraps { 2 } else { 1 } {
         for direction in [(false, false), (true, false), (true, true), (false, true)] {
             sweep(&mut distance, &at_edge, texel, direction);
         }
     }
-    distance.like(|x, y| if is_covered(coverage[(x, y)]) { -distance[(x, y)] } else { distance[(x, y)] })
+    distance.update_rows(|y, distances| {
+        for (distance, &coverage) in distances.iter_mut().zip(coverage.row(y)) {
+            *distance = if is_covered(coverage) { -*distance } else { *distance };
+        }
+    });
+    distance
 }
 
 fn is_covered(coverage: f32) -> bool {
@@ -42,21 +64,35 @@ fn edge_distance(coverage: &Plane<f32>, cell: (usize, usize), texel: Vec2) -> f3
 }
 
 /// One pass of the fast sweeping method (Zhao, 2005).
-fn sweep(distance: &mut Plane<f32>, at_edge: &Plane<f32>, texel: Vec2, (leftward, upward): (bool, bool)) {
+fn sweep(distance: &mut Plane<f32>, at_edge: &Plane<bool>, texel: Vec2, (leftward, upward): (bool, bool)) {
     let (width, height) = (distance.width, distance.height);
+    let (sides, per_side) = (texel.as_dvec2().into(), texel.recip());
+    let mut behind = vec![0.0; width];
     for row in 0..height {
         let y = if upward { height - 1 - row } else { row };
-        let behind = distance.resolve(0, y as isize + if upward { 1 } else { -1 }).1;
+        behind.copy_from_slice(distance.row_beside(y, if upward { 1 } else { -1 }));
         let mut last = distance.get(if leftward { width as isize } else { -1 }, y as isize);
-        for column in 0..width {
-            let x = if leftward { width - 1 - column } else { column };
-            let (held, above) = (distance[(x, y)], distance[(x, behind)]);
-            if last.min(above) < held && at_edge[(x, y)].is_infinite() {
-                distance[(x, y)] = held.min(arrival([last.into(), above.into()], texel.as_dvec2().into()) as f32);
+        let texels = distance.texels[y * width..][..width].iter_mut().zip(&behind).zip(at_edge.row(y));
+        let visit = |((held, &above), &at_edge): ((&mut f32, &f32), &bool)| {
+            if (last < *held || above < *held) && may_arrive_before([last, above], per_side, *held) && !at_edge {
+                let arrives = arrival([last.into(), above.into()], sides) as f32;
+                // A branch and not a minimum, so that the next texel need not wait for this one's root.
+                if arrives < *held {
+                    *held = arrives;
+                }
             }
-            last = distance[(x, y)];
-        }
+            last = *held;
+        };
+        if leftward { texels.rev().for_each(visit) } else { texels.for_each(visit) }
     }
+}
+
+/// Whether the [`arrival`] can be sooner than `time`: the slope up to it is then steeper than one. It takes no root.
+#[inline(always)]
+fn may_arrive_before(neighbours: [f32; 2], per_side: Vec2, time: f32) -> bool {
+    let rise = |earlier: f32| if earlier < time { time - earlier } else { 0.0 };
+    let (a, b) = (rise(neighbours[0]) * per_side.x, rise(neighbours[1]) * per_side.y);
+    a * a + b * b > 0.9999
 }
 
 /// When a front reaches a cell, given when it reached the earlier neighbour on each axis and how
@@ -80,17 +116,27 @@ pub(crate) fn without_staircase(distance: &Plane<f32>, texel: f32) -> Plane<f32>
     let is_thin = |cell| {
         [(1, 0), (0, 1)].into_iter().any(|(dx, dy)| changes_side(cell, (dx, dy)) && changes_side(cell, (-dx, -dy)))
     };
-    let is_feature =
-        |cell| distance[cell].abs() < texel && ((blurred[cell] - distance[cell]).abs() > 0.55 * texel || is_thin(cell));
-    let near_feature = distance.like(|x, y| f32::from(is_feature((x, y)))).blurred(2);
+    let is_feature = |cell| (blurred[cell] - distance[cell]).abs() > 0.55 * texel || is_thin(cell);
+    let features = distance.like_rows(|y, features| {
+        for (x, _) in distance.row(y).iter().enumerate().filter(|(_, exact)| exact.abs() < texel) {
+            features[x] = f32::from(is_feature((x, y)));
+        }
+    });
+    let near_feature = features.blurred(2);
+    let mut change = blurred;
+    change.update_rows(|y, row| row.iter_mut().zip(distance.row(y)).for_each(|(blurred, exact)| *blurred -= exact));
     // A blur also shrinks every island, by its curvature. That part of the change is smooth, and is taken out.
-    let shrinkage = distance.like(|x, y| blurred[(x, y)] - distance[(x, y)]).blurred(2);
-    distance.like(|x, y| {
-        let exact = distance[(x, y)];
-        let smooth =
-            exact + (blurred[(x, y)] - exact - shrinkage[(x, y)]) * (1.0 - smoothstep(0.0, 0.03, near_feature[(x, y)]));
-        (smooth * exact.signum()).max(exact.abs().min(0.02 * texel)).copysign(exact)
-    })
+    let shrinkage = change.blurred(2);
+    let mut ironed = features;
+    ironed.update_rows(|y, ironed| {
+        let [exact, change, shrinkage, near_feature] =
+            [distance, &change, &shrinkage, &near_feature].map(|it| it.row(y));
+        for x in 0..ironed.len() {
+            let smooth = exact[x] + (change[x] - shrinkage[x]) * (1.0 - smoothstep(0.0, 0.03, near_feature[x]));
+            ironed[x] = (smooth * 1f32.copysign(exact[x])).max(exact[x].abs().min(0.02 * texel)).copysign(exact[x]);
+        }
+    });
+    ironed
 }
 
 /// Rounds off the creases where two edges are equally near, out to `reach`. The blur widens with
@@ -99,9 +145,10 @@ pub(crate) fn without_creases(mut distance: Plane<f32>, texel: f32, reach: f32) 
     let widest = (reach / texel / 2.0).min(distance.width.max(distance.height) as f32);
     for radius in (0..).map(|power| 1usize << power).take_while(|&radius| radius as f32 <= widest) {
         let (blurred, span) = (distance.blurred(radius), radius as f32 * texel);
-        distance = distance.like(|x, y| {
-            let held = distance[(x, y)];
-            held + (blurred[(x, y)] - held) * smoothstep(span, 4.0 * span, held)
+        distance.update_rows(|y, row| {
+            for (held, blurred) in row.iter_mut().zip(blurred.row(y)) {
+                *held += (blurred - *held) * smoothstep(span, 4.0 * span, *held);
+            }
         });
     }
     distance

@@ -3,6 +3,7 @@
 //! Flows and particles are made of these same pieces, and each has a WGSL twin in `shaders/lib/`.
 
 mod bezier;
+mod blur;
 pub(crate) mod distance;
 mod easing;
 pub(crate) mod hash;

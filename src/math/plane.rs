@@ -2,6 +2,7 @@
 
 use std::ops::{Add, Index, IndexMut, Mul};
 
+use bytemuck::Zeroable;
 use glam::DVec2;
 use rayon::prelude::*;
 
@@ -29,6 +30,63 @@ impl<T: Copy + Send + Sync> Plane<T> {
             row.iter_mut().enumerate().for_each(|(x, value)| *value = texel(x, y));
         });
         Self { width, height, wraps, texels }
+    }
+
+    /// A plane of zeros, each of whose rows `fill` is then given, with its index.
+    pub(crate) fn from_rows(width: usize, height: usize, wraps: bool, fill: impl Fn(usize, &mut [T]) + Sync) -> Self
+    where
+        T: Zeroable,
+    {
+        let mut plane = Self { width, height, wraps, texels: bytemuck::zeroed_vec(width * height) };
+        plane.update_rows(fill);
+        plane
+    }
+
+    /// Gives `update` each row, with its index.
+    pub(crate) fn update_rows(&mut self, update: impl Fn(usize, &mut [T]) + Sync) {
+        self.texels.par_chunks_mut(self.width).enumerate().for_each(|(y, row)| update(y, row));
+    }
+
+    /// A plane of zeros, of this one's size and edges.
+    pub(crate) fn zeros<U: Zeroable>(&self) -> Plane<U> {
+        Plane {
+            width: self.width,
+            height: self.height,
+            wraps: self.wraps,
+            texels: bytemuck::zeroed_vec(self.texels.len()),
+        }
+    }
+
+    /// As [`Plane::from_rows`], with this one's size and edges.
+    pub(crate) fn like_rows<U: Copy + Zeroable + Send + Sync>(
+        &self,
+        fill: impl Fn(usize, &mut [U]) + Sync,
+    ) -> Plane<U> {
+        Plane::from_rows(self.width, self.height, self.wraps, fill)
+    }
+
+    #[inline(always)]
+    pub(crate) fn row(&self, y: usize) -> &[T] {
+        &self.texels[y * self.width..][..self.width]
+    }
+
+    /// The row that a read at `step` rows from `y` lands on.
+    #[inline(always)]
+    pub(crate) fn row_beside(&self, y: usize, step: isize) -> &[T] {
+        self.row(resolve(y as isize + step, self.height, self.wraps))
+    }
+
+    /// The columns that reads to the left and to the right of `x` land on.
+    #[inline(always)]
+    pub(crate) fn columns_beside(&self, x: usize) -> [usize; 2] {
+        [resolve(x as isize - 1, self.width, self.wraps), resolve(x as isize + 1, self.width, self.wraps)]
+    }
+
+    /// The texels on the edges that do not wrap, each with the step that leaves the plane. A corner comes twice.
+    pub(crate) fn border(&self) -> impl Iterator<Item = ((usize, usize), (isize, isize))> + use<T> {
+        let (width, height) = if self.wraps { (0, 0) } else { (self.width, self.height) };
+        let sides = (0..height).flat_map(move |y| [((width - 1, y), (1, 0)), ((0, y), (-1, 0))]);
+        sides.chain((0..width).flat_map(move |x| [((x, height - 1), (0, 1)), ((x, 0), (0, -1))]))
     }
 
     /// A plane of this one's size and edges.
@@ -112,46 +170,10 @@ impl Plane<f32> {
         };
         glam::vec2(slope((1, 0)), slope((0, 1)))
     }
-
-    /// Two box blurs of `radius` texels each: a tent, at a cost that does not grow with the radius.
-    pub(crate) fn blurred(&self, radius: usize) -> Self {
-        self.box_across(radius).box_across(radius).box_down(radius).box_down(radius)
-    }
-
-    fn box_across(&self, radius: usize) -> Self {
-        let (reach, share) = (radius as isize, 1.0 / (2 * radius + 1) as f64);
-        let mut blurred = self.clone();
-        blurred.texels.par_chunks_mut(self.width).zip(self.texels.par_chunks(self.width)).for_each(|(out, row)| {
-            let at = |x: isize| f64::from(row[resolve(x, self.width, self.wraps)]);
-            let mut sum: f64 = (-reach..=reach).map(at).sum();
-            for (x, out) in (0..).zip(out) {
-                *out = (sum * share) as f32;
-                sum += at(x + reach + 1) - at(x - reach);
-            }
-        });
-        blurred
-    }
-
-    fn box_down(&self, radius: usize) -> Self {
-        let (reach, share) = (radius as isize, 1.0 / (2 * radius + 1) as f64);
-        let row = |y: isize| &self.texels[resolve(y, self.height, self.wraps) * self.width..][..self.width];
-        let mut sums = vec![0.0; self.width];
-        for y in -reach..=reach {
-            sums.iter_mut().zip(row(y)).for_each(|(sum, &value)| *sum += f64::from(value));
-        }
-        let mut texels = Vec::with_capacity(self.texels.len());
-        for y in 0..self.height as isize {
-            texels.extend(sums.iter().map(|sum| (sum * share) as f32));
-            for ((sum, &entering), &leaving) in sums.iter_mut().zip(row(y + reach + 1)).zip(row(y - reach)) {
-                *sum += f64::from(entering) - f64::from(leaving);
-            }
-        }
-        Self { texels, ..*self }
-    }
 }
 
 #[inline(always)]
-fn resolve(index: isize, len: usize, wraps: bool) -> usize {
+pub(super) fn resolve(index: isize, len: usize, wraps: bool) -> usize {
     if (index as usize) < len {
         index as usize
     } else if wraps {

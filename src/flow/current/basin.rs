@@ -44,10 +44,11 @@ impl Basin {
         let corners = Walls::distances(walls, &Samples::corners(grid), false)?;
         let depth = water_depth(obstacles, grid)?;
         let least = 1e-4 * grid.cell().truncate().min_element() as f32;
+        let longest = grid.cell().truncate().max_element() as f32;
 
         let faces = [(1, 0), (0, 1)].map(|(dx, dy): (isize, isize)| {
             let (width, height) = (water.width + dx as usize, water.height + dy as usize);
-            Plane::from_fn(width, height, false, |x, y| {
+            let face = |x: usize, y: usize| {
                 let on_border = !water.wraps && if dx == 1 { x % water.width == 0 } else { y % water.height == 0 };
                 let (ahead, behind) =
                     (water.resolve(x as isize, y as isize), water.resolve(x as isize - dx, y as isize - dy));
@@ -64,12 +65,36 @@ impl Basin {
                     _ => 0.0,
                 };
                 share * depth.as_ref().map_or(1.0, |depth| (depth[ahead] + depth[behind]) / 2.0)
+            };
+            Plane::from_rows(width, height, false, |y, faces| {
+                // Most faces are wholly in water or wholly on land, which their four distances show at once.
+                const MIXED: f32 = -1.0;
+                faces.fill(MIXED);
+                if (dy as usize..water.height).contains(&y) && depth.is_none() {
+                    let (first, inner) = (dx as usize, &mut faces[dx as usize..water.width]);
+                    let centres = distance.row(y)[first..].iter().zip(distance.row_beside(y, -dy));
+                    let ends = corners.row(y)[first..].iter().zip(&corners.row_beside(y, dx)[1..]);
+                    for (share, ((&a, &b), (&c, &d))) in inner.iter_mut().zip(centres.zip(ends)) {
+                        let is_wet = (a > longest) & (b > longest) & (c > longest) & (d > longest);
+                        let is_dry = (a < 0.0) & (b < 0.0) & (c < 0.0) & (d < 0.0);
+                        *share = if is_wet {
+                            1.0
+                        } else if is_dry {
+                            0.0
+                        } else {
+                            MIXED
+                        };
+                    }
+                }
+                for (x, share) in faces.iter_mut().enumerate().filter(|(_, share)| **share == MIXED) {
+                    *share = face(x, y);
+                }
             })
         });
         let mut basin = Self {
             grid: *grid,
             sides: grid.cell().truncate().into(),
-            body: water.map(|_| 0),
+            body: water.zeros(),
             distance,
             water,
             faces,
@@ -86,14 +111,15 @@ impl Basin {
         f64::from(self.faces[dy.unsigned_abs()][face]) * self.spacing((dy, dx))
     }
 
+    /// The open share of that side, times its relative depth, for each cell of row `y`.
+    pub(super) fn shares(&self, y: usize, (dx, dy): (isize, isize)) -> &[f32] {
+        &self.faces[dy.unsigned_abs()].row(y + usize::from(dy > 0))[usize::from(dx > 0)..][..self.water.width]
+    }
+
     /// The distance to the next cell toward `side`, in metres.
     #[inline(always)]
     pub(super) fn spacing(&self, side: (isize, isize)) -> f64 {
         self.sides[side.1.unsigned_abs()]
-    }
-
-    pub(super) fn wet_cells(&self) -> impl Iterator<Item = Cell> {
-        self.water.cells().filter(|&cell| self.water[cell])
     }
 
     /// The wet cells, and the land cells beside them that are partly open.
@@ -107,34 +133,51 @@ impl Basin {
     }
 
     fn find_bodies(&mut self) {
-        let mut pending = Vec::new();
-        for start in self.water.cells() {
-            if !self.water[start] || self.body[start] != 0 {
+        for y in 0..self.water.height {
+            for x in 0..self.water.width {
+                if self.water[(x, y)] && self.body[(x, y)] == 0 {
+                    let body = self.flood((x, y), self.bodies.len() as u32 + 1);
+                    self.bodies.push(body);
+                }
+            }
+        }
+    }
+
+    /// Labels all that is joined to `start`, a span of a row at a time.
+    fn flood(&mut self, start: Cell, label: u32) -> Body {
+        let mut body = Body { is_open: false, pin: start, wet_cells: 0 };
+        let mut pending = vec![start];
+        while let Some((x, y)) = pending.pop() {
+            if self.body[(x, y)] != 0 {
                 continue;
             }
-            let (label, mut body) = (self.bodies.len() as u32 + 1, Body { is_open: false, pin: start, wet_cells: 0 });
-            self.body[start] = label;
-            pending.push(start);
-            while let Some(cell) = pending.pop() {
-                body.wet_cells += usize::from(self.water[cell]);
-                if self.water[cell] && self.distance[cell] > self.distance[body.pin] {
+            let is_shut = |x: usize| self.faces[0][(x, y)] == 0.0;
+            let first = (1..=x).rfind(|&x| is_shut(x)).unwrap_or(0);
+            let end = (x + 1..self.water.width).find(|&x| is_shut(x)).unwrap_or(self.water.width);
+            self.body.texels[y * self.water.width..][first..end].fill(label);
+            for cell in (first..end).map(|x| (x, y)).filter(|&cell| self.water[cell]) {
+                body.wet_cells += 1;
+                if self.distance[cell] > self.distance[body.pin] {
                     body.pin = cell;
                 }
-                // The row is taken last and so popped first, which keeps the fill in cache.
-                for side in [(0, 1), (0, -1), (-1, 0), (1, 0)] {
-                    match self.water.neighbour(cell, side) {
-                        _ if self.opening(cell, side) == 0.0 => {}
-                        None => body.is_open = true,
-                        Some(next) if self.body[next] == 0 => {
-                            self.body[next] = label;
-                            pending.push(next);
-                        }
-                        Some(_) => {}
-                    }
-                }
             }
-            self.bodies.push(body);
+            let mut pass = |x: usize, side| match self.water.neighbour((x, y), side) {
+                _ if self.opening((x, y), side) == 0.0 => {}
+                Some(next) => pending.push(next),
+                None => body.is_open = true,
+            };
+            pass(first, (-1, 0));
+            pass(end - 1, (1, 0));
+            for side in [(0, -1), (0, 1)] {
+                // One cell stands for all that are joined to it along the next row.
+                let (across, along) =
+                    (self.shares(y, side), self.shares(self.water.resolve(0, y as isize + side.1).1, (-1, 0)));
+                (first..end)
+                    .filter(|&x| x == first || across[x - 1] == 0.0 || along[x] == 0.0)
+                    .for_each(|x| pass(x, side));
+            }
         }
+        body
     }
 }
 
@@ -153,17 +196,22 @@ fn is_along_one_shore(water: &Plane<bool>, cells: [Cell; 2], (dx, dy): (isize, i
 
 /// How many separate stretches of water lie round a cell.
 pub(crate) fn shores_around(water: &Plane<bool>, cell: Cell) -> u32 {
-    let ring = ring(water, cell);
+    shores_in(ring(water, cell))
+}
+
+fn shores_in(ring: u8) -> u32 {
     // A lone rock has water all round, and no one side to it.
     if ring == u8::MAX { 4 } else { (ring & !ring.rotate_left(1)).count_ones() }
 }
 
 /// A bit for each cell of the [`RING`] that is water.
 #[inline(always)]
-fn ring(water: &Plane<bool>, cell: Cell) -> u8 {
+fn ring(water: &Plane<bool>, (x, y): Cell) -> u8 {
+    let rows = [water.row_beside(y, -1), water.row(y), water.row_beside(y, 1)];
+    let [left, right] = water.columns_beside(x);
     let mut ring = 0;
-    for (bit, step) in RING.into_iter().enumerate() {
-        ring |= u8::from(water.beside(cell, step)) << bit;
+    for (bit, (dx, dy)) in RING.into_iter().enumerate() {
+        ring |= u8::from(rows[(dy + 1) as usize][[left, x, right][(dx + 1) as usize]]) << bit;
     }
     ring
 }
@@ -174,7 +222,7 @@ fn ring(water: &Plane<bool>, cell: Cell) -> u8 {
 pub(crate) fn water_cells(walls: Option<&Walls>, grid: &Grid) -> Result<(Plane<f32>, Plane<bool>)> {
     let distance = Walls::distances(walls, &grid.into(), grid.is_tiled())?;
     let sides = grid.cell().truncate();
-    let water = distance.like(|x, y| {
+    let is_joined = |x: usize, y: usize| {
         let here = distance[(x, y)];
         let is_cut_off = |side: (isize, isize)| {
             let step = DVec2::new(side.0 as f64, side.1 as f64) * sides;
@@ -184,7 +232,12 @@ pub(crate) fn water_cells(walls: Option<&Walls>, grid: &Grid) -> Result<(Plane<f
                 && f64::from(here + there) < step.length()
                 && walls.is_some_and(|walls| is_blocked(walls, grid.center(x, y), step, here.into()))
         };
-        here > 0.0 && (f64::from(here) > sides.max_element() / 2.0 || !SIDES.into_iter().any(is_cut_off))
+        !SIDES.into_iter().any(is_cut_off)
+    };
+    let water = distance.like_rows(|y, water| {
+        for (x, (is_water, &here)) in water.iter_mut().zip(distance.row(y)).enumerate() {
+            *is_water = here > 0.0 && (f64::from(here) > sides.max_element() / 2.0 || is_joined(x, y));
+        }
     });
     Ok((distance, water))
 }
@@ -202,6 +255,7 @@ fn is_blocked(walls: &Walls, start: DVec2, step: DVec2, mut gap: f64) -> bool {
 
 /// What a land cell should hold so that a bilinear look-up carries the water's `values` up to the
 /// shore: their mean beside it or, in a wall between two waters, only what both have in common.
+#[inline]
 pub(crate) fn beside_water(values: &Plane<Vec2>, water: &Plane<bool>, cell: Cell) -> Vec2 {
     const FACES: u8 = 0b0101_0101;
     let ring = ring(water, cell);
@@ -210,7 +264,7 @@ pub(crate) fn beside_water(values: &Plane<Vec2>, water: &Plane<bool>, cell: Cell
     }
     let nearest = if ring & FACES == 0 { ring } else { ring & FACES };
     let touching = (0..8).filter(|bit| nearest >> bit & 1 == 1).map(|bit| values.beside(cell, RING[bit]));
-    if shores_around(water, cell) <= 1 {
+    if shores_in(ring) <= 1 {
         return touching.clone().sum::<Vec2>() / touching.count() as f32;
     }
     let (least, most) =

@@ -13,8 +13,15 @@ const STREAM_SPEED: f32 = 2.0;
 /// The sum of the layers at each cell's centre, and the rain that the downhill ones keep, in m²/s a cell.
 pub(super) fn wanted(spec: &FlowSpec, scene: &Scene, basin: &Basin) -> Result<(Plane<Vec2>, Plane<f64>)> {
     let grid = &scene.grid;
-    let mut sum = basin.water.like(|x, y| reference::steady(scene, grid.center(x, y).extend(0.0)).truncate().as_vec2());
-    let mut rain = sum.map(|_| 0.0);
+    let steady = |x, y| reference::steady(scene, grid.center(x, y).extend(0.0)).truncate().as_vec2();
+    let mut sum = basin.water.like_rows(|y, row| {
+        if scene.vortices.is_empty() {
+            row.fill(steady(0, y));
+        } else {
+            row.iter_mut().enumerate().for_each(|(x, velocity)| *velocity = steady(x, y));
+        }
+    });
+    let mut rain = sum.like_rows(|_, row| row.fill(0.0));
     let mut add =
         |layer: &Plane<Vec2>| sum.texels.iter_mut().zip(&layer.texels).for_each(|(sum, value)| *sum += *value);
 

@@ -6,16 +6,18 @@
 
 mod basin;
 mod drainage;
+mod equation;
+mod front;
 mod layers;
 mod sources;
 mod wayfinding;
 
 pub(crate) use basin::{Basin, beside_water, shores_around, water_cells};
-use glam::{Vec2, Vec4};
+use glam::{Vec2, Vec4, Vec4Swizzles};
 
 use super::solver::{Convergence, Solution, System};
 use super::{Edges, FlowSpec, Obstacle, Scene};
-use crate::math::{Plane, SIDES, percentile};
+use crate::math::{Plane, percentile};
 use crate::{Grid, Result, check};
 
 /// Headings are multiples of its inverse, so that the GPU's 16-bit copy is exact.
@@ -83,20 +85,40 @@ impl Projection {
         let has_wayfinding = spec.wayfinding > 0.0 && !goals.is_empty();
         Ok(Self { basin, wanted, goals, has_wayfinding, system, notes })
     }
+
+    /// The way to the goals, if the flow leads to them. It needs no pressure, so it can be found beside the solve.
+    pub(super) fn way(&self) -> Option<Way> {
+        let headings = self.has_wayfinding.then(|| wayfinding::headings(&self.basin, &self.goals))?;
+        Some(Way { note: wayfinding::note_on_narrows(&headings), headings })
+    }
+}
+
+pub(super) struct Way {
+    headings: Plane<Vec2>,
+    note: Option<String>,
 }
 
 impl Current {
     /// Adds to `notes` what the scene's author should know.
-    pub(super) fn new(projection: Projection, (pressure, convergence): Solution, notes: &mut Vec<String>) -> Self {
-        let Projection { basin, wanted, goals, has_wayfinding, system, notes: earlier_notes } = projection;
+    pub(super) fn new(
+        projection: Projection,
+        (pressure, convergence): Solution,
+        way: Option<Way>,
+        notes: &mut Vec<String>,
+    ) -> Self {
+        let Projection { basin, wanted, goals, system, notes: earlier_notes, .. } = projection;
         notes.extend(earlier_notes);
         drop(system);
         let mut velocity = basin.velocity(&wanted, &pressure);
-        let fastest_wanted = basin.wet_cells().map(|cell| wanted[cell].length()).fold(0.0, f32::max);
+        let in_water = |plane: &Plane<Vec2>| -> Vec<f32> {
+            let wet = plane.texels.iter().zip(&basin.water.texels).filter(|(_, is_water)| **is_water);
+            wet.map(|(velocity, _)| velocity.length_squared()).collect()
+        };
+        let (mut typical_speed, fastest_wanted) = rayon::join(
+            || percentile(&mut in_water(&velocity), 0.99).sqrt(),
+            || in_water(&wanted).into_iter().fold(0.0, f32::max).sqrt(),
+        );
         drop((wanted, pressure));
-
-        let mut speeds: Vec<_> = basin.wet_cells().map(|cell| velocity[cell].length()).collect();
-        let mut typical_speed = percentile(&mut speeds, 0.99);
         // Otherwise the solver's own rounding would set the full scale, and fill the map.
         if typical_speed < 1e-3 * fastest_wanted {
             typical_speed = fastest_wanted;
@@ -106,18 +128,26 @@ impl Current {
             );
         }
 
-        let headings = has_wayfinding.then(|| wayfinding::headings(&basin, &goals));
-        if let Some(headings) = &headings {
-            notes.extend(wayfinding::note_on_narrows(headings));
-            wayfinding::hold_in(&mut velocity, headings, &goals);
+        if let Some(way) = &way {
+            notes.extend(way.note.clone());
+            wayfinding::hold_in(&mut velocity, &way.headings, &goals);
         }
-        let carried = |plane: &Plane<Vec2>, cell| {
-            if basin.water[cell] { plane[cell] } else { beside_water(plane, &basin.water, cell) }
-        };
-        let cells = velocity.like(|x, y| {
-            let heading = headings.as_ref().map_or(Vec2::ZERO, |headings| carried(headings, (x, y)));
-            let (velocity, heading) = (carried(&velocity, (x, y)), (heading * HEADING_STEPS).round() / HEADING_STEPS);
-            Vec4::new(velocity.x, velocity.y, heading.x, heading.y)
+        let cells = velocity.like_rows(|y, cells| {
+            let [above, row, below] = [-1, 0, 1].map(|step| basin.water.row_beside(y, step));
+            let is_near_water: Vec<_> = (0..row.len()).map(|x| above[x] | row[x] | below[x]).collect();
+            let headings = way.as_ref().map(|way| &way.headings);
+            for (x, cell) in cells.iter_mut().enumerate() {
+                let [left, right] = velocity.columns_beside(x);
+                let (velocity, heading) = if row[x] {
+                    (velocity[(x, y)], headings.map(|headings| headings[(x, y)]))
+                } else if is_near_water[left] | is_near_water[x] | is_near_water[right] {
+                    let carried = |plane| beside_water(plane, &basin.water, (x, y));
+                    (carried(&velocity), headings.map(carried))
+                } else {
+                    continue;
+                };
+                *cell = Vec4::from((velocity, heading.map_or(Vec2::ZERO, in_heading_steps)));
+            }
         });
         Self {
             cells,
@@ -128,62 +158,9 @@ impl Current {
     }
 }
 
-impl Basin {
-    /// The wanted velocity through a side of `cell`, outward.
-    #[inline(always)]
-    fn outward(wanted: &Plane<Vec2>, cell: (usize, usize), side: (isize, isize)) -> f64 {
-        f64::from((wanted[cell] + wanted.beside(cell, side)).dot(Vec2::new(side.0 as f32, side.1 as f32))) / 2.0
-    }
-
-    /// `supply` is what wells up in each cell, in m²/s.
-    fn system(&self, wanted: &Plane<Vec2>, supply: Plane<f64>) -> System {
-        let link = |cell, side| (self.opening(cell, side) / self.spacing(side)) as f32;
-        let inner =
-            |side| wanted.like(|x, y| if wanted.neighbour((x, y), side).is_some() { link((x, y), side) } else { 0.0 });
-        // The pressure is zero on an open border, half a cell from the centre.
-        let mut ground = wanted.like(|x, y| {
-            SIDES
-                .into_iter()
-                .filter(|&side| wanted.neighbour((x, y), side).is_none())
-                .map(|side| 2.0 * link((x, y), side))
-                .sum::<f32>()
-        });
-        // A closed body's pressure is free by a constant. Its rates balance, so nothing flows through a pin.
-        for body in self.bodies.iter().filter(|body| !body.is_open) {
-            ground[body.pin] = 1.0;
-        }
-        let rhs = supply.like(|x, y| {
-            supply[(x, y)]
-                - SIDES
-                    .into_iter()
-                    .map(|side| self.opening((x, y), side) * Self::outward(wanted, (x, y), side))
-                    .sum::<f64>()
-        });
-        let (east, south) = (inner((1, 0)).texels, inner((0, 1)).texels);
-        System { width: wanted.width, east, south, ground: ground.texels, rhs: rhs.texels }
-    }
-
-    /// The velocity at the centres of the water's cells, from that through their faces.
-    fn velocity(&self, wanted: &Plane<Vec2>, pressure: &[f64]) -> Plane<Vec2> {
-        let at = |(x, y): (usize, usize)| pressure[y * wanted.width + x];
-        let through = |cell, side| {
-            let beyond = wanted.neighbour(cell, side).map_or(-at(cell), at);
-            Self::outward(wanted, cell, side) - (beyond - at(cell)) / self.spacing(side)
-        };
-        let along = |cell, ahead: (isize, isize)| {
-            let behind = (-ahead.0, -ahead.1);
-            let (front, back) = (self.opening(cell, ahead), self.opening(cell, behind));
-            let mean = (front * through(cell, ahead) - back * through(cell, behind)) / (front + back).max(1e-30);
-            if front > 0.0 && back > 0.0 {
-                return mean as f32;
-            }
-            // A wall square across the cell stops the water; one that slants lets it slide past.
-            let facing =
-                self.distance.gradient(cell).normalize_or_zero().dot(Vec2::new(ahead.0 as f32, ahead.1 as f32));
-            mean as f32 * (1.0 - facing.powi(4) / 2.0)
-        };
-        wanted.like(|x, y| {
-            if self.water[(x, y)] { Vec2::new(along((x, y), (1, 0)), along((x, y), (0, 1))) } else { Vec2::ZERO }
-        })
-    }
+/// The nearest multiples of a step, with halves away from zero. `f32::round` is a library call on baseline x86-64.
+fn in_heading_steps(heading: Vec2) -> Vec2 {
+    let steps = Vec4::from((heading * HEADING_STEPS, Vec2::ZERO));
+    let is_half = (steps - steps.round()).abs().cmpeq(Vec4::splat(0.5));
+    (Vec4::select(is_half, steps + Vec4::splat(0.5).copysign(steps), steps.round()) / HEADING_STEPS).xy()
 }

@@ -1,6 +1,6 @@
 //! Inlets and goals: where they are, and rates that every body of water can carry.
 
-use super::Basin;
+use super::basin::{Basin, Body};
 use crate::flow::FlowSpec;
 use crate::math::Plane;
 use crate::{Result, Shape, check};
@@ -60,18 +60,21 @@ pub(super) fn supply(
     Ok((supply, goals))
 }
 
-/// Spreads each closed body's surplus or shortfall over it, like evaporation or rain.
+/// Spreads each closed body's surplus or shortfall over it, like evaporation or rain. Only open cells have a supply.
 fn balance(basin: &Basin, supply: &mut Plane<f64>) {
     let mut surplus = vec![0.0; basin.bodies.len()];
-    for cell in basin.open_cells() {
-        surplus[basin.body_of(cell)] += supply[cell];
-    }
-    for cell in basin.wet_cells() {
-        let body = &basin.bodies[basin.body_of(cell)];
-        if !body.is_open {
-            supply[cell] -= surplus[basin.body_of(cell)] / body.wet_cells as f64;
+    for y in 0..supply.height {
+        for (x, rate) in supply.row(y).iter().enumerate().filter(|(_, rate)| **rate != 0.0) {
+            surplus[basin.body_of((x, y))] += rate;
         }
     }
+    let spread = |(body, surplus): (&Body, f64)| if body.is_open { 0.0 } else { surplus / body.wet_cells as f64 };
+    let spreads: Vec<_> = basin.bodies.iter().zip(surplus).map(spread).collect();
+    supply.update_rows(|y, rates| {
+        for (x, rate) in rates.iter_mut().enumerate().filter(|(x, _)| basin.water[(*x, y)]) {
+            *rate -= spreads[basin.body_of((x, y))];
+        }
+    });
 }
 
 fn describe(basin: &Basin, budgets: &[Budget]) -> Vec<String> {

@@ -1,65 +1,100 @@
 //! The best way to a goal from every cell, by the fast marching method (Sethian, 1996).
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
 use glam::Vec2;
 
 use super::Basin;
+use super::front::Front;
 use super::sources::Patch;
 use crate::flow::walls::SHORE_CELLS;
 use crate::math::distance::arrival;
 use crate::math::{Plane, SIDES};
 
-type Cell = (usize, usize);
+/// The least speed, at the shore. It is 1 in open water.
+const SLOWEST: f64 = 0.05;
 
 /// The unit direction of the quickest way to a goal; zero where there is none. Travel is slow near
 /// the shore, so that the way keeps off it.
 pub(super) fn headings(basin: &Basin, goals: &[Patch]) -> Plane<Vec2> {
     let time = travel_times(basin, goals);
-    let descent = |cell: Cell, ahead: (isize, isize)| {
-        let drop = |side| time.neighbour(cell, side).map_or(0.0, |next| (time[cell] - time[next]).max(0.0));
-        let (forward, backward) = (drop(ahead), drop((-ahead.0, -ahead.1)));
-        ((if forward >= backward { forward } else { -backward }) / basin.spacing(ahead)) as f32
-    };
-    time.like(|x, y| {
-        let reached = time[(x, y)].is_finite();
-        if reached {
-            Vec2::new(descent((x, y), (1, 0)), descent((x, y), (0, 1))).normalize_or_zero()
-        } else {
-            Vec2::ZERO
+    let spacings = [(1, 0), (0, 1)].map(|side| basin.spacing(side));
+    time.like_rows(|y, headings| {
+        let [above, row, below] = [-1, 0, 1].map(|step| time.row_beside(y, step));
+        for (x, here) in row.iter().map(|time| time.settled()).enumerate().filter(|(_, here)| here.is_finite()) {
+            let descent = |ahead: Time, behind: Time, spacing: f64| {
+                let [forward, backward] = [ahead, behind].map(|next| here - next.earlier(row[x]).settled());
+                ((if forward >= backward { forward } else { -backward }) / spacing) as f32
+            };
+            let [left, right] = time.columns_beside(x);
+            let slope =
+                Vec2::new(descent(row[right], row[left], spacings[0]), descent(below[x], above[x], spacings[1]));
+            headings[x] = slope.normalize_or_zero();
         }
     })
 }
 
-fn travel_times(basin: &Basin, goals: &[Patch]) -> Plane<f64> {
+/// When the front reaches a cell: the bits of a time once that is settled, and until then those of minus a guess.
+/// So one word holds all that is known, and any guess orders after every time.
+#[derive(Clone, Copy, PartialEq)]
+struct Time(u64);
+
+impl Time {
+    const NEVER: Self = Self::settle(f64::INFINITY);
+
+    const fn settle(time: f64) -> Self {
+        Self(time.to_bits())
+    }
+
+    fn guess(time: f64) -> Self {
+        Self((-time).to_bits())
+    }
+
+    /// Whether it is a guess, and later than `time`.
+    fn is_beaten_by(self, time: f64) -> bool {
+        self.0 > Self::guess(time).0
+    }
+
+    fn earlier(self, other: Self) -> Self {
+        Self(self.0.min(other.0))
+    }
+
+    /// Infinite for a guess.
+    fn settled(self) -> f64 {
+        f64::from_bits(self.earlier(Self::NEVER).0)
+    }
+}
+
+fn travel_times(basin: &Basin, goals: &[Patch]) -> Plane<Time> {
     let cell_sides = basin.grid.cell().truncate();
     let slow_band = SHORE_CELLS * cell_sides.max_element();
-    let mut time = basin.water.map(|_| f64::INFINITY);
-    // Settled cells, and land, are never visited again.
-    let mut open = basin.water.clone();
-    // Times are not negative, so their bits order as they do.
-    let mut front = BinaryHeap::new();
+    // On this thread alone. While it waited for another, it could take up the whole of a solve that runs beside it.
+    let unreached = |&is_water: &bool| if is_water { Time::guess(f64::INFINITY) } else { Time::NEVER };
+    let Plane { width, height, wraps, texels: ref water } = basin.water;
+    let mut time = Plane { width, height, wraps, texels: water.iter().map(unreached).collect() };
+    let mut front = Front::new(cell_sides.max_element() / SLOWEST);
     let deepest = goals.iter().flatten().map(|&(_, distance)| distance).fold(0.0, f64::min);
     for &(cell, distance) in goals.iter().flatten() {
-        (time[cell], open[cell]) = (time[cell].min(distance - deepest), false);
-        front.push(Reverse((time[cell].to_bits(), cell.0 as u32, cell.1 as u32)));
+        time[cell] = time[cell].earlier(Time::settle((distance - deepest).abs()));
+        front.push(time[cell].settled(), cell);
     }
-    while let Some(Reverse((bits, x, y))) = front.pop() {
-        let cell = (x as usize, y as usize);
-        if bits != time[cell].to_bits() {
-            continue;
-        }
-        open[cell] = false;
-        for next in SIDES.into_iter().filter_map(|side| open.neighbour(cell, side)).filter(|&next| open[next]) {
-            let settled =
-                |side| time.neighbour(next, side).filter(|&it| !open[it]).map_or(f64::INFINITY, |it| time[it]);
-            let earliest = [settled((1, 0)).min(settled((-1, 0))), settled((0, 1)).min(settled((0, -1)))];
-            let speed = (f64::from(basin.distance[next]) / slow_band).clamp(0.05, 1.0);
-            let arrives = arrival(earliest, (cell_sides / speed).into());
-            if arrives < time[next] {
-                time[next] = arrives;
-                front.push(Reverse((arrives.to_bits(), next.0 as u32, next.1 as u32)));
+    let is_current =
+        |time: &Plane<Time>, arrives, cell| [Time::guess(arrives), Time::settle(arrives)].contains(&time[cell]);
+    while let Some((arrived, cell)) = front.pop(|arrives, cell| is_current(&time, arrives, cell)) {
+        time[cell] = Time::settle(arrived);
+        for side in SIDES {
+            // Past an edge a read lands on the cell itself, which changes nothing.
+            let next = time.resolve(cell.0 as isize + side.0, cell.1 as isize + side.1);
+            if !time[next].is_beaten_by(arrived) {
+                continue;
+            }
+            let earlier = |a, b| time.beside(next, a).earlier(time.beside(next, b)).settled();
+            let earliest = [earlier((1, 0), (-1, 0)), earlier((0, 1), (0, -1))];
+            let from_shore = f64::from(basin.distance[next]);
+            let crossing =
+                if from_shore < slow_band { cell_sides / (from_shore / slow_band).max(SLOWEST) } else { cell_sides };
+            let arrives = arrival(earliest, crossing.into());
+            if time[next].is_beaten_by(arrives) {
+                time[next] = Time::guess(arrives);
+                front.push(arrives, next);
             }
         }
     }
@@ -69,11 +104,9 @@ fn travel_times(basin: &Basin, goals: &[Patch]) -> Plane<f64> {
 /// Stops water that is on its way to a goal from leaving by an open border.
 pub(super) fn hold_in(velocity: &mut Plane<Vec2>, headings: &Plane<Vec2>, goals: &[Patch]) {
     let in_goals: Vec<_> = goals.iter().flatten().map(|&(cell, _)| (cell, velocity[cell])).collect();
-    for cell in velocity.cells().filter(|&cell| headings[cell] != Vec2::ZERO) {
-        for side in SIDES.into_iter().filter(|&side| headings.neighbour(cell, side).is_none()) {
-            let (outward, held) = (Vec2::new(side.0 as f32, side.1 as f32), velocity[cell]);
-            velocity[cell] -= outward * held.dot(outward).max(0.0);
-        }
+    for (cell, side) in velocity.border().filter(|&(cell, _)| headings[cell] != Vec2::ZERO) {
+        let (outward, held) = (Vec2::new(side.0 as f32, side.1 as f32), velocity[cell]);
+        velocity[cell] -= outward * held.dot(outward).max(0.0);
     }
     for (cell, free) in in_goals {
         velocity[cell] = free;
@@ -82,13 +115,18 @@ pub(super) fn hold_in(velocity: &mut Plane<Vec2>, headings: &Plane<Vec2>, goals:
 
 /// A bilinear look-up cannot steer through a maze of channels one texel wide.
 pub(super) fn note_on_narrows(headings: &Plane<Vec2>) -> Option<String> {
-    let is_led = |cell, step| headings.beside(cell, step) != Vec2::ZERO;
-    let has_room = |cell| {
-        [(1, 1), (1, -1), (-1, 1), (-1, -1)]
-            .into_iter()
-            .any(|(dx, dy)| [(dx, 0), (0, dy), (dx, dy)].into_iter().all(|step| is_led(cell, step)))
-    };
-    let led = || headings.cells().filter(|&cell| headings[cell] != Vec2::ZERO);
-    let share = led().filter(|&cell| !has_room(cell)).count() as f64 / led().count() as f64;
+    let is_led = headings.like_rows(|y, row: &mut [bool]| {
+        row.iter_mut().zip(headings.row(y)).for_each(|(is_led, &heading)| *is_led = heading != Vec2::ZERO);
+    });
+    let (mut led, mut cramped) = (0u32, 0u32);
+    for y in 0..is_led.height {
+        let [above, row, below] = [-1, 0, 1].map(|step| is_led.row_beside(y, step));
+        for x in (0..row.len()).filter(|&x| row[x]) {
+            let has_room_toward = |side: usize| row[side] && ((above[x] && above[side]) || (below[x] && below[side]));
+            led += 1;
+            cramped += u32::from(!is_led.columns_beside(x).into_iter().any(has_room_toward));
+        }
+    }
+    let share = f64::from(cramped) / f64::from(led);
     (share > 0.02).then(|| format!("{:.0}% of the water is in channels one texel wide, which a map cannot steer through; enlarge the mask and the size three times", 100.0 * share))
 }

@@ -28,7 +28,7 @@ impl Near {
         if !walls.outlines.is_empty() {
             let [low, high] = points.bounds(simd);
             for outline in &walls.outlines {
-                if high.truncate().cmpge(outline.bounds.0).all() && low.truncate().cmple(outline.bounds.1).all() {
+                if outline.reaches(low.truncate(), high.truncate(), walls.reach) {
                     self.add_outline(simd, outline, walls.reach as f32, per_band, points);
                 }
             }
@@ -215,8 +215,16 @@ impl Kernel<1> for Walls {
     }
 
     fn points(&self, level: Level, (): &mut (), points: &mut Batch, _: usize, out: &mut [Lanes; 1]) {
-        let mut near = Near::ZERO;
-        near.measure(level, self, points);
-        out[0] = near.distance;
+        let [low, high] = dispatch!(level, simd => points.bounds(simd)).map(glam::DVec3::truncate);
+        let has_outlines = self.outlines.iter().any(|outline| outline.reaches(low, high, self.reach));
+        if let Some(mask) = self.mask.as_ref().filter(|_| !has_outlines) {
+            let mut shore = [Lanes::ZERO; 3];
+            mask.sample(level, points, &mut shore);
+            out[0].0 = shore[0].map(|gap| gap.min(self.reach as f32));
+        } else {
+            let mut near = Near::ZERO;
+            near.measure(level, self, points);
+            out[0] = near.distance;
+        }
     }
 }

@@ -30,8 +30,11 @@ impl MaskDistance {
         let exact = distance::signed_distance(&coverage, texel.as_vec2(), 3.0 * reach as f32 + 8.0 * side);
         let smooth =
             distance::without_creases(distance::without_staircase(&exact, side), side, band.unwrap_or(0.0) as f32);
-        let plane = Plane::from_fn(smooth.width + 2 * MARGIN, smooth.height + 2 * MARGIN, false, |x, y| {
-            smooth.get(x as isize - MARGIN as isize, y as isize - MARGIN as isize)
+        let plane = Plane::from_rows(smooth.width + 2 * MARGIN, smooth.height + 2 * MARGIN, false, |y, row| {
+            row[MARGIN..][..smooth.width].copy_from_slice(smooth.row_beside(y, -(MARGIN as isize)));
+            for x in (0..MARGIN).chain(smooth.width + MARGIN..row.len()) {
+                row[x] = smooth.beside((x, y), (-(MARGIN as isize), -(MARGIN as isize)));
+            }
         });
         Ok(Some(Self { plane, rate: texel.recip(), shift: MARGIN as f64 - 0.5 - grid.origin().truncate() / texel }))
     }

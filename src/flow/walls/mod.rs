@@ -42,6 +42,16 @@ pub(crate) struct Outline {
 }
 
 impl Outline {
+    /// Whether it can matter to any point of the box from `low` to `high`.
+    pub(crate) fn reaches(&self, low: DVec2, high: DVec2, reach: f64) -> bool {
+        // Only the grid's border is hollow. Twice the reach leaves rounding no say.
+        let is_deep_inside =
+            |corners: &[DVec2]| low.cmpgt(corners[0] + 2.0 * reach).all() && high.cmplt(corners[2] - 2.0 * reach).all();
+        high.cmpge(self.bounds.0).all()
+            && low.cmple(self.bounds.1).all()
+            && !(self.hollow && is_deep_inside(&self.vertices))
+    }
+
     pub(crate) fn edges(&self) -> impl Iterator<Item = (DVec2, DVec2)> {
         self.vertices.iter().copied().zip(self.vertices.iter().copied().cycle().skip(1))
     }
