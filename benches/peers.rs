@@ -1,10 +1,11 @@
-//! eddyline beside its peers: the same work, by turns, in one run. Run it with `scripts/compare_peers [TEXT]`.
+//! eddyline beside its peers: the same work, by turns, in five separate runs. Run it with `scripts/compare_peers [TEXT]`.
 //!
 //! That builds this file, and so quick-noise's generic code, for the native processor, which its 3D batches
 //! need to be at their best. eddyline is the ordinary release build. Both sides fill memory that they already
 //! have, and both take `f32` points: quick-noise as one array an axis, which suits it best, and eddyline as vectors.
 
 use std::hint::black_box;
+use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use eddyline::glam::{DVec3, Vec2, Vec3, Vec4};
@@ -15,6 +16,9 @@ use quick_noise::{BatchNoise, Fbm, Perlin};
 
 const POINTS: usize = 1 << 20;
 const SIDE: usize = 1024;
+const RUNS: usize = 5;
+/// Has this process do one of the runs, and print each row's cells.
+const ONE_RUN: &str = "--one-run";
 
 type Work<'a> = &'a mut dyn FnMut();
 
@@ -57,7 +61,29 @@ fn race(name: &str, against: &str, target: f64, limit: Limit, ours: Work, theirs
         }
         Limit::None => String::new(),
     };
-    println!("| {name} | {ms:.2} | {against} | {their_ms:.2} | {:.2}× | {target}× | {limit} |", their_ms / ms);
+    println!("{}\t| {name} | {ms:.2} | {against} | {their_ms:.2} | {0:.2}× | {target}× | {limit} |", their_ms / ms);
+}
+
+/// Where the operating system puts a process's memory moves a ratio too, so each run is a process of its own. Prints
+/// each row from the run of median gain.
+fn print_table() -> std::io::Result<()> {
+    let mut rows: Vec<Vec<(f64, String)>> = Vec::new();
+    for _ in 0..RUNS {
+        let mut run = Command::new(std::env::current_exe()?);
+        let output = run.arg(ONE_RUN).args(std::env::args().skip(1)).stderr(Stdio::inherit()).output()?;
+        assert!(output.status.success(), "a run failed");
+        for (index, line) in String::from_utf8_lossy(&output.stdout).lines().enumerate() {
+            let (gain, cells) = line.split_once('\t').expect("a gain, then the row");
+            rows.resize(rows.len().max(index + 1), Vec::new());
+            rows[index].push((gain.parse().expect("a number"), cells.to_owned()));
+        }
+    }
+    println!("| Work | ms | Against | ms | Gain | Target | Its time is | The gain's range |\n{}|", "|---".repeat(8));
+    for mut runs in rows {
+        runs.sort_by(|a, b| a.0.total_cmp(&b.0));
+        println!("{} {:.2} to {:.2} |", runs[RUNS / 2].1, runs[0].0, runs[RUNS - 1].0);
+    }
+    Ok(())
 }
 
 /// 96 for each of the points, as fast as the processor can.
@@ -134,11 +160,14 @@ fn main() -> Result<()> {
         eprintln!("Built like this, quick-noise is several times slower than its best. Run scripts/compare_peers.");
         return Ok(());
     }
+    if !std::env::args().any(|argument| argument == ONE_RUN) {
+        print_table().expect("this program starts again");
+        return Ok(());
+    }
     let (square, cube) =
         (Grid::new([SIDE as u32; 2], [0.0; 2], [SIDE as f64; 2])?, Grid::volume([128; 3], [0.0; 3], [128.0; 3])?);
     let scatter = |index: usize| (DVec3::new(0.819_172_5, 0.671_043_6, 0.549_700_5) * index as f64).fract() * 1024.0;
     let points: Vec<_> = (0..POINTS).map(|index| scatter(index).as_vec3()).collect();
-    println!("| Work | ms | Against | ms | Gain | Target | Its time is |\n|---|---|---|---|---|---|---|");
     let pool = |threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().expect("threads start");
     pool(1).install(|| on_one_thread(&square, &cube, &points))?;
 

@@ -1,15 +1,17 @@
-"""Times a 256² frame with normals and foam in Blender's Ocean modifier and in eddyline.
+"""Times a frame of sea on a mesh in Blender's Ocean modifier and in eddyline, each on every core.
+
+Both move the 256² vertices of a mesh that they are given, and give its normals and its foam, which does not linger.
+Blender sums 256² modes, and eddyline 257².
 
 Usage: python scripts/compare_blender.py target/release/eddyline   (needs PyPI's bpy)
 """
 
-import json
 import statistics
-import subprocess
 import sys
 import time
 
 import bpy
+from racing import HEADER, RUNS, bench, row
 
 
 def time_blender() -> float:
@@ -33,13 +35,15 @@ def time_blender() -> float:
     return statistics.median(times[10:])
 
 
+def time_eddyline() -> float:
+    (ours,) = bench(sys.argv[1], "--only", "ocean: a mesh")["comparisons"]
+    return float(ours["ms"])
+
+
 def main() -> None:
-    command = [sys.argv[1], "bench", "--json", "--only", "256² frame"]
-    (ours,) = json.loads(subprocess.run(command, check=True, capture_output=True).stdout)["comparisons"]
-    theirs = time_blender()
-    print(f"Blender {bpy.app.version_string}: {theirs:.1f} ms")
-    print(f"eddyline: {ours['ms']:.2f} ms")
-    print(f"ratio: {theirs / ours['ms']:.1f}")
+    runs = [(time_eddyline(), time_blender()) for _ in range(RUNS)]
+    print(HEADER)
+    print(row("A frame of sea on a mesh", f"Blender {bpy.app.version_string}'s Ocean modifier", runs))
 
 
 if __name__ == "__main__":

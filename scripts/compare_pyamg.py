@@ -1,10 +1,9 @@
-"""Times pyamg and eddyline on the same 1024² Danish straits system, to the same residual.
+"""Times pyamg and eddyline on the same 1024² Danish straits system, to the same residual, on one thread each.
 
-Usage: python scripts/compare_pyamg.py target/release/eddyline   (needs PyPI's pyamg)
+Usage: python scripts/compare_pyamg.py target/release/eddyline   (needs PyPI's pyamg and threadpoolctl)
 """
 
-import json
-import subprocess
+import os
 import sys
 import tempfile
 import time
@@ -16,7 +15,9 @@ from typing import Any
 import numpy as np
 import pyamg
 from numpy.typing import NDArray
+from racing import HEADER, RUNS, bench, row
 from scipy import sparse
+from threadpoolctl import threadpool_limits
 
 TOLERANCE = 1e-6
 SETUPS: dict[str, Callable[..., Any]] = {
@@ -53,17 +54,23 @@ def time_pyamg(setup: Callable[..., Any], matrix: sparse.csr_matrix, rhs: NDArra
 
 
 def main() -> None:
+    os.environ["RAYON_NUM_THREADS"] = "1"
+    arguments = ["--only", "Danish", "--sizes", "1024"]
     with tempfile.TemporaryDirectory() as folder:
         system = Path(folder) / "system.npy"
-        command = [sys.argv[1], "bench", "--json", "--only", "Danish", "--sizes", "1024", "--system", str(system)]
-        (ours,) = json.loads(subprocess.run(command, check=True, capture_output=True).stdout)["solves"]
+        (ours,) = bench(sys.argv[1], *arguments, "--system", str(system))["solves"]
         matrix, rhs = assemble(np.load(system).astype(np.float64))
-    print(f"{rhs.size} unknowns, to a residual of {TOLERANCE}")
-    print(f"eddyline: {ours['solve_ms']:.0f} ms, {ours['iterations']} iterations")
-    for name, setup in SETUPS.items():
-        theirs, iterations = sorted(time_pyamg(setup, matrix, rhs) for _ in range(3))[1]
-        ratio = theirs / ours["solve_ms"]
-        print(f"pyamg {pyamg.__version__}, {name}: {theirs:.0f} ms, {iterations} iterations, {ratio:.1f} times as slow")
+    print(f"{rhs.size} unknowns, to a residual of {TOLERANCE}\n\n{HEADER}")
+    runs: dict[str, list[tuple[float, float]]] = {}
+    threadpool_limits(1)
+    for _ in range(RUNS):
+        our_ms = bench(sys.argv[1], *arguments)["solves"][0]["solve_ms"]
+        for name, setup in SETUPS.items():
+            their_ms, iterations = time_pyamg(setup, matrix, rhs)
+            against = f"pyamg {pyamg.__version__}, {name}, {iterations} iterations"
+            runs.setdefault(against, []).append((our_ms, their_ms))
+    for against, times in runs.items():
+        print(row(f"The solve, {ours['iterations']} iterations", against, times))
 
 
 if __name__ == "__main__":

@@ -3,15 +3,14 @@
 Usage: pip install warp-lang numpy; python scripts/compare_warp.py target/release/eddyline
 """
 
-import json
 import statistics
-import subprocess
 import sys
 import time
 from typing import Any
 
 import numpy as np
 import warp as wp
+from racing import HEADER, RUNS, bench, row
 
 POINTS = 1 << 20
 
@@ -35,13 +34,11 @@ def warp_ms() -> float:
 
 
 def eddyline_ms() -> float:
-    command = [sys.argv[1], "bench", "--json", "--only", "tracers:"]
-    (race,) = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)["comparisons"]
+    (race,) = bench(sys.argv[1], "--only", "tracers:")["comparisons"]
     return float(race["ms"])
 
 
 if __name__ == "__main__":
-    ours, theirs = eddyline_ms(), warp_ms()
-    print(
-        f"One Euler step of 2^20 tracers: eddyline {ours:.1f} ms, Warp {wp.__version__} {theirs:.0f} ms, {theirs / ours:.1f}x"
-    )
+    runs = [(eddyline_ms(), warp_ms()) for _ in range(RUNS)]
+    print(HEADER)
+    print(row("An Euler step of 2²⁰ tracers", f"NVIDIA Warp {wp.__version__}'s curlnoise", runs))

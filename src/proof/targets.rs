@@ -13,8 +13,8 @@ use super::cases::{Playing, gerstner, spectrum};
 use crate::flow::current::Projection;
 use crate::flow::solver;
 use crate::{
-    Backend, Curl, Edges, Emitter, Error, Field, Flow, FlowSpec, Goal, Grid, Inlet, Integrator, Obstacle, Ocean,
-    OceanSpec, ParticleSpec, Particles, Region, Result, Shape,
+    Backend, Curl, Edges, Emitter, Error, Field, Flow, FlowSpec, Goal, Grid, Inlet, Integrator, Mesh, Obstacle, Ocean,
+    OceanSpec, ParticleSpec, Particles, Region, Result, Sea, Shape,
 };
 
 pub(crate) const SOLVES: &str = "Danish straits solve";
@@ -85,7 +85,7 @@ pub(crate) struct Comparison {
 
 type Compare = fn(&'static str) -> Result<Comparison>;
 
-pub(crate) const COMPARISONS: [(&str, Compare); 6] = [
+pub(crate) const COMPARISONS: [(&str, Compare); 7] = [
     ("tracers: an Euler step of 2²⁰ in 3D curl, one thread", |name| {
         on_one_thread(|| Ok(Comparison { name, ms: tracer_step()?, baseline: None }))
     }),
@@ -110,7 +110,28 @@ pub(crate) const COMPARISONS: [(&str, Compare); 6] = [
         let ocean = Ocean::new(&spectrum(1, 256, 2.0), &grid, 0)?;
         Ok(Comparison { name, ms: median(|| ocean.sample(&Backend::cpu(), &grid, 5.0).map(drop))?.0, baseline: None })
     }),
+    ("ocean: a mesh of 256² vertices under 257² modes", |name| {
+        Ok(Comparison { name, ms: mesh_frame()?, baseline: None })
+    }),
 ];
+
+/// The work of `scripts/compare_blender.py`: each vertex's position, normal and foam, on a mesh that may be any shape.
+fn mesh_frame() -> Result<f64> {
+    let (grid, flat) = (patch(255)?, Mesh::grid(&patch(255)?)?);
+    let mesh = Mesh::new(flat.origin(), flat.positions().to_vec(), flat.uvs().to_vec(), flat.triangles().to_vec())?;
+    // A cascade's band fills a quarter of its spectrum.
+    let mut sea = Sea::new(&Ocean::new(&spectrum(1, 512, 0.0), &grid, 0)?, &Backend::cpu(), &mesh)?;
+    let (mut vertices, mut time) = (vec![(Vec3::ZERO, Vec3::ZERO, 0.0); mesh.positions().len()], 0.0);
+    let frame = || {
+        time += 1.0 / 30.0;
+        for ((vertex, rest), sample) in vertices.iter_mut().zip(mesh.positions()).zip(sea.frame(time)?.samples()) {
+            *vertex = (rest + Vec3::from_slice(sample), Vec3::from_slice(&sample[3..]), sample[6]);
+        }
+        black_box(&mut vertices);
+        Ok(())
+    };
+    Ok(median(frame)?.0)
+}
 
 /// The work of `scripts/compare_warp.py`: three octaves that hold still.
 fn tracer_step() -> Result<f64> {
