@@ -4,7 +4,8 @@
 override LAYOUT = POINTS;
 const POINTS = 0u;
 const AXES = 1u;
-const OFFSETS = 2u;
+const OFFSETS_2D = 2u;
+const OFFSETS_3D = 3u;
 
 struct Chunk {
     origin: Fixed,   // m: what offsets are from
@@ -32,15 +33,13 @@ fn offset_word(at: u32) -> f32 {
 
 // Zero unless the samples are offsets.
 fn sample_offset(sample: u32) -> vec3<f32> {
-    var offset = vec3(0.0);
-    if LAYOUT == OFFSETS {
-        let at = sample * chunk.dimensions;
-        offset = vec3(offset_word(at), offset_word(at + 1u), 0.0);
-        if chunk.dimensions == 3u {
-            offset.z = offset_word(at + 2u);
-        }
+    if LAYOUT == OFFSETS_2D {
+        return vec3(bitcast<vec2<f32>>(coordinates[sample]), 0.0);
     }
-    return offset;
+    if LAYOUT == OFFSETS_3D {
+        return vec3(offset_word(3u * sample), offset_word(3u * sample + 1u), offset_word(3u * sample + 2u));
+    }
+    return vec3(0.0);
 }
 
 fn sample_position(sample: u32) -> Fixed {
@@ -49,7 +48,7 @@ fn sample_position(sample: u32) -> Fixed {
 
 // `offset` is the sample's own.
 fn position_given(sample: u32, offset: vec3<f32>) -> Fixed {
-    if LAYOUT == OFFSETS {
+    if LAYOUT == OFFSETS_2D || LAYOUT == OFFSETS_3D {
         return fixed_add(chunk.origin, fixed_from_float(offset));
     }
     var at = sample * chunk.dimensions + vec3(0u, 1u, 2u);

@@ -269,9 +269,9 @@ fn curl_octave(index: u32, point: Point, moment: Moment) -> mat2x3<f32> {
     if !VOLUME {
         return mat2x3(octave.amplitude * vec3(1.0, octave.rate.xy) * perlin_drift_2d(cell, drift_at(moment, index, 0u)), vec3(0.0));
     }
-    let jets = perlin_drift_3d(cell, array(drift_at(moment, index, 0u), drift_at(moment, index, 1u), drift_at(moment, index, 2u)));
-    let curl = curl_3d(octave.rate * jets[0].yzw, octave.rate * jets[1].yzw, octave.rate * jets[2].yzw);
-    return octave.amplitude * mat2x3(vec3(jets[0].x, jets[1].x, jets[2].x), curl);
+    let potentials = array(drift_at(moment, index, 0u), drift_at(moment, index, 1u), drift_at(moment, index, 2u));
+    // Only a tile stretches the lattice by a different amount on each axis.
+    return octave.amplitude * perlin_drift_curl(cell, potentials, select(octave.rate.xxx, octave.rate, TILED));
 }
 
 fn curl_octaves(point: Point, moment: Moment) -> mat2x3<f32> {

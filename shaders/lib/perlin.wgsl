@@ -3,6 +3,7 @@
 // Make a cell with `perlin_cell`, then ask for noise in it:
 //   perlin_2d, perlin_3d          the value, in [-1, 1], in x, then the gradient per cell
 //   perlin_drift_2d, _drift_3d    the same, from gradients that change in place: a curl's potentials
+//   perlin_drift_curl             three such potentials and their curl, for less work than their gradients
 // The lattice repeats after 2^32 cells, or after `period`. An octave hashes each corner once.
 
 struct PerlinCell {
@@ -121,10 +122,14 @@ fn perlin_drift_2d(cell: PerlinCell, drift: PerlinDrift) -> vec3<f32> {
     return perlin_face(gradients, cell.fraction, 0.0).xyz * 0x1p-31f;
 }
 
+fn perlin_drift_gradient(hash: u32, drift: PerlinDrift) -> vec3<f32> {
+    return drift.before_weight * vec3<f32>(bitcast<vec3<i32>>(hash * drift.before))
+        + drift.after_weight * vec3<f32>(bitcast<vec3<i32>>(hash * drift.after));
+}
+
 // Adds one corner's share to a potential. `weights` is the corner's weight, then that weight's gradient.
 fn perlin_drift_add(jet: vec4<f32>, hash: u32, drift: PerlinDrift, offset: vec3<f32>, weights: vec4<f32>) -> vec4<f32> {
-    let gradient = drift.before_weight * vec3<f32>(bitcast<vec3<i32>>(hash * drift.before))
-        + drift.after_weight * vec3<f32>(bitcast<vec3<i32>>(hash * drift.after));
+    let gradient = perlin_drift_gradient(hash, drift);
     let sum = dot(gradient, offset) * weights + jet;
     return vec4(sum.x, weights.x * gradient + sum.yzw);
 }
@@ -154,4 +159,49 @@ fn perlin_drift_3d(cell: PerlinCell, drifts: array<PerlinDrift, 3>) -> mat3x4<f3
     jets = perlin_drift_corner(jets, cell, drifts, vec3(true, false, true));
     jets = perlin_drift_corner(jets, cell, drifts, vec3(false, true, true));
     return perlin_drift_corner(jets, cell, drifts, vec3(true, true, true)) * 0x1p-31f;
+}
+
+// Blends the two ends of an edge along x. `across` is the edge's part of the hash, and `offset` is the sample's y and
+// z from the edge. The result is the value, then its rise along y and z.
+fn perlin_drift_edge(cell: PerlinCell, drift: PerlinDrift, across: u32, offset: vec2<f32>) -> vec3<f32> {
+    let t = cell.fraction.x;
+    let fade = perlin_fade(cell.fraction).x;
+    let near = perlin_drift_gradient(cell.low.x ^ across, drift) * ((1.0 - fade) * vec3(t, 1.0, 1.0));
+    let line = perlin_drift_gradient(cell.high.x ^ across, drift) * (fade * vec3(t - 1.0, 1.0, 1.0)) + near;
+    return vec3(line.x + dot(line.yz, offset), line.yz);
+}
+
+// Blends a face's two edges along y. `layer` is the face's part of the hash, and `depth` is the sample's z from it.
+fn perlin_drift_face(cell: PerlinCell, drift: PerlinDrift, layer: u32, depth: f32) -> vec3<f32> {
+    let t = cell.fraction;
+    let near = perlin_drift_edge(cell, drift, cell.low.y ^ layer, vec2(t.y, depth));
+    let rise = perlin_drift_edge(cell, drift, cell.high.y ^ layer, vec2(t.y - 1.0, depth)) - near;
+    return near + perlin_fade(t).y * rise + vec3(0.0, perlin_fade_slope(t).y * rise.x, 0.0);
+}
+
+// A potential that points along x, then its derivatives along y and z. A curl never needs the one along x.
+fn perlin_drift_along_x(cell: PerlinCell, drift: PerlinDrift) -> vec3<f32> {
+    let t = cell.fraction;
+    let near = perlin_drift_face(cell, drift, cell.low.z, t.z);
+    let rise = perlin_drift_face(cell, drift, cell.high.z, t.z - 1.0) - near;
+    return near + perlin_fade(t).z * rise + vec3(0.0, 0.0, perlin_fade_slope(t).z * rise.x);
+}
+
+// The same cell or drift, with y renamed x, z renamed y, and x renamed z.
+fn perlin_rotate_cell(cell: PerlinCell) -> PerlinCell {
+    return PerlinCell(cell.low.yzx, cell.high.yzx, cell.fraction.yzx);
+}
+
+fn perlin_rotate_drift(drift: PerlinDrift) -> PerlinDrift {
+    return PerlinDrift(drift.before.yzx, drift.before_weight, drift.after.yzx, drift.after_weight);
+}
+
+// The columns are the three potentials of `perlin_drift_3d`, and their curl. `rate` is in cells a unit of length.
+fn perlin_drift_curl(cell: PerlinCell, drifts: array<PerlinDrift, 3>, rate: vec3<f32>) -> mat2x3<f32> {
+    let rotated = perlin_rotate_cell(cell);
+    let x = perlin_drift_along_x(cell, drifts[0]);
+    let y = perlin_drift_along_x(rotated, perlin_rotate_drift(drifts[1]));
+    let z = perlin_drift_along_x(perlin_rotate_cell(rotated), perlin_rotate_drift(perlin_rotate_drift(drifts[2])));
+    let curl = rate.yzx * vec3(z.z, x.z, y.z) - rate.zxy * vec3(y.y, z.y, x.y);
+    return mat2x3(vec3(x.x, y.x, z.x), curl) * 0x1p-31f;
 }

@@ -262,7 +262,9 @@ impl GpuField {
     ) -> Result<Vec<Dispatch>> {
         job.check()?;
         let mut entry = job.entry.clone();
-        entry.constants.push(("LAYOUT", if self.offsets.is_some() { 2 } else { self.is_grid().into() }));
+        // `chunk.wgsl` numbers the two layouts of offsets by their dimensions.
+        let layout = if self.offsets.is_some() { self.dimensions as u32 } else { self.is_grid().into() };
+        entry.constants.push(("LAYOUT", layout));
         let most_groups = self.gpu.device().limits().max_compute_workgroups_per_dimension as usize;
         let launch_len = (most_groups * WORKGROUP).min((WORK_PER_SUBMISSION / job.work.max(1)) as usize);
         let mut dispatches = Vec::new();

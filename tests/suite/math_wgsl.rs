@@ -94,3 +94,30 @@ fn curves() {
         ]
     });
 }
+
+#[test]
+fn the_curl_is_that_of_the_potentials_gradients() {
+    let library = [include_str!("../../shaders/lib/perlin.wgsl"), include_str!("../../shaders/lib/flow.wgsl")].concat();
+    let body =
+        "let cell = perlin_cell(bitcast<vec3<u32>>(input[0].xyz), abs(input[1].xyz), vec3(0u), vec3(1u, 2u, 3u));
+        let odd = (bitcast<vec3<u32>>(input[2].xyz) * 0x9e3779b1u) | vec3(1u);
+        let drifts = array(
+            PerlinDrift(odd, 0.6, odd * 3u, 0.8),
+            PerlinDrift(odd * 0x85ebca77u, 0.6, odd.zxy, 0.8),
+            PerlinDrift(odd * 0xc2b2ae3du, 0.6, odd.yzx, 0.8),
+        );
+        let rate = 1.0 + 0.5 * input[3].xyz;
+        let jets = perlin_drift_3d(cell, drifts);
+        let direct = perlin_drift_curl(cell, drifts, rate);
+        result[0] = vec4(jets[0].x, jets[1].x, jets[2].x, 0.0);
+        result[1] = vec4(direct[0], 0.0);
+        result[2] = vec4(curl_3d(rate * jets[0].yzw, rate * jets[1].yzw, rate * jets[2].yzw), 0.0);
+        result[3] = vec4(direct[1], 0.0);";
+    for gpu in gpus(&backends()) {
+        for [potentials, direct_potentials, curl, direct_curl] in run_wgsl::<4, 4>(gpu, &library, body, &inputs()) {
+            assert_ne!(curl, Vec4::ZERO);
+            below(potentials.distance(direct_potentials).into(), 1e-5, format_args!("{gpu}, the potentials"));
+            below(curl.distance(direct_curl).into(), 1e-5, format_args!("{gpu}, the curl"));
+        }
+    }
+}
