@@ -5,16 +5,26 @@ use std::fmt::Write;
 use crate::proof::bench::Row;
 
 const LEFT: f64 = 250.0;
-const DECADE: f64 = 100.0;
-/// The powers of ten at the scale's ends, in millions a second.
-const POWERS: [i32; 2] = [-1, 6];
+const SCALE_WIDTH: f64 = 700.0;
+
+/// Millions a second, for each back end in the legend's order.
+fn rates(row: &Row) -> [Option<f64>; 4] {
+    let times =
+        [row.reference_ms, Some(row.one_thread_ms), Some(row.all_threads_ms), row.adapter.map(|it| it.kernel_ms)];
+    times.map(|ms| Some(row.per_second / 1e6 * row.all_threads_ms / ms?).filter(|rate| rate.is_normal()))
+}
+
+/// The powers of ten at the ends of a scale that holds 1 and all the `rates`.
+fn powers(rates: impl Iterator<Item = f64>) -> [i32; 2] {
+    let below = rates.map(|rate| rate.log10().floor() as i32);
+    below.fold([0, 1], |[lowest, highest], power| [lowest.min(power), highest.max(power + 1)])
+}
 
 /// `rows` has each kernel's name and its largest size. `adapter` says what kind of adapter ran.
 pub(super) fn svg(rows: &[(&str, &Row)], cpu: &str, adapter: &str) -> Result<String, std::fmt::Error> {
-    let place = |millions: f64| {
-        LEFT + DECADE * (millions.log10() - f64::from(POWERS[0])).clamp(0.0, f64::from(POWERS[1] - POWERS[0]))
-    };
-    let (width, bottom) = (place(f64::MAX) + 40.0, 70.0 + 19.0 * rows.len() as f64);
+    let [lowest, highest] = powers(rows.iter().flat_map(|(_, row)| rates(row)).flatten());
+    let place = |power: f64| LEFT + SCALE_WIDTH * (power - f64::from(lowest)) / f64::from(highest - lowest);
+    let (width, bottom) = (LEFT + SCALE_WIDTH + 40.0, 70.0 + 19.0 * rows.len() as f64);
     let mut svg = String::new();
     writeln!(
         svg,
@@ -26,8 +36,8 @@ pub(super) fn svg(rows: &[(&str, &Row)], cpu: &str, adapter: &str) -> Result<Str
         svg,
         "<text x='{LEFT}' y='20' font-size='14'>Millions of samples or particle-steps a second ({cpu})</text>"
     )?;
-    for power in POWERS[0]..=POWERS[1] {
-        let (x, label) = (place(10f64.powi(power)), 10f64.powi(power));
+    for power in lowest..=highest {
+        let (x, label) = (place(power.into()).round(), 10f64.powi(power));
         writeln!(
             svg,
             "<path d='M{x} 58V{bottom}' stroke='#ddd'/><text x='{x}' y='{}' text-anchor='middle'>{label}</text>",
@@ -56,16 +66,19 @@ pub(super) fn svg(rows: &[(&str, &Row)], cpu: &str, adapter: &str) -> Result<Str
             y + 4.0,
             width - 40.0
         )?;
-        let times =
-            [row.reference_ms, Some(row.one_thread_ms), Some(row.all_threads_ms), row.adapter.map(|it| it.kernel_ms)];
-        for (ms, (_, color)) in times.into_iter().zip(series) {
-            let Some(ms) = ms else { continue };
-            writeln!(
-                svg,
-                "<circle cx='{:.1}' cy='{y}' r='5' fill='{color}'/>",
-                place(row.per_second / 1e6 * row.all_threads_ms / ms)
-            )?;
+        for (rate, (_, color)) in rates(row).into_iter().zip(series) {
+            let Some(rate) = rate else { continue };
+            writeln!(svg, "<circle cx='{:.1}' cy='{y}' r='5' fill='{color}'/>", place(rate.log10()))?;
         }
     }
     Ok(svg + "</svg>\n")
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_scale_reaches_the_slowest_rate_and_the_fastest() {
+        assert_eq!(super::powers([0.05, 359.0, 12.0].into_iter()), [-2, 3]);
+        assert_eq!(super::powers([4.0, 2.5e6].into_iter()), [0, 7]);
+    }
 }
