@@ -49,7 +49,8 @@ impl Basin {
         let faces = [(1, 0), (0, 1)].map(|(dx, dy): (isize, isize)| {
             let (width, height) = (water.width + dx as usize, water.height + dy as usize);
             let face = |x: usize, y: usize| {
-                let on_border = !water.wraps && if dx == 1 { x % water.width == 0 } else { y % water.height == 0 };
+                let on_border = !water.wraps
+                    && if dx == 1 { x.is_multiple_of(water.width) } else { y.is_multiple_of(water.height) };
                 let (ahead, behind) =
                     (water.resolve(x as isize, y as isize), water.resolve(x as isize - dx, y as isize - dy));
                 let wet_sides = u8::from(water[ahead]) + u8::from(water[behind]);
