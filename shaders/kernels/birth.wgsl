@@ -37,6 +37,7 @@ struct Physics {
     sight: f32,              // m within which obstacles are known
     sea_top: f32,            // m
     steps: u32,
+    beats: array<Beat, STEPS_AT_ONCE>, // the emitter's, one for each step
 }
 
 struct Emitter {
@@ -77,7 +78,6 @@ struct Body {
 
 @group(0) @binding(7) var<uniform> physics: Physics;
 @group(0) @binding(8) var<uniform> emitter: Emitter;
-@group(0) @binding(9) var<uniform> beats: array<Beat, STEPS_AT_ONCE>;
 
 // A place in m.
 fn table(index: u32) -> vec3<f32> {

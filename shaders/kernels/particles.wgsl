@@ -4,7 +4,7 @@
 override INERTIAL = false;
 
 // For `aim`, the coordinates of the ocean's queries. Otherwise, their answers.
-@group(0) @binding(10) var<storage, read_write> water: array<u32>;
+@group(0) @binding(9) var<storage, read_write> water: array<u32>;
 
 fn load_body(sample: u32) -> Body {
     let state = state_of(sample);
@@ -46,7 +46,7 @@ fn aim(@builtin(global_invocation_id) id: vec3<u32>) {
         return;
     }
     var body = load_body(sample);
-    let dt = begin_step(&body, beats[0], rank_of(beats[0], sample));
+    let dt = begin_step(&body, physics.beats[0], rank_of(physics.beats[0], sample));
     let ahead = moved(body.position, body.velocity * dt);
     water[4u * sample] = ahead.fraction.x;
     water[4u * sample + 1u] = select(NOWHERE, ahead.whole.x, asks_water(body, dt));
@@ -58,7 +58,7 @@ fn stepped(start: Body, sample: u32, index: u32, dt: f32) -> Body {
     var body = start;
     let surf = surf_for(sample, body, dt);
     if SEA && body.status == SPROUTING {
-        let flies = random_unit(roll(beats[index], rank_of(beats[index], sample), ROLL_SPRAY)) < surf.breaking;
+        let flies = random_unit(roll(physics.beats[index], rank_of(physics.beats[index], sample), ROLL_SPRAY)) < surf.breaking;
         body = Body(moved(body.position, surf.offset), body.velocity + surf.velocity, select(GONE, AIRBORNE, flies));
     } else if INERTIAL {
         body = step_inertial(body, dt, 2u * index, surf);
@@ -80,7 +80,7 @@ fn advance(@builtin(global_invocation_id) id: vec3<u32>) {
     var body = load_body(sample);
     // With no `continue`, all threads have the same index, and the flow's numbers stay in scalar registers.
     for (var index = 0u; index < physics.steps; index++) {
-        let dt = begin_step(&body, beats[index], rank_of(beats[index], sample));
+        let dt = begin_step(&body, physics.beats[index], rank_of(physics.beats[index], sample));
         if body.status != GONE && emitter.route == 0u {
             body = stepped(body, sample, index, dt);
         }
@@ -127,11 +127,11 @@ fn report(@builtin(global_invocation_id) id: vec3<u32>) {
     }
     var body = load_body(sample);
     var row = mat3x4<f32>();
-    let rank = rank_of(beats[0], sample);
-    if rank < beats[0].living && body.status != GONE {
-        let life = age_of(beats[0], rank) * emitter.per_lifetime;
+    let rank = rank_of(physics.beats[0], sample);
+    if rank < physics.beats[0].living && body.status != GONE {
+        let life = age_of(physics.beats[0], rank) * emitter.per_lifetime;
         if emitter.route != 0u {
-            body = followed(body, life, roll(beats[0], rank, ROLL_ARC));
+            body = followed(body, life, roll(physics.beats[0], rank, ROLL_ARC));
         } else if !INERTIAL {
             body.velocity = flow_at(body.position, 0u).velocity;
         }

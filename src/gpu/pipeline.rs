@@ -3,6 +3,10 @@
 use super::{Binding, Gpu, locked};
 use crate::Result;
 
+/// When lavapipe 22.3 looks for uniforms to inline, it notes those of an eighth buffer past the end of its own
+/// allocation, and the process crashes at some later time.
+const MAX_UNIFORM_BUFFERS: usize = 7;
+
 /// WGSL source: some files of `shaders/`, joined.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Shader {
@@ -68,6 +72,8 @@ impl Gpu {
                 Some(wgpu::BindGroupLayoutEntry { binding, visibility, ty: what.layout()?, count: None })
             })
             .collect();
+        let is_uniform = |ty| matches!(ty, wgpu::BindingType::Buffer { ty: wgpu::BufferBindingType::Uniform, .. });
+        debug_assert!(entries.iter().filter(|it| is_uniform(it.ty)).count() <= MAX_UNIFORM_BUFFERS, "{}", entry.name);
         let source = entry.edits.iter().fold(entry.shader.source.to_owned(), |text, (from, to)| text.replace(from, to));
         let constants: Vec<_> = entry.constants.iter().map(|&(name, value)| (name, f64::from(value))).collect();
         let compiled = self.guarded(|| {

@@ -56,6 +56,7 @@ shader_struct!(Physics {
     sea_top: f32,
     steps: u32,
     _pad: [u32; 2],
+    beats: [Beat; STEPS_AT_ONCE],
 });
 shader_struct!(Emitter {
     origin: Fixed,
@@ -207,9 +208,10 @@ impl Resident {
     /// `beats` has one for each step.
     fn job(&self, system: &System, launch: Launch, emitter: &Binding, beats: &[Beat], has_births: bool) -> Job {
         let steps = beats.len() as u64;
+        let mut physics = Physics { steps: steps as u32, ..launch.physics };
+        physics.beats[..beats.len()].copy_from_slice(beats);
         let mut bindings = self.flow.bindings(launch.moments);
-        bindings.push(Binding::uniform(&Physics { steps: steps as u32, ..launch.physics }));
-        bindings.extend([emitter.clone(), Binding::uniform_list(beats, STEPS_AT_ONCE)]);
+        bindings.extend([Binding::uniform(&physics), emitter.clone()]);
         let constants = [&self.flow.constants[..], &constants(system), &[("BIRTHS", has_births.into())]].concat();
         let (work, loops) = self.step_costs(system);
         let job = Job::new(Entry::new(SHADER, launch.entry, &constants), bindings, steps * work);
