@@ -58,7 +58,8 @@ class Viewer(Baking):
         self.until(" ".join(action), lambda screen: (screen[100:] != before).mean() > 0.1)
 
     def test_the_window(self) -> None:
-        server = self.start("Xvfb", "-displayfd", "1", "-screen", "0", "640x480x24", stdout=subprocess.PIPE)
+        # With -r, a held key does not repeat.
+        server = self.start("Xvfb", "-r", "-displayfd", "1", "-screen", "0", "640x480x24", stdout=subprocess.PIPE)
         assert server.stdout
         os.environ["DISPLAY"] = f":{int(server.stdout.readline())}"
         os.environ.pop("WAYLAND_DISPLAY", None)
@@ -80,7 +81,10 @@ class Viewer(Baking):
         (self.folder / "r.toml").write_text(RECIPE)
         self.until("the first recipe", lambda it: is_land(it, RIGHT))
 
+        # A key that is down when the window gains focus was meant for another window.
+        self.run_in_folder("xdotool", "keydown", "Escape")
         self.run_in_folder("xdotool", "search", "--name", "r.toml", "windowfocus", "--sync")
+        self.run_in_folder("xdotool", "sleep", "2", "keyup", "Escape")
         self.run_in_folder("xdotool", "mousemove", "200", "200", "key", "space")
         self.changes("key", "Right")
         self.changes("key", "l")

@@ -137,7 +137,8 @@ impl Viewer {
     fn handle(&mut self, event: WindowEvent) -> Result<bool> {
         match event {
             WindowEvent::CloseRequested => return Ok(false),
-            WindowEvent::KeyboardInput { event, .. } if event.state.is_pressed() => {
+            // winit makes up a press for each key that is down when the window gains focus. The real one may follow.
+            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } if event.state.is_pressed() => {
                 return Ok(self.press(event.logical_key));
             }
             WindowEvent::MouseInput { state, button, .. } => {
