@@ -5,7 +5,7 @@ use std::path::Path;
 
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
-use crate::flow::{gpu as flow, solver::gpu_plan as solver};
+use crate::flow::{gpu as flow, solver::gpu::plan as solver};
 use crate::gpu::{Chunk, Domain, Fixed, Layout, Scale, Shader, Tile, texture};
 use crate::{noise::gpu as noise, ocean::gpu as ocean, particles::gpu as particles};
 
@@ -89,7 +89,7 @@ fn every_struct_that_the_host_fills_has_nagas_offsets() {
         ocean::WavePhase::layout(),
         ocean::WaveShape::layout(),
         ocean::Sinusoid::layout(),
-        crate::ocean::gpu_grid::WaveNow::layout(),
+        crate::ocean::gpu::grid::WaveNow::layout(),
         ocean::Replay::layout(),
         ocean::Patch::layout(),
         ocean::OceanParameters::layout(),

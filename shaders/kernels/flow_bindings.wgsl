@@ -4,7 +4,7 @@ override EVOLVES = true;
 // Whether all the vortices, edges and solids fit `shapes`.
 override FEW_SHAPES = false;
 
-// As in `src/flow/gpu.rs`.
+// As in `src/flow/gpu/mod.rs`.
 const MOST_DRIFTS = 504u;
 const MAX_SHAPE_RECORDS = 1024u;
 

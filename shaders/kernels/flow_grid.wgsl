@@ -1,4 +1,4 @@
-// The velocity on a grid, in m/s. After the octaves' tables, each axis has those of its sites: see `src/flow/gpu_grid.rs`.
+// The velocity on a grid, in m/s. After the octaves' tables, each axis has those of its sites: see `src/flow/gpu/grid.rs`.
 
 fn drifting_gradients(hashes: vec4<u32>, multipliers: vec3<u32>) -> mat3x4<f32> {
     return mat3x4(

@@ -1,4 +1,4 @@
-// The sea's surface on a grid. See `src/ocean/gpu_grid.rs` for the tables.
+// The sea's surface on a grid. See `src/ocean/gpu/grid.rs` for the tables.
 //
 // A wave's phase is the sum of a column's, a row's and the moment's. So its sine and cosine are a product of three
 // tabulated phasors, and no sample works one out. A thread takes four rows, one in each lane of its vectors.

@@ -5,7 +5,7 @@ const MOST_LATTICES = 56u;
 override VOLUME = false;
 override TILED = false;
 override OCTAVES = 1u;
-// Whether points come as offsets that are short enough to need no fixed point: see `src/noise/gpu.rs`.
+// Whether points come as offsets that are short enough to need no fixed point: see `src/noise/gpu/mod.rs`.
 override SHORT_OFFSETS = false;
 
 struct Octave {

@@ -1,4 +1,4 @@
-// Perlin noise on a grid, where it separates. See `src/noise/gpu_grid.rs` for the tables.
+// Perlin noise on a grid, where it separates. See `src/noise/gpu/grid.rs` for the tables.
 //
 // Down a column, between two lattice lines, an octave is two ramps and a quintic fade: a polynomial of degree six.
 // A run crosses no line of any octave, so their sum is one such polynomial too. A thread works it out once, and a

@@ -1,5 +1,5 @@
 // The steps of the multigrid pressure solver. `src/flow/solver/schedule.rs` names the vectors, and
-// `gpu_layout.rs` lays out a level.
+// `gpu/layout.rs` lays out a level.
 //
 // A fine level takes a dispatch for each step. All the coarse levels together take one, of a single workgroup,
 // which runs their steps in turn. Sums and step lengths never leave the device.

@@ -3,16 +3,9 @@
 #[cfg(feature = "cli")]
 pub(crate) mod calibration;
 pub(crate) mod cpu;
-mod cpu_curl;
-mod cpu_curl_grid;
 pub(crate) mod current;
 #[cfg(feature = "gpu")]
 pub(crate) mod gpu;
-#[cfg(feature = "gpu")]
-mod gpu_grid;
-#[cfg(feature = "gpu")]
-mod gpu_solve;
-mod lookup;
 pub(crate) mod map;
 pub(crate) mod reference;
 pub(crate) mod solids;
@@ -30,7 +23,7 @@ use glam::{DVec2, DVec3};
 #[cfg(feature = "gpu")]
 pub use gpu::GpuFlow;
 #[cfg(feature = "gpu")]
-pub use gpu_solve::GpuSolve;
+pub use gpu::solve::GpuSolve;
 pub use map::{Companion, FlowMap};
 use solids::Solids;
 pub use solver::Convergence;
@@ -284,7 +277,7 @@ impl Formula for Moment<'_> {
     }
 
     fn cpu(&self, cpu: &Cpu, samples: &Samples, out: &mut [f32]) -> Span {
-        let kernel = cpu_curl_grid::CurlGrid::new(self, samples);
+        let kernel = cpu::curl_grid::CurlGrid::new(self, samples);
         if self.channels() == 2 { cpu.fill::<2>(&kernel, samples, out) } else { cpu.fill::<3>(&kernel, samples, out) }
     }
 

@@ -1,22 +1,16 @@
 //! Perlin noise with its analytic gradient (Perlin, "Improving Noise", 2002).
 
 pub(crate) mod cpu;
-pub(crate) mod cpu_axis;
-pub(crate) mod cpu_grid;
-mod cpu_kernel;
-pub(crate) mod cpu_offsets;
-pub(crate) mod cpu_rows;
-pub(crate) mod cpu_strip;
 #[cfg(feature = "gpu")]
 pub(crate) mod gpu;
-#[cfg(feature = "gpu")]
-pub(crate) mod gpu_grid;
 pub(crate) mod lattice;
 pub(crate) mod reference;
+mod spec;
 
-use cpu_kernel::NoiseKernel;
+use cpu::NoiseKernel;
 use glam::DVec3;
 use lattice::{Lattice, Octaves};
+pub use spec::{NoiseSpec, NoiseStyle};
 
 use crate::backend::Formula;
 use crate::math::hash::{Key, Stream};
@@ -27,56 +21,6 @@ use crate::{Backend, Cpu, Field, Grid, Result, Samples};
 const PEAK: [f64; 2] = [5.0538, 1.0364];
 /// Billow and ridged noise round off |n| inside this, so that the gradient is continuous.
 const CREASE: f64 = 1.0 / 64.0;
-
-/// What is done to each octave `n` before they are summed.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "files", derive(serde::Deserialize), serde(rename_all = "kebab-case"))]
-#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
-#[non_exhaustive]
-pub enum NoiseStyle {
-    /// `n`: clouds and hills.
-    #[default]
-    Fbm,
-    /// `2|n| - 1`: puffs with creases between them.
-    Billow,
-    /// `1 - 2|n|`: sharp ridges.
-    Ridged,
-}
-
-impl NoiseStyle {
-    /// The sign of `2|n| - 1` in the sum, or zero for `n` itself.
-    fn fold(self) -> f32 {
-        match self {
-            Self::Fbm => 0.0,
-            Self::Billow => 1.0,
-            Self::Ridged => -1.0,
-        }
-    }
-}
-
-/// A recipe's `[noise]` table.
-#[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "files", derive(serde::Deserialize), serde(default, deny_unknown_fields))]
-#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
-#[non_exhaustive]
-pub struct NoiseSpec {
-    /// The first octave's lattice cell, in metres.
-    pub scale: f64,
-    /// From 1 to 24.
-    pub octaves: u32,
-    /// How many times finer each octave is than the one before.
-    pub lacunarity: f64,
-    /// Each octave's amplitude, as a share of the one before.
-    pub gain: f64,
-    /// Smooth, puffy or ridged.
-    pub style: NoiseStyle,
-}
-
-impl Default for NoiseSpec {
-    fn default() -> Self {
-        Self { scale: 32.0, octaves: 4, lacunarity: 2.0, gain: 0.5, style: NoiseStyle::Fbm }
-    }
-}
 
 /// Octaves of Perlin noise: a value in [-1, 1], then its gradient per metre.
 ///

@@ -8,10 +8,6 @@ pub(crate) mod cpu;
 mod foam;
 #[cfg(feature = "gpu")]
 pub(crate) mod gpu;
-#[cfg(feature = "gpu")]
-pub(crate) mod gpu_grid;
-#[cfg(feature = "gpu")]
-mod gpu_sea;
 mod query;
 mod reference;
 mod sea;
@@ -27,7 +23,7 @@ use std::sync::Arc;
 use cascade::{Cascade, LONGEST_LOOP};
 use glam::{DVec2, DVec3, dvec3};
 #[cfg(feature = "gpu")]
-pub use gpu_sea::{GpuSea, VertexLayout};
+pub use gpu::sea::{GpuSea, VertexLayout};
 pub use query::Water;
 pub use sea::Sea;
 pub use spec::{Crest, Foam, Gerstner, OceanSpec, Spectrum, SpectrumModel};

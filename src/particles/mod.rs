@@ -5,8 +5,6 @@ mod cpu;
 mod emitter;
 #[cfg(feature = "gpu")]
 pub(crate) mod gpu;
-#[cfg(feature = "gpu")]
-mod gpu_particles;
 mod nursery;
 mod reference;
 mod report;
@@ -24,7 +22,7 @@ use clock::{Clock, Task};
 pub use emitter::{Emitter, OverLife, Region, Route};
 use glam::DVec3;
 #[cfg(feature = "gpu")]
-pub use gpu_particles::GpuParticles;
+pub use gpu::particles::GpuParticles;
 pub use report::{Particle, State};
 pub use spec::{Bounds, Impulse, Integrator, Motion, ParticleSpec, Splash, Vector};
 use system::{Body, System};

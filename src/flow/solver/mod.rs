@@ -7,12 +7,7 @@
 mod cpu;
 #[cfg(feature = "gpu")]
 pub(crate) mod gpu;
-#[cfg(feature = "gpu")]
-mod gpu_layout;
-#[cfg(feature = "gpu")]
-pub(crate) mod gpu_plan;
 mod hierarchy;
-mod matrix;
 mod reference;
 mod schedule;
 #[cfg(test)]

@@ -1,11 +1,13 @@
 //! The solver's steps in SIMD on all cores. The WGSL twin is `shaders/kernels/solver.wgsl`.
 
-use super::hierarchy::Hierarchy;
-use super::matrix::{Matrix, Outcome, SLICE};
-use super::schedule::{DAMPING, OVERCORRECTION, Step, iteration};
-use super::{Refinement, Solution, System, TOLERANCE};
+mod matrix;
+
 use crate::Result;
+use crate::flow::solver::hierarchy::Hierarchy;
+use crate::flow::solver::schedule::{DAMPING, OVERCORRECTION, Step, iteration};
+use crate::flow::solver::{Refinement, Solution, System, TOLERANCE};
 use crate::simd::{Level, dispatch};
+use matrix::{Matrix, Outcome, SLICE};
 
 pub(super) struct Solver {
     levels: Vec<(Matrix, Vectors)>,

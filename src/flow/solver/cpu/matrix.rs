@@ -7,8 +7,8 @@
 use fearless_simd::f32x16;
 use rayon::prelude::*;
 
-use super::System;
-use super::hierarchy::Hierarchy;
+use crate::flow::solver::System;
+use crate::flow::solver::hierarchy::Hierarchy;
 use crate::simd::*;
 
 /// Nodes in a slice.

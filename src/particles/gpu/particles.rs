@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use glam::DVec3;
 
-use super::clock::{Clock, Task};
-use super::gpu::Resident;
-use super::system::System;
-use super::{ParticleSpec, Vector};
+use super::Resident;
 use crate::gpu::{Dispatch, Gpu, GpuField};
+use crate::particles::clock::{Clock, Task};
+use crate::particles::system::System;
+use crate::particles::{ParticleSpec, Vector};
 use crate::{Flow, Ocean, Result, check};
 
 /// Particles that are born, stepped and drawn on the GPU. Its calls record work and never wait or read
@@ -24,7 +24,7 @@ impl GpuParticles {
     /// Uploads the flow, the emitters and, if the spec needs it, the ocean.
     ///
     /// # Errors
-    /// As for [`Particles::new`](super::Particles::new).
+    /// As for [`Particles::new`](crate::particles::Particles::new).
     pub fn new(gpu: &Gpu, spec: &ParticleSpec, flow: &Flow, ocean: Option<&Ocean>) -> Result<Self> {
         let system = System::new(spec, flow, ocean)?;
         Ok(Self { resident: Resident::new(gpu, &system)?, system, clock: Clock::UNSTARTED })
@@ -43,7 +43,7 @@ impl GpuParticles {
         Ok(())
     }
 
-    /// As [`GpuParticles::encode`], for a frame of any length: see [`Particles::update`](super::Particles::update).
+    /// As [`GpuParticles::encode`], for a frame of any length: see [`Particles::update`](crate::particles::Particles::update).
     ///
     /// # Errors
     /// As for those.
@@ -58,7 +58,7 @@ impl GpuParticles {
         self.clock = Clock::UNSTARTED;
     }
 
-    /// Records [`Particles::impulse`](super::Particles::impulse).
+    /// Records [`Particles::impulse`](crate::particles::Particles::impulse).
     ///
     /// # Errors
     /// As for that.
@@ -75,7 +75,7 @@ impl GpuParticles {
         Ok(())
     }
 
-    /// A [`Particle`](super::Particle) in each row. Its buffers serve as instance buffers as they are.
+    /// A [`Particle`](crate::particles::Particle) in each row. Its buffers serve as instance buffers as they are.
     pub fn field(&self) -> &GpuField {
         &self.resident.field
     }
@@ -88,7 +88,7 @@ impl GpuParticles {
         self.resident.field.use_buffer(buffer)
     }
 
-    /// As [`Particles::dimensions`](super::Particles::dimensions).
+    /// As [`Particles::dimensions`](crate::particles::Particles::dimensions).
     pub fn dimensions(&self) -> usize {
         self.system.space.dimensions
     }

@@ -3,9 +3,9 @@
 //! Along a lattice line, the corners blend into the value on the line and its rise per cell of y and of z. Two
 //! layers' lines blend into a slice's. Nothing is hashed again until the samples cross a line.
 
-use super::cpu::Gradients;
-use super::cpu_axis::{Axes, Axis};
-use super::cpu_rows::{GridOctaves, Run, Slice};
+use super::axis::{Axes, Axis};
+use super::perlin::Gradients;
+use super::rows::{GridOctaves, Run, Slice};
 use crate::simd::*;
 
 /// The most lattice lines of a layer that a strip keeps for the next slice.
@@ -47,7 +47,7 @@ impl<const D: usize, const P: usize> Strip<D, P> {
     pub(crate) fn new(level: Level, grid: &GridOctaves, columns: &Batch) -> Self {
         let mut located = [Axes::default()];
         Axes::load(&mut located, level, columns);
-        let octave = |(index, lattice): (usize, &&super::Lattice)| {
+        let octave = |(index, lattice): (usize, &&crate::noise::Lattice)| {
             Axes::locate(&mut located, level, lattice, columns);
             let kept = if D == 3 { grid.line_count(index).min(MOST_KEPT).next_power_of_two() } else { 0 };
             let lines = (0..2 * kept).map(|_| Line { numbers: [NONE; 2], profiles: [[Lanes::ZERO; 3]; 2] }).collect();

@@ -1,9 +1,9 @@
 //! Where `f32` offsets lie in an octave's cells, in SIMD. A fused multiply-add gives a product's rounding error
 //! exactly, so no `f64` is needed.
 
-use super::cpu_axis::Axis;
-use super::lattice::{AXIS_MULTIPLIERS, Lattice};
+use super::axis::Axis;
 use crate::Samples;
+use crate::noise::lattice::{AXIS_MULTIPLIERS, Lattice};
 use crate::simd::*;
 
 /// Adding this rounds an `f32` below 2²² to an integer, which lands in the low bits.

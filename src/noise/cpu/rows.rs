@@ -2,8 +2,8 @@
 
 use glam::DVec3;
 
-use super::lattice::Lattice;
 use crate::Grid;
+use crate::noise::lattice::Lattice;
 
 /// Two neighbouring planes of a lattice.
 #[derive(Clone, Copy)]

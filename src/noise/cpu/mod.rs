@@ -1,14 +1,21 @@
 //! Octaves of noise in SIMD, summed and styled.
 
-use super::cpu::{Cell, Compass};
-use super::cpu_axis::Axes;
-use super::cpu_grid::{Channel, Part};
-use super::cpu_offsets::OffsetLattices;
-use super::cpu_rows::GridOctaves;
-use super::cpu_strip::Strip;
-use super::{CREASE, Noise};
+pub(crate) mod axis;
+pub(crate) mod grid;
+pub(crate) mod offsets;
+pub(crate) mod perlin;
+pub(crate) mod rows;
+pub(crate) mod strip;
+
 use crate::Samples;
+use crate::noise::{CREASE, Noise};
 use crate::simd::*;
+use axis::Axes;
+use grid::{Channel, Part};
+use offsets::OffsetLattices;
+use perlin::{Cell, Compass};
+use rows::GridOctaves;
+use strip::Strip;
 
 /// Noise in `D` dimensions. `P` is as for [`Strip`]: 1 for the value alone, and `D` with the gradient.
 pub(super) struct NoiseKernel<'a, const D: usize, const P: usize> {
@@ -120,7 +127,7 @@ fn sum_octaves<const D: usize, const C: usize>(
 fn add_octave<const D: usize, const C: usize>(
     level: Level,
     noise: &Noise,
-    lattice: &super::Lattice,
+    lattice: &crate::noise::Lattice,
     located: &[Axes; D],
     len: usize,
     out: &mut [Lanes; C],

@@ -5,9 +5,9 @@ use std::f64::consts::TAU;
 use glam::DVec2;
 use rayon::prelude::*;
 
-use super::Moment;
-use super::waves::Wave;
 use crate::gpu::{Record, Tables, Tabulate, shader_struct, split_rate};
+use crate::ocean::Moment;
+use crate::ocean::waves::Wave;
 
 /// As in the shader: they fill the 16 KiB that any device binds as a uniform.
 pub(super) const MAX_GRID_WAVES: usize = 1024;

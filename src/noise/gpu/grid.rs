@@ -2,9 +2,9 @@
 
 use glam::DVec3;
 
-use super::lattice::Lattice;
 use crate::Grid;
 use crate::gpu::{Record, Tables, Tabulate};
+use crate::noise::lattice::Lattice;
 
 /// Longer runs would share little more, and leave a card too few threads.
 pub(crate) const MAX_RUN: usize = 32;

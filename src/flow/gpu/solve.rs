@@ -1,8 +1,8 @@
 //! A flow that is solved inside the caller's own wgpu frames.
 
-use super::solver::{self, gpu::Solve};
-use super::unsolved::Unsolved;
-use super::{Flow, FlowSpec, Obstacle};
+use crate::flow::solver::{self, gpu::Solve};
+use crate::flow::unsolved::Unsolved;
+use crate::flow::{Flow, FlowSpec, Obstacle};
 use crate::gpu::{Gpu, failure};
 use crate::{Grid, Result};
 

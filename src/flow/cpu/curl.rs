@@ -1,10 +1,10 @@
 //! Curl noise in SIMD at scattered points, before any wall has turned it.
 
-use super::Moment;
-use super::turbulence::Drift;
-use crate::noise::cpu::{Cell, Gradients};
-use crate::noise::cpu_axis::{Axes, Weights};
-use crate::noise::cpu_offsets::OffsetLattices;
+use crate::flow::Moment;
+use crate::flow::turbulence::Drift;
+use crate::noise::cpu::axis::{Axes, Weights};
+use crate::noise::cpu::offsets::OffsetLattices;
+use crate::noise::cpu::perlin::{Cell, Gradients};
 use crate::simd::*;
 
 /// A gradient's parts are drawn as 32-bit integers.

@@ -2,9 +2,9 @@
 
 use glam::DVec3;
 
-use super::Scene;
+use crate::flow::Scene;
 use crate::gpu::{Fixed, Tables, Tabulate};
-use crate::noise::gpu_grid::OctaveTables;
+use crate::noise::gpu::grid::OctaveTables;
 
 /// The map `position * rate + shift`, from metres to texels from the first one's centre.
 #[derive(Clone, Copy, Default)]

@@ -1,16 +1,16 @@
 //! Curl noise in SIMD on a grid, before any wall has turned it.
 
-use super::Moment;
-use super::cpu_curl::{DRAW_SCALE, Drawn};
+use super::curl::{DRAW_SCALE, Drawn};
 use crate::Samples;
-use crate::noise::cpu_grid::{Channel, Part};
-use crate::noise::cpu_offsets::OffsetLattices;
-use crate::noise::cpu_rows::GridOctaves;
-use crate::noise::cpu_strip::Strip;
+use crate::flow::Moment;
+use crate::noise::cpu::grid::{Channel, Part};
+use crate::noise::cpu::offsets::OffsetLattices;
+use crate::noise::cpu::rows::GridOctaves;
+use crate::noise::cpu::strip::Strip;
 use crate::simd::*;
 
 /// A moment's octaves over the rows and the slices of a grid.
-pub(super) struct CurlGrid<'a> {
+pub(in crate::flow) struct CurlGrid<'a> {
     pub moment: &'a Moment<'a>,
     octaves: GridOctaves<'a>,
     /// For samples that are offsets, in a scene that needs no more of their positions.
@@ -21,7 +21,7 @@ pub(super) struct CurlGrid<'a> {
 pub(super) type CurlStrip<const D: usize> = Vec<Strip<D, D>>;
 
 impl<'a> CurlGrid<'a> {
-    pub(super) fn new(moment: &'a Moment, samples: &Samples) -> Self {
+    pub(in crate::flow) fn new(moment: &'a Moment, samples: &Samples) -> Self {
         let octaves = samples.axes().map(|axes| {
             let octaves: Vec<_> =
                 moment.scene.octaves.iter().map(|it| (&it.lattice, it.lattice.amplitude * DRAW_SCALE)).collect();

@@ -1,18 +1,21 @@
 //! The host's side of `shaders/kernels/ocean.wgsl`, `ocean_grid.wgsl` and `cascade.wgsl`.
 
+pub(crate) mod grid;
+pub(super) mod sea;
+
 use std::f64::consts::TAU;
 
 use glam::{DVec3, Vec2};
 
-use super::cascade::Cascade;
-use super::gpu_grid::{MAX_GRID_WAVES, WaveNow, WaveTables};
-use super::query::MOST_ITERATIONS;
-use super::waves::Wave;
-use super::{Moment, Ocean};
 use crate::Result;
 use crate::gpu::{
     Binding, Dispatch, Entry, Gpu, GpuField, Job, Output, Pool, Scale, Shader, shader, shader_struct, split_rate,
 };
+use crate::ocean::cascade::Cascade;
+use crate::ocean::query::MOST_ITERATIONS;
+use crate::ocean::waves::Wave;
+use crate::ocean::{Moment, Ocean};
+use grid::{MAX_GRID_WAVES, WaveNow, WaveTables};
 
 pub(crate) static SURFACE: Shader = shader!(
     "lib/fixed",

@@ -1,20 +1,22 @@
 //! The host's side of `shaders/kernels/particles.wgsl`.
 
+pub(super) mod particles;
+
 use std::ops::Range;
 
 use glam::{DVec3, Vec4};
 
-use super::clock::{STEPS_AT_ONCE, Task};
-use super::nursery::MOST_DRAWS;
-use super::source::{Source, Way};
-use super::system::{Body, MOST_EVENTS, Status, System};
-use super::track::Track;
-use super::{Particle, schedule};
 use crate::flow::Moment;
 use crate::gpu::{
     Binding, Dispatch, Entry, Fixed, Gpu, GpuField, Job, MOST_LOOPS, Output, Shader, shader, shader_struct,
 };
 use crate::math::Bezier;
+use crate::particles::clock::{STEPS_AT_ONCE, Task};
+use crate::particles::nursery::MOST_DRAWS;
+use crate::particles::source::{Source, Way};
+use crate::particles::system::{Body, MOST_EVENTS, Status, System};
+use crate::particles::track::Track;
+use crate::particles::{Particle, schedule};
 use crate::{Result, Samples, Water, flow, ocean};
 
 pub(crate) static SHADER: Shader = shader!(

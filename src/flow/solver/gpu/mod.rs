@@ -1,11 +1,14 @@
 //! A solve on the GPU, in rounds. The device iterates in `f32` with no word from the host, which then adds the
 //! round's solution to the pressure in `f64`, and measures what is left.
 
-use super::gpu_plan::Plan;
-use super::hierarchy::Hierarchy;
-use super::{Refinement, Solution, System, TOLERANCE};
+mod layout;
+pub(crate) mod plan;
+
 use crate::Result;
+use crate::flow::solver::hierarchy::Hierarchy;
+use crate::flow::solver::{Refinement, Solution, System, TOLERANCE};
 use crate::gpu::{Dispatch, Gpu, ReadBack};
+use plan::Plan;
 
 /// Eight iterations shrink the residual about a thousandfold, which is near all that `f32` can give at once.
 const LONGEST_ROUND: u32 = 8;

@@ -1,7 +1,7 @@
 //! Where scattered points lie in an octave's cells, an axis at a time, in SIMD.
 
-use super::cpu_offsets::OffsetLattice;
-use super::lattice::{AXIS_MULTIPLIERS, Lattice, NEAR_CELLS};
+use super::offsets::OffsetLattice;
+use crate::noise::lattice::{AXIS_MULTIPLIERS, Lattice, NEAR_CELLS};
 use crate::simd::*;
 
 /// One axis of a [`Lattice`].

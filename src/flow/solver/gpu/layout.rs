@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::hierarchy::Hierarchy;
+use crate::flow::solver::hierarchy::Hierarchy;
 
 /// A binding starts at a multiple of 256 bytes, so parts and windows start at multiples of this many nodes.
 pub(super) const ALIGNMENT: usize = 64;

@@ -2,10 +2,10 @@
 
 use glam::Vec3;
 
-use super::foam::{FORGET, FoamClock, Tick};
-use super::gpu::{Pass, Product, Uploaded, merge_foam};
-use super::{Layer, Ocean, Water};
+use super::{Pass, Product, Uploaded, merge_foam};
 use crate::gpu::{Dispatch, FieldReadBack, Gpu, GpuField, Output, WORK_PER_SUBMISSION};
+use crate::ocean::foam::{FORGET, FoamClock, Tick};
+use crate::ocean::{Layer, Ocean, Water};
 use crate::{Mesh, Result, Samples, check};
 
 /// Where the sea's values go in each vertex, in bytes. All are `f32`, at multiples of 4. The rest of
@@ -162,7 +162,7 @@ impl GpuSea {
     }
 
     /// Submits the frame at `time`, and its read-back.
-    pub(super) fn start_frame(&mut self, time: f64) -> Result<FieldReadBack> {
+    pub(in crate::ocean) fn start_frame(&mut self, time: f64) -> Result<FieldReadBack> {
         check::time(time)?;
         let (ticks, now) = self.clock.advance(&self.ocean, time);
         let mut dispatches = self.ticks(&ticks, &self.field)?;

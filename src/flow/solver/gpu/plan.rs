@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::gpu_layout::{Numbering, Part};
-use super::hierarchy::Hierarchy;
-use super::schedule::{DAMPING, OVERCORRECTION, Step, iteration};
+use super::layout::{Numbering, Part};
 use crate::Result;
+use crate::flow::solver::hierarchy::Hierarchy;
+use crate::flow::solver::schedule::{DAMPING, OVERCORRECTION, Step, iteration};
 use crate::gpu::{Binding, Dispatch, Entry, Gpu, Pool, Shader, failure, shader, shader_struct};
 
 pub(crate) static SHADER: Shader = shader!("kernels/solver");

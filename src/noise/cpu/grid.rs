@@ -6,9 +6,9 @@
 
 use std::ops::Range;
 
-use super::cpu::Gradients;
-use super::cpu_rows::GridOctaves;
-use super::cpu_strip::Strip;
+use super::perlin::Gradients;
+use super::rows::GridOctaves;
+use super::strip::Strip;
 use crate::simd::*;
 
 /// Vectors that are summed at once, in registers.

@@ -1,8 +1,8 @@
 //! One octave of Perlin noise in SIMD, at scattered points. Its WGSL twin is `shaders/lib/perlin.wgsl`.
 
-use super::PEAK;
-use super::cpu_axis::{Axes, Axis};
-use super::lattice::CORNER_MULTIPLIER;
+use super::axis::{Axes, Axis};
+use crate::noise::PEAK;
+use crate::noise::lattice::CORNER_MULTIPLIER;
 use crate::simd::*;
 
 /// Turns a corner's hash into its gradient.

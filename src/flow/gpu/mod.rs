@@ -1,24 +1,27 @@
 //! The host's side of `shaders/kernels/flow.wgsl` and `flow_grid.wgsl`.
 
+mod grid;
+pub(super) mod solve;
+
 use std::sync::{Arc, Mutex};
 
 use bytemuck::cast_slice;
 use glam::{DVec2, UVec3, Vec3Swizzles, Vec4, Vec4Swizzles};
 use rayon::prelude::*;
 
-use super::current::HEADING_STEPS;
-use super::gpu_grid::{FlowTables, TexelMap};
-use super::turbulence::Drift;
-use super::walls::Walls;
-use super::{Flow, Moment, Scene};
+use crate::flow::current::HEADING_STEPS;
+use crate::flow::turbulence::Drift;
+use crate::flow::walls::Walls;
+use crate::flow::{Flow, Moment, Scene};
 use crate::gpu::{
     Binding, Dispatch, Domain, Entry, Fixed, Gpu, GpuField, Job, MOST_LOOPS, Output, Pages, Scale, Shader, locked,
     shader, shader_struct,
 };
 use crate::noise::gpu::Octave;
-use crate::noise::gpu_grid::MAX_RUN;
+use crate::noise::gpu::grid::MAX_RUN;
 use crate::noise::lattice::MOST_LATTICES;
 use crate::{Result, check};
+use grid::{FlowTables, TexelMap};
 
 pub(crate) static SHADER: Shader = shader!(
     "lib/fixed",
@@ -208,12 +211,12 @@ impl Tables {
     pub(crate) fn new(scene: &Scene) -> Self {
         let (walls, current, bodies) = (scene.walls.as_ref(), scene.current.as_ref(), scene.solids.as_ref());
         let (mask, is_volume) = (walls.and_then(|walls| walls.mask.as_ref()), scene.grid.dimensions() == 3);
-        let vortex = |vortex: &super::Vortex| {
+        let vortex = |vortex: &crate::flow::Vortex| {
             let center = vortex.center.extend(0.0);
             let center = Fixed::new(if is_volume { center.xzy() } else { center });
             Vortex { center, per_radius: vortex.radius.recip() as f32, speed: vortex.speed as f32, _pad: [0; 2] }
         };
-        let solid = |solid: &super::solids::Solid| Solid {
+        let solid = |solid: &crate::flow::solids::Solid| Solid {
             center: Fixed::new(solid.center),
             half: solid.form.half.as_vec3().into(),
             radius: solid.form.radius as f32,

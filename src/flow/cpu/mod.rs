@@ -1,14 +1,18 @@
 //! Flow in SIMD. The WGSL twin is `shaders/kernels/flow_field.wgsl`.
 
-use super::cpu_curl::{Workspace, curl_at_offsets, curl_at_points};
-use super::cpu_curl_grid::{CurlGrid, CurlStrip};
-use super::current::Current;
-use super::lookup::interpolate;
-use super::solids::Solids;
-use super::solids::cpu::deflect;
-pub(crate) use super::walls::cpu::Near;
-use super::{Moment, Scene, VORTEX_REACH};
+mod curl;
+pub(super) mod curl_grid;
+mod lookup;
+
+use crate::flow::current::Current;
+use crate::flow::solids::Solids;
+use crate::flow::solids::cpu::deflect;
+pub(crate) use crate::flow::walls::cpu::Near;
+use crate::flow::{Moment, Scene, VORTEX_REACH};
 use crate::simd::*;
+use curl::{Workspace, curl_at_offsets, curl_at_points};
+use curl_grid::{CurlGrid, CurlStrip};
+use lookup::interpolate;
 
 /// What a batch's velocity needs besides its points.
 pub(crate) struct Scratch {

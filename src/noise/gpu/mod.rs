@@ -1,11 +1,13 @@
 //! The host's side of `shaders/kernels/noise.wgsl` and `noise_grid.wgsl`.
 
-use super::gpu_grid::{MAX_RUN, OctaveTables};
-use super::lattice::{Lattice, MOST_LATTICES};
-use super::{Noise, NoiseStyle};
+pub(crate) mod grid;
+
 use crate::Result;
 use crate::backend::Formula;
 use crate::gpu::{Binding, Dispatch, Domain, Entry, GpuField, Job, Output, Scale, Shader, shader, shader_struct};
+use crate::noise::lattice::{Lattice, MOST_LATTICES};
+use crate::noise::{Noise, NoiseStyle};
+use grid::{MAX_RUN, OctaveTables};
 
 pub(crate) static SHADER: Shader = shader!(
     "lib/fixed",
