@@ -145,6 +145,11 @@ impl Grid {
         point - ((point - self.origin) / self.extent).floor() * self.extent
     }
 
+    /// Where a field is evaluated for `point`: at its image, if the grid tiles.
+    pub(crate) fn placed(&self, point: DVec3) -> DVec3 {
+        if self.tile { self.wrap(point) } else { point }
+    }
+
     /// The offsets at which copies of the box from `low` to `high` come within `reach` of a tiled
     /// grid. If the grid does not tile, only zero.
     pub(crate) fn images(&self, low: DVec2, high: DVec2, reach: f64) -> Result<impl Iterator<Item = DVec2> + use<>> {

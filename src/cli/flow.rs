@@ -98,11 +98,12 @@ impl Baker<'_> {
         // Godot's blue and alpha are companion maps.
         let is_packed = bake.args.encoding.encoding().engine == Some(Engine::Godot);
         let is_large = flow.grid().width() * flow.grid().height() > LARGEST_WHOLE_MAP && flow.convergence().is_none();
-        let is_banded = !self.textures.is_empty() && !is_packed && (is_large || flow.0.walls.is_none());
+        let is_banded = !self.textures.is_empty() && !is_packed && (is_large || !flow.has_obstacles());
         if is_banded {
-            let clipped = match flow.0.walls {
-                None => self.stream(time, |baker| &mut baker.textures, &done)?,
-                Some(_) => self.stream_map(time, &done)?,
+            let clipped = if flow.has_obstacles() {
+                self.stream_map(time, &done)?
+            } else {
+                self.stream(time, |baker| &mut baker.textures, &done)?
             };
             self.clipped = self.clipped.max(clipped);
         }

@@ -52,20 +52,20 @@ pub(crate) fn export(recipe: &Recipe, part: Part, prefix: &str) -> Result<Result
 
 fn of_noise(noise: &Noise) -> Source {
     let own = shader!("kernels/octave", "kernels/noise_field", "export/place").source;
-    let wrapper = [shader!("export/noise_2d"), shader!("export/noise_3d")][noise.grid.dimensions() - 2].source;
+    let wrapper = [shader!("export/noise_2d"), shader!("export/noise_3d")][noise.grid().dimensions() - 2].source;
     let mut source = Source::new(&[wgsl::FIXED, wgsl::PERLIN, own, wrapper], &noise::gpu::constants(noise));
-    source.value("noise_domain", "Domain", &Domain::new(&noise.grid));
-    source.list("octaves", "Octave", &noise.lattices.iter().map(Octave::new).collect::<Vec<_>>());
+    source.value("noise_domain", "Domain", &Domain::new(noise.grid()));
+    source.list("octaves", "Octave", &noise.lattices().iter().map(Octave::new).collect::<Vec<_>>());
     source
 }
 
-fn of_flow(Flow(scene): &Flow) -> Result<Source, String> {
-    if let Some(reason) = scene.needs_a_texture() {
+fn of_flow(flow: &Flow) -> Result<Source, String> {
+    if let Some(reason) = flow.needs_a_texture() {
         return Err(format!("{reason}. Bake it with `eddyline flow`, and read it with flow_map_velocity"));
     }
-    let tables = flow::gpu::Tables::new(scene);
+    let tables = flow::gpu::Tables::new(flow);
     let own = shader!("kernels/octave", "kernels/flow_field", "export/place", "export/scenery", "export/drift").source;
-    let wrapper = [shader!("export/flow_2d"), shader!("export/flow_3d")][scene.grid.dimensions() - 2].source;
+    let wrapper = [shader!("export/flow_2d"), shader!("export/flow_3d")][flow.grid().dimensions() - 2].source;
     let library = [wgsl::FIXED, wgsl::PERLIN, wgsl::FLOW, wgsl::SHAPES, wgsl::WALLS, wgsl::RANDOM, wgsl::WAVES];
     let mut source = Source::new(&[&library.concat(), own, wrapper], &tables.constants);
     let renewal = |it: &flow::turbulence::CurlOctave| Renewal {
@@ -76,12 +76,12 @@ fn of_flow(Flow(scene): &Flow) -> Result<Source, String> {
     source.value("flow", "FlowParameters", &tables.parameters);
     source.list("scenery", "u32", &tables.scenery);
     source.list("octaves", "Octave", &tables.octaves);
-    source.list("renewals", "Renewal", &scene.octaves.iter().map(renewal).collect::<Vec<_>>());
+    source.list("renewals", "Renewal", &flow.curl_octaves().iter().map(renewal).collect::<Vec<_>>());
     Ok(source)
 }
 
 fn of_ocean(ocean: &Ocean) -> Result<Source, String> {
-    if !ocean.cascades.is_empty() {
+    if ocean.has_cascades() {
         return Err("its spectrum is an FFT. Bake it with `eddyline ocean --map`, or draw waves from it with ocean.spectrum.waves = 48".to_owned());
     }
     let (moment, search) = (ocean.at(0.0), ocean.search());
@@ -99,7 +99,7 @@ fn of_ocean(ocean: &Ocean) -> Result<Source, String> {
     source.value("SWELL_COUNT", "u32", &(swells.len() as u32));
     source.value("FIRST_CREST", "u32", &(moment.gerstner.len() as u32));
     for (name, value) in [
-        ("FOAM_JACOBIAN", ocean.foam.jacobian),
+        ("FOAM_JACOBIAN", ocean.foam().jacobian),
         ("LONGEST_STEP", search.longest_step),
         ("CLOSE_ENOUGH", search.close_enough),
     ] {

@@ -12,7 +12,7 @@ use crate::noise::reference::perlin;
 pub(crate) fn velocity(moment: &Moment, position: DVec3) -> DVec3 {
     let scene = moment.scene;
     if scene.grid.dimensions() == 3 {
-        return in_volume(moment, placed(scene, position));
+        return in_volume(moment, scene.grid.placed(position));
     }
 
     let (psi, psi_gradient) = potential(moment, 0, position);
@@ -20,10 +20,10 @@ pub(crate) fn velocity(moment: &Moment, position: DVec3) -> DVec3 {
     // The ramp shapes the potential and not the velocity, which keeps the divergence zero.
     let gradient =
         walls.as_ref().map_or(psi_gradient.xy(), |near| near.ramp * psi_gradient.xy() + psi * near.ramp_gradient);
-    let mut velocity = dvec2(gradient.y, -gradient.x) + steady(scene, placed(scene, position)).xy();
+    let mut velocity = dvec2(gradient.y, -gradient.x) + steady(scene, scene.grid.placed(position)).xy();
 
     if let Some(current) = &scene.current {
-        let cell = bilinear(current, scene.grid.cells(placed(scene, position).xy()));
+        let cell = bilinear(current, scene.grid.cells(scene.grid.placed(position).xy()));
         velocity += cell.xy();
         // Where two ways are equally good the heading shrinks, and the pull with it.
         let heading = cell.zw() / cell.zw().length().max(0.5);
@@ -52,17 +52,13 @@ fn in_volume(moment: &Moment, position: DVec3) -> DVec3 {
 }
 
 /// The signed distance to the nearest obstacle and the way out of it, if there are any.
-pub(crate) fn clearance(scene: &Scene, position: DVec3) -> Option<(f64, DVec3)> {
-    let in_volume = || scene.solids.as_ref().map(|bodies| solids::nearest(bodies, placed(scene, position)));
+pub(super) fn clearance(scene: &Scene, position: DVec3) -> Option<(f64, DVec3)> {
+    let in_volume = || scene.solids.as_ref().map(|bodies| solids::nearest(bodies, scene.grid.placed(position)));
     walls(scene, position).map(|near| (near.distance, near.normal.extend(0.0))).or_else(in_volume)
 }
 
 fn walls(scene: &Scene, position: DVec3) -> Option<Near> {
-    scene.walls.as_ref().map(|walls| near(walls, placed(scene, position).xy()))
-}
-
-pub(crate) fn placed(scene: &Scene, position: DVec3) -> DVec3 {
-    if scene.grid.is_tiled() { scene.grid.wrap(position) } else { position }
+    scene.walls.as_ref().map(|walls| near(walls, scene.grid.placed(position).xy()))
 }
 
 /// Potential `index` and its gradient, summed over the octaves.

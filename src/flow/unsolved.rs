@@ -71,6 +71,6 @@ impl Unsolved {
         let full_scale = steady_speed + GUST * self.turbulence;
         scene.max_speed = self.max_speed.unwrap_or(if full_scale > 1e-12 { full_scale } else { 1.0 });
         scene.floor = self.wayfinding * scene.max_speed;
-        Flow(Arc::new(scene))
+        Flow { scene: Arc::new(scene) }
     }
 }

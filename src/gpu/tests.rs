@@ -106,7 +106,7 @@ fn a_jump_replays_its_foam_in_short_submissions_and_gets_the_same_bits() {
     let ocean = Ocean::new(&OceanSpec { gerstner: waves, ..OceanSpec::default() }, &grid, 0).unwrap();
     let mut sea = GpuSea::new(&gpu, &ocean, &grid).unwrap();
     // All of a lifetime, back, and then half of one on. An earlier frame waits in the same encoder.
-    for (earlier, time) in [(0.0, 100.0), (100.01, 7.0), (7.1, 7.1 + ocean.foam.lifetime / 2.0)] {
+    for (earlier, time) in [(0.0, 100.0), (100.01, 7.0), (7.1, 7.1 + ocean.foam().lifetime / 2.0)] {
         let mut counts = Counts::default();
         frame(&gpu, |encoder| {
             sea.encode(encoder, earlier).unwrap();

@@ -34,9 +34,9 @@ const CREASE: f64 = 1.0 / 64.0;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Noise {
-    pub(crate) grid: Grid,
+    grid: Grid,
     /// Their amplitudes sum to 1.
-    pub(crate) lattices: Vec<Lattice>,
+    lattices: Vec<Lattice>,
     style: NoiseStyle,
     has_gradient: bool,
 }
@@ -61,6 +61,14 @@ impl Noise {
     #[must_use]
     pub fn without_gradient(self) -> Self {
         Self { has_gradient: false, ..self }
+    }
+
+    pub(crate) fn grid(&self) -> &Grid {
+        &self.grid
+    }
+
+    pub(crate) fn lattices(&self) -> &[Lattice] {
+        &self.lattices
     }
 
     /// About the mean of its values, for pictures to centre on.

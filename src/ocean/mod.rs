@@ -53,12 +53,12 @@ pub struct Ocean {
     gerstner: Vec<Wave>,
     /// The spectrum is one of these two.
     drawn: Vec<Wave>,
-    pub(crate) cascades: Arc<[Cascade]>,
+    cascades: Arc<[Cascade]>,
     spectrum_gain: f64,
     spectrum_chop: f64,
     shortest: f64,
     period: Option<f64>,
-    pub(crate) foam: Foam,
+    foam: Foam,
     notes: Vec<String>,
     last_query: Arc<cpu::LastQuery>,
 }
@@ -228,6 +228,14 @@ patch.min_element(),
     /// For work that does not keep the foam, and so need not replay it.
     pub(crate) fn without_lingering_foam(&self) -> Self {
         Self { foam: Foam { lifetime: 0.0, ..self.foam }, ..self.clone() }
+    }
+
+    pub(crate) fn has_cascades(&self) -> bool {
+        !self.cascades.is_empty()
+    }
+
+    pub(crate) fn foam(&self) -> &Foam {
+        &self.foam
     }
 
     fn cascade_variance(&self) -> f64 {

@@ -66,7 +66,7 @@ impl Clock {
         while self.step < end {
             let kicks = system.impulses.iter().map(|impulse| impulse.0).filter(|&step| step > self.step);
             let last = kicks.fold(end.min(self.step + at_once), i64::min);
-            let moments = (2 * self.step..=2 * last).map(|half| system.flow.0.at(half as f64 * system.step / 2.0));
+            let moments = (2 * self.step..=2 * last).map(|half| system.flow.at(half as f64 * system.step / 2.0));
             run(Task::Steps(self.step + 1, &moments.collect::<Vec<_>>()))?;
             self.step = last;
             for &(_, velocity) in system.impulses.iter().filter(|impulse| impulse.0 == last) {

@@ -181,7 +181,7 @@ impl Particles {
         let bodies = match &self.store {
             Store::Reference(bodies) => reference::observed(system, self.time(), bodies),
             Store::Cpu(cpu, swarms) => {
-                cpu::bodies(cpu, (!system.is_inertial).then(|| system.flow.0.at(self.time())).as_ref(), swarms)
+                cpu::bodies(cpu, (!system.is_inertial).then(|| system.flow.at(self.time())).as_ref(), swarms)
             }
             #[cfg(feature = "gpu")]
             Store::Gpu(resident) => {

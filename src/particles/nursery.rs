@@ -9,8 +9,7 @@ use rayon::prelude::*;
 use super::Region;
 use super::space::Space;
 use super::track::Track;
-use crate::flow::Scene;
-use crate::flow::reference::clearance;
+use crate::Flow;
 use crate::math::hash::Dice;
 use crate::math::{Rounded, crosses_ray};
 use crate::{Error, Result, Shape, check};
@@ -35,8 +34,8 @@ pub(super) struct Nursery {
 
 impl Nursery {
     /// Gives `None` for given points.
-    pub(super) fn new(region: &Region, space: Space, scene: &Scene) -> Result<Option<Self>> {
-        let (grid, boxed) = (&scene.grid, |(center, form): (DVec3, Rounded)| (center, form.half + form.radius));
+    pub(super) fn new(region: &Region, space: Space, flow: &Flow) -> Result<Option<Self>> {
+        let (grid, boxed) = (flow.grid(), |(center, form): (DVec3, Rounded)| (center, form.half + form.radius));
         let (mut radius, mut outline, mut track) = (1e18, Vec::new(), Track::default());
         let (origin, half) = match region {
             Region::Points(_) => return Ok(None),
@@ -70,17 +69,17 @@ impl Nursery {
             }
         };
         let mut nursery = Self { origin, cell: 2.0 * half, cells: Vec::new(), radius, outline, track };
-        nursery.survey(scene, -half);
+        nursery.survey(flow, -half);
         if nursery.cells.is_empty() {
             return Err(Error::input("", "is on land; move it into the open"));
         }
         Ok(Some(nursery))
     }
 
-    fn survey(&mut self, scene: &Scene, corner: DVec3) {
+    fn survey(&mut self, flow: &Flow, corner: DVec3) {
         let probes = |nursery: &Self, corner: DVec3, count: u32| -> Vec<DVec3> {
             let draws = (0..count).map(|probe| nursery.draw(corner, Dice(probe).with(0)));
-            draws.filter(|&offset| nursery.fits(scene, offset)).collect()
+            draws.filter(|&offset| nursery.fits(flow, offset)).collect()
         };
         let found = probes(self, corner, 256);
         // With a third of it open, all of a particle's draws fail once in 400,000 times.
@@ -103,17 +102,17 @@ impl Nursery {
         if self.track.pieces.is_empty() { corner + self.cell * dice.in_cube() } else { self.track.at(dice.unit()).0 }
     }
 
-    fn fits(&self, scene: &Scene, offset: DVec3) -> bool {
+    fn fits(&self, flow: &Flow, offset: DVec3) -> bool {
         let edges = self.outline.iter().zip(self.outline.iter().cycle().skip(1));
         let crossings = edges.filter(|&(&start, &end)| crosses_ray(start, end, offset.truncate())).count();
         offset.length() <= self.radius
             && (self.outline.is_empty() || crossings % 2 == 1)
-            && clearance(scene, self.origin + offset).is_none_or(|(gap, _)| gap > 0.0)
+            && flow.clearance(self.origin + offset).is_none_or(|(gap, _)| gap > 0.0)
     }
 
-    pub(super) fn place(&self, scene: &Scene, dice: Dice) -> DVec3 {
+    pub(super) fn place(&self, flow: &Flow, dice: Dice) -> DVec3 {
         let cell = |dice: Dice| self.cells[dice.with(3).0 as usize % self.cells.len()];
         let mut draws = (0..MOST_DRAWS).map(|attempt| dice.with(attempt)).map(|dice| self.draw(cell(dice)[0], dice));
-        self.origin + draws.find(|&offset| self.fits(scene, offset)).unwrap_or_else(|| cell(dice)[1])
+        self.origin + draws.find(|&offset| self.fits(flow, offset)).unwrap_or_else(|| cell(dice)[1])
     }
 }

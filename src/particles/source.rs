@@ -8,7 +8,7 @@ use super::space::Space;
 use super::system::{Body, Status, System};
 use super::track::Track;
 use super::{Emitter, OverLife, Region, Route};
-use crate::flow::Scene;
+use crate::Flow;
 use crate::math::hash::Dice;
 use crate::math::{Bezier, Easing};
 use crate::{Result, Samples, check};
@@ -52,7 +52,7 @@ impl Source {
         first: usize,
         dice: Dice,
         (space, step): (Space, f64),
-        scene: &Scene,
+        flow: &Flow,
     ) -> Result<Self> {
         let Emitter { size, color, spread, spray, lifetime, .. } = *emitter;
         check::within("spread", spread, 0.0..=1e6)?;
@@ -74,7 +74,7 @@ impl Source {
 
         let given = if let Region::Points(points) = &emitter.region { Some(points.clone()) } else { None };
         if let Some(points) = &given {
-            points.span().check(points.dimensions.max(scene.grid.dimensions()).min(3), scene.reach())?;
+            points.span().check(points.dimensions.max(flow.grid().dimensions()).min(3), flow.reach())?;
             let is_whole = emitter.rate.is_none() && emitter.count == points.len() as u64;
             check::that(is_whole, "count", "must be the number of points")?;
         }
@@ -82,7 +82,7 @@ impl Source {
             first,
             schedule: Schedule::new(emitter, step)?,
             dice,
-            nursery: Nursery::new(&emitter.region, space, scene)?,
+            nursery: Nursery::new(&emitter.region, space, flow)?,
             given,
             velocity: space.rate("velocity", emitter.velocity)?,
             spread,
@@ -112,7 +112,7 @@ impl Source {
 
     /// A new particle, and how much of this step it lives through.
     pub(super) fn birth(&self, system: &System, beat: &Beat, rank: u32, berth: DVec3) -> (Body, f64) {
-        let place = |nursery: &Nursery| nursery.place(&system.flow.0, self.roll(beat, rank, Roll::Place));
+        let place = |nursery: &Nursery| nursery.place(&system.flow, self.roll(beat, rank, Roll::Place));
         let mut velocity = self.velocity;
         if self.spread > 0.0 {
             velocity += self.spread * self.roll(beat, rank, Roll::Velocity).in_ball(system.space.dimensions);

@@ -85,7 +85,7 @@ impl System {
     }
 
     fn checked(spec: &ParticleSpec, flow: &Flow, ocean: Option<&Ocean>) -> Result<Self> {
-        let (scene, space, is_inertial) = (&*flow.0, Space::new(spec, flow.grid()), spec.motion == Motion::Inertial);
+        let (space, is_inertial) = (Space::new(spec, flow.grid()), spec.motion == Motion::Inertial);
         check::within("step", spec.step, 1e-6..=1e6)?;
         check::within("drag", spec.drag, 0.0..=1e6)?;
         spec.max_speed.map_or(Ok(()), |speed| check::within("max_speed", speed, 1e-6..=1e6))?;
@@ -110,23 +110,22 @@ impl System {
             check::within("time", impulse.time, 0.0..=1e9)?;
             Ok(((impulse.time / spec.step).round() as i64, space.rate("velocity", Some(impulse.velocity))?))
         })?;
-        let (mut rows, mut keys) = (0, (0..).map(|index| Key::new(scene.seed, Stream::Emitter).with(index)));
+        let (mut rows, mut keys) = (0, (0..).map(|index| Key::new(flow.seed(), Stream::Emitter).with(index)));
         let sources = check::each("emitter", &spec.emitter, |emitter| {
             let dice = Dice(keys.next().expect("endless").word());
-            Source::new(emitter, rows, dice, (space, spec.step), scene).inspect(|source| rows = source.rows().end)
+            Source::new(emitter, rows, dice, (space, spec.step), flow).inspect(|source| rows = source.rows().end)
         })?;
         check::that(rows <= MOST_PARTICLES, "emitter", format_args!("asks for {rows} particles; the most is 2^28"))?;
 
-        let outlines = scene.walls.iter().flat_map(|walls| &walls.outlines);
+        let outlines = flow.colliders().outlines.iter();
         let edges =
             outlines.flat_map(|outline| outline.edges().map(|(start, end)| start.distance(end) + outline.swell));
-        let solids = scene.solids.iter().flat_map(|solids| &solids.list);
-        let shores = scene.walls.iter().flat_map(|walls| &walls.mask).map(|mask| 100.0 / mask.rate.min_element());
+        let solids = flow.colliders().solids.iter();
+        let shores = flow.colliders().mask.map(|mask| 100.0 / mask.rate.min_element());
         let largest = edges
             .chain(solids.map(|it| it.form.half.max_element() + it.form.radius))
             .chain(shores)
             .fold(10.0, f64::max);
-        let reach = scene.walls.as_ref().map(|walls| walls.reach).or(scene.solids.as_ref().map(|solids| solids.reach));
         Ok(Self {
             flow: flow.clone(),
             ocean: ocean.filter(|_| spec.needs_ocean()).map(|ocean| (ocean.clone(), ocean.displacement_bounds().1.y)),
@@ -143,8 +142,8 @@ impl System {
             bounce: spec.bounce,
             friction: spec.friction,
             splash: spec.ocean,
-            skin: if is_inertial || space.up == 1 { 1e-6 * largest } else { scene.glide() / 50.0 },
-            sight: reach.filter(|_| scene.grid.is_tiled()).unwrap_or(1e18),
+            skin: if is_inertial || space.up == 1 { 1e-6 * largest } else { flow.glide() / 50.0 },
+            sight: flow.colliders().reach.filter(|_| flow.grid().is_tiled()).unwrap_or(1e18),
             impulses,
             sources,
         })

@@ -26,7 +26,7 @@ struct View<'a> {
 impl<'a> View<'a> {
     fn new(map: &'a FlowMap, window: &Grid, side: usize) -> Result<Self> {
         let canvas = canvas(window, side)?;
-        Ok(Self { map, land: Land::new(&map.flow, &canvas)?, canvas })
+        Ok(Self { map, land: Land::new(map.flow(), &canvas)?, canvas })
     }
 
     /// A plane on the map's texels, as one on the picture's pixels.
@@ -34,12 +34,12 @@ impl<'a> View<'a> {
     where
         T: Copy + Default + Send + Sync + std::ops::Add<Output = T> + std::ops::Mul<f32, Output = T>,
     {
-        self.land.distance.like(|x, y| plane.bilinear(self.map.flow.grid().cells(self.canvas.center(x, y))))
+        self.land.distance.like(|x, y| plane.bilinear(self.map.flow().grid().cells(self.canvas.center(x, y))))
     }
 
     fn companion(&self, which: Companion) -> Result<Plane<f32>> {
         let field = self.map.companion(which)?;
-        Ok(self.resample(&self.map.velocity.like(|x, y| field.at(x, y)[0])))
+        Ok(self.resample(&self.map.unturned().like(|x, y| field.at(x, y)[0])))
     }
 }
 
@@ -49,7 +49,7 @@ pub(crate) fn streaks(map: &FlowMap, window: &Grid) -> Result<Reel> {
     const STEPS: u32 = 14;
     let view = View::new(map, window, STILL_SIDE)?;
     let velocity = view.resample(
-        &map.velocity.map(|velocity| full_scale_share(velocity.extend(0.0), map.flow.max_speed()).truncate()),
+        &map.unturned().map(|velocity| full_scale_share(velocity.extend(0.0), map.flow().max_speed()).truncate()),
     );
     let headings = velocity.map(Vec2::normalize_or_zero);
     let key = Key::new(0, Stream::Noise);
@@ -94,7 +94,7 @@ pub(crate) fn water(map: &FlowMap, window: &Grid) -> Result<Reel> {
     const TRAVEL: f32 = 44.0;
     let view = View::new(map, window, MOVING_SIDE)?;
     let (bytes, decode) = (map.to_rg8(), |byte: u8| if byte == 128 { 0.0 } else { f32::from(byte) / 127.5 - 1.0 });
-    let decoded = map.velocity.like(|x, y| Vec2::from(bytes[y * map.velocity.width + x].map(decode)));
+    let decoded = map.unturned().like(|x, y| Vec2::from(bytes[y * map.unturned().width + x].map(decode)));
     let (velocity, phase, foam) =
         (view.resample(&decoded), view.companion(Companion::PhaseNoise)?, view.companion(Companion::Foam)?);
     let tile = Grid::new([256, 256], [0.0; 2], [256.0; 2])?.tiled();

@@ -52,7 +52,7 @@ struct Land {
 
 impl Land {
     fn new(flow: &Flow, canvas: &Grid) -> Result<Self> {
-        let metres = crate::flow::walls::Walls::distances(flow.0.walls.as_ref(), &canvas.into(), false)?;
+        let metres = flow.wall_distances(canvas)?;
         Ok(Self { distance: metres.map(|distance| distance / canvas.cell().x as f32) })
     }
 

@@ -5,7 +5,7 @@ use glam::{DVec3, Vec2, Vec3, Vec3Swizzles, Vec4, vec3};
 use super::particles::Scene;
 use super::raster::draw;
 use super::{Land, canvas};
-use crate::flow::reference::clearance;
+
 use crate::math::{Plane, smoothstep};
 use crate::{Backend, Grid, Result, Sea};
 
@@ -131,11 +131,12 @@ impl Stage {
 
 /// The depth and the colour of the first solid or floor along `ray`, in a scene `span` metres across.
 fn trace(scene: &Scene, eye: DVec3, ray: Vec3, span: f64) -> (f32, Vec3) {
-    let (flow, ray, sky) = (&scene.flow.0, ray.as_dvec3(), NIGHT * (1.25 + 1.5 * ray.y));
+    let (flow, ray, sky) = (scene.flow, ray.as_dvec3(), NIGHT * (1.25 + 1.5 * ray.y));
+    let has_solids = !flow.colliders().solids.is_empty();
     let to_floor = scene.spec.ground.map(|ground| (ground - eye.y) / ray.y).filter(|&depth| depth > 0.0);
     let mut depth = 0.0;
-    for _ in (0..96).take_while(|_| flow.solids.is_some()) {
-        let Some((gap, normal)) = clearance(flow, eye + depth * ray) else { break };
+    for _ in (0..96).take_while(|_| has_solids) {
+        let Some((gap, normal)) = flow.clearance(eye + depth * ray) else { break };
         if gap < 2e-4 * span {
             return (depth as f32, STONE * (0.32 + 0.5 * (0.5 + 0.5 * normal.as_vec3().dot(LIGHT)).powi(2)));
         }
@@ -146,10 +147,10 @@ fn trace(scene: &Scene, eye: DVec3, ray: Vec3, span: f64) -> (f32, Vec3) {
     }
     let Some(depth) = to_floor else { return (f32::MAX, sky) };
     let point = eye + depth * ray;
-    let gap = clearance(flow, if flow.solids.is_some() { point } else { point.xzy() }).map_or(1e18, |near| near.0);
+    let gap = flow.clearance(if has_solids { point } else { point.xzy() }).map_or(1e18, |near| near.0);
     let tiles = (point.xz() / 2f64.powf((span / 16.0).log2().round())).floor().element_sum().rem_euclid(2.0) as f32;
     let floor = if gap < 0.0 { 0.7 * STONE } else { vec3(0.10, 0.14, 0.21) * (1.0 + 0.12 * tiles) };
-    let shade = if flow.solids.is_some() { 0.55 + 0.45 * smoothstep(0.0, 0.06, (gap / span) as f32) } else { 1.0 };
+    let shade = if has_solids { 0.55 + 0.45 * smoothstep(0.0, 0.06, (gap / span) as f32) } else { 1.0 };
     // A little behind, so that what lies on the floor is not hidden by it.
     (1.02 * depth as f32, (floor * shade).lerp(sky, smoothstep(2.0, 5.0, (depth / span) as f32)))
 }

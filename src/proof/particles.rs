@@ -4,7 +4,7 @@ use glam::{DVec3, Vec4};
 
 use super::cases::{Built, Form, SEED, among_solids, among_walls, gerstner, open_water};
 use super::{Setting, Workload};
-use crate::flow::reference::clearance;
+
 use crate::math::{Box3, Easing, Sphere};
 use crate::{
     Backend, Curve, Emitter, Field, Flow, Integrator, Motion, Ocean, OverLife, ParticleSpec, Particles, Region, Result,
@@ -53,7 +53,7 @@ pub(super) fn tracers(backend: &Backend, setting: Setting, flow: Flow, integrato
 /// Thrown from points that are clear of the solids.
 fn thrown(setting: Setting, flow: &Flow, velocity: Vector, gravity: Vector) -> ParticleSpec {
     let (all, dimensions) = (setting.samples(flow.grid(), Form::Points), flow.grid().dimensions());
-    let clear = all.positions().filter(|&point| clearance(&flow.0, point).is_none_or(|near| near.0 > 0.01));
+    let clear = all.positions().filter(|&point| flow.clearance(point).is_none_or(|near| near.0 > 0.01));
     let coordinates = clear.flat_map(|point| (point + setting.nudge).to_array().into_iter().take(dimensions));
     let points = Samples::of_coordinates(coordinates.collect(), dimensions);
     let emitter = vec![Emitter { velocity: Some(velocity), spread: 3.0, ..Emitter::burst(Region::Everywhere, 0) }];

@@ -166,7 +166,7 @@ impl Scene {
     fn add_stage(&mut self, painter: &Painter, scene: &preview::particles::Scene) -> Result<f32> {
         scene.ocean.map_or(Ok(()), |ocean| self.add_sea(painter, ocean))?;
         let [low, high] = scene.bounds(8.0)?.map(|corner| (corner - self.middle).as_vec3());
-        let solids = scene.flow.0.solids.iter().flat_map(|solids| &solids.list);
+        let solids = scene.flow.colliders().solids.iter();
         let extras = solids.flat_map(|it| [(it.center - self.middle).extend(it.form.radius), it.form.half.extend(0.0)]);
         let (extras, span, ground): (Vec<_>, _, _) =
             (extras.map(|it| it.as_vec4()).collect(), low.distance(high), scene.spec.ground);

@@ -8,7 +8,7 @@ use crate::flow::current::Current;
 use crate::flow::solids::Solids;
 use crate::flow::solids::cpu::deflect;
 pub(crate) use crate::flow::walls::cpu::Near;
-use crate::flow::{Moment, Scene, VORTEX_REACH};
+use crate::flow::{Flow, Moment, Scene, VORTEX_REACH};
 use crate::simd::*;
 use curl::{Workspace, curl_at_offsets, curl_at_points};
 use curl_grid::{CurlGrid, CurlStrip};
@@ -102,7 +102,7 @@ pub(crate) fn velocity(
 
 /// Takes `out` from the curl of open water to the whole velocity.
 fn add_the_rest(level: Level, scene: &Scene, points: &Batch, psi: &[Lanes; 3], near: &mut Near, out: &mut [Lanes]) {
-    measure(level, scene, points, near);
+    measure_scene(level, scene, points, near);
     if let Some(solids) = &scene.solids {
         return around_solids(level, (scene, solids), points, psi, near, out);
     }
@@ -123,7 +123,11 @@ fn add_the_rest(level: Level, scene: &Scene, points: &Batch, psi: &[Lanes; 3], n
 }
 
 /// Fills `near`, if there are obstacles. The points must be placed.
-pub(crate) fn measure(level: Level, scene: &Scene, points: &Batch, near: &mut Near) {
+pub(crate) fn measure(level: Level, flow: &Flow, points: &Batch, near: &mut Near) {
+    measure_scene(level, &flow.scene, points, near);
+}
+
+fn measure_scene(level: Level, scene: &Scene, points: &Batch, near: &mut Near) {
     if let Some(walls) = &scene.walls {
         near.measure(level, walls, points);
     } else if let Some(solids) = &scene.solids {

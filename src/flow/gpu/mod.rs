@@ -98,7 +98,7 @@ impl GpuFlow {
     /// # Errors
     /// If its mask and its current are larger than all that the device can bind at once.
     pub fn new(gpu: &Gpu, flow: &Flow) -> Result<Self> {
-        Ok(Self { flow: flow.clone(), uploaded: Uploaded::shared(gpu, &flow.0)? })
+        Ok(Self { flow: flow.clone(), uploaded: Uploaded::shared(gpu, &flow.scene)? })
     }
 
     /// Records the work that fills `target` with the velocity at `time`. It needs a channel for each
@@ -107,10 +107,10 @@ impl GpuFlow {
     /// # Errors
     /// If `target` does not suit this flow, or the device fails.
     pub fn encode(&self, encoder: &mut wgpu::CommandEncoder, target: &GpuField, time: f64) -> Result<()> {
-        let scene = &self.flow.0;
+        let scene = &self.flow.scene;
         check::time(time)?;
         target.check(scene.grid.dimensions(), scene.reach(), scene.grid.dimensions())?;
-        target.gpu().record(&self.uploaded.velocity(&scene.at(time), target)?, encoder);
+        target.gpu().record(&self.uploaded.velocity(&self.flow.at(time), target)?, encoder);
         Ok(())
     }
 }
@@ -139,17 +139,17 @@ impl Uploaded {
         if let Some((_, uploaded)) = locked(&scene.last_upload).as_ref().filter(|(holder, _)| holder.is(gpu)) {
             return Ok(uploaded.clone());
         }
-        let uploaded = Arc::new(Self::with_tables(gpu, scene, Tables::new(scene))?);
+        let uploaded = Arc::new(Self::new(gpu, Tables::of_scene(scene))?);
         *locked(&scene.last_upload) = Some((gpu.clone(), uploaded.clone()));
         Ok(uploaded)
     }
 
-    pub(crate) fn with_tables(gpu: &Gpu, scene: &Scene, tables: Tables) -> Result<Self> {
-        let Tables { parameters, scenery, octaves, mut constants } = tables;
+    pub(crate) fn new(gpu: &Gpu, tables: Tables) -> Result<Self> {
+        let Tables { parameters, scenery, octaves, potentials, mut constants } = tables;
         let shapes = Some(&scenery[..parameters.starts[2] as usize]).filter(|words| words.len() <= MAX_SHAPE_WORDS);
         constants.push(("FEW_SHAPES", shapes.is_some().into()));
         let FlowParameters { vortices, edges, solids, .. } = parameters;
-        let (wall_work, potentials) = (u64::from(1 + 2 * edges + solids), octaves.len() * scene.potentials());
+        let wall_work = u64::from(1 + 2 * edges + solids);
         let work = wall_work + potentials as u64 + u64::from(vortices + solids);
         Ok(Self {
             parameters: gpu.constant_list(&[parameters], 1)?,
@@ -204,11 +204,17 @@ pub(crate) struct Tables {
     pub parameters: FlowParameters,
     pub scenery: Vec<u32>,
     pub octaves: Vec<Octave>,
+    /// Of all the octaves together.
+    potentials: usize,
     pub constants: Vec<(&'static str, u32)>,
 }
 
 impl Tables {
-    pub(crate) fn new(scene: &Scene) -> Self {
+    pub(crate) fn new(flow: &Flow) -> Self {
+        Self::of_scene(&flow.scene)
+    }
+
+    fn of_scene(scene: &Scene) -> Self {
         let (walls, current, bodies) = (scene.walls.as_ref(), scene.current.as_ref(), scene.solids.as_ref());
         let (mask, is_volume) = (walls.and_then(|walls| walls.mask.as_ref()), scene.grid.dimensions() == 3);
         let vortex = |vortex: &crate::flow::Vortex| {
@@ -270,6 +276,7 @@ impl Tables {
             parameters,
             scenery,
             octaves: scene.octaves.iter().map(|octave| Octave::new(&octave.lattice)).collect(),
+            potentials: scene.octaves.len() * scene.potentials(),
             constants: switches.chain([("OCTAVES", scene.octaves.len() as u32)]).collect(),
         }
     }

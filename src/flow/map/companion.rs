@@ -121,7 +121,8 @@ impl FlowMap {
     fn phase_noise(&self) -> Result<Field> {
         let scale = (4.0 * feature_size(self.flow.grid())).max(1e-3);
         let spec = NoiseSpec { scale, octaves: 2, ..NoiseSpec::default() };
-        let noise = Noise::new(&spec, self.flow.grid(), self.flow.0.seed)?.sample(&Backend::cpu(), self.flow.grid())?;
+        let noise =
+            Noise::new(&spec, self.flow.grid(), self.flow.scene.seed)?.sample(&Backend::cpu(), self.flow.grid())?;
         Ok(noise.map(|sample| [(0.5 + 0.7 * sample[0]).clamp(0.0, 1.0)]))
     }
 }

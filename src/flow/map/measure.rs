@@ -51,7 +51,7 @@ pub(crate) fn measure(velocity: &Field, flow: Option<&Flow>) -> Result<Measures>
     let velocity = Plane::from_fn(width, height, flow.is_some_and(|flow| flow.grid().is_tiled()), |x, y| {
         Vec2::from_slice(velocity.at(x, y))
     });
-    let shore = flow.map(|flow| water_cells(flow.0.walls.as_ref(), flow.grid())).transpose()?;
+    let shore = flow.map(|flow| water_cells(flow.scene.walls.as_ref(), flow.grid())).transpose()?;
     let water =
         shore.as_ref().map_or_else(|| velocity.map(|velocity| velocity != Vec2::ZERO), |(_, water)| water.clone());
     let moving = || velocity.cells().filter(|&cell| water[cell] && velocity[cell] != Vec2::ZERO);
@@ -126,7 +126,7 @@ fn in_scene(
     let is_shore = |&cell: &(usize, usize)| water[cell] && SIDES.into_iter().any(|side| !water.beside(cell, side));
     let inward: Vec<_> = water.cells().filter(is_shore).map(inward).collect();
 
-    let goals = flow.0.current.as_ref().map_or(&[][..], |current| &current.goals);
+    let goals = flow.scene.current.as_ref().map_or(&[][..], |current| &current.goals);
     let steps_to_goal = steps_from(goals, water);
     let starts: Vec<_> = water
         .cells()

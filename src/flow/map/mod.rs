@@ -27,14 +27,14 @@ use crate::{Backend, Field, Grid, Result, check};
 /// ways to a goal part, it keeps to them.
 #[derive(Clone, Debug)]
 pub struct FlowMap {
-    pub(crate) flow: Flow,
+    flow: Flow,
     /// The flow, carried on into the land beside it.
-    pub(crate) velocity: Plane<Vec2>,
+    velocity: Plane<Vec2>,
     /// The same, turned away from the shore.
     texture: Plane<Vec2>,
     /// To the nearest wall, in metres, out to a few cells.
-    pub(crate) distance: Plane<f32>,
-    pub(crate) water: Plane<bool>,
+    distance: Plane<f32>,
+    water: Plane<bool>,
 }
 
 impl FlowMap {
@@ -62,17 +62,26 @@ impl FlowMap {
     }
 
     fn on(flow: &Flow, grid: &Grid, backend: &Backend, time: f64) -> Result<Self> {
-        let (distance, water) = water_cells(flow.0.walls.as_ref(), grid)?;
+        let (distance, water) = water_cells(flow.scene.walls.as_ref(), grid)?;
         let field = flow.sample(backend, grid, time)?;
         let mut sampled = water.like(|x, y| Vec2::from_slice(field.at(x, y)));
         drop(field);
-        watershed::part(&mut sampled, &water, &flow.0);
+        watershed::part(&mut sampled, &water, &flow.scene);
         let velocity =
             water.like(|x, y| if water[(x, y)] { sampled[(x, y)] } else { beside_water(&sampled, &water, (x, y)) });
         drop(sampled);
         let mut texture = velocity.clone();
-        shore::prepare(&mut texture, &water, &distance, &flow.0);
+        shore::prepare(&mut texture, &water, &distance, &flow.scene);
         Ok(Self { flow: flow.clone(), velocity, texture, distance, water })
+    }
+
+    pub(crate) fn flow(&self) -> &Flow {
+        &self.flow
+    }
+
+    /// The velocity before it is turned away from the shore.
+    pub(crate) fn unturned(&self) -> &Plane<Vec2> {
+        &self.velocity
     }
 
     /// Two channels, in m/s, not clipped.

@@ -60,7 +60,7 @@ pub(super) fn bodies(cpu: &Cpu, flow: Option<&Moment>, swarms: &[Swarm]) -> Vec<
     let rows = |swarm: &Swarm| {
         let mut seen = [Lanes::ZERO; 3];
         if let Some(moment) = flow {
-            let channels = &mut seen[..moment.scene.grid.dimensions()];
+            let channels = &mut seen[..moment.dimensions()];
             velocity(cpu.level, moment, &mut swarm.points.clone(), &mut { Scratch::default() }, channels);
         }
         let body = |lane| flow.map_or(swarm.get(lane), |_| Body { velocity: lane_of(&seen, lane), ..swarm.get(lane) });
@@ -205,7 +205,7 @@ impl Stepper<'_> {
 
     /// Reads the flow at `points + shift`.
     fn look(&mut self, moment: &Moment, points: &Batch, shift: &[Lanes; 3], is_start: bool, seen: &mut [Lanes; 3]) {
-        let dimensions = moment.scene.grid.dimensions();
+        let dimensions = moment.dimensions();
         self.probe.len = points.len;
         dispatch!(self.level, simd => {
             for axis in 0..dimensions {

@@ -34,7 +34,7 @@ impl<'a, S: Simd> Search<'a, S> {
     #[inline(always)]
     pub(super) fn run(&mut self, flights: &Flights, (points, images, shore): (&Batch, &Batch, &[Lanes; 3])) -> F<S> {
         let Flight { simd, system, at, velocity, supports, .. } = *self.flight;
-        let scene = &system.flow.0;
+        let flow = &system.flow;
         if system.ocean.is_some() {
             let (gap, relative) =
                 (flights.sea_gap.get(simd, at), velocity - Triple::get(simd, &flights.sea_velocity, at));
@@ -46,7 +46,7 @@ impl<'a, S: Simd> Search<'a, S> {
                 Triple::splat(simd, system.space.upward().as_vec3()),
             );
         }
-        for solid in scene.solids.iter().flat_map(|solids| &solids.list) {
+        for solid in flow.colliders().solids {
             let offset = Triple::offset(simd, images, at, solid.center);
             let plane = offset.gap_to(simd, solid.form);
             if plane.0.simd_lt(self.reach).any_true() {
@@ -58,11 +58,11 @@ impl<'a, S: Simd> Search<'a, S> {
                 self.still(plane, depth - solid.form.radius as f32);
             }
         }
-        for outline in scene.walls.iter().flat_map(|walls| &walls.outlines) {
+        for outline in flow.colliders().outlines {
             self.outline(outline, images);
         }
         let sight = splat(simd, system.sight as f32);
-        let Some(mask) = scene.walls.as_ref().and_then(|walls| walls.mask.as_ref()) else { return sight };
+        let Some(mask) = flow.colliders().mask else { return sight };
         let [gap, x, y] = Triple::get(simd, shore, at).0;
         self.endless(gap, Triple([x, y, splat(simd, 0.0)]).normalize());
         sight.min(gap.max((0.5 / mask.rate.max_element()) as f32))

@@ -53,11 +53,11 @@ impl Flights {
 
 impl Stepper<'_> {
     pub(super) fn sweep(&mut self, points: &mut Batch, velocity: &mut [Lanes; 3], flights: &mut Flights) {
-        let (level, system, scene) = (self.level, self.system, &self.system.flow.0);
-        let (mask, mut shore) = (scene.walls.as_ref().and_then(|walls| walls.mask.as_ref()), [Lanes::ZERO; 3]);
+        let (level, system, flow) = (self.level, self.system, &self.system.flow);
+        let (mask, mut shore) = (flow.colliders().mask, [Lanes::ZERO; 3]);
         for _ in 0..MOST_EVENTS {
             self.probe.clone_from(points);
-            self.probe.place(level, &scene.grid);
+            self.probe.place(level, flow.grid());
             mask.inspect(|mask| mask.sample(level, &self.probe, &mut shore));
             let (mut shift, mut goes_on) = ([Lanes::ZERO; 3], false);
             dispatch!(level, simd => {
@@ -129,7 +129,7 @@ impl<'a, S: Simd> Flight<'a, S> {
         }
         flights.left.set(simd, at, left - time);
         // Only a mask can be entered unseen, and is looked at once more.
-        let has_mask = system.flow.0.walls.as_ref().is_some_and(|walls| walls.mask.is_some());
+        let has_mask = system.flow.colliders().mask.is_some();
         let goes_on = meets | (self.is_active & if has_mask { left } else { left - time }.simd_gt(0.0));
         flights.is_active.set(simd, at, goes_on.select(splat(simd, 1.0), zero));
         shift

@@ -8,7 +8,7 @@ use crate::simd::*;
 impl Stepper<'_> {
     pub(super) fn step_tracers(&mut self, moments: &[Moment], swarm: &mut Swarm) {
         let (level, system, len) = (self.level, self.system, swarm.points.len);
-        let has_obstacles = system.flow.0.has_obstacles();
+        let has_obstacles = system.flow.has_obstacles();
         let [mut first, mut seen, mut ahead, mut shift] = [[Lanes::ZERO; 3]; 4];
         for (index, stage) in system.stages.iter().enumerate() {
             self.look(&moments[stage.halves], &swarm.points, &ahead, index == 0, &mut seen);
@@ -38,7 +38,7 @@ impl Stepper<'_> {
     }
 
     fn keep_clear(&mut self, Swarm { points, dt, .. }: &Swarm, shift: &mut [Lanes; 3]) {
-        let (level, scene, skin) = (self.level, &self.system.flow.0, self.system.skin as f32);
+        let (level, flow, skin) = (self.level, &self.system.flow, self.system.skin as f32);
         // The share of each shift that is sure to stay in the open.
         let mut safe_share = Lanes([1.0; BATCH]);
         dispatch!(level, simd => for at in vectors(simd, points.len) {
@@ -59,8 +59,8 @@ impl Stepper<'_> {
             self.probe.len += 1;
         }
         if self.probe.len > 0 {
-            self.probe.place(level, &scene.grid);
-            measure(level, scene, &self.probe, &mut self.ahead.near);
+            self.probe.place(level, flow.grid());
+            measure(level, flow, &self.probe, &mut self.ahead.near);
             for (lane, _) in at_risk().zip(self.ahead.near.distance.iter()).filter(|(_, gap)| **gap <= 0.0) {
                 shift.iter_mut().for_each(|shift| shift[lane] *= safe_share[lane]);
             }

@@ -107,12 +107,12 @@ impl Resident {
             let queries = GpuField::with_stride(gpu, &aims, Water::CHANNELS, 4 * Particle::CHANNELS, None)?;
             Ok((ocean::gpu::Uploaded::new(gpu, ocean)?, queries))
         });
-        let mut tables = flow::gpu::Tables::new(&system.flow.0);
+        let mut tables = flow::gpu::Tables::new(&system.flow);
         let sources = system.sources.iter().map(|source| Binding::uniform(&Emitter::new(source, &mut tables.scenery)));
         let resident = Self {
             field,
             sources: sources.collect(),
-            flow: flow::gpu::Uploaded::with_tables(gpu, &system.flow.0, tables)?,
+            flow: flow::gpu::Uploaded::new(gpu, tables)?,
             sea: sea.transpose()?,
             no_water: gpu.zeroed(0)?,
         };
@@ -121,7 +121,7 @@ impl Resident {
 
     /// Compiles every kernel that a run can come to need, so that no later frame stalls. Nothing is launched.
     fn compile(&self, system: &System) -> Result<()> {
-        let moments = &[system.flow.0.at(0.0)];
+        let moments = &[system.flow.at(0.0)];
         let kernels = [
             ("advance", true, true),
             ("advance", false, true),
@@ -175,7 +175,7 @@ impl Resident {
     /// Fills the field with the particles after `step`, from `origin`.
     pub(super) fn report(&self, system: &System, step: i64, origin: DVec3) -> Result<Vec<Dispatch>> {
         let physics = Physics { origin: Fixed::new(system.space.outward(origin)), ..Physics::new(system) };
-        let moments = &[system.flow.0.at(step as f64 * system.step)];
+        let moments = &[system.flow.at(step as f64 * system.step)];
         self.each_source(system, Launch { entry: "report", physics, first: step, moments }, 0..system.rows())
     }
 

@@ -36,7 +36,7 @@ pub(super) fn kicked(system: &System, body: Body, velocity: DVec3) -> Body {
 
 /// With a tracer's velocity, which is the flow's.
 pub(super) fn observed(system: &System, time: f64, bodies: &[Body]) -> Vec<Body> {
-    let moment = system.flow.0.at(time);
+    let moment = system.flow.at(time);
     let observe = |&body: &Body| {
         if system.is_inertial { body } else { Body { velocity: velocity(&moment, body.position), ..body } }
     };

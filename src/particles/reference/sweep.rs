@@ -8,7 +8,6 @@
 use glam::DVec3;
 
 use super::inertial::gains;
-use crate::flow::reference::placed;
 use crate::flow::walls::reference::mask_distance;
 use crate::math::along_segment;
 use crate::particles::Splash;
@@ -65,7 +64,7 @@ impl<'a> Sweep<'a> {
                     sweep.fly(acceleration, time);
                     left -= time;
                     // Only a mask can be entered unseen, and is looked at once more.
-                    if left == 0.0 && system.flow.0.walls.as_ref().is_none_or(|walls| walls.mask.is_none()) {
+                    if left == 0.0 && system.flow.colliders().mask.is_none() {
                         break;
                     }
                 }
@@ -106,9 +105,9 @@ impl<'a> Sweep<'a> {
 
     /// The planes of all that is not behind a support, and how far the particle may go unchecked.
     fn surfaces(&self) -> (Vec<Surface>, f64) {
-        let (system, scene) = (self.system, &self.system.flow.0);
+        let (system, flow) = (self.system, &self.system.flow);
         let (position, mut sight, mut surfaces) =
-            (placed(scene, self.body.position), system.sight, Vec::from_iter(self.sea));
+            (flow.grid().placed(self.body.position), system.sight, Vec::from_iter(self.sea));
         // `depth` is how far the whole solid is behind a plane through the particle. Leaving out what is
         // behind a support also stops a sliding particle from tripping on seams.
         let mut add = |(gap, normal): (f64, DVec3), depth: &dyn Fn(DVec3) -> f64| {
@@ -122,12 +121,12 @@ impl<'a> Sweep<'a> {
             let (gap, normal) = (self.body.position[system.space.up] - ground, system.space.upward());
             add((gap, normal), &endless(gap, normal));
         }
-        for solid in scene.solids.iter().flat_map(|solids| &solids.list) {
+        for solid in flow.colliders().solids {
             let (offset, form) = (position - solid.center, solid.form);
             add(form.gap(offset), &|support| offset.dot(support) - form.half.dot(support.abs()) - form.radius);
         }
         let point = position.truncate();
-        for outline in scene.walls.iter().flat_map(|walls| &walls.outlines) {
+        for outline in flow.colliders().outlines {
             for (start, end) in outline.edges() {
                 let away = (point - start) - (end - start) * along_segment(start, end, point);
                 let depth = |support: DVec3| {
@@ -137,7 +136,7 @@ impl<'a> Sweep<'a> {
                 add((away.length() - outline.swell, away.normalize_or_zero().extend(0.0)), &depth);
             }
         }
-        if let Some(mask) = scene.walls.as_ref().and_then(|walls| walls.mask.as_ref()) {
+        if let Some(mask) = flow.colliders().mask {
             let (gap, gradient) = mask_distance(mask, point);
             let normal = gradient.normalize_or_zero().extend(0.0);
             add((gap, normal), &endless(gap, normal));

@@ -6,7 +6,7 @@
 use glam::DVec3;
 
 use crate::flow::Moment;
-use crate::flow::reference::{clearance, velocity};
+use crate::flow::reference::velocity;
 use crate::particles::Integrator;
 use crate::particles::system::System;
 
@@ -20,7 +20,7 @@ fn integrate(system: &System, moments: &[Moment], position: DVec3, dt: f64) -> D
     let k1 = velocity(start, position);
     // A look that lands in a solid sees no flow, and would stall the particle for good.
     let look = |moment: &Moment, shift: DVec3| match velocity(moment, position + shift) {
-        DVec3::ZERO if moment.scene.has_obstacles() => k1,
+        DVec3::ZERO if system.flow.has_obstacles() => k1,
         seen => seen,
     };
     match system.integrator {
@@ -36,9 +36,9 @@ fn integrate(system: &System, moments: &[Moment], position: DVec3, dt: f64) -> D
 }
 
 fn keep_clear(system: &System, position: DVec3, mut shift: DVec3) -> DVec3 {
-    let scene = &system.flow.0;
-    let Some((gap, normal)) = clearance(scene, position).filter(|&(gap, _)| gap > 0.0) else { return shift };
+    let flow = &system.flow;
+    let Some((gap, normal)) = flow.clearance(position).filter(|&(gap, _)| gap > 0.0) else { return shift };
     shift += normal * (-shift.dot(normal) - (gap - system.skin) / 2.0).max(0.0);
-    let ends_inside = shift.length() > gap / 2.0 && clearance(scene, position + shift).is_some_and(|end| end.0 <= 0.0);
+    let ends_inside = shift.length() > gap / 2.0 && flow.clearance(position + shift).is_some_and(|end| end.0 <= 0.0);
     if ends_inside { shift.clamp_length_max(gap / 2.0) } else { shift }
 }

@@ -1,0 +1,52 @@
+//! What other features may ask about a flow's obstacles.
+
+use glam::DVec3;
+
+use super::solids::Solid;
+use super::walls::{MaskDistance, Outline, Walls};
+use super::{Flow, reference};
+use crate::math::Plane;
+use crate::{Grid, Result};
+
+/// The surfaces that a body can strike. A 2D grid has the first two kinds, and a volume the third.
+#[derive(Clone, Copy)]
+pub(crate) struct Colliders<'a> {
+    pub outlines: &'a [Outline],
+    pub mask: Option<&'a MaskDistance>,
+    pub solids: &'a [Solid],
+    /// On a tile, copies that are farther than this from it are left out, in metres.
+    pub reach: Option<f64>,
+}
+
+impl Flow {
+    pub(crate) fn has_obstacles(&self) -> bool {
+        self.scene.has_obstacles()
+    }
+
+    #[inline(always)]
+    pub(crate) fn colliders(&self) -> Colliders<'_> {
+        let walls = self.scene.walls.as_ref();
+        let solids = self.scene.solids.as_ref();
+        Colliders {
+            outlines: walls.map_or(&[], |walls| &walls.outlines),
+            mask: walls.and_then(|walls| walls.mask.as_ref()),
+            solids: solids.map_or(&[], |solids| &solids.list),
+            reach: walls.map(|walls| walls.reach).or(solids.map(|solids| solids.reach)),
+        }
+    }
+
+    /// The signed distance to the nearest obstacle and the way out of it, if there are any.
+    pub(crate) fn clearance(&self, position: DVec3) -> Option<(f64, DVec3)> {
+        reference::clearance(&self.scene, position)
+    }
+
+    /// The signed distance to the nearest wall at each cell of a 2D grid, in metres.
+    pub(crate) fn wall_distances(&self, grid: &Grid) -> Result<Plane<f32>> {
+        Walls::distances(self.scene.walls.as_ref(), &grid.into(), false)
+    }
+
+    /// Within this distance of a wall, in metres, a current's motion into it fades to nothing.
+    pub(crate) fn glide(&self) -> f64 {
+        self.scene.glide()
+    }
+}

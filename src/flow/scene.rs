@@ -1,0 +1,130 @@
+//! The checked parameters of a flow, which all three forms read.
+
+use glam::{DVec2, DVec3};
+
+use super::current::Current;
+use super::solids::Solids;
+use super::turbulence::CurlOctave;
+use super::volume::Volume;
+use super::walls::{self, Walls};
+use super::{FlowSpec, Obstacle, Uniform, Vortex, reference};
+use crate::noise::lattice;
+use crate::{Grid, Result, check};
+
+/// A vortex ends this many radii from its centre.
+pub(super) const VORTEX_REACH: f64 = 3.0;
+/// With their images on a tile. Each is weighed against all the others, for the full scale.
+const MOST_VORTICES: usize = 4096;
+
+/// The checked parameters that all three forms read.
+#[derive(Debug)]
+pub(super) struct Scene {
+    pub grid: Grid,
+    pub seed: u64,
+    pub octaves: Vec<CurlOctave>,
+    /// These two are zero and empty where they are part of the current.
+    pub uniform: DVec3,
+    pub vortices: Vec<Vortex>,
+    /// A 2D grid has walls, and a volume solids.
+    pub walls: Option<Walls>,
+    pub solids: Option<Solids>,
+    /// A 2D grid may have a current, and a volume a field from a file.
+    pub current: Option<Current>,
+    pub volume: Option<Volume>,
+    pub max_speed: f64,
+    /// The least progress toward a goal, in m/s.
+    pub floor: f64,
+    pub notes: Vec<String>,
+    #[cfg(feature = "gpu")]
+    pub last_upload: super::gpu::LastUpload,
+}
+
+impl Scene {
+    pub(super) fn unsolved(spec: &FlowSpec, obstacles: &[Obstacle], grid: &Grid, seed: u64) -> Result<Self> {
+        let (scene, band) = Self::analytic(spec, grid, seed).map_err(|error| error.under("flow"))?;
+        Ok(Self {
+            solids: Solids::new(obstacles, band, &scene)?,
+            walls: Walls::new(obstacles, spec.edges, band, grid)?,
+            notes: walls::notes_on_images(obstacles),
+            ..scene
+        })
+    }
+
+    /// The layers that are exact at any point, and the width of the ramp at walls.
+    fn analytic(spec: &FlowSpec, grid: &Grid, seed: u64) -> Result<(Self, Option<f64>)> {
+        check::within("wayfinding", spec.wayfinding, 0.0..=1.0)?;
+        spec.max_speed.map_or(Ok(()), |speed| check::within("max_speed", speed, 1e-9..=1e9))?;
+        spec.band.map_or(Ok(()), |band| check::length("band", band))?;
+        let drifts = check::each("uniform", &spec.uniform, |&Uniform { velocity }| {
+            check::speed("velocity", velocity.length())?;
+            check::that(grid.dimensions() == 3 || velocity.z == 0.0, "velocity", "has a z, but the grid is 2D")?;
+            Ok(velocity)
+        })?;
+        let vortices = check::each("vortex", &spec.vortex, |vortex| vortex_images(vortex, grid))?.concat();
+        let problem = format_args!("has {} in all; the most is {MOST_VORTICES}", vortices.len());
+        check::that(vortices.len() <= MOST_VORTICES, "vortex", problem)?;
+        let scene = Self {
+            grid: *grid,
+            seed,
+            octaves: CurlOctave::all(&spec.curl, grid, seed)?,
+            uniform: drifts.into_iter().sum(),
+            vortices,
+            walls: None,
+            solids: None,
+            current: None,
+            volume: if grid.dimensions() == 3 { Volume::new(&spec.file, grid)? } else { None },
+            max_speed: 1.0,
+            floor: 0.0,
+            notes: Vec::new(),
+            #[cfg(feature = "gpu")]
+            last_upload: Default::default(),
+        };
+        let largest_scale = spec.curl.iter().map(|curl| curl.scale).reduce(f64::max);
+        Ok((scene, largest_scale.map(|scale| spec.band.unwrap_or(scale / 2.0))))
+    }
+
+    /// The fastest that the drift and the vortices get together, which is on or near some vortex's ring.
+    pub(super) fn peak_steady_speed(&self) -> f64 {
+        let rings = self.vortices.iter().flat_map(|vortex| {
+            (0..32).map(|step| {
+                vortex.center + vortex.radius * DVec2::from_angle(f64::from(step) / 32.0 * std::f64::consts::TAU)
+            })
+        });
+        let lift = |ground: DVec2| {
+            if self.grid.dimensions() == 2 { ground.extend(0.0) } else { DVec3::new(ground.x, 0.0, ground.y) }
+        };
+        rings.map(|ground| reference::steady(self, lift(ground)).length()).fold(self.uniform.length(), f64::max)
+    }
+
+    /// How many potentials its curl noise has.
+    pub(super) fn potentials(&self) -> usize {
+        if self.grid.dimensions() == 2 { 1 } else { 3 }
+    }
+
+    pub(super) fn is_curl_alone(&self) -> bool {
+        let is_stored = self.current.is_some() || self.volume.is_some();
+        !(self.has_obstacles() || is_stored) && self.vortices.is_empty() && self.uniform == DVec3::ZERO
+    }
+
+    pub(super) fn has_obstacles(&self) -> bool {
+        self.walls.is_some() || self.solids.is_some()
+    }
+
+    pub(super) fn reach(&self) -> f64 {
+        lattice::reach(self.octaves.iter().map(|octave| &octave.lattice), &self.grid)
+    }
+
+    /// Within this distance of a wall, a current's motion into it fades to nothing.
+    pub(super) fn glide(&self) -> f64 {
+        self.grid.cell().truncate().min_element() / 2.0
+    }
+}
+
+/// The vortex and, on a tile, its images that reach in.
+fn vortex_images(vortex: &Vortex, grid: &Grid) -> Result<Vec<Vortex>> {
+    check::coordinates("center", &vortex.center.to_array())?;
+    check::length("radius", vortex.radius)?;
+    check::speed("speed", vortex.speed)?;
+    let images = grid.footprint().images(vortex.center, vortex.center, VORTEX_REACH * vortex.radius)?;
+    Ok(images.map(|offset| Vortex { center: vortex.center + offset, ..*vortex }).collect())
+}
