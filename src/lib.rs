@@ -30,6 +30,7 @@ mod check;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
+mod clock;
 mod error;
 #[cfg(feature = "cli")]
 mod export;

@@ -9,10 +9,10 @@ use super::backend::{Load, run_on};
 use super::bake::{Bake, Timeline, note};
 use super::output::{Output, frame_path, wrote_frames};
 use super::{busy, flow, progress};
+use crate::clock::check_steps;
 use crate::formats::engine::Axes;
 use crate::formats::legend::Scale;
 use crate::formats::{extension, ply};
-use crate::particles::clock::check_steps;
 use crate::{Backend, Emitter, Particle, ParticleSpec, Particles, Result, check, preview};
 
 /// Seconds to run, unless the arguments say.

@@ -5,6 +5,7 @@
 //! time replays that many ticks, and gets the same bits as playing through at any frame rate.
 
 use super::{Foam, Ocean};
+use crate::clock::{Clock, Steps};
 use crate::{Result, check};
 
 /// Foam is full this far below the Jacobian at which it starts.
@@ -20,10 +21,6 @@ impl Foam {
     }
 }
 
-/// The last tick that a history of foam holds.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct FoamClock(Option<i64>);
-
 /// A time at which to evaluate the sea, and how much the history has faded by then.
 #[derive(Clone, Copy)]
 pub(super) struct Tick {
@@ -31,31 +28,41 @@ pub(super) struct Tick {
     pub fade: f32,
 }
 
-impl FoamClock {
-    /// The ticks that bring the history up to `time`, and then that moment itself.
-    pub(super) fn advance(&mut self, ocean: &Ocean, time: f64) -> (Vec<Tick>, Tick) {
-        let lifetime = ocean.foam.lifetime;
-        if lifetime == 0.0 || (self.0.is_none() && !ocean.can_foam()) {
-            return (Vec::new(), Tick { time, fade: FORGET });
+impl Ocean {
+    /// The seconds between ticks.
+    pub(super) fn tick_interval(&self) -> f64 {
+        self.period
+            .zip(self.ticks_in_a_loop())
+            .map_or(self.foam.lifetime / TICKS_IN_A_LIFE, |(period, ticks)| period / ticks)
+    }
+
+    /// A loop holds a whole number of ticks. They are counted within it, so every lap has the same bits.
+    fn ticks_in_a_loop(&self) -> Option<f64> {
+        self.period.map(|period| (period / (self.foam.lifetime / TICKS_IN_A_LIFE)).round().max(1.0))
+    }
+
+    /// The ticks that bring a history from `clock` up to `time`, and then that moment itself.
+    pub(super) fn ticks_due(&self, clock: &Clock, time: f64) -> (Steps, Tick) {
+        let lifetime = self.foam.lifetime;
+        if lifetime == 0.0 || !(clock.has_started() || self.can_foam()) {
+            return (Steps::NONE, Tick { time, fade: FORGET });
         }
-        // A loop holds a whole number of ticks. They are counted within it, so every lap has the same bits.
-        let natural = lifetime / TICKS_IN_A_LIFE;
-        let per_lap = ocean.period.map(|period| (period / natural).round().max(1.0));
-        let interval = ocean.period.zip(per_lap).map_or(natural, |(period, ticks)| period / ticks);
-        let within = ocean.wrap_time(time);
+        let interval = self.tick_interval();
+        let per_lap = self.ticks_in_a_loop();
+        let within = self.wrap_time(time);
         let earlier_laps = per_lap.map_or(0.0, |ticks| ((time - within) / (ticks * interval)).round() * ticks);
         let latest = (earlier_laps + (within / interval).floor()) as i64;
-
-        let oldest = latest - (lifetime / interval).ceil().min(per_lap.unwrap_or(f64::MAX)) as i64;
-        let held = self.0.replace(latest).filter(|held| (oldest..=latest).contains(held));
-        let tick = |index: i64| Tick {
-            time: per_lap.map_or(index, |ticks| index.rem_euclid(ticks as i64)) as f64 * interval,
-            fade: if held.is_none() && index == oldest { FORGET } else { (interval / lifetime) as f32 },
-        };
+        let memory = (lifetime / interval).ceil().min(per_lap.unwrap_or(f64::MAX)) as i64;
         let since_latest = within - (within / interval).floor() * interval;
-        (
-            (held.map_or(oldest, |held| held + 1)..=latest).map(tick).collect(),
-            Tick { time, fade: (since_latest / lifetime) as f32 },
-        )
+        (clock.replay_to(latest, memory), Tick { time, fade: (since_latest / lifetime) as f32 })
+    }
+
+    pub(super) fn ticks(&self, steps: Steps) -> Vec<Tick> {
+        let interval = self.tick_interval();
+        let tick = |number: i64| Tick {
+            time: self.ticks_in_a_loop().map_or(number, |ticks| number.rem_euclid(ticks as i64)) as f64 * interval,
+            fade: if steps.is_fresh && number == steps.first { FORGET } else { (interval / self.foam.lifetime) as f32 },
+        };
+        steps.numbers().map(tick).collect()
     }
 }

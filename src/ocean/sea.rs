@@ -1,8 +1,9 @@
 //! An ocean at fixed samples, frame after frame.
 
-use super::foam::{FoamClock, Tick};
+use super::foam::Tick;
 use super::{Layer, Ocean, cpu, reference};
 use crate::backend::fill_reference;
+use crate::clock::{Clock, ONE_BATCH};
 use crate::{Backend, Cpu, Field, Result, Samples, check};
 
 /// An [`Ocean`] at fixed samples. It keeps its buffers and its foam between frames, which saves
@@ -23,7 +24,7 @@ struct OnHost {
     samples: Samples<'static>,
     /// `None` for the reference.
     cpu: Option<(Cpu, cpu::Transforms)>,
-    clock: FoamClock,
+    clock: Clock,
     /// The foam at the last tick, and room for the next.
     foam: [Field; 2],
 }
@@ -51,7 +52,7 @@ impl Sea {
             ocean: ocean.clone(),
             samples: samples.into_owned(),
             cpu,
-            clock: FoamClock::default(),
+            clock: Clock::new(ocean.tick_interval()),
             foam: Default::default(),
         };
         Ok(Self { state: State::Host(Box::new(host)), frame: Field::default() })
@@ -114,13 +115,20 @@ impl Sea {
 
 impl OnHost {
     fn frame(&mut self, time: f64, frame: &mut Field) -> Result<()> {
-        let (ticks, now) = self.clock.advance(&self.ocean, time);
-        for tick in ticks {
-            let mut next = std::mem::take(&mut self.foam[1]);
-            self.fill::<1>(tick, &mut next)?;
-            self.foam[1] = std::mem::replace(&mut self.foam[0], next);
-        }
+        let mut clock = self.clock;
+        let (due, now) = self.ocean.ticks_due(&clock, time);
+        clock.run(due, ONE_BATCH, |steps| {
+            self.ocean.ticks(steps).into_iter().try_for_each(|tick| self.lay_foam(tick))
+        })?;
+        self.clock = clock;
         self.fill::<{ Ocean::CHANNELS }>(now, frame)
+    }
+
+    fn lay_foam(&mut self, tick: Tick) -> Result<()> {
+        let mut next = std::mem::take(&mut self.foam[1]);
+        self.fill::<1>(tick, &mut next)?;
+        self.foam[1] = std::mem::replace(&mut self.foam[0], next);
+        Ok(())
     }
 
     /// Fills `field` with the last `C` channels: all of them, or the foam alone.

@@ -1,6 +1,5 @@
 //! Particles at a fixed time step: tracers that a flow carries, and bodies that fall and collide.
 
-pub(crate) mod clock;
 mod cpu;
 mod emitter;
 #[cfg(feature = "gpu")]
@@ -14,11 +13,11 @@ mod space;
 mod spec;
 mod surf;
 mod system;
+mod task;
 mod track;
 
 use std::ops::Range;
 
-use clock::{Clock, Task};
 pub use emitter::{Emitter, OverLife, Region, Route};
 use glam::DVec3;
 #[cfg(feature = "gpu")]
@@ -26,8 +25,10 @@ pub use gpu::particles::GpuParticles;
 pub use report::{Particle, State};
 pub use spec::{Bounds, Impulse, Integrator, Motion, ParticleSpec, Splash, Vector};
 use system::{Body, System};
+use task::Task;
 
-use crate::{Backend, Cpu, Field, Flow, Ocean, Result, check};
+use crate::clock::Clock;
+use crate::{Backend, Cpu, Field, Flow, Ocean, Result};
 
 /// Particles in a flow. On the GPU back end they stay there between steps.
 ///
@@ -76,7 +77,7 @@ impl Particles {
             #[cfg(feature = "gpu")]
             Backend::Gpu(gpu) => Store::Gpu(Box::new(gpu::Resident::new(gpu, &system)?)),
         };
-        let mut particles = Self { system, clock: Clock::UNSTARTED, store };
+        let mut particles = Self { system, clock: Clock::new(spec.step), store };
         particles.step(0).map(|()| particles)
     }
 
@@ -87,7 +88,7 @@ impl Particles {
 
     /// The time that they have reached, in seconds.
     pub fn time(&self) -> f64 {
-        self.clock.time(&self.system)
+        self.clock.time()
     }
 
     /// Adds a frame of any length, and takes the whole steps that have built up. Gives the seconds left
@@ -96,8 +97,8 @@ impl Particles {
     /// # Errors
     /// If `seconds` is negative, or as for [`Particles::step`].
     pub fn update(&mut self, seconds: f64) -> Result<f64> {
-        let steps = self.clock.accumulate(&self.system, seconds)?;
-        self.step(steps).map(|()| self.clock.lag.max(0.0))
+        let steps = self.clock.accumulate(seconds)?;
+        self.step(steps).map(|()| self.clock.lag())
     }
 
     /// Takes `steps` steps.
@@ -105,13 +106,14 @@ impl Particles {
     /// # Errors
     /// If the time would pass 10⁹ s, or the GPU fails.
     pub fn step(&mut self, steps: u64) -> Result<()> {
+        let Self { system, clock, store } = self;
+        let steps = clock.next(steps)?;
+        let batch_end = &|first| system.batch_end(first);
         #[cfg(feature = "gpu")]
-        if let Store::Gpu(resident) = &self.store {
-            let mut stream = crate::gpu::Stream::new(resident.field.gpu());
-            self.clock.advance(&self.system, steps, |task| stream.push(resident.dispatches(&self.system, task)?))?;
-            return stream.finish();
+        if let Store::Gpu(resident) = store {
+            return clock.submit(resident.field.gpu(), steps, batch_end, |batch| resident.batch(system, batch));
         }
-        self.clock.advance(&self.system, steps, |task| self.store.run(&self.system, task))
+        clock.run(steps, batch_end, |batch| system.each_task(batch, |task| store.run(system, task)))
     }
 
     /// Steps on to the step nearest `time`.
@@ -119,10 +121,7 @@ impl Particles {
     /// # Errors
     /// If that step is already past, or as for [`Particles::step`].
     pub fn advance_to(&mut self, time: f64) -> Result<()> {
-        check::time(time)?;
-        let steps = (time / self.system.step).round() - self.clock.step as f64;
-        check::that(steps >= 0.0, "time", format_args!("particles cannot go back from {} s to {time} s", self.time()))?;
-        self.step(steps as u64)
+        self.step(self.clock.steps_until(time)?)
     }
 
     /// Adds `velocity`, in m/s, to the particles in `rows`. Those at rest or afloat jump.
@@ -150,7 +149,7 @@ impl Particles {
             #[cfg(feature = "gpu")]
             Store::Gpu(resident) => &resident.bodies()?,
         };
-        Ok(self.system.positions(bodies, self.clock.step))
+        Ok(self.system.positions(bodies, self.clock.step()))
     }
 
     /// The particles that are alive, in the order of their rows.
@@ -185,11 +184,11 @@ impl Particles {
             }
             #[cfg(feature = "gpu")]
             Store::Gpu(resident) => {
-                resident.field.gpu().start(&resident.report(system, self.clock.step, DVec3::ZERO)?)?;
+                resident.field.gpu().start(&resident.report(system, self.clock.step(), DVec3::ZERO)?)?;
                 return resident.field.read();
             }
         };
-        system.report(&bodies, self.clock.step)
+        system.report(&bodies, self.clock.step())
     }
 }
 

@@ -4,10 +4,8 @@
 //! its random numbers all follow from the clock. Nothing is counted on the GPU, or read back.
 
 use super::Emitter;
+use crate::clock::SLACK;
 use crate::{Result, check};
-
-/// Times that differ by less than this share of a step are the same.
-const SLACK: f64 = 1e-6;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Schedule {

@@ -5,9 +5,9 @@ use glam::{DVec2, DVec3, UVec3, Vec2, Vec3, Vec3Swizzles, Vec4, dvec2};
 use super::camera::{Camera, FOCAL};
 use super::painter::{Layer, Painter, SPECKS};
 use super::scene::Scene;
+use crate::clock::check_steps;
 use crate::flow::map::feature_size;
 use crate::math::Plane;
-use crate::particles::clock::check_steps;
 use crate::{
     Backend, Companion, Emitter, Flow, FlowMap, GpuField, GpuFlow, GpuParticles, GpuSea, Grid, Noise, NoiseSpec,
     NoiseStyle, Ocean, ParticleSpec, Recipe, Result, preview,

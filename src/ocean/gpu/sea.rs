@@ -3,8 +3,9 @@
 use glam::Vec3;
 
 use super::{Pass, Product, Uploaded, merge_foam};
+use crate::clock::{Clock, ONE_BATCH};
 use crate::gpu::{Dispatch, FieldReadBack, Gpu, GpuField, Output, WORK_PER_SUBMISSION};
-use crate::ocean::foam::{FORGET, FoamClock, Tick};
+use crate::ocean::foam::{FORGET, Tick};
 use crate::ocean::{Layer, Ocean, Water};
 use crate::{Mesh, Result, Samples, check};
 
@@ -58,7 +59,7 @@ pub struct GpuSea {
     ocean: Ocean,
     uploaded: Uploaded,
     field: GpuField,
-    clock: FoamClock,
+    clock: Clock,
     vertex: Option<[u32; 4]>,
 }
 
@@ -85,7 +86,7 @@ impl GpuSea {
         let stride = mesh.map_or(0, |(_, vertex)| 4 * vertex[0] as usize);
         let field = GpuField::with_stride(gpu, samples, Ocean::CHANNELS, stride, Some(&state))?;
         let (uploaded, vertex) = (Uploaded::new(gpu, ocean)?, mesh.map(|(_, vertex)| vertex));
-        Ok(Self { ocean: ocean.clone(), uploaded, field, clock: FoamClock::default(), vertex })
+        Ok(Self { ocean: ocean.clone(), uploaded, field, clock: Clock::new(ocean.tick_interval()), vertex })
     }
 
     /// Compiles whatever a later frame may need, so that none stalls: a calm sea can rise and foam, and time can jump.
@@ -164,21 +165,26 @@ impl GpuSea {
     /// Submits the frame at `time`, and its read-back.
     pub(in crate::ocean) fn start_frame(&mut self, time: f64) -> Result<FieldReadBack> {
         check::time(time)?;
-        let (ticks, now) = self.clock.advance(&self.ocean, time);
-        let mut dispatches = self.ticks(&ticks, &self.field)?;
+        let mut clock = self.clock;
+        let (due, now) = self.ocean.ticks_due(&clock, time);
+        let mut dispatches = clock.plan(due, ONE_BATCH, |steps| self.ticks(&self.ocean.ticks(steps), &self.field))?;
         dispatches.extend(self.pass(now, Product::Field, Output::Values, &self.field)?);
         self.field.gpu().start(&dispatches)?;
+        self.clock = clock;
         self.field.start_read()
     }
 
     fn frame(&mut self, time: f64, product: Product, output: Output) -> Result<Vec<Dispatch>> {
         check::time(time)?;
         let mut clock = self.clock;
-        let (ticks, now) = clock.advance(&self.ocean, time);
+        let (due, now) = self.ocean.ticks_due(&clock, time);
         let last = self.pass(now, product, output, &self.field)?;
         let work: u64 = last.iter().map(|dispatch| dispatch.work).sum();
-        let is_heavy = ticks.len() > 1 && work * (ticks.len() as u64 + 1) > WORK_PER_SUBMISSION;
-        let mut dispatches = if is_heavy { self.catch_up(&ticks)? } else { self.ticks(&ticks, &self.field)? };
+        let mut dispatches = clock.plan(due, ONE_BATCH, |steps| {
+            let ticks = self.ocean.ticks(steps);
+            let is_heavy = ticks.len() > 1 && work * (ticks.len() as u64 + 1) > WORK_PER_SUBMISSION;
+            if is_heavy { self.catch_up(&ticks) } else { self.ticks(&ticks, &self.field) }
+        })?;
         dispatches.extend(last);
         self.clock = clock;
         Ok(dispatches)

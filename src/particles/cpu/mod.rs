@@ -9,12 +9,12 @@ use glam::DVec3;
 use rayon::prelude::*;
 
 use super::Bounds;
-use super::clock::Task;
 use super::reference::kicked;
 use super::schedule::Beat;
 use super::source::{Roll, Source};
 use super::surf::Surf;
 use super::system::{Body, Status, System};
+use super::task::Task;
 use crate::flow::Moment;
 use crate::flow::cpu::{Scratch, velocity};
 use crate::simd::*;

@@ -6,15 +6,16 @@ use std::ops::Range;
 
 use glam::{DVec3, Vec4};
 
+use crate::clock::Steps;
 use crate::flow::Moment;
 use crate::gpu::{
     Binding, Dispatch, Entry, Fixed, Gpu, GpuField, Job, MOST_LOOPS, Output, Shader, shader, shader_struct,
 };
 use crate::math::Bezier;
-use crate::particles::clock::{STEPS_AT_ONCE, Task};
 use crate::particles::nursery::MOST_DRAWS;
 use crate::particles::source::{Source, Way};
 use crate::particles::system::{Body, MOST_EVENTS, Status, System};
+use crate::particles::task::{STEPS_AT_ONCE, Task};
 use crate::particles::track::Track;
 use crate::particles::{Particle, schedule};
 use crate::{Result, Samples, Water, flow, ocean};
@@ -141,6 +142,13 @@ impl Resident {
             Some(((uploaded, queries), (ocean, _))) => uploaded.query(&ocean.at(0.0), queries).map(drop),
             None => Ok(()),
         }
+    }
+
+    /// The work of a batch of steps.
+    pub(super) fn batch(&self, system: &System, batch: Steps) -> Result<Vec<Dispatch>> {
+        let mut all = Vec::new();
+        system.each_task(batch, |task| self.dispatches(system, task).map(|more| all.extend(more)))?;
+        Ok(all)
     }
 
     pub(super) fn dispatches(&self, system: &System, task: Task) -> Result<Vec<Dispatch>> {

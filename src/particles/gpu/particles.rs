@@ -5,9 +5,10 @@ use std::ops::Range;
 use glam::DVec3;
 
 use super::Resident;
+use crate::clock::Clock;
 use crate::gpu::{Dispatch, Gpu, GpuField};
-use crate::particles::clock::{Clock, Task};
 use crate::particles::system::System;
+use crate::particles::task::Task;
 use crate::particles::{ParticleSpec, Vector};
 use crate::{Flow, Ocean, Result, check};
 
@@ -27,7 +28,7 @@ impl GpuParticles {
     /// As for [`Particles::new`](crate::particles::Particles::new).
     pub fn new(gpu: &Gpu, spec: &ParticleSpec, flow: &Flow, ocean: Option<&Ocean>) -> Result<Self> {
         let system = System::new(spec, flow, ocean)?;
-        Ok(Self { resident: Resident::new(gpu, &system)?, system, clock: Clock::UNSTARTED })
+        Ok(Self { resident: Resident::new(gpu, &system)?, system, clock: Clock::new(spec.step) })
     }
 
     /// Records `steps` steps, then fills [`GpuParticles::field`] with positions from `origin`, which
@@ -38,7 +39,7 @@ impl GpuParticles {
     pub fn encode(&mut self, encoder: &mut wgpu::CommandEncoder, steps: u64, origin: DVec3) -> Result<()> {
         check::coordinates("origin", &origin.to_array())?;
         let mut dispatches = self.advance(steps)?;
-        dispatches.extend(self.resident.report(&self.system, self.clock.step, origin)?);
+        dispatches.extend(self.resident.report(&self.system, self.clock.step(), origin)?);
         self.field().gpu().record(&dispatches, encoder);
         Ok(())
     }
@@ -48,14 +49,14 @@ impl GpuParticles {
     /// # Errors
     /// As for those.
     pub fn update(&mut self, encoder: &mut wgpu::CommandEncoder, seconds: f64, origin: DVec3) -> Result<f64> {
-        let steps = self.clock.accumulate(&self.system, seconds)?;
-        self.encode(encoder, steps, origin).map(|()| self.clock.lag.max(0.0))
+        let steps = self.clock.accumulate(seconds)?;
+        self.encode(encoder, steps, origin).map(|()| self.clock.lag())
     }
 
     /// Goes back to time zero, for emitters that have no given points.
     #[cfg(feature = "view")]
     pub(crate) fn restart(&mut self) {
-        self.clock = Clock::UNSTARTED;
+        self.clock = Clock::new(self.system.step);
     }
 
     /// Records [`Particles::impulse`](crate::particles::Particles::impulse).
@@ -95,17 +96,12 @@ impl GpuParticles {
 
     /// The time that the recorded steps reach, in seconds.
     pub fn time(&self) -> f64 {
-        self.clock.time(&self.system)
+        self.clock.time()
     }
 
-    /// The work of `steps` steps. The clock moves only if all of it can be made.
+    /// The work of `steps` steps.
     fn advance(&mut self, steps: u64) -> Result<Vec<Dispatch>> {
-        let mut clock = self.clock;
-        let mut dispatches = Vec::new();
-        clock.advance(&self.system, steps, |task| {
-            self.resident.dispatches(&self.system, task).map(|more| dispatches.extend(more))
-        })?;
-        self.clock = clock;
-        Ok(dispatches)
+        let Self { system, clock, resident } = self;
+        clock.plan(clock.next(steps)?, &|first| system.batch_end(first), |batch| resident.batch(system, batch))
     }
 }

@@ -7,9 +7,9 @@ mod tracer;
 use glam::DVec3;
 
 use super::Bounds;
-use super::clock::Task;
 use super::source::Roll;
 use super::system::{Body, Status, System};
+use super::task::Task;
 use crate::flow::Moment;
 use crate::flow::reference::velocity;
 use crate::{Backend, Result};

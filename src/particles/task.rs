@@ -1,0 +1,41 @@
+//! A run of steps, as the tasks that each back end carries out.
+
+use std::ops::Range;
+
+use glam::DVec3;
+
+use super::system::System;
+use crate::Result;
+use crate::clock::Steps;
+use crate::flow::Moment;
+
+/// Steps whose moments are prepared at once, as in `shaders/kernels/birth.wgsl`.
+pub(super) const STEPS_AT_ONCE: usize = 32;
+
+pub(super) enum Task<'a> {
+    /// Take steps from this number on. The moments are the flow at each half step, both ends included.
+    Steps(i64, &'a [Moment<'a>]),
+    /// Add this velocity to these rows.
+    Kick(Range<usize>, DVec3),
+}
+
+impl System {
+    /// The last step that can run in one batch with `first`.
+    pub(super) fn batch_end(&self, first: i64) -> i64 {
+        // The ocean is queried between steps.
+        let at_once = if self.ocean.is_some() { 1 } else { STEPS_AT_ONCE as i64 };
+        let events = self.impulses.iter().map(|impulse| impulse.0);
+        events.filter(|&step| step >= first).fold(first + at_once - 1, i64::min)
+    }
+
+    /// Gives `run` a batch of steps, and then what is due after the last of them.
+    pub(super) fn each_task(&self, batch: Steps, mut run: impl FnMut(Task) -> Result<()>) -> Result<()> {
+        let halves = 2 * (batch.first - 1)..=2 * batch.last;
+        let moments: Vec<_> = halves.map(|half| self.flow.at(half as f64 * self.step / 2.0)).collect();
+        run(Task::Steps(batch.first, &moments))?;
+        for &(_, velocity) in self.impulses.iter().filter(|impulse| impulse.0 == batch.last) {
+            run(Task::Kick(0..self.rows(), velocity))?;
+        }
+        Ok(())
+    }
+}
