@@ -9,25 +9,37 @@ use crate::{Error, Field, Grid, Result, check};
 /// A mask, a height map or a flow made elsewhere: a [`Field`] that is stretched over the grid's extent.
 ///
 /// Make one with `Raster::from(field)`. A recipe reads its own from files.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Raster {
-    /// Where a recipe said to find it.
-    pub(crate) path: Option<PathBuf>,
-    #[cfg(feature = "files")]
-    pub(crate) decoding: crate::formats::Decoding,
+    /// What a recipe says of it, if it has a file.
+    pub(crate) source: Option<RasterSource>,
     pub(crate) field: Arc<Field>,
+}
+
+/// A raster's file, and the keys of a recipe that say how to read it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct RasterSource {
+    pub path: PathBuf,
+    /// For a mask.
+    pub is_inverted: bool,
+    /// For a height map: the heights of black and white.
+    pub range: Option<[f64; 2]>,
+    /// For a flow map: the engine that it was made for, by its name in a recipe, and an atlas's columns and rows.
+    pub engine: Option<String>,
+    pub slices: Option<[usize; 2]>,
 }
 
 impl Raster {
     /// A mask with its land and its water swapped.
     #[must_use]
     pub fn inverted(&self) -> Self {
-        self.field.map(|texel| [1.0 - texel[0]]).into()
+        let source = self.source.clone().map(|source| RasterSource { is_inverted: !source.is_inverted, ..source });
+        Self { source, field: Arc::new(self.field.map(|texel| [1.0 - texel[0]])) }
     }
 
     /// One that a recipe has yet to load.
-    pub(crate) fn named(path: PathBuf) -> Self {
-        Self { path: Some(path), ..Field::default().into() }
+    pub(crate) fn unloaded(source: RasterSource) -> Self {
+        Self { source: Some(source), field: Arc::default() }
     }
 
     /// Each texel, through `read`, which is given at least `channels` of them.
@@ -51,11 +63,15 @@ impl Raster {
 
 impl From<Field> for Raster {
     fn from(field: Field) -> Self {
-        Self {
-            path: None,
-            #[cfg(feature = "files")]
-            decoding: Default::default(),
-            field: Arc::new(field),
-        }
+        Self { source: None, field: Arc::new(field) }
+    }
+}
+
+/// By their texels or, until they are loaded, by their files.
+impl PartialEq for Raster {
+    fn eq(&self, other: &Self) -> bool {
+        let is_loaded = !self.field.values().is_empty();
+        (Arc::ptr_eq(&self.field, &other.field) || self.field == other.field)
+            && (is_loaded || self.source == other.source)
     }
 }

@@ -41,6 +41,11 @@ pub(crate) struct Axes {
 }
 
 impl Engine {
+    /// The inverse of `to_string`.
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        serde_json::from_value(name.into()).ok()
+    }
+
     /// The world's axes in this engine, with the parts of vectors flipped as asked.
     pub(crate) fn axes(self, flip: [bool; 3]) -> Axes {
         let (order, signs, unit) = match self {

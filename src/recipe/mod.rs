@@ -5,16 +5,16 @@ mod emitter;
 mod tables;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use document::Places;
 use tables::{ObstacleTable, RecipeTable};
 
 use crate::formats::stored::StoredFlow;
-use crate::formats::{self, unreadable};
+use crate::formats::{self, Decoding, Engine, unreadable};
+use crate::raster::RasterSource;
 use crate::{
-    Backend, Field, Flow, FlowSpec, Grid, Noise, NoiseSpec, Obstacle, Ocean, OceanSpec, ParticleSpec, Particles,
-    Raster, Result, check,
+    Backend, Downhill, Flow, FlowSpec, Grid, Noise, NoiseSpec, Obstacle, Ocean, OceanSpec, Painted, ParticleSpec,
+    Particles, Raster, Result, check,
 };
 
 /// A scene, read from TOML. `docs/recipes.md` lists the keys.
@@ -94,40 +94,37 @@ impl Recipe {
     fn assemble(table: RecipeTable, folder: &Path, places: Places) -> Result<Self> {
         let RecipeTable { seed, grid, obstacle, noise, mut flow, ocean, particles, .. } = table;
         let mut inputs = Vec::new();
-        let mut load = |key: &str, raster: &Raster, read: &mut dyn FnMut(PathBuf) -> Result<Raster>| {
-            let path = folder.join(raster.path.as_deref().unwrap_or(Path::new("")));
-            inputs.push(path.clone());
-            read(path).map_err(|error| crate::Error::input(key, error))
+        let mut load = |key: &str, raster: &Raster, read: &mut dyn FnMut(&Path, &RasterSource) -> Result<Raster>| {
+            let source = raster.source.clone().unwrap_or_default();
+            let path = folder.join(&source.path);
+            let loaded = read(&path, &source).map_err(|error| crate::Error::input(key, error))?;
+            inputs.push(path);
+            Ok(Raster { source: Some(source), ..loaded })
         };
-        let obstacles = check::each("obstacle", &obstacle, |ObstacleTable { obstacle, range, is_inverted }| {
-            Ok(match obstacle {
-                Obstacle::Mask(mask) => {
-                    let mask = load("mask", mask, &mut formats::read_mask)?;
-                    Obstacle::Mask(if *is_inverted { mask.inverted() } else { mask })
-                }
-                Obstacle::Terrain { height_map, water_level } => {
-                    let height_map =
-                        stretched(&load("height_map", height_map, &mut formats::read_height_map)?.field, *range);
-                    Obstacle::Terrain { height_map, water_level: *water_level }
+        let obstacles = check::each("obstacle", &obstacle, |ObstacleTable(obstacle)| {
+            Ok(match *obstacle {
+                Obstacle::Mask(ref mask) => Obstacle::Mask(load("mask", mask, &mut read_mask)?),
+                Obstacle::Terrain { ref height_map, water_level } => {
+                    Obstacle::Terrain { height_map: load("height_map", height_map, &mut read_heights)?, water_level }
                 }
                 _ => obstacle.clone(),
             })
         })?;
-        let heights = check::each("flow.downhill", &flow.downhill, |layer| {
-            load("height_map", &layer.height_map, &mut formats::read_height_map)
+        flow.downhill = check::each("flow.downhill", &flow.downhill, |layer| {
+            Ok(Downhill { height_map: load("height_map", &layer.height_map, &mut read_heights)?, ..*layer })
         })?;
-        flow.downhill.iter_mut().zip(heights).for_each(|(layer, loaded)| layer.height_map = loaded);
         let mut own_grid = None;
-        let painted = check::each("flow.file", &flow.file, |layer| {
-            load("path", &layer.velocity, &mut |path| {
-                let stored = StoredFlow::read(&path, &layer.velocity.decoding)?;
+        flow.file = check::each("flow.file", &flow.file, |layer| {
+            let velocity = load("path", &layer.velocity, &mut |path, source| {
+                let engine = source.engine.as_deref().and_then(Engine::named);
+                let stored = StoredFlow::read(path, &Decoding { engine, slices: source.slices })?;
                 if stored.velocity.shape().len() == 3 && !places.has("grid") {
                     own_grid.get_or_insert(stored.grid_or_cells()?);
                 }
                 Ok(stored.velocity.into())
-            })
+            })?;
+            Ok(Painted { velocity, ..*layer })
         })?;
-        flow.file.iter_mut().zip(painted).for_each(|(layer, loaded)| layer.velocity = loaded);
         // With no grid of the user's, a volume from a file brings its own.
         let grid = own_grid.map_or_else(|| grid.build(), Ok)?;
         Ok(Self { seed, grid, obstacles, noise, flow, ocean, particles, places, inputs })
@@ -199,7 +196,12 @@ pub(crate) fn schema() -> String {
     format!("{:#}", settings.into_generator().into_root_schema_for::<RecipeTable>().as_value())
 }
 
-/// Takes 0 and 1 to the ends of `range`.
-fn stretched(heights: &Arc<Field>, [low, high]: [f64; 2]) -> Raster {
-    heights.map(|height| [(low + (high - low) * f64::from(height[0])) as f32]).into()
+fn read_mask(path: &Path, source: &RasterSource) -> Result<Raster> {
+    formats::read_mask(path).map(|mask| if source.is_inverted { mask.inverted() } else { mask })
+}
+
+fn read_heights(path: &Path, source: &RasterSource) -> Result<Raster> {
+    let heights = formats::read_height_map(path)?;
+    let Some([low, high]) = source.range else { return Ok(heights) };
+    Ok(heights.field.map(|height| [(low + (high - low) * f64::from(height[0])) as f32]).into())
 }

@@ -6,8 +6,9 @@ use std::path::PathBuf;
 use glam::{DVec2, DVec3, UVec3, Vec3Swizzles};
 use serde::Deserialize;
 
-use crate::formats::{Decoding, Engine};
+use crate::formats::Engine;
 use crate::math::{Box3, Sphere};
+use crate::raster::RasterSource;
 use crate::{
     Curve, Downhill, FlowSpec, Goal, Grid, Guide, Inlet, NoiseSpec, Obstacle, OceanSpec, Painted, ParticleSpec, Raster,
     Result, Shape, Uniform, Vector, Vortex, check,
@@ -199,12 +200,11 @@ pub(super) fn only<T>(mut given: impl Iterator<Item = T>, problem: &'static str)
 
 const ONE_SHAPE: &str = "needs exactly one of circle, rect and polygon";
 
-pub(super) struct ObstacleTable {
-    pub obstacle: Obstacle,
-    /// The heights of a height map's black and white.
-    pub range: [f64; 2],
-    pub is_inverted: bool,
+fn image(path: PathBuf) -> RasterSource {
+    RasterSource { path, ..RasterSource::default() }
 }
+
+pub(super) struct ObstacleTable(pub Obstacle);
 
 table!(ObstacleTable, {
     circle: Round<2>, rect: Corners<2>, polygon: Points, sphere: Round<3>, r#box: Corners<3>,
@@ -221,14 +221,20 @@ table!(ObstacleTable, {
         return Err("has invert, which is for a mask");
     }
     let terrain = match (height_map, water_level) {
-        (Some(path), Some(water_level)) => Some(Obstacle::Terrain { height_map: Raster::named(path), water_level }),
+        (Some(path), Some(water_level)) => {
+            let source = RasterSource { range: range.map(|range| range.0), ..image(path) };
+            Some(Obstacle::Terrain { height_map: Raster::unloaded(source), water_level })
+        }
         (None, None) if range.is_none() => None,
         _ => return Err("terrain needs both height_map and water_level"),
     };
-    let given = shapes(circle, rect, polygon).map(Obstacle::Shape).chain(mask.map(Raster::named).map(Obstacle::Mask)).chain(terrain);
+    let is_inverted = invert == Some(true);
+    let mask = mask.map(|path| Raster::unloaded(RasterSource { is_inverted, ..image(path) }));
+    let given = shapes(circle, rect, polygon).map(Obstacle::Shape);
+    let given = given.chain(mask.map(Obstacle::Mask)).chain(terrain);
     let given = given.chain(sphere.map(|it| Obstacle::Sphere(it.into()))).chain(r#box.map(|it| Obstacle::Box(it.into())));
     let obstacle = only(given, "needs exactly one of mask, height_map, circle, rect, polygon, sphere and box")?;
-    Ok(ObstacleTable { obstacle, range: range.map_or([0.0, 1.0], |range| range.0), is_inverted: invert == Some(true) })
+    Ok(ObstacleTable(obstacle))
 });
 
 table!(Uniform, { velocity: Vector } => Ok(match velocity.unwrap_or(Vector::Flat(DVec2::X)) {
@@ -250,7 +256,7 @@ table!(Guide, { points: Points, curve: Curve, width: f64, speed: f64 } => {
 });
 
 table!(Downhill, { height_map: PathBuf, speed: f64, smoothing: f64, rain: bool } => {
-    let layer = Downhill::new(Raster::named(height_map.ok_or("needs height_map")?), speed.unwrap_or(1.0));
+    let layer = Downhill::new(Raster::unloaded(image(height_map.ok_or("needs height_map")?)), speed.unwrap_or(1.0));
     Ok(Downhill { smoothing, rain: rain.unwrap_or(layer.rain), ..layer })
 });
 
@@ -258,7 +264,9 @@ table!(Painted, {
     path: PathBuf, strength: f64, flip_x: bool, flip_y: bool, flip_z: bool, engine: Engine, slices: [usize; 2],
 } => {
     let signs = [flip_x, flip_y, flip_z].map(|flip| if flip == Some(true) { -1.0 } else { 1.0 });
-    let velocity = Raster { decoding: Decoding { engine, slices }, ..Raster::named(path.ok_or("needs path")?) };
+    let engine = engine.map(|engine| engine.to_string());
+    let source = RasterSource { engine, slices, ..image(path.ok_or("needs path")?) };
+    let velocity = Raster::unloaded(source);
     Ok(Painted { velocity, strength: DVec3::from(signs) * strength.unwrap_or(1.0) })
 });
 
