@@ -30,6 +30,7 @@ use scene::{Scene, VORTEX_REACH};
 pub use solver::Convergence;
 pub use spec::{Curl, Downhill, Edges, FlowSpec, Goal, Guide, Inlet, Obstacle, Painted, Uniform, Vortex};
 use turbulence::{CurlOctave, Drift};
+use unsolved::Unsolved;
 use volume::Volume;
 
 use crate::backend::Formula;
@@ -67,7 +68,51 @@ impl Flow {
     /// # Errors
     /// If a key is out of range, an inlet or a goal is on land, or the solver does not converge.
     pub fn new(spec: &FlowSpec, obstacles: &[Obstacle], grid: &Grid, seed: u64, backend: &Backend) -> Result<Self> {
-        unsolved::Unsolved::new(spec, obstacles, grid, seed)?.solve(backend)
+        Unsolved::new(spec, obstacles, grid, seed)?.solve(backend)
+    }
+
+    /// Replaces the layers. A current is solved again only if they change it, and then from the last solution.
+    ///
+    /// Clones keep the old flow, and so does all that was given one: see [`Particles::set_flow`](crate::Particles::set_flow).
+    ///
+    /// # Errors
+    /// As for [`Flow::new`]. The flow is then as it was.
+    pub fn set_layers(&mut self, spec: &FlowSpec, backend: &Backend) -> Result<()> {
+        *self = Unsolved::after(&self.scene, spec, self.obstacles())?.solve(backend)?;
+        Ok(())
+    }
+
+    /// Adds, moves or removes obstacles, by replacing them all. The solve starts from the last solution, and masks that
+    /// have not changed are not measured again. The result is that of [`Flow::new`], to the solver's tolerance.
+    ///
+    /// ```
+    /// use eddyline::{Backend, Flow, FlowSpec, Grid, Shape, Uniform};
+    ///
+    /// let cpu = Backend::cpu();
+    /// let grid = Grid::new([128, 128], [0.0, 0.0], [64.0, 64.0])?;
+    /// let river = FlowSpec::default().with_uniform(Uniform::new([1.0, 0.0]));
+    /// let mut flow = Flow::new(&river, &[Shape::circle([20.0, 32.0], 4.0).into()], &grid, 0, &cpu)?;
+    ///
+    /// flow.set_obstacles(&[Shape::circle([30.0, 32.0], 4.0).into()], &cpu)?;
+    /// assert_eq!(flow.velocity_at([30.0, 32.0], 0.0)?.x, 0.0);
+    /// # Ok::<(), eddyline::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As for [`Flow::new`]. The flow is then as it was.
+    pub fn set_obstacles(&mut self, obstacles: &[Obstacle], backend: &Backend) -> Result<()> {
+        *self = Unsolved::after(&self.scene, self.layers(), obstacles)?.solve(backend)?;
+        Ok(())
+    }
+
+    /// The layers that it has now.
+    pub fn layers(&self) -> &FlowSpec {
+        &self.scene.spec
+    }
+
+    /// The obstacles that it has now.
+    pub fn obstacles(&self) -> &[Obstacle] {
+        &self.scene.obstacles
     }
 
     /// The grid that it was made on.

@@ -23,13 +23,18 @@ impl Flow {
         self.scene.has_obstacles()
     }
 
+    /// Whether every point is as far from the obstacles as it is in `other`.
+    pub(crate) fn has_obstacles_of(&self, other: &Self) -> bool {
+        self.scene.has_obstacles_of(&other.scene)
+    }
+
     #[inline(always)]
     pub(crate) fn colliders(&self) -> Colliders<'_> {
         let walls = self.scene.walls.as_ref();
         let solids = self.scene.solids.as_ref();
         Colliders {
             outlines: walls.map_or(&[], |walls| &walls.outlines),
-            mask: walls.and_then(|walls| walls.mask.as_ref()),
+            mask: walls.and_then(|walls| walls.mask.as_deref()),
             solids: solids.map_or(&[], |solids| &solids.list),
             reach: walls.map(|walls| walls.reach).or(solids.map(|solids| solids.reach)),
         }

@@ -1,6 +1,7 @@
 //! The checked parameters of a flow, which all three forms read.
 
 use glam::{DVec2, DVec3};
+use std::sync::Arc;
 
 use super::current::Current;
 use super::solids::Solids;
@@ -19,6 +20,9 @@ const MOST_VORTICES: usize = 4096;
 /// The checked parameters that all three forms read.
 #[derive(Debug)]
 pub(super) struct Scene {
+    /// What it was made from, for the next change to start from.
+    pub spec: FlowSpec,
+    pub obstacles: Vec<Obstacle>,
     pub grid: Grid,
     pub seed: u64,
     pub octaves: Vec<CurlOctave>,
@@ -29,7 +33,7 @@ pub(super) struct Scene {
     pub walls: Option<Walls>,
     pub solids: Option<Solids>,
     /// A 2D grid may have a current, and a volume a field from a file.
-    pub current: Option<Current>,
+    pub current: Option<Arc<Current>>,
     pub volume: Option<Volume>,
     pub max_speed: f64,
     /// The least progress toward a goal, in m/s.
@@ -40,18 +44,68 @@ pub(super) struct Scene {
 }
 
 impl Scene {
-    pub(super) fn unsolved(spec: &FlowSpec, obstacles: &[Obstacle], grid: &Grid, seed: u64) -> Result<Self> {
-        let (scene, band) = Self::analytic(spec, grid, seed).map_err(|error| error.under("flow"))?;
+    /// `last` is the scene that this one follows, on the same grid.
+    pub(super) fn unsolved(
+        spec: &FlowSpec,
+        obstacles: &[Obstacle],
+        grid: &Grid,
+        seed: u64,
+        last: Option<&Self>,
+    ) -> Result<Self> {
+        let scene = Self::analytic(spec, grid, seed).map_err(|error| error.under("flow"))?;
+        let band = scene.band();
+        let has_same_images =
+            |last: &&Self| last.band() == band && walls::images(&last.obstacles).eq(walls::images(obstacles));
+        let mask = last.filter(has_same_images).and_then(|last| last.walls.as_ref()?.mask.clone());
         Ok(Self {
+            obstacles: obstacles.to_vec(),
             solids: Solids::new(obstacles, band, &scene)?,
-            walls: Walls::new(obstacles, spec.edges, band, grid)?,
+            walls: Walls::new(obstacles, spec.edges, band, grid, mask)?,
             notes: walls::notes_on_images(obstacles),
             ..scene
         })
     }
 
-    /// The layers that are exact at any point, and the width of the ramp at walls.
-    fn analytic(spec: &FlowSpec, grid: &Grid, seed: u64) -> Result<(Self, Option<f64>)> {
+    /// The width of the ramp at walls, in metres, if there is turbulence to ramp.
+    fn band(&self) -> Option<f64> {
+        let largest_scale = self.spec.curl.iter().map(|curl| curl.scale).reduce(f64::max);
+        largest_scale.map(|scale| self.spec.band.unwrap_or(scale / 2.0))
+    }
+
+    /// Whether every point is as far from the obstacles as it is in `other`.
+    pub(super) fn has_obstacles_of(&self, other: &Self) -> bool {
+        self.grid == other.grid
+            && self.spec.edges == other.spec.edges
+            && self.band() == other.band()
+            && self.obstacles == other.obstacles
+    }
+
+    /// Whether its layers ask for the steady velocity that those of `other` do.
+    pub(super) fn has_steady_layers_of(&self, other: &Self) -> bool {
+        let [own, other] = [&self.spec, &other.spec];
+        own.uniform == other.uniform
+            && own.vortex == other.vortex
+            && own.guide == other.guide
+            && own.downhill == other.downhill
+            && own.file == other.file
+    }
+
+    /// Whether a solve would give it the current that `other` has.
+    pub(super) fn has_current_of(&self, other: &Self) -> bool {
+        self.has_obstacles_of(other)
+            && self.has_steady_layers_of(other)
+            && self.spec.inlet == other.spec.inlet
+            && self.spec.goal == other.spec.goal
+            && (self.spec.wayfinding > 0.0) == (other.spec.wayfinding > 0.0)
+    }
+
+    /// Whether it has a drift or a vortex, however slow.
+    pub(super) fn has_drift_layers(&self) -> bool {
+        !(self.spec.uniform.is_empty() && self.spec.vortex.is_empty())
+    }
+
+    /// The layers that are exact at any point.
+    fn analytic(spec: &FlowSpec, grid: &Grid, seed: u64) -> Result<Self> {
         check::within("wayfinding", spec.wayfinding, 0.0..=1.0)?;
         spec.max_speed.map_or(Ok(()), |speed| check::within("max_speed", speed, 1e-9..=1e9))?;
         spec.band.map_or(Ok(()), |band| check::length("band", band))?;
@@ -63,7 +117,9 @@ impl Scene {
         let vortices = check::each("vortex", &spec.vortex, |vortex| vortex_images(vortex, grid))?.concat();
         let problem = format_args!("has {} in all; the most is {MOST_VORTICES}", vortices.len());
         check::that(vortices.len() <= MOST_VORTICES, "vortex", problem)?;
-        let scene = Self {
+        Ok(Self {
+            spec: spec.clone(),
+            obstacles: Vec::new(),
             grid: *grid,
             seed,
             octaves: CurlOctave::all(&spec.curl, grid, seed)?,
@@ -78,9 +134,7 @@ impl Scene {
             notes: Vec::new(),
             #[cfg(feature = "gpu")]
             last_upload: Default::default(),
-        };
-        let largest_scale = spec.curl.iter().map(|curl| curl.scale).reduce(f64::max);
-        Ok((scene, largest_scale.map(|scale| spec.band.unwrap_or(scale / 2.0))))
+        })
     }
 
     /// The fastest that the drift and the vortices get together, which is on or near some vortex's ring.

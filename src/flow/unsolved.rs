@@ -14,26 +14,27 @@ const GUST: f64 = 2.4;
 
 pub(super) struct Unsolved {
     scene: Scene,
-    /// `None` if the scene can be evaluated point by point.
+    /// `None` if the scene can be evaluated point by point, or has kept its last current.
     projection: Option<Projection>,
-    /// The root mean square speed of all the curl layers, in m/s.
-    turbulence: f64,
-    max_speed: Option<f64>,
-    /// The least progress toward a goal, as a share of the full scale.
-    wayfinding: f64,
 }
 
 impl Unsolved {
     pub(super) fn new(spec: &FlowSpec, obstacles: &[Obstacle], grid: &Grid, seed: u64) -> Result<Self> {
-        let scene = Scene::unsolved(spec, obstacles, grid, seed)?;
-        let is_needed = current::is_needed(spec, &scene)?;
-        Ok(Self {
-            projection: is_needed.then(|| Projection::new(spec, obstacles, &scene)).transpose()?,
-            scene,
-            turbulence: spec.curl.iter().map(|curl| curl.speed.powi(2)).sum::<f64>().sqrt(),
-            max_speed: spec.max_speed,
-            wayfinding: if spec.goal.is_empty() { 0.0 } else { spec.wayfinding },
-        })
+        Self::of_scene(Scene::unsolved(spec, obstacles, grid, seed, None)?, None)
+    }
+
+    /// On the grid of `last` and with its seed, and with all of its work that still holds.
+    pub(super) fn after(last: &Scene, spec: &FlowSpec, obstacles: &[Obstacle]) -> Result<Self> {
+        let mut scene = Scene::unsolved(spec, obstacles, &last.grid, last.seed, Some(last))?;
+        if scene.has_current_of(last) {
+            scene.current = last.current.clone();
+        }
+        Self::of_scene(scene, Some(last))
+    }
+
+    fn of_scene(scene: Scene, last: Option<&Scene>) -> Result<Self> {
+        let is_needed = scene.current.is_none() && current::is_needed(&scene)?;
+        Ok(Self { projection: is_needed.then(|| Projection::new(&scene, last)).transpose()?, scene })
     }
 
     /// The pressure equation, if there is one.
@@ -60,17 +61,21 @@ impl Unsolved {
     /// `solution` and `way` are those of the projection.
     pub(super) fn finish(self, solution: Option<Solution>, way: Option<Way>) -> Flow {
         let mut scene = self.scene;
-        let steady_speed = if let Some((projection, solution)) = self.projection.zip(solution) {
-            let current = Current::new(projection, solution, way, &mut scene.notes);
+        if let Some((projection, solution)) = self.projection.zip(solution) {
+            scene.current = Some(Arc::new(Current::new(projection, solution, way)));
+        }
+        let steady_speed = if let Some(current) = &scene.current {
+            scene.notes.extend_from_slice(&current.notes);
             scene.uniform = DVec3::ZERO;
             scene.vortices.clear();
-            scene.current.insert(current).typical_speed
+            current.typical_speed
         } else {
             scene.peak_steady_speed() + scene.volume.as_ref().map_or(0.0, Volume::typical_speed)
         };
-        let full_scale = steady_speed + GUST * self.turbulence;
-        scene.max_speed = self.max_speed.unwrap_or(if full_scale > 1e-12 { full_scale } else { 1.0 });
-        scene.floor = self.wayfinding * scene.max_speed;
+        let turbulence = scene.spec.curl.iter().map(|curl| curl.speed.powi(2)).sum::<f64>().sqrt();
+        let full_scale = steady_speed + GUST * turbulence;
+        scene.max_speed = scene.spec.max_speed.unwrap_or(if full_scale > 1e-12 { full_scale } else { 1.0 });
+        scene.floor = if scene.spec.goal.is_empty() { 0.0 } else { scene.spec.wayfinding * scene.max_speed };
         Flow { scene: Arc::new(scene) }
     }
 }

@@ -125,7 +125,13 @@ impl Basin {
 
     /// The wet cells, and the land cells beside them that are partly open.
     pub(super) fn open_cells(&self) -> impl Iterator<Item = Cell> {
-        self.body.cells().filter(|&cell| self.body[cell] != 0)
+        self.body.cells().filter(|&cell| self.is_open(cell))
+    }
+
+    /// Whether water can pass through some of `cell`.
+    #[inline(always)]
+    pub(super) fn is_open(&self, cell: Cell) -> bool {
+        self.body[cell] != 0
     }
 
     /// The index of an open cell's body.

@@ -51,7 +51,14 @@ impl Basin {
                 *rhs -= outflow;
             }
         });
-        System { width: wanted.width, east: east.texels, south: south.texels, ground: ground.texels, rhs: rhs.texels }
+        System {
+            width: wanted.width,
+            east: east.texels,
+            south: south.texels,
+            ground: ground.texels,
+            rhs: rhs.texels,
+            guess: None,
+        }
     }
 
     /// The velocity at the centres of the water's cells, from that through their faces.

@@ -3,51 +3,66 @@
 use glam::{DVec2, Vec2};
 
 use super::{Basin, drainage};
-use crate::flow::{Downhill, FlowSpec, Guide, Scene, reference};
+use crate::flow::{Downhill, Guide, Scene, reference};
 use crate::math::{Plane, SIDES, Spline, along_segment, smoothstep};
 use crate::{Grid, Result, check};
 
 /// A full stream in a valley, beside the run-off on the slopes.
 const STREAM_SPEED: f32 = 2.0;
 
-/// The sum of the layers at each cell's centre, and the rain that the downhill ones keep, in m²/s a cell.
-pub(super) fn wanted(spec: &FlowSpec, scene: &Scene, basin: &Basin) -> Result<(Plane<Vec2>, Plane<f64>)> {
-    let grid = &scene.grid;
-    let steady = |x, y| reference::steady(scene, grid.center(x, y).extend(0.0)).truncate().as_vec2();
-    let mut sum = basin.water.like_rows(|y, row| {
-        if scene.vortices.is_empty() {
-            row.fill(steady(0, y));
-        } else {
-            row.iter_mut().enumerate().for_each(|(x, velocity)| *velocity = steady(x, y));
-        }
-    });
-    let mut rain = sum.like_rows(|_, row| row.fill(0.0));
-    let mut add =
-        |layer: &Plane<Vec2>| sum.texels.iter_mut().zip(&layer.texels).for_each(|(sum, value)| *sum += *value);
+/// What the layers ask for at each cell's centre, whatever the obstacles.
+#[derive(Debug)]
+pub(super) struct Wanted {
+    /// The sum of them all.
+    pub velocity: Plane<Vec2>,
+    /// The downhill layers that keep their rain.
+    run_off: Vec<Plane<Vec2>>,
+}
 
-    check::each("guide", &spec.guide, |it| guide(it, grid).map(|layer| add(&layer)))?;
-    check::each("file", &spec.file, |painted| {
-        check::speed("strength", painted.strength.length())?;
-        let velocity = painted
-            .velocity
-            .plane("path", 2, grid, |texel| Vec2::from_slice(texel) * painted.strength.truncate().as_vec2())?;
-        add(&velocity.resized(grid.width(), grid.height()));
-        Ok(())
-    })?;
-    check::each("downhill", &spec.downhill, |it| {
-        let layer = downhill(it, grid)?;
-        add(&layer);
-        for cell in basin.open_cells().filter(|_| it.rain) {
-            // What runs off a bank is kept too. What runs into one is no drain, and the projection turns it.
-            let through = |speed: &dyn Fn((isize, isize)) -> f64| {
-                SIDES.into_iter().map(|side| basin.opening(cell, side) * speed(side)).sum::<f64>()
-            };
-            let into_wall = -through(&|(dx, dy)| layer[cell].as_dvec2().dot(DVec2::new(dx as f64, dy as f64)));
-            rain[cell] += through(&|side| Basin::outward(&layer, cell, side)) + into_wall.max(0.0);
+impl Wanted {
+    pub(super) fn new(scene: &Scene) -> Result<Self> {
+        let Scene { spec, grid, .. } = scene;
+        let steady = |x, y| reference::steady(scene, grid.center(x, y).extend(0.0)).truncate().as_vec2();
+        let mut sum = Plane::from_rows(grid.width(), grid.height(), grid.is_tiled(), |y, row| {
+            if scene.vortices.is_empty() {
+                row.fill(steady(0, y));
+            } else {
+                row.iter_mut().enumerate().for_each(|(x, velocity)| *velocity = steady(x, y));
+            }
+        });
+        let mut add =
+            |layer: &Plane<Vec2>| sum.texels.iter_mut().zip(&layer.texels).for_each(|(sum, value)| *sum += *value);
+        check::each("guide", &spec.guide, |it| guide(it, grid).map(|layer| add(&layer)))?;
+        check::each("file", &spec.file, |painted| {
+            check::speed("strength", painted.strength.length())?;
+            let strength = painted.strength.truncate().as_vec2();
+            let velocity = painted.velocity.plane("path", 2, grid, |texel| Vec2::from_slice(texel) * strength)?;
+            add(&velocity.resized(grid.width(), grid.height()));
+            Ok(())
+        })?;
+        let run_off = check::each("downhill", &spec.downhill, |it| {
+            let layer = downhill(it, grid)?;
+            add(&layer);
+            Ok(it.rain.then_some(layer))
+        })?;
+        Ok(Self { velocity: sum, run_off: run_off.into_iter().flatten().collect() })
+    }
+
+    /// The rain that the downhill layers keep, in m²/s a cell.
+    pub(super) fn rain(&self, basin: &Basin) -> Plane<f64> {
+        let mut rain = self.velocity.zeros();
+        for layer in &self.run_off {
+            for cell in basin.open_cells() {
+                // What runs off a bank is kept too. What runs into one is no drain, and the projection turns it.
+                let through = |speed: &dyn Fn((isize, isize)) -> f64| {
+                    SIDES.into_iter().map(|side| basin.opening(cell, side) * speed(side)).sum::<f64>()
+                };
+                let into_wall = -through(&|(dx, dy)| layer[cell].as_dvec2().dot(DVec2::new(dx as f64, dy as f64)));
+                rain[cell] += through(&|side| Basin::outward(layer, cell, side)) + into_wall.max(0.0);
+            }
         }
-        Ok(())
-    })?;
-    Ok((sum, rain))
+        rain
+    }
 }
 
 fn guide(guide: &Guide, grid: &Grid) -> Result<Plane<Vec2>> {

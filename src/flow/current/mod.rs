@@ -10,10 +10,14 @@ mod equation;
 mod front;
 mod layers;
 mod sources;
+mod warm_start;
 mod wayfinding;
+
+use std::sync::Arc;
 
 pub(crate) use basin::{Basin, beside_water, shores_around, water_cells};
 use glam::{Vec2, Vec4, Vec4Swizzles};
+use layers::Wanted;
 
 use super::solver::{Convergence, Solution, System};
 use super::{Edges, FlowSpec, Obstacle, Scene};
@@ -34,10 +38,16 @@ pub(super) struct Current {
     pub convergence: Convergence,
     /// The water cells in the goals.
     pub goals: Vec<(usize, usize)>,
+    /// What the scene's author should know.
+    pub notes: Vec<String>,
+    /// These two are for the next solve to start from.
+    pressure: Plane<f64>,
+    wanted: Arc<Wanted>,
 }
 
 /// Whether the scene has something that cannot be evaluated point by point.
-pub(super) fn is_needed(spec: &FlowSpec, scene: &Scene) -> Result<bool> {
+pub(super) fn is_needed(scene: &Scene) -> Result<bool> {
+    let spec = &scene.spec;
     let solved_layers = [
         ("guide", spec.guide.len()),
         ("downhill", spec.downhill.len()),
@@ -55,7 +65,7 @@ pub(super) fn is_needed(spec: &FlowSpec, scene: &Scene) -> Result<bool> {
 /// A scene's pressure equation, and what turns its solution into a current.
 pub(crate) struct Projection {
     basin: Basin,
-    wanted: Plane<Vec2>,
+    wanted: Arc<Wanted>,
     goals: Vec<sources::Patch>,
     /// Whether the flow leads to its goals.
     has_wayfinding: bool,
@@ -66,11 +76,12 @@ pub(crate) struct Projection {
 impl Projection {
     /// On its own, for benchmarks.
     pub(crate) fn of(spec: &FlowSpec, obstacles: &[Obstacle], grid: &Grid) -> Result<Self> {
-        Self::new(spec, obstacles, &Scene::unsolved(spec, obstacles, grid, 0)?)
+        Self::new(&Scene::unsolved(spec, obstacles, grid, 0, None)?, None)
     }
 
-    pub(super) fn new(spec: &FlowSpec, obstacles: &[Obstacle], scene: &Scene) -> Result<Self> {
-        let grid = &scene.grid;
+    /// `last` is the scene that this one follows, on the same grid.
+    pub(super) fn new(scene: &Scene, last: Option<&Scene>) -> Result<Self> {
+        let Scene { spec, obstacles, grid, .. } = scene;
         check::that(
             grid.width() * grid.height() <= MOST_CELLS,
             "grid.size",
@@ -78,10 +89,14 @@ impl Projection {
         )?;
         let basin = Basin::new(scene.walls.as_ref(), obstacles, spec.edges == Edges::Closed, grid)?;
         let in_flow = |error: crate::Error| error.under("flow");
-        let (wanted, rain) = layers::wanted(spec, scene, &basin).map_err(in_flow)?;
+        let wanted = match last.filter(|last| scene.has_steady_layers_of(last)).and_then(|last| last.current.as_ref()) {
+            Some(current) => current.wanted.clone(),
+            None => Arc::new(Wanted::new(scene).map_err(in_flow)?),
+        };
         let mut notes = Vec::new();
-        let (supply, goals) = sources::supply(spec, &basin, rain, &mut notes).map_err(in_flow)?;
-        let system = basin.system(&wanted, supply);
+        let (supply, goals) = sources::supply(spec, &basin, wanted.rain(&basin), &mut notes).map_err(in_flow)?;
+        let guess = last.and_then(|last| last.current.as_ref()).map(|current| basin.first_guess(&current.pressure));
+        let system = System { guess, ..basin.system(&wanted.velocity, supply) };
         let has_wayfinding = spec.wayfinding > 0.0 && !goals.is_empty();
         Ok(Self { basin, wanted, goals, has_wayfinding, system, notes })
     }
@@ -99,26 +114,19 @@ pub(super) struct Way {
 }
 
 impl Current {
-    /// Adds to `notes` what the scene's author should know.
-    pub(super) fn new(
-        projection: Projection,
-        (pressure, convergence): Solution,
-        way: Option<Way>,
-        notes: &mut Vec<String>,
-    ) -> Self {
-        let Projection { basin, wanted, goals, system, notes: earlier_notes, .. } = projection;
-        notes.extend(earlier_notes);
+    pub(super) fn new(projection: Projection, (pressure, convergence): Solution, way: Option<Way>) -> Self {
+        let Projection { basin, wanted, goals, system, mut notes, .. } = projection;
         drop(system);
-        let mut velocity = basin.velocity(&wanted, &pressure);
+        let mut velocity = basin.velocity(&wanted.velocity, &pressure);
         let in_water = |plane: &Plane<Vec2>| -> Vec<f32> {
             let wet = plane.texels.iter().zip(&basin.water.texels).filter(|(_, is_water)| **is_water);
             wet.map(|(velocity, _)| velocity.length_squared()).collect()
         };
         let (mut typical_speed, fastest_wanted) = rayon::join(
             || percentile(&mut in_water(&velocity), 0.99).sqrt(),
-            || in_water(&wanted).into_iter().fold(0.0, f32::max).sqrt(),
+            || in_water(&wanted.velocity).into_iter().fold(0.0, f32::max).sqrt(),
         );
-        drop((wanted, pressure));
+
         // Otherwise the solver's own rounding would set the full scale, and fill the map.
         if typical_speed < 1e-3 * fastest_wanted {
             typical_speed = fastest_wanted;
@@ -151,6 +159,9 @@ impl Current {
         });
         Self {
             cells,
+            notes,
+            pressure: basin.kept_pressure(pressure),
+            wanted,
             typical_speed: typical_speed.into(),
             convergence,
             goals: goals.into_iter().flatten().map(|(cell, _)| cell).collect(),

@@ -42,7 +42,18 @@ impl GpuSolve {
     /// # Errors
     /// If a key is out of range, an inlet or a goal is on land, or the device fails.
     pub fn new(gpu: &Gpu, spec: &FlowSpec, obstacles: &[Obstacle], grid: &Grid, seed: u64) -> Result<Self> {
-        let unsolved = Unsolved::new(spec, obstacles, grid, seed)?;
+        Self::start(gpu, Unsolved::new(spec, obstacles, grid, seed)?)
+    }
+
+    /// As [`GpuSolve::new`], on the grid of `last` and from its solution: see [`Flow::set_obstacles`].
+    ///
+    /// # Errors
+    /// As for [`GpuSolve::new`].
+    pub fn after(gpu: &Gpu, last: &Flow, spec: &FlowSpec, obstacles: &[Obstacle]) -> Result<Self> {
+        Self::start(gpu, Unsolved::after(&last.scene, spec, obstacles)?)
+    }
+
+    fn start(gpu: &Gpu, unsolved: Unsolved) -> Result<Self> {
         Ok(Self(match unsolved.system().map(|system| solver::start(gpu, system)).transpose()? {
             Some(solve) => State::Solving(Box::new((unsolved, solve))),
             None => State::Solved(unsolved.finish(None, None)),

@@ -15,7 +15,7 @@ mod tests;
 
 use std::ops::Range;
 
-use glam::DVec4;
+use glam::{DVec2, DVec4};
 use hierarchy::Hierarchy;
 use rayon::prelude::*;
 
@@ -44,6 +44,8 @@ pub(crate) struct System {
     pub south: Vec<f32>,
     pub ground: Vec<f32>,
     pub rhs: Vec<f64>,
+    /// A pressure to start from. The reference starts from zero all the same.
+    pub guess: Option<Vec<f64>>,
 }
 
 impl System {
@@ -76,6 +78,28 @@ impl System {
     fn rows(&self, y: usize) -> [Range<usize>; 3] {
         let height = self.len() / self.width;
         [y, y + 1, y + height - 1].map(|y| y % height * self.width).map(|start| start..start + self.width)
+    }
+
+    /// The multiple of `guess` that is nearest the solution, in the matrix's own norm. It is never worse than zero,
+    /// and it is exact when only the strength of the layers has changed.
+    fn best_multiple(&self, guess: &[f64]) -> Vec<f64> {
+        let of_row = |y: usize| {
+            let [row, south, _] = self.rows(y);
+            let here = &guess[row.clone()];
+            let east = here[1..].iter().chain(&here[..1]);
+            let mut sums = DVec2::ZERO;
+            for (index, ((&own, &east), &south)) in row.zip(here.iter().zip(east).zip(&guess[south])) {
+                let energy = f64::from(self.ground[index]) * own * own
+                    + f64::from(self.east[index]) * (own - east).powi(2)
+                    + f64::from(self.south[index]) * (own - south).powi(2);
+                sums += DVec2::new(self.rhs[index] * own, energy);
+            }
+            sums
+        };
+        let rows: Vec<_> = (0..self.len() / self.width).into_par_iter().map(of_row).collect();
+        let [load, energy] = rows.into_iter().sum::<DVec2>().into();
+        let factor = if energy > 0.0 { load / energy } else { 0.0 };
+        guess.iter().map(|value| factor * value).collect()
     }
 
     /// Fills `residual`, times `scale`, and gives its norm.
@@ -152,7 +176,10 @@ struct Refinement {
 impl Refinement {
     fn new(system: &System, most_iterations: u32) -> Self {
         Self {
-            pressure: vec![0.0; system.len()],
+            pressure: system
+                .guess
+                .as_ref()
+                .map_or_else(|| vec![0.0; system.len()], |guess| system.best_multiple(guess)),
             norm: squared_norm(&system.rhs).sqrt(),
             convergence: Convergence { iterations: 0, residual: 0.0 },
             most_iterations,

@@ -11,7 +11,7 @@ fn eigenproblem(side: usize) -> (System, Vec<f64>) {
     // The mode is zero in the first cell, so a pin there changes nothing.
     let ground = (0..mode.len()).map(|at| f32::from(at == 0)).collect();
     let rhs = mode.iter().map(|value| eigenvalue * value).collect();
-    (System { width: side, east: vec![1.0; mode.len()], south: vec![1.0; mode.len()], ground, rhs }, mode)
+    (System { width: side, east: vec![1.0; mode.len()], south: vec![1.0; mode.len()], ground, rhs, guess: None }, mode)
 }
 
 fn backends() -> Vec<Backend> {

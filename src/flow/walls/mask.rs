@@ -46,6 +46,11 @@ impl MaskDistance {
     }
 }
 
+/// The masks and the terrains.
+pub(in crate::flow) fn images(obstacles: &[Obstacle]) -> impl Iterator<Item = &Obstacle> {
+    obstacles.iter().filter(|obstacle| matches!(obstacle, Obstacle::Mask(_) | Obstacle::Terrain { .. }))
+}
+
 fn coverage(obstacle: &Obstacle, grid: &Grid) -> Result<Option<Plane<f32>>> {
     Ok(match obstacle {
         Obstacle::Shape(_) | Obstacle::Sphere(_) | Obstacle::Box(_) => None,

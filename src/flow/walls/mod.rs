@@ -9,7 +9,8 @@ pub(crate) mod reference;
 
 use glam::DVec2;
 pub(crate) use mask::MaskDistance;
-pub(super) use mask::{notes_on_images, water_depth};
+pub(super) use mask::{images, notes_on_images, water_depth};
+use std::sync::Arc;
 
 use super::{Edges, Obstacle};
 use crate::math::Plane;
@@ -23,7 +24,7 @@ pub(super) const SHORE_CELLS: f64 = 6.0;
 #[derive(Clone, Debug)]
 pub(crate) struct Walls {
     pub outlines: Vec<Outline>,
-    pub mask: Option<MaskDistance>,
+    pub mask: Option<Arc<MaskDistance>>,
     /// The width of the ramp, in metres.
     pub(super) band: f64,
     /// An outline farther than this, in metres, is reported as this far.
@@ -59,7 +60,14 @@ impl Outline {
 
 impl Walls {
     /// `band` is `None` where there is no turbulence to ramp. Gives `None` where nothing is solid.
-    pub(super) fn new(obstacles: &[Obstacle], edges: Edges, band: Option<f64>, grid: &Grid) -> Result<Option<Self>> {
+    /// `known` is the distance to these obstacles' images, if an earlier scene worked it out.
+    pub(super) fn new(
+        obstacles: &[Obstacle],
+        edges: Edges,
+        band: Option<f64>,
+        grid: &Grid,
+        known: Option<Arc<MaskDistance>>,
+    ) -> Result<Option<Self>> {
         let closed = edges == Edges::Closed;
         check::that(!(closed && grid.is_tiled()), "flow.edges", "cannot be closed on a grid that tiles")?;
         check::that(!closed || grid.dimensions() == 2, "flow.edges", "can be closed only on a 2D grid")?;
@@ -75,7 +83,7 @@ impl Walls {
                 Shape::rect(grid.origin().truncate(), (grid.origin() + grid.extent()).truncate()).outline();
             outlines.push(Outline { vertices, swell, hollow: true, bounds: (DVec2::MIN, DVec2::MAX) });
         }
-        let mask = MaskDistance::new(obstacles, grid, reach, band)?;
+        let mask = if known.is_some() { known } else { MaskDistance::new(obstacles, grid, reach, band)?.map(Arc::new) };
         Ok((mask.is_some() || !outlines.is_empty()).then(|| Self {
             outlines,
             mask,

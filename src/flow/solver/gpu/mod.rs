@@ -13,6 +13,7 @@ use plan::Plan;
 /// Eight iterations shrink the residual about a thousandfold, which is near all that `f32` can give at once.
 const LONGEST_ROUND: u32 = 8;
 const SHORTEST_ROUND: u32 = 3;
+const USUAL_GAIN: f64 = 1e-3;
 
 pub(crate) struct Solve {
     gpu: Gpu,
@@ -21,6 +22,8 @@ pub(crate) struct Solve {
     /// The iterations of this round: how many there will be, and how many have been handed out.
     round: u32,
     taken: u32,
+    /// The residual before any iteration.
+    first_residual: f64,
     /// This round's solution, once all of it is recorded.
     arriving: Option<ReadBack>,
 }
@@ -28,7 +31,8 @@ pub(crate) struct Solve {
 impl Solve {
     pub(super) fn new(gpu: &Gpu, system: &System, refinement: Refinement) -> Result<Self> {
         let plan = Plan::new(gpu, &Hierarchy::new(system))?;
-        let mut solve = Self { gpu: gpu.clone(), plan, refinement, round: 0, taken: 0, arriving: None };
+        let mut solve =
+            Self { gpu: gpu.clone(), plan, refinement, round: 0, taken: 0, first_residual: 1.0, arriving: None };
         solve.begin_round(system).map(|()| solve)
     }
 
@@ -109,9 +113,14 @@ impl Solve {
         self.gpu.write(&self.plan.vector, &of_nodes)?;
         // As many iterations as would reach the tolerance at the pace so far.
         let done = self.refinement.convergence;
-        let pace = done.residual.ln() / f64::from(done.iterations);
+        let pace = if done.iterations == 0 {
+            self.first_residual = done.residual;
+            USUAL_GAIN.ln() / f64::from(LONGEST_ROUND)
+        } else {
+            (done.residual / self.first_residual).ln() / f64::from(done.iterations)
+        };
         let needed = (TOLERANCE / 2.0 / done.residual).ln() / pace;
-        let round = if done.iterations > 0 && pace < 0.0 { needed.ceil() as u32 } else { LONGEST_ROUND };
+        let round = if pace < 0.0 { needed.ceil() as u32 } else { LONGEST_ROUND };
         self.round = round.clamp(SHORTEST_ROUND, LONGEST_ROUND).min(self.refinement.iterations_left());
         Ok(())
     }
