@@ -56,6 +56,14 @@ impl Clock {
         Self { interval, last: None, lag: 0.0 }
     }
 
+    /// Changes the length of a step, and counts the state as that of the last new step before its time.
+    pub(crate) fn set_interval(&mut self, interval: f64) {
+        if interval != self.interval && interval > 0.0 {
+            self.last = self.last.map(|_| (self.time() / interval).floor() as i64);
+            self.interval = interval;
+        }
+    }
+
     pub(crate) fn has_started(&self) -> bool {
         self.last.is_some()
     }

@@ -142,7 +142,8 @@ impl Gpu {
     pub(crate) fn storage<T: Pod>(&self, items: &[T]) -> Result<wgpu::Buffer> {
         let placeholder = [T::zeroed()];
         let bytes: &[u8] = bytemuck::cast_slice(if items.is_empty() { &placeholder } else { items });
-        let buffer = self.buffer(bytes.len(), BufferUsages::STORAGE | BufferUsages::COPY_SRC, true)?;
+        let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
+        let buffer = self.buffer(bytes.len(), usage, true)?;
         buffer.get_mapped_range_mut(..).map_err(lost)?.copy_from_slice(bytes);
         self.guarded(|| buffer.unmap()).map(|()| buffer)
     }

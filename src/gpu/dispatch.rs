@@ -1,7 +1,7 @@
 //! Launches of kernels. Each borrows a bind group and its parameters' buffers until the GPU is done
 //! with them, so that a run of frames soon makes nothing new.
 
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Arc, Mutex, MutexGuard, Weak};
 
 use wgpu::BufferUsages;
 
@@ -19,11 +19,21 @@ struct Slot {
     /// One for each fresh binding.
     buffers: Vec<wgpu::Buffer>,
     group: wgpu::BindGroup,
+    owner: Option<Weak<()>>,
 }
 
 /// The slots that are not on loan.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Pool(Arc<Mutex<Idle>>);
+pub(crate) struct Pool {
+    idle: Arc<Mutex<Idle>>,
+    /// Of the scene's buffers in the slots that this handle makes.
+    owner: Option<Weak<()>>,
+}
+
+/// Kept beside a scene's buffers. Once the last clone is dropped, pools drop the slots that hold those buffers, so a
+/// scene that is replaced on every frame does not pile up.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Owner(Arc<()>);
 
 #[derive(Debug, Default)]
 struct Idle {
@@ -34,13 +44,19 @@ struct Idle {
 
 impl Pool {
     fn lock(&self) -> MutexGuard<'_, Idle> {
-        locked(&self.0)
+        locked(&self.idle)
+    }
+
+    /// The same slots, for launches that bind the buffers of `owner`.
+    pub(super) fn for_owner(&self, owner: Option<&Owner>) -> Self {
+        Self { idle: self.idle.clone(), owner: owner.map(|owner| Arc::downgrade(&owner.0)) }
     }
 
     fn take(&self, pipeline: &wgpu::ComputePipeline, bindings: &[Binding]) -> Option<Slot> {
         let Idle { loans, slots } = &mut *self.lock();
         *loans += 1;
-        slots.retain(|(returned, _)| *loans - returned < PATIENCE);
+        let is_owned = |slot: &Slot| slot.owner.as_ref().is_none_or(|owner| owner.strong_count() > 0);
+        slots.retain(|(returned, slot)| *loans - returned < PATIENCE && is_owned(slot));
         let fits =
             |slot: &Slot| slot.pipeline == *pipeline && slot.bindings.iter().zip(bindings).all(|(a, b)| a.fits(b));
         slots.iter().rposition(|(_, slot)| fits(slot)).map(|index| slots.remove(index).1)
@@ -106,14 +122,14 @@ impl Gpu {
         work: u64,
     ) -> Result<Dispatch> {
         let pipeline = self.pipeline(entry, bindings)?;
-        let slot = pool.take(&pipeline.pipeline, bindings).map_or_else(|| self.slot(pipeline, bindings), Ok)?;
+        let slot = pool.take(&pipeline.pipeline, bindings).map_or_else(|| self.slot(pool, pipeline, bindings), Ok)?;
         for ((bytes, ..), buffer) in fresh(bindings).zip(&slot.buffers) {
             self.write(buffer, bytes)?;
         }
         Ok(Dispatch { loan: Arc::new(Loan(slot, pool.clone())), workgroups, work })
     }
 
-    fn slot(&self, Pipeline { pipeline, layout }: Pipeline, bindings: &[Binding]) -> Result<Slot> {
+    fn slot(&self, pool: &Pool, Pipeline { pipeline, layout }: Pipeline, bindings: &[Binding]) -> Result<Slot> {
         let buffers = fresh(bindings).map(|(_, size, usage)| self.buffer(size, usage | BufferUsages::COPY_DST, false));
         let buffers = buffers.collect::<Result<Vec<_>>>()?;
         let mut unused = buffers.iter();
@@ -123,7 +139,7 @@ impl Gpu {
             .collect();
         let descriptor = wgpu::BindGroupDescriptor { label: Some("eddyline"), layout: &layout, entries: &entries };
         let group = self.guarded(|| self.device().create_bind_group(&descriptor))?;
-        Ok(Slot { pipeline, bindings: bindings.to_vec(), buffers, group })
+        Ok(Slot { pipeline, bindings: bindings.to_vec(), buffers, group, owner: pool.owner.clone() })
     }
 }
 

@@ -136,20 +136,19 @@ impl GpuField {
         })
     }
 
-    /// The same samples with states of their own, which start as a copy. It shares this field's values.
-    pub(crate) fn twin(&self) -> Result<Self> {
-        let piece = |Piece { samples, coordinates, states, values, .. }: &Piece| {
-            let copy = self.gpu.zeroed(coordinates.size() as usize / 4)?;
-            self.gpu.send(|encoder| encoder.copy_buffer_to_buffer(coordinates, 0, &copy, 0, coordinates.size()))?;
+    /// The same samples with states of their own, and records their copying. It shares this field's values.
+    pub(crate) fn with_own_states(&self, encoder: &mut wgpu::CommandEncoder) -> Result<Self> {
+        let piece = |piece: &Piece| {
+            let coordinates = self.gpu.zeroed(piece.coordinates.size() as usize / 4)?;
             Ok(Piece {
-                samples: samples.clone(),
-                coordinates: copy,
-                states: *states,
-                values: values.clone(),
+                samples: piece.samples.clone(),
+                coordinates,
+                states: piece.states,
+                values: piece.values.clone(),
                 _borrowed: None,
             })
         };
-        Ok(Self {
+        let copy = Self {
             gpu: self.gpu.clone(),
             shape: self.shape.clone(),
             axes: self.axes.clone(),
@@ -158,7 +157,28 @@ impl GpuField {
             pool: Pool::default(),
             tiles: self.tiles.clone(),
             ..*self
-        })
+        };
+        copy.copy_states(encoder, self).map(|()| copy)
+    }
+
+    /// The same, with values of its own too, unless they go to a caller's buffer. They start as zeros.
+    pub(crate) fn duplicate(&self, encoder: &mut wgpu::CommandEncoder) -> Result<Self> {
+        let mut copy = self.with_own_states(encoder)?;
+        for piece in copy.pieces.iter_mut().filter(|_| self.lent.is_none()) {
+            piece.values = self.gpu.zeroed(piece.samples.len() * self.channels)?;
+        }
+        Ok(copy)
+    }
+
+    /// Records the copying of the points and states of `saved` over its own.
+    pub(crate) fn copy_states(&self, encoder: &mut wgpu::CommandEncoder, saved: &Self) -> Result<()> {
+        let is_related = self.tiles.is_shared_with(&saved.tiles);
+        check::that(is_related, "saved", "must be a copy of this one, or of the same original")?;
+        for (own, saved) in self.pieces.iter().zip(&saved.pieces) {
+            let bytes = own.coordinates.size().min(saved.coordinates.size());
+            encoder.copy_buffer_to_buffer(&saved.coordinates, 0, &own.coordinates, 0, bytes);
+        }
+        Ok(())
     }
 
     /// Has kernels write straight into the start of the caller's `buffer` from now on. It needs the
@@ -228,7 +248,7 @@ impl GpuField {
     }
 
     /// What launches that serve this field borrow their bind groups from.
-    pub(crate) fn pool(&self) -> &Pool {
+    pub(super) fn pool(&self) -> &Pool {
         &self.pool
     }
 
@@ -267,6 +287,7 @@ impl GpuField {
         entry.constants.push(("LAYOUT", layout));
         let most_groups = self.gpu.device().limits().max_compute_workgroups_per_dimension as usize;
         let launch_len = (most_groups * WORKGROUP).min((WORK_PER_SUBMISSION / job.work.max(1)) as usize);
+        let pool = self.pool.for_owner(job.owner.as_ref());
         let mut dispatches = Vec::new();
         for (index, held) in self.piece_ranges().enumerate() {
             let end = samples.end.min(held.end);
@@ -274,7 +295,7 @@ impl GpuField {
                 let len = launch_len.min(end - start);
                 let bindings = job.all_bindings(self.chunk_bindings(index, start..start + len, output), more(index));
                 let workgroups = [len.div_ceil(WORKGROUP) as u32, 1, 1];
-                dispatches.push(self.gpu.dispatch(&self.pool, &entry, &bindings, workgroups, len as u64 * job.work)?);
+                dispatches.push(self.gpu.dispatch(&pool, &entry, &bindings, workgroups, len as u64 * job.work)?);
             }
         }
         Ok(dispatches)

@@ -1,7 +1,7 @@
 //! A kernel with its parameters, before it meets a field's samples.
 
 use super::pages::FIRST_PAGE_BINDING;
-use super::{Binding, Entry, Pages, failure};
+use super::{Binding, Entry, Owner, Pages, failure};
 use crate::Result;
 
 /// Mesa's software drivers silently end all loops after 65,535 iterations in one thread.
@@ -17,12 +17,14 @@ pub(crate) struct Job {
     /// The most that one sample can take.
     pub loops: u64,
     pub scenery: Pages,
+    /// Of the scene's buffers, if it binds any.
+    pub owner: Option<Owner>,
 }
 
 impl Job {
     /// One in which all samples take the same work.
     pub(crate) fn new(entry: Entry, bindings: Vec<Binding>, work: u64) -> Self {
-        Self { entry, bindings, work, loops: work, scenery: Pages::default() }
+        Self { entry, bindings, work, loops: work, scenery: Pages::default(), owner: None }
     }
 
     /// The same, for a kernel that reads `scenery`.

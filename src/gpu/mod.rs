@@ -29,7 +29,7 @@ pub(crate) use adapter::Adapter;
 pub(crate) use binding::Binding;
 pub(crate) use blocking::Stream;
 pub(crate) use counts::Counts;
-pub(crate) use dispatch::{Dispatch, Pool};
+pub(crate) use dispatch::{Dispatch, Owner, Pool};
 #[cfg(test)]
 pub(crate) use field::Chunk;
 pub use field::GpuField;

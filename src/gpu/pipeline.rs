@@ -33,13 +33,15 @@ pub(crate) struct Entry {
     pub name: &'static str,
     /// Values for the shader's `override`s.
     pub constants: Vec<(&'static str, u32)>,
+    /// An override that is off, and that a change of numbers may turn on. That variant is compiled along with this.
+    pub spare: Option<&'static str>,
     /// Replacements in the source, for types and bindings, which WGSL cannot override.
     edits: Vec<(&'static str, String)>,
 }
 
 impl Entry {
     pub(crate) fn new(shader: Shader, name: &'static str, constants: &[(&'static str, u32)]) -> Self {
-        Self { shader, name, constants: constants.to_vec(), edits: Vec::new() }
+        Self { shader, name, constants: constants.to_vec(), spare: None, edits: Vec::new() }
     }
 
     /// Replaces `from` wherever it stands in the source.
@@ -60,6 +62,15 @@ pub(super) struct Pipeline {
 impl Gpu {
     /// Compiles `entry` the first time that it is asked for.
     pub(super) fn pipeline(&self, entry: &Entry, bindings: &[Binding]) -> Result<Pipeline> {
+        if let Some(switch) = entry.spare {
+            let mut variant = entry.clone();
+            variant.constants.iter_mut().filter(|constant| constant.0 == switch).for_each(|constant| constant.1 = 1);
+            self.compiled(&variant, bindings)?;
+        }
+        self.compiled(entry, bindings)
+    }
+
+    fn compiled(&self, entry: &Entry, bindings: &[Binding]) -> Result<Pipeline> {
         let key = ([entry.shader.name, entry.name], entry.constants.clone(), entry.edits.clone());
         let mut pipelines = locked(&self.0.pipelines);
         if let Some(pipeline) = pipelines.get(&key) {

@@ -10,7 +10,7 @@ pub(crate) const WORK_PER_SUBMISSION: u64 = 1 << 26;
 const MAX_DISPATCHES_PER_SUBMISSION: usize = 2048;
 
 /// `None` stands for all that has been submitted.
-pub(super) type Submission = Option<wgpu::SubmissionIndex>;
+pub(crate) type Submission = Option<wgpu::SubmissionIndex>;
 
 /// How many of the first `dispatches` make one submission.
 pub(super) fn fitting(dispatches: &[Dispatch]) -> usize {
@@ -25,13 +25,22 @@ pub(super) fn fitting(dispatches: &[Dispatch]) -> usize {
 impl Gpu {
     /// Submits what `record` records.
     #[allow(clippy::useless_conversion, reason = "wgpu 30 gives the index bare")]
-    pub(super) fn send<T>(&self, record: impl FnOnce(&mut wgpu::CommandEncoder) -> T) -> Result<(Submission, T)> {
+    pub(crate) fn send<T>(&self, record: impl FnOnce(&mut wgpu::CommandEncoder) -> T) -> Result<(Submission, T)> {
         self.count(|counts| counts.submissions += 1);
         self.guarded(|| {
             let mut encoder = self.device().create_command_encoder(&Default::default());
             let value = record(&mut encoder);
             (self.queue().submit([encoder.finish()]).into(), value)
         })
+    }
+
+    /// Submits the copy that `record` makes, for a `Clone`, which can keep only the text of a failure.
+    pub(crate) fn copied<T>(
+        &self,
+        record: impl FnOnce(&mut wgpu::CommandEncoder) -> Result<T>,
+    ) -> Result<Box<T>, String> {
+        let copy = self.send(record).and_then(|(_, copy)| copy);
+        copy.map(Box::new).map_err(|error| format!("this clone could not be made ({error})"))
     }
 
     /// Submits `dispatches` in order, in short submissions.

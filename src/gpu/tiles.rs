@@ -61,6 +61,13 @@ struct Uploaded {
 #[derive(Clone, Debug, Default)]
 pub(super) struct KeptTiles(Arc<Mutex<Vec<Kept>>>);
 
+impl KeptTiles {
+    /// Only the copies of one field share their tables.
+    pub(super) fn is_shared_with(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
 /// A job's key, and its boxes.
 type Kept = (Vec<u64>, Arc<[Uploaded]>);
 
@@ -78,11 +85,12 @@ impl GpuField {
         job.check()?;
         job.entry.constants.push(("SLICES", self.slices_in_a_workgroup() as u32));
         job.entry.edit("ROW_RECORDS = 1024u", format!("ROW_RECORDS = {}u", self.row_records()));
+        let pool = self.pool().for_owner(job.owner.as_ref());
         let launch = |tile: &Uploaded| {
             let shared = self.grid_bindings(tile.piece, output);
             let mut bindings = job.all_bindings(shared, Vec::new());
             bindings[TILE_BINDING..][..3].clone_from_slice(&tile.bindings);
-            self.gpu().dispatch(self.pool(), &job.entry, &bindings, tile.workgroups, tile.samples as u64 * job.work)
+            self.gpu().dispatch(&pool, &job.entry, &bindings, tile.workgroups, tile.samples as u64 * job.work)
         };
         self.tiles(tables, job.work)?.iter().map(launch).collect()
     }

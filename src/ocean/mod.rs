@@ -49,6 +49,10 @@ use crate::{Backend, Error, Field, Grid, Result, Samples, check};
 /// ```
 #[derive(Clone, Debug)]
 pub struct Ocean {
+    /// What it was made from, for the next change to start from.
+    spec: Arc<OceanSpec>,
+    tile: Option<DVec2>,
+    seed: u64,
     crests: Vec<Wave>,
     gerstner: Vec<Wave>,
     /// The spectrum is one of these two.
@@ -85,11 +89,33 @@ impl Ocean {
     /// If a key is out of range, or the grid is a volume.
     pub fn new(spec: &OceanSpec, grid: &Grid, seed: u64) -> Result<Self> {
         check::that(grid.dimensions() == 2, "grid.size", "an ocean needs a 2D grid")?;
-        Self::checked(spec, grid.is_tiled().then(|| grid.extent().truncate()), seed)
-            .map_err(|error| error.under("ocean"))
+        let tile = grid.is_tiled().then(|| grid.extent().truncate());
+        Self::checked(spec, tile, seed, None).map_err(|error| error.under("ocean"))
     }
 
-    fn checked(spec: &OceanSpec, tile: Option<DVec2>, seed: u64) -> Result<Self> {
+    /// Replaces the layers. It is then what [`Ocean::new`] gives for `spec`, on the same grid and with the same seed. A
+    /// spectrum that has not changed is not worked out again.
+    ///
+    /// Clones keep the old sea, and so does all that was given one: see [`Sea::set_ocean`].
+    ///
+    /// # Errors
+    /// As for [`Ocean::new`]. The ocean is then as it was.
+    pub fn set_layers(&mut self, spec: &OceanSpec) -> Result<()> {
+        let old = &self.spec;
+        let has_same_spectrum =
+            old.spectrum == spec.spectrum && old.depth == spec.depth && old.loop_period == spec.loop_period;
+        let known = (has_same_spectrum && self.shortest == 0.0).then(|| self.cascades.clone());
+        *self = Self::checked(spec, self.tile, self.seed, known).map_err(|error| error.under("ocean"))?;
+        Ok(())
+    }
+
+    /// The layers that it was last given. [`Ocean::set_amplitude`] does not change them.
+    pub fn layers(&self) -> &OceanSpec {
+        &self.spec
+    }
+
+    /// `known` is the cascades of `spec`, if they have been worked out.
+    fn checked(spec: &OceanSpec, tile: Option<DVec2>, seed: u64, known: Option<Arc<[Cascade]>>) -> Result<Self> {
         spec.depth.map_or(Ok(()), |depth| check::within("depth", depth, 0.01..=1e9))?;
         spec.loop_period.map_or(Ok(()), |period| check::within("loop", period, 0.01..=LONGEST_LOOP))?;
 
@@ -97,6 +123,9 @@ impl Ocean {
         let dispersion = Dispersion { depth: spec.depth.unwrap_or(f64::INFINITY) };
         let mut fitter = Fitter { dispersion, tile, period: spec.loop_period, bent: 0.0, hurried: 0.0 };
         let mut ocean = Self {
+            spec: Arc::new(spec.clone()),
+            tile,
+            seed,
             crests: check::each("crest", &spec.crest, |crest| fitter.crest(crest))?,
             gerstner: check::each("gerstner", &spec.gerstner, |wave| fitter.gerstner(wave))?,
             drawn: Vec::new(),
@@ -110,7 +139,7 @@ impl Ocean {
             last_query: Arc::default(),
         };
         if let Some(spectrum) = &spec.spectrum {
-            ocean.add_spectrum(spectrum, &mut fitter, seed).map_err(|error| error.under("spectrum"))?;
+            ocean.add_spectrum(spectrum, &mut fitter, known).map_err(|error| error.under("spectrum"))?;
         }
         if fitter.bent > 0.1 {
             ocean.notes.push(format!(
@@ -133,19 +162,22 @@ impl Ocean {
         if spec.shortest == 0.0 { Ok(ocean) } else { ocean.without_waves_under(spec.shortest) }
     }
 
-    fn add_spectrum(&mut self, spec: &Spectrum, fitter: &mut Fitter, seed: u64) -> Result<()> {
+    fn add_spectrum(&mut self, spec: &Spectrum, fitter: &mut Fitter, known: Option<Arc<[Cascade]>>) -> Result<()> {
         let sea = SeaState::new(spec, fitter.dispersion)?;
         self.spectrum_chop = spec.chop;
         if let Some(count) = spec.waves {
             check::within("waves", count, 1..=1024)?;
-            self.drawn = fitter.drawn(&sea, count, spec.chop, Key::new(seed, Stream::Waves));
+            self.drawn = fitter.drawn(&sea, count, spec.chop, Key::new(self.seed, Stream::Waves));
             return Ok(());
         }
         spec.patch.map_or(Ok(()), |patch| check::within("patch", patch, 0.1..=1e7))?;
         let wanted = spec.patch.unwrap_or(8.0 * sea.peak_wavelength());
         let patch = fitter.tile.map_or(DVec2::splat(wanted), |tile| tile / (tile / wanted).round().max(DVec2::ONE));
         let period = self.period.unwrap_or(LONGEST_LOOP);
-        self.cascades = Cascade::all(&sea, spec, patch, period, Key::new(seed, Stream::Spectrum))?.into();
+        self.cascades = match known {
+            Some(cascades) => cascades,
+            None => Cascade::all(&sea, spec, patch, period, Key::new(self.seed, Stream::Spectrum))?.into(),
+        };
         fitter.hurried =
             fitter.hurried.max((cycles_in(period, sea.peak / TAU) / period / (sea.peak / TAU) - 1.0).abs());
 

@@ -8,6 +8,9 @@ use crate::{Backend, Cpu, Field, Result, Samples, check};
 
 /// An [`Ocean`] at fixed samples. It keeps its buffers and its foam between frames, which saves
 /// time and changes nothing: a frame is what [`Ocean::sample`] gives.
+///
+/// A clone goes on exactly as the original does, for rollback. If a GPU cannot make one, its calls give that error.
+#[derive(Clone)]
 pub struct Sea {
     state: State,
     frame: Field,
@@ -17,8 +20,26 @@ enum State {
     Host(Box<OnHost>),
     #[cfg(feature = "gpu")]
     Gpu(Box<super::GpuSea>),
+    /// A clone that the GPU could not make, and why.
+    #[cfg(feature = "gpu")]
+    Failed(String),
 }
 
+impl Clone for State {
+    fn clone(&self) -> Self {
+        match self {
+            Self::Host(host) => Self::Host(host.clone()),
+            #[cfg(feature = "gpu")]
+            Self::Gpu(sea) => {
+                sea.field().gpu().copied(|encoder| sea.try_clone(encoder)).map_or_else(Self::Failed, Self::Gpu)
+            }
+            #[cfg(feature = "gpu")]
+            Self::Failed(cause) => Self::Failed(cause.clone()),
+        }
+    }
+}
+
+#[derive(Clone)]
 struct OnHost {
     ocean: Ocean,
     samples: Samples<'static>,
@@ -43,7 +64,7 @@ impl Sea {
             #[cfg(feature = "gpu")]
             Backend::Gpu(gpu) => {
                 return Ok(Self {
-                    state: State::Gpu(Box::new(super::GpuSea::new(gpu, ocean, samples)?)),
+                    state: State::Gpu(Box::new(super::GpuSea::unprepared(gpu, ocean, &samples)?)),
                     frame: Field::default(),
                 });
             }
@@ -69,6 +90,8 @@ impl Sea {
             State::Host(host) => host.frame(time, &mut self.frame)?,
             #[cfg(feature = "gpu")]
             State::Gpu(sea) => sea.start_frame(time)?.wait_into(&mut self.frame)?,
+            #[cfg(feature = "gpu")]
+            State::Failed(cause) => return Err(crate::gpu::failure(cause)),
         }
         Ok(&self.frame)
     }
@@ -109,11 +132,34 @@ impl Sea {
             State::Host(host) => host.ocean.set_amplitude(layer, amplitude),
             #[cfg(feature = "gpu")]
             State::Gpu(sea) => sea.set_amplitude(layer, amplitude),
+            #[cfg(feature = "gpu")]
+            State::Failed(cause) => Err(crate::gpu::failure(cause)),
+        }
+    }
+
+    /// Shows `ocean` from the next frame on. Foam already made goes on fading.
+    ///
+    /// # Errors
+    /// If the samples lie too far out for its waves, or the GPU fails.
+    pub fn set_ocean(&mut self, ocean: &Ocean) -> Result<()> {
+        match &mut self.state {
+            State::Host(host) => host.set_ocean(ocean),
+            #[cfg(feature = "gpu")]
+            State::Gpu(sea) => sea.set_ocean(ocean),
+            #[cfg(feature = "gpu")]
+            State::Failed(cause) => Err(crate::gpu::failure(cause)),
         }
     }
 }
 
 impl OnHost {
+    fn set_ocean(&mut self, ocean: &Ocean) -> Result<()> {
+        self.samples.span().check(2, ocean.reach())?;
+        self.clock.set_interval(ocean.tick_interval());
+        self.ocean = ocean.clone();
+        Ok(())
+    }
+
     fn frame(&mut self, time: f64, frame: &mut Field) -> Result<()> {
         let mut clock = self.clock;
         let (due, now) = self.ocean.ticks_due(&clock, time);

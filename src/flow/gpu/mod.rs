@@ -3,7 +3,7 @@
 mod grid;
 pub(super) mod solve;
 
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 
 use bytemuck::cast_slice;
 use glam::{DVec2, UVec3, Vec3Swizzles, Vec4, Vec4Swizzles};
@@ -14,8 +14,8 @@ use crate::flow::turbulence::Drift;
 use crate::flow::walls::Walls;
 use crate::flow::{Flow, Moment, Scene};
 use crate::gpu::{
-    Binding, Dispatch, Domain, Entry, Fixed, Gpu, GpuField, Job, MOST_LOOPS, Output, Pages, Scale, Shader, locked,
-    shader, shader_struct,
+    Binding, Dispatch, Domain, Entry, Fixed, Gpu, GpuField, Job, MOST_LOOPS, Output, Owner, Pages, Scale, Shader,
+    locked, shader, shader_struct,
 };
 use crate::noise::gpu::Octave;
 use crate::noise::gpu::grid::MAX_RUN;
@@ -45,6 +45,9 @@ pub(crate) static SHADER: Shader = shader!(
 const MOST_DRIFTS: usize = 9 * MOST_LATTICES;
 /// The words of vortices, edges and solids that fill those 16 KiB.
 const MAX_SHAPE_WORDS: usize = 4096;
+
+/// The override for turbulence that changes with time.
+const EVOLVES: &str = "EVOLVES";
 
 shader_struct!(PerlinDrift { before: [u32; 3], before_weight: f32, after: [u32; 3], after_weight: f32 });
 
@@ -86,10 +89,11 @@ shader_struct!(FlowParameters {
 });
 
 /// A [`Flow`] whose walls and current are on the GPU, to evaluate there frame after frame.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct GpuFlow {
+    gpu: Gpu,
     flow: Flow,
-    uploaded: Arc<Uploaded>,
+    uploaded: Uploaded,
 }
 
 impl GpuFlow {
@@ -98,7 +102,18 @@ impl GpuFlow {
     /// # Errors
     /// If its mask and its current are larger than all that the device can bind at once.
     pub fn new(gpu: &Gpu, flow: &Flow) -> Result<Self> {
-        Ok(Self { flow: flow.clone(), uploaded: Uploaded::shared(gpu, &flow.scene)? })
+        let uploaded = Uploaded::shared(gpu, &flow.scene)?.for_frames(None);
+        Ok(Self { gpu: gpu.clone(), flow: flow.clone(), uploaded })
+    }
+
+    /// Uploads `flow` in place of the one that it has, from the next call on. Other numbers need no new pipeline.
+    ///
+    /// # Errors
+    /// As for [`GpuFlow::new`].
+    pub fn set_flow(&mut self, flow: &Flow) -> Result<()> {
+        self.uploaded = Uploaded::shared(&self.gpu, &flow.scene)?.for_frames(Some(&self.uploaded));
+        self.flow = flow.clone();
+        Ok(())
     }
 
     /// Records the work that fills `target` with the velocity at `time`. It needs a channel for each
@@ -116,14 +131,17 @@ impl GpuFlow {
 }
 
 /// What of a scene does not change with time.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Uploaded {
+    owner: Owner,
     parameters: Binding,
     octaves: Vec<Octave>,
     shapes: Binding,
-    pub scenery: Pages,
+    scenery: Pages,
     /// The shader's overrides.
-    pub constants: Vec<(&'static str, u32)>,
+    constants: Vec<(&'static str, u32)>,
+    /// Whether a kernel for turbulence that evolves must be ready, though this holds still.
+    may_evolve: bool,
     /// Loop iterations in a look at the walls, and in one at the flow.
     pub wall_work: u64,
     pub work: u64,
@@ -132,14 +150,14 @@ pub(crate) struct Uploaded {
 }
 
 /// A scene on the device that read it last, so that a run of bands or frames uploads it once.
-pub(super) type LastUpload = Mutex<Option<(Gpu, Arc<Uploaded>)>>;
+pub(super) type LastUpload = Mutex<Option<(Gpu, Uploaded)>>;
 
 impl Uploaded {
-    pub(super) fn shared(gpu: &Gpu, scene: &Scene) -> Result<Arc<Self>> {
+    pub(super) fn shared(gpu: &Gpu, scene: &Scene) -> Result<Self> {
         if let Some((_, uploaded)) = locked(&scene.last_upload).as_ref().filter(|(holder, _)| holder.is(gpu)) {
             return Ok(uploaded.clone());
         }
-        let uploaded = Arc::new(Self::new(gpu, Tables::of_scene(scene))?);
+        let uploaded = Self::new(gpu, Tables::of_scene(scene))?;
         *locked(&scene.last_upload) = Some((gpu.clone(), uploaded.clone()));
         Ok(uploaded)
     }
@@ -152,6 +170,8 @@ impl Uploaded {
         let wall_work = u64::from(1 + 2 * edges + solids);
         let work = wall_work + potentials as u64 + u64::from(vortices + solids);
         Ok(Self {
+            owner: Owner::default(),
+            may_evolve: false,
             parameters: gpu.constant_list(&[parameters], 1)?,
             shapes: gpu.constant_list(shapes.unwrap_or_default(), MAX_SHAPE_WORDS)?,
             scenery: Pages::new(gpu, &scenery)?,
@@ -161,6 +181,30 @@ impl Uploaded {
             work,
             most_moments: MOST_DRIFTS / potentials.max(1),
         })
+    }
+
+    /// For a game's frames, in which no change of numbers may compile a pipeline. Turbulence that holds still has a
+    /// faster kernel, so the other is compiled beside it, and is kept once it has been needed.
+    pub(crate) fn for_frames(mut self, before: Option<&Self>) -> Self {
+        let evolved = before.is_some_and(|before| before.constants.contains(&(EVOLVES, 1)));
+        for (_, evolves) in self.constants.iter_mut().filter(|constant| constant.0 == EVOLVES) {
+            *evolves |= u32::from(evolved);
+            self.may_evolve = *evolves == 0 && !self.octaves.is_empty();
+        }
+        self
+    }
+
+    /// A job for a kernel that reads this flow. `constants` are the kernel's own overrides.
+    pub(crate) fn job(
+        &self,
+        shader: Shader,
+        name: &'static str,
+        constants: &[(&'static str, u32)],
+        bindings: Vec<Binding>,
+    ) -> Job {
+        let mut entry = Entry::new(shader, name, &[&self.constants, constants].concat());
+        entry.spare = self.may_evolve.then_some(EVOLVES);
+        Job { owner: Some(self.owner.clone()), ..Job::new(entry, bindings, self.work) }.reading(&self.scenery)
     }
 
     /// What `flow_bindings.wgsl` binds, to read the flow at each of `moments`.
@@ -182,13 +226,8 @@ impl Uploaded {
     pub(super) fn velocity(&self, moment: &Moment, target: &GpuField) -> Result<Vec<Dispatch>> {
         let name = if target.is_grid() { "flow_on_grid" } else { "flow_at_points" };
         let (octaves, are_short) = Octave::all(moment.scene.octaves.iter().map(|octave| &octave.lattice), target);
-        let entry = Entry::new(
-            SHADER,
-            name,
-            &[&self.constants[..], &[("UNROLLED", 1), ("SHORT_OFFSETS", are_short.into())]].concat(),
-        );
-        let job = Job::new(entry, self.bindings_with(&octaves, std::slice::from_ref(moment)), self.work)
-            .reading(&self.scenery);
+        let constants = [("UNROLLED", 1), ("SHORT_OFFSETS", are_short.into())];
+        let job = self.job(SHADER, name, &constants, self.bindings_with(&octaves, std::slice::from_ref(moment)));
         if target.is_grid() {
             // A thread does the walls' loops once for each row of its run.
             let max_run = (MOST_LOOPS / (self.work + 2)).clamp(1, MAX_RUN as u64) as usize;
@@ -233,6 +272,8 @@ impl Tables {
         let edges = walls.map(edges).unwrap_or_default();
         let solids: Vec<_> = bodies.iter().flat_map(|bodies| &bodies.list).map(solid).collect();
         let vortices: Vec<_> = scene.vortices.iter().map(vortex).collect();
+        // Layers with no speed need no solve. One cell of zeros stands in, so that speeding them up needs no new kernel.
+        let has_idle_current = current.is_none() && walls.is_some() && scene.has_drift_layers();
         let shore = mask.map_or(&[][..], |mask| &mask.plane.texels);
         let parts: [&[u32]; 4] = [cast_slice(&vortices), cast_slice(&edges), cast_slice(&solids), cast_slice(shore)];
         let mut scenery = parts.concat();
@@ -242,9 +283,12 @@ impl Tables {
             });
         } else if let Some(volume) = &scene.volume {
             append_cells(&mut scenery, &volume.cells, |cell| cell.z.to_bits());
+        } else if has_idle_current {
+            scenery.extend([0; 3]);
         }
         let mask_size = mask.map_or(UVec3::ZERO, |it| UVec3::new(it.plane.width as u32, it.plane.height as u32, 1));
-        let current_size = scene.volume.as_ref().map_or(&scene.grid, |volume| &volume.grid).size();
+        let current_grid = scene.volume.as_ref().map_or(&scene.grid, |volume| &volume.grid);
+        let current_size = if has_idle_current { UVec3::ONE } else { current_grid.size() };
         let parameters = FlowParameters {
             domain: Domain::new(&scene.grid),
             mask: Map::new(TexelMap::of_mask(scene), mask_size),
@@ -257,19 +301,19 @@ impl Tables {
             solids: solids.len() as u32,
             band: walls.map(|walls| walls.band).or(bodies.map(|bodies| bodies.band)).unwrap_or(1.0) as f32,
             reach: walls.map_or(1.0, |walls| walls.reach as f32),
-            glide: scene.glide() as f32,
+            glide: if has_idle_current { 1e-12 } else { scene.glide() as f32 },
             _pad: [0; 2],
         };
         let switches = [
             ("VOLUME", is_volume),
             ("TILED", scene.grid.is_tiled()),
-            ("VORTICES", !scene.vortices.is_empty()),
+            ("VORTICES", !scene.vortices.is_empty() && !has_idle_current),
             ("EDGES", !edges.is_empty()),
             ("MASK", mask.is_some()),
             ("SOLIDS", bodies.is_some()),
-            ("DEFLECTS", bodies.is_some_and(|bodies| bodies.deflects)),
-            ("EVOLVES", scene.octaves.iter().any(|octave| octave.evolve > 0.0)),
-            ("CURRENT", current.is_some() || scene.volume.is_some()),
+            ("DEFLECTS", bodies.is_some() && scene.has_drift_layers()),
+            (EVOLVES, scene.octaves.iter().any(|octave| octave.evolve > 0.0)),
+            ("CURRENT", current.is_some() || scene.volume.is_some() || has_idle_current),
         ];
         let switches = switches.into_iter().map(|(name, is_on)| (name, is_on.into()));
         Self {

@@ -24,11 +24,12 @@ pub(super) const MARGIN: usize = 3;
 pub(super) type Node = [f32; 4];
 
 /// Every cascade's control points at one time.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Transforms {
     pub(super) cascades: Vec<Nodes>,
 }
 
+#[derive(Clone)]
 pub(super) struct Nodes {
     pub displacement: Vec<Node>,
     pub velocity: Vec<Node>,
@@ -38,13 +39,13 @@ pub(super) struct Nodes {
 }
 
 impl Transforms {
-    /// `moment` must be of the same ocean each time.
     pub(crate) fn update(&mut self, cpu: &Cpu, moment: &Moment, with_velocity: bool) {
         let cascades = &moment.ocean.cascades;
         if cascades.is_empty() {
             return;
         }
-        if self.cascades.is_empty() {
+        if !self.cascades.iter().map(|nodes| nodes.fft.len()).eq(cascades.iter().map(|cascade| cascade.side)) {
+            self.cascades.clear();
             let mut planner = FftPlanner::new();
             self.cascades.extend(cascades.iter().map(|cascade| Nodes {
                 displacement: Vec::new(),

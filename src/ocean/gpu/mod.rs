@@ -4,12 +4,13 @@ pub(crate) mod grid;
 pub(super) mod sea;
 
 use std::f64::consts::TAU;
+use std::sync::Arc;
 
 use glam::{DVec3, Vec2};
 
 use crate::Result;
 use crate::gpu::{
-    Binding, Dispatch, Entry, Gpu, GpuField, Job, Output, Pool, Scale, Shader, shader, shader_struct, split_rate,
+    Binding, Dispatch, Entry, Gpu, GpuField, Job, Output, Owner, Pool, Scale, Shader, shader, shader_struct, split_rate,
 };
 use crate::ocean::cascade::Cascade;
 use crate::ocean::query::MOST_ITERATIONS;
@@ -53,6 +54,11 @@ shader_struct!(Evolution { first: u32, progress_high: u32, progress_low: f32, ra
 #[derive(Debug)]
 pub(crate) struct Uploaded {
     gpu: Gpu,
+    /// What was uploaded.
+    source: Arc<[Cascade]>,
+    owner: Owner,
+    /// For the transforms, which bind nothing of a field.
+    pool: Pool,
     /// For each cascade: where its nodes start, its modes and its twiddles.
     cascades: Vec<(usize, Binding, Binding)>,
     /// The pass along z leaves its result here.
@@ -95,6 +101,9 @@ impl Uploaded {
         let columns = ocean.cascades.iter().map(|cascade| cascade.modes() * cascade.side).max().unwrap_or(0);
         Ok(Self {
             gpu: gpu.clone(),
+            source: ocean.cascades.clone(),
+            owner: Owner::default(),
+            pool: Pool::default(),
             cascades,
             columns: gpu.zeroed(4 * columns)?,
             nodes: gpu.zeroed(8 * nodes)?,
@@ -102,8 +111,17 @@ impl Uploaded {
         })
     }
 
+    /// Uploads the cascades of `ocean`, unless it has them already. Its other layers go with each launch.
+    pub(crate) fn update(&mut self, ocean: &Ocean) -> Result<()> {
+        let is_same = Arc::ptr_eq(&self.source, &ocean.cascades) || self.source.len() + ocean.cascades.len() == 0;
+        if !is_same {
+            *self = Self::new(&self.gpu, ocean)?;
+        }
+        Ok(())
+    }
+
     /// Brings the displacement's control points to `moment` or, with `rate`, the velocity's.
-    fn transform(&self, pool: &Pool, moment: &Moment, rate: bool) -> Result<Vec<Dispatch>> {
+    fn transform(&self, moment: &Moment, rate: bool) -> Result<Vec<Dispatch>> {
         let mut dispatches = Vec::new();
         for (cascade, (first, modes, twiddles)) in moment.ocean.cascades.iter().zip(&self.cascades) {
             let (_, progress_high, progress_low) = split_rate(cascade.progress(moment.time));
@@ -115,7 +133,7 @@ impl Uploaded {
             for (name, lines) in [("transform_columns", cascade.modes()), ("transform_rows", cascade.side)] {
                 let entry = Entry::new(TRANSFORM, name, &[("HALF", cascade.side as u32 / 2)]);
                 dispatches.push(self.gpu.dispatch(
-                    pool,
+                    &self.pool,
                     &entry,
                     &bindings,
                     [2 * lines as u32, 1, 1],
@@ -128,7 +146,7 @@ impl Uploaded {
 
     /// Transforms the cascades for `moment`, then runs `pass` at the samples of `target`.
     pub(super) fn run(&self, moment: &Moment, pass: Pass, target: &GpuField) -> Result<Vec<Dispatch>> {
-        let mut dispatches = self.transform(target.pool(), moment, false)?;
+        let mut dispatches = self.transform(moment, false)?;
         let is_tabulated = target.is_grid() && moment.gerstner.len() + moment.crests.len() <= MAX_GRID_WAVES;
         dispatches.extend(if is_tabulated {
             let now = Binding::uniform_list(&WaveNow::all(moment), MAX_GRID_WAVES);
@@ -149,8 +167,8 @@ impl Uploaded {
         let one_look = self.job("query", moment, pass, Sinusoid::all(moment));
         let loops = (u64::from(MOST_ITERATIONS) + 2) * one_look.work;
         let job = Job { work: LOOKS * one_look.work, loops, ..one_look };
-        let mut dispatches = self.transform(target.pool(), moment, false)?;
-        dispatches.extend(self.transform(target.pool(), moment, true)?);
+        let mut dispatches = self.transform(moment, false)?;
+        dispatches.extend(self.transform(moment, true)?);
         dispatches.extend(target.dispatches(&job)?);
         Ok(dispatches)
     }
@@ -177,13 +195,14 @@ impl Uploaded {
         };
         let bindings = vec![Binding::uniform(&parameters), waves, Binding::Read(self.nodes.clone())];
         let constants = [
-            ("GERSTNER", parameters.gerstner.min(1)),
-            ("CRESTS", parameters.crests.min(1)),
+            ("GERSTNER", u32::from(ocean.gerstner.len() + ocean.drawn.len() > 0)),
+            ("CRESTS", u32::from(!ocean.crests.is_empty())),
             ("CASCADES", self.cascades.len() as u32),
             ("PRODUCT", pass.product as u32),
         ];
         let work = 3 + moment.gerstner.len() + moment.crests.len() + 6 * self.cascades.len();
-        Job::new(Entry::new(SURFACE, name, &constants), bindings, work as u64)
+        let job = Job::new(Entry::new(SURFACE, name, &constants), bindings, work as u64);
+        Job { owner: Some(self.owner.clone()), ..job }
     }
 }
 

@@ -72,6 +72,11 @@ impl GpuSea {
         Self::upload(gpu, ocean, &samples.into(), None)?.prepared()
     }
 
+    /// For calls that wait anyway, and so can compile a kernel when they first need it.
+    pub(in crate::ocean) fn unprepared(gpu: &Gpu, ocean: &Ocean, samples: &Samples) -> Result<Self> {
+        Self::upload(gpu, ocean, samples, None)
+    }
+
     /// Uploads `ocean` and `mesh`, for [`GpuSea::fill_vertices`].
     ///
     /// # Errors
@@ -94,10 +99,8 @@ impl GpuSea {
         let tick = Tick { time: 0.0, fade: FORGET };
         let product = if self.vertex.is_some() { Product::Vertex } else { Product::Field };
         self.pass(tick, product, Output::Values, &self.field)?;
-        if self.ocean.foam.lifetime > 0.0 {
-            self.pass(tick, Product::FoamTick, Output::Values, &self.field)?;
-            merge_foam(&self.field, &self.field, 0, 0.0)?;
-        }
+        self.pass(tick, Product::FoamTick, Output::Values, &self.field)?;
+        merge_foam(&self.field, &self.field, 0, 0.0)?;
         Ok(self)
     }
 
@@ -162,6 +165,39 @@ impl GpuSea {
         self.ocean.set_amplitude(layer, amplitude)
     }
 
+    /// As [`Sea::set_ocean`](crate::Sea::set_ocean). Other numbers need no new pipeline.
+    ///
+    /// # Errors
+    /// As for that.
+    pub fn set_ocean(&mut self, ocean: &Ocean) -> Result<()> {
+        self.field.check(2, ocean.reach(), Ocean::CHANNELS)?;
+        self.uploaded.update(ocean)?;
+        self.clock.set_interval(ocean.tick_interval());
+        self.ocean = ocean.clone();
+        Ok(())
+    }
+
+    /// Records the making of a copy, which goes on exactly as this one does. Its field is filled by its next frame. If
+    /// this one writes to a buffer of yours, so does the copy.
+    ///
+    /// # Errors
+    /// If the device is out of memory.
+    pub fn try_clone(&self, encoder: &mut wgpu::CommandEncoder) -> Result<Self> {
+        let uploaded = Uploaded::new(self.field.gpu(), &self.ocean)?;
+        Ok(Self { ocean: self.ocean.clone(), uploaded, field: self.field.duplicate(encoder)?, ..*self })
+    }
+
+    /// Records a rollback to `saved`, in this one's own buffers.
+    ///
+    /// # Errors
+    /// If the two are not copies of one sea, or the device is out of memory.
+    pub fn restore(&mut self, encoder: &mut wgpu::CommandEncoder, saved: &Self) -> Result<()> {
+        self.field.copy_states(encoder, &saved.field)?;
+        self.set_ocean(&saved.ocean)?;
+        self.clock = saved.clock;
+        Ok(())
+    }
+
     /// Submits the frame at `time`, and its read-back.
     pub(in crate::ocean) fn start_frame(&mut self, time: f64) -> Result<FieldReadBack> {
         check::time(time)?;
@@ -195,7 +231,7 @@ impl GpuSea {
     /// That encoder may hold earlier frames that are not yet submitted, so the ticks run on a history of their own.
     /// Foam is a maximum over ticks, and the two histories merge exactly.
     fn catch_up(&self, ticks: &[Tick]) -> Result<Vec<Dispatch>> {
-        let twin = self.field.twin()?;
+        let twin = self.field.gpu().send(|encoder| self.field.with_own_states(encoder))?.1?;
         let mut afresh = ticks.to_vec();
         afresh[0].fade = FORGET;
         self.field.gpu().start(&self.ticks(&afresh, &twin)?)?;

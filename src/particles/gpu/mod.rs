@@ -8,9 +8,7 @@ use glam::{DVec3, Vec4};
 
 use crate::clock::Steps;
 use crate::flow::Moment;
-use crate::gpu::{
-    Binding, Dispatch, Entry, Fixed, Gpu, GpuField, Job, MOST_LOOPS, Output, Shader, shader, shader_struct,
-};
+use crate::gpu::{Binding, Dispatch, Fixed, Gpu, GpuField, Job, MOST_LOOPS, Output, Shader, shader, shader_struct};
 use crate::math::Bezier;
 use crate::particles::nursery::MOST_DRAWS;
 use crate::particles::source::{Source, Way};
@@ -222,10 +220,9 @@ impl Resident {
         physics.beats[..beats.len()].copy_from_slice(beats);
         let mut bindings = self.flow.bindings(launch.moments);
         bindings.extend([Binding::uniform(&physics), emitter.clone()]);
-        let constants = [&self.flow.constants[..], &constants(system), &[("BIRTHS", has_births.into())]].concat();
+        let constants = [&constants(system)[..], &[("BIRTHS", has_births.into())]].concat();
         let (work, loops) = self.step_costs(system);
-        let job = Job::new(Entry::new(SHADER, launch.entry, &constants), bindings, steps * work);
-        Job { loops: steps * loops, ..job }.reading(&self.flow.scenery)
+        Job { work: steps * work, loops: steps * loops, ..self.flow.job(SHADER, launch.entry, &constants, bindings) }
     }
 
     fn launch(&self, job: &Job, rows: Range<usize>) -> Result<Vec<Dispatch>> {
