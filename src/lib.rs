@@ -76,8 +76,8 @@ pub use mesh::Mesh;
 pub use noise::{Noise, NoiseSpec, NoiseStyle};
 pub use ocean::{Crest, Foam, Gerstner, Layer, Ocean, OceanSpec, Sea, Spectrum, SpectrumModel, Water};
 pub use particles::{
-    Bounds, Emitter, Impulse, Integrator, Motion, OverLife, Particle, ParticleSpec, Particles, Region, Route, Splash,
-    State, Vector,
+    Bounds, Burst, Emitter, Impulse, Integrator, Motion, OverLife, Particle, ParticleSpec, Particles, Region, Route,
+    Splash, State, Vector,
 };
 pub use raster::Raster;
 #[cfg(feature = "files")]

@@ -60,6 +60,7 @@ struct Emitter {
     interval: f32,       // s between births
     spray: u32,
     table_start: u32,    // in the scenery
+    has_cells: u32,      // 0 if places are drawn from one cell around the origin, and not from the table's
 }
 
 struct Beat {
@@ -136,18 +137,21 @@ fn cell_of(dice: u32) -> u32 {
     return 2u * (random_with(dice, 3u) % (emitter.table.x / 2u));
 }
 
-fn birthplace(dice: u32) -> vec3<f32> {
+// The offset from the origin, then 1 if there is room.
+fn birthplace(dice: u32) -> vec4<f32> {
+    let has_cells = emitter.has_cells != 0u;
     for (var attempt = 0u; attempt < MOST_DRAWS; attempt++) {
         let draw = random_with(dice, attempt);
-        var offset = table(cell_of(draw)) + emitter.cell * random_in_cube(draw);
+        let corner = select(-0.5 * emitter.cell, table(cell_of(draw)), has_cells);
+        var offset = corner + emitter.cell * random_in_cube(draw);
         if emitter.table.z > emitter.table.y {
             offset = track_at(emitter.table.y, emitter.table.z, random_unit(draw))[0];
         }
         if fits(offset) {
-            return offset;
+            return vec4(offset, 1.0);
         }
     }
-    return table(cell_of(dice) + 1u);
+    return vec4(table(cell_of(dice) + 1u), f32(has_cells));
 }
 
 // Deaths and births. Gives how much of the step the particle lives through, in s.
@@ -156,7 +160,12 @@ fn begin_step(body: ptr<function, Body>, beat: Beat, rank: u32) -> f32 {
         (*body).status = GONE;
     } else if BIRTHS && rank < beat.newborn {
         if emitter.table.x > 0u {
-            (*body).position = moved(emitter.origin, birthplace(roll(beat, rank, ROLL_PLACE)));
+            let place = birthplace(roll(beat, rank, ROLL_PLACE));
+            if place.w == 0.0 {
+                (*body).status = GONE;
+                return 0.0;
+            }
+            (*body).position = moved(emitter.origin, place.xyz);
         }
         (*body).velocity = limited(emitter.velocity + emitter.spread * random_in_ball(roll(beat, rank, ROLL_VELOCITY), DIMENSIONS));
         (*body).status = select(AIRBORNE, SPROUTING, emitter.spray != 0u);

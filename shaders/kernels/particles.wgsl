@@ -3,12 +3,22 @@
 
 override INERTIAL = false;
 
+// As in `src/particles/events.rs`.
+const MAX_PUSHES = 4u;
+
 // For `aim`, the coordinates of the ocean's queries. Otherwise, their answers.
 @group(0) @binding(9) var<storage, read_write> water: array<u32>;
 
 fn load_body(sample: u32) -> Body {
     let state = state_of(sample);
     return Body(sample_position(sample), state.xyz, u32(state.w));
+}
+
+fn store_body(sample: u32, body: Body) {
+    coordinates[3u * sample] = vec2(body.position.fraction.x, body.position.whole.x);
+    coordinates[3u * sample + 1u] = vec2(body.position.fraction.y, body.position.whole.y);
+    coordinates[3u * sample + 2u] = vec2(body.position.fraction.z, body.position.whole.z);
+    set_state(sample, vec4(select(vec3(0.0), body.velocity, INERTIAL), f32(body.status)));
 }
 
 // From the world's axes to the particles', or back.
@@ -85,10 +95,7 @@ fn advance(@builtin(global_invocation_id) id: vec3<u32>) {
             body = stepped(body, sample, index, dt);
         }
     }
-    coordinates[3u * sample] = vec2(body.position.fraction.x, body.position.whole.x);
-    coordinates[3u * sample + 1u] = vec2(body.position.fraction.y, body.position.whole.y);
-    coordinates[3u * sample + 2u] = vec2(body.position.fraction.z, body.position.whole.z);
-    set_state(sample, vec4(select(vec3(0.0), body.velocity, INERTIAL), f32(body.status)));
+    store_body(sample, body);
 }
 
 @compute @workgroup_size(WORKGROUP)
@@ -97,6 +104,46 @@ fn kick(@builtin(global_invocation_id) id: vec3<u32>) {
     if sample < chunk.end && u32(state_of(sample).w) != GONE {
         set_state(sample, vec4(limited(state_of(sample).xyz + physics.kick), f32(AIRBORNE)));
     }
+}
+
+// The launch covers just the burst's rows.
+@compute @workgroup_size(WORKGROUP)
+fn emit_burst(@builtin(global_invocation_id) id: vec3<u32>) {
+    let sample = chunk.start + id.x;
+    if sample < chunk.end {
+        var body = load_body(sample);
+        _ = begin_step(&body, physics.beats[0], rank_of(physics.beats[0], sample));
+        store_body(sample, body);
+    }
+}
+
+// Moves each to the nearest surface. One that is too deep to find the way out ends.
+@compute @workgroup_size(WORKGROUP)
+fn depenetrate(@builtin(global_invocation_id) id: vec3<u32>) {
+    let sample = chunk.start + id.x;
+    if sample >= chunk.end {
+        return;
+    }
+    var body = load_body(sample);
+    var is_free = false;
+    for (var push = 0u; push < MAX_PUSHES && !is_free; push++) {
+        let wall = walls_near(site_at(placed(flow.domain, body.position))).wall;
+        is_free = wall.x > 0.0 || body.status == GONE;
+        if !is_free {
+            body.position = moved(body.position, unit(wall.yzw) * (2.0 * physics.skin - wall.x));
+        }
+    }
+    body.status = select(GONE, body.status, is_free);
+    store_body(sample, body);
+}
+
+// An emitter on demand has a beat for each burst, newest first, whose `newborn` is the rank at which it ends.
+fn reported_age(rank: u32) -> f32 {
+    var index = 0u;
+    while index + 1u < physics.steps && rank >= physics.beats[index].newborn {
+        index++;
+    }
+    return age_of(physics.beats[index], rank);
 }
 
 // A particle on a route is kept at its birthplace. This gives where it has got to.
@@ -129,7 +176,7 @@ fn report(@builtin(global_invocation_id) id: vec3<u32>) {
     var row = mat3x4<f32>();
     let rank = rank_of(physics.beats[0], sample);
     if rank < physics.beats[0].living && body.status != GONE {
-        let life = age_of(physics.beats[0], rank) * emitter.per_lifetime;
+        let life = reported_age(rank) * emitter.per_lifetime;
         if emitter.route != 0u {
             body = followed(body, life, roll(physics.beats[0], rank, ROLL_ARC));
         } else if !INERTIAL {

@@ -17,6 +17,8 @@ pub struct Emitter {
     pub count: u64,
     /// How many a second. It needs a `lifetime` or a `duration`.
     pub rate: Option<f64>,
+    /// If given, it makes none by itself, and keeps this many rows for the [`Burst`]s that a game emits.
+    pub capacity: Option<u64>,
     /// When it begins, in seconds.
     pub start: f64,
     /// How long a `rate` goes on, in seconds. If `None`, for ever.
@@ -45,6 +47,7 @@ impl Emitter {
             region,
             count,
             rate: None,
+            capacity: None,
             start: 0.0,
             duration: None,
             lifetime: None,
@@ -60,6 +63,33 @@ impl Emitter {
     /// `rate` particles a second, which each live for `lifetime` seconds.
     pub fn stream(region: Region, rate: f64, lifetime: f64) -> Self {
         Self { rate: Some(rate), lifetime: Some(lifetime), ..Self::burst(region, 0) }
+    }
+
+    /// Rows for `capacity` particles, which [`Particles::emit`](crate::Particles::emit) fills. Each burst is spread over
+    /// `region`, moved to the burst's place. When the rows are full, the oldest particles give way.
+    pub fn on_demand(region: Region, capacity: u64) -> Self {
+        Self { capacity: Some(capacity), ..Self::burst(region, 0) }
+    }
+}
+
+/// Particles that a game emits, such as the splash of a shot.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Burst {
+    /// How many.
+    pub count: u64,
+    /// Where the middle of the emitter's region goes, or the start of its curve, in metres.
+    pub position: Vector,
+    /// It comes at the step nearest this, in seconds. If `None`, at once.
+    pub time: Option<f64>,
+    /// What each starts with, in m/s. If `None`, the emitter's.
+    pub velocity: Option<Vector>,
+}
+
+impl Burst {
+    /// `count` particles at `position`, at once.
+    pub fn new(count: u64, position: impl Into<Vector>) -> Self {
+        Self { count, position: position.into(), time: None, velocity: None }
     }
 }
 

@@ -1,7 +1,11 @@
 //! Particles at a fixed time step: tracers that a flow carries, and bodies that fall and collide.
 
+mod body;
+mod bursts;
+mod changes;
 mod cpu;
 mod emitter;
+mod events;
 #[cfg(feature = "gpu")]
 pub(crate) mod gpu;
 mod nursery;
@@ -18,13 +22,15 @@ mod track;
 
 use std::ops::Range;
 
-pub use emitter::{Emitter, OverLife, Region, Route};
+use body::Body;
+pub use emitter::{Burst, Emitter, OverLife, Region, Route};
+use events::Event;
 use glam::DVec3;
 #[cfg(feature = "gpu")]
 pub use gpu::particles::GpuParticles;
 pub use report::{Particle, State};
 pub use spec::{Bounds, Impulse, Integrator, Motion, ParticleSpec, Splash, Vector};
-use system::{Body, System};
+use system::System;
 use task::Task;
 
 use crate::clock::Clock;
@@ -34,6 +40,8 @@ use crate::{Backend, Cpu, Field, Flow, Ocean, Result};
 ///
 /// A run depends on the spec and the flow's seed alone: on one back end it replays bit for bit, at any
 /// frame rate. Positions are kept to a nanometre however far out they are.
+///
+/// A clone goes on exactly as the original does, for rollback. If a GPU cannot make one, its calls give that error.
 ///
 /// ```
 /// use eddyline::{Backend, Emitter, Flow, FlowSpec, Grid, Motion, ParticleSpec, Particles, Region};
@@ -51,6 +59,7 @@ use crate::{Backend, Cpu, Field, Flow, Ocean, Result};
 /// assert!((stone.living()?[0].position.y - 1.0).abs() < 1e-4);
 /// # Ok::<(), eddyline::Error>(())
 /// ```
+#[derive(Clone)]
 pub struct Particles {
     system: System,
     clock: Clock,
@@ -62,6 +71,24 @@ enum Store {
     Cpu(Cpu, Vec<cpu::Swarm>),
     #[cfg(feature = "gpu")]
     Gpu(Box<gpu::Resident>),
+    /// A clone that the GPU could not make, and why.
+    #[cfg(feature = "gpu")]
+    Failed(String),
+}
+
+impl Clone for Store {
+    fn clone(&self) -> Self {
+        match self {
+            Self::Reference(bodies) => Self::Reference(bodies.clone()),
+            Self::Cpu(cpu, swarms) => Self::Cpu(cpu.clone(), swarms.clone()),
+            #[cfg(feature = "gpu")]
+            Self::Gpu(resident) => {
+                resident.field.gpu().copied(|encoder| resident.duplicate(encoder)).map_or_else(Self::Failed, Self::Gpu)
+            }
+            #[cfg(feature = "gpu")]
+            Self::Failed(cause) => Self::Failed(cause.clone()),
+        }
+    }
 }
 
 impl Particles {
@@ -75,7 +102,7 @@ impl Particles {
             Backend::Reference => Store::Reference(reference::berths(&system)),
             Backend::Cpu(cpu) => Store::Cpu(cpu.clone(), cpu::swarms(&system)),
             #[cfg(feature = "gpu")]
-            Backend::Gpu(gpu) => Store::Gpu(Box::new(gpu::Resident::new(gpu, &system)?)),
+            Backend::Gpu(gpu) => Store::Gpu(Box::new(gpu::Resident::new(gpu, &system, gpu::Caller::Waiting)?)),
         };
         let mut particles = Self { system, clock: Clock::new(spec.step), store };
         particles.step(0).map(|()| particles)
@@ -129,8 +156,76 @@ impl Particles {
     /// # Errors
     /// If they are tracers, there is no such row, or the GPU fails.
     pub fn impulse(&mut self, rows: Range<usize>, velocity: impl Into<Vector>) -> Result<()> {
-        let velocity = self.system.kick(&rows, velocity.into())?;
-        self.store.run(&self.system, Task::Kick(rows, velocity))
+        let kick = self.system.kick(rows, velocity.into())?;
+        self.apply(Some(kick))
+    }
+
+    /// Emits `burst` from the spec's emitter with this index, which must be [on demand](Emitter::on_demand). Particles that
+    /// find no room outside the obstacles are not born.
+    ///
+    /// ```
+    /// use eddyline::{Backend, Burst, Emitter, Flow, FlowSpec, Grid, ParticleSpec, Particles, Region};
+    ///
+    /// let cpu = Backend::cpu();
+    /// let pond = Flow::new(&FlowSpec::default(), &[], &Grid::new([8, 8], [0.0; 2], [8.0; 2])?, 0, &cpu)?;
+    /// let drops = Emitter::on_demand(Region::Point([0.0, 0.0].into()), 500).with_lifetime(2.0);
+    /// let mut particles = Particles::new(&ParticleSpec::default().with_emitter(drops), &pond, None, &cpu)?;
+    ///
+    /// particles.emit(0, &Burst::new(40, [3.0, 5.0]).with_time(1.0))?;
+    /// particles.advance_to(1.5)?;
+    /// assert_eq!(particles.living()?.len(), 40);
+    /// # Ok::<(), eddyline::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If there is no such emitter, the count is more than its capacity, the time is past, or the GPU fails.
+    pub fn emit(&mut self, emitter: usize, burst: &Burst) -> Result<()> {
+        let event = self.system.emit(emitter, burst, self.clock.step())?;
+        self.apply(event)
+    }
+
+    /// Moves the spec's emitter with this index, for all later births. `position` is where the middle of its region goes,
+    /// or the start of its curve. Particles that find no room there outside the obstacles are not born.
+    ///
+    /// # Errors
+    /// If there is no such emitter, or it has given points, or is on demand.
+    pub fn move_emitter(&mut self, emitter: usize, position: impl Into<Vector>) -> Result<()> {
+        self.system.move_emitter(emitter, position.into())
+    }
+
+    /// Has them ride `flow` from now on. The particles, the clock and the random numbers are kept.
+    ///
+    /// A particle that a new obstacle covers is pushed to its surface. It ends if it is deeper than the flow measures,
+    /// which in a polygon or a mask is at least six cells. A covered emitter makes none until it is free again.
+    ///
+    /// # Errors
+    /// If one flow is 2D and the other a volume, or the GPU fails.
+    pub fn set_flow(&mut self, flow: &Flow) -> Result<()> {
+        let (system, event) = self.system.in_flow(flow)?;
+        #[cfg(feature = "gpu")]
+        if let Store::Gpu(resident) = &mut self.store {
+            resident.update_flow(&system)?;
+        }
+        self.system = system;
+        self.apply(event)
+    }
+
+    /// Has them meet `ocean` from now on. The particles and the clock are kept.
+    ///
+    /// # Errors
+    /// If the spec [needs none](ParticleSpec::needs_ocean), or the GPU fails.
+    pub fn set_ocean(&mut self, ocean: &Ocean) -> Result<()> {
+        let system = self.system.on_ocean(ocean)?;
+        #[cfg(feature = "gpu")]
+        if let Store::Gpu(resident) = &mut self.store {
+            resident.update_ocean(&system)?;
+        }
+        self.system = system;
+        Ok(())
+    }
+
+    fn apply(&mut self, event: Option<Event>) -> Result<()> {
+        event.map_or(Ok(()), |event| self.store.run(&self.system, Task::Event(event)))
     }
 
     /// How many rows the emitters have in all, in their order.
@@ -148,6 +243,8 @@ impl Particles {
             Store::Cpu(cpu, swarms) => &cpu::bodies(cpu, None, swarms),
             #[cfg(feature = "gpu")]
             Store::Gpu(resident) => &resident.bodies()?,
+            #[cfg(feature = "gpu")]
+            Store::Failed(cause) => return Err(crate::gpu::failure(cause)),
         };
         Ok(self.system.positions(bodies, self.clock.step()))
     }
@@ -187,6 +284,8 @@ impl Particles {
                 resident.field.gpu().start(&resident.report(system, self.clock.step(), DVec3::ZERO)?)?;
                 return resident.field.read();
             }
+            #[cfg(feature = "gpu")]
+            Store::Failed(cause) => return Err(crate::gpu::failure(cause)),
         };
         system.report(&bodies, self.clock.step())
     }
@@ -199,6 +298,8 @@ impl Store {
             Self::Cpu(cpu, swarms) => cpu::run(cpu, system, task, swarms),
             #[cfg(feature = "gpu")]
             Self::Gpu(resident) => resident.field.gpu().run(resident.dispatches(system, task)?),
+            #[cfg(feature = "gpu")]
+            Self::Failed(cause) => Err(crate::gpu::failure(cause)),
         }
     }
 }

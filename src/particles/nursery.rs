@@ -5,6 +5,7 @@
 
 use glam::{DVec2, DVec3, UVec3};
 use rayon::prelude::*;
+use std::sync::Arc;
 
 use super::Region;
 use super::space::Space;
@@ -12,7 +13,7 @@ use super::track::Track;
 use crate::Flow;
 use crate::math::hash::Dice;
 use crate::math::{Rounded, crosses_ray};
-use crate::{Error, Result, Shape, check};
+use crate::{Result, Shape, check};
 
 pub(super) const MOST_DRAWS: u32 = 32;
 
@@ -20,16 +21,24 @@ pub(super) const MOST_DRAWS: u32 = 32;
 #[derive(Clone, Debug)]
 pub(super) struct Nursery {
     pub origin: DVec3,
-    /// The sides of a cell.
-    pub cell: DVec3,
-    /// Each one's lowest corner, and a place in it that fits, for when every draw fails.
-    pub cells: Vec<[DVec3; 2]>,
+    /// Half the sides of the box around it.
+    pub half: DVec3,
+    /// Absent once it has moved, or if it is all solid. Places are then drawn from the whole box.
+    pub cells: Option<Arc<Cells>>,
     /// The radius of a ball around the origin that holds them.
     pub radius: f64,
     /// If there is one, they are inside it too.
-    pub outline: Vec<DVec2>,
+    pub outline: Arc<[DVec2]>,
     /// If it has pieces, they are drawn along it and not from the cells.
-    pub track: Track,
+    pub track: Arc<Track>,
+}
+
+/// The parts of a region that have room.
+#[derive(Debug)]
+pub(super) struct Cells {
+    pub sides: DVec3,
+    /// Each one's lowest corner, and a place in it that fits, for when every draw fails.
+    pub open: Vec<[DVec3; 2]>,
 }
 
 impl Nursery {
@@ -68,38 +77,43 @@ impl Nursery {
                 (track.start, DVec3::ZERO)
             }
         };
-        let mut nursery = Self { origin, cell: 2.0 * half, cells: Vec::new(), radius, outline, track };
-        nursery.survey(flow, -half);
-        if nursery.cells.is_empty() {
-            return Err(Error::input("", "is on land; move it into the open"));
-        }
+        let mut nursery = Self { origin, half, cells: None, radius, outline: outline.into(), track: Arc::new(track) };
+        nursery.find_open_cells(flow);
+        check::that(nursery.cells.is_some(), "", "is on land; move it into the open")?;
         Ok(Some(nursery))
     }
 
-    fn survey(&mut self, flow: &Flow, corner: DVec3) {
-        let probes = |nursery: &Self, corner: DVec3, count: u32| -> Vec<DVec3> {
-            let draws = (0..count).map(|probe| nursery.draw(corner, Dice(probe).with(0)));
-            draws.filter(|&offset| nursery.fits(flow, offset)).collect()
-        };
-        let found = probes(self, corner, 256);
-        // With a third of it open, all of a particle's draws fail once in 400,000 times.
-        if found.len() > 256 / 3 || self.cell == DVec3::ZERO {
-            self.cells.extend(found.first().map(|&place| [corner, place]));
-            return;
-        }
-        let is_thick = self.cell.cmpgt(DVec3::ZERO);
-        let parts = UVec3::select(is_thick, UVec3::splat(if is_thick.all() { 24 } else { 128 }), UVec3::ONE);
-        self.cell /= parts.as_dvec3();
-        let cell = |index: u32| {
-            let steps = UVec3::new(index, index / parts.x, index / (parts.x * parts.y)) % parts;
-            let corner = corner + steps.as_dvec3() * self.cell;
-            probes(self, corner, 12).first().map(|&place| [corner, place])
-        };
-        self.cells = (0..parts.element_product()).into_par_iter().filter_map(cell).collect();
+    /// The same region around another origin.
+    pub(super) fn moved_to(&self, origin: DVec3) -> Self {
+        Self { origin, cells: None, ..self.clone() }
     }
 
-    fn draw(&self, corner: DVec3, dice: Dice) -> DVec3 {
-        if self.track.pieces.is_empty() { corner + self.cell * dice.in_cube() } else { self.track.at(dice.unit()).0 }
+    pub(super) fn find_open_cells(&mut self, flow: &Flow) {
+        let probes = |corner: DVec3, sides: DVec3, count: u32| -> Vec<DVec3> {
+            let draws = (0..count).map(|probe| self.draw(corner, sides, Dice(probe).with(0)));
+            draws.filter(|&offset| self.fits(flow, offset)).collect()
+        };
+        let mut sides = 2.0 * self.half;
+        let found = probes(-self.half, sides, 256);
+        // With a third of it open, all of a particle's draws fail once in 400,000 times.
+        let open = if found.len() > 256 / 3 || sides == DVec3::ZERO {
+            Vec::from_iter(found.first().map(|&place| [-self.half, place]))
+        } else {
+            let is_thick = sides.cmpgt(DVec3::ZERO);
+            let parts = UVec3::select(is_thick, UVec3::splat(if is_thick.all() { 24 } else { 128 }), UVec3::ONE);
+            sides /= parts.as_dvec3();
+            let cell = |index: u32| {
+                let steps = UVec3::new(index, index / parts.x, index / (parts.x * parts.y)) % parts;
+                let corner = -self.half + steps.as_dvec3() * sides;
+                probes(corner, sides, 12).first().map(|&place| [corner, place])
+            };
+            (0..parts.element_product()).into_par_iter().filter_map(cell).collect()
+        };
+        self.cells = (!open.is_empty()).then(|| Arc::new(Cells { sides, open }));
+    }
+
+    fn draw(&self, corner: DVec3, sides: DVec3, dice: Dice) -> DVec3 {
+        if self.track.pieces.is_empty() { corner + sides * dice.in_cube() } else { self.track.at(dice.unit()).0 }
     }
 
     fn fits(&self, flow: &Flow, offset: DVec3) -> bool {
@@ -110,9 +124,14 @@ impl Nursery {
             && flow.clearance(self.origin + offset).is_none_or(|(gap, _)| gap > 0.0)
     }
 
-    pub(super) fn place(&self, flow: &Flow, dice: Dice) -> DVec3 {
-        let cell = |dice: Dice| self.cells[dice.with(3).0 as usize % self.cells.len()];
-        let mut draws = (0..MOST_DRAWS).map(|attempt| dice.with(attempt)).map(|dice| self.draw(cell(dice)[0], dice));
-        self.origin + draws.find(|&offset| self.fits(flow, offset)).unwrap_or_else(|| cell(dice)[1])
+    /// Gives `None` if it finds no room.
+    pub(super) fn place(&self, flow: &Flow, dice: Dice) -> Option<DVec3> {
+        let cells = self.cells.as_deref();
+        let cell = |dice: Dice| cells.map(|cells| cells.open[dice.with(3).0 as usize % cells.open.len()]);
+        let sides = cells.map_or(2.0 * self.half, |cells| cells.sides);
+        let draw = |dice: Dice| self.draw(cell(dice).map_or(-self.half, |[corner, _]| corner), sides, dice);
+        let mut draws = (0..MOST_DRAWS).map(|attempt| draw(dice.with(attempt)));
+        let offset = draws.find(|&offset| self.fits(flow, offset)).or_else(|| cell(dice).map(|[_, place]| place));
+        offset.map(|offset| self.origin + offset)
     }
 }

@@ -3,7 +3,8 @@
 use glam::{DVec3, Vec3, Vec4};
 use rayon::prelude::*;
 
-use super::system::{Body, Status, System};
+use super::body::{Body, Status};
+use super::system::System;
 use crate::{Field, Result};
 
 /// A living particle. In 2D, z is 0.

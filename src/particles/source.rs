@@ -1,11 +1,14 @@
 //! A checked emitter: births, routes and looks, which the host works out once a particle.
 
 use glam::{DVec3, Vec4};
+use std::sync::Arc;
 
+use super::body::Body;
+use super::bursts::QueuedBurst;
 use super::nursery::Nursery;
 use super::schedule::{Beat, Schedule};
 use super::space::Space;
-use super::system::{Body, Status, System};
+
 use super::track::Track;
 use super::{Emitter, OverLife, Region, Route};
 use crate::Flow;
@@ -22,16 +25,15 @@ pub(super) enum Roll {
     Arc,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Source {
     /// Its first row.
     pub first: usize,
     pub schedule: Schedule,
     pub dice: Dice,
-    /// Either this, or each row's place.
-    pub nursery: Option<Nursery>,
-    given: Option<Samples<'static>>,
-    pub velocity: DVec3,
+    pub spawn: Spawn,
+    /// Each row's place, if it has no region.
+    given: Option<Arc<Samples<'static>>>,
     pub spread: f64,
     pub spray: bool,
     pub way: Option<(Way, Easing)>,
@@ -40,9 +42,17 @@ pub(super) struct Source {
     pub color: OverLife<Vec4>,
 }
 
-#[derive(Debug)]
+/// Where particles start, and how fast: an emitter's own, or those of one burst.
+#[derive(Clone, Debug)]
+pub(super) struct Spawn {
+    /// `None` if each row has a place of its own.
+    pub nursery: Option<Nursery>,
+    pub velocity: DVec3,
+}
+
+#[derive(Clone, Debug)]
 pub(super) enum Way {
-    Path(Track),
+    Path(Arc<Track>),
     Arc { target: DVec3, reach: f64 },
 }
 
@@ -72,7 +82,7 @@ impl Source {
             "sets the motion; leave out velocity, spread and spray",
         )?;
 
-        let given = if let Region::Points(points) = &emitter.region { Some(points.clone()) } else { None };
+        let given = if let Region::Points(points) = &emitter.region { Some(Arc::new(points.clone())) } else { None };
         if let Some(points) = &given {
             points.span().check(points.dimensions.max(flow.grid().dimensions()).min(3), flow.reach())?;
             let is_whole = emitter.rate.is_none() && emitter.count == points.len() as u64;
@@ -82,9 +92,11 @@ impl Source {
             first,
             schedule: Schedule::new(emitter, step)?,
             dice,
-            nursery: Nursery::new(&emitter.region, space, flow)?,
+            spawn: Spawn {
+                nursery: Nursery::new(&emitter.region, space, flow)?,
+                velocity: space.rate("velocity", emitter.velocity)?,
+            },
             given,
-            velocity: space.rate("velocity", emitter.velocity)?,
             spread,
             spray,
             way: emitter.route.as_ref().map(|it| Way::new(it, space)).transpose().map_err(|it| it.under(route_key))?,
@@ -103,27 +115,18 @@ impl Source {
         let place = |points: &Samples| {
             if points.dimensions == 3 { space.inward(points.position(row)) } else { points.position(row) }
         };
-        self.given.as_ref().map_or(DVec3::ZERO, place)
+        self.given.as_deref().map_or(DVec3::ZERO, place)
     }
 
     pub(super) fn roll(&self, beat: &Beat, rank: u32, roll: Roll) -> Dice {
         self.dice.with(beat.latest.wrapping_sub(rank)).with(roll as u32)
     }
 
-    /// A new particle, and how much of this step it lives through.
-    pub(super) fn birth(&self, system: &System, beat: &Beat, rank: u32, berth: DVec3) -> (Body, f64) {
-        let place = |nursery: &Nursery| nursery.place(&system.flow, self.roll(beat, rank, Roll::Place));
-        let mut velocity = self.velocity;
-        if self.spread > 0.0 {
-            velocity += self.spread * self.roll(beat, rank, Roll::Velocity).in_ball(system.space.dimensions);
+    pub(super) fn spawn_of(&self, burst: &QueuedBurst) -> Spawn {
+        Spawn {
+            nursery: self.spawn.nursery.as_ref().map(|nursery| nursery.moved_to(burst.position)),
+            velocity: burst.velocity.unwrap_or(self.spawn.velocity),
         }
-        let body = Body {
-            position: self.nursery.as_ref().map_or(berth, place),
-            velocity: velocity.clamp_length_max(system.max_speed),
-            status: if self.spray { Status::Sprouting } else { Status::Airborne },
-        };
-        // Spray starts where the water is known: at the step's end.
-        (body, if self.spray { 0.0 } else { self.schedule.age(beat, rank).min(system.step) })
     }
 
     /// A particle on a route is kept at its birthplace. This gives where it has got to.
@@ -145,7 +148,9 @@ impl Source {
 impl Way {
     fn new(route: &Route, space: Space) -> Result<(Self, Easing)> {
         Ok(match *route {
-            Route::Path { curve, ref points, easing } => (Self::Path(Track::new(curve, points, space)?), easing),
+            Route::Path { curve, ref points, easing } => {
+                (Self::Path(Arc::new(Track::new(curve, points, space)?)), easing)
+            }
             Route::Arc { target, reach, easing } => {
                 check::within("reach", reach, 0.0..=check::FARTHEST)?;
                 (Self::Arc { target: space.place("target", target)?, reach }, easing)

@@ -76,7 +76,7 @@ impl ParticleSpec {
         let points = points.into().into_points().into_owned();
         let (count, region) = (points.len() as u64, Region::Points(points));
         let emitter = match self.emitter.first() {
-            Some(first) => Emitter { region, count, rate: None, duration: None, ..first.clone() },
+            Some(first) => Emitter { region, count, rate: None, capacity: None, duration: None, ..first.clone() },
             None => Emitter::burst(region, count),
         };
         Self { emitter: vec![emitter], ..self.clone() }

@@ -4,7 +4,8 @@
 use glam::{DVec2, DVec3};
 
 use super::Splash;
-use super::system::{Body, Status, System};
+use super::body::{Body, Status};
+use super::system::System;
 use crate::math::hash::Dice;
 use crate::{Backend, Result, Water};
 

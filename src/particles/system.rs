@@ -2,13 +2,13 @@
 
 use glam::DVec3;
 
+use super::schedule::MOST_PARTICLES;
 use super::source::Source;
 use super::space::Space;
 use super::{Bounds, Integrator, Motion, ParticleSpec, Splash, Vector};
 use crate::math::hash::{Dice, Key, Stream};
 use crate::{Flow, Ocean, Result, check};
 
-pub(super) const MOST_PARTICLES: usize = 1 << 28;
 /// A step stops short after this many contacts and near misses, and never passes through anything.
 pub(super) const MOST_EVENTS: u32 = 48;
 /// A bounce lower than this, in metres, is a rest.
@@ -18,31 +18,6 @@ pub(super) const STILL: f64 = 1e-5;
 /// A share of a length or a speed that is safely above `f32` rounding.
 pub(super) const ROUNDING: f64 = 1e-5;
 
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Body {
-    pub position: DVec3,
-    pub velocity: DVec3,
-    pub status: Status,
-}
-
-/// As in `shaders/kernels/birth.wgsl`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) enum Status {
-    #[default]
-    Gone,
-    Airborne,
-    Grounded,
-    Floating,
-    /// Spray that has yet to ask the water whether it lives.
-    Sprouting,
-}
-
-impl Status {
-    pub(super) fn from_code(code: u32) -> Self {
-        [Self::Gone, Self::Airborne, Self::Grounded, Self::Floating, Self::Sprouting][code.min(4) as usize]
-    }
-}
-
 /// One look at the flow: some half steps ahead, along what the look before it saw.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Stage {
@@ -51,7 +26,7 @@ pub(super) struct Stage {
     pub weights: [f32; 2],
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct System {
     pub flow: Flow,
     /// Present if it is needed, with the height that no wave passes.
@@ -117,18 +92,9 @@ impl System {
         })?;
         check::that(rows <= MOST_PARTICLES, "emitter", format_args!("asks for {rows} particles; the most is 2^28"))?;
 
-        let outlines = flow.colliders().outlines.iter();
-        let edges =
-            outlines.flat_map(|outline| outline.edges().map(|(start, end)| start.distance(end) + outline.swell));
-        let solids = flow.colliders().solids.iter();
-        let shores = flow.colliders().mask.map(|mask| 100.0 / mask.rate.min_element());
-        let largest = edges
-            .chain(solids.map(|it| it.form.half.max_element() + it.form.radius))
-            .chain(shores)
-            .fold(10.0, f64::max);
         Ok(Self {
             flow: flow.clone(),
-            ocean: ocean.filter(|_| spec.needs_ocean()).map(|ocean| (ocean.clone(), ocean.displacement_bounds().1.y)),
+            ocean: ocean.filter(|_| spec.needs_ocean()).map(with_top),
             space,
             step: spec.step,
             is_inertial,
@@ -142,8 +108,8 @@ impl System {
             bounce: spec.bounce,
             friction: spec.friction,
             splash: spec.ocean,
-            skin: if is_inertial || space.up == 1 { 1e-6 * largest } else { flow.glide() / 50.0 },
-            sight: flow.colliders().reach.filter(|_| flow.grid().is_tiled()).unwrap_or(1e18),
+            skin: skin(flow, space, is_inertial),
+            sight: sight(flow),
             impulses,
             sources,
         })
@@ -157,13 +123,27 @@ impl System {
     pub(super) fn skyward(&self) -> DVec3 {
         (-self.gravity).normalize_or(self.space.upward())
     }
+}
 
-    /// Checks a kick from outside the spec.
-    pub(super) fn kick(&self, rows: &std::ops::Range<usize>, velocity: Vector) -> Result<DVec3> {
-        check::that(self.is_inertial, "impulse", "needs inertial motion")?;
-        check::that(rows.end <= self.rows(), "rows", format_args!("must end by {}", self.rows()))?;
-        self.space.rate("velocity", Some(velocity))
-    }
+/// See [`System::skin`]. It grows with the largest obstacle, as the rounding of a distance to it does.
+pub(super) fn skin(flow: &Flow, space: Space, is_inertial: bool) -> f64 {
+    let outlines = flow.colliders().outlines.iter();
+    let edges = outlines.flat_map(|outline| outline.edges().map(|(start, end)| start.distance(end) + outline.swell));
+    let solids = flow.colliders().solids.iter();
+    let shores = flow.colliders().mask.map(|mask| 100.0 / mask.rate.min_element());
+    let largest =
+        edges.chain(solids.map(|it| it.form.half.max_element() + it.form.radius)).chain(shores).fold(10.0, f64::max);
+    if is_inertial || space.up == 1 { 1e-6 * largest } else { flow.glide() / 50.0 }
+}
+
+/// See [`System::sight`].
+pub(super) fn sight(flow: &Flow) -> f64 {
+    flow.colliders().reach.filter(|_| flow.grid().is_tiled()).unwrap_or(1e18)
+}
+
+/// See [`System::ocean`].
+pub(super) fn with_top(ocean: &Ocean) -> (Ocean, f64) {
+    (ocean.clone(), ocean.displacement_bounds().1.y)
 }
 
 /// A tracer would ignore these.

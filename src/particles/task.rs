@@ -1,9 +1,7 @@
 //! A run of steps, as the tasks that each back end carries out.
 
-use std::ops::Range;
-
-use glam::DVec3;
-
+use super::bursts::QueuedBurst;
+use super::events::Event;
 use super::system::System;
 use crate::Result;
 use crate::clock::Steps;
@@ -15,8 +13,7 @@ pub(super) const STEPS_AT_ONCE: usize = 32;
 pub(super) enum Task<'a> {
     /// Take steps from this number on. The moments are the flow at each half step, both ends included.
     Steps(i64, &'a [Moment<'a>]),
-    /// Add this velocity to these rows.
-    Kick(Range<usize>, DVec3),
+    Event(Event),
 }
 
 impl System {
@@ -24,8 +21,13 @@ impl System {
     pub(super) fn batch_end(&self, first: i64) -> i64 {
         // The ocean is queried between steps.
         let at_once = if self.ocean.is_some() { 1 } else { STEPS_AT_ONCE as i64 };
-        let events = self.impulses.iter().map(|impulse| impulse.0);
-        events.filter(|&step| step >= first).fold(first + at_once - 1, i64::min)
+        let kicks = self.impulses.iter().map(|impulse| impulse.0).filter(|&step| step >= first);
+        let bursts = (0..self.sources.len()).filter_map(|index| self.bursts_since(index, first).next());
+        kicks.chain(bursts.map(|burst| burst.step)).fold(first + at_once - 1, i64::min)
+    }
+
+    fn bursts_since(&self, emitter: usize, step: i64) -> impl Iterator<Item = &QueuedBurst> {
+        self.sources[emitter].schedule.bursts.iter().flat_map(move |bursts| bursts.since(step))
     }
 
     /// Gives `run` a batch of steps, and then what is due after the last of them.
@@ -34,7 +36,12 @@ impl System {
         let moments: Vec<_> = halves.map(|half| self.flow.at(half as f64 * self.step / 2.0)).collect();
         run(Task::Steps(batch.first, &moments))?;
         for &(_, velocity) in self.impulses.iter().filter(|impulse| impulse.0 == batch.last) {
-            run(Task::Kick(0..self.rows(), velocity))?;
+            run(Task::Event(Event::Kick(0..self.rows(), velocity)))?;
+        }
+        for emitter in 0..self.sources.len() {
+            for &burst in self.bursts_since(emitter, batch.last).take_while(|burst| burst.step == batch.last) {
+                run(Task::Event(Event::Burst(emitter, burst)))?;
+            }
         }
         Ok(())
     }

@@ -72,7 +72,7 @@ impl From<Color> for Vec4 {
 
 table!(Emitter, {
     point: Vector, circle: Round<2>, rect: Corners<2>, polygon: Points, sphere: Round<3>, r#box: Corners<3>,
-    points: Vec<Vector>, curve: Curve, count: u64, rate: f64, start: f64, duration: f64, lifetime: f64,
+    points: Vec<Vector>, curve: Curve, count: u64, rate: f64, capacity: u64, start: f64, duration: f64, lifetime: f64,
     velocity: Vector, spread: f64, spray: bool, path: PathTable, arc: ArcTable, size: Eased<f64>, color: Eased<Color>,
 } => {
     if count.is_some() && rate.is_some() {
@@ -91,9 +91,10 @@ table!(Emitter, {
         (Some(PathTable { points, curve, easing }), None) => Some(Route::Path { curve, points, easing }),
         (None, arc) => arc.map(|ArcTable { target, reach, easing }| Route::Arc { target, reach, easing }),
     };
-    let plain = Emitter::burst(region, count.unwrap_or(if rate.is_some() { 0 } else { 100_000 }));
+    let plain = Emitter::burst(region, count.unwrap_or(if rate.is_some() || capacity.is_some() { 0 } else { 100_000 }));
     Ok(Emitter {
         rate,
+        capacity,
         start: start.unwrap_or(plain.start),
         duration,
         lifetime,

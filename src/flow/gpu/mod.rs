@@ -194,6 +194,10 @@ impl Uploaded {
         self
     }
 
+    pub(crate) fn has_kernels_of(&self, other: &Self) -> bool {
+        self.constants == other.constants
+    }
+
     /// A job for a kernel that reads this flow. `constants` are the kernel's own overrides.
     pub(crate) fn job(
         &self,

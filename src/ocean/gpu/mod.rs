@@ -88,8 +88,17 @@ pub(super) struct Pass<'a> {
 
 impl Uploaded {
     pub(crate) fn new(gpu: &Gpu, ocean: &Ocean) -> Result<Self> {
+        Self::of_cascades(gpu, &ocean.cascades)
+    }
+
+    /// The same cascades, with buffers of their own to be transformed in.
+    pub(crate) fn duplicate(&self) -> Result<Self> {
+        Self::of_cascades(&self.gpu, &self.source)
+    }
+
+    fn of_cascades(gpu: &Gpu, source: &Arc<[Cascade]>) -> Result<Self> {
         let (mut cascades, mut nodes) = (Vec::new(), 0);
-        for cascade in ocean.cascades.iter() {
+        for cascade in source.iter() {
             let Cascade { amplitudes: [re, im], sways: [x, z], cycles, side, .. } = cascade;
             let mode =
                 |at: usize| Mode { amplitude: [re[at], im[at]], sway: [x[at], z[at]], cycles: cycles[at], _pad: 0 };
@@ -98,10 +107,10 @@ impl Uploaded {
             cascades.push((nodes, gpu.list(&(0..cycles.len()).map(mode).collect::<Vec<_>>())?, gpu.list(&twiddles)?));
             nodes += side * side;
         }
-        let columns = ocean.cascades.iter().map(|cascade| cascade.modes() * cascade.side).max().unwrap_or(0);
+        let columns = source.iter().map(|cascade| cascade.modes() * cascade.side).max().unwrap_or(0);
         Ok(Self {
             gpu: gpu.clone(),
-            source: ocean.cascades.clone(),
+            source: source.clone(),
             owner: Owner::default(),
             pool: Pool::default(),
             cascades,

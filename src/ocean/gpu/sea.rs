@@ -183,7 +183,7 @@ impl GpuSea {
     /// # Errors
     /// If the device is out of memory.
     pub fn try_clone(&self, encoder: &mut wgpu::CommandEncoder) -> Result<Self> {
-        let uploaded = Uploaded::new(self.field.gpu(), &self.ocean)?;
+        let uploaded = self.uploaded.duplicate()?;
         Ok(Self { ocean: self.ocean.clone(), uploaded, field: self.field.duplicate(encoder)?, ..*self })
     }
 

@@ -4,8 +4,8 @@ use super::sweep::Flights;
 use super::{Stepper, Swarm, lane_of, set_lane};
 use crate::flow::Moment;
 use crate::particles::Splash;
+use crate::particles::body::Status;
 use crate::particles::surf::Surf;
-use crate::particles::system::Status;
 use crate::simd::*;
 
 /// What an acceleration that starts at 1 adds in `time`: to the velocity, and to the position.

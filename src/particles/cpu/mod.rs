@@ -9,11 +9,12 @@ use glam::DVec3;
 use rayon::prelude::*;
 
 use super::Bounds;
-use super::reference::kicked;
+use super::body::{Body, Status};
+use super::events::Event;
 use super::schedule::Beat;
 use super::source::{Roll, Source};
 use super::surf::Surf;
-use super::system::{Body, Status, System};
+use super::system::System;
 use super::task::Task;
 use crate::flow::Moment;
 use crate::flow::cpu::{Scratch, velocity};
@@ -21,6 +22,7 @@ use crate::simd::*;
 use crate::{Backend, Result};
 
 /// A batch of one emitter's rows. Empty ones take steps of no time, so that no lane holds NaN.
+#[derive(Clone)]
 pub(super) struct Swarm {
     source: usize,
     /// Its first row, counted from the emitter's.
@@ -85,14 +87,29 @@ pub(super) fn run(cpu: &Cpu, system: &System, task: Task, swarms: &mut [Swarm]) 
                 }
             });
         }
-        Task::Kick(rows, velocity) => each(cpu, system, swarms, |_, _, swarm| {
-            let first = system.sources[swarm.source].first + swarm.first as usize;
-            for lane in (0..swarm.points.len).filter(|lane| rows.contains(&(first + lane))) {
-                swarm.put(lane, kicked(system, swarm.get(lane), velocity));
-            }
-        }),
+        Task::Event(event) => apply(cpu, system, &event, swarms),
     }
     Ok(())
+}
+
+fn apply(cpu: &Cpu, system: &System, event: &Event, swarms: &mut [Swarm]) {
+    /// Fewer are done before another thread would wake.
+    const MIN_SHARED_BATCHES: usize = 16;
+    for swarms in swarms.chunk_by_mut(|a, b| a.source == b.source) {
+        let (runs, change) = system.change(event, swarms[0].source);
+        for rows in runs.into_iter().filter(|rows| !rows.is_empty()) {
+            let apply = |swarm: &mut Swarm| {
+                let first = swarm.first as usize;
+                for row in rows.start.max(first)..rows.end.min(first + BATCH) {
+                    swarm.put(row - first, change(row as u32, swarm.get(row - first)));
+                }
+            };
+            match &mut swarms[rows.start / BATCH..rows.end.div_ceil(BATCH)] {
+                few if few.len() < MIN_SHARED_BATCHES => few.iter_mut().for_each(apply),
+                many => cpu.install(|| many.par_iter_mut().for_each(apply)),
+            }
+        }
+    }
 }
 
 fn step_at_sea(cpu: &Cpu, system: &System, number: i64, moments: &[Moment], swarms: &mut [Swarm]) -> Result<()> {
@@ -169,7 +186,7 @@ impl Swarm {
         for lane in (0..self.points.len).take_while(|_| beat.newborn > 0) {
             let rank = self.rank(source, beat, lane);
             if rank < beat.newborn {
-                let (body, dt) = source.birth(system, beat, rank, self.get(lane).position);
+                let (body, dt) = system.birth(source, beat, rank, self.get(lane).position);
                 self.put(lane, body);
                 self.dt[lane] = dt as f32;
             }

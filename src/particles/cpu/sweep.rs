@@ -5,7 +5,8 @@ use super::Stepper;
 use super::inertial::gains;
 use super::surfaces::{NO_SEA, Search};
 use crate::particles::Splash;
-use crate::particles::system::{LEAST_HOP, MOST_EVENTS, ROUNDING, STILL, Status, System};
+use crate::particles::body::Status;
+use crate::particles::system::{LEAST_HOP, MOST_EVENTS, ROUNDING, STILL, System};
 use crate::simd::*;
 
 /// What a batch's sweep keeps between rounds. A flag is 0 or 1.

@@ -1,21 +1,23 @@
 //! The host's side of `shaders/kernels/particles.wgsl`.
 
 pub(super) mod particles;
+pub(crate) mod uniforms;
 
 use std::ops::Range;
 
 use glam::{DVec3, Vec4};
+use uniforms::{Beat, Emitter, Physics, Table};
 
+use super::Particle;
+use super::body::{Body, Status};
+use super::events::Event;
+use super::nursery::MOST_DRAWS;
+use super::source::{Source, Spawn};
+use super::system::{MOST_EVENTS, System};
+use super::task::{STEPS_AT_ONCE, Task};
 use crate::clock::Steps;
 use crate::flow::Moment;
-use crate::gpu::{Binding, Dispatch, Fixed, Gpu, GpuField, Job, MOST_LOOPS, Output, Shader, shader, shader_struct};
-use crate::math::Bezier;
-use crate::particles::nursery::MOST_DRAWS;
-use crate::particles::source::{Source, Way};
-use crate::particles::system::{Body, MOST_EVENTS, Status, System};
-use crate::particles::task::{STEPS_AT_ONCE, Task};
-use crate::particles::track::Track;
-use crate::particles::{Particle, schedule};
+use crate::gpu::{Binding, Dispatch, Fixed, Gpu, GpuField, MOST_LOOPS, Output, Shader, shader};
 use crate::{Result, Samples, Water, flow, ocean};
 
 pub(crate) static SHADER: Shader = shader!(
@@ -38,65 +40,66 @@ pub(crate) static SHADER: Shader = shader!(
     "kernels/particles"
 );
 
-shader_struct!(Physics {
-    origin: Fixed,
-    ground: Fixed,
-    halves: [u32; 4],
-    weights: [f32; 4],
-    late_weights: [f32; 4],
-    gravity: [f32; 3],
-    drag: f32,
-    skyward: [f32; 3],
-    max_speed: f32,
-    kick: [f32; 3],
-    dt: f32,
-    bounce: f32,
-    friction: f32,
-    skin: f32,
-    sight: f32,
-    sea_top: f32,
-    steps: u32,
-    _pad: [u32; 2],
-    beats: [Beat; STEPS_AT_ONCE],
-});
-shader_struct!(Emitter {
-    origin: Fixed,
-    goal: Fixed,
-    colors: [[f32; 4]; 2],
-    cell: [f32; 3],
-    radius: f32,
-    velocity: [f32; 3],
-    spread: f32,
-    table: [u32; 4],
-    easings: [u32; 3],
-    route: u32,
-    sizes: [f32; 2],
-    reach: f32,
-    per_lifetime: f32,
-    first: u32,
-    rows: u32,
-    dice: u32,
-    interval: f32,
-    spray: u32,
-    table_start: u32,
-    _pad: [u32; 2],
-});
-shader_struct!(Beat { latest: u32, head: u32, newborn: u32, living: u32, since: [f32; 4] });
+/// Who steps the particles.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Caller {
+    /// Calls that wait anyway, and so can compile a kernel when they first need it.
+    Waiting,
+    /// A game's frame, which must never stall.
+    Frame,
+}
 
-/// The particles are the points of a field, which the kernel moves in place.
+/// The shader's entry points.
+#[derive(Clone, Copy, PartialEq)]
+enum Kernel {
+    Aim,
+    Advance,
+    Kick,
+    Burst,
+    Depenetrate,
+    Report,
+}
+
+/// The particles are the points of a field, which the kernels move in place.
 #[derive(Debug)]
 pub(super) struct Resident {
     pub field: GpuField,
+    caller: Caller,
     flow: flow::gpu::Uploaded,
-    /// Each source's parameters. Their tables follow the flow's scenery.
-    sources: Vec<Binding>,
+    /// Each emitter's, after the flow's own words.
+    tables: Vec<Table>,
     /// The ocean, and a query for each row.
     sea: Option<(ocean::gpu::Uploaded, GpuField)>,
     no_water: wgpu::Buffer,
 }
 
+/// One kernel on some rows of one emitter.
+#[derive(Clone, Copy)]
+struct Launch<'a> {
+    kernel: Kernel,
+    emitter: usize,
+    /// If `None`, the emitter's own.
+    spawn: Option<&'a Spawn>,
+    physics: &'a Physics,
+    /// One for each step.
+    beats: &'a [Beat],
+    moments: &'a [Moment<'a>],
+}
+
+fn upload_flow(
+    gpu: &Gpu,
+    system: &System,
+    caller: Caller,
+    before: Option<&flow::gpu::Uploaded>,
+) -> Result<(flow::gpu::Uploaded, Vec<Table>)> {
+    let mut words = flow::gpu::Tables::new(&system.flow);
+    let tables = system.sources.iter().map(|source| Table::append(source, &mut words.scenery)).collect();
+    let uploaded = flow::gpu::Uploaded::new(gpu, words)?;
+    Ok((if caller == Caller::Frame { uploaded.for_frames(before) } else { uploaded }, tables))
+}
+
 impl Resident {
-    pub(super) fn new(gpu: &Gpu, system: &System) -> Result<Self> {
+    pub(super) fn new(gpu: &Gpu, system: &System, caller: Caller) -> Result<Self> {
         let berths = system.sources.iter().flat_map(|it| (0..it.rows().len()).map(|row| it.berth(system.space, row)));
         let berths = Samples::of_coordinates(berths.flat_map(|berth| berth.to_array()).collect(), 3);
         let field = GpuField::with_stride(gpu, &berths, Particle::CHANNELS, 0, Some(&|_| Vec4::ZERO))?;
@@ -106,40 +109,74 @@ impl Resident {
             let queries = GpuField::with_stride(gpu, &aims, Water::CHANNELS, 4 * Particle::CHANNELS, None)?;
             Ok((ocean::gpu::Uploaded::new(gpu, ocean)?, queries))
         });
-        let mut tables = flow::gpu::Tables::new(&system.flow);
-        let sources = system.sources.iter().map(|source| Binding::uniform(&Emitter::new(source, &mut tables.scenery)));
-        let resident = Self {
-            field,
-            sources: sources.collect(),
-            flow: flow::gpu::Uploaded::new(gpu, tables)?,
+        let (flow, tables) = upload_flow(gpu, system, caller, None)?;
+        let resident = Self { field, caller, flow, tables, sea: sea.transpose()?, no_water: gpu.zeroed(0)? };
+        if caller == Caller::Frame {
+            resident.compile(system)?;
+        }
+        Ok(resident)
+    }
+
+    /// Uploads the flow of `system`, and its emitters' tables.
+    pub(super) fn update_flow(&mut self, system: &System) -> Result<()> {
+        let (flow, tables) = upload_flow(self.field.gpu(), system, self.caller, Some(&self.flow))?;
+        let is_new_kind = !flow.has_kernels_of(&self.flow);
+        self.flow = flow;
+        self.tables = tables;
+        if is_new_kind && self.caller == Caller::Frame { self.compile(system) } else { Ok(()) }
+    }
+
+    pub(super) fn update_ocean(&mut self, system: &System) -> Result<()> {
+        match self.sea.as_mut().zip(system.ocean.as_ref()) {
+            Some(((uploaded, _), (ocean, _))) => uploaded.update(ocean),
+            None => Ok(()),
+        }
+    }
+
+    /// Records the making of a copy.
+    pub(super) fn duplicate(&self, encoder: &mut wgpu::CommandEncoder) -> Result<Self> {
+        let sea = self
+            .sea
+            .as_ref()
+            .map(|(uploaded, queries)| -> Result<_> { Ok((uploaded.duplicate()?, queries.duplicate(encoder)?)) });
+        Ok(Self {
             sea: sea.transpose()?,
-            no_water: gpu.zeroed(0)?,
-        };
-        resident.compile(system).map(|()| resident)
+            field: self.field.duplicate(encoder)?,
+            caller: self.caller,
+            flow: self.flow.clone(),
+            tables: self.tables.clone(),
+            no_water: self.no_water.clone(),
+        })
+    }
+
+    /// Records a return to `saved`, which is the state of `system`.
+    pub(super) fn restore(&mut self, encoder: &mut wgpu::CommandEncoder, saved: &Self, system: &System) -> Result<()> {
+        self.field.copy_states(encoder, &saved.field)?;
+        self.flow = saved.flow.clone();
+        self.tables.clone_from(&saved.tables);
+        self.update_ocean(system)
     }
 
     /// Compiles every kernel that a run can come to need, so that no later frame stalls. Nothing is launched.
     fn compile(&self, system: &System) -> Result<()> {
-        let moments = &[system.flow.at(0.0)];
         let kernels = [
-            ("advance", true, true),
-            ("advance", false, true),
-            ("aim", true, self.sea.is_some()),
-            ("aim", false, self.sea.is_some()),
-            ("kick", false, system.is_inertial),
-            ("report", false, true),
+            (Kernel::Advance, true, true),
+            (Kernel::Advance, false, true),
+            (Kernel::Aim, true, self.sea.is_some()),
+            (Kernel::Aim, false, self.sea.is_some()),
+            (Kernel::Kick, false, system.is_inertial),
+            (Kernel::Burst, true, system.sources.iter().any(|source| source.schedule.bursts.is_some())),
+            (Kernel::Depenetrate, false, system.flow.has_obstacles()),
+            (Kernel::Report, false, true),
         ];
-        for (entry, has_births, _) in kernels.into_iter().filter(|&(.., is_needed)| is_needed) {
-            let launch = Launch { entry, physics: Physics::new(system), first: 0, moments };
-            if let Some(emitter) = self.sources.first() {
-                let job = self.job(system, launch, emitter, &[Beat::default()], has_births);
-                self.launch(&job, 0..1)?;
-            }
+        let Some(emitter) = system.sources.iter().position(|source| !source.rows().is_empty()) else { return Ok(()) };
+        let physics = &Physics::new(system);
+        let moments = &[system.flow.at(0.0)];
+        for (kernel, has_births, _) in kernels.into_iter().filter(|&(.., is_needed)| is_needed) {
+            let beats = &[Beat { newborn: has_births.into(), ..Beat::default() }];
+            self.launch(system, Launch { kernel, emitter, spawn: None, physics, beats, moments }, 0..1)?;
         }
-        match self.sea.as_ref().zip(system.ocean.as_ref()) {
-            Some(((uploaded, queries), (ocean, _))) => uploaded.query(&ocean.at(0.0), queries).map(drop),
-            None => Ok(()),
-        }
+        self.query(system, 0).map(drop)
     }
 
     /// The work of a batch of steps.
@@ -152,89 +189,147 @@ impl Resident {
     pub(super) fn dispatches(&self, system: &System, task: Task) -> Result<Vec<Dispatch>> {
         let (first, moments) = match task {
             Task::Steps(first, moments) => (first, moments),
-            Task::Kick(rows, velocity) => {
-                let physics = Physics { kick: velocity.as_vec3().into(), ..Physics::new(system) };
-                return self.each_source(system, Launch { entry: "kick", physics, first: 0, moments: &[] }, rows);
-            }
+            Task::Event(event) => return self.event(system, &event),
         };
-        let (rows, launch) =
-            (0..system.rows(), |entry, first, moments| Launch { entry, physics: Physics::new(system), first, moments });
         let mut dispatches = Vec::new();
-        if let Some(((uploaded, queries), (ocean, _))) = self.sea.as_ref().zip(system.ocean.as_ref()) {
-            dispatches.extend(self.each_source(system, launch("aim", first, moments), rows.clone())?);
-            dispatches.extend(uploaded.query(&ocean.at(first as f64 * system.step), queries)?);
+        if self.sea.is_some() {
+            dispatches.extend(self.steps(system, Kernel::Aim, first, moments)?);
+            dispatches.extend(self.query(system, first)?);
         }
         let births = system.sources.iter().map(|source| self.birth_loops(source)).max().unwrap_or(0);
         let fitting = (MOST_LOOPS / (self.step_costs(system).1 + births)) as usize;
         let at_once = fitting.min((self.flow.most_moments - 1) / 2).max(1);
         for taken in (0..moments.len() / 2).step_by(at_once) {
             let moments = &moments[2 * taken..moments.len().min(2 * (taken + at_once) + 1)];
-            dispatches.extend(self.each_source(
-                system,
-                launch("advance", first + taken as i64, moments),
-                rows.clone(),
-            )?);
+            dispatches.extend(self.steps(system, Kernel::Advance, first + taken as i64, moments)?);
+        }
+        Ok(dispatches)
+    }
+
+    /// Asks the ocean, if there is one, for the water at the end of `step`.
+    fn query(&self, system: &System, step: i64) -> Result<Vec<Dispatch>> {
+        match self.sea.as_ref().zip(system.ocean.as_ref()) {
+            Some(((uploaded, queries), (ocean, _))) => uploaded.query(&ocean.at(step as f64 * system.step), queries),
+            None => Ok(Vec::new()),
+        }
+    }
+
+    /// Runs `kernel` on every emitter, for the steps from `first` that `moments` span.
+    fn steps(&self, system: &System, kernel: Kernel, first: i64, moments: &[Moment]) -> Result<Vec<Dispatch>> {
+        let physics = &Physics::new(system);
+        let mut dispatches = Vec::new();
+        for (emitter, source) in system.sources.iter().enumerate() {
+            let beats: &Vec<_> =
+                &(first..).take(moments.len() / 2).map(|step| Beat::new(source.schedule.beat(step))).collect();
+            if kernel == Kernel::Aim || beats.iter().any(|beat| beat.living > 0) {
+                dispatches.extend(self.launch(
+                    system,
+                    Launch { kernel, emitter, spawn: None, physics, beats, moments },
+                    0..source.rows().len(),
+                )?);
+            }
+        }
+        Ok(dispatches)
+    }
+
+    fn event(&self, system: &System, event: &Event) -> Result<Vec<Dispatch>> {
+        let mut physics = Physics::new(system);
+        let mut beat = Beat::default();
+        let mut spawn = None;
+        let kernel = match event {
+            Event::Depenetrate => Kernel::Depenetrate,
+            Event::Kick(_, velocity) => {
+                physics.kick = velocity.as_vec3().into();
+                Kernel::Kick
+            }
+            Event::Burst(emitter, burst) => {
+                beat = Beat::new(system.sources[*emitter].schedule.beat_of(burst));
+                spawn = Some(system.sources[*emitter].spawn_of(burst));
+                Kernel::Burst
+            }
+        };
+        let mut dispatches = Vec::new();
+        for emitter in 0..system.sources.len() {
+            let launch =
+                Launch { kernel, emitter, spawn: spawn.as_ref(), physics: &physics, beats: &[beat], moments: &[] };
+            for rows in system.rows_touched(event, emitter) {
+                dispatches.extend(self.launch(system, launch, rows)?);
+            }
         }
         Ok(dispatches)
     }
 
     /// Fills the field with the particles after `step`, from `origin`.
     pub(super) fn report(&self, system: &System, step: i64, origin: DVec3) -> Result<Vec<Dispatch>> {
-        let physics = Physics { origin: Fixed::new(system.space.outward(origin)), ..Physics::new(system) };
+        let physics = &Physics { origin: Fixed::new(system.space.outward(origin)), ..Physics::new(system) };
         let moments = &[system.flow.at(step as f64 * system.step)];
-        self.each_source(system, Launch { entry: "report", physics, first: step, moments }, 0..system.rows())
-    }
-
-    /// The usual loop iterations in a step, and the most.
-    fn step_costs(&self, system: &System) -> (u64, u64) {
-        let (looks, walls) = (system.stages.len() as u64 * (self.flow.work + 1) + 2, self.flow.wall_work + 1);
-        (looks + walls, looks + walls * if system.is_inertial { MOST_EVENTS.into() } else { 1 })
-    }
-
-    fn birth_loops(&self, source: &Source) -> u64 {
-        let draw = source.nursery.as_ref().map_or(0, |nursery| self.flow.wall_work + 2 + nursery.outline.len() as u64);
-        u64::from(MOST_DRAWS) * (draw + 1)
-    }
-
-    fn each_source(&self, system: &System, launch: Launch, rows: Range<usize>) -> Result<Vec<Dispatch>> {
-        let Launch { entry, first, moments, .. } = launch;
-        let steps = (moments.len() / 2).max(1);
         let mut dispatches = Vec::new();
-        for (source, emitter) in system.sources.iter().zip(&self.sources) {
-            let beats: Vec<_> = (first..).take(steps).map(|step| Beat::new(source.schedule.beat(step))).collect();
-            if entry == "advance" && beats.iter().all(|beat| beat.living == 0) {
-                continue;
+        for (emitter, source) in system.sources.iter().enumerate() {
+            let beat = source.schedule.beat(step);
+            let beats = burst_beats(source, system.step, beat);
+            let mut first_rank = 0;
+            // The first launch takes every row. Later ones write the older bursts again, with their own ages.
+            for beats in beats.chunks(STEPS_AT_ONCE) {
+                let end_rank = beats[beats.len() - 1].newborn;
+                let runs = if first_rank == 0 {
+                    [0..source.rows().len(), 0..0]
+                } else {
+                    source.schedule.rows_of(&beat, first_rank..end_rank)
+                };
+                let launch = Launch { kernel: Kernel::Report, emitter, spawn: None, physics, beats, moments };
+                for rows in runs {
+                    dispatches.extend(self.launch(system, launch, rows)?);
+                }
+                first_rank = end_rank;
             }
-            let has_births = ["advance", "aim"].contains(&entry) && beats.iter().any(|beat| beat.newborn > 0);
-            let mut job = self.job(system, launch, emitter, &beats, has_births);
-            job.loops += if has_births { steps as u64 * self.birth_loops(source) } else { 0 };
-            dispatches.extend(self.launch(&job, rows.start.max(source.first)..rows.end.min(source.rows().end))?);
         }
         Ok(dispatches)
     }
 
-    /// `beats` has one for each step.
-    fn job(&self, system: &System, launch: Launch, emitter: &Binding, beats: &[Beat], has_births: bool) -> Job {
-        let steps = beats.len() as u64;
-        let mut physics = Physics { steps: steps as u32, ..launch.physics };
-        physics.beats[..beats.len()].copy_from_slice(beats);
-        let mut bindings = self.flow.bindings(launch.moments);
-        bindings.extend([Binding::uniform(&physics), emitter.clone()]);
-        let constants = [&constants(system)[..], &[("BIRTHS", has_births.into())]].concat();
-        let (work, loops) = self.step_costs(system);
-        Job { work: steps * work, loops: steps * loops, ..self.flow.job(SHADER, launch.entry, &constants, bindings) }
+    /// The usual loop iterations in a step, and the most.
+    fn step_costs(&self, system: &System) -> (u64, u64) {
+        let looks = system.stages.len() as u64 * (self.flow.work + 1) + 2;
+        let walls = self.flow.wall_work + 1;
+        (looks + walls, looks + walls * if system.is_inertial { MOST_EVENTS.into() } else { 1 })
     }
 
-    fn launch(&self, job: &Job, rows: Range<usize>) -> Result<Vec<Dispatch>> {
-        if job.entry.name == "report" {
-            return self.field.dispatches_to(job, Output::Values, rows, |_| Vec::new());
+    fn birth_loops(&self, source: &Source) -> u64 {
+        let draw =
+            source.spawn.nursery.as_ref().map_or(0, |nursery| self.flow.wall_work + 2 + nursery.outline.len() as u64);
+        u64::from(MOST_DRAWS) * (draw + 1)
+    }
+
+    /// `rows` are counted from the emitter's first.
+    fn launch(&self, system: &System, launch: Launch, rows: Range<usize>) -> Result<Vec<Dispatch>> {
+        let Launch { kernel, emitter, spawn, physics, beats, moments } = launch;
+        if rows.is_empty() {
+            return Ok(Vec::new());
+        }
+        let source = &system.sources[emitter];
+        let mut physics = Physics { steps: beats.len() as u32, ..*physics };
+        physics.beats[..beats.len()].copy_from_slice(beats);
+        let emitter = Emitter::new(source, spawn.unwrap_or(&source.spawn), self.tables[emitter]);
+        let mut bindings = self.flow.bindings(moments);
+        bindings.extend([Binding::uniform(&physics), Binding::uniform(&emitter)]);
+
+        let has_births = kernel != Kernel::Report && beats.iter().any(|beat| beat.newborn > 0);
+        let constants = [&constants(system)[..], &[("BIRTHS", has_births.into())]].concat();
+        let mut job = self.flow.job(SHADER, kernel.name(), &constants, bindings);
+        let steps = if kernel == Kernel::Advance { beats.len() as u64 } else { 1 };
+        let (work, loops) = self.step_costs(system);
+        job.work = steps * work;
+        job.loops = steps * (loops + if has_births { self.birth_loops(source) } else { 0 });
+
+        let rows = source.first + rows.start..source.first + rows.end;
+        if kernel == Kernel::Report {
+            return self.field.dispatches_to(&job, Output::Values, rows, |_| Vec::new());
         }
         let water = |piece: usize| {
-            let queries =
-                self.sea.as_ref().map(|(_, queries)| queries.piece(piece)[usize::from(job.entry.name != "aim")]);
-            vec![Binding::Write(queries.unwrap_or(&self.no_water).clone())]
+            let buffers = self.sea.as_ref().map(|(_, queries)| queries.piece(piece));
+            let buffer = buffers.map(|[points, answers]| if kernel == Kernel::Aim { points } else { answers });
+            vec![Binding::Write(buffer.unwrap_or(&self.no_water).clone())]
         };
-        self.field.dispatches_to(job, Output::None, rows, water)
+        self.field.dispatches_to(&job, Output::None, rows, water)
     }
 
     /// Positions and statuses alone.
@@ -247,13 +342,33 @@ impl Resident {
     }
 }
 
-/// One entry point, for the steps from `first` that `moments` span.
-#[derive(Clone, Copy)]
-struct Launch<'a> {
-    entry: &'static str,
-    physics: Physics,
-    first: i64,
-    moments: &'a [Moment<'a>],
+impl Kernel {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Aim => "aim",
+            Self::Advance => "advance",
+            Self::Kick => "kick",
+            Self::Burst => "emit_burst",
+            Self::Depenetrate => "depenetrate",
+            Self::Report => "report",
+        }
+    }
+}
+
+/// What `report` reads ages from: for each living burst, newest first, its age and the rank at which it ends. An emitter
+/// with a schedule of its own has just `beat`.
+fn burst_beats(source: &Source, interval: f64, beat: super::schedule::Beat) -> Vec<Beat> {
+    let mut beats = Vec::new();
+    let mut newborn = 0;
+    for burst in source.schedule.bursts.iter().flat_map(|bursts| bursts.up_to(beat.step)) {
+        if newborn >= beat.living {
+            break;
+        }
+        newborn += burst.count;
+        let since = (beat.step - burst.step) as f64 * interval;
+        beats.push(Beat::new(super::schedule::Beat { newborn, since, ..beat }));
+    }
+    if beats.is_empty() { vec![Beat::new(beat)] } else { beats }
 }
 
 fn constants(system: &System) -> [(&'static str, u32); 7] {
@@ -266,80 +381,4 @@ fn constants(system: &System) -> [(&'static str, u32); 7] {
         ("SEA", system.ocean.is_some().into()),
         ("SPLASH", system.splash as u32),
     ]
-}
-
-impl Physics {
-    fn new(system: &System) -> Self {
-        let stages = [0, 1, 2, 3].map(|index| system.stages.get(index).copied().unwrap_or_default());
-        Self {
-            ground: Fixed::new(DVec3::splat(system.ground.unwrap_or(0.0))),
-            halves: stages.map(|stage| stage.halves as u32),
-            weights: stages.map(|stage| stage.weights[0]),
-            late_weights: stages.map(|stage| stage.weights[1]),
-            gravity: system.gravity.as_vec3().into(),
-            drag: system.drag as f32,
-            skyward: system.skyward().as_vec3().into(),
-            max_speed: system.max_speed as f32,
-            dt: system.step as f32,
-            bounce: system.bounce as f32,
-            friction: system.friction as f32,
-            skin: system.skin as f32,
-            sight: system.sight as f32,
-            sea_top: system.ocean.as_ref().map_or(0.0, |&(_, top)| top as f32),
-            ..Self::default()
-        }
-    }
-}
-
-impl Beat {
-    fn new(schedule::Beat { latest, head, newborn, living, since }: schedule::Beat) -> Self {
-        Self { latest, head, newborn, living, since: [since as f32; 4] }
-    }
-}
-
-impl Emitter {
-    /// Adds the source's table to `scenery`: cells, an outline, a curve to be born on and one to follow.
-    fn new(source: &Source, scenery: &mut Vec<u32>) -> Self {
-        let controls = |track: &Track| {
-            track.pieces.iter().flat_map(|&Bezier([a, b, c, d])| [a, b - a, c - a, d - a]).collect::<Vec<_>>()
-        };
-        let mut emitter = Self {
-            colors: [source.color.from.into(), source.color.to.into()],
-            velocity: source.velocity.as_vec3().into(),
-            spread: source.spread as f32,
-            easings: [
-                source.size.easing as u32,
-                source.color.easing as u32,
-                source.way.as_ref().map_or(0, |way| way.1 as u32),
-            ],
-            sizes: [source.size.from as f32, source.size.to as f32],
-            per_lifetime: source.per_lifetime as f32,
-            first: source.first as u32,
-            rows: source.schedule.rows,
-            dice: source.dice.0,
-            interval: source.schedule.interval as f32,
-            spray: source.spray.into(),
-            table_start: scenery.len() as u32,
-            ..Self::default()
-        };
-        let mut parts: [Vec<DVec3>; 4] = Default::default();
-        if let Some(nursery) = &source.nursery {
-            (emitter.origin, emitter.cell) = (Fixed::new(nursery.origin), nursery.cell.as_vec3().into());
-            emitter.radius = nursery.radius as f32;
-            parts[0] = nursery.cells.concat();
-            parts[1] = nursery.outline.iter().map(|vertex| vertex.extend(0.0)).collect();
-            parts[2] = controls(&nursery.track);
-        }
-        match &source.way {
-            Some((Way::Path(track), _)) => (emitter.route, parts[3]) = (1, controls(track)),
-            &Some((Way::Arc { target, reach }, _)) => {
-                (emitter.route, emitter.goal, emitter.reach) = (2, Fixed::new(target), reach as f32)
-            }
-            None => {}
-        }
-        emitter.table = [1, 2, 3, 4].map(|count| parts[..count].iter().map(Vec::len).sum::<usize>() as u32);
-        scenery
-            .extend(parts.iter().flatten().flat_map(|point| point.as_vec3().extend(0.0).to_array().map(f32::to_bits)));
-        emitter
-    }
 }

@@ -4,12 +4,13 @@ use std::ops::Range;
 
 use glam::DVec3;
 
-use super::Resident;
+use super::{Caller, Resident};
 use crate::clock::Clock;
 use crate::gpu::{Dispatch, Gpu, GpuField};
+use crate::particles::events::Event;
 use crate::particles::system::System;
 use crate::particles::task::Task;
-use crate::particles::{ParticleSpec, Vector};
+use crate::particles::{Burst, ParticleSpec, Vector};
 use crate::{Flow, Ocean, Result, check};
 
 /// Particles that are born, stepped and drawn on the GPU. Its calls record work and never wait or read
@@ -28,7 +29,7 @@ impl GpuParticles {
     /// As for [`Particles::new`](crate::particles::Particles::new).
     pub fn new(gpu: &Gpu, spec: &ParticleSpec, flow: &Flow, ocean: Option<&Ocean>) -> Result<Self> {
         let system = System::new(spec, flow, ocean)?;
-        Ok(Self { resident: Resident::new(gpu, &system)?, system, clock: Clock::new(spec.step) })
+        Ok(Self { resident: Resident::new(gpu, &system, Caller::Frame)?, system, clock: Clock::new(spec.step) })
     }
 
     /// Records `steps` steps, then fills [`GpuParticles::field`] with positions from `origin`, which
@@ -69,10 +70,76 @@ impl GpuParticles {
         rows: Range<usize>,
         velocity: impl Into<Vector>,
     ) -> Result<()> {
-        let velocity = self.system.kick(&rows, velocity.into())?;
-        let mut dispatches = self.advance(0)?;
-        dispatches.extend(self.resident.dispatches(&self.system, Task::Kick(rows, velocity))?);
-        self.field().gpu().record(&dispatches, encoder);
+        let kick = self.system.kick(rows, velocity.into())?;
+        self.start(encoder)?;
+        self.record(encoder, Some(kick))
+    }
+
+    /// Records [`Particles::emit`](crate::Particles::emit).
+    ///
+    /// # Errors
+    /// As for that.
+    pub fn emit(&mut self, encoder: &mut wgpu::CommandEncoder, emitter: usize, burst: &Burst) -> Result<()> {
+        self.start(encoder)?;
+        let event = self.system.emit(emitter, burst, self.clock.step())?;
+        self.record(encoder, event)
+    }
+
+    /// Records [`Particles::move_emitter`](crate::Particles::move_emitter). Nothing is uploaded.
+    ///
+    /// # Errors
+    /// As for that.
+    pub fn move_emitter(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        emitter: usize,
+        position: impl Into<Vector>,
+    ) -> Result<()> {
+        self.start(encoder)?;
+        self.system.move_emitter(emitter, position.into())
+    }
+
+    /// Records [`Particles::set_flow`](crate::Particles::set_flow). Other numbers need no new pipeline.
+    ///
+    /// # Errors
+    /// As for that.
+    pub fn set_flow(&mut self, encoder: &mut wgpu::CommandEncoder, flow: &Flow) -> Result<()> {
+        let (system, event) = self.system.in_flow(flow)?;
+        self.start(encoder)?;
+        self.resident.update_flow(&system)?;
+        self.system = system;
+        self.record(encoder, event)
+    }
+
+    /// Records [`Particles::set_ocean`](crate::Particles::set_ocean). Other numbers need no new pipeline.
+    ///
+    /// # Errors
+    /// As for that.
+    pub fn set_ocean(&mut self, encoder: &mut wgpu::CommandEncoder, ocean: &Ocean) -> Result<()> {
+        let system = self.system.on_ocean(ocean)?;
+        self.start(encoder)?;
+        self.resident.update_ocean(&system)?;
+        self.system = system;
+        Ok(())
+    }
+
+    /// Records the making of a copy, which goes on exactly as this one does. Its field is filled by its next frame. If
+    /// this one writes to a buffer of yours, so does the copy.
+    ///
+    /// # Errors
+    /// If the device is out of memory.
+    pub fn try_clone(&self, encoder: &mut wgpu::CommandEncoder) -> Result<Self> {
+        Ok(Self { system: self.system.clone(), clock: self.clock, resident: self.resident.duplicate(encoder)? })
+    }
+
+    /// Records a rollback to `saved`, in this one's own buffers.
+    ///
+    /// # Errors
+    /// If the two are not copies of one original, or the device is out of memory.
+    pub fn restore(&mut self, encoder: &mut wgpu::CommandEncoder, saved: &Self) -> Result<()> {
+        self.resident.restore(encoder, &saved.resident, &saved.system)?;
+        self.system = saved.system.clone();
+        self.clock = saved.clock;
         Ok(())
     }
 
@@ -97,6 +164,19 @@ impl GpuParticles {
     /// The time that the recorded steps reach, in seconds.
     pub fn time(&self) -> f64 {
         self.clock.time()
+    }
+
+    /// Records the births at time zero, if that is still to do. A change comes after them on every back end.
+    fn start(&mut self, encoder: &mut wgpu::CommandEncoder) -> Result<()> {
+        let dispatches = self.advance(0)?;
+        self.field().gpu().record(&dispatches, encoder);
+        Ok(())
+    }
+
+    fn record(&self, encoder: &mut wgpu::CommandEncoder, event: Option<Event>) -> Result<()> {
+        let Some(event) = event else { return Ok(()) };
+        self.field().gpu().record(&self.resident.dispatches(&self.system, Task::Event(event))?, encoder);
+        Ok(())
     }
 
     /// The work of `steps` steps.

@@ -8,8 +8,9 @@ use glam::DVec3;
 use super::sweep::Sweep;
 use crate::flow::Moment;
 use crate::flow::reference::velocity;
+use crate::particles::body::{Body, Status};
 use crate::particles::surf::Surf;
-use crate::particles::system::{Body, Status, System, nystrom_weights, phi};
+use crate::particles::system::{System, nystrom_weights, phi};
 use crate::particles::{Integrator, Splash};
 
 /// What an acceleration that starts at 1 adds in `time`: to the velocity, and to the position.

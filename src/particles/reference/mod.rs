@@ -4,11 +4,10 @@ mod inertial;
 mod sweep;
 mod tracer;
 
-use glam::DVec3;
-
 use super::Bounds;
+use super::body::{Body, Status};
 use super::source::Roll;
-use super::system::{Body, Status, System};
+use super::system::System;
 use super::task::Task;
 use crate::flow::Moment;
 use crate::flow::reference::velocity;
@@ -24,14 +23,16 @@ pub(super) fn run(system: &System, task: Task, bodies: &mut [Body]) -> Result<()
         Task::Steps(first, moments) => (first..)
             .zip(moments.windows(3).step_by(2))
             .try_for_each(|(number, moments)| step(system, number, moments, bodies))?,
-        Task::Kick(rows, velocity) => bodies[rows].iter_mut().for_each(|body| *body = kicked(system, *body, velocity)),
+        Task::Event(event) => {
+            for (index, source) in system.sources.iter().enumerate() {
+                let (rows, change) = system.change(&event, index);
+                for row in rows.into_iter().flatten() {
+                    bodies[source.first + row] = change(row as u32, bodies[source.first + row]);
+                }
+            }
+        }
     }
     Ok(())
-}
-
-pub(super) fn kicked(system: &System, body: Body, velocity: DVec3) -> Body {
-    let status = if body.status == Status::Gone { Status::Gone } else { Status::Airborne };
-    Body { velocity: (body.velocity + velocity).clamp_length_max(system.max_speed), status, ..body }
 }
 
 /// With a tracer's velocity, which is the flow's.
@@ -49,7 +50,7 @@ fn step(system: &System, number: i64, moments: &[Moment], bodies: &mut [Body]) -
     for source in &system.sources {
         let beat = source.schedule.beat(number);
         rows.extend((0..).zip(&bodies[source.rows()]).map(|(row, &body)| match source.schedule.rank(&beat, row) {
-            rank if rank < beat.newborn => source.birth(system, &beat, rank, body.position),
+            rank if rank < beat.newborn => system.birth(source, &beat, rank, body.position),
             rank if rank < beat.living => (body, system.step),
             _ => (Body { status: Status::Gone, ..body }, 0.0),
         }));

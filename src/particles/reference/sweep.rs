@@ -11,8 +11,9 @@ use super::inertial::gains;
 use crate::flow::walls::reference::mask_distance;
 use crate::math::along_segment;
 use crate::particles::Splash;
+use crate::particles::body::{Body, Status};
 use crate::particles::surf::Surf;
-use crate::particles::system::{Body, LEAST_HOP, MOST_EVENTS, ROUNDING, STILL, Status, System};
+use crate::particles::system::{LEAST_HOP, MOST_EVENTS, ROUNDING, STILL, System};
 
 pub(super) struct Sweep<'a> {
     system: &'a System,

@@ -1,0 +1,28 @@
+//! One particle, as the steps see it.
+
+use glam::DVec3;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Body {
+    pub position: DVec3,
+    pub velocity: DVec3,
+    pub status: Status,
+}
+
+/// As in `shaders/kernels/birth.wgsl`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Status {
+    #[default]
+    Gone,
+    Airborne,
+    Grounded,
+    Floating,
+    /// Spray that has yet to ask the water whether it lives.
+    Sprouting,
+}
+
+impl Status {
+    pub(super) fn from_code(code: u32) -> Self {
+        [Self::Gone, Self::Airborne, Self::Grounded, Self::Floating, Self::Sprouting][code.min(4) as usize]
+    }
+}

@@ -1,0 +1,163 @@
+//! The structs of `shaders/kernels/birth.wgsl`, and an emitter's table.
+
+use glam::DVec3;
+
+use crate::gpu::{Fixed, shader_struct};
+use crate::math::Bezier;
+use crate::particles::schedule;
+use crate::particles::source::{Source, Spawn, Way};
+use crate::particles::system::System;
+use crate::particles::task::STEPS_AT_ONCE;
+use crate::particles::track::Track;
+
+shader_struct!(Physics {
+    origin: Fixed,
+    ground: Fixed,
+    halves: [u32; 4],
+    weights: [f32; 4],
+    late_weights: [f32; 4],
+    gravity: [f32; 3],
+    drag: f32,
+    skyward: [f32; 3],
+    max_speed: f32,
+    kick: [f32; 3],
+    dt: f32,
+    bounce: f32,
+    friction: f32,
+    skin: f32,
+    sight: f32,
+    sea_top: f32,
+    steps: u32,
+    _pad: [u32; 2],
+    beats: [Beat; STEPS_AT_ONCE],
+});
+shader_struct!(Emitter {
+    origin: Fixed,
+    goal: Fixed,
+    colors: [[f32; 4]; 2],
+    cell: [f32; 3],
+    radius: f32,
+    velocity: [f32; 3],
+    spread: f32,
+    table: [u32; 4],
+    easings: [u32; 3],
+    route: u32,
+    sizes: [f32; 2],
+    reach: f32,
+    per_lifetime: f32,
+    first: u32,
+    rows: u32,
+    dice: u32,
+    interval: f32,
+    spray: u32,
+    table_start: u32,
+    has_cells: u32,
+    _pad: u32,
+});
+shader_struct!(Beat { latest: u32, head: u32, newborn: u32, living: u32, since: [f32; 4] });
+
+impl Physics {
+    pub(super) fn new(system: &System) -> Self {
+        let stages = [0, 1, 2, 3].map(|index| system.stages.get(index).copied().unwrap_or_default());
+        Self {
+            ground: Fixed::new(DVec3::splat(system.ground.unwrap_or(0.0))),
+            halves: stages.map(|stage| stage.halves as u32),
+            weights: stages.map(|stage| stage.weights[0]),
+            late_weights: stages.map(|stage| stage.weights[1]),
+            gravity: system.gravity.as_vec3().into(),
+            drag: system.drag as f32,
+            skyward: system.skyward().as_vec3().into(),
+            max_speed: system.max_speed as f32,
+            dt: system.step as f32,
+            bounce: system.bounce as f32,
+            friction: system.friction as f32,
+            skin: system.skin as f32,
+            sight: system.sight as f32,
+            sea_top: system.ocean.as_ref().map_or(0.0, |&(_, top)| top as f32),
+            ..Self::default()
+        }
+    }
+}
+
+impl Beat {
+    pub(super) fn new(schedule::Beat { latest, head, newborn, living, since, .. }: schedule::Beat) -> Self {
+        Self { latest, head, newborn, living, since: [since as f32; 4] }
+    }
+}
+
+/// Where an emitter's table is among the flow's words.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Table {
+    start: u32,
+    /// Of its cells, its outline, a curve to be born on and one to follow, in points.
+    ends: [u32; 4],
+}
+
+impl Table {
+    pub(super) fn append(source: &Source, scenery: &mut Vec<u32>) -> Self {
+        let controls = |track: &Track| {
+            track.pieces.iter().flat_map(|&Bezier([a, b, c, d])| [a, b - a, c - a, d - a]).collect::<Vec<_>>()
+        };
+        let mut parts: [Vec<DVec3>; 4] = Default::default();
+        if let Some(nursery) = &source.spawn.nursery {
+            // The shader tells a region from given points by its having a cell.
+            parts[0] = nursery.cells.as_ref().map_or(vec![DVec3::ZERO; 2], |cells| cells.open.concat());
+            parts[1] = nursery.outline.iter().map(|vertex| vertex.extend(0.0)).collect();
+            parts[2] = controls(&nursery.track);
+        }
+        if let Some((Way::Path(track), _)) = &source.way {
+            parts[3] = controls(track);
+        }
+        let start = scenery.len() as u32;
+        scenery
+            .extend(parts.iter().flatten().flat_map(|point| point.as_vec3().extend(0.0).to_array().map(f32::to_bits)));
+        Self { start, ends: [1, 2, 3, 4].map(|count| parts[..count].iter().map(Vec::len).sum::<usize>() as u32) }
+    }
+}
+
+/// As in the shader.
+enum Route {
+    Path = 1,
+    Arc = 2,
+}
+
+impl Emitter {
+    pub(super) fn new(source: &Source, spawn: &Spawn, table: Table) -> Self {
+        let mut emitter = Self {
+            colors: [source.color.from.into(), source.color.to.into()],
+            velocity: spawn.velocity.as_vec3().into(),
+            spread: source.spread as f32,
+            table: table.ends,
+            easings: [
+                source.size.easing as u32,
+                source.color.easing as u32,
+                source.way.as_ref().map_or(0, |way| way.1 as u32),
+            ],
+            sizes: [source.size.from as f32, source.size.to as f32],
+            per_lifetime: source.per_lifetime as f32,
+            first: source.first as u32,
+            rows: source.schedule.rows,
+            dice: source.dice.0,
+            interval: source.schedule.interval as f32,
+            spray: source.spray.into(),
+            table_start: table.start,
+            ..Self::default()
+        };
+        if let Some(nursery) = &spawn.nursery {
+            emitter.origin = Fixed::new(nursery.origin);
+            emitter.cell = nursery.cells.as_ref().map_or(2.0 * nursery.half, |cells| cells.sides).as_vec3().into();
+            emitter.has_cells = nursery.cells.is_some().into();
+            emitter.radius = nursery.radius as f32;
+        }
+        match source.way {
+            Some((Way::Path(_), _)) => emitter.route = Route::Path as u32,
+            Some((Way::Arc { target, reach }, _)) => {
+                emitter.route = Route::Arc as u32;
+                emitter.goal = Fixed::new(target);
+                emitter.reach = reach as f32;
+            }
+            None => {}
+        }
+        emitter
+    }
+}
