@@ -57,6 +57,7 @@ mod samples;
 #[cfg(all(test, feature = "gpu"))]
 mod shader_tests;
 mod simd;
+mod vector;
 #[cfg(feature = "view")]
 mod view;
 pub mod wgsl;
@@ -74,16 +75,17 @@ pub use grid::Grid;
 pub use math::{Curve, Shape};
 pub use mesh::Mesh;
 pub use noise::{Noise, NoiseSpec, NoiseStyle};
-pub use ocean::{Crest, Foam, Gerstner, Layer, Ocean, OceanSpec, Sea, Spectrum, SpectrumModel, Water};
+pub use ocean::{Crest, Foam, Gerstner, Layer, Ocean, OceanSpec, Sea, Spectrum, SpectrumModel, Water, WaterProbe};
 pub use particles::{
     Bounds, Burst, Emitter, Impulse, Integrator, Motion, OverLife, Particle, ParticleSpec, Particles, Region, Route,
-    Splash, State, Vector,
+    Splash, State,
 };
 pub use raster::Raster;
 #[cfg(feature = "files")]
 pub use recipe::Recipe;
 pub use samples::Samples;
 pub use simd::Cpu;
+pub use vector::Vector;
 #[cfg(feature = "gpu")]
 pub use wgpu;
 #[cfg(feature = "gpu")]

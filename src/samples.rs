@@ -235,6 +235,10 @@ pub(crate) struct Span {
 }
 
 impl Span {
+    pub(crate) fn of_point(point: DVec3, dimensions: usize) -> Self {
+        Self { key: "point", dimensions, farthest: farthest(&point.to_array()) }
+    }
+
     pub(crate) fn check(self, dimensions: usize, reach: f64) -> Result<()> {
         let problem = if self.dimensions != dimensions {
             format!("the samples are {}D, but the field is {dimensions}D", self.dimensions)

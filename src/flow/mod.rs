@@ -20,7 +20,7 @@ pub(crate) mod walls;
 
 use std::sync::Arc;
 
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 #[cfg(feature = "gpu")]
 pub use gpu::GpuFlow;
 #[cfg(feature = "gpu")]
@@ -36,7 +36,7 @@ use volume::Volume;
 use crate::backend::Formula;
 
 use crate::samples::Span;
-use crate::{Backend, Cpu, Field, Grid, Result, Samples, check};
+use crate::{Backend, Cpu, Field, Grid, Result, Samples, Vector, check};
 
 /// A velocity field, in m/s, that can be read at any place and time. It is zero inside solids.
 ///
@@ -144,6 +144,19 @@ impl Flow {
         &self.scene.notes
     }
 
+    /// The velocity at one point, at `time` seconds. In 2D, z is 0.
+    ///
+    /// It allocates nothing and uses no thread pool. For more than a few dozen points, [`Flow::sample`] is faster.
+    ///
+    /// # Errors
+    /// If the point has the wrong number of dimensions, or lies too far out.
+    pub fn velocity_at(&self, point: impl Into<Vector>, time: f64) -> Result<Vec3> {
+        check::time(time)?;
+        let point = point.into().point_in(self.grid().dimensions(), self.reach())?;
+        let drifts = |octave: usize, potential| self.scene.octaves[octave].drift(time, potential);
+        Ok(reference::velocity_in(&self.scene, &drifts, point).as_vec3())
+    }
+
     /// The velocity at `time` seconds: a channel for each of the grid's dimensions.
     ///
     /// # Errors
@@ -170,7 +183,8 @@ impl Flow {
 
     /// The flow at one time, for a kernel to read.
     pub(crate) fn at(&self, time: f64) -> Moment<'_> {
-        let drifts = self.scene.octaves.iter().map(|octave| octave.drifts(time)).collect();
+        let drifts =
+            self.scene.octaves.iter().map(|octave| [0, 1, 2].map(|potential| octave.drift(time, potential))).collect();
         Moment { scene: &self.scene, drifts }
     }
 

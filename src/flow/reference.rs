@@ -9,13 +9,19 @@ use super::walls::reference::{Near, near};
 use super::{Moment, Scene, VORTEX_REACH, Vortex};
 use crate::noise::reference::perlin;
 
+/// Gives the gradients of an octave's potential, by the indices of the two.
+type Drifts<'a> = &'a dyn Fn(usize, usize) -> Drift;
+
 pub(crate) fn velocity(moment: &Moment, position: DVec3) -> DVec3 {
-    let scene = moment.scene;
+    velocity_in(moment.scene, &|octave, potential| moment.drifts[octave][potential], position)
+}
+
+pub(super) fn velocity_in(scene: &Scene, drifts: Drifts, position: DVec3) -> DVec3 {
     if scene.grid.dimensions() == 3 {
-        return in_volume(moment, scene.grid.placed(position));
+        return in_volume(scene, drifts, scene.grid.placed(position));
     }
 
-    let (psi, psi_gradient) = potential(moment, 0, position);
+    let (psi, psi_gradient) = potential(scene, drifts, 0, position);
     let walls = walls(scene, position);
     // The ramp shapes the potential and not the velocity, which keeps the divergence zero.
     let gradient =
@@ -36,16 +42,16 @@ pub(crate) fn velocity(moment: &Moment, position: DVec3) -> DVec3 {
     if walls.is_some_and(|near| near.distance <= 0.0) { DVec3::ZERO } else { velocity.extend(0.0) }
 }
 
-fn in_volume(moment: &Moment, position: DVec3) -> DVec3 {
-    let [(a, x), (b, y), (c, z)] = [0, 1, 2].map(|index| potential(moment, index, position));
-    let (curl, steady) = (dvec3(z.y - y.z, x.z - z.x, y.x - x.y), steady(moment.scene, position));
-    let stored = moment.scene.volume.as_ref().map_or(DVec3::ZERO, |volume| volume.at(position));
-    match &moment.scene.solids {
+fn in_volume(scene: &Scene, drifts: Drifts, position: DVec3) -> DVec3 {
+    let [(a, x), (b, y), (c, z)] = [0, 1, 2].map(|index| potential(scene, drifts, index, position));
+    let (curl, steady) = (dvec3(z.y - y.z, x.z - z.x, y.x - x.y), steady(scene, position));
+    let stored = scene.volume.as_ref().map_or(DVec3::ZERO, |volume| volume.at(position));
+    match &scene.solids {
         None => curl + steady + stored,
         Some(bodies) if solids::nearest(bodies, position).0 <= 0.0 => DVec3::ZERO,
         Some(bodies) => {
             solids::turbulence(bodies, position, dvec3(a, b, c), curl)
-                + solids::deflected(bodies, position, steady, swirl_potential(moment.scene, position))
+                + solids::deflected(bodies, position, steady, swirl_potential(scene, position))
                 + stored
         }
     }
@@ -62,12 +68,12 @@ fn walls(scene: &Scene, position: DVec3) -> Option<Near> {
 }
 
 /// Potential `index` and its gradient, summed over the octaves.
-fn potential(moment: &Moment, index: usize, position: DVec3) -> (f64, DVec3) {
+fn potential(scene: &Scene, drifts: Drifts, index: usize, position: DVec3) -> (f64, DVec3) {
     let (mut value, mut gradient) = (0.0, DVec3::ZERO);
-    for (octave, drifts) in moment.scene.octaves.iter().zip(&moment.drifts) {
-        let dimensions = moment.scene.grid.dimensions();
-        let (n, n_gradient) =
-            perlin(&octave.lattice, dimensions, position, |hash| drifting_gradient(&drifts[index], hash));
+    for (number, octave) in scene.octaves.iter().enumerate() {
+        let drift = drifts(number, index);
+        let dimensions = scene.grid.dimensions();
+        let (n, n_gradient) = perlin(&octave.lattice, dimensions, position, |hash| drifting_gradient(&drift, hash));
         value += octave.lattice.amplitude * n;
         gradient += octave.lattice.amplitude * n_gradient;
     }

@@ -57,17 +57,15 @@ impl CurlOctave {
         Ok((0..).zip(lattices).map(octave).collect())
     }
 
-    /// The three potentials at `time`. A 2D flow uses the first.
-    pub(crate) fn drifts(&self, time: f64) -> [Drift; 3] {
+    /// The potential with this index, at `time`. A 2D flow has one, and a volume three.
+    pub(crate) fn drift(&self, time: f64, potential: usize) -> Drift {
         let renewals = (time * self.evolve).floor();
         let (sine, cosine) = ((time * self.evolve - renewals) * FRAC_PI_2).sin_cos();
-        [0, 1, 2].map(|potential| {
-            let draw = |later: u32| self.dice.with((renewals as i64 as u32).wrapping_add(later)).with(potential);
-            Drift {
-                multipliers: [0, 1].map(|later| [0, 1, 2].map(|axis| draw(later).with(axis).0 | 1)),
-                weights: [cosine, sine],
-            }
-        })
+        let draw = |later: u32| self.dice.with((renewals as i64 as u32).wrapping_add(later)).with(potential as u32);
+        Drift {
+            multipliers: [0, 1].map(draw).map(|draw| [0, 1, 2].map(|axis| draw.with(axis).0 | 1)),
+            weights: [cosine, sine],
+        }
     }
 }
 

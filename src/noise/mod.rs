@@ -8,14 +8,14 @@ pub(crate) mod reference;
 mod spec;
 
 use cpu::NoiseKernel;
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 use lattice::{Lattice, Octaves};
 pub use spec::{NoiseSpec, NoiseStyle};
 
 use crate::backend::Formula;
 use crate::math::hash::{Key, Stream};
 use crate::samples::Span;
-use crate::{Backend, Cpu, Field, Grid, Result, Samples};
+use crate::{Backend, Cpu, Field, Grid, Result, Samples, Vector};
 
 /// The largest value that one octave can take, in 2D and 3D, for the gradients in `reference`.
 const PEAK: [f64; 2] = [5.0538, 1.0364];
@@ -79,6 +79,18 @@ impl Noise {
     /// Values a sample: 3 in 2D and 4 in 3D, or 1 without the gradient.
     pub fn channels(&self) -> usize {
         if self.has_gradient { self.grid.dimensions() + 1 } else { 1 }
+    }
+
+    /// The value at one point, and its gradient per metre. In 2D, z is 0.
+    ///
+    /// It allocates nothing and uses no thread pool. For more than a few dozen points, [`Noise::sample`] is faster.
+    ///
+    /// # Errors
+    /// If the point has the wrong number of dimensions, or lies too far out.
+    pub fn at(&self, point: impl Into<Vector>) -> Result<(f32, Vec3)> {
+        let (dimensions, reach) = self.domain();
+        let (value, gradient) = reference::noise(self, point.into().point_in(dimensions, reach)?);
+        Ok((value as f32, gradient.as_vec3()))
     }
 
     /// Evaluates the noise.

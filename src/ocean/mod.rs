@@ -21,6 +21,7 @@ use std::f64::consts::TAU;
 use std::sync::Arc;
 
 use cascade::{Cascade, LONGEST_LOOP};
+pub use cpu::WaterProbe;
 use glam::{DVec2, DVec3, dvec3};
 #[cfg(feature = "gpu")]
 pub use gpu::sea::{GpuSea, VertexLayout};

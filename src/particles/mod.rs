@@ -29,12 +29,12 @@ use glam::DVec3;
 #[cfg(feature = "gpu")]
 pub use gpu::particles::GpuParticles;
 pub use report::{Particle, State};
-pub use spec::{Bounds, Impulse, Integrator, Motion, ParticleSpec, Splash, Vector};
+pub use spec::{Bounds, Impulse, Integrator, Motion, ParticleSpec, Splash};
 use system::System;
 use task::Task;
 
 use crate::clock::Clock;
-use crate::{Backend, Cpu, Field, Flow, Ocean, Result};
+use crate::{Backend, Cpu, Field, Flow, Ocean, Result, Vector};
 
 /// Particles in a flow. On the GPU back end they stay there between steps.
 ///

@@ -1,9 +1,7 @@
 //! How particles move.
 
-use glam::{DVec2, DVec3};
-
 use super::{Emitter, Region};
-use crate::Samples;
+use crate::{Samples, Vector};
 
 /// A recipe's `[particles]` table. The keys from `gravity` on are for inertial motion.
 #[derive(Clone, Debug, PartialEq)]
@@ -85,43 +83,6 @@ impl ParticleSpec {
     /// Whether they meet the ocean, or are thrown off it.
     pub fn needs_ocean(&self) -> bool {
         self.ocean != Splash::None || self.emitter.iter().any(|emitter| emitter.spray)
-    }
-}
-
-/// Two numbers or three. Particles move in 3D if their grid is a volume, or if anything about them
-/// has a height: a spatial vector, a floor or the ocean.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "files", derive(serde::Deserialize), serde(try_from = "Vec<f64>"))]
-#[cfg_attr(feature = "cli", derive(schemars::JsonSchema), schemars(with = "Vec<f64>"))]
-pub enum Vector {
-    /// On the ground of a 2D grid: the world's x and z.
-    Flat(DVec2),
-    /// On the world's axes, with y up.
-    Spatial(DVec3),
-}
-
-macro_rules! vector_from {
-    ($variant:ident: $($kind:ty),+) => {$(
-        impl From<$kind> for Vector {
-            fn from(vector: $kind) -> Self {
-                Self::$variant(vector.into())
-            }
-        }
-    )+};
-}
-
-vector_from!(Flat: DVec2, [f64; 2]);
-vector_from!(Spatial: DVec3, [f64; 3]);
-
-impl TryFrom<Vec<f64>> for Vector {
-    type Error = String;
-
-    fn try_from(numbers: Vec<f64>) -> Result<Self, String> {
-        match numbers[..] {
-            [x, y] => Ok([x, y].into()),
-            [x, y, z] => Ok([x, y, z].into()),
-            _ => Err(format!("needs 2 or 3 numbers, not {}", numbers.len())),
-        }
     }
 }
 

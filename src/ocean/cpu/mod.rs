@@ -1,10 +1,13 @@
 //! The ocean in SIMD. The WGSL twin is `shaders/kernels/ocean.wgsl`.
 
+mod newton;
+mod probe;
 mod query;
 mod spline;
 mod transform;
 mod waves;
 
+pub use probe::WaterProbe;
 pub(super) use query::{LastQuery, query};
 use spline::SplineStrip;
 pub(crate) use transform::Transforms;

@@ -3,11 +3,12 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use glam::{Mat2, Vec2, vec2};
+use glam::{Vec2, vec2};
 
-use super::{FLAT, Jet, SurfaceKernel, Transforms, across, normalize};
+use super::newton::Seeker;
+use super::{FLAT, SurfaceKernel, Transforms, across, normalize};
 use crate::Samples;
-use crate::ocean::query::{FLAT_JACOBIAN, MOST_ITERATIONS, Search};
+use crate::ocean::query::{MOST_ITERATIONS, Search};
 use crate::ocean::{Moment, Water};
 use crate::simd::*;
 
@@ -53,40 +54,6 @@ struct QueryKernel<'a> {
     search: Search,
 }
 
-/// One point's search, named as in the reference.
-#[derive(Clone, Copy)]
-struct Seeker {
-    offset: Vec2,
-    step: Vec2,
-    to_beat: f32,
-    folded: bool,
-}
-
-impl Seeker {
-    /// Takes in the surface at `offset + step`, and says whether to go on.
-    fn update(&mut self, search: Search, jet: &Jet, lane: usize) -> bool {
-        let ground = |order: usize| vec2(jet[order][0][lane], jet[order][2][lane]);
-        let (miss, jacobian) =
-            (self.offset + self.step + ground(0), Mat2::IDENTITY + Mat2::from_cols(ground(1), ground(2)));
-        self.folded |= jacobian.determinant() <= 0.0;
-        if miss.length() >= self.to_beat {
-            self.step /= 2.0;
-            return true;
-        }
-        self.offset += self.step;
-        (self.step, self.to_beat) = if jacobian.determinant() > FLAT_JACOBIAN as f32 {
-            (-(jacobian.inverse() * miss).clamp_length_max(search.longest_step as f32), miss.length())
-        } else {
-            (-miss, f32::MAX)
-        };
-        let is_close = miss.length() < search.close_enough as f32;
-        if is_close {
-            self.offset += self.step;
-        }
-        !is_close
-    }
-}
-
 impl Kernel<{ Water::CHANNELS }> for QueryKernel<'_> {
     type Strip = Batch;
     type Scratch = ();
@@ -101,7 +68,7 @@ impl Kernel<{ Water::CHANNELS }> for QueryKernel<'_> {
     }
 
     fn points(&self, level: Level, (): &mut (), points: &mut Batch, _: usize, out: &mut [Lanes; Water::CHANNELS]) {
-        let mut seekers = [Seeker { offset: Vec2::ZERO, step: Vec2::ZERO, to_beat: f32::MAX, folded: false }; BATCH];
+        let mut seekers = [Seeker::START; BATCH];
         let (mut probe, mut jet, mut seeking) = (points.clone(), FLAT, (0..points.len).collect::<Vec<_>>());
         let aim = |probe: &mut Batch, slot: usize, lane: usize, offset: Vec2| {
             (0..2).for_each(|axis| probe.axes[axis][slot] = points.axes[axis][lane] + f64::from(offset[axis]));
@@ -116,7 +83,8 @@ impl Kernel<{ Water::CHANNELS }> for QueryKernel<'_> {
             }
             self.surface.jet(level, &probe, &mut jet, None);
             let mut slots = 0..;
-            seeking.retain(|&lane| slots.next().is_some_and(|slot| seekers[lane].update(self.search, &jet, slot)));
+            let ground = |slot: usize| jet.each_ref().map(|[x, _, z]| vec2(x[slot], z[slot]));
+            seeking.retain(|&lane| slots.next().is_some_and(|slot| seekers[lane].update(self.search, ground(slot))));
         }
 
         probe.len = points.len;

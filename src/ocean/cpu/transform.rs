@@ -38,33 +38,76 @@ pub(super) struct Nodes {
     columns: Vec<Complex32>,
 }
 
+/// Room for one thread to transform in.
+#[derive(Clone, Default)]
+pub(crate) struct Scratch {
+    /// A block of rows of both fields.
+    rows: Vec<Complex32>,
+    fft: Vec<Complex32>,
+}
+
+impl Scratch {
+    /// Grows it to suit `fft`.
+    fn fit(&mut self, fft: &dyn Fft<f32>) {
+        self.rows.resize(self.rows.len().max(BLOCK * column_stride(fft.len())), Complex32::ZERO);
+        self.fft.resize(self.fft.len().max(fft.get_inplace_scratch_len()), Complex32::ZERO);
+    }
+}
+
+/// One field of one cascade, at one time.
+#[derive(Clone, Copy)]
+struct Transform<'a> {
+    level: Level,
+    cascade: &'a Cascade,
+    time: f64,
+    /// Whether it is the displacement's rate of change.
+    rate: bool,
+    fft: &'a dyn Fft<f32>,
+}
+
 impl Transforms {
+    /// Plans the transforms, unless those that it has are of the right sizes.
+    fn plan(&mut self, cascades: &[Cascade]) {
+        if self.cascades.iter().map(|nodes| nodes.fft.len()).eq(cascades.iter().map(|cascade| cascade.side)) {
+            return;
+        }
+        let mut planner = FftPlanner::new();
+        let nodes = |cascade: &Cascade| Nodes {
+            displacement: Vec::new(),
+            velocity: Vec::new(),
+            fft: planner.plan_fft_inverse(cascade.side),
+            columns: vec![Complex32::ZERO; cascade.modes() * column_stride(cascade.side)],
+        };
+        self.cascades = cascades.iter().map(nodes).collect();
+    }
+
     pub(crate) fn update(&mut self, cpu: &Cpu, moment: &Moment, with_velocity: bool) {
-        let cascades = &moment.ocean.cascades;
+        let cascades = &moment.ocean.cascades[..];
+        self.plan(cascades);
         if cascades.is_empty() {
             return;
         }
-        if !self.cascades.iter().map(|nodes| nodes.fft.len()).eq(cascades.iter().map(|cascade| cascade.side)) {
-            self.cascades.clear();
-            let mut planner = FftPlanner::new();
-            self.cascades.extend(cascades.iter().map(|cascade| Nodes {
-                displacement: Vec::new(),
-                velocity: Vec::new(),
-                fft: planner.plan_fft_inverse(cascade.side),
-                columns: vec![Complex32::ZERO; cascade.modes() * column_stride(cascade.side)],
-            }));
-        }
         cpu.install(|| {
-            self.cascades.par_iter_mut().zip(&cascades[..]).for_each(|(nodes, cascade)| {
+            self.cascades.par_iter_mut().zip(cascades).for_each(|(nodes, cascade)| {
                 let Nodes { displacement, velocity, fft, columns } = nodes;
                 for (out, rate) in
                     [(displacement, false), (velocity, true)].into_iter().take(1 + usize::from(with_velocity))
                 {
-                    transform_columns(cpu.level, cascade, moment.time, rate, &**fft, columns);
-                    transform_rows(cpu.level, cascade.side, &**fft, columns, out);
+                    Transform { level: cpu.level, cascade, time: moment.time, rate, fft: &**fft }
+                        .on_all_threads(columns, out);
                 }
             });
         });
+    }
+
+    /// The same with velocities, on this thread alone. Only the first call allocates.
+    pub(crate) fn update_here(&mut self, level: Level, cascades: &[Cascade], time: f64, scratch: &mut Scratch) {
+        self.plan(cascades);
+        for (Nodes { displacement, velocity, fft, columns }, cascade) in self.cascades.iter_mut().zip(cascades) {
+            for (out, rate) in [(displacement, false), (velocity, true)] {
+                Transform { level, cascade, time, rate, fft: &**fft }.on_this_thread(columns, out, scratch);
+            }
+        }
     }
 }
 
@@ -73,32 +116,73 @@ fn column_stride(side: usize) -> usize {
     2 * side + BLOCK
 }
 
-fn transform_columns(
-    level: Level,
-    cascade: &Cascade,
-    time: f64,
-    rate: bool,
-    fft: &dyn Fft<f32>,
-    columns: &mut [Complex32],
-) {
-    let (side, modes) = (cascade.side, cascade.modes());
-    let scratch = || vec![Complex32::ZERO; fft.get_inplace_scratch_len()];
-    columns.par_chunks_mut(column_stride(side)).enumerate().with_min_len(16).for_each_init(
-        scratch,
-        |scratch, (column, fields)| {
-            let (sways, heights) = fields[..2 * side].split_at_mut(side);
-            // The negative bins go at the end.
-            let (negative, first) = (side / 4, column * modes);
-            for (modes, bins) in
-                [(first..first + negative, side - negative..side), (first + negative..first + modes, 0..negative + 1)]
-            {
-                dispatch!(level, simd => evolve(simd, cascade, time, rate, modes, &mut sways[bins.clone()], &mut heights[bins]));
+impl Transform<'_> {
+    fn on_all_threads(self, columns: &mut [Complex32], nodes: &mut Vec<Node>) {
+        let side = self.cascade.side;
+        nodes.resize(side * (side + MARGIN), [0.0; 4]);
+        let fft_scratch = || vec![Complex32::ZERO; self.fft.get_inplace_scratch_len()];
+        let each_column = columns.par_chunks_mut(column_stride(side)).enumerate().with_min_len(16);
+        each_column.for_each_init(fft_scratch, |scratch, (column, fields)| self.column(column, fields, scratch));
+        let blocks = nodes.par_chunks_mut(BLOCK * (side + MARGIN)).enumerate().with_min_len(4);
+        blocks.for_each_init(Scratch::default, |scratch, (block, nodes)| self.rows(columns, block, nodes, scratch));
+    }
+
+    fn on_this_thread(self, columns: &mut [Complex32], nodes: &mut Vec<Node>, scratch: &mut Scratch) {
+        let side = self.cascade.side;
+        nodes.resize(side * (side + MARGIN), [0.0; 4]);
+        scratch.fit(self.fft);
+        for (column, fields) in columns.chunks_mut(column_stride(side)).enumerate() {
+            self.column(column, fields, &mut scratch.fft);
+        }
+        for (block, nodes) in nodes.chunks_mut(BLOCK * (side + MARGIN)).enumerate() {
+            self.rows(columns, block, nodes, scratch);
+        }
+    }
+
+    /// Evolves a column of modes into both `fields`, and transforms them along z.
+    fn column(self, column: usize, fields: &mut [Complex32], scratch: &mut [Complex32]) {
+        let Self { level, cascade, time, rate, fft } = self;
+        let side = cascade.side;
+        let (sways, heights) = fields[..2 * side].split_at_mut(side);
+        // The negative bins go at the end.
+        let negative = side / 4;
+        let first = column * cascade.modes();
+        for (modes, bins) in [
+            (first..first + negative, side - negative..side),
+            (first + negative..first + cascade.modes(), 0..negative + 1),
+        ] {
+            dispatch!(level, simd => evolve(simd, cascade, time, rate, modes, &mut sways[bins.clone()], &mut heights[bins]));
+        }
+        sways[negative + 1..side - negative].fill(Complex32::ZERO);
+        heights[negative + 1..side - negative].fill(Complex32::ZERO);
+        fft.process_with_scratch(&mut fields[..2 * side], scratch);
+    }
+
+    /// Transforms a block of rows along x, into their `nodes`.
+    fn rows(self, columns: &[Complex32], block: usize, nodes: &mut [Node], scratch: &mut Scratch) {
+        let side = self.cascade.side;
+        let stride = column_stride(side);
+        scratch.fit(self.fft);
+        for (mode, column) in columns.chunks_exact(stride).enumerate() {
+            let bin = (mode + 3 * side / 4) & (side - 1);
+            let sways = &column[block * BLOCK..][..BLOCK];
+            let heights = &column[side + block * BLOCK..][..BLOCK];
+            for ((row, &sway), &height) in scratch.rows.chunks_exact_mut(stride).zip(sways).zip(heights) {
+                row[bin] = sway;
+                row[side + bin] = height;
             }
-            sways[negative + 1..side - negative].fill(Complex32::ZERO);
-            heights[negative + 1..side - negative].fill(Complex32::ZERO);
-            fft.process_with_scratch(&mut fields[..2 * side], scratch);
-        },
-    );
+        }
+        for (row, nodes) in scratch.rows.chunks_exact_mut(stride).zip(nodes.chunks_exact_mut(side + MARGIN)) {
+            let row = &mut row[..2 * side];
+            row.chunks_exact_mut(side).for_each(|field| field[side / 4 + 1..3 * side / 4].fill(Complex32::ZERO));
+            self.fft.process_with_scratch(row, &mut scratch.fft);
+            let (sways, heights) = row.split_at(side);
+            dispatch!(self.level, _ => for ((node, sway), height) in nodes.iter_mut().zip(sways).zip(heights) {
+                *node = [sway.re, height.re, sway.im, height.im];
+            });
+            nodes.copy_within(..MARGIN, side);
+        }
+    }
 }
 
 #[inline(always)]
@@ -150,28 +234,4 @@ fn store<S: Simd>(_: S, [re, im]: [F<S>; 2], out: &mut [Complex32]) {
     let ((first, second), (low, high)) = (bytemuck::cast_slice_mut(out).split_at_mut(F::<S>::LEN), re.interleave(im));
     low.store_slice(first);
     high.store_slice(second);
-}
-
-fn transform_rows(level: Level, side: usize, fft: &dyn Fft<f32>, columns: &[Complex32], nodes: &mut Vec<Node>) {
-    nodes.resize(side * (side + MARGIN), [0.0; 4]);
-    let stride = column_stride(side);
-    let scratch = || (vec![Complex32::ZERO; BLOCK * stride], vec![Complex32::ZERO; fft.get_inplace_scratch_len()]);
-    nodes.par_chunks_mut(BLOCK * (side + MARGIN)).enumerate().with_min_len(4).for_each_init(scratch, |(rows, scratch), (block, nodes)| {
-        for (mode, column) in columns.chunks_exact(stride).enumerate() {
-            let bin = (mode + 3 * side / 4) & (side - 1);
-            let (sways, heights) = (&column[block * BLOCK..][..BLOCK], &column[side + block * BLOCK..][..BLOCK]);
-            for ((row, &sway), &height) in rows.chunks_exact_mut(stride).zip(sways).zip(heights) {
-                (row[bin], row[side + bin]) = (sway, height);
-            }
-        }
-        for (row, nodes) in rows.chunks_exact_mut(stride).zip(nodes.chunks_exact_mut(side + MARGIN)) {
-            let row = &mut row[..2 * side];
-            row.chunks_exact_mut(side).for_each(|field| field[side / 4 + 1..3 * side / 4].fill(Complex32::ZERO));
-            fft.process_with_scratch(row, scratch);
-            dispatch!(level, _ => for ((node, sway), height) in nodes.iter_mut().zip(&row[..side]).zip(&row[side..]) {
-                *node = [sway.re, height.re, sway.im, height.im];
-            });
-            nodes.copy_within(..MARGIN, side);
-        }
-    });
 }
