@@ -26,6 +26,7 @@
 #![cfg_attr(not(feature = "cli"), allow(dead_code))]
 
 mod backend;
+mod builder;
 mod check;
 #[cfg(feature = "cli")]
 #[doc(hidden)]

@@ -2,6 +2,7 @@
 
 use glam::{DVec2, DVec3};
 
+use crate::builder::builders;
 use crate::math::{Box3, Curve, Sphere};
 use crate::{Raster, Shape};
 
@@ -273,3 +274,44 @@ impl FlowSpec {
         solved_layers > 0 || (has_walls && self.uniform.len() + self.vortex.len() > 0)
     }
 }
+
+builders!(FlowSpec {
+    with_edges: set edges(Edges),
+    with_wayfinding: set wayfinding(f64),
+    with_max_speed: some max_speed(f64),
+    with_band: some band(f64),
+    with_curl: push curl(Curl),
+    with_uniform: push uniform(Uniform),
+    with_vortex: push vortex(Vortex),
+    with_guide: push guide(Guide),
+    with_downhill: push downhill(Downhill),
+    with_file: push file(Painted),
+    with_inlet: push inlet(Inlet),
+    with_goal: push goal(Goal),
+});
+
+builders!(Curl {
+    with_scale: set scale(f64),
+    with_octaves: set octaves(u32),
+    with_lacunarity: set lacunarity(f64),
+    with_gain: set gain(f64),
+    with_speed: set speed(f64),
+    with_evolve: set evolve(f64),
+});
+
+builders!(Guide {
+    with_curve: set curve(Curve),
+});
+
+builders!(Downhill {
+    with_smoothing: some smoothing(f64),
+    with_rain: set rain(bool),
+});
+
+builders!(Painted {
+    with_strength: set strength(impl Into<DVec3>),
+});
+
+builders!(Goal {
+    with_rate: some rate(f64),
+});

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::engine::Axes;
 use super::{Engine, PixelFormat, extension, fga, implied_engine, vf};
+use crate::builder::builders;
 use crate::{Error, Result, check};
 
 /// How a field is written. The default suits three.js and Bevy.
@@ -114,3 +115,12 @@ impl Encoding {
         Ok(Plan { container, engine, axes, is_raw: is_field || (is_float && (is_signed || !is_flow)), is_deep })
     }
 }
+
+builders!(Encoding {
+    with_engine: some engine(Engine),
+    with_flip: set flip([bool; 3]),
+    with_format: some format(PixelFormat),
+    with_mipmaps: set mipmaps(bool),
+    with_signed: some signed(bool),
+    with_deep: some deep(bool),
+});

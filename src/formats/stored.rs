@@ -7,6 +7,7 @@ use glam::{DVec3, UVec3, Vec3, Vec3Swizzles};
 use super::raster::Picture;
 use super::sidecar::{self, Sidecar};
 use super::{Engine, atlas, extension, fga, unreadable, vf};
+use crate::builder::builders;
 use crate::{Error, Field, Grid, Raster, Result, check};
 
 /// What a file with no sidecar cannot say about itself.
@@ -141,3 +142,8 @@ fn read_texture(path: &Path, sidecar: &Sidecar, decoding: &Decoding) -> Result<(
     let vectors = pixels.map(|pixel| if pixel == [0.0; 4] { [0.0; 3] } else { [0, 1, 2].map(|at| decode(pixel[at])) });
     Ok((vectors, Some(pixels)))
 }
+
+builders!(Decoding {
+    with_engine: some engine(Engine),
+    with_slices: some slices([usize; 2]),
+});

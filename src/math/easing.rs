@@ -47,7 +47,7 @@ impl Easing {
     }
 }
 
-/// What a [`Tween`] can move: floats, glam's vectors, and any type of yours.
+/// What a [`Tween`] can move: floats, glam's vectors, arrays, and any type of yours.
 pub trait Blend: Copy {
     /// `self` at a `share` of 0, and exactly `other` at 1. The share may pass 1.
     #[must_use]
@@ -66,6 +66,12 @@ macro_rules! blend {
 
 blend!(f32: f32, Vec2, Vec3, Vec4);
 blend!(f64: f64, DVec2, DVec3, DVec4);
+
+impl<T: Blend, const N: usize> Blend for [T; N] {
+    fn blend(self, other: Self, share: f64) -> Self {
+        std::array::from_fn(|index| self[index].blend(other[index], share))
+    }
+}
 
 /// A value on its way to another.
 ///

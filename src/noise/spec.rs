@@ -1,5 +1,6 @@
 //! What a noise is made from.
 
+use crate::builder::builders;
 /// What is done to each octave `n` before they are summed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "files", derive(serde::Deserialize), serde(rename_all = "kebab-case"))]
@@ -49,3 +50,11 @@ impl Default for NoiseSpec {
         Self { scale: 32.0, octaves: 4, lacunarity: 2.0, gain: 0.5, style: NoiseStyle::Fbm }
     }
 }
+
+builders!(NoiseSpec {
+    with_scale: set scale(f64),
+    with_octaves: set octaves(u32),
+    with_lacunarity: set lacunarity(f64),
+    with_gain: set gain(f64),
+    with_style: set style(NoiseStyle),
+});

@@ -1,5 +1,6 @@
 //! What an ocean is made from.
 
+use crate::builder::builders;
 /// A recipe's `[ocean]` table. The default is flat calm; its layers add up.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "files", derive(serde::Deserialize), serde(default, deny_unknown_fields))]
@@ -184,3 +185,43 @@ impl Default for Foam {
         Self { jacobian: 0.7, lifetime: 2.0 }
     }
 }
+
+builders!(OceanSpec {
+    with_depth: some depth(f64),
+    with_loop_period: some loop_period(f64),
+    with_shortest: set shortest(f64),
+    with_crest: push crest(Crest),
+    with_gerstner: push gerstner(Gerstner),
+    with_spectrum: some spectrum(Spectrum),
+    with_foam: set foam(Foam),
+});
+
+builders!(Crest {
+    with_speed: some speed(f64),
+});
+
+builders!(Gerstner {
+    with_chop: set chop(f64),
+    with_offset: set offset(f64),
+});
+
+builders!(Spectrum {
+    with_model: set model(SpectrumModel),
+    with_height: some height(f64),
+    with_period: some period(f64),
+    with_wind: some wind(f64),
+    with_fetch: some fetch(f64),
+    with_direction: set direction(f64),
+    with_spreading: some spreading(f64),
+    with_swell: set swell(f64),
+    with_chop: set chop(f64),
+    with_patch: some patch(f64),
+    with_resolution: set resolution(u32),
+    with_cascades: set cascades(u32),
+    with_waves: some waves(u32),
+});
+
+builders!(Foam {
+    with_jacobian: set jacobian(f64),
+    with_lifetime: set lifetime(f64),
+});

@@ -3,6 +3,7 @@
 use glam::Vec4;
 
 use super::Vector;
+use crate::builder::builders;
 use crate::math::{Blend, Box3, Curve, Easing, Sphere};
 use crate::{Samples, Shape};
 
@@ -164,3 +165,38 @@ impl<T: Blend> OverLife<T> {
         self.from.blend(self.to, self.easing.at(share))
     }
 }
+
+impl<T: Blend> From<T> for OverLife<T> {
+    fn from(value: T) -> Self {
+        Self::steady(value)
+    }
+}
+
+impl From<[f32; 4]> for OverLife<Vec4> {
+    fn from(color: [f32; 4]) -> Self {
+        Self::steady(color.into())
+    }
+}
+
+impl From<OverLife<[f32; 4]>> for OverLife<Vec4> {
+    fn from(OverLife { from, to, easing }: OverLife<[f32; 4]>) -> Self {
+        Self::new(from.into(), to.into(), easing)
+    }
+}
+
+builders!(Emitter {
+    with_start: set start(f64),
+    with_duration: some duration(f64),
+    with_lifetime: some lifetime(f64),
+    with_velocity: some velocity(impl Into<Vector>),
+    with_spread: set spread(f64),
+    with_spray: set spray(bool),
+    with_route: some route(Route),
+    with_size: set size(impl Into<OverLife<f64>>),
+    with_color: set color(impl Into<OverLife<Vec4>>),
+});
+
+builders!(Burst {
+    with_time: some time(f64),
+    with_velocity: some velocity(impl Into<Vector>),
+});

@@ -1,6 +1,7 @@
 //! How particles move.
 
 use super::{Emitter, Region};
+use crate::builder::builders;
 use crate::{Samples, Vector};
 
 /// A recipe's `[particles]` table. The keys from `gravity` on are for inertial motion.
@@ -165,3 +166,19 @@ impl Impulse {
         Self { time, velocity: velocity.into() }
     }
 }
+
+builders!(ParticleSpec {
+    with_motion: set motion(Motion),
+    with_step: set step(f64),
+    with_integrator: set integrator(Integrator),
+    with_bounds: set bounds(Bounds),
+    with_emitter: push emitter(Emitter),
+    with_gravity: some gravity(impl Into<Vector>),
+    with_drag: set drag(f64),
+    with_max_speed: some max_speed(f64),
+    with_ground: some ground(f64),
+    with_bounce: set bounce(f64),
+    with_friction: set friction(f64),
+    with_ocean: set ocean(Splash),
+    with_impulse: push impulse(Impulse),
+});
