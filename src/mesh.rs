@@ -55,6 +55,24 @@ impl Mesh {
         Ok(Self { origin, positions, uvs, triangles, samples })
     }
 
+    /// As [`Mesh::new`], from arrays, as engines hold their vertices.
+    ///
+    /// # Errors
+    /// As for that.
+    pub fn from_arrays(
+        origin: [f64; 3],
+        positions: &[[f32; 3]],
+        uvs: &[[f32; 2]],
+        triangles: &[[u32; 3]],
+    ) -> Result<Self> {
+        Self::new(
+            origin.into(),
+            bytemuck::cast_slice(positions).to_vec(),
+            bytemuck::cast_slice(uvs).to_vec(),
+            triangles.to_vec(),
+        )
+    }
+
     /// A mesh near zero keeps world coordinates, which `f32` holds to a quarter of a millimetre.
     pub(crate) fn origin_for(corner: DVec3) -> DVec3 {
         if corner.abs().max_element() > 4096.0 { corner } else { DVec3::ZERO }

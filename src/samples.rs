@@ -10,7 +10,7 @@ const SAMPLES_IN_A_BAND: usize = 1 << 20;
 
 /// The places at which to evaluate a field: a grid, a part of one, or scattered points.
 ///
-/// Calls take `impl Into<Samples>`, so `&grid` and a slice of [`DVec2`] or [`DVec3`] both serve. Points that
+/// Calls take `impl Into<Samples>`, so `&grid` and a slice of [`DVec2`], [`DVec3`] or arrays all serve. Points that
 /// are held as `f32` are given by [`Samples::offsets_2d`] and [`Samples::offsets_3d`].
 #[derive(Clone, Debug, PartialEq)]
 pub struct Samples<'a> {
@@ -51,6 +51,13 @@ impl<'a> Samples<'a> {
     /// As [`Samples::offsets_2d`], in a volume.
     pub fn offsets_3d(origin: impl Into<DVec3>, offsets: &'a [Vec3]) -> Self {
         Self { layout: Layout::Offsets(origin.into(), bytemuck::cast_slice(offsets).into()), dimensions: 3 }
+    }
+
+    /// As [`Samples::offsets_2d`], from arrays of two numbers or of three.
+    pub fn offsets<const N: usize>(origin: [f64; N], offsets: &'a [[f32; N]]) -> Self {
+        const { assert!(N == 2 || N == 3, "a point has two numbers or three") };
+        let origin = DVec3::from([0, 1, 2].map(|axis| origin.get(axis).copied().unwrap_or(0.0)));
+        Self { layout: Layout::Offsets(origin, offsets.as_flattened().into()), dimensions: N }
     }
 }
 
@@ -294,3 +301,6 @@ macro_rules! from_points {
 
 from_points!(DVec2, 2);
 from_points!(DVec3, 3);
+
+from_points!([f64; 2], 2);
+from_points!([f64; 3], 3);

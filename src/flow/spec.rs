@@ -161,6 +161,11 @@ impl Guide {
     pub fn new(points: Vec<DVec2>, width: f64, speed: f64) -> Self {
         Self { points, curve: Curve::CatmullRom, width, speed }
     }
+
+    /// As [`Guide::new`], from vectors or arrays.
+    pub fn through(points: impl IntoIterator<Item = impl Into<DVec2>>, width: f64, speed: f64) -> Self {
+        Self::new(points.into_iter().map(Into::into).collect(), width, speed)
+    }
 }
 
 /// Water that runs down a height map, at a speed that goes as the root of the slope, and gathers into

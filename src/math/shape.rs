@@ -28,6 +28,11 @@ impl Shape {
         Self::Rect(Rect::new(min, max))
     }
 
+    /// A polygon, from vectors or arrays.
+    pub fn polygon(vertices: impl IntoIterator<Item = impl Into<DVec2>>) -> Self {
+        Self::Polygon(vertices.into_iter().map(Into::into).collect())
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
         match self {
             Self::Circle(Circle { center, radius }) => {

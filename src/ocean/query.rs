@@ -58,7 +58,7 @@ impl Ocean {
         self.query_samples(backend, points, time)
     }
 
-    /// As [`Ocean::query`], at any 2D samples, such as [`Samples::offsets_2d`].
+    /// As [`Ocean::query`], at any 2D samples, such as a slice of arrays or [`Samples::offsets_2d`].
     ///
     /// # Errors
     /// As for that.
