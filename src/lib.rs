@@ -83,7 +83,7 @@ pub use particles::{
 };
 pub use raster::Raster;
 #[cfg(feature = "files")]
-pub use recipe::Recipe;
+pub use recipe::{Override, Recipe};
 pub use samples::Samples;
 pub use simd::Cpu;
 pub use vector::Vector;

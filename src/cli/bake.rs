@@ -11,7 +11,7 @@ use super::{busy, tell};
 use crate::formats::legend::{Legend, Scale};
 use crate::formats::{extension, gif, npy, png};
 use crate::preview::Reel;
-use crate::recipe::{Override, Source};
+use crate::recipe::Override;
 use crate::{Error, Field, Grid, Recipe, Result, Samples, check};
 
 pub(super) struct Bake<'a> {
@@ -74,10 +74,8 @@ impl<'a> Bake<'a> {
         let overrides: Vec<_> =
             overrides(&args.set).chain(args.size.iter().map(|size| size_override(&size.0, "--size"))).collect();
         let mut recipe = match &args.recipe {
-            Some(path) => Recipe::load_with(path, &overrides)?,
-            None => {
-                Recipe::read(Source { text: default, name: "the default recipe", folder: Path::new("") }, &overrides)?
-            }
+            Some(path) => Recipe::load_with(path, &crate::formats::Disk, &overrides)?,
+            None => Recipe::parse_with(default, "the default recipe", &crate::formats::Disk, &overrides)?,
         };
         recipe.seed = args.seed.unwrap_or(recipe.seed);
 
@@ -91,14 +89,14 @@ impl<'a> Bake<'a> {
             window = recipe.grid.part(first, UVec2::new(width, height));
         }
         if let Some(path) = &args.points {
-            samples = npy::read_points(path)?;
+            samples = npy::read_points(&crate::formats::Disk, path)?;
             // With no grid of the user's to say otherwise, 3D points ask for the 3D field.
             if samples.dimensions > recipe.grid.dimensions() && !recipe.has("grid") {
                 recipe.grid = Grid::volume([64; 3], [0.0; 3], [256.0; 3])?;
             }
         }
         let mut claims = Claims::default();
-        recipe.inputs.iter().chain(&args.recipe).chain(&args.points).for_each(|path| claims.protect(path));
+        recipe.inputs().iter().chain(&args.recipe).chain(&args.points).for_each(|path| claims.protect(path));
         args.preview.iter().try_for_each(|path| claims.claim(path, &["png", "gif"]))?;
         Ok(Self { args, recipe, samples, window, first, claims })
     }
@@ -158,12 +156,12 @@ impl<'a> Bake<'a> {
 
 /// What `--set` asks for.
 pub(super) fn overrides(pairs: &[(String, String)]) -> impl Iterator<Item = Override> {
-    pairs.iter().map(|(key, value)| Override { key: key.clone(), value: value.clone(), origin: format!("--set {key}") })
+    pairs.iter().map(|(key, value)| Override::new(key, value).with_origin(format!("--set {key}")))
 }
 
 pub(super) fn size_override(size: &[u32], origin: &str) -> Override {
     let value = if let [side] = size { side.to_string() } else { format!("{size:?}") };
-    Override { key: "grid.size".to_owned(), value, origin: origin.to_owned() }
+    Override::new("grid.size", value).with_origin(origin)
 }
 
 /// Names a library argument as the flag that it came from.

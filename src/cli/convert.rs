@@ -18,7 +18,7 @@ pub(super) fn convert(args: &ConvertArgs) -> Result<()> {
     claims.protect(&args.input);
     claims.claim(&args.output, FLOW_FORMATS)?;
     args.max_speed.map_or(Ok(()), |speed| check::within("--max-speed", speed, 1e-9..=1e9))?;
-    let stored = busy("reading", || StoredFlow::read(&args.input, &args.decoding.decoding()?))?;
+    let stored = busy("reading", || StoredFlow::read(&crate::formats::Disk, &args.input, &args.decoding.decoding()?))?;
     let speeds = || {
         stored
             .velocity

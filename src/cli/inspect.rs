@@ -12,7 +12,7 @@ use crate::formats::stored::StoredFlow;
 use crate::{Backend, Recipe, Result, check};
 
 pub(super) fn run(args: &InspectArgs) -> Result<()> {
-    let stored = StoredFlow::read(&args.file, &args.decoding.decoding()?)?;
+    let stored = StoredFlow::read(&crate::formats::Disk, &args.file, &args.decoding.decoding()?)?;
     let (velocity, grid) = (&stored.velocity, stored.grid_or_cells()?);
     check::that(
         grid.dimensions() == 2 || args.recipe.is_none(),
@@ -20,7 +20,8 @@ pub(super) fn run(args: &InspectArgs) -> Result<()> {
         "is for a flow map, and this is a volume",
     )?;
     let size = size_override(&grid.size().truncate().to_array(), "the map's size");
-    let recipe = args.recipe.as_ref().map(|path| Recipe::load_with(path, &[size])).transpose()?;
+    let recipe =
+        args.recipe.as_ref().map(|path| Recipe::load_with(path, &crate::formats::Disk, &[size])).transpose()?;
     let measures = busy("measuring", || {
         let flow = recipe.map(|recipe| recipe.build_flow(&Backend::cpu())).transpose()?;
         if grid.dimensions() == 3 {
@@ -30,7 +31,7 @@ pub(super) fn run(args: &InspectArgs) -> Result<()> {
         }
     })?;
     let (srgb, is_biased) = (stored.biased.as_ref().and_then(srgb_mistake), stored.biased.is_some());
-    let is_tagged = png::is_tagged_as_colour(&args.file);
+    let is_tagged = png::is_tagged_as_colour(&crate::formats::read_bytes(&crate::formats::Disk, &args.file)?);
     let unit = if is_biased && stored.max_speed.is_none() { "of full scale" } else { "m/s" };
 
     if args.format.json {

@@ -18,7 +18,9 @@ pub(super) fn run(args: &ShaderArgs) -> Result<()> {
     args.recipe.iter().for_each(|path| claims.protect(path));
     args.output.iter().try_for_each(|path| claims.claim(path, &["wgsl", "glsl", "hlsl", "metal"]))?;
     let source = match &args.recipe {
-        Some(path) => of_recipe(Recipe::load_with(path, &overrides(&args.set).collect::<Vec<_>>())?, args)?,
+        Some(path) => {
+            of_recipe(Recipe::load_with(path, &crate::formats::Disk, &overrides(&args.set).collect::<Vec<_>>())?, args)?
+        }
         None => wgsl::ALL.to_owned(),
     };
     for path in &args.output {

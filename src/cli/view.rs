@@ -16,7 +16,7 @@ pub(super) fn run(args: ViewArgs) -> Result<()> {
     let options = Options { loader, subject: args.show, size: [width, height], time: args.time, lines: args.lines };
     let Some(path) = args.screenshot else { return view::open(options, tell) };
     let (recipe, mut claims) = (options.loader.load()?, Claims::default());
-    recipe.inputs.iter().for_each(|input| claims.protect(input));
+    recipe.inputs().iter().for_each(|input| claims.protect(input));
     claims.claim(&path, &["png"])?;
     busy("drawing", || view::screenshot(&options, &recipe, &path)).map(|()| wrote(&path))
 }

@@ -4,8 +4,8 @@ use std::io::Write;
 
 use dds::header::{Header, ParseOptions};
 
+use super::picture::Picture;
 use super::pixels::{Levels, decode};
-use super::raster::Picture;
 use super::staged::{Cause, Writer};
 
 pub(super) fn write(

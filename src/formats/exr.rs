@@ -8,7 +8,7 @@ use exr::meta::BlockDescription;
 use exr::meta::header::Header;
 use exr::prelude::*;
 
-use super::raster::check_size;
+use super::picture::check_size;
 use super::staged::{Cause, Staged};
 use crate::Field;
 
@@ -60,11 +60,12 @@ pub(super) fn stage(
 }
 
 /// The first layer, as RGBA.
-pub(super) fn read(path: &Path) -> std::result::Result<Field, Cause> {
-    for header in MetaData::read_from_file(path, false)?.headers {
-        check_size(path, [header.layer_size.width(), header.layer_size.height()], header.channels.list.len())?;
+pub(super) fn parse(bytes: &[u8]) -> std::result::Result<Field, Cause> {
+    for header in MetaData::read_from_buffered(bytes, false)?.headers {
+        check_size(bytes, [header.layer_size.width(), header.layer_size.height()], header.channels.list.len())?;
     }
-    let layer = read_first_flat_layer_from_file(path)?.layer_data;
+    let reader = read().no_deep_data().largest_resolution_level().all_channels();
+    let layer = reader.first_valid_layer().all_attributes().from_buffered(std::io::Cursor::new(bytes))?.layer_data;
     let channels = &layer.channel_data.list;
     let named = |name: &str| channels.iter().find(|channel| channel.name.to_string().rsplit('.').next() == Some(name));
     let grey = named("Y").or(channels.first().filter(|_| channels.len() == 1));

@@ -4,8 +4,7 @@ use std::path::Path;
 
 use glam::{DMat4, DVec3, Mat4, Vec2, Vec3, Vec3Swizzles};
 
-use super::staged::folder_of;
-use super::{unless_damaged, unreadable};
+use super::{Disk, Resolver, read_bytes, unless_damaged, unreadable};
 use crate::{Error, Mesh, Result, check};
 
 /// Vertices, and also triangles, with every instance of a part counted.
@@ -17,12 +16,17 @@ const MOST_ITEMS: usize = 1 << 26;
 /// # Errors
 /// If the file is missing, is not glTF, is compressed, or has no triangle.
 pub fn read_mesh(path: impl AsRef<Path>) -> Result<Mesh> {
-    unless_damaged(path.as_ref(), || read_scene(path.as_ref()))
+    mesh(&Disk, path.as_ref())
 }
 
-fn read_scene(path: &Path) -> Result<Mesh> {
-    let gltf::Gltf { document, blob } = open(path)?;
-    let buffers = gltf::import_buffers(&document, Some(folder_of(path)), blob).map_err(unreadable(path))?;
+pub(crate) fn mesh(resolver: &dyn Resolver, path: &Path) -> Result<Mesh> {
+    unless_damaged(path, || read_scene(resolver, path))
+}
+
+fn read_scene(resolver: &dyn Resolver, path: &Path) -> Result<Mesh> {
+    let gltf::Gltf { document, mut blob } = open(resolver, path)?;
+    let buffers = document.buffers().map(|buffer| read_buffer(resolver, path, &buffer, &mut blob));
+    let buffers = buffers.collect::<Result<Vec<_>>>()?;
     let scene = document.default_scene().or_else(|| document.scenes().next());
     let mut pending: Vec<_> =
         scene.iter().flat_map(|scene| scene.nodes()).map(|node| (node, DMat4::IDENTITY)).collect();
@@ -67,8 +71,27 @@ fn read_scene(path: &Path) -> Result<Mesh> {
     Mesh::new(origin, positions, uvs, triangles).map_err(unreadable(path))
 }
 
-fn open(path: &Path) -> Result<gltf::Gltf> {
-    let bytes = std::fs::read(path).map_err(unreadable(path))?;
+fn read_buffer(
+    resolver: &dyn Resolver,
+    path: &Path,
+    buffer: &gltf::Buffer,
+    blob: &mut Option<Vec<u8>>,
+) -> Result<Vec<u8>> {
+    let bytes = match buffer.source() {
+        gltf::buffer::Source::Uri(uri) if !uri.starts_with("data:") => {
+            let name = urlencoding::decode(uri.trim_start_matches("file://")).map_err(unreadable(path))?;
+            read_bytes(resolver, &path.with_file_name(&*name)).map_err(unreadable(path))?.into_owned()
+        }
+        // The library wants a folder even for data that is inside the file.
+        inside => gltf::buffer::Data::from_source_and_blob(inside, Some(path), blob).map_err(unreadable(path))?.0,
+    };
+    let problem =
+        format_args!("is cut short: buffer {} has {} bytes of {}", buffer.index(), bytes.len(), buffer.length());
+    check::that(bytes.len() >= buffer.length(), &path.display().to_string(), problem).map(|()| bytes)
+}
+
+fn open(resolver: &dyn Resolver, path: &Path) -> Result<gltf::Gltf> {
+    let bytes = read_bytes(resolver, path)?;
     let gltf::Gltf { document, blob } = gltf::Gltf::from_slice_without_validation(&bytes).map_err(unreadable(path))?;
     // The library's own validation panics on this.
     let root = document.into_json();

@@ -5,8 +5,8 @@ use std::io::Write;
 use dds::Format as Codec;
 use ktx2::{Format, Header, Index, LevelIndex, dfd};
 
+use super::picture::Picture;
 use super::pixels::{Levels, decode};
-use super::raster::Picture;
 use super::staged::{Cause, Writer};
 
 /// Vulkan's name for each format that is read. One is written as the first that matches.

@@ -9,20 +9,23 @@ mod fga;
 #[cfg(feature = "cli")]
 pub(crate) mod gif;
 pub(crate) mod gltf;
-mod gltf_scene;
+pub(crate) mod gltf_scene;
 mod ktx2;
 pub(crate) mod legend;
 pub(crate) mod npy;
+mod picture;
 mod pixels;
 #[cfg(feature = "cli")]
 pub(crate) mod ply;
 pub(crate) mod png;
-mod raster;
+pub(crate) mod raster;
+pub(crate) mod resolver;
 pub(crate) mod sidecar;
 pub(crate) mod staged;
 pub(crate) mod stored;
 mod vf;
 
+use std::borrow::Cow;
 use std::path::Path;
 
 pub use self::encoding::Encoding;
@@ -33,6 +36,7 @@ pub use self::legend::write_flow_map;
 pub use self::npy::write_npy;
 pub use self::pixels::PixelFormat;
 pub use self::raster::{read_height_map, read_mask};
+pub use self::resolver::{Disk, Resolver};
 pub use self::stored::{Decoding, read_flow_map};
 use crate::error::contained;
 use crate::{Error, Result};
@@ -54,6 +58,16 @@ pub(crate) fn extension(path: &Path) -> String {
 /// Turns a reader's failure into bad input that names the file.
 pub(crate) fn unreadable<E: ToString>(path: &Path) -> impl Fn(E) -> Error {
     move |cause| Error::input(path.display(), cause)
+}
+
+/// The bytes of a file, or bad input that names it.
+pub(crate) fn read_bytes<'a>(resolver: &'a dyn Resolver, path: &Path) -> Result<Cow<'a, [u8]>> {
+    resolver.read(path).map_err(unreadable(path))
+}
+
+/// The same for a text in UTF-8.
+pub(crate) fn read_text(resolver: &dyn Resolver, path: &Path) -> Result<String> {
+    std::io::read_to_string(&read_bytes(resolver, path)?[..]).map_err(unreadable(path))
 }
 
 /// Runs a reader whose library may panic over a damaged file.

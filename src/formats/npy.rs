@@ -7,7 +7,7 @@ use std::path::Path;
 use npyz::WriterBuilder;
 
 use super::staged::Staged;
-use super::unreadable;
+use super::{Resolver, read_bytes, unreadable};
 use crate::{Error, Field, Result, Samples};
 
 /// Writes `field` as `float32` in C order, with the channels as the last axis.
@@ -35,11 +35,10 @@ pub(crate) fn write_bands(path: &Path, shape: &[usize], bands: impl Iterator<Ite
 }
 
 /// The shape, and the values in C order.
-pub(crate) fn read(path: &Path) -> Result<(Vec<usize>, Vec<f64>)> {
-    let bytes = std::fs::read(path).map_err(unreadable(path))?;
-    check_header(&bytes).map_err(unreadable(path))?;
-    let file = npyz::NpyFile::new(&bytes[..])
-        .map_err(|cause| unreadable(path)(format!("is not a NumPy .npy file: {cause}")))?;
+pub(super) fn parse(path: &Path, bytes: &[u8]) -> Result<(Vec<usize>, Vec<f64>)> {
+    check_header(bytes).map_err(unreadable(path))?;
+    let file =
+        npyz::NpyFile::new(bytes).map_err(|cause| unreadable(path)(format!("is not a NumPy .npy file: {cause}")))?;
     let to_usize = |sides: &[u64]| sides.iter().map(|&side| side as usize).collect::<Vec<_>>();
     let (shape, strides, kind) = (to_usize(file.shape()), to_usize(file.strides()), file.dtype().descr());
     let stored: std::io::Result<Vec<f64>> = match kind.trim_matches(['\'', '<', '>', '=']) {
@@ -81,8 +80,8 @@ fn check_header(bytes: &[u8]) -> Result<(), &'static str> {
 }
 
 /// Points of shape `(N, 2)` or `(N, 3)`.
-pub(crate) fn read_points(path: &Path) -> Result<Samples<'static>> {
-    let (shape, coordinates) = read(path)?;
+pub(crate) fn read_points(resolver: &dyn Resolver, path: &Path) -> Result<Samples<'static>> {
+    let (shape, coordinates) = parse(path, &read_bytes(resolver, path)?)?;
     let [_, dimensions @ 2..=3] = shape[..] else {
         return Err(Error::input(path.display(), format!("has the shape {shape:?}; points are (N, 2) or (N, 3)")));
     };

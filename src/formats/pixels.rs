@@ -3,7 +3,7 @@
 use dds::{ColorFormat, Format, ImageView, ImageViewMut, PixelInfo, Size};
 use glam::{USizeVec3, Vec4};
 
-use super::raster::Picture;
+use super::picture::Picture;
 use super::staged::Cause;
 use crate::Field;
 

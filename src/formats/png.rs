@@ -41,9 +41,8 @@ pub(crate) fn stage(
 }
 
 /// Whether it is a PNG whose chunks tell a reader to apply a gamma.
-pub(crate) fn is_tagged_as_colour(path: &Path) -> bool {
-    let Ok(file) = std::fs::File::open(path) else { return false };
-    png::Decoder::new(std::io::BufReader::new(file)).read_info().is_ok_and(|reader| {
+pub(crate) fn is_tagged_as_colour(bytes: &[u8]) -> bool {
+    png::Decoder::new(std::io::Cursor::new(bytes)).read_info().is_ok_and(|reader| {
         let info = reader.info();
         info.srgb.is_some()
             || info.icc_profile.is_some()

@@ -1,67 +1,57 @@
 //! Masks, height maps and other images, from PNG, JPEG, TGA, BMP, EXR, KTX2, DDS or NPY.
 
+use std::io::Cursor;
 use std::path::Path;
 
 use image::ImageDecoder;
 
+use super::picture::{Picture, check_size};
 use super::staged::Cause;
-use super::{dds, exr, extension, ktx2, npy, unless_damaged, unreadable};
+use super::{Disk, Resolver, dds, exr, extension, ktx2, npy, read_bytes, unless_damaged, unreadable};
 use crate::{Error, Field, Raster, Result, check};
-
-/// The longest side of an image that is read, and the most texels.
-const LONGEST_SIDE: usize = 1 << 15;
-const MOST_TEXELS: usize = 1 << 28;
-/// No format packs more into a byte than deflate does with one-bit texels.
-const MOST_TEXELS_A_BYTE: usize = 8 * 1033;
-
-/// An image or a volume.
-pub(super) struct Picture {
-    pub pixels: Field,
-    /// The highest code of its channels, or `None` if they are floats.
-    pub top_code: Option<f32>,
-    pub is_grey: bool,
-}
-
-/// Refuses a header before anything is allocated for it. `planes` is how many values a texel has.
-pub(super) fn check_size(path: &Path, [width, height]: [usize; 2], planes: usize) -> Result<(), Cause> {
-    if width.max(height) > LONGEST_SIDE || width * height > MOST_TEXELS {
-        return Err(format!("is {width}x{height}; the most is {LONGEST_SIDE} a side, and 2^28 texels").into());
-    }
-    if (width * height * planes / MOST_TEXELS_A_BYTE) as u64 > std::fs::metadata(path)?.len() {
-        return Err(format!("is cut short: it cannot hold {width}x{height} texels").into());
-    }
-    Ok(())
-}
 
 impl Picture {
     /// With what `keep` takes of each texel's RGBA.
-    pub(super) fn read<const N: usize>(path: &Path, keep: impl Fn([f32; 4]) -> [f32; N] + Sync) -> Result<Self> {
-        unless_damaged(path, || Self::decode(path, keep))
+    pub(super) fn read<const N: usize>(
+        resolver: &dyn Resolver,
+        path: &Path,
+        keep: impl Fn([f32; 4]) -> [f32; N] + Sync,
+    ) -> Result<Self> {
+        let bytes = read_bytes(resolver, path)?;
+        unless_damaged(path, || Self::decode(path, &bytes, keep))
     }
 
-    fn decode<const N: usize>(path: &Path, keep: impl Fn([f32; 4]) -> [f32; N] + Sync) -> Result<Self> {
-        let bytes = || std::fs::read(path).map_err(unreadable(path));
+    fn decode<const N: usize>(path: &Path, bytes: &[u8], keep: impl Fn([f32; 4]) -> [f32; N] + Sync) -> Result<Self> {
         let kept = |whole: Self| Self { pixels: whole.pixels.map(|it| keep([it[0], it[1], it[2], it[3]])), ..whole };
         let picture = match extension(path).as_str() {
-            "exr" => kept(Self { pixels: exr::read(path).map_err(unreadable(path))?, top_code: None, is_grey: false }),
-            "ktx2" => kept(ktx2::parse(&bytes()?).map_err(unreadable(path))?),
-            "dds" => kept(dds::parse(&bytes()?).map_err(unreadable(path))?),
-            "npy" => kept(Self::read_array(path)?),
-            _ => Self::read_image(path, &keep).map_err(unreadable(path))?,
+            "exr" => {
+                kept(Self { pixels: exr::parse(bytes).map_err(unreadable(path))?, top_code: None, is_grey: false })
+            }
+            "ktx2" => kept(ktx2::parse(bytes).map_err(unreadable(path))?),
+            "dds" => kept(dds::parse(bytes).map_err(unreadable(path))?),
+            "npy" => kept(Self::read_array(path, bytes)?),
+            _ => Self::read_image(path, bytes, &keep).map_err(unreadable(path))?,
         };
         let is_usable =
             !picture.pixels.values().is_empty() && picture.pixels.values().iter().all(|value| value.is_finite());
         check::that(is_usable, &path.display().to_string(), "is empty, or holds NaN or infinity").map(|()| picture)
     }
 
-    fn read_image<const N: usize>(path: &Path, keep: impl Fn([f32; 4]) -> [f32; N] + Sync) -> Result<Self, Cause> {
-        let reader = image::ImageReader::open(path)?.with_guessed_format()?;
+    fn read_image<const N: usize>(
+        path: &Path,
+        bytes: &[u8],
+        keep: impl Fn([f32; 4]) -> [f32; N] + Sync,
+    ) -> Result<Self, Cause> {
+        let mut reader = image::ImageReader::new(Cursor::new(bytes));
+        // A TGA has no signature, so only its name tells.
+        image::ImageFormat::from_path(path).into_iter().for_each(|format| reader.set_format(format));
+        let reader = reader.with_guessed_format()?;
         // The decoder would paint the missing part grey.
-        if reader.format() == Some(image::ImageFormat::Jpeg) && !has_jpeg_end(&std::fs::read(path)?) {
+        if reader.format() == Some(image::ImageFormat::Jpeg) && !has_jpeg_end(bytes) {
             return Err("is cut short: it has no end marker".into());
         }
         let mut decoder = reader.into_decoder()?;
-        check_size(path, <[u32; 2]>::from(decoder.dimensions()).map(|side| side as usize), 1)?;
+        check_size(bytes, <[u32; 2]>::from(decoder.dimensions()).map(|side| side as usize), 1)?;
         let orientation = decoder.orientation()?;
         let mut image = image::DynamicImage::from_decoder(decoder)?;
         image.apply_orientation(orientation);
@@ -77,8 +67,8 @@ impl Picture {
         Ok(Self { pixels, top_code: Some(top_code), is_grey: !color.has_color() })
     }
 
-    fn read_array(path: &Path) -> Result<Self> {
-        let (shape, values) = npy::read(path)?;
+    fn read_array(path: &Path, bytes: &[u8]) -> Result<Self> {
+        let (shape, values) = npy::parse(path, bytes)?;
         let (size, channels) = match shape[..] {
             [_, _] => (&shape[..], 1),
             [_, _, channels @ 1..=4] | [_, _, _, channels @ 3] => (&shape[..shape.len() - 1], channels),
@@ -109,8 +99,12 @@ fn has_jpeg_end(bytes: &[u8]) -> bool {
 /// # Errors
 /// If the file is missing or is not an image.
 pub fn read_mask(path: impl AsRef<Path>) -> Result<Raster> {
+    mask(&Disk, path.as_ref())
+}
+
+pub(crate) fn mask(resolver: &dyn Resolver, path: &Path) -> Result<Raster> {
     let brightness = |pixel: [f32; 4]| pixel[1] + 0.2126 * (pixel[0] - pixel[1]) + 0.0722 * (pixel[2] - pixel[1]);
-    Ok(Picture::read(path.as_ref(), |pixel| [brightness(pixel) * pixel[3]])?.pixels.into())
+    Ok(Picture::read(resolver, path, |pixel| [brightness(pixel) * pixel[3]])?.pixels.into())
 }
 
 /// Reads a height map's first channel: from 0 for black to 1 for white, or a float file's own values.
@@ -118,5 +112,9 @@ pub fn read_mask(path: impl AsRef<Path>) -> Result<Raster> {
 /// # Errors
 /// If the file is missing or is not an image.
 pub fn read_height_map(path: impl AsRef<Path>) -> Result<Raster> {
-    Ok(Picture::read(path.as_ref(), |pixel| [pixel[0]])?.pixels.into())
+    height_map(&Disk, path.as_ref())
+}
+
+pub(crate) fn height_map(resolver: &dyn Resolver, path: &Path) -> Result<Raster> {
+    Ok(Picture::read(resolver, path, |pixel| [pixel[0]])?.pixels.into())
 }

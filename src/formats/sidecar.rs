@@ -1,12 +1,13 @@
 //! `NAME.png.json`: what the numbers in the file beside it mean.
 
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::staged::Staged;
-use super::{Engine, unreadable};
+use super::{Engine, Resolver, unreadable};
 use crate::{Result, check};
 
 const VERSION: u64 = 1;
@@ -49,12 +50,16 @@ pub(super) fn stage(file: &Path, mut keys: Value) -> Result<Staged> {
 }
 
 /// The sidecar beside `file`; empty if there is none.
-pub(super) fn read(file: &Path) -> Result<Sidecar> {
+pub(super) fn read(resolver: &dyn Resolver, file: &Path) -> Result<Sidecar> {
     let path = path_for(file);
-    if !path.exists() {
-        return Ok(Sidecar::default());
-    }
-    let text = std::fs::read_to_string(&path).map_err(unreadable(&path))?;
+    let bytes = match resolver.read(&path) {
+        // The file's own name may be so long that no sidecar could have one.
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::InvalidFilename) => {
+            return Ok(Sidecar::default());
+        }
+        bytes => bytes.map_err(unreadable(&path))?,
+    };
+    let text = str::from_utf8(&bytes).map_err(unreadable(&path))?;
     let keys: Value = serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(unreadable(&path))?;
     let name = path.display().to_string();
     check::that(

@@ -4,9 +4,9 @@ use std::path::Path;
 
 use glam::{DVec3, UVec3, Vec3, Vec3Swizzles};
 
-use super::raster::Picture;
+use super::picture::Picture;
 use super::sidecar::{self, Sidecar};
-use super::{Engine, atlas, extension, fga, unreadable, vf};
+use super::{Disk, Engine, Resolver, atlas, extension, fga, read_bytes, read_text, unreadable, vf};
 use crate::builder::builders;
 use crate::{Error, Field, Grid, Raster, Result, check};
 
@@ -26,7 +26,7 @@ pub struct Decoding {
 /// # Errors
 /// If the file is missing, is damaged, or does not hold vectors.
 pub fn read_flow_map(path: impl AsRef<Path>, decoding: &Decoding) -> Result<Raster> {
-    Ok(StoredFlow::read(path.as_ref(), decoding)?.velocity.into())
+    Ok(StoredFlow::read(&Disk, path.as_ref(), decoding)?.velocity.into())
 }
 
 pub(crate) struct StoredFlow {
@@ -40,23 +40,23 @@ pub(crate) struct StoredFlow {
 }
 
 impl StoredFlow {
-    pub(crate) fn read(path: &Path, decoding: &Decoding) -> Result<Self> {
-        let (sidecar, format, name) = (sidecar::read(path)?, extension(path), path.display().to_string());
+    pub(crate) fn read(resolver: &dyn Resolver, path: &Path, decoding: &Decoding) -> Result<Self> {
+        let (sidecar, format, name) = (sidecar::read(resolver, path)?, extension(path), path.display().to_string());
         let kind = sidecar.kind.as_deref().unwrap_or("flow");
         check::that(kind == "flow", &name, format_args!("is a {kind} map, and a flow needs two channels of velocity"))?;
         let engine = decoding.engine.or(sidecar.engine).or(super::implied_engine(&format)).unwrap_or_default();
         let (mut bounds, mut biased) = (sidecar_bounds(&sidecar), None);
         let stored = match format.as_str() {
             "fga" => {
-                let text = std::fs::read_to_string(path).map_err(unreadable(path))?;
+                let text = read_text(resolver, path)?;
                 let ((volume, corners), axes) = (fga::parse(&text).map_err(unreadable(path))?, engine.axes([false; 3]));
                 let [first, second] = corners.map(|corner| axes.world_point(corner));
                 bounds = Some([first.min(second), first.max(second)]);
                 volume.map(|vector| (Vec3::from_slice(vector) / axes.unit as f32).to_array())
             }
-            "vf" => vf::parse(&std::fs::read(path).map_err(unreadable(path))?).map_err(unreadable(path))?,
+            "vf" => vf::parse(&read_bytes(resolver, path)?).map_err(unreadable(path))?,
             _ => {
-                let (vectors, texels) = read_texture(path, &sidecar, decoding)?;
+                let (vectors, texels) = read_texture(resolver, path, &sidecar, decoding)?;
                 biased = texels;
                 vectors
             }
@@ -117,8 +117,13 @@ fn sidecar_bounds(sidecar: &Sidecar) -> Option<[DVec3; 2]> {
 }
 
 /// Three channels in m/s on the file's axes, and the texels if they are biased.
-fn read_texture(path: &Path, sidecar: &Sidecar, decoding: &Decoding) -> Result<(Field, Option<Field>)> {
-    let Picture { mut pixels, top_code, is_grey } = Picture::read(path, |rgba| rgba)?;
+fn read_texture(
+    resolver: &dyn Resolver,
+    path: &Path,
+    sidecar: &Sidecar,
+    decoding: &Decoding,
+) -> Result<(Field, Option<Field>)> {
+    let Picture { mut pixels, top_code, is_grey } = Picture::read(resolver, path, |rgba| rgba)?;
     // An editor may save still water as grey, since that is all it holds.
     let is_still = || pixels.samples().all(|pixel| (pixel[0] - 0.5).abs() < 0.01);
     check::that(!is_grey || is_still(), &path.display().to_string(), "has one channel, and a flow map needs two")?;

@@ -6,7 +6,7 @@ use toml::Spanned;
 use toml::de::{DeArray, DeTable, DeValue};
 
 use super::tables::RecipeTable;
-use super::{Override, Source};
+
 use crate::{Error, Result, check};
 
 const VERSION: i64 = 1;
@@ -16,6 +16,28 @@ const LISTS: [&str; 13] = [
     "obstacle", "curl", "uniform", "vortex", "guide", "downhill", "file", "inlet", "goal", "crest", "gerstner",
     "emitter", "impulse",
 ];
+
+/// A change to one key of a recipe, from outside its text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Override {
+    key: String,
+    value: String,
+    origin: String,
+}
+
+impl Override {
+    /// `key` is a whole name, such as `flow.curl[0].speed`. `value` is TOML, or else a bare string.
+    pub fn new(key: impl Into<String>, value: impl Into<String>) -> Self {
+        let key = key.into();
+        Self { origin: format!("the override of {key}"), key, value: value.into() }
+    }
+
+    /// Says where it came from, for messages.
+    #[must_use]
+    pub fn with_origin(self, origin: impl Into<String>) -> Self {
+        Self { origin: origin.into(), ..self }
+    }
+}
 
 /// Where each key, such as `flow.curl[0].scale`, was written.
 #[derive(Clone, Debug, Default)]
@@ -56,13 +78,13 @@ fn join(table: &str, key: &str) -> String {
     if table.is_empty() { key.to_owned() } else { format!("{table}.{key}") }
 }
 
-pub(super) fn read<'a>(source: Source<'a>, overrides: &'a [Override]) -> Result<(RecipeTable, Places)> {
-    let line_starts: Vec<_> = source.text.match_indices('\n').map(|(offset, _)| offset + 1).collect();
+pub(super) fn read<'a>(text: &'a str, name: &str, overrides: &'a [Override]) -> Result<(RecipeTable, Places)> {
+    let line_starts: Vec<_> = text.match_indices('\n').map(|(offset, _)| offset + 1).collect();
     let line = |offset: usize| 1 + line_starts.partition_point(|&start| start <= offset);
-    let place = |offset: usize| format!("{}, line {}", source.name, line(offset));
-    let root = DeTable::parse(source.text).map_err(|error| {
+    let place = |offset: usize| format!("{}, line {}", name, line(offset));
+    let root = DeTable::parse(text).map_err(|error| {
         let offset = error.span().map_or(0, |span| span.start);
-        let text = source.text.lines().nth(line(offset) - 1).unwrap_or_default().trim();
+        let text = text.lines().nth(line(offset) - 1).unwrap_or_default().trim();
         Error::Input {
             key: format!("`{}`", text.chars().take(60).collect::<String>()),
             problem: error.message().to_owned(),

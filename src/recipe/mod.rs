@@ -6,11 +6,12 @@ mod tables;
 
 use std::path::{Path, PathBuf};
 
+pub use document::Override;
 use document::Places;
 use tables::{ObstacleTable, RecipeTable};
 
 use crate::formats::stored::StoredFlow;
-use crate::formats::{self, Decoding, Engine, unreadable};
+use crate::formats::{self, Decoding, Disk, Engine, Resolver};
 use crate::raster::RasterSource;
 use crate::{
     Backend, Downhill, Flow, FlowSpec, Grid, Noise, NoiseSpec, Obstacle, Ocean, OceanSpec, Painted, ParticleSpec,
@@ -38,27 +39,7 @@ pub struct Recipe {
     /// `[particles]`
     pub particles: ParticleSpec,
     places: Places,
-    /// The images that it read.
-    pub(crate) inputs: Vec<PathBuf>,
-}
-
-/// Where a recipe's text came from.
-#[derive(Clone, Copy)]
-pub(crate) struct Source<'a> {
-    pub text: &'a str,
-    /// For messages.
-    pub name: &'a str,
-    /// What its paths are relative to.
-    pub folder: &'a Path,
-}
-
-/// A change to one key, from outside the recipe.
-pub(crate) struct Override {
-    pub key: String,
-    /// As TOML, or else a bare string.
-    pub value: String,
-    /// For messages, such as `--size`.
-    pub origin: String,
+    inputs: Vec<PathBuf>,
 }
 
 impl Recipe {
@@ -67,7 +48,29 @@ impl Recipe {
     /// # Errors
     /// If a file is missing, or a key is unknown or of the wrong type.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        Self::load_with(path.as_ref(), &[])
+        Self::load_with(path, &Disk, &[])
+    }
+
+    /// As [`Recipe::load`], with every file from `resolver`, and with some keys replaced.
+    ///
+    /// ```
+    /// use std::collections::HashMap;
+    ///
+    /// use eddyline::{Override, Recipe};
+    ///
+    /// let files = HashMap::from([("hills.toml", b"noise.octaves = 3")]);
+    /// let recipe = Recipe::load_with("hills.toml", &files, &[Override::new("seed", "7")])?;
+    /// assert_eq!((recipe.noise.octaves, recipe.seed), (3, 7));
+    /// # Ok::<(), eddyline::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As for [`Recipe::load`].
+    pub fn load_with(path: impl AsRef<Path>, resolver: &dyn Resolver, overrides: &[Override]) -> Result<Self> {
+        let path = path.as_ref();
+        let mut recipe = Self::parse_with(&formats::read_text(resolver, path)?, path, resolver, overrides)?;
+        recipe.inputs.insert(0, path.to_owned());
+        Ok(recipe)
     }
 
     /// As [`Recipe::load`], from text whose paths are relative to `folder`.
@@ -75,32 +78,41 @@ impl Recipe {
     /// # Errors
     /// As for [`Recipe::load`].
     pub fn parse(text: &str, folder: impl AsRef<Path>) -> Result<Self> {
-        Self::read(Source { text, name: "recipe", folder: folder.as_ref() }, &[])
+        Self::read(text, "recipe", folder.as_ref(), &Disk, &[])
     }
 
-    pub(crate) fn load_with(path: &Path, overrides: &[Override]) -> Result<Self> {
-        let text = std::fs::read_to_string(path).map_err(unreadable(path))?;
-        Self::read(
-            Source { text: &text, name: &path.display().to_string(), folder: path.parent().unwrap_or(path) },
-            overrides,
-        )
+    /// As [`Recipe::load_with`], from the text of a recipe. `path` names it in messages, and its images are relative to that.
+    ///
+    /// # Errors
+    /// As for [`Recipe::load`].
+    pub fn parse_with(
+        text: &str,
+        path: impl AsRef<Path>,
+        resolver: &dyn Resolver,
+        overrides: &[Override],
+    ) -> Result<Self> {
+        let path = path.as_ref();
+        Self::read(text, &path.display().to_string(), path.parent().unwrap_or(path), resolver, overrides)
     }
 
-    pub(crate) fn read(source: Source, overrides: &[Override]) -> Result<Self> {
-        let (table, places) = document::read(source, overrides)?;
-        Self::assemble(table, source.folder, places.clone()).map_err(|error| places.locate(error))
+    fn read(text: &str, name: &str, folder: &Path, resolver: &dyn Resolver, overrides: &[Override]) -> Result<Self> {
+        let (table, places) = document::read(text, name, overrides)?;
+        Self::assemble(table, folder, resolver, places.clone()).map_err(|error| places.locate(error))
     }
 
-    fn assemble(table: RecipeTable, folder: &Path, places: Places) -> Result<Self> {
+    fn assemble(table: RecipeTable, folder: &Path, resolver: &dyn Resolver, places: Places) -> Result<Self> {
         let RecipeTable { seed, grid, obstacle, noise, mut flow, ocean, particles, .. } = table;
         let mut inputs = Vec::new();
-        let mut load = |key: &str, raster: &Raster, read: &mut dyn FnMut(&Path, &RasterSource) -> Result<Raster>| {
-            let source = raster.source.clone().unwrap_or_default();
-            let path = folder.join(&source.path);
-            let loaded = read(&path, &source).map_err(|error| crate::Error::input(key, error))?;
-            inputs.push(path);
-            Ok(Raster { source: Some(source), ..loaded })
-        };
+        let mut load =
+            |key: &str,
+             raster: &Raster,
+             read: &mut dyn FnMut(&dyn Resolver, &Path, &RasterSource) -> Result<Raster>| {
+                let source = raster.source.clone().unwrap_or_default();
+                let path = folder.join(&source.path);
+                let loaded = read(resolver, &path, &source).map_err(|error| crate::Error::input(key, error))?;
+                inputs.push(path);
+                Ok(Raster { source: Some(source), ..loaded })
+            };
         let obstacles = check::each("obstacle", &obstacle, |ObstacleTable(obstacle)| {
             Ok(match *obstacle {
                 Obstacle::Mask(ref mask) => Obstacle::Mask(load("mask", mask, &mut read_mask)?),
@@ -115,9 +127,9 @@ impl Recipe {
         })?;
         let mut own_grid = None;
         flow.file = check::each("flow.file", &flow.file, |layer| {
-            let velocity = load("path", &layer.velocity, &mut |path, source| {
+            let velocity = load("path", &layer.velocity, &mut |resolver, path, source| {
                 let engine = source.engine.as_deref().and_then(Engine::named);
-                let stored = StoredFlow::read(path, &Decoding { engine, slices: source.slices })?;
+                let stored = StoredFlow::read(resolver, path, &Decoding { engine, slices: source.slices })?;
                 if stored.velocity.shape().len() == 3 && !places.has("grid") {
                     own_grid.get_or_insert(stored.grid_or_cells()?);
                 }
@@ -178,13 +190,21 @@ impl Recipe {
         self.locate(Ocean::new(&self.ocean, &self.grid.footprint(), self.seed))
     }
 
-    /// Adds to an error where its key was written.
-    pub(crate) fn locate<T>(&self, result: Result<T>) -> Result<T> {
+    /// The files that it was read from: itself, if it was loaded, and its images.
+    pub fn inputs(&self) -> &[PathBuf] {
+        &self.inputs
+    }
+
+    /// Adds to an error where its key was written, such as `river.toml, line 12`.
+    ///
+    /// # Errors
+    /// If `result` is one.
+    pub fn locate<T>(&self, result: Result<T>) -> Result<T> {
         result.map_err(|error| self.places.locate(error))
     }
 
-    /// Whether the user gave `key`.
-    pub(crate) fn has(&self, key: &str) -> bool {
+    /// Whether `key`, such as `flow` or `grid.size`, was given and not left to its default.
+    pub fn has(&self, key: &str) -> bool {
         self.places.has(key)
     }
 }
@@ -196,12 +216,12 @@ pub(crate) fn schema() -> String {
     format!("{:#}", settings.into_generator().into_root_schema_for::<RecipeTable>().as_value())
 }
 
-fn read_mask(path: &Path, source: &RasterSource) -> Result<Raster> {
-    formats::read_mask(path).map(|mask| if source.is_inverted { mask.inverted() } else { mask })
+fn read_mask(resolver: &dyn Resolver, path: &Path, source: &RasterSource) -> Result<Raster> {
+    formats::raster::mask(resolver, path).map(|mask| if source.is_inverted { mask.inverted() } else { mask })
 }
 
-fn read_heights(path: &Path, source: &RasterSource) -> Result<Raster> {
-    let heights = formats::read_height_map(path)?;
+fn read_heights(resolver: &dyn Resolver, path: &Path, source: &RasterSource) -> Result<Raster> {
+    let heights = formats::raster::height_map(resolver, path)?;
     let Some([low, high]) = source.range else { return Ok(heights) };
     Ok(heights.field.map(|height| [(low + (high - low) * f64::from(height[0])) as f32]).into())
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use crate::recipe::{Override, Source};
+use crate::recipe::Override;
 use crate::{Recipe, Result};
 
 /// Reads the recipe, again and again.
@@ -16,10 +16,8 @@ pub(crate) struct Loader {
 impl Loader {
     pub(crate) fn load(&self) -> Result<Recipe> {
         match &self.path {
-            Some(path) => Recipe::load_with(path, &self.overrides),
-            None => {
-                Recipe::read(Source { text: "", name: "the default recipe", folder: Path::new("") }, &self.overrides)
-            }
+            Some(path) => Recipe::load_with(path, &crate::formats::Disk, &self.overrides),
+            None => Recipe::parse_with("", "the default recipe", &crate::formats::Disk, &self.overrides),
         }
     }
 }

@@ -105,7 +105,7 @@ impl Viewer {
         tell(format!("drawing on the {gpu}"));
 
         let painter = Arc::new(Painter::new(&gpu, configuration.format, if gpu.is_software() { 1 } else { 4 }));
-        let stamps = Stamps::of(options.loader.path.iter().chain(&recipe.inputs));
+        let stamps = Stamps::of(options.loader.path.iter().chain(recipe.inputs()));
         let (scene, (ask, asked), (deliver, delivered)) =
             (Scene::new(&painter, &recipe, options.subject)?, channel(), channel());
         scene.notes.iter().for_each(|note| tell(format!("note: {note}")));
@@ -294,7 +294,7 @@ fn reload(
         let recipe = loader.load();
         let before = std::mem::replace(&mut unreadable, recipe.as_ref().err().map(Error::to_string));
         if let Ok(recipe) = &recipe {
-            stamps.follow(loader.path.iter().chain(&recipe.inputs));
+            stamps.follow(loader.path.iter().chain(recipe.inputs()));
         }
         if (unreadable.is_none() || unreadable != before)
             && deliver.send(recipe.and_then(|it| Scene::new(painter, &it, subject))).is_err()
