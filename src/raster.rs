@@ -37,6 +37,18 @@ impl Raster {
         Self { source, field: Arc::new(self.field.map(|texel| [1.0 - texel[0]])) }
     }
 
+    /// Names the file that holds these texels, relative to a recipe, for `Recipe::to_toml` to write. It saves nothing:
+    /// `formats::write_npy` keeps every bit of a field.
+    #[must_use]
+    pub fn with_path(self, path: impl Into<PathBuf>) -> Self {
+        Self { source: Some(RasterSource { path: path.into(), ..RasterSource::default() }), ..self }
+    }
+
+    /// Its texels.
+    pub fn field(&self) -> &Field {
+        &self.field
+    }
+
     /// One that a recipe has yet to load.
     pub(crate) fn unloaded(source: RasterSource) -> Self {
         Self { source: Some(source), field: Arc::default() }

@@ -8,7 +8,7 @@ use crate::{Raster, Shape};
 
 /// A recipe's `[flow]` table. The default is still water; its layers add up.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "files", derive(serde::Deserialize), serde(default, deny_unknown_fields))]
+#[cfg_attr(feature = "files", derive(serde::Serialize, serde::Deserialize), serde(default, deny_unknown_fields))]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct FlowSpec {
@@ -59,7 +59,7 @@ impl Default for FlowSpec {
 
 /// What the border of a grid that does not tile does to water.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "files", derive(serde::Deserialize), serde(rename_all = "kebab-case"))]
+#[cfg_attr(feature = "files", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "kebab-case"))]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub enum Edges {
@@ -72,7 +72,7 @@ pub enum Edges {
 
 /// Curl noise: swirls with no divergence, which slide along walls.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "files", derive(serde::Deserialize), serde(default, deny_unknown_fields))]
+#[cfg_attr(feature = "files", derive(serde::Serialize, serde::Deserialize), serde(default, deny_unknown_fields))]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Curl {

@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3, DVec4, Vec2, Vec3, Vec4};
 
 /// How progress from 0 to 1 is paced (Penner, 2002).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "files", derive(serde::Deserialize), serde(rename_all = "kebab-case"))]
+#[cfg_attr(feature = "files", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "kebab-case"))]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub enum Easing {

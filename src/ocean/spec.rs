@@ -3,7 +3,7 @@
 use crate::builder::builders;
 /// A recipe's `[ocean]` table. The default is flat calm; its layers add up.
 #[derive(Clone, Debug, Default, PartialEq)]
-#[cfg_attr(feature = "files", derive(serde::Deserialize), serde(default, deny_unknown_fields))]
+#[cfg_attr(feature = "files", derive(serde::Serialize, serde::Deserialize), serde(default, deny_unknown_fields))]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct OceanSpec {
@@ -26,7 +26,7 @@ pub struct OceanSpec {
 
 /// The layer `-amplitude * |sin(frequency * (d·p - speed * t) + offset)|`.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "files", derive(serde::Deserialize), serde(default, deny_unknown_fields))]
+#[cfg_attr(feature = "files", derive(serde::Serialize, serde::Deserialize), serde(default, deny_unknown_fields))]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Crest {
@@ -58,7 +58,7 @@ impl Default for Crest {
 /// With φ = k d·q − ωt + offset, water rises by `amplitude * cos φ` and moves along d by
 /// `-chop * amplitude * sin φ`.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "files", derive(serde::Deserialize), serde(default, deny_unknown_fields))]
+#[cfg_attr(feature = "files", derive(serde::Serialize, serde::Deserialize), serde(default, deny_unknown_fields))]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Gerstner {
@@ -89,7 +89,7 @@ impl Default for Gerstner {
 
 /// A sea state. Give `height` and `period`, or `wind` and `fetch`; with neither it is a 2 m sea.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "files", derive(serde::Deserialize), serde(default, deny_unknown_fields))]
+#[cfg_attr(feature = "files", derive(serde::Serialize, serde::Deserialize), serde(default, deny_unknown_fields))]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Spectrum {
@@ -155,7 +155,7 @@ impl Default for Spectrum {
 
 /// How a sea's energy is shared among periods.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "files", derive(serde::Deserialize), serde(rename_all = "kebab-case"))]
+#[cfg_attr(feature = "files", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "kebab-case"))]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub enum SpectrumModel {
@@ -170,7 +170,7 @@ pub enum SpectrumModel {
 
 /// Foam forms where waves squeeze the surface, and then fades.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "files", derive(serde::Deserialize), serde(default, deny_unknown_fields))]
+#[cfg_attr(feature = "files", derive(serde::Serialize, serde::Deserialize), serde(default, deny_unknown_fields))]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Foam {

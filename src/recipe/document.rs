@@ -9,10 +9,10 @@ use super::tables::RecipeTable;
 
 use crate::{Error, Result, check};
 
-const VERSION: i64 = 1;
+pub(super) const VERSION: i64 = 1;
 const DEFAULTS: &str = include_str!("defaults.toml");
 /// The keys that hold lists of tables.
-const LISTS: [&str; 13] = [
+pub(super) const LISTS: [&str; 13] = [
     "obstacle", "curl", "uniform", "vortex", "guide", "downhill", "file", "inlet", "goal", "crest", "gerstner",
     "emitter", "impulse",
 ];

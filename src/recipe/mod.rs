@@ -2,9 +2,12 @@
 
 mod document;
 mod emitter;
+mod serialize;
 mod tables;
+mod text;
 
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 pub use document::Override;
 use document::Places;
@@ -39,10 +42,49 @@ pub struct Recipe {
     /// `[particles]`
     pub particles: ParticleSpec,
     places: Places,
+    /// The keys that a builder has given.
+    built: Vec<&'static str>,
     inputs: Vec<PathBuf>,
 }
 
+/// What a recipe has where it says nothing.
+static DEFAULT: LazyLock<Recipe> = LazyLock::new(|| Recipe::parse("", "").expect("the defaults are valid"));
+
+/// Gives each of these parts a method that replaces it.
+macro_rules! parts {
+    ($($method:ident: $part:ident($spec:ty)),+) => {$(
+        #[doc = concat!("Replaces `[", stringify!($part), "]`.")]
+        #[must_use]
+        pub fn $method(mut self, spec: $spec) -> Self {
+            self.$part = spec;
+            self.built.push(stringify!($part));
+            self
+        }
+    )+};
+}
+
 impl Recipe {
+    /// A scene on `grid`, to be built up in code. Each part has a recipe's default until it is given.
+    pub fn new(grid: Grid) -> Self {
+        Self { grid, built: vec!["grid", "grid.size"], ..DEFAULT.clone() }
+    }
+
+    parts!(with_noise: noise(NoiseSpec), with_flow: flow(FlowSpec));
+    parts!(with_ocean: ocean(OceanSpec), with_particles: particles(ParticleSpec));
+
+    /// Sets `seed`.
+    #[must_use]
+    pub fn with_seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Adds one to `obstacles`.
+    #[must_use]
+    pub fn with_obstacle(mut self, obstacle: impl Into<Obstacle>) -> Self {
+        self.obstacles.push(obstacle.into());
+        self
+    }
+
     /// Reads a recipe and the images that it names, which are relative to it.
     ///
     /// # Errors
@@ -139,7 +181,7 @@ impl Recipe {
         })?;
         // With no grid of the user's, a volume from a file brings its own.
         let grid = own_grid.map_or_else(|| grid.build(), Ok)?;
-        Ok(Self { seed, grid, obstacles, noise, flow, ocean, particles, places, inputs })
+        Ok(Self { seed, grid, obstacles, noise, flow, ocean, particles, places, built: Vec::new(), inputs })
     }
 
     /// [`Noise::new`] on this scene.
@@ -205,7 +247,18 @@ impl Recipe {
 
     /// Whether `key`, such as `flow` or `grid.size`, was given and not left to its default.
     pub fn has(&self, key: &str) -> bool {
-        self.places.has(key)
+        // The fields are public, so a change may have come from neither the text nor a builder.
+        let is_changed = match key {
+            "grid" => self.grid != DEFAULT.grid,
+            "grid.size" => self.grid.size() != DEFAULT.grid.size(),
+            "obstacle" => !self.obstacles.is_empty(),
+            "noise" => self.noise != DEFAULT.noise,
+            "flow" => self.flow != DEFAULT.flow,
+            "ocean" => self.ocean != DEFAULT.ocean,
+            "particles" => self.particles != DEFAULT.particles,
+            _ => false,
+        };
+        is_changed || self.built.contains(&key) || self.places.has(key)
     }
 }
 
