@@ -48,7 +48,8 @@ impl Backend {
         // About half a second of one core, which is what opening a device and compiling can cost.
         const WORTH_A_GPU: u64 = 250_000_000;
         match evaluations / rayon::current_num_threads() as u64 {
-            #[cfg(feature = "gpu")]
+            // A browser cannot block on a read-back.
+            #[cfg(all(feature = "gpu", not(target_arch = "wasm32")))]
             WORTH_A_GPU.. => Gpu::hardware().map(|gpu| gpu.map(Self::Gpu)),
             _ => None,
         }

@@ -45,6 +45,9 @@ pub enum Error {
     /// The system refused memory or threads.
     #[error("{0}")]
     Resources(String),
+    /// The caller cancelled a bake.
+    #[error("the bake was cancelled")]
+    Cancelled,
 }
 
 impl Error {

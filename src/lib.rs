@@ -26,6 +26,8 @@
 #![cfg_attr(not(feature = "cli"), allow(dead_code))]
 
 mod backend;
+#[cfg(feature = "files")]
+pub mod bake;
 mod builder;
 mod check;
 #[cfg(feature = "cli")]
@@ -33,8 +35,7 @@ mod check;
 pub mod cli;
 mod clock;
 mod error;
-#[cfg(feature = "cli")]
-mod export;
+
 mod field;
 mod flow;
 #[cfg(feature = "files")]
@@ -47,8 +48,7 @@ mod mesh;
 mod noise;
 mod ocean;
 mod particles;
-#[cfg(feature = "cli")]
-mod preview;
+
 #[cfg(feature = "cli")]
 mod proof;
 mod raster;

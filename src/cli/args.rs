@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, ValueEnum};
 
-use crate::export::Part;
+use crate::bake::{Map, Subject};
 use crate::formats::{Decoding, Encoding, Engine, PixelFormat};
 
 /// Moving water and air for games: noise, flow maps, oceans and particles, on the GPU or on SIMD.
@@ -30,7 +30,7 @@ pub(super) enum Command {
     /// Write a commented starter recipe, and the schema that editors check it by
     #[command(after_help = "Example: eddyline new flow -o marsh.toml")]
     New {
-        kind: Kind,
+        kind: Subject,
         /// Where to put it [default: KIND.toml]
         #[arg(short, long, value_name = "FILE")]
         output: Option<PathBuf>,
@@ -71,14 +71,6 @@ pub(super) enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-pub(super) enum Kind {
-    Flow,
-    Ocean,
-    Noise,
-    Particles,
-}
-
 #[cfg(feature = "view")]
 #[derive(Args)]
 pub(super) struct ViewArgs {
@@ -86,7 +78,7 @@ pub(super) struct ViewArgs {
     pub recipe: Option<PathBuf>,
     /// Which part of it; the keys 1 to 4 change this [default: its main part]
     #[arg(long, value_name = "PART")]
-    pub show: Option<crate::view::Subject>,
+    pub show: Option<Subject>,
     /// Write one frame to this .png, and open no window
     #[arg(long, value_name = "FILE")]
     pub screenshot: Option<PathBuf>,
@@ -253,12 +245,12 @@ pub(super) struct ShaderArgs {
     /// A file to write; its extension picks the language. May be repeated
     #[arg(short, long, value_name = "FILE", required = true)]
     pub output: Vec<PathBuf>,
-    /// Only these parts of the recipe [default: those that it has a table for]
-    #[arg(long, value_delimiter = ',', requires = "recipe")]
-    pub only: Vec<Part>,
-    /// What the names start with, so that several recipes can share a shader
-    #[arg(long, value_name = "NAME", default_value = "eddyline", requires = "recipe")]
-    pub prefix: String,
+    /// Only these parts of the recipe: noise, flow or ocean [default: those that it has a table for]
+    #[arg(long, hide_possible_values = true, value_delimiter = ',', requires = "recipe")]
+    pub only: Vec<Subject>,
+    /// What the names start with, so that several recipes can share a shader [default: eddyline]
+    #[arg(long, value_name = "NAME", requires = "recipe")]
+    pub prefix: Option<String>,
     /// Replaces the recipe's seed
     #[arg(long, value_name = "N", requires = "recipe")]
     pub seed: Option<u64>,
@@ -272,8 +264,8 @@ pub(super) struct FlowArgs {
     #[command(flatten)]
     pub bake: BakeArgs,
     /// A companion map: speed, shore, foam, phase, divergence or curl. May be repeated
-    #[arg(long, value_name = "KIND=FILE", value_parser = map::<FlowMapKind>, conflicts_with = "points")]
-    pub map: Vec<(FlowMapKind, PathBuf)>,
+    #[arg(long, value_name = "KIND=FILE", value_parser = |text: &str| map(text, FLOW_MAPS), conflicts_with = "points")]
+    pub map: Vec<(Map, PathBuf)>,
 }
 
 #[derive(Args)]
@@ -281,8 +273,8 @@ pub(super) struct OceanArgs {
     #[command(flatten)]
     pub bake: BakeArgs,
     /// One map of the surface: height, displacement, normal or foam. May be repeated
-    #[arg(long, value_name = "KIND=FILE", value_parser = map::<OceanMapKind>, conflicts_with = "points")]
-    pub map: Vec<(OceanMapKind, PathBuf)>,
+    #[arg(long, value_name = "KIND=FILE", value_parser = |text: &str| map(text, OCEAN_MAPS), conflicts_with = "points")]
+    pub map: Vec<(Map, PathBuf)>,
     /// Displace this .gltf or .glb mesh, and not a grid
     #[arg(long, value_name = "FILE", conflicts_with = "points")]
     pub mesh: Option<PathBuf>,
@@ -340,23 +332,17 @@ pub(super) enum BackendName {
     Reference,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-pub(super) enum FlowMapKind {
-    Speed,
-    Shore,
-    Foam,
-    Phase,
-    Divergence,
-    Curl,
-}
+const FLOW_MAPS: &[(&str, Map)] = &[
+    ("speed", Map::Speed),
+    ("shore", Map::Shore),
+    ("foam", Map::Foam),
+    ("phase", Map::Phase),
+    ("divergence", Map::Divergence),
+    ("curl", Map::Curl),
+];
 
-#[derive(Clone, Copy, ValueEnum)]
-pub(super) enum OceanMapKind {
-    Height,
-    Displacement,
-    Normal,
-    Foam,
-}
+const OCEAN_MAPS: &[(&str, Map)] =
+    &[("height", Map::Height), ("displacement", Map::Displacement), ("normal", Map::Normal), ("foam", Map::Foam)];
 
 #[derive(Clone)]
 pub(super) struct Numbers(pub Vec<u32>);
@@ -375,12 +361,9 @@ fn pair(text: &str) -> Result<(String, String), &'static str> {
         .ok_or("expected an '=' after the name")
 }
 
-fn map<Kind: ValueEnum>(text: &str) -> Result<(Kind, PathBuf), String> {
-    let (kind, path) = pair(text)?;
-    let names: Vec<_> = Kind::value_variants()
-        .iter()
-        .filter_map(Kind::to_possible_value)
-        .map(|value| value.get_name().to_owned())
-        .collect();
-    Ok((Kind::from_str(&kind, true).map_err(|_| format!("the kinds are {}", names.join(", ")))?, path.into()))
+fn map(text: &str, kinds: &[(&str, Map)]) -> Result<(Map, PathBuf), String> {
+    let (wanted, path) = pair(text)?;
+    let found = kinds.iter().find(|(name, _)| name.eq_ignore_ascii_case(&wanted));
+    let names: Vec<_> = kinds.iter().map(|(name, _)| *name).collect();
+    found.map(|(_, map)| (*map, path.into())).ok_or_else(|| format!("the kinds are {}", names.join(", ")))
 }

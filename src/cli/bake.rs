@@ -1,185 +1,113 @@
-//! What the four baking commands share: the recipe, the samples, the frames and the back end.
+//! The commands that bake: from their arguments to a recipe and a request.
 
-use std::path::Path;
+use std::ops::RangeInclusive;
 
-use glam::UVec2;
+use super::args::{BackendName, BakeArgs, CalibrateArgs, ConvertArgs, FlowArgs, Numbers, OceanArgs, ShaderArgs};
+use super::messages::baker;
+use crate::bake::{BackendChoice, Conversion, Request, ShaderRequest, Subject};
+use crate::formats::Disk;
+use crate::{Backend, Error, Override, Recipe, Result};
 
-use super::args::BakeArgs;
-use super::claims::Claims;
-use super::output::frame_path;
-use super::{busy, tell};
-use crate::formats::legend::{Legend, Scale};
-use crate::formats::{extension, gif, npy, png};
-use crate::preview::Reel;
-use crate::recipe::Override;
-use crate::{Error, Field, Grid, Recipe, Result, Samples, check};
+/// The recipe of `eddyline ocean` when none is named. It is near enough to show the default sea's ripples.
+const DEFAULT_OCEAN: &str = "grid.extent = 64";
 
-pub(super) struct Bake<'a> {
-    pub args: &'a BakeArgs,
-    pub recipe: Recipe,
-    /// The grid, its region, or the points.
-    pub samples: Samples<'static>,
-    /// The part of the grid that is baked.
-    pub window: Grid,
-    /// The window's first cell.
-    pub first: UVec2,
-    pub claims: Claims,
+pub(super) fn noise(args: &BakeArgs) -> Result<()> {
+    run(args, &request(Subject::Noise, args)?)
 }
 
-/// The times of some frames.
-#[derive(Clone, Copy)]
-pub(super) struct Timeline {
-    /// The time of the sequence's frame 0, and the number of the first frame that is baked.
-    pub start: f64,
-    pub first: usize,
-    /// `None` for a single moment, which has no axis of frames.
-    pub frames: Option<usize>,
-    pub fps: f64,
+pub(super) fn flow(args: FlowArgs) -> Result<()> {
+    run(&args.bake, &Request { maps: args.map, ..request(Subject::Flow, &args.bake)? })
 }
 
-impl Timeline {
-    pub(super) fn len(self) -> usize {
-        self.frames.unwrap_or(1)
-    }
-
-    pub(super) fn time(self, frame: usize) -> f64 {
-        self.start + (self.first + frame) as f64 / self.fps
-    }
-
-    pub(super) fn times(self) -> impl Iterator<Item = f64> {
-        (0..self.len()).map(move |frame| self.time(frame))
-    }
+pub(super) fn ocean(args: OceanArgs) -> Result<()> {
+    run(&args.bake, &Request { maps: args.map, mesh: args.mesh, vat: args.vat, ..request(Subject::Ocean, &args.bake)? })
 }
 
-impl<'a> Bake<'a> {
-    /// `default` is the recipe to use if the arguments name none.
-    pub(super) fn new(args: &'a BakeArgs, default: &str) -> Result<Self> {
-        check::time(args.time.unwrap_or(0.0)).map_err(as_flag)?;
-        check::within("--fps", args.fps.unwrap_or(1.0), 1e-3..=1e6)?;
-        let last = f64::from(args.frames.map_or(0, |frames| frames - 1)) / args.fps.unwrap_or(30.0);
-        check::time(args.time.unwrap_or(0.0) + last)
-            .map_err(|error| Error::input("--frames", format!("the last one's {error}")))?;
-        if let Some(threads) = args.threads {
-            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads as usize).build_global();
-            pool.map_err(|error| Error::Resources(format!("cannot start threads: {error}")))?;
-        }
-        if let Some((range, frames)) = args.frame_range.as_ref().zip(args.frames) {
-            let is_inside = range.0.len() <= 2 && range.0.is_sorted() && range.0.iter().all(|&frame| frame < frames);
-            check::that(
-                is_inside,
-                "--frame-range",
-                format_args!("must be one frame or FIRST-LAST, from 0 to {}", frames - 1),
-            )?;
-        }
-        let overrides: Vec<_> =
-            overrides(&args.set).chain(args.size.iter().map(|size| size_override(&size.0, "--size"))).collect();
-        let mut recipe = match &args.recipe {
-            Some(path) => Recipe::load_with(path, &crate::formats::Disk, &overrides)?,
-            None => Recipe::parse_with(default, "the default recipe", &crate::formats::Disk, &overrides)?,
-        };
+pub(super) fn particles(args: &BakeArgs) -> Result<()> {
+    run(args, &request(Subject::Particles, args)?)
+}
+
+pub(super) fn shader(args: ShaderArgs) -> Result<()> {
+    let mut recipe = args.recipe.map(|path| Recipe::load_with(path, &Disk, &overrides(&args.set))).transpose()?;
+    if let Some(recipe) = &mut recipe {
         recipe.seed = args.seed.unwrap_or(recipe.seed);
-
-        let (mut samples, mut window, mut first) = (Samples::from(&recipe.grid), recipe.grid, UVec2::ZERO);
-        if let Some(region) = &args.region {
-            let [x, y, width, height] = region.0[..] else {
-                return Err(Error::input("--region", "needs four numbers: X,Y,W,H"));
-            };
-            first = UVec2::new(x, y);
-            samples = Samples::region(&recipe.grid, first, [width, height]).map_err(as_flag)?;
-            window = recipe.grid.part(first, UVec2::new(width, height));
-        }
-        if let Some(path) = &args.points {
-            samples = npy::read_points(&crate::formats::Disk, path)?;
-            // With no grid of the user's to say otherwise, 3D points ask for the 3D field.
-            if samples.dimensions > recipe.grid.dimensions() && !recipe.has("grid") {
-                recipe.grid = Grid::volume([64; 3], [0.0; 3], [256.0; 3])?;
-            }
-        }
-        let mut claims = Claims::default();
-        recipe.inputs().iter().chain(&args.recipe).chain(&args.points).for_each(|path| claims.protect(path));
-        args.preview.iter().try_for_each(|path| claims.claim(path, &["png", "gif"]))?;
-        Ok(Self { args, recipe, samples, window, first, claims })
     }
+    let request = ShaderRequest { outputs: args.output, parts: args.only, prefix: args.prefix };
+    baker().shaders(recipe.as_ref(), &request).map(drop)
+}
 
-    /// Claims an output for the samples. `formats` are those that hold a grid.
-    pub(super) fn claim(&mut self, path: &Path, formats: &[&str]) -> Result<()> {
-        self.claims.claim(path, if self.args.points.is_some() { &["npy"] } else { formats })
-    }
+pub(super) fn convert(args: &ConvertArgs) -> Result<()> {
+    let request = Conversion {
+        decoding: args.decoding.decoding()?,
+        encoding: args.encoding.encoding(),
+        max_speed: args.max_speed,
+    };
+    baker().convert(&args.input, &args.output, &request).map(drop)
+}
 
-    /// Refuses a sequence that has an input or another output among its files.
-    pub(super) fn check_frames(&self, path: &Path, timeline: Timeline) -> Result<()> {
-        (0..timeline.frames.unwrap_or(0))
-            .try_for_each(|frame| self.claims.unclaimed(&frame_path(path, timeline, frame)).map(drop))
-    }
-
-    pub(super) fn legend(&self, kind: &'static str, scale: Scale) -> Legend {
-        Legend::new(kind, scale, &self.window, self.args.encoding.encoding())
-    }
-
-    /// Refuses a command that would write nothing. `extras` counts its own kinds of output.
-    pub(super) fn require_output(&self, extras: usize) -> Result<()> {
-        let count = self.args.output.len() + self.args.preview.len() + extras;
-        check::that(count > 0, "--output", "nothing to write; give -o FILE or --preview FILE")
-    }
-
-    pub(super) fn timeline(&self) -> Timeline {
-        let range = self.args.frame_range.as_ref().map(|range| (range.0[0], range.0[range.0.len() - 1] + 1));
-        let (first, end) = range.map_or((0, self.args.frames), |(first, end)| (first, Some(end)));
-        let (frames, fps) = (end.map(|end| (end - first) as usize), self.args.fps.unwrap_or(30.0));
-        Timeline { start: self.args.time.unwrap_or(0.0), first: first as usize, frames, fps }
-    }
-
-    /// The window's part of a field on the whole grid.
-    pub(super) fn crop(&self, whole: Field) -> Field {
-        if self.args.region.is_none() {
-            whole
-        } else {
-            whole.cropped(self.first.as_usizevec2().into(), [self.window.width(), self.window.height()])
-        }
-    }
-
-    /// Writes each preview that was asked for. `draw` is told whether it should move.
-    pub(super) fn previews(&self, mut draw: impl FnMut(bool) -> Result<Reel>) -> Result<()> {
-        for path in &self.args.preview {
-            let moving = extension(path) == "gif";
-            let Reel { frames, seconds_a_frame } = draw(moving)?;
-            if moving {
-                busy("encoding", || gif::write(path, &frames, seconds_a_frame))?;
-            } else {
-                png::stage(path, [frames[0].width(), frames[0].shape()[0]], frames.iter().take(1), false)?.commit()?;
-            }
-            wrote(path);
-        }
-        Ok(())
-    }
+pub(super) fn calibrate(args: &CalibrateArgs) -> Result<()> {
+    let size = args.size.as_ref().map_or(&[][..], |size| &size.0);
+    baker().calibrate(&args.output, size, &args.encoding.encoding()).map(drop)
 }
 
 /// What `--set` asks for.
-pub(super) fn overrides(pairs: &[(String, String)]) -> impl Iterator<Item = Override> {
-    pairs.iter().map(|(key, value)| Override::new(key, value).with_origin(format!("--set {key}")))
+pub(super) fn overrides(pairs: &[(String, String)]) -> Vec<Override> {
+    pairs.iter().map(|(key, value)| Override::new(key, value).with_origin(format!("--set {key}"))).collect()
 }
 
-pub(super) fn size_override(size: &[u32], origin: &str) -> Override {
-    let value = if let [side] = size { side.to_string() } else { format!("{size:?}") };
-    Override::new("grid.size", value).with_origin(origin)
-}
-
-/// Names a library argument as the flag that it came from.
-fn as_flag(mut error: Error) -> Error {
-    if let Error::Input { key, .. } = &mut error {
-        key.insert_str(0, "--");
+fn run(args: &BakeArgs, request: &Request) -> Result<()> {
+    if let Some(threads) = args.threads {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads as usize).build_global();
+        pool.map_err(|error| Error::Resources(format!("cannot start threads: {error}")))?;
     }
-    error
+    baker().bake(&recipe(args, request.subject)?, request).map(drop)
 }
 
-pub(super) fn wrote(path: &Path) {
-    tell(format_args!("wrote {}", path.display()));
+fn recipe(args: &BakeArgs, subject: Subject) -> Result<Recipe> {
+    let mut overrides = overrides(&args.set);
+    if let Some(Numbers(size)) = &args.size {
+        let value = if let [side] = size[..] { side.to_string() } else { format!("{size:?}") };
+        overrides.push(Override::new("grid.size", value).with_origin("--size"));
+    }
+    let default = if subject == Subject::Ocean { DEFAULT_OCEAN } else { "" };
+    let recipe = match &args.recipe {
+        Some(path) => Recipe::load_with(path, &Disk, &overrides)?,
+        None => Recipe::parse_with(default, "the default recipe", &Disk, &overrides)?,
+    };
+    let seed = args.seed.unwrap_or(recipe.seed);
+    Ok(recipe.with_seed(seed))
 }
 
-pub(super) fn note(notes: impl IntoIterator<Item = impl std::fmt::Display>) {
-    notes.into_iter().for_each(|note| tell(format_args!("note: {note}")));
+fn request(subject: Subject, args: &BakeArgs) -> Result<Request> {
+    Ok(Request {
+        outputs: args.output.clone(),
+        previews: args.preview.clone(),
+        time: args.time,
+        frames: args.frames,
+        fps: args.fps,
+        atlas: args.atlas,
+        frame_range: args.frame_range.as_ref().map(frame_range).transpose()?,
+        points: args.points.clone(),
+        region: args.region.as_ref().map(region).transpose()?,
+        encoding: args.encoding.encoding(),
+        backend: match args.backend {
+            BackendName::Auto => BackendChoice::Auto,
+            BackendName::Gpu => BackendChoice::Gpu,
+            BackendName::Cpu => Backend::cpu().into(),
+            BackendName::Reference => Backend::Reference.into(),
+        },
+        ..Request::new(subject)
+    })
 }
 
-pub(super) fn warn(warning: impl std::fmt::Display) {
-    tell(format_args!("warning: {warning}"));
+fn frame_range(Numbers(numbers): &Numbers) -> Result<RangeInclusive<u32>> {
+    match numbers[..] {
+        [frame] => Ok(frame..=frame),
+        [first, last] => Ok(first..=last),
+        _ => Err(Error::input("--frame-range", "must be one frame or FIRST-LAST")),
+    }
+}
+
+fn region(Numbers(numbers): &Numbers) -> Result<[u32; 4]> {
+    numbers[..].try_into().map_err(|_| Error::input("--region", "needs four numbers: X,Y,W,H"))
 }

@@ -1,54 +1,18 @@
 //! `eddyline bench`
 
-use std::io::Write;
 use std::path::Path;
 
-use serde::Serialize;
-
 use super::args::BenchArgs;
-use super::bake::wrote;
-use super::{busy, plot, progress, report, say, tell, verify};
-use crate::formats::staged::{Staged, Writer};
+use super::messages::{busy, progress, say, tell, wrote};
+use super::verify;
+use crate::formats::claims::Claims;
+use crate::formats::sink::Sink;
 use crate::proof::bench::{Row, crossover, measure};
 use crate::proof::limits::Limits;
+use crate::proof::results::{Adapter, Kernel, Results};
 use crate::proof::targets::{Comparison, Solve};
-use crate::proof::{BOUND, Case, cases, targets};
+use crate::proof::{BOUND, Case, cases, plot, report, targets};
 use crate::{Cpu, Gpu, Result, check, formats};
-
-/// All that one run measures. `--json` prints it.
-#[derive(Serialize)]
-pub(super) struct Results {
-    pub machine: String,
-    pub cpu: String,
-    pub adapter: Option<Adapter>,
-    pub passed: bool,
-    pub solves: Vec<Solve>,
-    pub comparisons: Vec<Comparison>,
-    pub kernels: Vec<Kernel>,
-}
-
-#[derive(Serialize)]
-pub(super) struct Adapter {
-    pub name: String,
-    pub driver: String,
-    software: bool,
-    #[serde(flatten)]
-    pub limits: Limits,
-}
-
-#[derive(Serialize)]
-pub(super) struct Kernel {
-    pub kernel: &'static str,
-    pub sizes: Vec<Row>,
-    adapter_wins_from: Option<u32>,
-    adapter_kernel_wins_from: Option<u32>,
-}
-
-impl Results {
-    pub(super) fn adapter_label(&self) -> &'static str {
-        if self.adapter.as_ref().is_some_and(|adapter| adapter.software) { "software" } else { "GPU" }
-    }
-}
 
 pub(super) fn run(args: &BenchArgs) -> Result<bool> {
     let wanted = |name: &str| name.contains(&args.only);
@@ -60,7 +24,7 @@ pub(super) fn run(args: &BenchArgs) -> Result<bool> {
         "--only",
         "matches no kernel; `verify` lists them",
     )?;
-    let mut claims = super::claims::Claims::default();
+    let mut claims = Claims::new(&Sink::disk());
     args.report.iter().try_for_each(|path| claims.claim(path, &["md"]))?;
     // The report's own plot, unless `--plot` names the same file.
     let report_plot = args.report.as_ref().map(|path| path.with_extension("svg"));
@@ -182,8 +146,8 @@ fn write_plot(path: &Path, results: &Results) -> Result<()> {
 }
 
 fn write_text(path: &Path, text: impl FnOnce() -> Result<String, std::fmt::Error>) -> Result<()> {
-    let write = |writer: &mut Writer| Ok(writer.write_all(text()?.as_bytes())?);
-    Staged::with(path, write)?.commit().map(|()| wrote(path))
+    let write = |writer: &mut formats::sink::Writer| Ok(std::io::Write::write_all(writer, text()?.as_bytes())?);
+    Sink::disk().write(path, write).map(|()| wrote(path))
 }
 
 fn print_solves(solves: &[Solve]) {

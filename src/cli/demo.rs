@@ -1,14 +1,15 @@
 //! `eddyline demo`
 
 use std::ffi::OsString;
-use std::io::Write;
+
 use std::path::Path;
 
 use clap::Parser;
 
 use super::args::Command;
-use super::tell;
-use crate::formats::staged::{Staged, failed};
+use super::messages::tell;
+use crate::formats::sink::Sink;
+use crate::formats::staged::failed;
 use crate::{Error, Result};
 
 macro_rules! examples {
@@ -50,7 +51,7 @@ pub(super) fn run(folder: &Path) -> Result<()> {
     for (name, bytes) in FILES {
         // A recipe that is already there may hold the user's changes, so it is kept, and baked.
         if !folder.join(name).exists() {
-            Staged::with(&folder.join(name), |writer| Ok(writer.write_all(bytes)?))?.commit()?;
+            Sink::disk().write_bytes(&folder.join(name), bytes)?;
         }
     }
     let folder =

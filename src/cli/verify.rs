@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::args::Format;
-use super::{progress, say, tell};
+use super::messages::{progress, say, tell};
 use crate::gpu::Adapter;
 use crate::proof::{BOUND, Case, Verdict, cases, verify};
 use crate::{Backend, Cpu, Gpu, Result};

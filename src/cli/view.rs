@@ -1,9 +1,10 @@
 //! `eddyline view`
 
 use super::args::ViewArgs;
-use super::bake::{overrides, wrote};
-use super::claims::Claims;
-use super::{busy, tell};
+use super::bake::overrides;
+use super::messages::{busy, tell, wrote};
+use crate::formats::claims::Claims;
+use crate::formats::sink::Sink;
 use crate::view::{self, Loader, Options};
 use crate::{Error, Result, check};
 
@@ -12,10 +13,11 @@ pub(super) fn run(args: ViewArgs) -> Result<()> {
         return Err(Error::input("--window", "needs a width and a height from 16 to 4096, such as 1280x720"));
     };
     args.time.map_or(Ok(()), |time| check::within("--time", time, 0.0..=1e9))?;
-    let loader = Loader { path: args.recipe, overrides: overrides(&args.set).collect() };
+    let loader = Loader { path: args.recipe, overrides: overrides(&args.set) };
     let options = Options { loader, subject: args.show, size: [width, height], time: args.time, lines: args.lines };
     let Some(path) = args.screenshot else { return view::open(options, tell) };
-    let (recipe, mut claims) = (options.loader.load()?, Claims::default());
+    let recipe = options.loader.load()?;
+    let mut claims = Claims::new(&Sink::disk());
     recipe.inputs().iter().for_each(|input| claims.protect(input));
     claims.claim(&path, &["png"])?;
     busy("drawing", || view::screenshot(&options, &recipe, &path)).map(|()| wrote(&path))

@@ -1,6 +1,6 @@
 //! Velocity fields: curl noise, drifts and whirlpools, and currents solved around obstacles.
 
-#[cfg(feature = "cli")]
+#[cfg(feature = "files")]
 pub(crate) mod calibration;
 pub(crate) mod cpu;
 pub(crate) mod current;

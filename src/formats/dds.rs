@@ -6,7 +6,8 @@ use dds::header::{Header, ParseOptions};
 
 use super::picture::Picture;
 use super::pixels::{Levels, decode};
-use super::staged::{Cause, Writer};
+use super::sink::Writer;
+use super::staged::Cause;
 
 pub(super) fn write(
     writer: &mut Writer,

@@ -9,11 +9,13 @@ use exr::meta::header::Header;
 use exr::prelude::*;
 
 use super::picture::check_size;
-use super::staged::{Cause, Staged};
+use super::sink::{Sink, Staged};
+use super::staged::Cause;
 use crate::Field;
 
 /// `bands` are runs of rows. One channel is written as grey, and seven as the sea's surface.
 pub(super) fn stage(
+    sink: &Sink,
     path: &Path,
     [width, height]: [usize; 2],
     bands: impl Iterator<Item = Field>,
@@ -33,7 +35,7 @@ pub(super) fn stage(
     let mut header = Header::new(Text::from("field"), (width, height), described);
     header = header.with_encoding(Compression::Uncompressed, BlockDescription::ScanLines, LineOrder::Increasing);
     header.own_attributes.layer_name = None;
-    Staged::with(path, |writer| {
+    sink.stage(path, |writer| {
         let (mut band, mut taken, mut is_whole) = (Field::default(), 0, true);
         exr::block::write(writer, [header].into_iter().collect(), true, |meta, chunks| {
             let blocks = meta.enumerate_ordered_header_block_indices().map(|(number, index)| {

@@ -4,7 +4,8 @@ use std::io::Write;
 
 use glam::DVec3;
 
-use super::staged::{Cause, Writer};
+use super::sink::Writer;
+use super::staged::Cause;
 use crate::Field;
 
 /// Unreal imports no more cells on an axis.

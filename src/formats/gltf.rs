@@ -5,7 +5,7 @@ use std::path::Path;
 use glam::{Vec2, Vec3};
 use serde_json::{Value, json};
 
-use super::staged::Staged;
+use super::sink::Sink;
 use crate::{Field, Mesh, Result, check};
 
 /// Writes `mesh` as a `.glb` with a morph target for each of `frames`, which an ocean gave at its
@@ -21,17 +21,28 @@ pub fn write_mesh_animation(
     fps: f64,
     loops: bool,
 ) -> Result<()> {
+    write_animation(&Sink::disk(), path.as_ref(), mesh, frames, fps, loops)
+}
+
+pub(crate) fn write_animation(
+    sink: &Sink,
+    path: &Path,
+    mesh: &Mesh,
+    frames: &[Field],
+    fps: f64,
+    loops: bool,
+) -> Result<()> {
     let fits = |frame: &Field| frame.channels() >= 6 && frame.samples().len() == mesh.positions().len();
     check::that(!frames.is_empty() && frames.iter().all(fits), "frames", "must be an ocean's, at the mesh's vertices")?;
     check::within("fps", fps, 1e-6..=1e6)?;
-    check_size(path.as_ref(), mesh, frames.len())?;
+    check_size(path, mesh, frames.len())?;
     let triples = |frame: &Field, first: usize| {
         frame.samples().map(|sample| Vec3::from_slice(&sample[first..])).collect::<Vec<_>>()
     };
     if let [frame] = frames {
         let positions: Vec<_> =
             triples(frame, 0).iter().zip(mesh.positions()).map(|(shift, rest)| rest + shift).collect();
-        return Document::new(mesh, &positions, &triples(frame, 3)).write(path.as_ref());
+        return Document::new(mesh, &positions, &triples(frame, 3)).write(sink, path);
     }
 
     let mut document = Document::at_rest(mesh);
@@ -50,7 +61,7 @@ pub fn write_mesh_animation(
     root["meshes"][0]["primitives"][0]["targets"] = targets.into();
     root["meshes"][0]["weights"] = json!(weights[..frames.len()]);
     root["animations"] = json!([{ "name": "waves", "samplers": [sampler], "channels": [{ "sampler": 0, "target": { "node": 0, "path": "weights" } }] }]);
-    document.write(path.as_ref())
+    document.write(sink, path)
 }
 
 /// Refuses an animation that a `.glb` cannot hold, and otherwise gives about how many bytes it takes.
@@ -62,10 +73,10 @@ pub(crate) fn check_size(path: &Path, mesh: &Mesh, frames: usize) -> Result<f64>
 }
 
 /// Writes the mesh at rest, with a second set of texture coordinates.
-pub(crate) fn write_with_second_uvs(path: &Path, mesh: &Mesh, uvs: &[Vec2]) -> Result<()> {
+pub(crate) fn write_with_second_uvs(sink: &Sink, path: &Path, mesh: &Mesh, uvs: &[Vec2]) -> Result<()> {
     let mut document = Document::at_rest(mesh);
     document.root["meshes"][0]["primitives"][0]["attributes"]["TEXCOORD_1"] = document.attribute(uvs).into();
-    document.write(path)
+    document.write(sink, path)
 }
 
 struct Document {
@@ -132,14 +143,13 @@ impl Document {
         push("accessors", accessor)
     }
 
-    fn write(mut self, path: &Path) -> Result<()> {
+    fn write(mut self, sink: &Sink, path: &Path) -> Result<()> {
         self.root["buffers"] = json!([{ "byteLength": self.binary.len() }]);
-        let file = Staged::with(path, |writer| {
+        sink.write(path, |writer| {
             // The writer works out the length.
             let header = gltf::binary::Header { magic: *b"glTF", version: 2, length: 0 };
             Ok(gltf::Glb { header, json: serde_json::to_vec(&self.root)?.into(), bin: Some(self.binary.into()) }
                 .to_writer(writer)?)
-        });
-        file?.commit()
+        })
     }
 }

@@ -7,7 +7,8 @@ use ktx2::{Format, Header, Index, LevelIndex, dfd};
 
 use super::picture::Picture;
 use super::pixels::{Levels, decode};
-use super::staged::{Cause, Writer};
+use super::sink::Writer;
+use super::staged::Cause;
 
 /// Vulkan's name for each format that is read. One is written as the first that matches.
 const FORMATS: [(Format, Codec); 20] = [

@@ -1,26 +1,28 @@
 //! Reading and writing files. A file appears whole or not at all.
 
 pub(crate) mod atlas;
+pub(crate) mod claims;
 mod dds;
 mod encoding;
 pub(crate) mod engine;
 mod exr;
 mod fga;
-#[cfg(feature = "cli")]
+
 pub(crate) mod gif;
 pub(crate) mod gltf;
 pub(crate) mod gltf_scene;
 mod ktx2;
-pub(crate) mod legend;
 pub(crate) mod npy;
+pub(crate) mod packing;
 mod picture;
 mod pixels;
-#[cfg(feature = "cli")]
+
 pub(crate) mod ply;
 pub(crate) mod png;
 pub(crate) mod raster;
 pub(crate) mod resolver;
 pub(crate) mod sidecar;
+pub(crate) mod sink;
 pub(crate) mod staged;
 pub(crate) mod stored;
 mod vf;
@@ -32,9 +34,10 @@ pub use self::encoding::Encoding;
 pub use self::engine::Engine;
 pub use self::gltf::write_mesh_animation;
 pub use self::gltf_scene::read_mesh;
-pub use self::legend::write_flow_map;
 pub use self::npy::write_npy;
+pub use self::packing::write_flow_map;
 pub use self::pixels::PixelFormat;
+pub use self::png::write_png;
 pub use self::raster::{read_height_map, read_mask};
 pub use self::resolver::{Disk, Resolver};
 pub use self::stored::{Decoding, read_flow_map};

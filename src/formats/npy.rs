@@ -6,7 +6,7 @@ use std::path::Path;
 
 use npyz::WriterBuilder;
 
-use super::staged::Staged;
+use super::sink::Sink;
 use super::{Resolver, read_bytes, unreadable};
 use crate::{Error, Field, Result, Samples};
 
@@ -15,12 +15,17 @@ use crate::{Error, Field, Result, Samples};
 /// # Errors
 /// If the file cannot be written.
 pub fn write_npy(path: impl AsRef<Path>, field: &Field) -> Result<()> {
-    write_bands(path.as_ref(), field.shape(), std::iter::once(field))
+    write_bands(&Sink::disk(), path.as_ref(), field.shape(), std::iter::once(field))
 }
 
 /// An array of `shape` and then the channels, whose samples `bands` hold in order.
-pub(crate) fn write_bands(path: &Path, shape: &[usize], bands: impl Iterator<Item = impl Borrow<Field>>) -> Result<()> {
-    let file = Staged::with(path, |writer| {
+pub(crate) fn write_bands(
+    sink: &Sink,
+    path: &Path,
+    shape: &[usize],
+    bands: impl Iterator<Item = impl Borrow<Field>>,
+) -> Result<()> {
+    sink.write(path, |writer| {
         let (mut bands, mut written) = (bands.peekable(), 0);
         let channels = bands.peek().ok_or("the bake was cut short")?.borrow().channels();
         let sides: Vec<_> = shape.iter().chain(&[channels]).map(|&side| side as u64).collect();
@@ -30,8 +35,7 @@ pub(crate) fn write_bands(path: &Path, shape: &[usize], bands: impl Iterator<Ite
             written += band.borrow().values().len() as u64;
         }
         if written == sides.iter().product::<u64>() { Ok(()) } else { Err("the bake was cut short".into()) }
-    });
-    file?.commit()
+    })
 }
 
 /// The shape, and the values in C order.

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use glam::{Vec3, Vec4};
 
-use super::staged::Staged;
+use super::sink::Sink;
 use crate::Result;
 
 pub(crate) struct Point {
@@ -18,8 +18,8 @@ pub(crate) struct Point {
     pub state: u8,
 }
 
-pub(crate) fn write(path: &Path, points: impl ExactSizeIterator<Item = Point>, time: f64) -> Result<()> {
-    let file = Staged::with(path, |writer| {
+pub(crate) fn write(sink: &Sink, path: &Path, points: impl ExactSizeIterator<Item = Point>, time: f64) -> Result<()> {
+    sink.write(path, |writer| {
         writeln!(writer, "ply\nformat binary_little_endian 1.0\ncomment time {time}\nelement vertex {}", points.len())?;
         for (kind, names) in [("float", "x y z vx vy vz size"), ("uint", "id"), ("uchar", "red green blue alpha state")]
         {
@@ -33,6 +33,5 @@ pub(crate) fn write(path: &Path, points: impl ExactSizeIterator<Item = Point>, t
             writer.write_all(&[state])?;
         }
         Ok(())
-    });
-    file?.commit()
+    })
 }

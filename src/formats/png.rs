@@ -4,17 +4,34 @@ use std::borrow::Borrow;
 use std::io::Write;
 use std::path::Path;
 
-use super::staged::Staged;
-use crate::Field;
+use super::sink::{Sink, Staged};
+use crate::{Field, Result, check};
+
+/// Writes a picture as an 8-bit PNG. It has rows and columns of grey, RGB or RGBA, from 0 to 1.
+///
+/// # Errors
+/// If `picture` has another shape, or the file cannot be written.
+pub fn write_png(path: impl AsRef<Path>, picture: &Field) -> Result<()> {
+    write(&Sink::disk(), path.as_ref(), picture)
+}
+
+pub(crate) fn write(sink: &Sink, path: &Path, picture: &Field) -> Result<()> {
+    let is_picture =
+        picture.shape().len() == 2 && [1, 3, 4].contains(&picture.channels()) && !picture.values().is_empty();
+    check::that(is_picture, "picture", "needs rows and columns, of 1, 3 or 4 channels")?;
+    let size = [picture.width(), picture.shape()[0]];
+    sink.commit([stage(sink, path, size, std::iter::once(picture), false)?])
+}
 
 /// `bands` are runs of rows, with 1, 3 or 4 channels from 0 to 1.
 pub(crate) fn stage(
+    sink: &Sink,
     path: &Path,
     [width, height]: [usize; 2],
     bands: impl Iterator<Item = impl Borrow<Field>>,
     is_deep: bool,
-) -> crate::Result<Staged> {
-    Staged::with(path, |writer| {
+) -> Result<Staged> {
+    sink.stage(path, |writer| {
         let (mut encoder, mut bands) =
             (png::Encoder::new(writer, width.try_into()?, height.try_into()?), bands.peekable());
         encoder.set_color(match bands.peek().map(|band| band.borrow().channels()) {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::staged::Staged;
+use super::sink::{Sink, Staged};
 use super::{Engine, Resolver, unreadable};
 use crate::{Result, check};
 
@@ -44,9 +44,9 @@ pub(crate) fn path_for(file: &Path) -> PathBuf {
     name.into()
 }
 
-pub(super) fn stage(file: &Path, mut keys: Value) -> Result<Staged> {
+pub(super) fn stage(sink: &Sink, file: &Path, mut keys: Value) -> Result<Staged> {
     keys["version"] = VERSION.into();
-    Staged::with(&path_for(file), |writer| Ok(serde_json::to_writer_pretty(writer, &keys)?))
+    sink.stage(&path_for(file), |writer| Ok(serde_json::to_writer_pretty(writer, &keys)?))
 }
 
 /// The sidecar beside `file`; empty if there is none.

@@ -1,7 +1,7 @@
-//! Files that appear whole or not at all.
+//! Files on disk that appear whole or not at all.
 
 use std::fs::File;
-use std::io::{self, BufWriter};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -11,7 +11,6 @@ use crate::{Error, Result};
 
 /// Why a writer failed.
 pub(crate) type Cause = Box<dyn std::error::Error + Send + Sync>;
-pub(crate) type Writer = BufWriter<File>;
 
 /// The hidden names of the files that are being written. It is held while any is made or renamed.
 static DRAFTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
@@ -29,18 +28,18 @@ pub(crate) fn abandon_all() {
 }
 
 /// A file that is written in full, in its folder but not under its name. Dropping it leaves nothing behind.
-pub(crate) struct Staged {
+pub(super) struct StagedFile {
     path: PathBuf,
     file: File,
     /// Where the system can, the file has no name at all, so that even a kill leaves nothing.
     draft: Option<TempPath>,
 }
 
-impl Staged {
+impl StagedFile {
     /// Creates it, with what `write` writes.
-    pub(crate) fn with(path: &Path, write: impl FnOnce(&mut Writer) -> Result<(), Cause>) -> Result<Self> {
+    pub(super) fn with(path: &Path, write: impl FnOnce(&mut File) -> Result<(), Cause>) -> Result<Self> {
         let fill = || {
-            let (file, draft) = match nameless::create(folder_of(path)) {
+            let (mut file, draft) = match nameless::create(folder_of(path)) {
                 Ok(file) => (file, None),
                 Err(_) => {
                     let mut drafts = drafts();
@@ -51,25 +50,20 @@ impl Staged {
                     (file, Some(draft))
                 }
             };
-            let mut writer = BufWriter::new(file);
-            write(&mut writer)?;
-            Ok(Self { path: path.to_owned(), file: writer.into_inner().map_err(|cause| cause.into_error())?, draft })
+            write(&mut file)?;
+            Ok(Self { path: path.to_owned(), file, draft })
         };
         fill().map_err(|cause| failed(path, cause))
     }
 
-    pub(crate) fn commit(self) -> Result<()> {
-        Self::commit_together([self])
-    }
-
     /// An interruption comes before all of them, or after.
-    pub(crate) fn commit_together<const N: usize>(files: [Self; N]) -> Result<()> {
+    pub(super) fn commit_together(files: Vec<Self>) -> Result<()> {
         let _no_interruption = drafts();
-        let named = files.map(|Self { path, file, draft }| {
+        let named = files.into_iter().map(|Self { path, file, draft }| {
             let link = || hidden_beside(&path, |draft| nameless::link(&file, draft)).map(|made| made.1);
             draft.map_or_else(link, Ok).map_err(|cause| failed(&path, cause.into())).map(|draft| (draft, path))
         });
-        for (draft, path) in named.into_iter().collect::<Result<Vec<_>>>()? {
+        for (draft, path) in named.collect::<Result<Vec<_>>>()? {
             draft.persist(&path).map_err(|refusal| failed(&path, refusal.error.into()))?;
         }
         Ok(())

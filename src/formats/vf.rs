@@ -2,7 +2,8 @@
 
 use std::io::Write;
 
-use super::staged::{Cause, Writer};
+use super::sink::Writer;
+use super::staged::Cause;
 use crate::Field;
 
 pub(super) const MOST_CELLS: usize = u16::MAX as usize;

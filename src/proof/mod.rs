@@ -4,6 +4,9 @@ pub(crate) mod bench;
 mod cases;
 pub(crate) mod limits;
 mod particles;
+pub(crate) mod plot;
+pub(crate) mod report;
+pub(crate) mod results;
 pub(crate) mod targets;
 
 pub use cases::cases;

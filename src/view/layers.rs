@@ -5,12 +5,13 @@ use glam::{DVec2, DVec3, UVec3, Vec2, Vec3, Vec3Swizzles, Vec4, dvec2};
 use super::camera::{Camera, FOCAL};
 use super::painter::{Layer, Painter, SPECKS};
 use super::scene::Scene;
+use crate::bake::preview;
 use crate::clock::check_steps;
 use crate::flow::map::feature_size;
 use crate::math::Plane;
 use crate::{
     Backend, Companion, Emitter, Flow, FlowMap, GpuField, GpuFlow, GpuParticles, GpuSea, Grid, Noise, NoiseSpec,
-    NoiseStyle, Ocean, ParticleSpec, Recipe, Result, preview,
+    NoiseStyle, Ocean, ParticleSpec, Recipe, Result,
 };
 
 /// A stream that has no end runs for this many seconds.
@@ -103,7 +104,7 @@ impl Scene {
         };
         self.extent = grid.extent().xy().as_vec2();
         let (field, span) = (GpuField::new(&painter.gpu, &grid, noise.channels())?, self.extent.max_element());
-        let numbers = [0.4 * (recipe.noise.scale as f32).min(span / 2.0), noise.usual_value(), 0.0, 0.0];
+        let numbers = [0.4 * (recipe.noise.scale as f32).min(span / 2.0), noise.typical_value(), 0.0, 0.0];
         let layer = Layer { size: grid.size().into(), channels: noise.channels() as u32, numbers };
         let mut mesh = painter.drawing(["terrain_point", "terrain"], layer, &[], &[only_buffer(&field)])?;
         mesh.vertices = mesh_vertices(grid.size());

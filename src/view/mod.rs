@@ -14,17 +14,9 @@ use scene::Scene;
 pub(crate) use watch::Loader;
 pub(crate) use window::open;
 
-use crate::formats::png;
+use crate::bake::Subject;
+use crate::formats::write_png;
 use crate::{Gpu, Recipe, Result};
-
-/// Which part of a recipe is shown.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub(crate) enum Subject {
-    Flow,
-    Ocean,
-    Noise,
-    Particles,
-}
 
 /// How the viewer starts.
 pub(crate) struct Options {
@@ -46,6 +38,5 @@ pub(crate) fn screenshot(options: &Options, recipe: &Recipe, path: &Path) -> Res
 }
 
 fn save(painter: &Painter, scene: &mut Scene, shot: painter::Shot, path: &Path) -> Result<()> {
-    let picture = painter.picture(scene, shot)?;
-    png::stage(path, shot.size.map(|side| side as usize), std::iter::once(picture), false)?.commit()
+    write_png(path, &painter.picture(scene, shot)?)
 }

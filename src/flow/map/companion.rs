@@ -24,6 +24,20 @@ pub enum Companion {
     Curl,
 }
 
+impl Companion {
+    /// The values that black and white stand for in an image of it. They come from the scene, never from a frame.
+    pub fn range(self, flow: &crate::Flow) -> [f64; 2] {
+        let speed = flow.max_speed();
+        let size = feature_size(flow.grid());
+        match self {
+            Self::Speed => [0.0, speed],
+            Self::ShoreDistance => [0.0, 8.0 * size],
+            Self::Foam | Self::PhaseNoise => [0.0, 1.0],
+            Self::Divergence | Self::Curl => [-speed / size, speed / size],
+        }
+    }
+}
+
 /// Foam is traced upstream in this many steps.
 const FOAM_STEPS: u32 = 24;
 

@@ -16,32 +16,45 @@ const DRIFTERS: usize = 2000;
 /// A drifter's step, in texels.
 const STRIDE: f64 = 0.25;
 
-#[derive(Serialize)]
-pub(crate) struct Measures {
+/// What a flow map's vectors are like.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Measures {
+    /// Its texels along each axis, x first.
     pub size: Vec<usize>,
-    /// Of the texels that move, in the map's unit.
+    /// The median speed of the texels that move, in the map's unit.
     pub median_speed: f32,
+    /// The 99th percentile of those speeds.
     pub p99_speed: f32,
+    /// The highest speed.
     pub top_speed: f32,
+    /// The share of the texels that do not move.
     pub still_share: f64,
     /// The divergence's size beside that of its two terms: 0 if water is kept, about 1 if it is not.
     pub relative_divergence: f64,
     /// Across each axis: the mean jump from one edge to the other, in mean steps between
     /// neighbours. A map that tiles has about 1.
     pub seam_error: Vec<f64>,
+    /// How it fits its scene, if a recipe was given.
     pub scene: Option<SceneMeasures>,
 }
 
-#[derive(Serialize)]
-pub(crate) struct SceneMeasures {
+/// How a flow map fits the obstacles and the goal of its scene.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct SceneMeasures {
     /// The share of the shore at which a bilinear look-up points into the wall by over a tenth of the
-    /// 99th percentile speed, and the worst such part, as a share of that speed.
+    /// 99th percentile speed.
     pub into_walls_share: f64,
+    /// The highest speed into a wall, as a share of the 99th percentile speed.
     pub into_walls_worst: f32,
+    /// How many drifters were released. A drifter is a point that the map carries along.
     pub drifters: usize,
-    /// If there is a goal.
+    /// The share of them that reach the goal, if there is one.
     pub reached_share: Option<f64>,
+    /// The share that run aground.
     pub aground_share: f64,
+    /// The share that leave the map.
     pub left_share: f64,
 }
 

@@ -1,17 +1,17 @@
 //! A flow as a texture.
 
 mod companion;
-#[cfg(feature = "cli")]
+#[cfg(feature = "files")]
 pub(crate) mod measure;
 mod shore;
-#[cfg(feature = "cli")]
+#[cfg(feature = "files")]
 pub(crate) mod volume_measure;
 mod watershed;
 
 use std::ops::Range;
 
 pub use companion::Companion;
-#[cfg(feature = "cli")]
+#[cfg(feature = "files")]
 pub(crate) use companion::feature_size;
 use glam::Vec2;
 

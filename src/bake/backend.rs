@@ -1,11 +1,29 @@
-//! Which back end a command runs on, and what happens when a GPU that `auto` chose fails.
+//! Which back end a bake runs on, and what happens when a GPU that was chosen automatically fails.
 
-use super::args::BackendName;
-use super::bake::warn;
-use super::tell;
+use super::context::Context;
 use crate::{Backend, Error, Recipe, Result};
 
-/// What a command is about to do.
+/// Where a bake runs.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub enum BackendChoice {
+    /// A hardware GPU where the work repays opening it, and otherwise the CPU. If that GPU fails, the CPU takes over.
+    #[default]
+    Auto,
+    /// The best adapter, which may be a software one. It is opened once the request has passed its checks.
+    #[cfg(feature = "gpu")]
+    Gpu,
+    /// This back end.
+    Given(Backend),
+}
+
+impl From<Backend> for BackendChoice {
+    fn from(backend: Backend) -> Self {
+        Self::Given(backend)
+    }
+}
+
+/// What a bake is about to do.
 #[derive(Clone, Copy)]
 pub(super) struct Load {
     /// As for [`Backend::auto`].
@@ -18,12 +36,12 @@ impl Load {
     /// With the recipe's pressure solve, if it has one.
     pub(super) fn with_solve(self, recipe: &Recipe) -> Self {
         /// A cell's share of the iterations, which are what a GPU takes over.
-        const EVALUATIONS_A_CELL: f64 = 100.0;
+        const EVALUATIONS_PER_CELL: f64 = 100.0;
         /// The pressure comes back once in each round.
         const ROUNDS: f64 = 3.0;
         let is_solved = recipe.grid.dimensions() == 2 && recipe.flow.may_need_a_solve(!recipe.obstacles.is_empty());
         let cells = if is_solved { (recipe.grid.width() * recipe.grid.height()) as f64 } else { 0.0 };
-        Self { evaluations: self.evaluations + EVALUATIONS_A_CELL * cells, values: self.values + ROUNDS * cells }
+        Self { evaluations: self.evaluations + EVALUATIONS_PER_CELL * cells, values: self.values + ROUNDS * cells }
     }
 
     /// The evaluations that a GPU would save.
@@ -33,20 +51,25 @@ impl Load {
     }
 }
 
-/// Runs `work` on the back end that `name` asks for. It may be run twice.
-pub(super) fn run_on(name: BackendName, load: Load, mut work: impl FnMut(&Backend) -> Result<()>) -> Result<()> {
+/// Runs `work` on the back end that `choice` asks for. It may be run twice.
+pub(super) fn run_on(
+    context: &Context,
+    choice: &BackendChoice,
+    load: Load,
+    mut work: impl FnMut(&Backend) -> Result<()>,
+) -> Result<()> {
     let mut announced = |backend: &Backend| {
-        tell(format_args!("back end: {backend}"));
+        context.info(format_args!("back end: {backend}"));
         work(backend)
     };
-    match name {
-        BackendName::Auto => match Backend::worthwhile_gpu(load.saved()) {
-            Some(gpu) => or_on_the_cpu(gpu, warn, announced),
+    match choice {
+        BackendChoice::Auto => match Backend::worthwhile_gpu(load.saved()) {
+            Some(gpu) => or_on_the_cpu(gpu, |text| context.warn(text), announced),
             None => announced(&Backend::cpu()),
         },
-        BackendName::Gpu => announced(&Backend::gpu()?),
-        BackendName::Cpu => announced(&Backend::cpu()),
-        BackendName::Reference => announced(&Backend::Reference),
+        #[cfg(feature = "gpu")]
+        BackendChoice::Gpu => announced(&Backend::gpu()?),
+        BackendChoice::Given(backend) => announced(backend),
     }
 }
 
@@ -65,7 +88,7 @@ fn or_on_the_cpu(
     }
 }
 
-#[cfg(test)]
+#[cfg(all(test, feature = "gpu"))]
 mod tests {
     use super::*;
     use crate::{Gpu, Grid, Noise, NoiseSpec};

@@ -2,47 +2,30 @@
 //!
 //! They are made of the kernels' own WGSL. Where a kernel has a binding or an override, they have a constant.
 
-mod source;
-mod translate;
-
 use glam::DVec3;
-use source::Source;
-pub(crate) use translate::translate;
+
+use super::source::Source;
+use crate::bake::request::Subject;
 
 use crate::gpu::{Domain, Scale, shader, shader_struct, split_rate};
 use crate::noise::gpu::Octave;
 use crate::ocean::gpu::{Sinusoid, WavePhase};
-use crate::{Backend, Error, Flow, Noise, Ocean, Recipe, Result, check, flow, noise, wgsl};
+use crate::{Backend, Flow, Noise, Ocean, Recipe, Result, check, flow, noise, wgsl};
 
 shader_struct!(Renewal { rate: Scale, dice: u32, _pad: [u32; 3] });
 shader_struct!(Swell { wave: Sinusoid, clock: WavePhase });
 
-/// What of a recipe can be exported.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub(crate) enum Part {
-    Noise,
-    Flow,
-    Ocean,
-}
-
-impl Part {
-    /// Its table in a recipe.
-    pub(crate) fn key(self) -> &'static str {
-        ["noise", "flow", "ocean"][self as usize]
-    }
-}
-
 /// One part as WGSL whose names start with `prefix`, or why it needs a texture.
-pub(crate) fn export(recipe: &Recipe, part: Part, prefix: &str) -> Result<Result<String, String>> {
+pub(super) fn export(recipe: &Recipe, part: Subject, prefix: &str) -> Result<Result<String, String>> {
     let is_word = |text: &str| {
         text.starts_with(|it: char| it.is_ascii_alphabetic()) && text.chars().all(|it| it.is_ascii_alphanumeric())
     };
     let is_name = prefix.len() <= 40 && prefix.split('_').all(is_word) && !prefix.starts_with("gl_") && prefix != "gl";
-    check::that(is_name, "--prefix", "must be words of letters and digits, joined by underscores")?;
+    check::that(is_name, "request.prefix", "must be words of letters and digits, joined by underscores")?;
     let source = match part {
-        Part::Noise => Ok(of_noise(&recipe.build_noise()?)),
-        Part::Flow => of_flow(&recipe.build_flow(&Backend::cpu())?),
-        Part::Ocean => of_ocean(&recipe.ocean_under_grid()?),
+        Subject::Noise => Ok(of_noise(&recipe.build_noise()?)),
+        Subject::Flow => of_flow(&recipe.build_flow(&Backend::cpu())?),
+        _ => of_ocean(&recipe.ocean_under_grid()?),
     };
     match source {
         Ok(source) => source.finish(prefix, part.key()).map(Ok),
@@ -106,8 +89,4 @@ fn of_ocean(ocean: &Ocean) -> Result<Source, String> {
         source.value(name, "f32", &(value as f32));
     }
     Ok(source)
-}
-
-fn fault(problem: impl std::fmt::Display) -> Error {
-    Error::Gpu(format!("cannot export the shader: {problem}"))
 }

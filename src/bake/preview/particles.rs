@@ -3,7 +3,7 @@
 use glam::{DVec3, Vec2, Vec3, Vec3Swizzles, Vec4, vec3};
 
 use super::stage::Stage;
-use super::{MOVING_SIDE, Reel, STILL_SIDE, gradient};
+use super::{Animation, MOVING_SIDE, STILL_SIDE, gradient};
 use crate::math::{Box3, Plane, percentile, smoothstep};
 use crate::{
     Backend, Emitter, Flow, Grid, Ocean, OverLife, Particle, ParticleSpec, Particles, Region, Result, Samples,
@@ -35,7 +35,7 @@ pub(crate) fn sheet(flow: &Flow, grid: &Grid) -> (Emitter, f64) {
 }
 
 /// A volume's flow, by the trails of such a sheet.
-pub(crate) fn volume(flow: &Flow, grid: &Grid, moving: bool) -> Result<Reel> {
+pub(crate) fn volume(flow: &Flow, grid: &Grid, moving: bool) -> Result<Animation> {
     let (emitter, seconds) = sheet(flow, grid);
     let spec =
         ParticleSpec { emitter: vec![emitter], step: seconds / (FRAMES * LOOKS) as f64, ..ParticleSpec::default() };
@@ -44,7 +44,7 @@ pub(crate) fn volume(flow: &Flow, grid: &Grid, moving: bool) -> Result<Reel> {
 
 impl Scene<'_> {
     /// Follows an even share of the particles from time zero to `end`.
-    pub(crate) fn trails(&self, end: f64, moving: bool) -> Result<Reel> {
+    pub(crate) fn trails(&self, end: f64, moving: bool) -> Result<Animation> {
         let (mut particles, side) = (self.at_most(MOST_SHOWN)?, if moving { MOVING_SIDE } else { STILL_SIDE });
         let is_flat = particles.dimensions() == 2;
         let mut stage = if is_flat { Stage::above(self, side)? } else { Stage::aside(self, side, self.bounds(end)?)? };
@@ -82,7 +82,7 @@ impl Scene<'_> {
                 frames.push(picture.to_field(|color| color.to_array()));
             }
         }
-        Ok(Reel { frames, seconds_a_frame: (end / FRAMES as f64).clamp(0.03, 0.1) })
+        Ok(Animation { frames, seconds_per_frame: (end / FRAMES as f64).clamp(0.03, 0.1) })
     }
 
     /// The particles, thinned evenly to about `most`.

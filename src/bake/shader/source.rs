@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use bytemuck::Pod;
 use naga::{Handle, Module, ScalarKind, Type, TypeInner};
 
-use super::fault;
+use super::translate::fault;
 use crate::Result;
 
 pub(super) struct Source {

@@ -2,23 +2,28 @@
 
 use std::path::Path;
 
-use super::bake::{note, warn};
-use super::tell;
+use super::context::Context;
 use crate::Grid;
 use crate::formats::{Encoding, Engine, atlas, extension, implied_engine};
 
 /// `max_speed` is the full scale, if the files hold a flow.
-pub(super) fn on_import(paths: &[impl AsRef<Path>], encoding: &Encoding, grid: &Grid, max_speed: Option<f64>) {
+pub(super) fn on_import(
+    context: &Context,
+    paths: &[impl AsRef<Path>],
+    encoding: &Encoding,
+    grid: &Grid,
+    max_speed: Option<f64>,
+) {
     let mut formats: Vec<_> = paths.iter().map(|path| extension(path.as_ref())).collect();
     let has = |formats: &[String], wanted: &[&str]| formats.iter().any(|format| wanted.contains(&format.as_str()));
     let is_turned = encoding.engine.is_some() || encoding.flip != [false; 3];
-    note((is_turned && has(&formats, &["npy", "glb"])).then_some(".npy and .glb are always on glTF's axes, in metres"));
+    if is_turned && has(&formats, &["npy", "glb"]) {
+        context.note(".npy and .glb are always on glTF's axes, in metres");
+    }
     let is_for_textures = encoding.format.is_some() || encoding.mipmaps;
-    note(
-        (is_for_textures && !has(&formats, &["ktx2", "dds"]))
-            .then_some("--format and --mipmaps are for .ktx2 and .dds"),
-    );
-
+    if is_for_textures && !has(&formats, &["ktx2", "dds"]) {
+        context.note("`encoding.format` and `encoding.mipmaps` are for .ktx2 and .dds");
+    }
     formats.retain(|format| !["npy", "glb", "ply"].contains(&format.as_str()));
     let mut said = Vec::new();
     for format in &formats {
@@ -42,18 +47,19 @@ pub(super) fn on_import(paths: &[impl AsRef<Path>], encoding: &Encoding, grid: &
             _ => [as_data(engine).to_owned()].into_iter().chain(as_volume(engine, format, grid, max_speed)).collect(),
         };
         if !said.contains(&settings) {
-            tell(format_args!("to import the .{format} in {engine}:"));
-            settings.iter().for_each(|setting| tell(format_args!("  - {setting}")));
+            context.info(format_args!("to import the .{format} in {engine}:\n  - {}", settings.join("\n  - ")));
             said.push(settings);
         }
         let is_container = ["ktx2", "dds"].contains(&format.as_str());
         let has_two =
             encoding.format.is_some_and(|format| format.channels() == 2) && is_container && max_speed.is_some();
         if has_two && engine.reads_spare_channels() {
-            warn(format_args!("{engine}'s own water also reads blue or alpha, which this --format lacks"));
+            context.warn(format_args!(
+                "{engine}'s own water also reads blue or alpha, which this `encoding.format` lacks"
+            ));
         }
         if engine == Engine::Godot && is_container && encoding.mipmaps && grid.dimensions() == 3 {
-            warn("Godot reads a volume only without mipmaps");
+            context.warn("Godot reads a volume only without mipmaps");
         }
     }
 }

@@ -8,14 +8,14 @@ use serde_json::{Value, json};
 
 use super::encoding::{Container, Contents, Plan};
 use super::pixels::Levels;
-use super::staged::Staged;
+use super::sink::{Sink, Staged};
 use super::{Encoding, atlas, dds, exr, fga, ktx2, png, sidecar, vf};
 use crate::math::full_scale_share;
 use crate::{Field, Grid, Result, check};
 
 /// How a field's channels go into a file.
 #[derive(Clone)]
-pub(crate) struct Legend {
+pub(crate) struct Packing {
     pub kind: &'static str,
     pub scale: Scale,
     /// The first channel of each of the world's vectors that is not a flow, and whether it is in metres.
@@ -37,7 +37,7 @@ pub(crate) enum Scale {
     Flow(f64),
 }
 
-impl Legend {
+impl Packing {
     /// For a field that covers `grid`.
     pub(crate) fn new(kind: &'static str, scale: Scale, grid: &Grid, encoding: Encoding) -> Self {
         let corners = [grid.origin(), grid.origin() + grid.extent()]
@@ -53,13 +53,14 @@ impl Legend {
     }
 
     /// Writes `field` in the format that `path` names, and its sidecar.
-    pub(crate) fn write(&self, path: &Path, field: &Field) -> Result<()> {
-        self.write_bands(path, field.shape(), std::iter::once(field))
+    pub(crate) fn write(&self, sink: &Sink, path: &Path, field: &Field) -> Result<()> {
+        self.write_bands(sink, path, field.shape(), std::iter::once(field))
     }
 
     /// The same for a field of `shape` that comes in runs of rows. A PNG or an EXR never holds it all.
     pub(crate) fn write_bands(
         &self,
+        sink: &Sink,
         path: &Path,
         shape: &[usize],
         bands: impl Iterator<Item = impl Borrow<Field>>,
@@ -68,7 +69,9 @@ impl Legend {
         let mut size: Vec<_> = shape.iter().rev().copied().collect();
         let texels = bands.map(|band| self.texels(&plan, band.borrow(), shape.len()));
         let file = match (plan.container, shape) {
-            (Container::Png | Container::Exr, &[height, width]) => self.image(path, &plan, [width, height], texels)?,
+            (Container::Png | Container::Exr, &[height, width]) => {
+                self.image(sink, path, &plan, [width, height], texels)?
+            }
             (container, _) => {
                 let mut whole =
                     Field::joined(shape, texels).map_err(|cause| super::staged::failed(path, cause.into()))?;
@@ -81,29 +84,36 @@ impl Legend {
                 }
                 let levels = |format| Levels::encode(&whole, format, self.encoding.mipmaps);
                 match container {
-                    Container::Ktx2(format) => Staged::with(path, |writer| ktx2::write(writer, &levels(format)?))?,
-                    Container::Dds(format) => Staged::with(path, |writer| dds::write(writer, &levels(format)?))?,
-                    Container::Fga => Staged::with(path, |writer| fga::write(writer, &whole, self.corners(&plan)))?,
-                    Container::Vf => Staged::with(path, |writer| vf::write(writer, &whole))?,
+                    Container::Ktx2(format) => sink.stage(path, |writer| ktx2::write(writer, &levels(format)?))?,
+                    Container::Dds(format) => sink.stage(path, |writer| dds::write(writer, &levels(format)?))?,
+                    Container::Fga => sink.stage(path, |writer| fga::write(writer, &whole, self.corners(&plan)))?,
+                    Container::Vf => sink.stage(path, |writer| vf::write(writer, &whole))?,
                     Container::Png | Container::Exr => {
                         let [columns, rows] = atlas::exact_layout(size[2]);
                         keys["atlas"] = json!({ "slices": size[2], "columns": columns, "rows": rows });
                         let image = std::iter::once(atlas::laid_out(&whole, [columns, rows]));
-                        self.image(path, &plan, [columns * size[0], rows * size[1]], image)?
+                        self.image(sink, path, &plan, [columns * size[0], rows * size[1]], image)?
                     }
                 }
             }
         };
         keys["size"] = json!(size);
-        let sidecar = sidecar::stage(path, self.describe(&plan, size.len(), keys))?;
-        Staged::commit_together([file, sidecar])
+        let sidecar = sidecar::stage(sink, path, self.describe(&plan, size.len(), keys))?;
+        sink.commit([file, sidecar])
     }
 
-    fn image(&self, path: &Path, plan: &Plan, size: [usize; 2], texels: impl Iterator<Item = Field>) -> Result<Staged> {
+    fn image(
+        &self,
+        sink: &Sink,
+        path: &Path,
+        plan: &Plan,
+        size: [usize; 2],
+        texels: impl Iterator<Item = Field>,
+    ) -> Result<Staged> {
         if plan.container == Container::Png {
-            png::stage(path, size, texels, plan.is_deep)
+            png::stage(sink, path, size, texels, plan.is_deep)
         } else {
-            exr::stage(path, size, texels)
+            exr::stage(sink, path, size, texels)
         }
     }
 
@@ -230,8 +240,19 @@ pub fn write_flow_map(
     max_speed: f64,
     encoding: &Encoding,
 ) -> Result<()> {
+    write_flow(&Sink::disk(), path.as_ref(), velocity, grid, max_speed, encoding)
+}
+
+pub(crate) fn write_flow(
+    sink: &Sink,
+    path: &Path,
+    velocity: &Field,
+    grid: &Grid,
+    max_speed: f64,
+    encoding: &Encoding,
+) -> Result<()> {
     let fits = [velocity.channels(), velocity.shape().len()] == [grid.dimensions(); 2] && !velocity.values().is_empty();
     check::that(fits, "velocity", "needs an axis and a channel for each of the grid's dimensions")?;
     check::within("max_speed", max_speed, 1e-12..=1e12)?;
-    Legend::new("flow", Scale::Flow(max_speed), grid, *encoding).write(path.as_ref(), velocity)
+    Packing::new("flow", Scale::Flow(max_speed), grid, *encoding).write(sink, path, velocity)
 }

@@ -3,7 +3,7 @@
 use naga::back::{glsl, hlsl, msl};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
-use super::fault;
+use crate::Error;
 use crate::Result;
 
 /// `language` is a file's extension. WGSL is checked, and keeps its comments.
@@ -60,4 +60,8 @@ fn with_braces(line: &str) -> String {
         }
     }
     text + "\n"
+}
+
+pub(super) fn fault(problem: impl std::fmt::Display) -> Error {
+    Error::Gpu(format!("cannot export the shader: {problem}"))
 }

@@ -3,7 +3,7 @@
 use glam::{DVec2, Vec2, Vec3, Vec4, Vec4Swizzles, vec3};
 
 use super::raster::{Target, draw};
-use super::{MOVING_SIDE, Reel, STILL_SIDE};
+use super::{Animation, MOVING_SIDE, STILL_SIDE};
 use crate::math::{Plane, smoothstep};
 use crate::{Backend, Field, Grid, Ocean, Result, Sea};
 
@@ -38,9 +38,9 @@ pub(crate) fn lit(
     ocean: &Ocean,
     grid: &Grid,
     times: &[f64],
-    seconds_a_frame: f64,
-    mut tick: impl FnMut(),
-) -> Result<Reel> {
+    seconds_per_frame: f64,
+    mut on_frame: impl FnMut() -> Result<()>,
+) -> Result<Animation> {
     let width = if times.len() == 1 { STILL_SIDE } else { MOVING_SIDE } as f32;
     let (low, high) = ocean.displacement_bounds();
     let swing = (high.y - low.y).max(0.05) as f32;
@@ -61,10 +61,10 @@ pub(crate) fn lit(
     let points: Vec<_> = rest.texels.iter().map(|point| center + DVec2::new(point.x.into(), point.z.into())).collect();
     let mut sea = Sea::new(ocean, &Backend::cpu(), &points)?;
     let frame = |&time: &f64| {
-        tick();
+        on_frame()?;
         Ok(shade(&camera, &rasterize(&camera, &rest, sea.frame(time)?), swing))
     };
-    Ok(Reel { frames: times.iter().map(frame).collect::<Result<_>>()?, seconds_a_frame })
+    Ok(Animation { frames: times.iter().map(frame).collect::<Result<_>>()?, seconds_per_frame })
 }
 
 /// The attributes are the normal's x and z, the height and the foam.

@@ -16,14 +16,14 @@ const STILL_SIDE: usize = 1200;
 const MOVING_SIDE: usize = 560;
 
 /// The frames of a preview: one if it is still.
-pub(crate) struct Reel {
+pub(crate) struct Animation {
     pub frames: Vec<Field>,
-    pub seconds_a_frame: f64,
+    pub seconds_per_frame: f64,
 }
 
-impl Reel {
+impl Animation {
     fn still(picture: Field) -> Self {
-        Self { frames: vec![picture], seconds_a_frame: 1.0 }
+        Self { frames: vec![picture], seconds_per_frame: 1.0 }
     }
 }
 
@@ -64,7 +64,7 @@ impl Land {
 }
 
 /// Noise as shaded relief. A volume shows its middle slice.
-pub(crate) fn noise(noise: &Noise, grid: &Grid, moving: bool) -> Result<Reel> {
+pub(crate) fn noise(noise: &Noise, grid: &Grid, moving: bool) -> Result<Animation> {
     const HEIGHTS: [Vec3; 5] = [
         vec3(0.05, 0.13, 0.30),
         vec3(0.13, 0.42, 0.55),
@@ -82,8 +82,8 @@ pub(crate) fn noise(noise: &Noise, grid: &Grid, moving: bool) -> Result<Reel> {
         Ok(paint(&canvas, |x, y| {
             let sample = field.at(x, y);
             let light = Vec2::from_slice(&sample[1..]).dot(Vec2::splat(0.25)) / steepness.max(1e-20);
-            gradient(&HEIGHTS, 0.5 + 0.75 * (sample[0] - noise.usual_value())) * (0.88 + 0.22 * light.tanh())
+            gradient(&HEIGHTS, 0.5 + 0.75 * (sample[0] - noise.typical_value())) * (0.88 + 0.22 * light.tanh())
         }))
     };
-    Ok(Reel { frames: (0..slices).map(slice).collect::<Result<_>>()?, seconds_a_frame: 0.06 })
+    Ok(Animation { frames: (0..slices).map(slice).collect::<Result<_>>()?, seconds_per_frame: 0.06 })
 }

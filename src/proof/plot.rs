@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::proof::bench::Row;
+use super::bench::Row;
 
 const LEFT: f64 = 250.0;
 const SCALE_WIDTH: f64 = 700.0;
@@ -21,7 +21,7 @@ fn powers(rates: impl Iterator<Item = f64>) -> [i32; 2] {
 }
 
 /// `rows` has each kernel's name and its largest size. `adapter` says what kind of adapter ran.
-pub(super) fn svg(rows: &[(&str, &Row)], cpu: &str, adapter: &str) -> Result<String, std::fmt::Error> {
+pub(crate) fn svg(rows: &[(&str, &Row)], cpu: &str, adapter: &str) -> Result<String, std::fmt::Error> {
     let [lowest, highest] = powers(rows.iter().flat_map(|(_, row)| rates(row)).flatten());
     let place = |power: f64| LEFT + SCALE_WIDTH * (power - f64::from(lowest)) / f64::from(highest - lowest);
     let (width, bottom) = (LEFT + SCALE_WIDTH + 40.0, 70.0 + 19.0 * rows.len() as f64);

@@ -2,12 +2,12 @@
 
 use std::fmt::{Result, Write};
 
-use super::bench::Results;
-use crate::proof::bench::Row;
-use crate::proof::{BOUND, Verdict};
+use super::bench::Row;
+use super::results::Results;
+use super::{BOUND, Verdict};
 
 /// The processor and the operating system.
-pub(super) fn machine_name() -> String {
+pub(crate) fn machine_name() -> String {
     let cpus = sysinfo::RefreshKind::nothing().with_cpu(sysinfo::CpuRefreshKind::nothing());
     let system = sysinfo::System::new_with_specifics(cpus);
     let brand = system.ok().and_then(|system| Some(system.cpus().first()?.brand().trim().to_owned()));
@@ -16,7 +16,7 @@ pub(super) fn machine_name() -> String {
 }
 
 /// `plot` is the name of the picture beside the page.
-pub(super) fn markdown(
+pub(crate) fn markdown(
     results: &Results,
     verdicts: &[Verdict],
     plot: &str,

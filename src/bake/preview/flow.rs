@@ -2,7 +2,7 @@
 
 use glam::{DVec2, Vec2, Vec3, vec3};
 
-use super::{Land, MOVING_SIDE, Reel, STILL_SIDE, canvas, gradient, paint};
+use super::{Animation, Land, MOVING_SIDE, STILL_SIDE, canvas, gradient, paint};
 use crate::math::hash::{Key, Stream};
 use crate::math::{Plane, full_scale_share, smoothstep};
 use crate::{Backend, Companion, FlowMap, Grid, Noise, NoiseSpec, NoiseStyle, Result};
@@ -45,7 +45,7 @@ impl<'a> View<'a> {
 
 /// Line-integral convolution (Cabral and Leedom, 1993) coloured by speed, with arrowheads, since
 /// streaks alone do not say which way the water goes.
-pub(crate) fn streaks(map: &FlowMap, window: &Grid) -> Result<Reel> {
+pub(crate) fn streaks(map: &FlowMap, window: &Grid) -> Result<Animation> {
     const STEPS: u32 = 14;
     let view = View::new(map, window, STILL_SIDE)?;
     let velocity = view.resample(
@@ -69,7 +69,7 @@ pub(crate) fn streaks(map: &FlowMap, window: &Grid) -> Result<Reel> {
         let water = gradient(&SPEEDS, speed.powf(0.7)) * (1.0 + 0.3 * streak) + 0.05 * streak;
         view.land.over(water.lerp(Vec3::ONE, 0.85 * arrowhead(&headings, &view.land, start)), x, y)
     });
-    Ok(Reel::still(picture))
+    Ok(Animation::still(picture))
 }
 
 /// How much of `pixel` the nearest arrowhead covers.
@@ -88,7 +88,7 @@ fn arrowhead(headings: &Plane<Vec2>, land: &Land, pixel: DVec2) -> f32 {
 
 /// A water texture moved by the two-phase flow-map technique (Vlachos, 2010): two copies slide half a
 /// cycle apart, and each is hidden as it jumps back. It reads the 8-bit encoding, as a game will.
-pub(crate) fn water(map: &FlowMap, window: &Grid) -> Result<Reel> {
+pub(crate) fn water(map: &FlowMap, window: &Grid) -> Result<Animation> {
     const FRAMES: usize = 32;
     /// Pixels that full scale moves in a cycle.
     const TRAVEL: f32 = 44.0;
@@ -121,5 +121,5 @@ pub(crate) fn water(map: &FlowMap, window: &Grid) -> Result<Reel> {
             )
         })
     };
-    Ok(Reel { frames: (0..FRAMES).map(frame).collect(), seconds_a_frame: 0.05 })
+    Ok(Animation { frames: (0..FRAMES).map(frame).collect(), seconds_per_frame: 0.05 })
 }

@@ -1,0 +1,137 @@
+//! Baking an ocean's maps, and the water at given points.
+
+use std::ops::Range;
+use std::path::PathBuf;
+
+use super::backend::{Load, run_on};
+use super::job::Job;
+use super::mesh::MeshBake;
+use super::request::Map;
+use super::stream::Stream;
+use super::surface::{map_of, timeline};
+use super::timeline::Timeline;
+use super::{advice, preview};
+use crate::formats::claims::TEXTURE_FORMATS;
+use crate::formats::extension;
+use crate::formats::packing::{Packing, Scale};
+use crate::{Backend, Field, Ocean, Result, Sea};
+
+/// The bands whose seas are kept through a sequence: all of a 2048² grid. Each holds about 40 MiB.
+const KEPT_BANDS: usize = 4;
+
+pub(super) fn bake(mut job: Job) -> Result<()> {
+    let request = job.request;
+    let ocean = job.recipe.build_ocean()?;
+    let is_query = request.points.is_some();
+
+    request.outputs.iter().try_for_each(|path| job.claim(path, &[TEXTURE_FORMATS, &["glb"]].concat()))?;
+    for (map, path) in &request.maps {
+        map_of(*map, &ocean, &job)?;
+        job.claim(path, TEXTURE_FORMATS)?;
+    }
+    let (meshes, fields): (Vec<_>, Vec<_>) = request.outputs.iter().partition(|path| extension(path) == "glb");
+    let mesh = MeshBake::new(&mut job, meshes)?;
+    ocean.notes().iter().for_each(|note| job.context.warn(note));
+
+    if mesh.is_some() || fields.len() + request.maps.len() > 0 {
+        let spec = &job.recipe.ocean;
+        let layers = spec.crest.len() + spec.gerstner.len() + if spec.spectrum.is_some() { 32 } else { 0 };
+        let (samples, frames) = (job.samples.len() as f64, f64::from(request.frames.unwrap_or(1)));
+        let load = Load {
+            evaluations: samples * (frames + 16.0) * layers as f64 / 8.0,
+            values: samples * frames * Ocean::CHANNELS as f64,
+        };
+        run_on(job.context, &request.backend, load, |backend| {
+            if is_query {
+                query(&job, &ocean, backend, &fields)?;
+            } else if fields.len() + request.maps.len() > 0 {
+                maps(&job, &ocean, backend, &fields, &request.maps)?;
+            }
+            mesh.as_ref().map_or(Ok(()), |mesh| mesh.run(&job, &ocean, backend))
+        })?;
+        let written: Vec<_> =
+            request.outputs.iter().chain(request.maps.iter().map(|map| &map.1)).chain(&request.vat).collect();
+        advice::on_import(job.context, &written, &request.encoding, &job.window, None);
+    }
+    job.previews(|moving| {
+        let Timeline { start, fps, .. } = timeline(&job);
+        let (frames, span) = match (job.request.frames, job.recipe.ocean.loop_period) {
+            _ if !moving => (1, 1.0),
+            (Some(frames), _) => (frames.min(240), f64::from(frames) / fps),
+            (None, Some(period)) => ((period * 12.5).clamp(8.0, 120.0) as u32, period),
+            (None, None) => (48, 3.84),
+        };
+        let progress = job.context.progress("drawing", frames as usize)?;
+        let interval = span / f64::from(frames);
+        let times: Vec<_> = (0..frames).map(|frame| start + f64::from(frame) * interval).collect();
+        job.recipe.locate(preview::ocean::lit(&ocean, &job.window, &times, interval, || progress.advance(1)))
+    })
+}
+
+fn maps(job: &Job, ocean: &Ocean, backend: &Backend, whole: &[&PathBuf], maps: &[(Map, PathBuf)]) -> Result<()> {
+    let timeline = timeline(job);
+    let mut outputs: Vec<(Range<usize>, Stream)> = Vec::new();
+    let mut open = |(channels, packing): (_, Packing), path| {
+        Stream::new(job, path, &packing, timeline, &job.samples.shape()).map(|stream| outputs.push((channels, stream)))
+    };
+    for &path in whole {
+        // Only these formats hold all seven channels. Any other gets the height.
+        if ["npy", "exr"].contains(&extension(path).as_str()) {
+            let mut packing = map_of(Map::Displacement, ocean, job)?.1;
+            packing.kind = "surface";
+            packing.vectors = vec![(0, true), (3, false)];
+            open((0..Ocean::CHANNELS, packing), path)?;
+        } else {
+            open(map_of(Map::Height, ocean, job)?, path)?;
+        }
+    }
+    for (map, path) in maps {
+        open(map_of(*map, ocean, job)?, path)?;
+    }
+    let progress = job.context.progress("baking", timeline.len() * job.samples.len())?;
+    let foams = outputs.iter().any(|(channels, _)| channels.end == Ocean::CHANNELS);
+    let ocean = &if foams { ocean.clone() } else { ocean.without_lingering_foam() };
+    let mut push = |frame: &Field| {
+        progress.advance(frame.samples().len())?;
+        outputs.iter_mut().try_for_each(|(channels, output)| output.push(frame.select(channels.clone())))
+    };
+    if job.samples.bands().count() == 1 {
+        job.recipe.locate(Sea::new(ocean, backend, &job.samples))?.frames(timeline.times(), push)?;
+    } else {
+        // One that is kept from frame to frame need not replay its foam.
+        let mut seas = Vec::new();
+        for time in timeline.times() {
+            for (index, band) in job.samples.bands().enumerate() {
+                if index >= seas.len() {
+                    seas.push(job.recipe.locate(Sea::new(ocean, backend, band))?);
+                }
+                let latest = index.min(seas.len() - 1);
+                push(seas[latest].frame(time)?)?;
+                seas.truncate(if timeline.len() > 1 { KEPT_BANDS } else { 0 });
+            }
+        }
+    }
+    outputs.into_iter().try_for_each(|(_, output)| output.finish())
+}
+
+fn query(job: &Job, ocean: &Ocean, backend: &Backend, paths: &[&PathBuf]) -> Result<()> {
+    let (timeline, packing) = (timeline(job), job.packing("query", Scale::Ranges(Vec::new())));
+    let outputs = paths.iter().map(|path| Stream::new(job, path, &packing, timeline, &job.samples.shape()));
+    let mut outputs = outputs.collect::<Result<Vec<_>>>()?;
+    let (mut folded, mut worst) = (0, 0f32);
+    let progress = job.context.progress("querying", timeline.len())?;
+    for time in timeline.times() {
+        let water = ocean.query_field(backend, &job.samples, time)?;
+        folded += water.samples().filter(|water| water[8] != 0.0).count();
+        worst = water.samples().map(|water| water[7]).fold(worst, f32::max);
+        outputs.iter_mut().try_for_each(|output| output.push(water.select(0..7)))?;
+        progress.advance(1)?;
+    }
+    outputs.into_iter().try_for_each(Stream::finish)?;
+    if folded > 0 || worst > 1e-3 {
+        job.context.warn(format_args!(
+            "{folded} answers are at a fold, where the surface has several heights; the worst is {worst:.1e} m from its point"
+        ));
+    }
+    Ok(())
+}

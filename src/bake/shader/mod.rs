@@ -1,0 +1,104 @@
+//! Writing shader functions, in any of four languages.
+
+mod export;
+mod source;
+mod translate;
+
+use std::path::PathBuf;
+
+use export::export;
+use translate::translate;
+
+use super::context::Context;
+use super::request::Subject;
+use crate::builder::builders;
+use crate::formats::claims::Claims;
+use crate::formats::extension;
+use crate::{Error, Recipe, Result, check, wgsl};
+
+/// The parts that are formulas, in the order that they are written.
+const PARTS: [Subject; 3] = [Subject::Noise, Subject::Flow, Subject::Ocean];
+const DEFAULT_PREFIX: &str = "eddyline";
+
+/// The shader files to write.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ShaderRequest {
+    /// The extension picks each one's language: `.wgsl`, `.glsl`, `.hlsl` or `.metal`.
+    pub outputs: Vec<PathBuf>,
+    /// The parts of the recipe to export. If empty, those that it has a table for.
+    pub parts: Vec<Subject>,
+    /// What the names start with, so that several recipes can share a shader. If `None`, `eddyline`.
+    pub prefix: Option<String>,
+}
+
+builders!(ShaderRequest {
+    with_output: push outputs(impl Into<PathBuf>),
+    with_part: push parts(Subject),
+    with_prefix: some prefix(impl Into<String>),
+});
+
+pub(super) fn write(context: &Context, recipe: Option<&Recipe>, request: &ShaderRequest) -> Result<()> {
+    check::that(!request.outputs.is_empty(), "request.outputs", "nothing to write")?;
+    check::that(recipe.is_some() || request.parts.is_empty(), "request.parts", "needs a recipe")?;
+    check::that(recipe.is_some() || request.prefix.is_none(), "request.prefix", "needs a recipe")?;
+    let mut claims = Claims::new(&context.sink);
+    recipe.into_iter().flat_map(Recipe::inputs).for_each(|path| claims.protect(path));
+    request.outputs.iter().try_for_each(|path| claims.claim(path, &["wgsl", "glsl", "hlsl", "metal"]))?;
+    let source = match recipe {
+        Some(recipe) => of_recipe(context, recipe, request)?,
+        None => wgsl::ALL.to_owned(),
+    };
+    for path in &request.outputs {
+        let text = context.stage("translating", || translate(&source, &extension(path)))?;
+        context.sink.write_bytes(path, text.as_bytes())?;
+        context.wrote(path);
+    }
+    Ok(())
+}
+
+/// The WGSL of each part that was asked for.
+fn of_recipe(context: &Context, recipe: &Recipe, request: &ShaderRequest) -> Result<String> {
+    let are_formulas = request.parts.iter().all(|part| PARTS.contains(part));
+    check::that(are_formulas, "request.parts", "can have noise, flow and ocean; particles are not a formula")?;
+    let is_wanted =
+        |part: &Subject| if request.parts.is_empty() { recipe.has(part.key()) } else { request.parts.contains(part) };
+    let mut parts: Vec<_> = PARTS.into_iter().filter(is_wanted).collect();
+    if parts.is_empty() {
+        parts.extend(PARTS);
+    }
+
+    let prefix = request.prefix.as_deref().unwrap_or(DEFAULT_PREFIX);
+    let mut source = String::new();
+    let mut missing = Vec::new();
+    for &part in &parts {
+        match export(recipe, part, prefix)? {
+            Ok(functions) => source += &functions,
+            Err(reason) => missing.push((part, Error::input(part.key(), format!("needs a baked texture: {reason}")))),
+        }
+    }
+    if source.is_empty() || (!request.parts.is_empty() && !missing.is_empty()) {
+        return recipe.locate(Err(missing.remove(0).1));
+    }
+    for part in parts {
+        match missing.iter().find(|(left_out, _)| *left_out == part) {
+            Some((_, reason)) => context.warn(format_args!("left out {reason}")),
+            None => describe(context, recipe, part, prefix),
+        }
+    }
+    Ok(source)
+}
+
+/// Says which functions a part has brought.
+fn describe(context: &Context, recipe: &Recipe, part: Subject, prefix: &str) {
+    context.info(match part {
+        Subject::Noise => format!("{prefix}_noise(position) gives the value, then its gradient"),
+        Subject::Flow => format!("{prefix}_flow(position, time) gives the velocity"),
+        _ => format!(
+            "{prefix}_ocean(position, time) gives the surface that rests there, and {prefix}_water that above it"
+        ),
+    });
+    if part == Subject::Ocean && recipe.ocean.foam.lifetime > 0.0 {
+        context.note("its foam does not linger; for that, bake `eddyline ocean --map foam=FILE`");
+    }
+}
