@@ -96,7 +96,7 @@ impl Grid {
     }
 
     /// The same stretch of the world, with at most `side` cells on an axis.
-    pub(crate) fn coarsened(&self, side: u32) -> Self {
+    pub fn coarsened(&self, side: u32) -> Self {
         let share = (f64::from(side) / f64::from(self.size.max_element())).min(1.0);
         Self { size: (self.size.as_dvec3() * share).round().as_uvec3().max(UVec3::ONE), ..*self }
     }
@@ -109,7 +109,7 @@ impl Grid {
     }
 
     /// The ground that the grid stands on: itself, or a volume's x and z.
-    pub(crate) fn footprint(&self) -> Self {
+    pub fn footprint(&self) -> Self {
         if self.dimensions == 2 {
             return *self;
         }

@@ -25,6 +25,10 @@
 // Shared helpers that only an optional part calls.
 #![cfg_attr(not(feature = "cli"), allow(dead_code))]
 
+// The viewer names the library as any other crate does, and `tests/public_viewer.rs` compiles it as one.
+#[cfg(feature = "view")]
+extern crate self as eddyline;
+
 mod backend;
 #[cfg(feature = "files")]
 pub mod bake;

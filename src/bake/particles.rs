@@ -84,7 +84,7 @@ fn write(job: &Job, spec: &ParticleSpec, timeline: Timeline, backend: &Backend) 
         arrays.into_iter().try_for_each(Stream::finish)?;
         clouds.iter().for_each(|path| job.wrote_frames(path, timeline));
     }
-    let scene = preview::particles::Scene { spec, flow: &flow, ocean: ocean.as_ref() };
+    let scene = preview::Scene { spec, flow: &flow, ocean: ocean.as_ref() };
     job.previews(|moving| job.context.stage("drawing", || recipe.locate(scene.trails(end, moving))))
 }
 

@@ -62,8 +62,12 @@ pub(super) fn quit(status: i32, message: impl Display) -> ! {
 
 /// Prints an error in the terms of the command line.
 pub(super) fn fail(mut error: Error) {
-    if let Error::Input { key, problem, .. } = &mut error {
+    if let Error::Input { key, problem, place } = &mut error {
         *problem = with_flags(problem);
+        // The viewer hands its flag straight to the particles.
+        if key == "time" && place.is_none() {
+            key.insert_str(0, "--");
+        }
         if let Some((_, flag)) = FLAGS.iter().find(|(name, _)| name == key) {
             *key = (*flag).to_owned();
         }

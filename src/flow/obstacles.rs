@@ -2,10 +2,12 @@
 
 use glam::DVec3;
 
+use super::Obstacle;
 use super::solids::Solid;
 use super::walls::{MaskDistance, Outline, Walls};
 use super::{Flow, reference};
 use crate::math::Plane;
+use crate::math::{Box3, Sphere};
 use crate::{Grid, Result};
 
 /// The surfaces that a body can strike. A 2D grid has the first two kinds, and a volume the third.
@@ -38,6 +40,15 @@ impl Flow {
             solids: solids.map_or(&[], |solids| &solids.list),
             reach: walls.map(|walls| walls.reach).or(solids.map(|solids| solids.reach)),
         }
+    }
+
+    /// A volume's spheres and boxes where they stand, for drawing. On a tile, their copies beside it are among them.
+    pub fn solids(&self) -> Vec<Obstacle> {
+        let shape = |solid: &super::solids::Solid| match solid.form.half {
+            DVec3::ZERO => Obstacle::Sphere(Sphere::new(solid.center, solid.form.radius)),
+            half => Obstacle::Box(Box3::new(solid.center - half, solid.center + half)),
+        };
+        self.colliders().solids.iter().map(shape).collect()
     }
 
     /// The signed distance to the nearest obstacle and the way out of it, if there are any.

@@ -10,12 +10,10 @@ pub(crate) struct Adapter(pub wgpu::Adapter);
 impl Adapter {
     /// The adapters that run compute shaders, best first.
     pub(crate) async fn all() -> Vec<Self> {
-        Self::of(&Self::instance(wgpu::InstanceDescriptor::new_without_display_handle())).await
-    }
-
-    pub(crate) fn instance(descriptor: wgpu::InstanceDescriptor) -> wgpu::Instance {
+        let descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
         // Debug builds would otherwise ask for validation layers, and run slower for it.
-        wgpu::Instance::new(wgpu::InstanceDescriptor { flags: wgpu::InstanceFlags::empty(), ..descriptor }.with_env())
+        let descriptor = wgpu::InstanceDescriptor { flags: wgpu::InstanceFlags::empty(), ..descriptor };
+        Self::of(&wgpu::Instance::new(descriptor.with_env())).await
     }
 
     pub(crate) fn missing() -> crate::Error {
@@ -24,7 +22,7 @@ impl Adapter {
         )
     }
 
-    /// The same, of one instance.
+    /// The adapters of `instance` that run compute shaders, best first.
     pub(crate) async fn of(instance: &wgpu::Instance) -> Vec<Self> {
         let mut found = instance.enumerate_adapters(wgpu::Backends::all()).await;
         found.retain(|adapter| {

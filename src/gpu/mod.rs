@@ -78,6 +78,11 @@ impl Gpu {
         Adapter::all().await.first().ok_or_else(Adapter::missing)?.open().await
     }
 
+    /// The adapters of `instance` that run compute shaders, best first: hardware before software.
+    pub async fn adapters(instance: &wgpu::Instance) -> Vec<wgpu::Adapter> {
+        Adapter::of(instance).await.into_iter().map(|adapter| adapter.0).collect()
+    }
+
     /// Works on the caller's device, which needs wgpu's downlevel limits and no feature.
     pub fn from_device(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
         Self(Arc::new(Shared {

@@ -72,7 +72,7 @@ impl Noise {
     }
 
     /// About the mean of its values, for pictures to centre on.
-    pub(crate) fn typical_value(&self) -> f32 {
+    pub fn typical_value(&self) -> f32 {
         -0.5 * self.style.fold()
     }
 

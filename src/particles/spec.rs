@@ -59,8 +59,17 @@ impl Default for ParticleSpec {
 }
 
 impl ParticleSpec {
-    /// The same, where a stream that has no end of its own stops at `time`.
-    pub(crate) fn ending_by(&self, time: f64) -> Self {
+    /// The number of steps from time zero to `time`, to the nearest.
+    ///
+    /// # Errors
+    /// If that is over 2²⁴, which would never seem to end.
+    pub fn steps_to(&self, time: f64) -> crate::Result<u64> {
+        let steps = time.max(0.0) / self.step;
+        crate::clock::check_steps("time", steps).map(|()| steps.round() as u64)
+    }
+
+    /// A copy in which each stream with no lifetime and no duration stops at `time`, so that its particles can be counted.
+    pub fn ending_by(&self, time: f64) -> Self {
         let mut spec = self.clone();
         for emitter in spec.emitter.iter_mut().filter(|it| it.rate.is_some() && it.lifetime.is_none()) {
             emitter.duration.get_or_insert((time - emitter.start).max(0.0));

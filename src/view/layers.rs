@@ -1,21 +1,19 @@
 //! How each part of a recipe is drawn: the host's side of `shaders/view/`.
 
-use glam::{DVec2, DVec3, UVec3, Vec2, Vec3, Vec3Swizzles, Vec4, dvec2};
+use glam::{DVec2, DVec3, DVec4, UVec2, UVec3, Vec2, Vec3, Vec3Swizzles, Vec4, dvec2};
 
 use super::camera::{Camera, FOCAL};
-use super::painter::{Layer, Painter, SPECKS};
+use super::device;
+use super::painter::{Layer, Painter, SPRITES};
 use super::scene::Scene;
-use crate::bake::preview;
-use crate::clock::check_steps;
-use crate::flow::map::feature_size;
-use crate::math::Plane;
-use crate::{
+use eddyline::bake::preview;
+use eddyline::{
     Backend, Companion, Emitter, Flow, FlowMap, GpuField, GpuFlow, GpuParticles, GpuSea, Grid, Noise, NoiseSpec,
-    NoiseStyle, Ocean, ParticleSpec, Recipe, Result,
+    NoiseStyle, Obstacle, Ocean, ParticleSpec, Recipe, Result,
 };
 
 /// A stream that has no end runs for this many seconds.
-const LONGEST_STREAM: f64 = 120.0;
+const MAX_STREAM_SECONDS: f64 = 120.0;
 /// The most particle steps in one submission, when a jump in time needs many.
 const STEPS_AT_ONCE: u64 = 16;
 
@@ -40,17 +38,20 @@ impl Scene {
         let map = FlowMap::bake(flow, &Backend::cpu(), 0.0)?;
         let [shore, foam, phase] =
             [Companion::ShoreDistance, Companion::Foam, Companion::PhaseNoise].map(|it| map.companion(it));
-        let (shore, foam, phase, far) = (shore?, foam?, phase?, 8.0 * feature_size(whole) as f32);
-        let companions = Plane::from_fn(whole.width(), whole.height(), false, |x, y| {
+        let (shore, foam, phase) = (shore?, foam?, phase?);
+        let far = Companion::ShoreDistance.range(flow)[1] as f32;
+        // Each drawn cell takes the map's cell under its centre.
+        let companions = |index: u32| {
+            let cell = UVec2::new(index % grid.size().x, index / grid.size().x);
+            let [x, y] = ((2 * cell + 1) * whole.size().xy() / (2 * grid.size().xy())).as_usizevec2().to_array();
             Vec4::new(shore.at(x, y)[0].min(far), foam.at(x, y)[0], phase.at(x, y)[0], 0.0)
-        });
-
+        };
         let tile = Grid::new([256, 256], [0.0; 2], [256.0; 2])?.tiled();
-        let spec = NoiseSpec { scale: 14.0, octaves: 3, gain: 0.45, style: NoiseStyle::Ridged, ..NoiseSpec::default() };
+        let spec = NoiseSpec::default().with_scale(14.0).with_octaves(3).with_gain(0.45).with_style(NoiseStyle::Ridged);
         let (ripples, velocity, uploaded) =
             (GpuField::new(gpu, &tile, 3)?, GpuField::new(gpu, &grid, 2)?, GpuFlow::new(gpu, flow)?);
         let layer = Layer { size: grid.size().into(), channels: 2, numbers: [flow.max_speed() as f32, dim, 0.0, 0.0] };
-        let extras = companions.resized(grid.width(), grid.height()).texels;
+        let extras: Vec<_> = (0..grid.size().element_product()).map(companions).collect();
         self.drawings.push(painter.drawing(
             ["cover", "water"],
             layer,
@@ -116,10 +117,10 @@ impl Scene {
 
     /// A volume's flow, by a stream of tracers.
     pub(super) fn add_wind(&mut self, painter: &Painter, flow: &Flow) -> Result<()> {
-        let (sheet, seconds) = preview::particles::sheet(flow, flow.grid());
+        let (sheet, seconds) = preview::tracer_sheet(flow, flow.grid());
         let lifetime = seconds.clamp(1.0, 30.0);
-        let stream = Emitter { size: sheet.size, ..Emitter::stream(sheet.region, 8000.0 / lifetime, lifetime) };
-        self.add_particles(painter, &ParticleSpec { emitter: vec![stream], ..ParticleSpec::default() }, flow, None)
+        let stream = Emitter::stream(sheet.region, 8000.0 / lifetime, lifetime).with_size(sheet.size);
+        self.add_particles(painter, &ParticleSpec::default().with_emitter(stream), flow, None)
     }
 
     pub(super) fn add_particles(
@@ -129,34 +130,35 @@ impl Scene {
         flow: &Flow,
         ocean: Option<&Ocean>,
     ) -> Result<()> {
-        let (gpu, spec) = (painter.gpu.clone(), spec.ending_by(LONGEST_STREAM));
+        let (gpu, spec) = (painter.gpu.clone(), spec.ending_by(MAX_STREAM_SECONDS));
         let mut particles = GpuParticles::new(&gpu, &spec, flow, ocean)?;
         let is_flat = particles.dimensions() == 2;
         let span = if is_flat {
             self.add_water(painter, flow, 0.8).map(|()| self.extent.max_element())?
         } else {
-            self.add_stage(painter, &preview::particles::Scene { spec: &spec, flow, ocean })?
+            self.add_stage(painter, &spec, flow, ocean)?
         };
         let rows = particles.field().buffers().map(|(rows, _)| rows.len()).sum::<usize>();
         let trail = (0.02 * span / flow.max_speed() as f32).min(if spec.gravity.is_some() { 0.06 } else { 5.0 });
         let numbers = [is_flat.into(), trail, (3e4 / rows as f32).clamp(0.02, 0.9), 0.0];
-        let mut specks = painter.drawing(SPECKS, Layer { numbers, ..Layer::default() }, &[], &[])?;
-        specks.vertices = 0;
-        specks.instances =
+        let mut sprites = painter.drawing(SPRITES, Layer { numbers, ..Layer::default() }, &[], &[])?;
+        sprites.vertices = 0;
+        sprites.instances =
             particles.field().buffers().map(|(rows, buffer)| (buffer.clone(), rows.len() as u32)).collect();
-        self.drawings.push(specks);
+        self.drawings.push(sprites);
 
         let origin = if is_flat { self.middle.xzy() } else { self.middle };
+        let mut start = None;
+        device::submit(&gpu, |encoder| particles.try_clone(encoder).map(|copy| start = Some(copy)))?;
         self.work.push(Box::new(move |encoder, time| {
-            check_steps("--time", time / spec.step)?;
-            let wanted = (time.max(0.0) / spec.step).round() as u64;
+            let wanted = spec.steps_to(time)?;
             let taken = |particles: &GpuParticles| (particles.time() / spec.step).round() as u64;
             // A run cannot go back, but it replays exactly.
-            if wanted < taken(&particles) {
-                particles.restart();
+            if let Some(start) = start.as_ref().filter(|_| wanted < taken(&particles)) {
+                device::submit(&gpu, |encoder| particles.restore(encoder, start))?;
             }
             while wanted - taken(&particles) > STEPS_AT_ONCE {
-                gpu.submit(|encoder| particles.encode(encoder, STEPS_AT_ONCE, origin))??;
+                device::submit(&gpu, |encoder| particles.encode(encoder, STEPS_AT_ONCE, origin))?;
             }
             particles.encode(encoder, wanted - taken(&particles), origin)
         }));
@@ -164,14 +166,23 @@ impl Scene {
     }
 
     /// The sea, the solids and the floor around particles in 3D. Gives the size of what they keep to.
-    fn add_stage(&mut self, painter: &Painter, scene: &preview::particles::Scene) -> Result<f32> {
-        scene.ocean.map_or(Ok(()), |ocean| self.add_sea(painter, ocean))?;
-        let [low, high] = scene.bounds(8.0)?.map(|corner| (corner - self.middle).as_vec3());
-        let solids = scene.flow.colliders().solids.iter();
-        let extras = solids.flat_map(|it| [(it.center - self.middle).extend(it.form.radius), it.form.half.extend(0.0)]);
-        let (extras, span, ground): (Vec<_>, _, _) =
-            (extras.map(|it| it.as_vec4()).collect(), low.distance(high), scene.spec.ground);
-        let numbers = [ground.is_some().into(), ground.unwrap_or(0.0) as f32, span, scene.ocean.is_some().into()];
+    fn add_stage(&mut self, painter: &Painter, spec: &ParticleSpec, flow: &Flow, ocean: Option<&Ocean>) -> Result<f32> {
+        ocean.map_or(Ok(()), |ocean| self.add_sea(painter, ocean))?;
+        let [low, high] =
+            preview::particle_bounds(spec, flow, ocean, 8.0)?.map(|corner| (corner - self.middle).as_vec3());
+        // The shader takes each solid as a rounded box: its centre and radius, then half its size.
+        let rounded = |solid: Obstacle| match solid {
+            Obstacle::Sphere(ball) => Some([(ball.center - self.middle).extend(ball.radius), DVec4::ZERO]),
+            Obstacle::Box(block) => Some(
+                [block.min.midpoint(block.max) - self.middle, (block.max - block.min) / 2.0]
+                    .map(|part| part.extend(0.0)),
+            ),
+            _ => None,
+        };
+        let extras: Vec<_> =
+            flow.solids().into_iter().filter_map(rounded).flatten().map(|part| part.as_vec4()).collect();
+        let span = low.distance(high);
+        let numbers = [spec.ground.is_some().into(), spec.ground.unwrap_or(0.0) as f32, span, ocean.is_some().into()];
         let layer = Layer { size: [extras.len() as u32 / 2, 1, 1], channels: 0, numbers };
         self.drawings.push(painter.drawing(["cover", "stage"], layer, &extras, &[])?);
         let size = high - low;

@@ -1,8 +1,9 @@
 //! The live viewer. It draws straight from the kernels' buffers, through the public interface that a game has.
 
 mod camera;
+mod device;
 mod layers;
-pub(crate) mod painter;
+mod painter;
 mod scene;
 mod watch;
 mod window;
@@ -14,9 +15,9 @@ use scene::Scene;
 pub(crate) use watch::Loader;
 pub(crate) use window::open;
 
-use crate::bake::Subject;
-use crate::formats::write_png;
-use crate::{Gpu, Recipe, Result};
+use eddyline::bake::Subject;
+use eddyline::formats::write_png;
+use eddyline::{Gpu, Recipe, Result};
 
 /// How the viewer starts.
 pub(crate) struct Options {
@@ -38,5 +39,5 @@ pub(crate) fn screenshot(options: &Options, recipe: &Recipe, path: &Path) -> Res
 }
 
 fn save(painter: &Painter, scene: &mut Scene, shot: painter::Shot, path: &Path) -> Result<()> {
-    write_png(path, &painter.picture(scene, shot)?)
+    write_png(path, &scene.picture(painter, shot)?)
 }

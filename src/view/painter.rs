@@ -3,28 +3,31 @@
 use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 
-use bytemuck::Pod;
+use bytemuck::{Pod, Zeroable};
 use font8x8::legacy::BASIC_LEGACY;
-use glam::Vec4;
+use glam::{Vec2, Vec4};
+use wgpu::util::DeviceExt;
 use wgpu::{BufferUsages, TextureFormat, TextureUsages};
 
 use super::camera::{Camera, FOCAL};
-use super::scene::Scene;
-use crate::gpu::{Shader, shader, shader_struct};
-use crate::{Field, Gpu, Result};
+use super::device::{self, guarded};
+use eddyline::{Field, Gpu, Result, wgsl};
 
-pub(crate) static SHADER: Shader = shader!(
-    "lib/flow_map",
-    "lib/random",
-    "lib/shapes",
-    "view/view",
-    "view/water",
-    "view/sea",
-    "view/terrain",
-    "view/particles"
-);
+const SHADER: [&str; 8] = [
+    wgsl::FLOW_MAP,
+    wgsl::RANDOM,
+    wgsl::SHAPES,
+    include_str!("../../shaders/view/view.wgsl"),
+    include_str!("../../shaders/view/water.wgsl"),
+    include_str!("../../shaders/view/sea.wgsl"),
+    include_str!("../../shaders/view/terrain.wgsl"),
+    include_str!("../../shaders/view/particles.wgsl"),
+];
 
-shader_struct!(View {
+/// The twin of `View` in `view.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+struct View {
     eye: [f32; 3],
     focal: f32,
     right: [f32; 3],
@@ -34,13 +37,21 @@ shader_struct!(View {
     ahead: [f32; 3],
     near: f32,
     screen: [f32; 2],
-    extent: [f32; 2]
-});
-shader_struct!(Layer { size: [u32; 3], channels: u32, numbers: [f32; 4] });
+    extent: [f32; 2],
+}
+
+/// The twin of `Layer` in `view.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub(super) struct Layer {
+    pub size: [u32; 3],
+    pub channels: u32,
+    pub numbers: [f32; 4],
+}
 
 /// The entry points of a vertex and of a fragment shader.
 pub(super) type Style = [&'static str; 2];
-pub(super) const SPECKS: Style = ["speck_corner", "speck"];
+pub(super) const SPRITES: Style = ["speck_corner", "speck"];
 
 /// One draw.
 pub(super) struct Drawing {
@@ -74,7 +85,8 @@ pub(super) struct Painter {
 
 impl Painter {
     pub(super) fn new(gpu: &Gpu, format: TextureFormat, samples: u32) -> Self {
-        let (device, source) = (gpu.device(), wgpu::ShaderSource::Wgsl(SHADER.source.into()));
+        let device = gpu.device();
+        let source = wgpu::ShaderSource::Wgsl(SHADER.concat().into());
         let entries = &[0, 1, 2, 3, 4].map(|binding| {
             let ty = if binding < 2 {
                 wgpu::BufferBindingType::Uniform
@@ -104,9 +116,12 @@ impl Painter {
         extras: &[Vec4],
         buffers: &[&wgpu::Buffer],
     ) -> Result<Drawing> {
-        let (device, extras) = (self.gpu.device(), self.gpu.storage(extras)?);
-        let given = |index: usize| buffers.get(index).copied().unwrap_or(&extras);
-        self.gpu.guarded(|| {
+        let device = self.gpu.device();
+        guarded(&self.gpu, || {
+            // A binding cannot be empty.
+            let extras = if extras.is_empty() { &[Vec4::ZERO] } else { extras };
+            let extras = buffer(device, bytemuck::cast_slice(extras), BufferUsages::STORAGE);
+            let given = |index: usize| buffers.get(index).copied().unwrap_or(&extras);
             let layer = uniform(device, &layer);
             let entries = (0..).zip([&self.view, &layer, given(0), &extras, given(1)]);
             let entries: Vec<_> = entries
@@ -161,7 +176,7 @@ impl Painter {
             bind_group_layouts: &[Some(&self.layout)],
             immediate_size: 0,
         };
-        let buffers = &rows[..usize::from(style == SPECKS)];
+        let buffers = &rows[..usize::from(style == SPRITES)];
         device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some(style[1]),
             layout: Some(&device.create_pipeline_layout(&layout)),
@@ -180,7 +195,7 @@ impl Painter {
             primitive: Default::default(),
             depth_stencil: Some(wgpu::DepthStencilState {
                 format: TextureFormat::Depth32Float,
-                depth_write_enabled: Some(style != SPECKS),
+                depth_write_enabled: Some(style != SPRITES),
                 depth_compare: Some(wgpu::CompareFunction::GreaterEqual),
                 stencil: Default::default(),
                 bias: Default::default(),
@@ -207,15 +222,17 @@ impl Painter {
         self.gpu.device().create_texture(&descriptor).create_view(&Default::default())
     }
 
-    /// Runs the scene's kernels and draws it, in one submission.
-    pub(super) fn paint(
+    /// Draws after what `encoder` holds, and submits both. `extent` is that of the scene's ground, in metres.
+    pub(super) fn paint<'a>(
         &self,
-        scene: &mut Scene,
+        mut encoder: wgpu::CommandEncoder,
+        drawings: impl Iterator<Item = &'a Drawing>,
+        extent: Vec2,
         shot: Shot,
-        caption: Option<&Drawing>,
         screen: &wgpu::TextureView,
     ) -> Result<()> {
-        let (Shot { camera, size, .. }, [right, up, ahead]) = (shot, shot.camera.axes().map(Into::into));
+        let Shot { camera, size, .. } = shot;
+        let [right, up, ahead] = camera.axes().map(Into::into);
         let view = View {
             eye: camera.eye().into(),
             focal: FOCAL * size[1] as f32,
@@ -227,12 +244,10 @@ impl Painter {
             ahead,
             near: camera.distance / 1e3,
             screen: size.map(|side| side as f32),
-            extent: scene.extent.into(),
+            extent: extent.into(),
         };
-        let mut encoder = self.gpu.device().create_command_encoder(&Default::default());
-        scene.encode(&mut encoder, shot.time)?;
-        self.gpu.write(&self.view, &[view])?;
-        self.gpu.guarded(|| {
+        guarded(&self.gpu, || {
+            self.gpu.queue().write_buffer(&self.view, 0, bytemuck::bytes_of(&view));
             let mut targets = self.targets.lock().unwrap_or_else(PoisonError::into_inner);
             targets.take_if(|targets| [targets[0].texture().width(), targets[0].texture().height()] != size);
             let [depth, color] = targets.get_or_insert_with(|| {
@@ -253,7 +268,7 @@ impl Painter {
                 }),
                 ..Default::default()
             });
-            for drawing in scene.drawings.iter().chain(caption) {
+            for drawing in drawings {
                 pass.set_pipeline(&drawing.pipeline);
                 pass.set_bind_group(0, &drawing.bindings, &[]);
                 for (buffer, rows) in &drawing.instances {
@@ -269,30 +284,45 @@ impl Painter {
         })
     }
 
-    /// A frame read back, as RGB from 0 to 1.
-    pub(super) fn picture(&self, scene: &mut Scene, shot: Shot) -> Result<Field> {
-        let (screen, [width, height]) =
-            (self.gpu.guarded(|| self.texture(shot.size, self.format, 1))?, shot.size.map(|side| side as usize));
-        self.paint(scene, shot, None, &screen)?;
+    /// What `paint` draws on a screen of this size, read back as RGB from 0 to 1.
+    pub(super) fn picture(
+        &self,
+        size: [u32; 2],
+        paint: impl FnOnce(&wgpu::TextureView) -> Result<()>,
+    ) -> Result<Field> {
+        let screen = guarded(&self.gpu, || self.texture(size, self.format, 1))?;
+        paint(&screen)?;
+        let [width, height] = size.map(|side| side as usize);
+        // A copy's rows start at multiples of 256 bytes.
         let stride = width.next_multiple_of(64);
-        let (buffer, mut texels) = (&self.gpu.zeroed(stride * height)?, vec![[0u8; 4]; stride * height]);
+        let usage = BufferUsages::COPY_DST | BufferUsages::MAP_READ;
+        let buffer = &guarded(&self.gpu, || buffer(self.gpu.device(), &vec![0; 4 * stride * height], usage))?;
         let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(4 * stride as u32), ..Default::default() };
-        let (texture, target) = (screen.texture(), wgpu::TexelCopyBufferInfo { buffer, layout });
-        self.gpu.submit(|encoder| encoder.copy_texture_to_buffer(texture.as_image_copy(), target, texture.size()))?;
-        self.gpu.read(buffer, &mut texels)?;
+        device::submit(&self.gpu, |encoder| {
+            let texture = screen.texture();
+            encoder.copy_texture_to_buffer(
+                texture.as_image_copy(),
+                wgpu::TexelCopyBufferInfo { buffer, layout },
+                texture.size(),
+            );
+            encoder.map_buffer_on_submit(buffer, wgpu::MapMode::Read, .., drop);
+            Ok(())
+        })?;
+        let bytes = buffer.get_mapped_range(..).map_err(device::failure)?;
+        let texels: &[[u8; 4]] = bytemuck::cast_slice(&bytes);
         let order = if self.format.remove_srgb_suffix() == TextureFormat::Bgra8Unorm { [2, 1, 0] } else { [0, 1, 2] };
         let pixels = texels
             .chunks(stride)
             .flat_map(|row| &row[..width])
             .map(|texel| order.map(|at| f32::from(texel[at]) / 255.0));
-        Ok(Field::of_samples(vec![height, width], pixels))
+        Field::new(&[height, width], 3, pixels.flatten().collect())
     }
 }
 
 fn uniform(device: &wgpu::Device, value: &impl Pod) -> wgpu::Buffer {
-    let (contents, usage) = (bytemuck::bytes_of(value), BufferUsages::UNIFORM | BufferUsages::COPY_DST);
-    wgpu::util::DeviceExt::create_buffer_init(
-        device,
-        &wgpu::util::BufferInitDescriptor { label: Some("view"), contents, usage },
-    )
+    buffer(device, bytemuck::bytes_of(value), BufferUsages::UNIFORM | BufferUsages::COPY_DST)
+}
+
+fn buffer(device: &wgpu::Device, contents: &[u8], usage: BufferUsages) -> wgpu::Buffer {
+    device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: Some("view"), contents, usage })
 }

@@ -2,10 +2,10 @@
 
 use glam::{DVec3, Vec2, Vec3, Vec3Swizzles};
 
-use super::Subject;
 use super::camera::{Camera, FOCAL};
-use super::painter::{Drawing, Painter};
-use crate::{Backend, Recipe, Result};
+use super::painter::{Drawing, Painter, Shot};
+use eddyline::bake::Subject;
+use eddyline::{Backend, Field, Flow, Ocean, Recipe, Result};
 
 /// Records a kernel's work for a time.
 pub(super) type Work = Box<dyn FnMut(&mut wgpu::CommandEncoder, f64) -> Result<()> + Send>;
@@ -36,14 +36,16 @@ impl Scene {
             work: Vec::new(),
             notes: Vec::new(),
         };
-        let flow = || recipe.flow_to_draw(&Backend::cpu());
+        let flow = || flow_to_draw(recipe);
+        let ocean = || recipe.locate(Ocean::new(&recipe.ocean, &ground, recipe.seed));
         recipe.locate(match subject {
             Subject::Flow if recipe.grid.dimensions() == 2 => scene.add_water(painter, &flow()?, 0.0),
             Subject::Flow => scene.add_wind(painter, &flow()?),
-            Subject::Ocean => scene.add_sea(painter, &recipe.ocean_under_grid()?),
+            Subject::Ocean => scene.add_sea(painter, &ocean()?),
             Subject::Noise => scene.add_terrain(painter, recipe),
-            Subject::Particles => {
-                scene.add_particles(painter, &recipe.particles, &flow()?, recipe.ocean_for_particles()?.as_ref())
+            _ => {
+                let ocean = recipe.particles.needs_ocean().then(ocean).transpose()?;
+                scene.add_particles(painter, &recipe.particles, &flow()?, ocean.as_ref())
             }
         })?;
         Ok(scene)
@@ -53,9 +55,29 @@ impl Scene {
         self.drawings.iter().any(|drawing| !drawing.instances.is_empty())
     }
 
-    pub(super) fn encode(&mut self, encoder: &mut wgpu::CommandEncoder, time: f64) -> Result<()> {
-        self.work.iter_mut().try_for_each(|work| work(encoder, time))
+    /// Runs the kernels and draws their buffers, in one submission.
+    pub(super) fn paint(
+        &mut self,
+        painter: &Painter,
+        shot: Shot,
+        caption: Option<&Drawing>,
+        screen: &wgpu::TextureView,
+    ) -> Result<()> {
+        let mut encoder = painter.gpu.device().create_command_encoder(&Default::default());
+        self.work.iter_mut().try_for_each(|work| work(&mut encoder, shot.time))?;
+        painter.paint(encoder, self.drawings.iter().chain(caption), self.extent, shot, screen)
     }
+
+    /// A frame read back, as RGB from 0 to 1.
+    pub(super) fn picture(&mut self, painter: &Painter, shot: Shot) -> Result<Field> {
+        painter.picture(shot.size, |screen| self.paint(painter, shot, None, screen))
+    }
+}
+
+/// The recipe's flow, on no more cells than a window can show.
+fn flow_to_draw(recipe: &Recipe) -> Result<Flow> {
+    let grid = recipe.grid.coarsened(4096);
+    recipe.locate(Flow::new(&recipe.flow, &recipe.obstacles, &grid, recipe.seed, &Backend::cpu()))
 }
 
 fn main_part(recipe: &Recipe) -> Subject {

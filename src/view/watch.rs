@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use crate::recipe::Override;
-use crate::{Recipe, Result};
+use eddyline::formats::Disk;
+use eddyline::{Override, Recipe, Result};
 
 /// Reads the recipe, again and again.
 pub(crate) struct Loader {
@@ -16,8 +16,8 @@ pub(crate) struct Loader {
 impl Loader {
     pub(crate) fn load(&self) -> Result<Recipe> {
         match &self.path {
-            Some(path) => Recipe::load_with(path, &crate::formats::Disk, &self.overrides),
-            None => Recipe::parse_with("", "the default recipe", &crate::formats::Disk, &self.overrides),
+            Some(path) => Recipe::load_with(path, &Disk, &self.overrides),
+            None => Recipe::parse_with("", "the default recipe", &Disk, &self.overrides),
         }
     }
 }

@@ -13,10 +13,13 @@ use winit::keyboard::{Key, NamedKey};
 use winit::window::{Window, WindowId};
 
 use super::painter::{Drawing, Painter, Shot};
+use super::scene::Scene;
+use super::watch::Loader;
 use super::watch::Stamps;
-use super::{Loader, Options, Scene, Subject};
-use crate::gpu::Adapter;
-use crate::{Error, Recipe, Result};
+use super::{Options, device};
+use eddyline::bake::Subject;
+
+use eddyline::{Error, Recipe, Result};
 
 const KEYS: &str = "drag: orbit  right-drag: pan  wheel: zoom  R: reset  space: pause  arrows: scrub  Home: start\n\
                     L: streamlines or trails  1-4: flow, ocean, noise, particles  S: screenshot  H: hide this";
@@ -85,29 +88,25 @@ impl Viewer {
         let size = winit::dpi::LogicalSize::new(options.size[0], options.size[1]);
         let attributes = Window::default_attributes().with_title(name + "eddyline").with_inner_size(size);
         let window = Arc::new(events.create_window(attributes).map_err(no_window)?);
-        let instance = Adapter::instance(wgpu::InstanceDescriptor::new_with_display_handle(Box::new(
-            events.owned_display_handle(),
-        )));
-        let surface = instance.create_surface(window.clone()).map_err(|_| Adapter::missing())?;
-        let adapter = pollster::block_on(Adapter::of(&instance))
-            .into_iter()
-            .find(|it| it.0.is_surface_supported(&surface))
-            .ok_or_else(Adapter::missing)?;
-        let (gpu, mut configuration) = (
-            pollster::block_on(adapter.open())?,
-            surface.get_default_config(&adapter.0, 0, 0).ok_or_else(Adapter::missing)?,
-        );
+        let descriptor = wgpu::InstanceDescriptor::new_with_display_handle(Box::new(events.owned_display_handle()));
+        // Debug builds would otherwise ask for validation layers, and run slower for it.
+        let descriptor = wgpu::InstanceDescriptor { flags: wgpu::InstanceFlags::empty(), ..descriptor };
+        let instance = wgpu::Instance::new(descriptor.with_env());
+        let surface = instance.create_surface(window.clone()).map_err(|_| device::no_adapter())?;
+        let (adapter, gpu) = device::open(&instance, &surface)?;
+        let mut configuration = surface.get_default_config(&adapter, 0, 0).ok_or_else(device::no_adapter)?;
         // The shaders give colours as they are to be shown.
         let plain = [wgpu::TextureFormat::Bgra8Unorm, wgpu::TextureFormat::Rgba8Unorm];
-        let formats = surface.get_capabilities(&adapter.0).formats;
+        let formats = surface.get_capabilities(&adapter).formats;
         configuration.format = plain.into_iter().find(|it| formats.contains(it)).unwrap_or(configuration.format);
         configuration.present_mode = wgpu::PresentMode::AutoVsync;
         tell(format!("drawing on the {gpu}"));
 
         let painter = Arc::new(Painter::new(&gpu, configuration.format, if gpu.is_software() { 1 } else { 4 }));
-        let stamps = Stamps::of(options.loader.path.iter().chain(recipe.inputs()));
-        let (scene, (ask, asked), (deliver, delivered)) =
-            (Scene::new(&painter, &recipe, options.subject)?, channel(), channel());
+        let stamps = Stamps::of(recipe.inputs().iter());
+        let scene = Scene::new(&painter, &recipe, options.subject)?;
+        let (ask, asked) = channel();
+        let (deliver, delivered) = channel();
         scene.notes.iter().for_each(|note| tell(format!("note: {note}")));
         let shot =
             Shot { camera: scene.home, time: options.time.unwrap_or(0.0), lines: options.lines, size: options.size };
@@ -227,7 +226,9 @@ impl Viewer {
         }
         if size != [self.configuration.width, self.configuration.height] {
             ([self.configuration.width, self.configuration.height], self.shot.size) = (size, size);
-            self.painter.gpu.guarded(|| self.surface.configure(self.painter.gpu.device(), &self.configuration))?;
+            device::guarded(&self.painter.gpu, || {
+                self.surface.configure(self.painter.gpu.device(), &self.configuration)
+            })?;
         }
         let (wgpu::CurrentSurfaceTexture::Success(screen) | wgpu::CurrentSurfaceTexture::Suboptimal(screen)) =
             self.surface.get_current_texture()
@@ -238,8 +239,8 @@ impl Viewer {
             return Ok(());
         };
         self.update_caption()?;
-        self.painter.paint(
-            &mut self.scene,
+        self.scene.paint(
+            &self.painter,
             self.shot,
             self.caption.0.as_ref(),
             &screen.texture.create_view(&Default::default()),
@@ -294,7 +295,7 @@ fn reload(
         let recipe = loader.load();
         let before = std::mem::replace(&mut unreadable, recipe.as_ref().err().map(Error::to_string));
         if let Ok(recipe) = &recipe {
-            stamps.follow(loader.path.iter().chain(recipe.inputs()));
+            stamps.follow(recipe.inputs().iter());
         }
         if (unreadable.is_none() || unreadable != before)
             && deliver.send(recipe.and_then(|it| Scene::new(painter, &it, subject))).is_err()

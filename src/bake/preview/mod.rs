@@ -1,13 +1,18 @@
-//! Pictures for a person, drawn on the CPU with no graphics driver. Each is a field of sRGB shares.
+//! Pictures for a person, drawn on the CPU with no graphics driver. Each is a field of sRGB values from 0 to 1.
+//!
+//! A [`Request`](super::Request) asks for them by name. The functions here set up the same scenes for a live view.
 
 pub(crate) mod flow;
 pub(crate) mod ocean;
 pub(crate) mod particles;
 mod raster;
+mod scene;
 mod stage;
 
 use glam::{Vec2, Vec3, vec3};
 
+pub(super) use self::scene::Scene;
+pub use self::scene::{particle_bounds, tracer_sheet};
 use crate::math::{Plane, smoothstep};
 use crate::{Field, Flow, Grid, Noise, Result};
 

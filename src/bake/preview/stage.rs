@@ -2,8 +2,8 @@
 
 use glam::{DVec3, Vec2, Vec3, Vec3Swizzles, Vec4, vec3};
 
-use super::particles::Scene;
 use super::raster::draw;
+use super::scene::Scene;
 use super::{Land, canvas};
 
 use crate::math::{Plane, smoothstep};

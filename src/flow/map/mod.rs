@@ -11,8 +11,7 @@ mod watershed;
 use std::ops::Range;
 
 pub use companion::Companion;
-#[cfg(feature = "files")]
-pub(crate) use companion::feature_size;
+
 use glam::Vec2;
 
 use super::Flow;

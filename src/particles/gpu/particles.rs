@@ -54,12 +54,6 @@ impl GpuParticles {
         self.encode(encoder, steps, origin).map(|()| self.clock.lag())
     }
 
-    /// Goes back to time zero, for emitters that have no given points.
-    #[cfg(feature = "view")]
-    pub(crate) fn restart(&mut self) {
-        self.clock = Clock::new(self.system.step);
-    }
-
     /// Records [`Particles::impulse`](crate::particles::Particles::impulse).
     ///
     /// # Errors
