@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-#[cfg(feature = "gpu")]
+#[cfg(feature = "any-wgpu")]
 use crate::gpu::{Dispatch, Gpu, GpuField};
 use crate::samples::Span;
 use crate::{Cpu, Field, Result, Samples};
@@ -16,7 +16,7 @@ pub enum Backend {
     /// `f32` SIMD on all cores.
     Cpu(Cpu),
     /// WGSL through wgpu. Calls block until the result is read back.
-    #[cfg(feature = "gpu")]
+    #[cfg(feature = "any-wgpu")]
     Gpu(Gpu),
 }
 
@@ -30,7 +30,7 @@ impl Backend {
     ///
     /// # Errors
     /// If there is none.
-    #[cfg(feature = "gpu")]
+    #[cfg(feature = "any-wgpu")]
     pub fn gpu() -> Result<Self> {
         Gpu::new().map(Self::Gpu)
     }
@@ -49,7 +49,7 @@ impl Backend {
         const WORTH_A_GPU: u64 = 250_000_000;
         match evaluations / rayon::current_num_threads() as u64 {
             // A browser cannot block on a read-back.
-            #[cfg(all(feature = "gpu", not(target_arch = "wasm32")))]
+            #[cfg(all(feature = "any-wgpu", not(target_family = "wasm")))]
             WORTH_A_GPU.. => Gpu::hardware().map(|gpu| gpu.map(Self::Gpu)),
             _ => None,
         }
@@ -66,7 +66,7 @@ impl Backend {
             Self::Cpu(cpu) => {
                 formula.cpu(cpu, samples, values).check(dimensions, reach).inspect_err(|_| values.fill(0.0))?
             }
-            #[cfg(feature = "gpu")]
+            #[cfg(feature = "any-wgpu")]
             Self::Gpu(gpu) => gpu.fill(samples, channels, values, |target| formula.gpu(target))?,
         }
         Ok(())
@@ -78,7 +78,7 @@ impl std::fmt::Display for Backend {
         match self {
             Self::Reference => write!(formatter, "reference (f64)"),
             Self::Cpu(cpu) => write!(formatter, "cpu ({})", cpu.instruction_set()),
-            #[cfg(feature = "gpu")]
+            #[cfg(feature = "any-wgpu")]
             Self::Gpu(gpu) => write!(formatter, "{gpu}"),
         }
     }
@@ -91,7 +91,7 @@ pub(crate) trait Formula {
     fn channels(&self) -> usize;
     fn reference(&self, position: DVec3, out: &mut [f64]);
     fn cpu(&self, cpu: &Cpu, samples: &Samples, out: &mut [f32]) -> Span;
-    #[cfg(feature = "gpu")]
+    #[cfg(feature = "any-wgpu")]
     fn gpu(&self, target: &GpuField) -> Result<Vec<Dispatch>>;
 }
 

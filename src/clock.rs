@@ -3,7 +3,7 @@
 //! Step `n` ends at `n` intervals from time zero. The owner of a state asks its clock which steps are due, and then has
 //! the clock run them: on the host, through a GPU's queue, or into a caller's encoder.
 
-#[cfg(feature = "gpu")]
+#[cfg(feature = "any-wgpu")]
 use crate::gpu::{Dispatch, Gpu, Stream};
 use crate::{Result, check};
 
@@ -139,7 +139,7 @@ impl Clock {
     }
 
     /// Submits the work that `plan` gives for each batch as it goes, and waits for it all.
-    #[cfg(feature = "gpu")]
+    #[cfg(feature = "any-wgpu")]
     pub(crate) fn submit(
         &mut self,
         gpu: &Gpu,
@@ -153,7 +153,7 @@ impl Clock {
     }
 
     /// Collects that work for a caller's encoder. The clock moves only if all of it can be made.
-    #[cfg(feature = "gpu")]
+    #[cfg(feature = "any-wgpu")]
     pub(crate) fn plan(
         &mut self,
         steps: Steps,

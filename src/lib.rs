@@ -25,6 +25,10 @@
 // Shared helpers that only an optional part calls.
 #![cfg_attr(not(feature = "cli"), allow(dead_code))]
 
+#[cfg(all(feature = "wgpu-29", not(any(feature = "wgpu-30", feature = "gpu"))))]
+pub extern crate wgpu_29 as wgpu;
+#[cfg(all(feature = "wgpu-30", not(feature = "gpu")))]
+pub extern crate wgpu_30 as wgpu;
 // The viewer names the library as any other crate does, and `tests/public_viewer.rs` compiles it as one.
 #[cfg(feature = "view")]
 extern crate self as eddyline;
@@ -44,7 +48,7 @@ mod field;
 mod flow;
 #[cfg(feature = "files")]
 pub mod formats;
-#[cfg(feature = "gpu")]
+#[cfg(feature = "any-wgpu")]
 mod gpu;
 mod grid;
 pub mod math;
@@ -59,7 +63,7 @@ mod raster;
 #[cfg(feature = "files")]
 mod recipe;
 mod samples;
-#[cfg(all(test, feature = "gpu"))]
+#[cfg(all(test, feature = "any-wgpu"))]
 mod shader_tests;
 mod simd;
 mod vector;
@@ -93,7 +97,7 @@ pub use simd::Cpu;
 pub use vector::Vector;
 #[cfg(feature = "gpu")]
 pub use wgpu;
-#[cfg(feature = "gpu")]
+#[cfg(feature = "any-wgpu")]
 pub use {
     flow::{GpuFlow, GpuSolve},
     gpu::{Gpu, GpuField},

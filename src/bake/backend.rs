@@ -11,7 +11,7 @@ pub enum BackendChoice {
     #[default]
     Auto,
     /// The best adapter, which may be a software one. It is opened once the request has passed its checks.
-    #[cfg(feature = "gpu")]
+    #[cfg(feature = "any-wgpu")]
     Gpu,
     /// This back end.
     Given(Backend),
@@ -67,7 +67,7 @@ pub(super) fn run_on(
             Some(gpu) => or_on_the_cpu(gpu, |text| context.warn(text), announced),
             None => announced(&Backend::cpu()),
         },
-        #[cfg(feature = "gpu")]
+        #[cfg(feature = "any-wgpu")]
         BackendChoice::Gpu => announced(&Backend::gpu()?),
         BackendChoice::Given(backend) => announced(backend),
     }
@@ -88,7 +88,7 @@ fn or_on_the_cpu(
     }
 }
 
-#[cfg(all(test, feature = "gpu"))]
+#[cfg(all(test, feature = "any-wgpu"))]
 mod tests {
     use super::*;
     use crate::{Gpu, Grid, Noise, NoiseSpec};

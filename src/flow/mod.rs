@@ -4,7 +4,7 @@
 pub(crate) mod calibration;
 pub(crate) mod cpu;
 pub(crate) mod current;
-#[cfg(feature = "gpu")]
+#[cfg(feature = "any-wgpu")]
 pub(crate) mod gpu;
 pub(crate) mod map;
 mod obstacles;
@@ -21,9 +21,9 @@ pub(crate) mod walls;
 use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
-#[cfg(feature = "gpu")]
+#[cfg(feature = "any-wgpu")]
 pub use gpu::GpuFlow;
-#[cfg(feature = "gpu")]
+#[cfg(feature = "any-wgpu")]
 pub use gpu::solve::GpuSolve;
 pub use map::{Companion, FlowMap};
 use scene::{Scene, VORTEX_REACH};
@@ -247,7 +247,7 @@ impl Formula for Moment<'_> {
         if self.channels() == 2 { cpu.fill::<2>(&kernel, samples, out) } else { cpu.fill::<3>(&kernel, samples, out) }
     }
 
-    #[cfg(feature = "gpu")]
+    #[cfg(feature = "any-wgpu")]
     fn gpu(&self, target: &crate::GpuField) -> Result<Vec<crate::gpu::Dispatch>> {
         gpu::Uploaded::shared(target.gpu(), self.scene)?.velocity(self, target)
     }

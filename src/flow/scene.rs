@@ -39,7 +39,7 @@ pub(super) struct Scene {
     /// The least progress toward a goal, in m/s.
     pub floor: f64,
     pub notes: Vec<String>,
-    #[cfg(feature = "gpu")]
+    #[cfg(feature = "any-wgpu")]
     pub last_upload: super::gpu::LastUpload,
 }
 
@@ -132,7 +132,7 @@ impl Scene {
             max_speed: 1.0,
             floor: 0.0,
             notes: Vec::new(),
-            #[cfg(feature = "gpu")]
+            #[cfg(feature = "any-wgpu")]
             last_upload: Default::default(),
         })
     }

@@ -38,7 +38,7 @@ impl Unsolved {
     }
 
     /// The pressure equation, if there is one.
-    #[cfg(feature = "gpu")]
+    #[cfg(feature = "any-wgpu")]
     pub(super) fn system(&self) -> Option<&solver::System> {
         self.projection.as_ref().map(|projection| &projection.system)
     }
@@ -53,7 +53,7 @@ impl Unsolved {
         Ok(self.finish(Some(solution), way))
     }
 
-    #[cfg(feature = "gpu")]
+    #[cfg(feature = "any-wgpu")]
     pub(super) fn way(&self) -> Option<Way> {
         self.projection.as_ref()?.way()
     }

@@ -144,7 +144,7 @@ impl Gpu {
         let bytes: &[u8] = bytemuck::cast_slice(if items.is_empty() { &placeholder } else { items });
         let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
         let buffer = self.buffer(bytes.len(), usage, true)?;
-        buffer.get_mapped_range_mut(..).map_err(lost)?.copy_from_slice(bytes);
+        super::mapped::view_mut(&buffer).map_err(lost)?.copy_from_slice(bytes);
         self.guarded(|| buffer.unmap()).map(|()| buffer)
     }
 

@@ -10,6 +10,7 @@ mod field_read;
 mod fixed;
 mod job;
 mod layout;
+mod mapped;
 mod pages;
 mod pipeline;
 mod read_back;
@@ -132,7 +133,7 @@ impl Gpu {
     fn is_lost(&self) -> bool {
         let usage = wgpu::BufferUsages::COPY_SRC;
         let descriptor = wgpu::BufferDescriptor { label: None, size: 4, usage, mapped_at_creation: true };
-        self.scoped(|| self.device().create_buffer(&descriptor).get_mapped_range(..).is_ok()) != Ok(true)
+        self.scoped(|| mapped::view(&self.device().create_buffer(&descriptor), ..).is_ok()) != Ok(true)
     }
 }
 

@@ -126,7 +126,7 @@ impl ReadBack {
         const BYTES_A_TASK: usize = 1 << 20;
         let outcome = locked(&self.mapping).outcome.clone();
         outcome.ok_or_else(|| lost("a read-back never arrived"))?.map_err(lost)?;
-        let view = self.staging.get_mapped_range(..self.len).map_err(lost)?;
+        let view = super::mapped::view(&self.staging, ..self.len).map_err(lost)?;
         let tasks = bytemuck::cast_slice_mut::<_, u8>(out).par_chunks_mut(BYTES_A_TASK);
         tasks.zip(view.par_chunks(BYTES_A_TASK)).for_each(|(out, bytes)| out.copy_from_slice(bytes));
         drop(view);

@@ -1,7 +1,7 @@
 //! Perlin noise with its analytic gradient (Perlin, "Improving Noise", 2002).
 
 pub(crate) mod cpu;
-#[cfg(feature = "gpu")]
+#[cfg(feature = "any-wgpu")]
 pub(crate) mod gpu;
 pub(crate) mod lattice;
 pub(crate) mod reference;
@@ -135,7 +135,7 @@ impl Formula for Noise {
         }
     }
 
-    #[cfg(feature = "gpu")]
+    #[cfg(feature = "any-wgpu")]
     fn gpu(&self, target: &crate::GpuField) -> Result<Vec<crate::gpu::Dispatch>> {
         gpu::dispatches(self, gpu::job(self, target), target)
     }

@@ -6,14 +6,14 @@
 pub(crate) mod cascade;
 pub(crate) mod cpu;
 mod foam;
-#[cfg(feature = "gpu")]
+#[cfg(feature = "any-wgpu")]
 pub(crate) mod gpu;
 mod query;
 mod reference;
 mod sea;
 mod spec;
 pub(crate) mod spectrum;
-#[cfg(all(test, feature = "gpu"))]
+#[cfg(all(test, feature = "any-wgpu"))]
 mod tests;
 pub(crate) mod waves;
 
@@ -23,7 +23,7 @@ use std::sync::Arc;
 use cascade::{Cascade, LONGEST_LOOP};
 pub use cpu::WaterProbe;
 use glam::{DVec2, DVec3, dvec3};
-#[cfg(feature = "gpu")]
+#[cfg(feature = "any-wgpu")]
 pub use gpu::sea::{GpuSea, VertexLayout};
 pub use query::Water;
 pub use sea::Sea;

@@ -95,7 +95,7 @@ impl Ocean {
                 });
             }
             Backend::Cpu(cpu) => cpu::query(cpu, &moment, points, values),
-            #[cfg(feature = "gpu")]
+            #[cfg(feature = "any-wgpu")]
             Backend::Gpu(gpu) => {
                 let uploaded = super::gpu::Uploaded::new(gpu, self)?;
                 gpu.fill(points, Water::CHANNELS, values, |target| uploaded.query(&moment, target))?;

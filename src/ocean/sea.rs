@@ -18,10 +18,10 @@ pub struct Sea {
 
 enum State {
     Host(Box<OnHost>),
-    #[cfg(feature = "gpu")]
+    #[cfg(feature = "any-wgpu")]
     Gpu(Box<super::GpuSea>),
     /// A clone that the GPU could not make, and why.
-    #[cfg(feature = "gpu")]
+    #[cfg(feature = "any-wgpu")]
     Failed(String),
 }
 
@@ -29,11 +29,11 @@ impl Clone for State {
     fn clone(&self) -> Self {
         match self {
             Self::Host(host) => Self::Host(host.clone()),
-            #[cfg(feature = "gpu")]
+            #[cfg(feature = "any-wgpu")]
             Self::Gpu(sea) => {
                 sea.field().gpu().copied(|encoder| sea.try_clone(encoder)).map_or_else(Self::Failed, Self::Gpu)
             }
-            #[cfg(feature = "gpu")]
+            #[cfg(feature = "any-wgpu")]
             Self::Failed(cause) => Self::Failed(cause.clone()),
         }
     }
@@ -61,7 +61,7 @@ impl Sea {
         let cpu = match backend {
             Backend::Reference => None,
             Backend::Cpu(cpu) => Some((cpu.clone(), cpu::Transforms::default())),
-            #[cfg(feature = "gpu")]
+            #[cfg(feature = "any-wgpu")]
             Backend::Gpu(gpu) => {
                 return Ok(Self {
                     state: State::Gpu(Box::new(super::GpuSea::unprepared(gpu, ocean, &samples)?)),
@@ -88,9 +88,9 @@ impl Sea {
         check::time(time)?;
         match &mut self.state {
             State::Host(host) => host.frame(time, &mut self.frame)?,
-            #[cfg(feature = "gpu")]
+            #[cfg(feature = "any-wgpu")]
             State::Gpu(sea) => sea.start_frame(time)?.wait_into(&mut self.frame)?,
-            #[cfg(feature = "gpu")]
+            #[cfg(feature = "any-wgpu")]
             State::Failed(cause) => return Err(crate::gpu::failure(cause)),
         }
         Ok(&self.frame)
@@ -105,7 +105,7 @@ impl Sea {
         times: impl IntoIterator<Item = f64>,
         mut each: impl FnMut(&Field) -> Result<()>,
     ) -> Result<()> {
-        #[cfg(feature = "gpu")]
+        #[cfg(feature = "any-wgpu")]
         if let State::Gpu(sea) = &mut self.state {
             let mut started = times.into_iter().map(|time| sea.start_frame(time)).peekable();
             while let Some(read_back) = started.next() {
@@ -130,9 +130,9 @@ impl Sea {
     pub fn set_amplitude(&mut self, layer: Layer, amplitude: f64) -> Result<()> {
         match &mut self.state {
             State::Host(host) => host.ocean.set_amplitude(layer, amplitude),
-            #[cfg(feature = "gpu")]
+            #[cfg(feature = "any-wgpu")]
             State::Gpu(sea) => sea.set_amplitude(layer, amplitude),
-            #[cfg(feature = "gpu")]
+            #[cfg(feature = "any-wgpu")]
             State::Failed(cause) => Err(crate::gpu::failure(cause)),
         }
     }
@@ -144,9 +144,9 @@ impl Sea {
     pub fn set_ocean(&mut self, ocean: &Ocean) -> Result<()> {
         match &mut self.state {
             State::Host(host) => host.set_ocean(ocean),
-            #[cfg(feature = "gpu")]
+            #[cfg(feature = "any-wgpu")]
             State::Gpu(sea) => sea.set_ocean(ocean),
-            #[cfg(feature = "gpu")]
+            #[cfg(feature = "any-wgpu")]
             State::Failed(cause) => Err(crate::gpu::failure(cause)),
         }
     }

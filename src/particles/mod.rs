@@ -6,7 +6,7 @@ mod changes;
 mod cpu;
 mod emitter;
 mod events;
-#[cfg(feature = "gpu")]
+#[cfg(feature = "any-wgpu")]
 pub(crate) mod gpu;
 mod nursery;
 mod reference;
@@ -26,7 +26,7 @@ use body::Body;
 pub use emitter::{Burst, Emitter, OverLife, Region, Route};
 use events::Event;
 use glam::DVec3;
-#[cfg(feature = "gpu")]
+#[cfg(feature = "any-wgpu")]
 pub use gpu::particles::GpuParticles;
 pub use report::{Particle, State};
 pub use spec::{Bounds, Impulse, Integrator, Motion, ParticleSpec, Splash};
@@ -69,10 +69,10 @@ pub struct Particles {
 enum Store {
     Reference(Vec<Body>),
     Cpu(Cpu, Vec<cpu::Swarm>),
-    #[cfg(feature = "gpu")]
+    #[cfg(feature = "any-wgpu")]
     Gpu(Box<gpu::Resident>),
     /// A clone that the GPU could not make, and why.
-    #[cfg(feature = "gpu")]
+    #[cfg(feature = "any-wgpu")]
     Failed(String),
 }
 
@@ -81,11 +81,11 @@ impl Clone for Store {
         match self {
             Self::Reference(bodies) => Self::Reference(bodies.clone()),
             Self::Cpu(cpu, swarms) => Self::Cpu(cpu.clone(), swarms.clone()),
-            #[cfg(feature = "gpu")]
+            #[cfg(feature = "any-wgpu")]
             Self::Gpu(resident) => {
                 resident.field.gpu().copied(|encoder| resident.duplicate(encoder)).map_or_else(Self::Failed, Self::Gpu)
             }
-            #[cfg(feature = "gpu")]
+            #[cfg(feature = "any-wgpu")]
             Self::Failed(cause) => Self::Failed(cause.clone()),
         }
     }
@@ -101,7 +101,7 @@ impl Particles {
         let store = match backend {
             Backend::Reference => Store::Reference(reference::berths(&system)),
             Backend::Cpu(cpu) => Store::Cpu(cpu.clone(), cpu::swarms(&system)),
-            #[cfg(feature = "gpu")]
+            #[cfg(feature = "any-wgpu")]
             Backend::Gpu(gpu) => Store::Gpu(Box::new(gpu::Resident::new(gpu, &system, gpu::Caller::Waiting)?)),
         };
         let mut particles = Self { system, clock: Clock::new(spec.step), store };
@@ -136,7 +136,7 @@ impl Particles {
         let Self { system, clock, store } = self;
         let steps = clock.next(steps)?;
         let batch_end = &|first| system.batch_end(first);
-        #[cfg(feature = "gpu")]
+        #[cfg(feature = "any-wgpu")]
         if let Store::Gpu(resident) = store {
             return clock.submit(resident.field.gpu(), steps, batch_end, |batch| resident.batch(system, batch));
         }
@@ -202,7 +202,7 @@ impl Particles {
     /// If one flow is 2D and the other a volume, or the GPU fails.
     pub fn set_flow(&mut self, flow: &Flow) -> Result<()> {
         let (system, event) = self.system.in_flow(flow)?;
-        #[cfg(feature = "gpu")]
+        #[cfg(feature = "any-wgpu")]
         if let Store::Gpu(resident) = &mut self.store {
             resident.update_flow(&system)?;
         }
@@ -216,7 +216,7 @@ impl Particles {
     /// If the spec [needs none](ParticleSpec::needs_ocean), or the GPU fails.
     pub fn set_ocean(&mut self, ocean: &Ocean) -> Result<()> {
         let system = self.system.on_ocean(ocean)?;
-        #[cfg(feature = "gpu")]
+        #[cfg(feature = "any-wgpu")]
         if let Store::Gpu(resident) = &mut self.store {
             resident.update_ocean(&system)?;
         }
@@ -241,9 +241,9 @@ impl Particles {
         let bodies = match &self.store {
             Store::Reference(bodies) => bodies,
             Store::Cpu(cpu, swarms) => &cpu::bodies(cpu, None, swarms),
-            #[cfg(feature = "gpu")]
+            #[cfg(feature = "any-wgpu")]
             Store::Gpu(resident) => &resident.bodies()?,
-            #[cfg(feature = "gpu")]
+            #[cfg(feature = "any-wgpu")]
             Store::Failed(cause) => return Err(crate::gpu::failure(cause)),
         };
         Ok(self.system.positions(bodies, self.clock.step()))
@@ -279,12 +279,12 @@ impl Particles {
             Store::Cpu(cpu, swarms) => {
                 cpu::bodies(cpu, (!system.is_inertial).then(|| system.flow.at(self.time())).as_ref(), swarms)
             }
-            #[cfg(feature = "gpu")]
+            #[cfg(feature = "any-wgpu")]
             Store::Gpu(resident) => {
                 resident.field.gpu().start(&resident.report(system, self.clock.step(), DVec3::ZERO)?)?;
                 return resident.field.read();
             }
-            #[cfg(feature = "gpu")]
+            #[cfg(feature = "any-wgpu")]
             Store::Failed(cause) => return Err(crate::gpu::failure(cause)),
         };
         system.report(&bodies, self.clock.step())
@@ -296,9 +296,9 @@ impl Store {
         match self {
             Self::Reference(bodies) => reference::run(system, task, bodies),
             Self::Cpu(cpu, swarms) => cpu::run(cpu, system, task, swarms),
-            #[cfg(feature = "gpu")]
+            #[cfg(feature = "any-wgpu")]
             Self::Gpu(resident) => resident.field.gpu().run(resident.dispatches(system, task)?),
-            #[cfg(feature = "gpu")]
+            #[cfg(feature = "any-wgpu")]
             Self::Failed(cause) => Err(crate::gpu::failure(cause)),
         }
     }

@@ -5,7 +5,7 @@
 //! count of iterations stays about the same on fjords, mazes and open sea of any size.
 
 mod cpu;
-#[cfg(feature = "gpu")]
+#[cfg(feature = "any-wgpu")]
 pub(crate) mod gpu;
 mod hierarchy;
 mod reference;
@@ -142,7 +142,7 @@ pub(crate) fn solve(backend: &Backend, system: &System) -> Result<Solution> {
 }
 
 /// A solve for the caller to record.
-#[cfg(feature = "gpu")]
+#[cfg(feature = "any-wgpu")]
 pub(crate) fn start(gpu: &crate::Gpu, system: &System) -> Result<gpu::Solve> {
     gpu::Solve::new(gpu, system, Refinement::new(system, MOST_ITERATIONS))
 }
@@ -158,7 +158,7 @@ fn solve_within(backend: &Backend, system: &System, most_iterations: u32) -> Res
         Backend::Cpu(cpu) => {
             cpu.install(|| cpu::Solver::new(cpu.level, Hierarchy::new(system)).run(system, refinement))
         }
-        #[cfg(feature = "gpu")]
+        #[cfg(feature = "any-wgpu")]
         Backend::Gpu(gpu) => gpu::Solve::new(gpu, system, refinement)?.run(system),
     }
 }

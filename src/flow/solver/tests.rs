@@ -17,7 +17,7 @@ fn eigenproblem(side: usize) -> (System, Vec<f64>) {
 fn backends() -> Vec<Backend> {
     vec![
         Backend::cpu(),
-        #[cfg(feature = "gpu")]
+        #[cfg(feature = "any-wgpu")]
         Backend::gpu().unwrap(),
     ]
 }
@@ -40,7 +40,7 @@ fn it_fails_and_says_so_if_it_does_not_converge() {
 }
 
 /// Open water has the most nodes on every level, and so the most levels.
-#[cfg(feature = "gpu")]
+#[cfg(feature = "any-wgpu")]
 #[test]
 fn an_iteration_on_a_million_cells_takes_under_150_dispatches_and_seldom_waits() {
     let gpu = crate::Gpu::new().unwrap();
