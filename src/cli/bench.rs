@@ -9,6 +9,7 @@ use crate::formats::claims::Claims;
 use crate::formats::sink::Sink;
 use crate::proof::bench::{Row, crossover, measure};
 use crate::proof::limits::Limits;
+use crate::proof::queries::{QUERIES, Query};
 use crate::proof::results::{Adapter, Kernel, Results};
 use crate::proof::targets::{Comparison, Solve};
 use crate::proof::{BOUND, Case, cases, plot, report, targets};
@@ -19,8 +20,9 @@ pub(super) fn run(args: &BenchArgs) -> Result<bool> {
     let as_text = !args.format.json;
     let cases: Vec<_> = cases().iter().filter(|case| wanted(case.name)).collect();
     let comparisons: Vec<_> = targets::COMPARISONS.iter().filter(|(name, _)| wanted(name)).collect();
+    let queries: Vec<_> = QUERIES.iter().filter(|(name, _)| wanted(name)).collect();
     check::that(
-        cases.len() + comparisons.len() > 0 || wanted(targets::SOLVES),
+        cases.len() + comparisons.len() + queries.len() > 0 || wanted(targets::SOLVES),
         "--only",
         "matches no kernel; `verify` lists them",
     )?;
@@ -59,8 +61,14 @@ pub(super) fn run(args: &BenchArgs) -> Result<bool> {
         print_comparisons(&comparisons);
     }
 
+    let time = |&&(name, time): &&(_, fn() -> Result<f64>)| time().map(|ns| Query { name, ns });
+    let queries = busy("querying", || queries.iter().map(time).collect::<Result<Vec<_>>>())?;
+    for Query { name, ns } in queries.iter().filter(|_| as_text) {
+        say(format_args!("{name:<58}{ns:>7.0} ns"));
+    }
     let machine = report::machine_name();
-    let mut results = Results { machine, cpu, adapter: None, passed: true, solves, comparisons, kernels: Vec::new() };
+    let mut results =
+        Results { machine, cpu, adapter: None, passed: true, solves, comparisons, queries, kernels: Vec::new() };
     if !cases.is_empty() {
         time_kernels(&cases, args.sizes.as_deref().unwrap_or(&[64, 256, 1024]), as_text, &mut results)?;
     }

@@ -82,6 +82,49 @@ fn a_calm_sea_that_rises_and_jumps_compiles_nothing() {
 }
 
 #[test]
+fn a_scene_whose_numbers_all_change_compiles_nothing_and_never_waits() {
+    let gpu = Gpu::new().unwrap();
+    let grid = square(32);
+    let scene = |change: f64| {
+        let layers = FlowSpec::default()
+            .with_curl(Curl::new(16.0 + change, 1.0 + change).with_evolve(0.1 * change))
+            .with_uniform(Uniform::new([change, 0.0]))
+            .with_vortex(Vortex::new([9.0 + change, 9.0], 3.0, change));
+        let rock = Shape::circle([30.0 + change, 30.0], 4.0 + change).into();
+        let waves = OceanSpec::default()
+            .with_gerstner(Gerstner::new(20.0 + change, 0.3 * change, 10.0 * change))
+            .with_spectrum(Spectrum::from_height(1.0 + change, 5.0 + change).with_resolution(64).with_cascades(1))
+            .with_foam(Foam::default().with_lifetime(change));
+        (Flow::new(&layers, &[rock], &grid, 0, &Backend::cpu()).unwrap(), Ocean::new(&waves, &grid, 0).unwrap())
+    };
+    let (flow, ocean) = scene(0.0);
+    let mut sea = GpuSea::new(&gpu, &ocean, &grid).unwrap();
+    let mut wind = GpuFlow::new(&gpu, &flow).unwrap();
+    let velocity = GpuField::new(&gpu, &grid, 2).unwrap();
+    let spec = afloat(Emitter::stream(Region::Point([5.0, 1.0, 5.0].into()), 100.0, 0.1))
+        .with_emitter(Emitter::on_demand(Region::Point([0.0; 3].into()), 16).with_lifetime(1.0));
+    let mut particles = GpuParticles::new(&gpu, &spec, &flow, Some(&ocean)).unwrap();
+    frame(&gpu, |encoder| wind.encode(encoder, &velocity, 0.0).unwrap());
+    for change in [1.0, 2.5, 0.0] {
+        let (flow, ocean) = scene(change);
+        let counts = frame(&gpu, |encoder| {
+            sea.set_ocean(&ocean).unwrap();
+            sea.encode(encoder, change).unwrap();
+            wind.set_flow(&flow).unwrap();
+            wind.encode(encoder, &velocity, change).unwrap();
+            particles.set_flow(encoder, &flow).unwrap();
+            particles.set_ocean(encoder, &ocean).unwrap();
+            particles.move_emitter(encoder, 0, [change, 1.0, 5.0]).unwrap();
+            particles.emit(encoder, 1, &Burst::new(4, [8.0, 2.0, change])).unwrap();
+            let saved = particles.try_clone(encoder).unwrap();
+            particles.restore(encoder, &saved).unwrap();
+            particles.encode(encoder, 2, DVec3::ZERO).unwrap();
+        });
+        assert_eq!((counts.pipelines, counts.waits), (0, 0), "at {change}");
+    }
+}
+
+#[test]
 fn a_long_catch_up_is_one_pass_and_a_blocking_one_seldom_waits() {
     let gpu = Gpu::new().unwrap();
     let grid = square(8);

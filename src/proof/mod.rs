@@ -5,6 +5,7 @@ mod cases;
 pub(crate) mod limits;
 mod particles;
 pub(crate) mod plot;
+pub(crate) mod queries;
 pub(crate) mod report;
 pub(crate) mod results;
 pub(crate) mod targets;

@@ -98,6 +98,12 @@ fn whole_jobs(page: &mut String, results: &Results) -> Result {
         let baseline = it.baseline.map_or("|".to_owned(), |(name, ms)| format!("{name} | {ms:.2}"));
         writeln!(page, "| {} | {:.2} | {baseline} |", it.name, it.ms)?;
     }
+    if !results.queries.is_empty() {
+        writeln!(page, "\n## One point, on one thread\n\n| Query | ns |\n|---|---|")?;
+    }
+    for query in &results.queries {
+        writeln!(page, "| {} | {:.0} |", query.name, query.ns)?;
+    }
     Ok(())
 }
 

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::bench::Row;
 use super::limits::Limits;
+use super::queries::Query;
 use super::targets::{Comparison, Solve};
 
 /// `eddyline bench --json` prints it.
@@ -15,6 +16,7 @@ pub(crate) struct Results {
     pub passed: bool,
     pub solves: Vec<Solve>,
     pub comparisons: Vec<Comparison>,
+    pub queries: Vec<Query>,
     pub kernels: Vec<Kernel>,
 }
 

@@ -85,7 +85,7 @@ pub(crate) struct Comparison {
 
 type Compare = fn(&'static str) -> Result<Comparison>;
 
-pub(crate) const COMPARISONS: [(&str, Compare); 7] = [
+pub(crate) const COMPARISONS: [(&str, Compare); 9] = [
     ("tracers: an Euler step of 2²⁰ in 3D curl, one thread", |name| {
         on_one_thread(|| Ok(Comparison { name, ms: tracer_step()?, baseline: None }))
     }),
@@ -113,7 +113,31 @@ pub(crate) const COMPARISONS: [(&str, Compare); 7] = [
     ("ocean: a mesh of 256² vertices under 257² modes", |name| {
         Ok(Comparison { name, ms: mesh_frame()?, baseline: None })
     }),
+    ("live: a rock moved in the straits at 512²", |name| {
+        let (spec, [land], grid) = straits(512)?;
+        moved_rock(name, &spec, &[land], &grid, [600.0, 120.0])
+    }),
+    ("live: a rock moved in open water at 512²", |name| {
+        let river = FlowSpec::default().with_uniform(crate::Uniform::new([1.0, 0.0]));
+        moved_rock(name, &river, &[], &Grid::new([512; 2], [0.0; 2], [1024.0; 2])?, [500.0, 500.0])
+    }),
 ];
+
+/// Times a rock of 12 m radius that moves by a cell, against a new flow of the same scene, by turns. Both are solved to 1e-6.
+fn moved_rock(
+    name: &'static str,
+    spec: &FlowSpec,
+    land: &[Obstacle],
+    grid: &Grid,
+    [x, y]: [f64; 2],
+) -> Result<Comparison> {
+    let backend = Backend::cpu();
+    let [before, after] = [x, x + grid.cell().x].map(|x| [land, &[Shape::circle([x, y], 12.0).into()]].concat());
+    let flow = Flow::new(spec, &before, grid, 0, &backend)?;
+    let warm = || Ok(median(|| flow.clone().set_obstacles(&after, &backend))?.0);
+    let cold = || Ok(median(|| Flow::new(spec, &after, grid, 0, &backend).map(drop))?.0);
+    by_turns(name, warm, "a new flow", cold)
+}
 
 /// The work of `scripts/compare_blender.py`: each vertex's position, normal and foam, on a mesh that may be any shape.
 fn mesh_frame() -> Result<f64> {
@@ -156,8 +180,7 @@ fn playing(spec: &OceanSpec, side: u32) -> Result<Playing> {
     playing.run().map(|()| playing)
 }
 
-/// Times a 512² frame and its baseline by turns, since a shared machine's speed drifts, and gives the
-/// round of median ratio.
+/// Times a 512² frame against its baseline.
 fn race(
     name: &'static str,
     spec: &OceanSpec,
@@ -165,7 +188,17 @@ fn race(
     time_baseline: fn() -> Result<f64>,
 ) -> Result<Comparison> {
     let mut playing = playing(spec, 512)?;
-    let mut rounds = (0..5).map(|_| Ok((median(|| playing.run())?.0, time_baseline()?))).collect::<Result<Vec<_>>>()?;
+    by_turns(name, || Ok(median(|| playing.run())?.0), baseline, time_baseline)
+}
+
+/// Takes two times by turns, since a shared machine's speed drifts, and gives the round of median ratio.
+fn by_turns(
+    name: &'static str,
+    mut time: impl FnMut() -> Result<f64>,
+    baseline: &'static str,
+    mut time_baseline: impl FnMut() -> Result<f64>,
+) -> Result<Comparison> {
+    let mut rounds = (0..5).map(|_| Ok((time()?, time_baseline()?))).collect::<Result<Vec<_>>>()?;
     rounds.sort_by(|a, b| (a.0 / a.1).total_cmp(&(b.0 / b.1)));
     Ok(Comparison { name, ms: rounds[2].0, baseline: Some((baseline, rounds[2].1)) })
 }

@@ -1,5 +1,7 @@
 //! The public interface, on every back end. One binary, so that wgpu is linked once.
 
+mod baking;
+mod building;
 mod cli;
 mod common;
 mod curl;
@@ -14,6 +16,8 @@ mod gpu;
 mod gpu_async;
 #[cfg(target_os = "linux")]
 mod limits;
+mod live_particles;
+mod live_scenes;
 mod maps;
 mod math;
 mod math_wgsl;

@@ -1,6 +1,6 @@
-//! What users stored with a release opens whole in every later one, and a seed keeps its look.
+//! Programs written for a release keep working, what users stored with it opens whole, and a seed keeps its look.
 //!
-//! The files in `tests/released/` record that promise, and prove nothing else. Never remake them: if one of
+//! The files in `tests/released/` record those promises, and prove nothing else. Never remake them: if one of
 //! these tests fails, mend the code.
 
 use crate::common::*;
@@ -66,4 +66,51 @@ fn version_1_files_read_back_as_the_flow_that_they_were_baked_from() {
         let full_scale = sidecar(&folder, name)["max_speed"].as_f64().unwrap();
         below(worst(then.iter().zip(now).map(|(then, now)| f64::from(then - now))) / full_scale, bound, name);
     }
+}
+
+/// Runs an example of the first release in `folder`, and gives what it prints. `cargo test` builds them all.
+fn run_example(name: &str, folder: &Folder) -> String {
+    let program =
+        std::path::Path::new(env!("CARGO_BIN_EXE_eddyline")).with_file_name(format!("examples/released_{name}"));
+    let output = std::process::Command::new(program).current_dir(folder.path("")).output();
+    let output = output.expect("run `cargo build --examples` first");
+    assert!(output.status.success(), "{name}: {}", messages(&output));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+fn numbers(text: &str) -> Vec<f64> {
+    text.split([' ', '\n', '°', '%']).filter_map(|word| word.parse().ok()).collect()
+}
+
+#[test]
+fn the_first_releases_programs_print_the_figures_that_they_printed() {
+    // Each bound is one step of the last digit that is printed.
+    for (name, bound) in [("boat", 0.101), ("bolts", 0.5), ("flow_map", 0.0101), ("water_mesh", 0.5)] {
+        let then = numbers(&std::fs::read_to_string(format!("{RELEASED}/../examples/{name}.txt")).unwrap());
+        let now = numbers(&run_example(name, &Folder::new()));
+        assert!(!then.is_empty() && then.len() == now.len(), "{name}");
+        below(worst(then.iter().zip(now).map(|(then, now)| then - now)), bound, name);
+    }
+}
+
+#[test]
+fn the_first_releases_gpu_programs_draw_what_they_drew() {
+    let folder = Folder::new();
+    let errors = run_example("gpu_vs_cpu", &folder);
+    let errors: Vec<_> = errors.lines().flat_map(|line| numbers(line.split("worst error").nth(1).unwrap())).collect();
+    assert_eq!(errors.len(), 2);
+    below(worst(errors), 1e-4, "gpu_vs_cpu");
+
+    // Each character is one of eight heights.
+    let then = std::fs::read_to_string(format!("{RELEASED}/../examples/music.txt")).unwrap();
+    let now = run_example("music", &folder);
+    assert!(
+        then.len() == now.len()
+            && then.chars().zip(now.chars()).all(|(then, now)| u32::from(then).abs_diff(now.into()) <= 1)
+    );
+
+    run_example("frame", &folder);
+    let then = image::open(format!("{RELEASED}/../examples/frame-corner.png")).unwrap().to_rgb8();
+    let now = folder.image("frame.png").crop_imm(0, 0, then.width(), then.height()).to_rgb8();
+    below(worst(then.iter().zip(now.iter()).map(|(&then, &now)| then.abs_diff(now).into())), 2.5, "frame");
 }
