@@ -60,6 +60,8 @@ use crate::{Backend, Cpu, Field, Grid, Result, Samples, Vector, check};
 #[derive(Clone, Debug)]
 pub struct Flow {
     scene: Arc<Scene>,
+    #[cfg(feature = "any-wgpu")]
+    last_upload: Arc<gpu::LastUpload>,
 }
 
 impl Flow {
@@ -185,7 +187,12 @@ impl Flow {
     pub(crate) fn at(&self, time: f64) -> Moment<'_> {
         let drifts =
             self.scene.octaves.iter().map(|octave| [0, 1, 2].map(|potential| octave.drift(time, potential))).collect();
-        Moment { scene: &self.scene, drifts }
+        Moment {
+            scene: &self.scene,
+            drifts,
+            #[cfg(feature = "any-wgpu")]
+            flow: self,
+        }
     }
 
     pub(crate) fn seed(&self) -> u64 {
@@ -220,6 +227,8 @@ pub(crate) struct Moment<'a> {
     scene: &'a Scene,
     /// For each octave.
     drifts: Vec<[Drift; 3]>,
+    #[cfg(feature = "any-wgpu")]
+    flow: &'a Flow,
 }
 
 impl Moment<'_> {
@@ -249,6 +258,6 @@ impl Formula for Moment<'_> {
 
     #[cfg(feature = "any-wgpu")]
     fn gpu(&self, target: &crate::GpuField) -> Result<Vec<crate::gpu::Dispatch>> {
-        gpu::Uploaded::shared(target.gpu(), self.scene)?.velocity(self, target)
+        gpu::Uploaded::shared(target.gpu(), self.flow)?.velocity(self, target)
     }
 }

@@ -2,8 +2,12 @@
 
 use glam::DVec3;
 
+use super::FlowSpec;
 use super::Obstacle;
+use super::scene::Scene;
 use super::solids::Solid;
+use super::solids::Solids;
+use super::walls;
 use super::walls::{MaskDistance, Outline, Walls};
 use super::{Flow, reference};
 use crate::math::Plane;
@@ -64,5 +68,29 @@ impl Flow {
     /// Within this distance of a wall, in metres, a current's motion into it fades to nothing.
     pub(crate) fn glide(&self) -> f64 {
         self.scene.glide()
+    }
+}
+
+impl Scene {
+    /// Checks the layers, and measures the obstacles. `last` is the scene that this one follows, on the same grid.
+    pub(super) fn unsolved(
+        spec: &FlowSpec,
+        obstacles: &[Obstacle],
+        grid: &Grid,
+        seed: u64,
+        last: Option<&Self>,
+    ) -> Result<Self> {
+        let scene = Self::analytic(spec, grid, seed).map_err(|error| error.under("flow"))?;
+        let band = scene.band();
+        let has_same_images =
+            |last: &&Self| last.band() == band && walls::images(&last.obstacles).eq(walls::images(obstacles));
+        let mask = last.filter(has_same_images).and_then(|last| last.walls.as_ref()?.mask.clone());
+        Ok(Self {
+            obstacles: obstacles.to_vec(),
+            solids: Solids::new(obstacles, band, &scene)?,
+            walls: Walls::new(obstacles, spec.edges, band, grid, mask)?,
+            notes: walls::notes_on_images(obstacles),
+            ..scene
+        })
     }
 }

@@ -120,3 +120,18 @@ fn bilinear(current: &Current, cells: DVec2) -> DVec4 {
     };
     [DVec2::ZERO, DVec2::X, DVec2::Y, DVec2::ONE].map(corner).into_iter().sum()
 }
+
+impl Scene {
+    /// The fastest that the drift and the vortices get together, which is on or near some vortex's ring.
+    pub(super) fn peak_steady_speed(&self) -> f64 {
+        let rings = self.vortices.iter().flat_map(|vortex| {
+            (0..32).map(|step| {
+                vortex.center + vortex.radius * DVec2::from_angle(f64::from(step) / 32.0 * std::f64::consts::TAU)
+            })
+        });
+        let lift = |ground: DVec2| {
+            if self.grid.dimensions() == 2 { ground.extend(0.0) } else { DVec3::new(ground.x, 0.0, ground.y) }
+        };
+        rings.map(|ground| steady(self, lift(ground)).length()).fold(self.uniform.length(), f64::max)
+    }
+}

@@ -1,14 +1,14 @@
 //! The checked parameters of a flow, which all three forms read.
 
-use glam::{DVec2, DVec3};
+use glam::DVec3;
 use std::sync::Arc;
 
 use super::current::Current;
 use super::solids::Solids;
 use super::turbulence::CurlOctave;
 use super::volume::Volume;
-use super::walls::{self, Walls};
-use super::{FlowSpec, Obstacle, Uniform, Vortex, reference};
+use super::walls::Walls;
+use super::{FlowSpec, Obstacle, Uniform, Vortex};
 use crate::noise::lattice;
 use crate::{Grid, Result, check};
 
@@ -39,35 +39,11 @@ pub(super) struct Scene {
     /// The least progress toward a goal, in m/s.
     pub floor: f64,
     pub notes: Vec<String>,
-    #[cfg(feature = "any-wgpu")]
-    pub last_upload: super::gpu::LastUpload,
 }
 
 impl Scene {
-    /// `last` is the scene that this one follows, on the same grid.
-    pub(super) fn unsolved(
-        spec: &FlowSpec,
-        obstacles: &[Obstacle],
-        grid: &Grid,
-        seed: u64,
-        last: Option<&Self>,
-    ) -> Result<Self> {
-        let scene = Self::analytic(spec, grid, seed).map_err(|error| error.under("flow"))?;
-        let band = scene.band();
-        let has_same_images =
-            |last: &&Self| last.band() == band && walls::images(&last.obstacles).eq(walls::images(obstacles));
-        let mask = last.filter(has_same_images).and_then(|last| last.walls.as_ref()?.mask.clone());
-        Ok(Self {
-            obstacles: obstacles.to_vec(),
-            solids: Solids::new(obstacles, band, &scene)?,
-            walls: Walls::new(obstacles, spec.edges, band, grid, mask)?,
-            notes: walls::notes_on_images(obstacles),
-            ..scene
-        })
-    }
-
     /// The width of the ramp at walls, in metres, if there is turbulence to ramp.
-    fn band(&self) -> Option<f64> {
+    pub(super) fn band(&self) -> Option<f64> {
         let largest_scale = self.spec.curl.iter().map(|curl| curl.scale).reduce(f64::max);
         largest_scale.map(|scale| self.spec.band.unwrap_or(scale / 2.0))
     }
@@ -105,7 +81,7 @@ impl Scene {
     }
 
     /// The layers that are exact at any point.
-    fn analytic(spec: &FlowSpec, grid: &Grid, seed: u64) -> Result<Self> {
+    pub(super) fn analytic(spec: &FlowSpec, grid: &Grid, seed: u64) -> Result<Self> {
         check::within("wayfinding", spec.wayfinding, 0.0..=1.0)?;
         spec.max_speed.map_or(Ok(()), |speed| check::within("max_speed", speed, 1e-9..=1e9))?;
         spec.band.map_or(Ok(()), |band| check::length("band", band))?;
@@ -132,22 +108,7 @@ impl Scene {
             max_speed: 1.0,
             floor: 0.0,
             notes: Vec::new(),
-            #[cfg(feature = "any-wgpu")]
-            last_upload: Default::default(),
         })
-    }
-
-    /// The fastest that the drift and the vortices get together, which is on or near some vortex's ring.
-    pub(super) fn peak_steady_speed(&self) -> f64 {
-        let rings = self.vortices.iter().flat_map(|vortex| {
-            (0..32).map(|step| {
-                vortex.center + vortex.radius * DVec2::from_angle(f64::from(step) / 32.0 * std::f64::consts::TAU)
-            })
-        });
-        let lift = |ground: DVec2| {
-            if self.grid.dimensions() == 2 { ground.extend(0.0) } else { DVec3::new(ground.x, 0.0, ground.y) }
-        };
-        rings.map(|ground| reference::steady(self, lift(ground)).length()).fold(self.uniform.length(), f64::max)
     }
 
     /// How many potentials its curl noise has.

@@ -76,6 +76,10 @@ impl Unsolved {
         let full_scale = steady_speed + GUST * turbulence;
         scene.max_speed = scene.spec.max_speed.unwrap_or(if full_scale > 1e-12 { full_scale } else { 1.0 });
         scene.floor = if scene.spec.goal.is_empty() { 0.0 } else { scene.spec.wayfinding * scene.max_speed };
-        Flow { scene: Arc::new(scene) }
+        Flow {
+            scene: Arc::new(scene),
+            #[cfg(feature = "any-wgpu")]
+            last_upload: Arc::default(),
+        }
     }
 }

@@ -6,7 +6,7 @@ use glam::{DVec3, Vec4};
 use rayon::prelude::*;
 
 use super::spares::Borrowed;
-use super::tiles::KeptTiles;
+use super::tile_cache::KeptTiles;
 use super::{
     Binding, Dispatch, Fixed, Gpu, Job, Output, Pool, WORK_PER_SUBMISSION, from_fixed, shader_struct, to_fixed,
 };

@@ -19,6 +19,7 @@ mod submit;
 #[cfg(test)]
 mod tests;
 pub(crate) mod texture;
+mod tile_cache;
 mod tiles;
 mod timing;
 

@@ -1,10 +1,11 @@
 //! The host's side of `shaders/kernels/tile.wgsl`: a grid cut into boxes, each with the tables of its axes.
 
 use std::ops::Range;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use super::field::WORKGROUP;
-use super::{Binding, Dispatch, GpuField, Job, Output, WORK_PER_SUBMISSION, locked, shader_struct};
+use super::tile_cache::Uploaded;
+use super::{Dispatch, GpuField, Job, Output, WORK_PER_SUBMISSION, locked, shader_struct};
 use crate::Result;
 
 /// As in the shader. The records follow.
@@ -47,29 +48,6 @@ pub(crate) trait Tabulate {
     /// `axes` are the box's coordinates, in metres.
     fn tables(&self, axes: [&[f64]; 3]) -> Tables;
 }
-
-/// A box, ready for any launch.
-#[derive(Debug)]
-struct Uploaded {
-    piece: usize,
-    samples: usize,
-    workgroups: [u32; 3],
-    bindings: [Binding; 3],
-}
-
-/// The boxes of a field's latest jobs, newest last, so that a run of frames tabulates and uploads nothing.
-#[derive(Clone, Debug, Default)]
-pub(super) struct KeptTiles(Arc<Mutex<Vec<Kept>>>);
-
-impl KeptTiles {
-    /// Only the copies of one field share their tables.
-    pub(super) fn is_shared_with(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
-    }
-}
-
-/// A job's key, and its boxes.
-type Kept = (Vec<u64>, Arc<[Uploaded]>);
 
 /// Some columns, rows and slices.
 type Extent = [Range<usize>; 3];

@@ -2,8 +2,8 @@
 
 use glam::DVec3;
 
+use super::Point;
 use super::hash::{Dice, Key, Stream};
-use super::{Point, Spline};
 
 /// A cubic Bézier curve, from its first control point to its last as `t` goes from 0 to 1.
 ///
@@ -48,11 +48,6 @@ impl<P: Point> Bezier<P> {
         // A handle on its end point leaves no derivative there, but there is one just beside it.
         let beside = || curve.derivative(t + 1e-6f64.copysign(0.5 - t)).normalize_or_zero();
         P::narrow(curve.derivative(t).try_normalize().unwrap_or_else(beside))
-    }
-
-    /// Its length. For constant speed along it, make a [`Spline`] from it.
-    pub fn length(&self) -> f64 {
-        Spline::from(*self).length()
     }
 
     /// The `t` of its nearest point to `point`.

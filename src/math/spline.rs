@@ -145,6 +145,13 @@ impl<P: Point> Spline<P> {
     }
 }
 
+impl<P: Point> Bezier<P> {
+    /// Its length. For constant speed along it, make a [`Spline`] from it.
+    pub fn length(&self) -> f64 {
+        Spline::from(*self).length()
+    }
+}
+
 impl<P: Point> From<Bezier<P>> for Spline<P> {
     fn from(segment: Bezier<P>) -> Self {
         Self::measured(vec![segment])

@@ -11,6 +11,7 @@ pub(crate) mod gpu;
 mod query;
 mod reference;
 mod sea;
+mod search;
 mod spec;
 pub(crate) mod spectrum;
 #[cfg(all(test, feature = "any-wgpu"))]

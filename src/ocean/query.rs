@@ -1,17 +1,11 @@
-//! The water above a ground point p.
-//!
-//! It rests at the q with q + D(q) = p, which Newton's method finds. A step that misses by more than
-//! the last is halved. Where the Jacobian all but vanishes, the step is the plain q ← p − D(q).
+//! Asking an ocean for the water above ground points. `search.rs` has the method.
 
 use glam::{DVec2, Vec3};
 
+use super::search::Search;
 use super::{Ocean, cpu, reference};
 use crate::backend::fill_reference;
 use crate::{Backend, Field, Result, Samples, check};
-
-pub(super) const MOST_ITERATIONS: u32 = 24;
-/// Below this Jacobian, Newton's step is not trusted.
-pub(super) const FLAT_JACOBIAN: f64 = 0.01;
 
 /// The surface above a ground point.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -34,15 +28,6 @@ pub struct Water {
 impl Water {
     /// Values a point in a GPU query: the fields in order, with `folded` as 0 or 1.
     pub const CHANNELS: usize = 10;
-}
-
-/// The lengths that steer the search, in metres.
-#[derive(Clone, Copy)]
-pub(crate) struct Search {
-    /// No step is longer.
-    pub longest_step: f64,
-    /// Once it misses by less, one last step squares the error away.
-    pub close_enough: f64,
 }
 
 impl Ocean {

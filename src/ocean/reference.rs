@@ -8,7 +8,7 @@ use num_complex::Complex64;
 use super::Moment;
 use super::cascade::Cascade;
 use super::foam::SOFTNESS;
-use super::query::{FLAT_JACOBIAN, MOST_ITERATIONS, Search};
+use super::search::{FLAT_JACOBIAN, MOST_ITERATIONS, Search};
 use super::waves::CUSP;
 
 pub(super) struct Surface<'a> {

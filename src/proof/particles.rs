@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Vec4};
 
-use super::cases::{Built, Form, SEED, among_solids, among_walls, gerstner, open_water};
+use super::scenes::{Built, Form, SEED, among_solids, among_walls, gerstner, open_water};
 use super::{Setting, Workload};
 
 use crate::math::{Box3, Easing, Sphere};

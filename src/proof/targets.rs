@@ -9,7 +9,8 @@ use serde::Serialize;
 
 use super::Workload;
 use super::bench::{median, on_one_thread};
-use super::cases::{Playing, gerstner, spectrum};
+use super::cases::Playing;
+use super::scenes::{gerstner, spectrum};
 use crate::flow::current::Projection;
 use crate::flow::solver;
 use crate::{

@@ -1,6 +1,7 @@
 //! The comparison must be able to fail.
 
-use super::cases::{Built, Form, filling};
+use super::cases::filling;
+use super::scenes::{Built, Form};
 use super::*;
 use crate::noise::gpu;
 use crate::{GpuField, Grid, Noise, NoiseSpec};

@@ -102,7 +102,7 @@ impl GpuFlow {
     /// # Errors
     /// If its mask and its current are larger than all that the device can bind at once.
     pub fn new(gpu: &Gpu, flow: &Flow) -> Result<Self> {
-        let uploaded = Uploaded::shared(gpu, &flow.scene)?.for_frames(None);
+        let uploaded = Uploaded::shared(gpu, flow)?.for_frames(None);
         Ok(Self { gpu: gpu.clone(), flow: flow.clone(), uploaded })
     }
 
@@ -111,7 +111,7 @@ impl GpuFlow {
     /// # Errors
     /// As for [`GpuFlow::new`].
     pub fn set_flow(&mut self, flow: &Flow) -> Result<()> {
-        self.uploaded = Uploaded::shared(&self.gpu, &flow.scene)?.for_frames(Some(&self.uploaded));
+        self.uploaded = Uploaded::shared(&self.gpu, flow)?.for_frames(Some(&self.uploaded));
         self.flow = flow.clone();
         Ok(())
     }
@@ -153,12 +153,12 @@ pub(crate) struct Uploaded {
 pub(super) type LastUpload = Mutex<Option<(Gpu, Uploaded)>>;
 
 impl Uploaded {
-    pub(super) fn shared(gpu: &Gpu, scene: &Scene) -> Result<Self> {
-        if let Some((_, uploaded)) = locked(&scene.last_upload).as_ref().filter(|(holder, _)| holder.is(gpu)) {
+    pub(super) fn shared(gpu: &Gpu, flow: &Flow) -> Result<Self> {
+        if let Some((_, uploaded)) = locked(&flow.last_upload).as_ref().filter(|(holder, _)| holder.is(gpu)) {
             return Ok(uploaded.clone());
         }
-        let uploaded = Self::new(gpu, Tables::of_scene(scene))?;
-        *locked(&scene.last_upload) = Some((gpu.clone(), uploaded.clone()));
+        let uploaded = Self::new(gpu, Tables::of_scene(&flow.scene))?;
+        *locked(&flow.last_upload) = Some((gpu.clone(), uploaded.clone()));
         Ok(uploaded)
     }
 

@@ -1,6 +1,5 @@
 //! Where scattered points lie in an octave's cells, an axis at a time, in SIMD.
 
-use super::offsets::OffsetLattice;
 use crate::noise::lattice::{AXIS_MULTIPLIERS, Lattice, NEAR_CELLS};
 use crate::simd::*;
 
@@ -138,19 +137,8 @@ impl Axes {
         });
     }
 
-    /// Finds the cells of `offsets`, along each of the first axes.
-    pub(crate) fn locate_offsets(all: &mut [Self], level: Level, lattice: &OffsetLattice, offsets: &Offsets) {
-        dispatch!(level, simd => for (axis, own) in all.iter_mut().enumerate() {
-            // A copy, which the compiler keeps in registers.
-            let lattice = *lattice;
-            for at in vectors(simd, offsets.len) {
-                own.set(simd, at, lattice.locate(simd, axis, offsets.axes[axis].get(simd, at)));
-            }
-        });
-    }
-
     #[inline(always)]
-    fn set<S: Simd>(&mut self, simd: S, at: usize, found: Axis<S>) {
+    pub(super) fn set<S: Simd>(&mut self, simd: S, at: usize, found: Axis<S>) {
         self.hashes[0].set(simd, at, found.hashes[0]);
         self.hashes[1].set(simd, at, found.hashes[1]);
         self.fraction.set(simd, at, found.fraction);

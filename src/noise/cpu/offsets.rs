@@ -1,7 +1,7 @@
 //! Where `f32` offsets lie in an octave's cells, in SIMD. A fused multiply-add gives a product's rounding error
 //! exactly, so no `f64` is needed.
 
-use super::axis::Axis;
+use super::axis::{Axes, Axis};
 use crate::Samples;
 use crate::noise::lattice::{AXIS_MULTIPLIERS, Lattice};
 use crate::simd::*;
@@ -60,5 +60,18 @@ impl OffsetLattice {
         let low = (rounded + carry).to_bits() * AXIS_MULTIPLIERS[axis] + self.salt[axis];
         let high = low + U::<S>::splat(simd, AXIS_MULTIPLIERS[axis]);
         Axis::within([low ^ (low >> 15), high ^ (high >> 15)], rest - carry)
+    }
+}
+
+impl Axes {
+    /// Finds the cells of `offsets`, along each of the first axes.
+    pub(crate) fn locate_offsets(all: &mut [Self], level: Level, lattice: &OffsetLattice, offsets: &Offsets) {
+        dispatch!(level, simd => for (axis, own) in all.iter_mut().enumerate() {
+            // A copy, which the compiler keeps in registers.
+            let lattice = *lattice;
+            for at in vectors(simd, offsets.len) {
+                own.set(simd, at, lattice.locate(simd, axis, offsets.axes[axis].get(simd, at)));
+            }
+        });
     }
 }

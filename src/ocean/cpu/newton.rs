@@ -2,7 +2,7 @@
 
 use glam::{Mat2, Vec2};
 
-use crate::ocean::query::{FLAT_JACOBIAN, Search};
+use crate::ocean::search::{FLAT_JACOBIAN, Search};
 
 /// One point's search, named as in the reference.
 #[derive(Clone, Copy)]

@@ -8,7 +8,7 @@ use super::newton::Seeker;
 use super::transform::{MARGIN, Node, Scratch, Transforms};
 use crate::ocean::cascade::Cascade;
 use crate::ocean::foam::SOFTNESS;
-use crate::ocean::query::{MOST_ITERATIONS, Search};
+use crate::ocean::search::{MOST_ITERATIONS, Search};
 use crate::ocean::waves::{CUSP, Wave};
 use crate::simd::sine::sin_cos_exact;
 use crate::simd::{Level, dispatch};

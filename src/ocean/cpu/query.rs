@@ -8,7 +8,7 @@ use glam::{Vec2, vec2};
 use super::newton::Seeker;
 use super::{FLAT, SurfaceKernel, Transforms, across, normalize};
 use crate::Samples;
-use crate::ocean::query::{MOST_ITERATIONS, Search};
+use crate::ocean::search::{MOST_ITERATIONS, Search};
 use crate::ocean::{Moment, Water};
 use crate::simd::*;
 

@@ -13,7 +13,7 @@ use crate::gpu::{
     Binding, Dispatch, Entry, Gpu, GpuField, Job, Output, Owner, Pool, Scale, Shader, shader, shader_struct, split_rate,
 };
 use crate::ocean::cascade::Cascade;
-use crate::ocean::query::MOST_ITERATIONS;
+use crate::ocean::search::MOST_ITERATIONS;
 use crate::ocean::waves::Wave;
 use crate::ocean::{Moment, Ocean};
 use grid::{MAX_GRID_WAVES, WaveNow, WaveTables};

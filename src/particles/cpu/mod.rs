@@ -1,5 +1,7 @@
 //! Particle steps in SIMD. A batch takes many steps while it is in cache.
 
+mod drag;
+mod flight;
 mod inertial;
 mod surfaces;
 mod sweep;

@@ -2,13 +2,10 @@
 
 use glam::{DVec2, Vec3};
 
-use super::sweep::{Flight, Flights};
+use super::flight::{Flight, Flights, NO_SEA};
 use crate::flow::walls::Outline;
 use crate::particles::system::ROUNDING;
 use crate::simd::*;
-
-/// The gap of a lane that has no sea to meet.
-pub(super) const NO_SEA: f32 = 1e30;
 
 pub(super) struct Search<'a, S: Simd> {
     flight: &'a Flight<'a, S>,

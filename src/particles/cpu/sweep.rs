@@ -2,55 +2,13 @@
 //! flies or meets a surface in each round, and a vector goes on until all of its lanes are done.
 
 use super::Stepper;
-use super::inertial::gains;
-use super::surfaces::{NO_SEA, Search};
+use super::drag::gains;
+use super::flight::{Flight, Flights, NO_SEA, code};
+use super::surfaces::Search;
 use crate::particles::Splash;
 use crate::particles::body::Status;
-use crate::particles::system::{LEAST_HOP, MOST_EVENTS, ROUNDING, STILL, System};
+use crate::particles::system::{LEAST_HOP, MOST_EVENTS, ROUNDING, STILL};
 use crate::simd::*;
-
-/// What a batch's sweep keeps between rounds. A flag is 0 or 1.
-pub(super) struct Flights {
-    pub force: [Lanes; 3],
-    supports: [[Lanes; 3]; 3],
-    /// In seconds.
-    left: Lanes,
-    is_active: Lanes,
-    pub is_free: Lanes,
-    /// A [`Status`] as a number.
-    status: Lanes,
-    pub sea_gap: Lanes,
-    pub sea_normal: [Lanes; 3],
-    pub sea_velocity: [Lanes; 3],
-}
-
-fn code(status: Status) -> f32 {
-    f32::from(status as u8)
-}
-
-impl Flights {
-    #[inline(always)]
-    pub(super) fn new(status: &[Status; BATCH], dt: Lanes) -> Self {
-        const ZEROS: [Lanes; 3] = [Lanes::ZERO; 3];
-        Self {
-            force: ZEROS,
-            supports: [ZEROS; 3],
-            left: dt,
-            is_active: Lanes(status.map(|status| f32::from(!matches!(status, Status::Gone | Status::Sprouting)))),
-            is_free: Lanes([1.0; BATCH]),
-            status: Lanes(
-                status.map(|status| code(if status == Status::Grounded { Status::Airborne } else { status })),
-            ),
-            sea_gap: Lanes([NO_SEA; BATCH]),
-            sea_normal: ZEROS,
-            sea_velocity: ZEROS,
-        }
-    }
-
-    pub(super) fn settle(&self, status: &mut [Status; BATCH]) {
-        *status = self.status.map(|code| Status::from_code(code as u32));
-    }
-}
 
 impl Stepper<'_> {
     pub(super) fn sweep(&mut self, points: &mut Batch, velocity: &mut [Lanes; 3], flights: &mut Flights) {
@@ -83,25 +41,7 @@ impl Stepper<'_> {
     }
 }
 
-/// One vector of a batch, in one round.
-pub(super) struct Flight<'a, S: Simd> {
-    pub simd: S,
-    pub system: &'a System,
-    pub at: usize,
-    pub velocity: Triple<S>,
-    pub supports: [Triple<S>; 3],
-    is_active: Mask<S>,
-}
-
-impl<'a, S: Simd> Flight<'a, S> {
-    #[inline(always)]
-    fn get(simd: S, system: &'a System, flights: &Flights, velocity: &[Lanes; 3], at: usize) -> Self {
-        let [newest, older, oldest] = &flights.supports;
-        let supports = [Triple::get(simd, newest, at), Triple::get(simd, older, at), Triple::get(simd, oldest, at)];
-        let is_active = flights.is_active.get(simd, at).simd_gt(0.0);
-        Self { simd, system, at, velocity: Triple::get(simd, velocity, at), supports, is_active }
-    }
-
+impl<S: Simd> Flight<'_, S> {
     /// Gives how far each moved. `places` is the points, their images in a tile, and the mask's shore there.
     #[inline(always)]
     fn round(&mut self, flights: &mut Flights, places: (&Batch, &Batch, &[Lanes; 3])) -> Triple<S> {

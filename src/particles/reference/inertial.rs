@@ -5,18 +5,14 @@
 
 use glam::DVec3;
 
+use super::drag::gains;
 use super::sweep::Sweep;
 use crate::flow::Moment;
 use crate::flow::reference::velocity;
 use crate::particles::body::{Body, Status};
 use crate::particles::surf::Surf;
-use crate::particles::system::{System, nystrom_weights, phi};
+use crate::particles::system::{System, nystrom_weights};
 use crate::particles::{Integrator, Splash};
-
-/// What an acceleration that starts at 1 adds in `time`: to the velocity, and to the position.
-pub(super) fn gains(drag: f64, time: f64) -> (f64, f64) {
-    (time * phi(1, drag * time), time * time * phi(2, drag * time))
-}
 
 pub(super) fn step(system: &System, moments: &[Moment], mut body: Body, dt: f64, surf: Option<Surf>) -> Body {
     let (up, drag, (to_velocity, to_position)) = (system.space.up, system.drag, gains(system.drag, dt));

@@ -1,5 +1,6 @@
 //! Particle steps in plain `f64`.
 
+mod drag;
 mod inertial;
 mod sweep;
 mod tracer;

@@ -7,7 +7,7 @@
 
 use glam::DVec3;
 
-use super::inertial::gains;
+use super::drag::gains;
 use crate::flow::walls::reference::mask_distance;
 use crate::math::along_segment;
 use crate::particles::Splash;
