@@ -46,11 +46,11 @@ impl Backend {
     /// The GPU that [`Backend::auto`] would try, or why it did not open.
     pub(crate) fn worthwhile_gpu(evaluations: u64) -> Option<Result<Self>> {
         // About half a second of one core, which is what opening a device and compiling can cost.
-        const WORTH_A_GPU: u64 = 250_000_000;
+        const MIN_GPU_EVALUATIONS: u64 = 250_000_000;
         match evaluations / rayon::current_num_threads() as u64 {
             // A browser cannot block on a read-back.
             #[cfg(all(feature = "any-wgpu", not(target_family = "wasm")))]
-            WORTH_A_GPU.. => Gpu::hardware().map(|gpu| gpu.map(Self::Gpu)),
+            MIN_GPU_EVALUATIONS.. => Gpu::hardware().map(|gpu| gpu.map(Self::Gpu)),
             _ => None,
         }
     }

@@ -6,16 +6,16 @@ use std::ops::RangeInclusive;
 use crate::{Error, Result};
 
 /// No coordinate lies farther from zero, in metres: the GPU holds positions as 32.32 fixed point.
-pub(crate) const FARTHEST: f64 = 1e9;
+pub(crate) const MAX_COORDINATE: f64 = 1e9;
 /// No length is shorter, in metres, so that it spans a good many fixed-point steps.
-pub(crate) const SHORTEST: f64 = 1e-4;
+pub(crate) const MIN_LENGTH: f64 = 1e-4;
 /// No speed is higher, in metres a second, so that its square stays well inside `f32`.
-const FASTEST: f64 = 1e6;
+const MAX_SPEED: f64 = 1e6;
 /// No time lies farther from zero, in seconds: `f64` still resolves 0.1 µs there.
-const LONGEST: f64 = 1e9;
+const MAX_TIME: f64 = 1e9;
 
 /// No list of layers, obstacles, emitters or points is longer.
-const LONGEST_LIST: usize = 100_000;
+const MAX_LIST_LEN: usize = 100_000;
 
 pub(crate) fn within<T: PartialOrd + Debug>(key: &str, value: T, range: RangeInclusive<T>) -> Result<()> {
     let (low, high) = (range.start(), range.end());
@@ -27,15 +27,15 @@ pub(crate) fn that(holds: bool, key: &str, problem: impl ToString) -> Result<()>
 }
 
 pub(crate) fn length(key: &str, metres: f64) -> Result<()> {
-    within(key, metres, SHORTEST..=FARTHEST)
+    within(key, metres, MIN_LENGTH..=MAX_COORDINATE)
 }
 
 pub(crate) fn coordinates(key: &str, metres: &[f64]) -> Result<()> {
-    metres.iter().try_for_each(|&value| within(key, value, -FARTHEST..=FARTHEST))
+    metres.iter().try_for_each(|&value| within(key, value, -MAX_COORDINATE..=MAX_COORDINATE))
 }
 
 pub(crate) fn speed(key: &str, value: f64) -> Result<()> {
-    within(key, value, -FASTEST..=FASTEST)
+    within(key, value, -MAX_SPEED..=MAX_SPEED)
 }
 
 pub(crate) fn angle(key: &str, value: f64) -> Result<()> {
@@ -43,11 +43,11 @@ pub(crate) fn angle(key: &str, value: f64) -> Result<()> {
 }
 
 pub(crate) fn time(seconds: f64) -> Result<()> {
-    within("time", seconds, -LONGEST..=LONGEST)
+    within("time", seconds, -MAX_TIME..=MAX_TIME)
 }
 
 pub(crate) fn list<T>(key: &str, items: &[T]) -> Result<()> {
-    that(items.len() <= LONGEST_LIST, key, format_args!("has {} entries; the most is {LONGEST_LIST}", items.len()))
+    that(items.len() <= MAX_LIST_LEN, key, format_args!("has {} entries; the most is {MAX_LIST_LEN}", items.len()))
 }
 
 /// Maps a list of layers, and names the one that fails as `key[index]`.

@@ -6,7 +6,7 @@ use glam::{DVec2, DVec3, UVec2, Vec2, Vec3};
 
 use crate::{Error, Grid, Result, check};
 
-const SAMPLES_IN_A_BAND: usize = 1 << 20;
+const SAMPLES_PER_BAND: usize = 1 << 20;
 
 /// The places at which to evaluate a field: a grid, a part of one, or scattered points.
 ///
@@ -145,7 +145,7 @@ impl Samples<'_> {
     /// They get the same bits as the whole. Points are one run.
     pub(crate) fn bands(&self) -> Box<dyn Iterator<Item = Samples<'_>> + '_> {
         let Layout::Axes([xs, ys, zs]) = &self.layout else { return Box::new(std::iter::once(self.into())) };
-        let rows = Self::rows_in_a_band(xs.len());
+        let rows = Self::rows_per_band(xs.len());
         let band = move |ys: &[f64], zs: &[f64]| Samples {
             layout: Layout::Axes([xs.clone(), ys.to_vec(), zs.to_vec()]),
             dimensions: self.dimensions,
@@ -159,18 +159,18 @@ impl Samples<'_> {
         match &self.layout {
             Layout::Axes(_) => self.bands(),
             Layout::Points(coordinates) => {
-                let runs = coordinates.chunks(SAMPLES_IN_A_BAND * dimensions);
+                let runs = coordinates.chunks(SAMPLES_PER_BAND * dimensions);
                 Box::new(runs.map(move |run| Samples { layout: Layout::Points(run.into()), dimensions }))
             }
             Layout::Offsets(origin, offsets) => {
-                let runs = offsets.chunks(SAMPLES_IN_A_BAND * dimensions);
+                let runs = offsets.chunks(SAMPLES_PER_BAND * dimensions);
                 Box::new(runs.map(move |run| Samples { layout: Layout::Offsets(*origin, run.into()), dimensions }))
             }
         }
     }
 
-    pub(crate) fn rows_in_a_band(width: usize) -> usize {
-        (SAMPLES_IN_A_BAND / width).max(1)
+    pub(crate) fn rows_per_band(width: usize) -> usize {
+        (SAMPLES_PER_BAND / width).max(1)
     }
 
     /// The same places as scattered `f64` points, which can then move.

@@ -85,7 +85,7 @@ fn every_struct_that_the_host_fills_has_nagas_offsets() {
         solver::Sweep::layout(),
         particles::uniforms::Physics::layout(),
         particles::uniforms::Emitter::layout(),
-        particles::uniforms::Beat::layout(),
+        particles::uniforms::Emission::layout(),
         ocean::WavePhase::layout(),
         ocean::WaveShape::layout(),
         ocean::Sinusoid::layout(),

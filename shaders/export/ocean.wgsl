@@ -1,7 +1,7 @@
 // In seconds.
 alias SeaMoment = Fixed;
 
-struct Swell {
+struct TimedSinusoid {
     wave: Sinusoid,
     clock: WavePhase, // its x is the phase that time adds
 }
@@ -15,13 +15,13 @@ struct eddyline_Surface {
 
 fn ocean_jet(rest: Fixed, moment: SeaMoment) -> WaveJet {
     var jet = WaveJet();
-    for (var index = 0u; index != SWELL_COUNT; index++) {
-        let swell = swells[index];
-        let phase = wave_phase(swell.wave.phase, rest.whole.xy, rest.fraction.xy) + wave_phase(swell.clock, moment.whole.xy, moment.fraction.xy);
+    for (var index = 0u; index != SINUSOID_COUNT; index++) {
+        let sinusoid = sinusoids[index];
+        let phase = wave_phase(sinusoid.wave.phase, rest.whole.xy, rest.fraction.xy) + wave_phase(sinusoid.clock, moment.whole.xy, moment.fraction.xy);
         if index >= FIRST_CREST {
-            jet += wave_crest(swell.wave.shape, phase);
+            jet += wave_crest(sinusoid.wave.shape, phase);
         } else {
-            jet += wave_gerstner(swell.wave.shape, phase);
+            jet += wave_gerstner(sinusoid.wave.shape, phase);
         }
     }
     return jet;
@@ -44,7 +44,7 @@ fn eddyline_ocean(position: vec2<f32>, time: f32) -> eddyline_Surface {
 fn eddyline_water_far(metres: vec2<i32>, position: vec2<f32>, seconds: i32, time: f32) -> eddyline_Surface {
     let ground = exactly(vec3(metres, 0), vec3(position, 0.0));
     let moment = exactly(vec3(seconds), vec3(time));
-    return surface_of(ocean_jet(beside(ground, rest_under(ground, moment, LONGEST_STEP, CLOSE_ENOUGH).xy), moment));
+    return surface_of(ocean_jet(beside(ground, rest_under(ground, moment, MAX_STEP, CLOSE_ENOUGH).xy), moment));
 }
 
 fn eddyline_water(position: vec2<f32>, time: f32) -> eddyline_Surface {

@@ -1,4 +1,4 @@
-// An emitter's rows: who is alive, and where each is born. See `src/particles/schedule.rs` and `nursery.rs`.
+// An emitter's rows: who is alive, and where each is born. See `src/particles/schedule.rs` and `spawn_region.rs`.
 //
 // The axes are the flow's: the world's in a volume, and otherwise the ground's two and then the height.
 
@@ -6,18 +6,18 @@ override DIMENSIONS = 2u; // the particles' own
 override BIRTHS = false;  // whether these steps have any
 
 const STEPS_AT_ONCE = 32u;
-const MOST_DRAWS = 32u;
+const MAX_DRAWS = 32u;
 
 const GONE = 0u;
 const AIRBORNE = 1u;
 const GROUNDED = 2u;
 const FLOATING = 3u;
-const SPROUTING = 4u; // spray that has yet to ask the water whether it lives
+const PENDING_SPRAY = 4u; // spray that has yet to ask the water whether it lives
 
-const ROLL_PLACE = 0u;
-const ROLL_VELOCITY = 1u;
-const ROLL_SPRAY = 2u;
-const ROLL_ARC = 3u;
+const PURPOSE_PLACE = 0u;
+const PURPOSE_VELOCITY = 1u;
+const PURPOSE_SPRAY = 2u;
+const PURPOSE_ARC = 3u;
 
 struct Physics {
     origin: Fixed,           // m: reported positions are from here
@@ -34,10 +34,10 @@ struct Physics {
     bounce: f32,
     friction: f32,
     skin: f32,               // m to keep from a surface
-    sight: f32,              // m within which obstacles are known
+    safe_distance: f32,              // m within which obstacles are known
     sea_top: f32,            // m
     steps: u32,
-    beats: array<Beat, STEPS_AT_ONCE>, // the emitter's, one for each step
+    emissions: array<Emission, STEPS_AT_ONCE>, // the emitter's, one for each step
 }
 
 struct Emitter {
@@ -56,14 +56,14 @@ struct Emitter {
     per_lifetime: f32,   // 1/s
     first: u32,
     rows: u32,
-    dice: u32,
+    rng: u32,
     interval: f32,       // s between births
     spray: u32,
     table_start: u32,    // in the scenery
     has_cells: u32,      // 0 if places are drawn from one cell around the origin, and not from the table's
 }
 
-struct Beat {
+struct Emission {
     latest: u32,
     head: u32,
     newborn: u32,
@@ -94,17 +94,17 @@ fn limited(velocity: vec3<f32>) -> vec3<f32> {
 }
 
 // How many births ago the particle in `sample` came.
-fn rank_of(beat: Beat, sample: u32) -> u32 {
+fn rank_of(emission: Emission, sample: u32) -> u32 {
     let row = chunk.first + sample - emitter.first;
-    return beat.head - row + select(0u, emitter.rows, row > beat.head);
+    return emission.head - row + select(0u, emitter.rows, row > emission.head);
 }
 
-fn age_of(beat: Beat, rank: u32) -> f32 {
-    return beat.since.x + f32(rank) * emitter.interval;
+fn age_of(emission: Emission, rank: u32) -> f32 {
+    return emission.since.x + f32(rank) * emitter.interval;
 }
 
-fn roll(beat: Beat, rank: u32, purpose: u32) -> u32 {
-    return random_with(random_with(emitter.dice, beat.latest - rank), purpose);
+fn purpose(emission: Emission, rank: u32, purpose: u32) -> u32 {
+    return random_with(random_with(emitter.rng, emission.latest - rank), purpose);
 }
 
 // The offset at `share` of the track in the table from `first` to `end`, and its derivative.
@@ -133,15 +133,15 @@ fn fits(offset: vec3<f32>) -> bool {
     return is_inside && length(offset) <= emitter.radius && clearance_at(moved(emitter.origin, offset)) > 0.0;
 }
 
-fn cell_of(dice: u32) -> u32 {
-    return 2u * (random_with(dice, 3u) % (emitter.table.x / 2u));
+fn cell_of(rng: u32) -> u32 {
+    return 2u * (random_with(rng, 3u) % (emitter.table.x / 2u));
 }
 
 // The offset from the origin, then 1 if there is room.
-fn birthplace(dice: u32) -> vec4<f32> {
+fn birthplace(rng: u32) -> vec4<f32> {
     let has_cells = emitter.has_cells != 0u;
-    for (var attempt = 0u; attempt < MOST_DRAWS; attempt++) {
-        let draw = random_with(dice, attempt);
+    for (var attempt = 0u; attempt < MAX_DRAWS; attempt++) {
+        let draw = random_with(rng, attempt);
         let corner = select(-0.5 * emitter.cell, table(cell_of(draw)), has_cells);
         var offset = corner + emitter.cell * random_in_cube(draw);
         if emitter.table.z > emitter.table.y {
@@ -151,25 +151,25 @@ fn birthplace(dice: u32) -> vec4<f32> {
             return vec4(offset, 1.0);
         }
     }
-    return vec4(table(cell_of(dice) + 1u), f32(has_cells));
+    return vec4(table(cell_of(rng) + 1u), f32(has_cells));
 }
 
 // Deaths and births. Gives how much of the step the particle lives through, in s.
-fn begin_step(body: ptr<function, Body>, beat: Beat, rank: u32) -> f32 {
-    if rank >= beat.living {
+fn begin_step(body: ptr<function, Body>, emission: Emission, rank: u32) -> f32 {
+    if rank >= emission.living {
         (*body).status = GONE;
-    } else if BIRTHS && rank < beat.newborn {
+    } else if BIRTHS && rank < emission.newborn {
         if emitter.table.x > 0u {
-            let place = birthplace(roll(beat, rank, ROLL_PLACE));
+            let place = birthplace(purpose(emission, rank, PURPOSE_PLACE));
             if place.w == 0.0 {
                 (*body).status = GONE;
                 return 0.0;
             }
             (*body).position = moved(emitter.origin, place.xyz);
         }
-        (*body).velocity = limited(emitter.velocity + emitter.spread * random_in_ball(roll(beat, rank, ROLL_VELOCITY), DIMENSIONS));
-        (*body).status = select(AIRBORNE, SPROUTING, emitter.spray != 0u);
-        return select(min(age_of(beat, rank), physics.dt), 0.0, emitter.spray != 0u);
+        (*body).velocity = limited(emitter.velocity + emitter.spread * random_in_ball(purpose(emission, rank, PURPOSE_VELOCITY), DIMENSIONS));
+        (*body).status = select(AIRBORNE, PENDING_SPRAY, emitter.spray != 0u);
+        return select(min(age_of(emission, rank), physics.dt), 0.0, emitter.spray != 0u);
     }
     return physics.dt;
 }

@@ -8,7 +8,7 @@ override HALF = 512u; // of the cascade's side
 
 struct Mode {
     amplitude: vec2<f32>, // m: h0, complex
-    sway: vec2<f32>,      // chop times the unit wave vector
+    horizontal_amplitude: vec2<f32>,      // chop times the unit wave vector
     cycles: u32,          // in the sea's period
 }
 
@@ -55,7 +55,7 @@ fn evolve(index: u32) -> vec4<f32> {
     let turn = select(vec2(angle.y, -angle.x), -f32(mode.cycles) * evolution.radians * angle, evolution.radians != 0.0);
     let mirrored = times(modes[HALF * (HALF + 2u) - index].amplitude, turn);
     let height = times(mode.amplitude, turn) + vec2(mirrored.x, -mirrored.y);
-    return vec4(times(height, vec2(-mode.sway.y, mode.sway.x)), height);
+    return vec4(times(height, vec2(-mode.horizontal_amplitude.y, mode.horizontal_amplitude.x)), height);
 }
 
 fn transform_line(lane: u32) {

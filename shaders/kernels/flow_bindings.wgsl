@@ -5,16 +5,16 @@ override EVOLVES = true;
 override FEW_SHAPES = false;
 
 // As in `src/flow/gpu/mod.rs`.
-const MOST_DRIFTS = 504u;
+const MAX_DRIFTS = 504u;
 const MAX_SHAPE_RECORDS = 1024u;
 
 // Which of the times that the host has prepared.
 alias Moment = u32;
 
 @group(0) @binding(3) var<uniform> flow: FlowParameters;
-@group(0) @binding(4) var<uniform> octaves: array<Octave, MOST_LATTICES>; // amplitudes in m²/s
+@group(0) @binding(4) var<uniform> octaves: array<Octave, MAX_LATTICES>; // amplitudes in m²/s
 // For each moment, each octave's potentials: one in 2D, and three in a volume.
-@group(0) @binding(5) var<uniform> drifts: array<PerlinDrift, MOST_DRIFTS>;
+@group(0) @binding(5) var<uniform> drifts: array<PerlinDrift, MAX_DRIFTS>;
 // A copy of the scenery's start. All threads read the same shape at once, which a uniform buffer serves fastest.
 @group(0) @binding(6) var<uniform> shapes: array<vec4<u32>, MAX_SHAPE_RECORDS>;
 

@@ -22,7 +22,7 @@ struct Edge {
     end: Fixed,
     tangent: vec2<f32>,
     span: f32,    // m
-    swell: f32,   // m past the outline: a circle's radius
+    inflation: f32,   // m past the outline: a circle's radius
     bound: f32,   // m: its outline has no effect farther than this from its first vertex, on an axis
     count: u32,   // edges in its outline
     hollow: u32,  // 1 if the solid is outside its outline
@@ -35,7 +35,7 @@ struct Solid {
     radius: f32,          // m
     gauge: mat3x3<f32>,   // m/s
     bias: vec3<f32>,      // m²/s
-    per_detour: f32,      // 1/m
+    per_steady_band: f32,      // 1/m
 }
 
 struct Map {
@@ -77,7 +77,7 @@ struct Near {
     ramp: vec4<f32>, // then its gradient per metre
 }
 
-struct Look {
+struct FlowSample {
     velocity: vec3<f32>, // m/s
     wall: vec4<f32>,     // as in Near
 }
@@ -176,7 +176,7 @@ fn walls_near(site: Site) -> Near {
             var inside = outline.hollow != 0u;
             for (var index = first; index < first + outline.count; index++) {
                 let edge = edge_at(index);
-                let gap = walls_segment(offset, edge.tangent, edge.span) - vec3(edge.swell, 0.0, 0.0);
+                let gap = walls_segment(offset, edge.tangent, edge.span) - vec3(edge.inflation, 0.0, 0.0);
                 sum += walls_term(gap.x / flow.band, vec3(gap.yz, 0.0));
                 nearest = select(nearest, gap, gap.x < nearest.x);
                 let from_end = fixed_to_float(fixed_sub(position, edge.end)).xy;
@@ -185,7 +185,7 @@ fn walls_near(site: Site) -> Near {
                 inside = inside != (past_start != (from_end.y > 0.0) && past_start == to_the_left);
                 offset = from_end;
             }
-            nearest = select(nearest, -nearest - vec3(2.0 * outline.swell, 0.0, 0.0), inside);
+            nearest = select(nearest, -nearest - vec3(2.0 * outline.inflation, 0.0, 0.0), inside);
             wall = select(wall, vec4(nearest, 0.0), nearest.x < wall.x);
         }
     }
@@ -246,7 +246,7 @@ fn deflected(position: Fixed, steady: vec3<f32>, swirl: f32) -> vec3<f32> {
     for (var index = 0u; index < flow.solids; index++) {
         let solid = solid_at(index);
         let gap = solid_gap(solid, position);
-        let term = walls_term(gap.x * solid.per_detour, gap.yzw * solid.per_detour);
+        let term = walls_term(gap.x * solid.per_steady_band, gap.yzw * solid.per_steady_band);
         // A running mean, since beside a solid the plain sums would cancel.
         let change = solid.gauge * fixed_to_float(fixed_sub(position, solid.center)) + solid.bias - mean;
         let shares = vec2(sum.x, term.x) / (sum.x + term.x);
@@ -311,7 +311,7 @@ fn flow_3d(site: Site, near: Near, turbulence: mat2x3<f32>) -> vec3<f32> {
 }
 
 // `turbulence` is the sum of `curl_octave`.
-fn flow_with(site: Site, turbulence: mat2x3<f32>) -> Look {
+fn flow_with(site: Site, turbulence: mat2x3<f32>) -> FlowSample {
     let near = walls_near(site);
     var velocity: vec3<f32>;
     if VOLUME {
@@ -322,10 +322,10 @@ fn flow_with(site: Site, turbulence: mat2x3<f32>) -> Look {
     if EDGES || MASK || SOLIDS {
         velocity = select(vec3(0.0), velocity, near.wall.x > 0.0);
     }
-    return Look(velocity, near.wall);
+    return FlowSample(velocity, near.wall);
 }
 
-fn flow_at(world: Fixed, moment: Moment) -> Look {
+fn flow_at(world: Fixed, moment: Moment) -> FlowSample {
     let position = placed(flow.domain, world);
     return flow_with(site_at(position), curl_octaves(Point(position, vec3(0.0)), moment));
 }

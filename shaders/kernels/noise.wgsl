@@ -3,7 +3,7 @@
 override CHANNELS = 3u;
 
 @group(0) @binding(3) var<uniform> noise_domain: Domain;
-@group(0) @binding(4) var<uniform> octaves: array<Octave, MOST_LATTICES>;
+@group(0) @binding(4) var<uniform> octaves: array<Octave, MAX_LATTICES>;
 
 fn write_noise(sample: u32, jet: vec4<f32>) {
     output[CHANNELS * sample] = jet.x;

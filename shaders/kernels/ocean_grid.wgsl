@@ -8,7 +8,7 @@ const MAX_GRID_WAVES = 1024u;
 // What of a wave changes from frame to frame.
 struct WaveNow {
     phasor: vec2<f32>, // m: the amplitude, turned by the phase at zero. A crest layer's is not turned
-    sway: f32,         // m/rad: the chop over the wavenumber
+    horizontal_amplitude: f32,         // m/rad: the chop over the wavenumber
     start: u32,        // a crest layer's phase at zero
 }
 
@@ -32,11 +32,11 @@ fn add_gerstner(sums: Rows, thread: Thread, index: u32) -> Rows {
     let row_sines = bitcast<vec4<f32>>(long_run_record(thread, 2u * index + 1u));
     let cosines = column.x * row_cosines - column.y * row_sines;
     let sines = column.x * row_sines + column.y * row_cosines;
-    let sway = -wave.sway * k;
+    let horizontal_amplitude = -wave.horizontal_amplitude * k;
     return Rows(
-        sums.displacement + mat3x4(sway.x * sines, cosines, sway.y * sines),
-        sums.by_x + mat3x4((sway.x * k.x) * cosines, -k.x * sines, (sway.y * k.x) * cosines),
-        sums.by_z + mat2x4(-k.y * sines, (sway.y * k.y) * cosines),
+        sums.displacement + mat3x4(horizontal_amplitude.x * sines, cosines, horizontal_amplitude.y * sines),
+        sums.by_x + mat3x4((horizontal_amplitude.x * k.x) * cosines, -k.x * sines, (horizontal_amplitude.y * k.x) * cosines),
+        sums.by_z + mat2x4(-k.y * sines, (horizontal_amplitude.y * k.y) * cosines),
     );
 }
 

@@ -1,6 +1,6 @@
 // An octave's lattice, for noise and for flow.
 
-const MOST_LATTICES = 56u;
+const MAX_LATTICES = 56u;
 
 override VOLUME = false;
 override TILED = false;

@@ -6,7 +6,7 @@ override INERTIAL = false;
 // As in `src/particles/events.rs`.
 const MAX_PUSHES = 4u;
 
-// For `aim`, the coordinates of the ocean's queries. Otherwise, their answers.
+// For `place_queries`, the coordinates of the ocean's queries. Otherwise, their answers.
 @group(0) @binding(9) var<storage, read_write> water: array<u32>;
 
 fn load_body(sample: u32) -> Body {
@@ -39,24 +39,24 @@ fn water_triple(at: u32) -> vec3<f32> {
     return swapped(bitcast<vec3<f32>>(vec3(water[at], water[at + 1u], water[at + 2u])));
 }
 
-fn surf_for(sample: u32, body: Body, dt: f32) -> Surf {
+fn water_plane_for(sample: u32, body: Body, dt: f32) -> WaterPlane {
     if !SEA || !asks_water(body, dt) {
-        return Surf();
+        return WaterPlane();
     }
     let at = 10u * sample;
     let offset = select(body.velocity * dt, vec3(bitcast<f32>(water[at]) - height_of(body)), upward() == vec3(1.0));
-    return Surf(offset, water_triple(at + 1u), water_triple(at + 4u), bitcast<f32>(water[at + 9u]));
+    return WaterPlane(offset, water_triple(at + 1u), water_triple(at + 4u), bitcast<f32>(water[at + 9u]));
 }
 
 // Asks for the water where each particle is heading.
 @compute @workgroup_size(WORKGROUP)
-fn aim(@builtin(global_invocation_id) id: vec3<u32>) {
+fn place_queries(@builtin(global_invocation_id) id: vec3<u32>) {
     let sample = chunk.start + id.x;
     if sample >= chunk.end {
         return;
     }
     var body = load_body(sample);
-    let dt = begin_step(&body, physics.beats[0], rank_of(physics.beats[0], sample));
+    let dt = begin_step(&body, physics.emissions[0], rank_of(physics.emissions[0], sample));
     let ahead = moved(body.position, body.velocity * dt);
     water[4u * sample] = ahead.fraction.x;
     water[4u * sample + 1u] = select(NOWHERE, ahead.whole.x, asks_water(body, dt));
@@ -66,12 +66,12 @@ fn aim(@builtin(global_invocation_id) id: vec3<u32>) {
 
 fn stepped(start: Body, sample: u32, index: u32, dt: f32) -> Body {
     var body = start;
-    let surf = surf_for(sample, body, dt);
-    if SEA && body.status == SPROUTING {
-        let flies = random_unit(roll(physics.beats[index], rank_of(physics.beats[index], sample), ROLL_SPRAY)) < surf.breaking;
-        body = Body(moved(body.position, surf.offset), body.velocity + surf.velocity, select(GONE, AIRBORNE, flies));
+    let water_plane = water_plane_for(sample, body, dt);
+    if SEA && body.status == PENDING_SPRAY {
+        let flies = random_unit(purpose(physics.emissions[index], rank_of(physics.emissions[index], sample), PURPOSE_SPRAY)) < water_plane.breaking;
+        body = Body(moved(body.position, water_plane.offset), body.velocity + water_plane.velocity, select(GONE, AIRBORNE, flies));
     } else if INERTIAL {
-        body = step_inertial(body, dt, 2u * index, surf);
+        body = step_inertial(body, dt, 2u * index, water_plane);
     } else if dt > 0.0 {
         body.position = step_tracer(body.position, dt, 2u * index);
     }
@@ -90,7 +90,7 @@ fn advance(@builtin(global_invocation_id) id: vec3<u32>) {
     var body = load_body(sample);
     // With no `continue`, all threads have the same index, and the flow's numbers stay in scalar registers.
     for (var index = 0u; index < physics.steps; index++) {
-        let dt = begin_step(&body, physics.beats[index], rank_of(physics.beats[index], sample));
+        let dt = begin_step(&body, physics.emissions[index], rank_of(physics.emissions[index], sample));
         if body.status != GONE && emitter.route == 0u {
             body = stepped(body, sample, index, dt);
         }
@@ -112,7 +112,7 @@ fn emit_burst(@builtin(global_invocation_id) id: vec3<u32>) {
     let sample = chunk.start + id.x;
     if sample < chunk.end {
         var body = load_body(sample);
-        _ = begin_step(&body, physics.beats[0], rank_of(physics.beats[0], sample));
+        _ = begin_step(&body, physics.emissions[0], rank_of(physics.emissions[0], sample));
         store_body(sample, body);
     }
 }
@@ -140,14 +140,14 @@ fn depenetrate(@builtin(global_invocation_id) id: vec3<u32>) {
 // An emitter on demand has a beat for each burst, newest first, whose `newborn` is the rank at which it ends.
 fn reported_age(rank: u32) -> f32 {
     var index = 0u;
-    while index + 1u < physics.steps && rank >= physics.beats[index].newborn {
+    while index + 1u < physics.steps && rank >= physics.emissions[index].newborn {
         index++;
     }
-    return age_of(physics.beats[index], rank);
+    return age_of(physics.emissions[index], rank);
 }
 
 // A particle on a route is kept at its birthplace. This gives where it has got to.
-fn followed(body: Body, life: f32, dice: u32) -> Body {
+fn followed(body: Body, life: f32, rng: u32) -> Body {
     let eased = ease(emitter.easings.z, life);
     let pace = eased.y * emitter.per_lifetime;
     if emitter.route == 1u {
@@ -156,7 +156,7 @@ fn followed(body: Body, life: f32, dice: u32) -> Body {
     }
     // From its goal, so that it lands there exactly.
     let start = fixed_to_float(fixed_sub(body.position, emitter.goal));
-    let arc = bezier_arc(start, emitter.reach * random_direction(dice, DIMENSIONS), vec3(0.0));
+    let arc = bezier_arc(start, emitter.reach * random_direction(rng, DIMENSIONS), vec3(0.0));
     return Body(moved(emitter.goal, bezier_point(arc, eased.x)), bezier_derivative(arc, eased.x) * pace, body.status);
 }
 
@@ -174,11 +174,11 @@ fn report(@builtin(global_invocation_id) id: vec3<u32>) {
     }
     var body = load_body(sample);
     var row = mat3x4<f32>();
-    let rank = rank_of(physics.beats[0], sample);
-    if rank < physics.beats[0].living && body.status != GONE {
+    let rank = rank_of(physics.emissions[0], sample);
+    if rank < physics.emissions[0].living && body.status != GONE {
         let life = reported_age(rank) * emitter.per_lifetime;
         if emitter.route != 0u {
-            body = followed(body, life, roll(physics.beats[0], rank, ROLL_ARC));
+            body = followed(body, life, purpose(physics.emissions[0], rank, PURPOSE_ARC));
         } else if !INERTIAL {
             body.velocity = flow_at(body.position, 0u).velocity;
         }

@@ -9,8 +9,8 @@ override IS_COARSE = false;
 
 const RELAX = 0u;    // a guess → a better one
 const RESIDUAL = 1u; // t → r - A t
-const RESPOND = 2u;  // t → A t, and each workgroup's share of t·At, t·q and t·r
-const SETTLE = 3u;   // those shares → the level's scalars
+const MATVEC = 2u;  // t → A t, and each workgroup's share of t·At, t·q and t·r
+const REDUCE = 3u;   // those shares → the level's scalars
 const ADVANCE = 4u;  // t, with A t in the result → the next z, or x if this is the level's last step
 const GATHER = 5u;   // the finer level's residual → r, and the first z
 const PROLONG = 6u;  // the coarser level's x → more t
@@ -146,9 +146,9 @@ fn advance(sweep: Sweep, node: u32) -> f32 {
 fn update(sweep: Sweep, kind: u32, node: u32) -> vec3<f32> {
     var value: f32;
     var share = vec3(0.0);
-    if kind == SETTLE {
+    if kind == REDUCE {
         return sums[sweep.shares + node].xyz;
-    } else if kind <= RESPOND {
+    } else if kind <= MATVEC {
         let here = input_at(sweep, sweep.first + node);
         let r = own(sweep, R, node);
         value = apply(sweep, node, here);
@@ -207,7 +207,7 @@ fn ratio(numerator: f32, curvature: f32) -> f32 {
 }
 
 // From t·At, t·q and t·r. With d = t + keep * (the last d), d·Ad and d·r follow from those three.
-fn settle(sweep: Sweep, total: vec3<f32>) {
+fn reduce_sums(sweep: Sweep, total: vec3<f32>) {
     let overlap = select(total.y, 0.0, sweep.is_first != 0u);
     let keep = -ratio(overlap, sums[sweep.level].x);
     let curvature = total.x + keep * overlap;
@@ -225,12 +225,12 @@ fn update_span(sweep: Sweep, kind: u32, group: u32, lane: u32) -> vec3<f32> {
 }
 
 fn add_up(sweep: Sweep, kind: u32, group: u32, lane: u32, share: vec3<f32>) {
-    if kind == RESPOND || kind == SETTLE {
+    if kind == MATVEC || kind == REDUCE {
         let total = workgroup_sum(lane, share);
-        if lane == 0u && kind == RESPOND {
+        if lane == 0u && kind == MATVEC {
             sums[sweep.shares + group] = vec4(total, 0.0);
         } else if lane == 0u {
-            settle(sweep, total);
+            reduce_sums(sweep, total);
         }
     }
 }
@@ -250,8 +250,8 @@ fn coarse_steps(@builtin(local_invocation_index) lane: u32) {
         switch sweep.kind {
             case RELAX: { update_span(sweep, RELAX, 0u, lane); }
             case RESIDUAL: { update_span(sweep, RESIDUAL, 0u, lane); }
-            case RESPOND: { share = update_span(sweep, RESPOND, 0u, lane); }
-            case SETTLE: { share = update_span(sweep, SETTLE, 0u, lane); }
+            case MATVEC: { share = update_span(sweep, MATVEC, 0u, lane); }
+            case REDUCE: { share = update_span(sweep, REDUCE, 0u, lane); }
             case ADVANCE: { update_span(sweep, ADVANCE, 0u, lane); }
             case GATHER: { update_span(sweep, GATHER, 0u, lane); }
             case PROLONG: { update_span(sweep, PROLONG, 0u, lane); }

@@ -4,7 +4,7 @@ override STAGES = 1u;
 override BOUNDS = 0u; // 0 none, 1 clamp, 2 wrap, 3 kill
 
 // The sea's surface for one particle's step.
-struct Surf {
+struct WaterPlane {
     offset: vec3<f32>,   // m from the particle to a point of it at the step's end
     normal: vec3<f32>,   // zero if it is out of reach
     velocity: vec3<f32>, // m/s
@@ -24,17 +24,17 @@ fn keep_clear(position: Fixed, wall: vec4<f32>, free: vec3<f32>) -> vec3<f32> {
 }
 
 fn step_tracer(position: Fixed, dt: f32, moment: u32) -> Fixed {
-    var first: Look;
+    var first: FlowSample;
     var seen = vec3(0.0);
     var shift = vec3(0.0);
     for (var stage = 0u; stage < STAGES; stage++) {
         let halves = physics.halves[stage];
-        let look = flow_at(moved(position, f32(halves) * dt / 2.0 * seen), moment + halves);
+        let sample_flow = flow_at(moved(position, f32(halves) * dt / 2.0 * seen), moment + halves);
         if stage == 0u {
-            first = look;
+            first = sample_flow;
         }
         // A look that lands in a solid sees no flow, and would stall the particle for good.
-        seen = select(look.velocity, first.velocity, (EDGES || MASK || SOLIDS) && all(look.velocity == vec3(0.0)));
+        seen = select(sample_flow.velocity, first.velocity, (EDGES || MASK || SOLIDS) && all(sample_flow.velocity == vec3(0.0)));
         shift += physics.weights[stage] * dt * seen;
     }
     return moved(position, keep_clear(position, first.wall, shift));
@@ -46,39 +46,39 @@ fn winds(body: Body, dt: f32, moment: u32) -> mat2x3<f32> {
     var seen = vec3(0.0);
     for (var stage = 0u; stage != STAGES; stage++) {
         let time = f32(physics.halves[stage]) * dt / 2.0;
-        let ahead = body.velocity * time + (physics.gravity + physics.drag * (seen - body.velocity)) * gains(time).y;
+        let ahead = body.velocity * time + (physics.gravity + physics.drag * (seen - body.velocity)) * drag_integrals(time).y;
         seen = flow_at(moved(body.position, ahead), moment + physics.halves[stage]).velocity;
         sums += mat2x3(physics.weights[stage] * seen, physics.late_weights[stage] * seen);
     }
     return sums;
 }
 
-fn step_inertial(start: Body, dt: f32, moment: u32, surf: Surf) -> Body {
+fn step_inertial(start: Body, dt: f32, moment: u32, water_plane: WaterPlane) -> Body {
     let wind = winds(start, dt, moment);
-    let gain = gains(dt);
+    let gain = drag_integrals(dt);
     var acceleration = physics.gravity + physics.drag * (wind[0] - start.velocity);
     let last = start.velocity + acceleration * gain.x;
     if length(last) > physics.max_speed && dt > 0.0 {
         acceleration = (limited(last) - start.velocity) / gain.x;
     }
-    var flight = Flight(start, vec3(0.0), mat3x3<f32>(), vec4(NEVER, surf.normal), surf.velocity);
+    var trajectory = Trajectory(start, vec3(0.0), mat3x3<f32>(), vec4(NEVER, water_plane.normal), water_plane.velocity);
     if start.status == FLOATING {
-        flight.body.velocity = select(start.velocity, surf.offset / dt, upward() == vec3(1.0));
+        trajectory.body.velocity = select(start.velocity, water_plane.offset / dt, upward() == vec3(1.0));
         acceleration = vec3(0.0);
     } else {
-        flight.body.status = AIRBORNE;
-        if SPLASH != 0u && dot(start.velocity * dt + acceleration * gain.y - surf.offset, surf.normal) < 0.0 {
-            flight.sea.x = dot(surf.velocity * dt - surf.offset, surf.normal);
+        trajectory.body.status = AIRBORNE;
+        if SPLASH != 0u && dot(start.velocity * dt + acceleration * gain.y - water_plane.offset, water_plane.normal) < 0.0 {
+            trajectory.sea.x = dot(water_plane.velocity * dt - water_plane.offset, water_plane.normal);
         }
     }
-    flight.force = acceleration + physics.drag * flight.body.velocity;
+    trajectory.force = acceleration + physics.drag * trajectory.body.velocity;
 
-    let is_free = sweep(&flight, dt);
-    var velocity = flight.body.velocity + f32(is_free) * physics.drag * gain.x * (wind[1] - wind[0]);
-    if flight.body.status == FLOATING {
-        velocity = surf.velocity + wind[0] * (1.0 - upward());
+    let is_free = sweep(&trajectory, dt);
+    var velocity = trajectory.body.velocity + f32(is_free) * physics.drag * gain.x * (wind[1] - wind[0]);
+    if trajectory.body.status == FLOATING {
+        velocity = water_plane.velocity + wind[0] * (1.0 - upward());
     }
-    return Body(flight.body.position, limited(velocity), flight.body.status);
+    return Body(trajectory.body.position, limited(velocity), trajectory.body.status);
 }
 
 fn confined(free: Body) -> Body {

@@ -4,13 +4,13 @@ override GROUND = false;
 override SEA = false;
 override SPLASH = 0u; // 0 none, 1 float, 2 kill
 
-const MOST_EVENTS = 48u;
-const LEAST_HOP = 1e-4f; // m
+const MAX_EVENTS = 48u;
+const MIN_BOUNCE_HEIGHT = 1e-4f; // m
 const STILL = 1e-5f;     // m/s
 const ROUNDING = 1e-5f;
 const NEVER = 1e30f;
 
-struct Flight {
+struct Trajectory {
     body: Body,
     force: vec3<f32>,        // m/s²: the acceleration, before drag on its own velocity
     supports: mat3x3<f32>,   // normals, newest first, or zeros
@@ -18,7 +18,7 @@ struct Flight {
     sea_velocity: vec3<f32>, // m/s
 }
 
-struct Search {
+struct ContactSearch {
     acceleration: vec3<f32>, // m/s²
     reach: f32,              // m
     time: f32,               // s to the first surface so far
@@ -35,7 +35,7 @@ fn unit(vector: vec3<f32>) -> vec3<f32> {
 }
 
 // What an acceleration that starts at 1 adds in `time`: to the velocity, and to the position.
-fn gains(time: f32) -> vec2<f32> {
+fn drag_integrals(time: f32) -> vec2<f32> {
     let z = physics.drag * time;
     if z < 0.5 {
         let second = 0.5 - z / 6.0 * (1.0 - z / 4.0 * (1.0 - z / 5.0 * (1.0 - z / 6.0 * (1.0 - z / 7.0 * (1.0 - z / 8.0)))));
@@ -60,22 +60,22 @@ fn clip_to(supports: mat3x3<f32>, vector: vec3<f32>) -> vec3<f32> {
 }
 
 // With the supports' push and their friction, then a time within which friction cannot stop it.
-fn acceleration_of(flight: ptr<function, Flight>) -> vec4<f32> {
-    let velocity = (*flight).body.velocity;
-    let free = (*flight).force - physics.drag * velocity;
-    let along = clip_to((*flight).supports, free);
-    let grip = physics.friction * distance(free, along);
-    if grip == 0.0 {
+fn acceleration_of(trajectory: ptr<function, Trajectory>) -> vec4<f32> {
+    let velocity = (*trajectory).body.velocity;
+    let free = (*trajectory).force - physics.drag * velocity;
+    let along = clip_to((*trajectory).supports, free);
+    let friction_limit = physics.friction * distance(free, along);
+    if friction_limit == 0.0 {
         return vec4(along, NEVER);
     }
     if length(velocity) < STILL {
-        (*flight).body.velocity = vec3(0.0);
-        return vec4(unit(along) * max(length(along) - grip, 0.0), NEVER);
+        (*trajectory).body.velocity = vec3(0.0);
+        return vec4(unit(along) * max(length(along) - friction_limit, 0.0), NEVER);
     }
-    return vec4(along - grip * unit(velocity), length(velocity) / max(grip - dot(along, unit(velocity)), 1e-18));
+    return vec4(along - friction_limit * unit(velocity), length(velocity) / max(friction_limit - dot(along, unit(velocity)), 1e-18));
 }
 
-fn offer(search: ptr<function, Search>, plane: vec4<f32>, relative: vec3<f32>, is_sea: bool) {
+fn test_plane(search: ptr<function, ContactSearch>, plane: vec4<f32>, relative: vec3<f32>, is_sea: bool) {
     let leaving = dot(relative, plane.yzw);
     let pull = max(-dot((*search).acceleration, plane.yzw), 0.0);
     let touches = plane.x < 2.0 * physics.skin;
@@ -97,109 +97,109 @@ fn offer(search: ptr<function, Search>, plane: vec4<f32>, relative: vec3<f32>, i
 }
 
 // A surface at rest, whose solid is `depths` behind the supports.
-fn offer_still(search: ptr<function, Search>, plane: vec4<f32>, depths: vec3<f32>, velocity: vec3<f32>) {
+fn test_static_plane(search: ptr<function, ContactSearch>, plane: vec4<f32>, depths: vec3<f32>, velocity: vec3<f32>) {
     if plane.x < (*search).reach && all(depths < vec3(physics.skin / 4.0)) {
-        offer(search, plane, velocity, false);
+        test_plane(search, plane, velocity, false);
     }
 }
 
 // A surface with no known ends is behind only a support that is parallel to it.
-fn endless_depths(plane: vec4<f32>, supports: mat3x3<f32>) -> vec3<f32> {
+fn unbounded_depths(plane: vec4<f32>, supports: mat3x3<f32>) -> vec3<f32> {
     return select(vec3(0.0), vec3(plane.x), plane.yzw * supports > vec3(1.0 - 1e-6));
 }
 
 // Looks at everything, and gives how far the particle may go unchecked, in m.
-fn look_around(search: ptr<function, Search>, flight: Flight) -> f32 {
-    let velocity = flight.body.velocity;
-    let supports = flight.supports;
-    let position = placed(flow.domain, flight.body.position);
-    if SEA && flight.sea.x < NEVER / 2.0 {
-        offer(search, flight.sea, velocity - flight.sea_velocity, true);
+fn find_first_contact(search: ptr<function, ContactSearch>, trajectory: Trajectory) -> f32 {
+    let velocity = trajectory.body.velocity;
+    let supports = trajectory.supports;
+    let position = placed(flow.domain, trajectory.body.position);
+    if SEA && trajectory.sea.x < NEVER / 2.0 {
+        test_plane(search, trajectory.sea, velocity - trajectory.sea_velocity, true);
     }
     if GROUND {
-        let plane = vec4(dot(fixed_to_float(fixed_sub(flight.body.position, physics.ground)), upward()), upward());
-        offer_still(search, plane, endless_depths(plane, supports), velocity);
+        let plane = vec4(dot(fixed_to_float(fixed_sub(trajectory.body.position, physics.ground)), upward()), upward());
+        test_static_plane(search, plane, unbounded_depths(plane, supports), velocity);
     }
     for (var index = 0u; SOLIDS && index < flow.solids; index++) {
         let solid = solid_at(index);
         let offset = fixed_to_float(fixed_sub(position, solid.center));
         let corners = solid.half * mat3x3(abs(supports[0]), abs(supports[1]), abs(supports[2]));
-        offer_still(search, solid_gap(solid, position), offset * supports - corners - solid.radius, velocity);
+        test_static_plane(search, solid_gap(solid, position), offset * supports - corners - solid.radius, velocity);
     }
     for (var index = 0u; EDGES && index < flow.edges; index++) {
         let edge = edge_at(index);
         let offset = vec3(fixed_to_float(fixed_sub(position, edge.start)).xy, 0.0);
-        let plane = vec4(walls_segment(offset.xy, edge.tangent, edge.span) - vec3(edge.swell, 0.0, 0.0), 0.0);
+        let plane = vec4(walls_segment(offset.xy, edge.tangent, edge.span) - vec3(edge.inflation, 0.0, 0.0), 0.0);
         let onward = max(vec3(edge.tangent * edge.span, 0.0) * supports, vec3(0.0));
-        offer_still(search, plane, offset * supports - onward - edge.swell, velocity);
+        test_static_plane(search, plane, offset * supports - onward - edge.inflation, velocity);
     }
     if MASK {
         let shore = mask_distance(texel_at(flow.mask, position));
         let plane = vec4(shore.x, unit(vec3(shore.yz, 0.0)));
-        offer_still(search, plane, endless_depths(plane, supports), velocity);
-        return min(physics.sight, max(shore.x, 0.5 / max(flow.mask.rate.x, flow.mask.rate.y)));
+        test_static_plane(search, plane, unbounded_depths(plane, supports), velocity);
+        return min(physics.safe_distance, max(shore.x, 0.5 / max(flow.mask.rate.x, flow.mask.rate.y)));
     }
-    return physics.sight;
+    return physics.safe_distance;
 }
 
-fn shift_by(flight: ptr<function, Flight>, shift: vec3<f32>, time: f32) {
-    (*flight).body.position = moved((*flight).body.position, shift);
-    (*flight).sea.x += dot(shift - (*flight).sea_velocity * time, (*flight).sea.yzw);
+fn shift_by(trajectory: ptr<function, Trajectory>, shift: vec3<f32>, time: f32) {
+    (*trajectory).body.position = moved((*trajectory).body.position, shift);
+    (*trajectory).sea.x += dot(shift - (*trajectory).sea_velocity * time, (*trajectory).sea.yzw);
 }
 
-fn meet(flight: ptr<function, Flight>, plane: vec4<f32>, is_sea: bool) {
+fn resolve_contact(trajectory: ptr<function, Trajectory>, plane: vec4<f32>, is_sea: bool) {
     let normal = plane.yzw;
     if plane.x < physics.skin / 2.0 {
-        shift_by(flight, normal * (physics.skin - plane.x), 0.0);
+        shift_by(trajectory, normal * (physics.skin - plane.x), 0.0);
     }
-    let water = select(vec3(0.0), (*flight).sea_velocity, is_sea);
-    let relative = (*flight).body.velocity - water;
+    let water = select(vec3(0.0), (*trajectory).sea_velocity, is_sea);
+    let relative = (*trajectory).body.velocity - water;
     let leaving = dot(relative, normal);
-    let press = -dot((*flight).force - physics.drag * (*flight).body.velocity, normal);
+    let normal_force = -dot((*trajectory).force - physics.drag * (*trajectory).body.velocity, normal);
     let rebound = physics.bounce * max(-leaving, 0.0);
-    let away = max(leaving, select(0.0, rebound, rebound * rebound >= 2.0 * press * LEAST_HOP));
+    let away = max(leaving, select(0.0, rebound, rebound * rebound >= 2.0 * normal_force * MIN_BOUNCE_HEIGHT));
     let sliding = relative - normal * leaving;
     let kept = max(1.0 - physics.friction * (away - leaving) / max(length(sliding), 1e-18), 0.0);
 
     let rests = away <= 2.0 * ROUNDING * length(relative);
-    let before = (*flight).supports;
-    (*flight).supports = mat3x3<f32>();
+    let before = (*trajectory).supports;
+    (*trajectory).supports = mat3x3<f32>();
     if is_sea && (rests || SPLASH == 2u) {
-        (*flight).body.status = select(FLOATING, GONE, SPLASH == 2u);
-        (*flight).body.velocity = water;
-        (*flight).force = physics.drag * water;
-        (*flight).sea.x = NEVER;
+        (*trajectory).body.status = select(FLOATING, GONE, SPLASH == 2u);
+        (*trajectory).body.velocity = water;
+        (*trajectory).force = physics.drag * water;
+        (*trajectory).sea.x = NEVER;
         return;
     }
     if rests {
-        (*flight).supports = mat3x3(normal, before[0], before[1]);
+        (*trajectory).supports = mat3x3(normal, before[0], before[1]);
     }
-    (*flight).body.velocity = clip_to((*flight).supports, water + sliding * kept + normal * away);
-    let status = (*flight).body.status;
+    (*trajectory).body.velocity = clip_to((*trajectory).supports, water + sliding * kept + normal * away);
+    let status = (*trajectory).body.status;
     if status != GONE && !(status == FLOATING && dot(normal, upward()) < 0.5) {
-        (*flight).body.status = select(AIRBORNE, GROUNDED, any(physics.gravity * (*flight).supports < vec3(0.0)));
+        (*trajectory).body.status = select(AIRBORNE, GROUNDED, any(physics.gravity * (*trajectory).supports < vec3(0.0)));
     }
 }
 
 // Gives whether it touched nothing.
-fn sweep(flight: ptr<function, Flight>, dt: f32) -> bool {
+fn sweep(trajectory: ptr<function, Trajectory>, dt: f32) -> bool {
     var left = dt;
     var is_free = true;
-    for (var event = 0u; event < MOST_EVENTS; event++) {
-        let acceleration = acceleration_of(flight);
-        let pace = length((*flight).body.velocity) + length(acceleration.xyz) * left;
-        var search = Search(acceleration.xyz, pace * left + 2.0 * physics.skin, NEVER, vec4(NEVER), false);
-        let sight = look_around(&search, *flight);
+    for (var event = 0u; event < MAX_EVENTS; event++) {
+        let acceleration = acceleration_of(trajectory);
+        let speed_bound = length((*trajectory).body.velocity) + length(acceleration.xyz) * left;
+        var search = ContactSearch(acceleration.xyz, speed_bound * left + 2.0 * physics.skin, NEVER, vec4(NEVER), false);
+        let safe_distance = find_first_contact(&search, *trajectory);
         if search.time == 0.0 {
-            meet(flight, search.plane, search.is_sea);
+            resolve_contact(trajectory, search.plane, search.is_sea);
             is_free = false;
             continue;
         }
         let was_done = left == 0.0;
-        let time = min(min(left, search.time), min(acceleration.w, sight / max(pace, 1e-18)));
-        let gain = gains(time);
-        shift_by(flight, (*flight).body.velocity * time + acceleration.xyz * gain.y, time);
-        (*flight).body.velocity += acceleration.xyz * gain.x;
+        let time = min(min(left, search.time), min(acceleration.w, safe_distance / max(speed_bound, 1e-18)));
+        let gain = drag_integrals(time);
+        shift_by(trajectory, (*trajectory).body.velocity * time + acceleration.xyz * gain.y, time);
+        (*trajectory).body.velocity += acceleration.xyz * gain.x;
         left -= time;
         // Only a mask can be entered unseen, and is looked at once more.
         if select(left == 0.0, was_done, MASK) {

@@ -14,7 +14,7 @@ struct WavePhase {
 
 struct WaveShape {
     wavenumber: vec2<f32>, // rad/m
-    sway: vec2<f32>,       // m: chop * amplitude, along the direction of travel
+    horizontal_amplitude: vec2<f32>,       // m: chop * amplitude, along the direction of travel
     amplitude: f32,        // m
     omega: f32,            // rad/s
 }
@@ -59,7 +59,7 @@ fn wave_jet(shape: WaveShape, displacement: vec3<f32>, by_phase: vec3<f32>) -> W
 
 fn wave_gerstner(shape: WaveShape, phase: u32) -> WaveJet {
     let angle = wave_sin_cos(phase);
-    let size = vec3(shape.sway.x, shape.amplitude, shape.sway.y);
+    let size = vec3(shape.horizontal_amplitude.x, shape.amplitude, shape.horizontal_amplitude.y);
     return wave_jet(shape, size * vec3(-angle.x, angle.y, -angle.x), -size * angle.yxy);
 }
 

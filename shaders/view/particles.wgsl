@@ -1,6 +1,6 @@
 // Particles as discs or streaks, straight from their buffer, and the solids and the floor around them.
 
-struct Speck {
+struct Sprite {
     @builtin(position) pixel: vec4<f32>,
     @location(0) color: vec4<f32>,
     @location(1) @interpolate(linear) corner: vec4<f32>, // pixels along and across, then the length and the radius
@@ -8,13 +8,13 @@ struct Speck {
 
 // `numbers` is 1 for particles on the ground, then how many seconds a trail is long, then how much to thin small ones.
 @vertex
-fn speck_corner(@builtin(vertex_index) index: u32, @location(0) body: vec4<f32>, @location(1) motion: vec4<f32>, @location(2) color: vec4<f32>) -> Speck {
+fn sprite_corner(@builtin(vertex_index) index: u32, @location(0) body: vec4<f32>, @location(1) motion: vec4<f32>, @location(2) color: vec4<f32>) -> Sprite {
     let is_flat = layer.numbers.x > 0.0;
     let place = select(body.xyz, body.xzy, is_flat);
     let head = project(place);
     let tail = project(place - select(motion.xyz, motion.xzy, is_flat) * layer.numbers.y * view.lines);
     if motion.w == 0.0 || min(head.w, tail.w) < view.near {
-        return Speck(vec4(2.0, 2.0, 2.0, 1.0), vec4(0.0), vec4(0.0));
+        return Sprite(vec4(2.0, 2.0, 2.0, 1.0), vec4(0.0), vec4(0.0));
     }
     let trail = (tail.xy / tail.w - head.xy / head.w) * view.screen / 2.0;
     let along = select(vec2(1.0, 0.0), trail / max(length(trail), 1e-6), length(trail) > 1e-3);
@@ -26,11 +26,11 @@ fn speck_corner(@builtin(vertex_index) index: u32, @location(0) body: vec4<f32>,
     let tint = select(color, vec4(0.55, 0.85, 1.0, 1.0), all(color == vec4(1.0)));
     // A little toward the eye, so that what lies on a surface is not cut by it.
     let depth = 1.004 * head.z;
-    return Speck(vec4(head.xy + offset * head.w, depth, head.w), tint * vec4(1.0, 1.0, 1.0, select(1.0, layer.numbers.z, size < 0.8)), vec4(corner, length(trail), radius));
+    return Sprite(vec4(head.xy + offset * head.w, depth, head.w), tint * vec4(1.0, 1.0, 1.0, select(1.0, layer.numbers.z, size < 0.8)), vec4(corner, length(trail), radius));
 }
 
 @fragment
-fn speck(it: Speck) -> @location(0) vec4<f32> {
+fn sprite(it: Sprite) -> @location(0) vec4<f32> {
     let behind = clamp(it.corner.x, 0.0, it.corner.z);
     let gap = length(it.corner.xy - vec2(behind, 0.0));
     let cover = 1.0 - smoothstep((it.corner.w - 0.5) * it.color.a, it.corner.w + 0.5, gap);

@@ -148,7 +148,7 @@ impl<'a> Streams<'a> {
     fn stream_map(&mut self, time: f64, progress: &Progress) -> Result<f64> {
         let Self { job, flow, backend, .. } = *self;
         let mut clipped = 0.0;
-        let (band, [left, top]) = (Samples::rows_in_a_band(flow.grid().width()), job.first.as_usizevec2().to_array());
+        let (band, [left, top]) = (Samples::rows_per_band(flow.grid().width()), job.first.as_usizevec2().to_array());
         let (width, bottom) = (job.window.width(), top + job.window.height());
         for first in (top / band * band..bottom).step_by(band) {
             let (rows, share) = FlowMap::bake_rows(flow, backend, time, first..flow.grid().height().min(first + band))?;

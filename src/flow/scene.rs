@@ -15,7 +15,7 @@ use crate::{Grid, Result, check};
 /// A vortex ends this many radii from its centre.
 pub(super) const VORTEX_REACH: f64 = 3.0;
 /// With their images on a tile. Each is weighed against all the others, for the full scale.
-const MOST_VORTICES: usize = 4096;
+const MAX_VORTICES: usize = 4096;
 
 /// The checked parameters that all three forms read.
 #[derive(Debug)]
@@ -91,8 +91,8 @@ impl Scene {
             Ok(velocity)
         })?;
         let vortices = check::each("vortex", &spec.vortex, |vortex| vortex_images(vortex, grid))?.concat();
-        let problem = format_args!("has {} in all; the most is {MOST_VORTICES}", vortices.len());
-        check::that(vortices.len() <= MOST_VORTICES, "vortex", problem)?;
+        let problem = format_args!("has {} in all; the most is {MAX_VORTICES}", vortices.len());
+        check::that(vortices.len() <= MAX_VORTICES, "vortex", problem)?;
         Ok(Self {
             spec: spec.clone(),
             obstacles: Vec::new(),

@@ -7,8 +7,8 @@
 use std::f64::consts::FRAC_PI_2;
 
 use super::Curl;
-use crate::math::hash::{Dice, Key, Stream};
-use crate::noise::lattice::{Lattice, MOST_LATTICES, Octaves};
+use crate::math::hash::{CounterRng, Key, Stream};
+use crate::noise::lattice::{Lattice, MAX_LATTICES, Octaves};
 use crate::noise::reference::falloff;
 use crate::{Grid, Result, check};
 
@@ -19,7 +19,7 @@ pub(crate) struct CurlOctave {
     /// Renewals a second.
     pub evolve: f64,
     /// In 32 bits, so that an exported shader can make the same draws.
-    pub dice: Dice,
+    pub rng: CounterRng,
 }
 
 /// The gradients of one potential at one moment: two draws, and their weights.
@@ -35,8 +35,8 @@ impl CurlOctave {
         let mut keys = (0..).map(|layer| Key::new(seed, Stream::Curl).with(layer));
         let all =
             check::each("curl", layers, |layer| Self::of_layer(layer, grid, keys.next().expect("endless")))?.concat();
-        let problem = format_args!("has {} octaves in all; the most is {MOST_LATTICES}", all.len());
-        check::that(all.len() <= MOST_LATTICES, "curl", problem).map(|()| all)
+        let problem = format_args!("has {} octaves in all; the most is {MAX_LATTICES}", all.len());
+        check::that(all.len() <= MAX_LATTICES, "curl", problem).map(|()| all)
     }
 
     fn of_layer(layer: &Curl, grid: &Grid, key: Key) -> Result<Vec<Self>> {
@@ -52,7 +52,7 @@ impl CurlOctave {
             lattice.amplitude *= layer.speed / (total * unit_speed * lattice.rate.length());
             // Kolmogorov: an eddy's life goes as its size to the power 2/3.
             let evolve = layer.evolve * layer.lacunarity.powf(f64::from(index) * 2.0 / 3.0);
-            Self { lattice, evolve, dice: Dice(key.with(1).with(index.into()).word()) }
+            Self { lattice, evolve, rng: CounterRng(key.with(1).with(index.into()).word()) }
         };
         Ok((0..).zip(lattices).map(octave).collect())
     }
@@ -61,7 +61,7 @@ impl CurlOctave {
     pub(crate) fn drift(&self, time: f64, potential: usize) -> Drift {
         let renewals = (time * self.evolve).floor();
         let (sine, cosine) = ((time * self.evolve - renewals) * FRAC_PI_2).sin_cos();
-        let draw = |later: u32| self.dice.with((renewals as i64 as u32).wrapping_add(later)).with(potential as u32);
+        let draw = |later: u32| self.rng.with((renewals as i64 as u32).wrapping_add(later)).with(potential as u32);
         Drift {
             multipliers: [0, 1].map(draw).map(|draw| [0, 1, 2].map(|axis| draw.with(axis).0 | 1)),
             weights: [cosine, sine],

@@ -10,7 +10,7 @@ use super::{Flow, FlowSpec, Obstacle, Scene, Volume};
 use crate::{Backend, Grid, Result};
 
 /// Turbulence passes this many times its root mean square speed in about 0.3% of open water.
-const GUST: f64 = 2.4;
+const PEAK_TO_RMS: f64 = 2.4;
 
 pub(super) struct Unsolved {
     scene: Scene,
@@ -73,7 +73,7 @@ impl Unsolved {
             scene.peak_steady_speed() + scene.volume.as_ref().map_or(0.0, Volume::typical_speed)
         };
         let turbulence = scene.spec.curl.iter().map(|curl| curl.speed.powi(2)).sum::<f64>().sqrt();
-        let full_scale = steady_speed + GUST * turbulence;
+        let full_scale = steady_speed + PEAK_TO_RMS * turbulence;
         scene.max_speed = scene.spec.max_speed.unwrap_or(if full_scale > 1e-12 { full_scale } else { 1.0 });
         scene.floor = if scene.spec.goal.is_empty() { 0.0 } else { scene.spec.wayfinding * scene.max_speed };
         Flow {

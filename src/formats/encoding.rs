@@ -98,8 +98,8 @@ impl Encoding {
             "exr" => (Container::Exr, true),
             "ktx2" => (Container::Ktx2(pixels), pixels.is_float()),
             "dds" => (Container::Dds(pixels), pixels.is_float()),
-            "fga" if is_flow => at_most(fga::MOST_CELLS).map(|()| (Container::Fga, true))?,
-            "vf" if is_flow || !is_flat => at_most(vf::MOST_CELLS).map(|()| (Container::Vf, true))?,
+            "fga" if is_flow => at_most(fga::MAX_CELLS).map(|()| (Container::Fga, true))?,
+            "vf" if is_flow || !is_flat => at_most(vf::MAX_CELLS).map(|()| (Container::Vf, true))?,
             _ => return Err(Error::input(name, "must end in .png, .exr, .ktx2 or .dds or, for a flow, .fga or .vf")),
         };
         if matches!(container, Container::Ktx2(_) | Container::Dds(_)) {

@@ -9,7 +9,7 @@ use super::staged::Cause;
 use crate::Field;
 
 /// Unreal imports no more cells on an axis.
-pub(super) const MOST_CELLS: usize = 128;
+pub(super) const MAX_CELLS: usize = 128;
 
 pub(super) fn write(writer: &mut Writer, volume: &Field, bounds: [DVec3; 2]) -> Result<(), Cause> {
     writeln!(writer, "{},{},{},", volume.shape()[2], volume.shape()[1], volume.shape()[0])?;

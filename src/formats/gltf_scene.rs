@@ -8,7 +8,7 @@ use super::{Disk, Resolver, read_bytes, unless_damaged, unreadable};
 use crate::{Error, Mesh, Result, check};
 
 /// Vertices, and also triangles, with every instance of a part counted.
-const MOST_ITEMS: usize = 1 << 26;
+const MAX_ITEMS: usize = 1 << 26;
 
 /// Reads every triangle of a `.gltf` or `.glb` file's scene as one mesh, where its nodes place it.
 /// A part with no texture coordinates gets its x and z.
@@ -61,7 +61,7 @@ fn read_scene(resolver: &dyn Resolver, path: &Path) -> Result<Mesh> {
             let order = if transform.determinant() < 0.0 { [0, 2, 1] } else { [0, 1, 2] };
             let placed = |corners: [u32; 3]| order.map(|corner| corners[corner].saturating_add(first as u32));
             triangles.extend(triangles_of(primitive.mode(), &indices).into_iter().map(placed));
-            let fits = positions.len().max(triangles.len()) <= MOST_ITEMS;
+            let fits = positions.len().max(triangles.len()) <= MAX_ITEMS;
             check::that(fits, &path.display().to_string(), "has more than 2^26 vertices or triangles")?;
         }
     }

@@ -4,10 +4,10 @@ use super::staged::Cause;
 use crate::Field;
 
 /// The longest side of an image that is read, and the most texels.
-const LONGEST_SIDE: usize = 1 << 15;
-const MOST_TEXELS: usize = 1 << 28;
+const MAX_SIDE: usize = 1 << 15;
+const MAX_TEXELS: usize = 1 << 28;
 /// No format packs more into a byte than deflate does with one-bit texels.
-const MOST_TEXELS_A_BYTE: usize = 8 * 1033;
+const MAX_TEXELS_PER_BYTE: usize = 8 * 1033;
 
 /// An image or a volume.
 pub(super) struct Picture {
@@ -19,10 +19,10 @@ pub(super) struct Picture {
 
 /// Refuses a header before anything is allocated for it. `planes` is how many values a texel has.
 pub(super) fn check_size(bytes: &[u8], [width, height]: [usize; 2], planes: usize) -> Result<(), Cause> {
-    if width.max(height) > LONGEST_SIDE || width * height > MOST_TEXELS {
-        return Err(format!("is {width}x{height}; the most is {LONGEST_SIDE} a side, and 2^28 texels").into());
+    if width.max(height) > MAX_SIDE || width * height > MAX_TEXELS {
+        return Err(format!("is {width}x{height}; the most is {MAX_SIDE} a side, and 2^28 texels").into());
     }
-    if width * height * planes / MOST_TEXELS_A_BYTE > bytes.len() {
+    if width * height * planes / MAX_TEXELS_PER_BYTE > bytes.len() {
         return Err(format!("is cut short: it cannot hold {width}x{height} texels").into());
     }
     Ok(())

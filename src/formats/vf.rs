@@ -6,7 +6,7 @@ use super::sink::Writer;
 use super::staged::Cause;
 use crate::Field;
 
-pub(super) const MOST_CELLS: usize = u16::MAX as usize;
+pub(super) const MAX_CELLS: usize = u16::MAX as usize;
 
 /// `volume` has one channel or three.
 pub(super) fn write(writer: &mut Writer, volume: &Field) -> Result<(), Cause> {

@@ -10,7 +10,7 @@ use super::{Binding, Entry, Gpu, locked};
 use crate::Result;
 
 /// An idle slot is dropped after this many loans of others, so that it holds no buffer for ever.
-const PATIENCE: u64 = 4096;
+const MAX_IDLE_LOANS: u64 = 4096;
 
 #[derive(Clone, Debug)]
 struct Slot {
@@ -56,7 +56,7 @@ impl Pool {
         let Idle { loans, slots } = &mut *self.lock();
         *loans += 1;
         let is_owned = |slot: &Slot| slot.owner.as_ref().is_none_or(|owner| owner.strong_count() > 0);
-        slots.retain(|(returned, slot)| *loans - returned < PATIENCE && is_owned(slot));
+        slots.retain(|(returned, slot)| *loans - returned < MAX_IDLE_LOANS && is_owned(slot));
         let fits =
             |slot: &Slot| slot.pipeline == *pipeline && slot.bindings.iter().zip(bindings).all(|(a, b)| a.fits(b));
         slots.iter().rposition(|(_, slot)| fits(slot)).map(|index| slots.remove(index).1)

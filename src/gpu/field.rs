@@ -285,8 +285,8 @@ impl GpuField {
         // `chunk.wgsl` numbers the two layouts of offsets by their dimensions.
         let layout = if self.offsets.is_some() { self.dimensions as u32 } else { self.is_grid().into() };
         entry.constants.push(("LAYOUT", layout));
-        let most_groups = self.gpu.device().limits().max_compute_workgroups_per_dimension as usize;
-        let launch_len = (most_groups * WORKGROUP).min((WORK_PER_SUBMISSION / job.work.max(1)) as usize);
+        let max_groups = self.gpu.device().limits().max_compute_workgroups_per_dimension as usize;
+        let launch_len = (max_groups * WORKGROUP).min((WORK_PER_SUBMISSION / job.work.max(1)) as usize);
         let pool = self.pool.for_owner(job.owner.as_ref());
         let mut dispatches = Vec::new();
         for (index, held) in self.piece_ranges().enumerate() {

@@ -34,12 +34,12 @@ impl GpuField {
 
     pub(crate) fn start_read(&self) -> Result<FieldReadBack> {
         /// The host copies one part out of its staging buffer while the device copies the next in.
-        const VALUES_A_PART: usize = 8 << 20;
+        const VALUES_PER_PART: usize = 8 << 20;
         let mut parts = Vec::new();
         for (samples, buffer) in self.buffers() {
             let len = samples.len() * self.channels;
-            for start in (0..len).step_by(VALUES_A_PART) {
-                let end = len.min(start + VALUES_A_PART);
+            for start in (0..len).step_by(VALUES_PER_PART) {
+                let end = len.min(start + VALUES_PER_PART);
                 parts.push((self.gpu().start_read(buffer, 4 * start as u64..4 * end as u64)?, end - start));
             }
         }

@@ -5,7 +5,7 @@ use super::{Binding, Entry, Owner, Pages, failure};
 use crate::Result;
 
 /// Mesa's software drivers silently end all loops after 65,535 iterations in one thread.
-pub(crate) const MOST_LOOPS: u64 = 60_000;
+pub(crate) const MAX_LOOPS: u64 = 60_000;
 
 /// A kernel that runs once a sample, with its parameters.
 pub(crate) struct Job {
@@ -34,7 +34,7 @@ impl Job {
     }
 
     pub(super) fn check(&self) -> Result<()> {
-        if self.loops > MOST_LOOPS {
+        if self.loops > MAX_LOOPS {
             return Err(failure(format!(
                 "this scene has too many layers and edges for one thread ({} turns of a loop); use the CPU back end",
                 self.loops

@@ -38,7 +38,7 @@ pub use field::GpuField;
 pub(crate) use field_read::FieldReadBack;
 pub(crate) use fixed::{Domain, Fixed, Scale, split_rate};
 use fixed::{from_fixed, to_fixed};
-pub(crate) use job::{Job, MOST_LOOPS, Output};
+pub(crate) use job::{Job, MAX_LOOPS, Output};
 #[cfg(test)]
 pub(crate) use layout::Layout;
 pub(crate) use layout::shader_struct;

@@ -123,12 +123,12 @@ impl ReadBack {
     /// Copies the bytes into `out`, which is as long. It must be settled.
     pub(crate) fn copy_to<T: Pod>(mut self, out: &mut [T]) -> Result<()> {
         /// One core cannot fill the memory bus.
-        const BYTES_A_TASK: usize = 1 << 20;
+        const BYTES_PER_TASK: usize = 1 << 20;
         let outcome = locked(&self.mapping).outcome.clone();
         outcome.ok_or_else(|| lost("a read-back never arrived"))?.map_err(lost)?;
         let view = super::mapped::view(&self.staging, ..self.len).map_err(lost)?;
-        let tasks = bytemuck::cast_slice_mut::<_, u8>(out).par_chunks_mut(BYTES_A_TASK);
-        tasks.zip(view.par_chunks(BYTES_A_TASK)).for_each(|(out, bytes)| out.copy_from_slice(bytes));
+        let tasks = bytemuck::cast_slice_mut::<_, u8>(out).par_chunks_mut(BYTES_PER_TASK);
+        tasks.zip(view.par_chunks(BYTES_PER_TASK)).for_each(|(out, bytes)| out.copy_from_slice(bytes));
         drop(view);
         self.gpu.guarded(|| self.staging.unmap())?;
         self.staging.is_reusable = true;

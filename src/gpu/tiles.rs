@@ -61,7 +61,7 @@ impl GpuField {
         output: Output,
     ) -> Result<Vec<Dispatch>> {
         job.check()?;
-        job.entry.constants.push(("SLICES", self.slices_in_a_workgroup() as u32));
+        job.entry.constants.push(("SLICES", self.slices_per_workgroup() as u32));
         job.entry.edit("ROW_RECORDS = 1024u", format!("ROW_RECORDS = {}u", self.row_records()));
         let pool = self.pool().for_owner(job.owner.as_ref());
         let launch = |tile: &Uploaded| {
@@ -78,12 +78,12 @@ impl GpuField {
         self.gpu().device().limits().max_uniform_buffer_binding_size.min(1 << 16) as usize / size_of::<Record>()
     }
 
-    fn slices_in_a_workgroup(&self) -> usize {
+    fn slices_per_workgroup(&self) -> usize {
         if self.shape.len() == 3 { 4 } else { 1 }
     }
 
     fn workgroups(&self, [columns, runs, slices]: [usize; 3]) -> [u32; 3] {
-        let depth = self.slices_in_a_workgroup();
+        let depth = self.slices_per_workgroup();
         [columns.div_ceil(WORKGROUP / depth), runs, slices.div_ceil(depth)].map(|count| count as u32)
     }
 
@@ -106,14 +106,14 @@ impl GpuField {
     fn upload_tiles(&self, tables: &impl Tabulate, work: u64) -> Result<Vec<Uploaded>> {
         let axes = self.axes().expect("a grid");
         let sides = axes.each_ref().map(Vec::len);
-        let most_groups = self.gpu().device().limits().max_compute_workgroups_per_dimension;
+        let max_groups = self.gpu().device().limits().max_compute_workgroups_per_dimension;
         let most_places = self.gpu().binding_limit() / size_of::<Record>() / (tables.records() + 1);
         // The axis along which a box must be halved, if any.
         let too_long = |size: [usize; 3]| {
             let samples: usize = size.iter().product();
             let is_heavy = samples as u64 * work > WORK_PER_SUBMISSION || size.iter().sum::<usize>() > most_places;
             let longest = (0..3).max_by_key(|&axis| size[axis]).filter(|_| is_heavy && samples > 1);
-            self.workgroups(size).iter().position(|&count| count > most_groups).or(longest)
+            self.workgroups(size).iter().position(|&count| count > max_groups).or(longest)
         };
         let mut tiles = Vec::new();
         for (piece, held) in self.piece_ranges().enumerate() {

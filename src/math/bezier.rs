@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::Point;
-use super::hash::{Dice, Key, Stream};
+use super::hash::{CounterRng, Key, Stream};
 
 /// A cubic Bézier curve, from its first control point to its last as `t` goes from 0 to 1.
 ///
@@ -21,7 +21,7 @@ impl<P: Point> Bezier<P> {
     /// An arc that leaves `start` in a random direction, which `seed` picks, and lands exactly on
     /// `target`. Its first handle is `reach` long.
     pub fn arc(start: P, target: P, reach: f64, seed: u64) -> Self {
-        let direction = Dice(Key::new(seed, Stream::Arc).word()).direction(P::DIMENSIONS);
+        let direction = CounterRng(Key::new(seed, Stream::Arc).word()).direction(P::DIMENSIONS);
         Bezier::arc_through(start.widen(), start.widen() + reach * direction, target.widen()).map(P::narrow)
     }
 

@@ -127,16 +127,16 @@ pub(crate) fn without_staircase(distance: &Plane<f32>, texel: f32) -> Plane<f32>
     change.update_rows(|y, row| row.iter_mut().zip(distance.row(y)).for_each(|(blurred, exact)| *blurred -= exact));
     // A blur also shrinks every island, by its curvature. That part of the change is smooth, and is taken out.
     let shrinkage = change.blurred(2);
-    let mut ironed = features;
-    ironed.update_rows(|y, ironed| {
+    let mut smoothed = features;
+    smoothed.update_rows(|y, smoothed| {
         let [exact, change, shrinkage, near_feature] =
             [distance, &change, &shrinkage, &near_feature].map(|it| it.row(y));
-        for x in 0..ironed.len() {
+        for x in 0..smoothed.len() {
             let smooth = exact[x] + (change[x] - shrinkage[x]) * (1.0 - smoothstep(0.0, 0.03, near_feature[x]));
-            ironed[x] = (smooth * 1f32.copysign(exact[x])).max(exact[x].abs().min(0.02 * texel)).copysign(exact[x]);
+            smoothed[x] = (smooth * 1f32.copysign(exact[x])).max(exact[x].abs().min(0.02 * texel)).copysign(exact[x]);
         }
     });
-    ironed
+    smoothed
 }
 
 /// Rounds off the creases where two edges are equally near, out to `reach`. The blur widens with

@@ -42,9 +42,9 @@ impl Key {
 
 /// As [`Key`], in the 32 bits that a shader has. The WGSL twin is `shaders/lib/random.wgsl`.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Dice(pub u32);
+pub(crate) struct CounterRng(pub u32);
 
-impl Dice {
+impl CounterRng {
     /// Mixes in `label`, with the multipliers that Wellons found by search (2018).
     pub(crate) fn with(self, label: u32) -> Self {
         let mut bits = self.0.wrapping_add(label.wrapping_add(1).wrapping_mul(0x9e37_79b9));

@@ -70,9 +70,9 @@ impl Shape {
 
     /// The lowest and the highest corner of the box around it.
     pub(crate) fn bounds(&self) -> (DVec2, DVec2) {
-        let (vertices, swell) = self.outline();
+        let (vertices, inflation) = self.outline();
         let low = vertices.iter().copied().fold(DVec2::MAX, DVec2::min);
-        (low - swell, vertices.into_iter().fold(DVec2::MIN, DVec2::max) + swell)
+        (low - inflation, vertices.into_iter().fold(DVec2::MIN, DVec2::max) + inflation)
     }
 
     /// The distance to the boundary, negative inside.

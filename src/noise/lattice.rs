@@ -13,15 +13,15 @@ pub(crate) const AXIS_MULTIPLIERS: [u32; 3] = [0x9e37_79b1, 0x85eb_ca77, 0xc2b2_
 pub(crate) const CORNER_MULTIPLIER: u32 = 0x846c_a68b;
 
 /// The most octaves: by then a cell of 1 km has shrunk to 0.1 mm.
-const MOST_OCTAVES: u32 = 24;
+const MAX_OCTAVES: u32 = 24;
 /// The most in all of a flow's layers together, as in `shaders/kernels/octave.wgsl`.
-pub(crate) const MOST_LATTICES: usize = 56;
+pub(crate) const MAX_LATTICES: usize = 56;
 /// Cells from zero within which `f64` still resolves 4e-6 of one.
-const FARTHEST_CELL: f64 = (1u64 << 35) as f64;
+const MAX_CELL: f64 = (1u64 << 35) as f64;
 /// Within this many cells of zero, a coordinate fits the 20 whole bits that SIMD splits it into at once.
 pub(crate) const NEAR_CELLS: f64 = (1 << 18) as f64;
 /// A tile holds at most this many cells, and the world this many tiles, so that both fit 32 bits.
-const LARGEST_COUNT: f64 = (1u64 << 30) as f64;
+const MAX_COUNT: f64 = (1u64 << 30) as f64;
 
 /// One axis's part of a corner's hash, which is the XOR of them all. The shift makes it non-linear, so that
 /// no translation or mirror of the lattice reproduces it.
@@ -89,12 +89,11 @@ impl Octaves {
     /// Each octave's lattice, with an amplitude of `gain` to the power of its index.
     pub(crate) fn lattices(&self, grid: &Grid, key: Key) -> Result<Vec<Lattice>> {
         check::length("scale", self.scale)?;
-        check::within("octaves", self.count, 1..=MOST_OCTAVES)?;
+        check::within("octaves", self.count, 1..=MAX_OCTAVES)?;
         check::within("lacunarity", self.lacunarity, 1.0..=16.0)?;
         check::within("gain", self.gain, 0.0..=4.0)?;
         let finest = self.scale / self.lacunarity.powi(self.count as i32 - 1);
-        let least =
-            if grid.is_tiled() { grid.extent().max_element() / LARGEST_COUNT } else { 0.0 }.max(check::SHORTEST);
+        let least = if grid.is_tiled() { grid.extent().max_element() / MAX_COUNT } else { 0.0 }.max(check::MIN_LENGTH);
         let problem = format_args!("the finest octave's cell would be {finest:.1e} m; the least is {least:.1e} m");
         check::that(finest >= least, "octaves", problem)?;
         Ok((0..self.count).map(|octave| self.lattice(octave, grid, key.with(octave.into()))).collect())
@@ -129,9 +128,9 @@ impl Octaves {
 /// How far from zero, in metres, these lattices keep their accuracy.
 pub(crate) fn reach<'a>(lattices: impl IntoIterator<Item = &'a Lattice>, grid: &Grid) -> f64 {
     let shortest_side = grid.extent().to_array()[..grid.dimensions()].iter().copied().fold(f64::MAX, f64::min);
-    let tiles = if grid.is_tiled() { LARGEST_COUNT * shortest_side } else { f64::MAX };
+    let tiles = if grid.is_tiled() { MAX_COUNT * shortest_side } else { f64::MAX };
     lattices
         .into_iter()
-        .map(|lattice| FARTHEST_CELL / lattice.rate.max_element())
-        .fold(check::FARTHEST.min(tiles), f64::min)
+        .map(|lattice| MAX_CELL / lattice.rate.max_element())
+        .fold(check::MAX_COORDINATE.min(tiles), f64::min)
 }

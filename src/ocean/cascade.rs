@@ -24,7 +24,7 @@ const DIVISORS: [f64; 4] = [1.0, 5.0, 23.0, 107.0];
 const COARSE_SIDE: usize = 128;
 /// Frequencies are multiples of 1 / this many seconds, unless the sea loops sooner. A phase is then
 /// a wrapping product of integers, exact at any time.
-pub(super) const LONGEST_LOOP: f64 = 65_536.0;
+pub(super) const MAX_LOOP_SECONDS: f64 = 65_536.0;
 
 /// One band. Its modes run from −side/4 to side/4 on each axis, with z fastest: four samples a
 /// wavelength or more. Reversing the order turns k into −k.
@@ -36,7 +36,7 @@ pub(crate) struct Cascade {
     /// h₀, in metres: real parts, then imaginary parts.
     pub amplitudes: [Vec<f32>; 2],
     /// The unit wave vector times the chop: x parts, then z parts.
-    pub sways: [Vec<f32>; 2],
+    pub horizontal_factors: [Vec<f32>; 2],
     /// Oscillations in `period`.
     pub cycles: Vec<u32>,
     /// In seconds.
@@ -84,7 +84,7 @@ impl Cascade {
             side: band.side,
             size: band.size,
             amplitudes: [0, 1].map(|part| amplitudes.iter().map(|amplitude| amplitude[part]).collect()),
-            sways: [0, 1]
+            horizontal_factors: [0, 1]
                 .map(|axis| bins.iter().map(|bin| (chop * wavenumber(bin).normalize_or_zero()[axis]) as f32).collect()),
             cycles: bins.iter().map(|bin| cycles_in(period, frequency(bin)) as u32).collect(),
             period,

@@ -10,7 +10,7 @@ use crate::{Result, check};
 
 /// Foam is full this far below the Jacobian at which it starts.
 pub(super) const SOFTNESS: f64 = 0.25;
-const TICKS_IN_A_LIFE: f64 = 32.0;
+const TICKS_PER_LIFETIME: f64 = 32.0;
 /// A fade that leaves nothing of the past.
 pub(super) const FORGET: f32 = 2.0;
 
@@ -32,13 +32,13 @@ impl Ocean {
     /// The seconds between ticks.
     pub(super) fn tick_interval(&self) -> f64 {
         self.period
-            .zip(self.ticks_in_a_loop())
-            .map_or(self.foam.lifetime / TICKS_IN_A_LIFE, |(period, ticks)| period / ticks)
+            .zip(self.ticks_per_loop())
+            .map_or(self.foam.lifetime / TICKS_PER_LIFETIME, |(period, ticks)| period / ticks)
     }
 
     /// A loop holds a whole number of ticks. They are counted within it, so every lap has the same bits.
-    fn ticks_in_a_loop(&self) -> Option<f64> {
-        self.period.map(|period| (period / (self.foam.lifetime / TICKS_IN_A_LIFE)).round().max(1.0))
+    fn ticks_per_loop(&self) -> Option<f64> {
+        self.period.map(|period| (period / (self.foam.lifetime / TICKS_PER_LIFETIME)).round().max(1.0))
     }
 
     /// The ticks that bring a history from `clock` up to `time`, and then that moment itself.
@@ -48,7 +48,7 @@ impl Ocean {
             return (Steps::NONE, Tick { time, fade: FORGET });
         }
         let interval = self.tick_interval();
-        let per_lap = self.ticks_in_a_loop();
+        let per_lap = self.ticks_per_loop();
         let within = self.wrap_time(time);
         let earlier_laps = per_lap.map_or(0.0, |ticks| ((time - within) / (ticks * interval)).round() * ticks);
         let latest = (earlier_laps + (within / interval).floor()) as i64;
@@ -60,7 +60,7 @@ impl Ocean {
     pub(super) fn ticks(&self, steps: Steps) -> Vec<Tick> {
         let interval = self.tick_interval();
         let tick = |number: i64| Tick {
-            time: self.ticks_in_a_loop().map_or(number, |ticks| number.rem_euclid(ticks as i64)) as f64 * interval,
+            time: self.ticks_per_loop().map_or(number, |ticks| number.rem_euclid(ticks as i64)) as f64 * interval,
             fade: if steps.is_fresh && number == steps.first { FORGET } else { (interval / self.foam.lifetime) as f32 },
         };
         steps.numbers().map(tick).collect()

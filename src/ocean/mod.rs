@@ -21,7 +21,7 @@ pub(crate) mod waves;
 use std::f64::consts::TAU;
 use std::sync::Arc;
 
-use cascade::{Cascade, LONGEST_LOOP};
+use cascade::{Cascade, MAX_LOOP_SECONDS};
 pub use cpu::WaterProbe;
 use glam::{DVec2, DVec3, dvec3};
 #[cfg(feature = "any-wgpu")]
@@ -119,11 +119,11 @@ impl Ocean {
     /// `known` is the cascades of `spec`, if they have been worked out.
     fn checked(spec: &OceanSpec, tile: Option<DVec2>, seed: u64, known: Option<Arc<[Cascade]>>) -> Result<Self> {
         spec.depth.map_or(Ok(()), |depth| check::within("depth", depth, 0.01..=1e9))?;
-        spec.loop_period.map_or(Ok(()), |period| check::within("loop", period, 0.01..=LONGEST_LOOP))?;
+        spec.loop_period.map_or(Ok(()), |period| check::within("loop", period, 0.01..=MAX_LOOP_SECONDS))?;
 
         spec.foam.check()?;
         let dispersion = Dispersion { depth: spec.depth.unwrap_or(f64::INFINITY) };
-        let mut fitter = Fitter { dispersion, tile, period: spec.loop_period, bent: 0.0, hurried: 0.0 };
+        let mut fitter = Fitter { dispersion, tile, period: spec.loop_period, wavenumber_error: 0.0, speed_error: 0.0 };
         let mut ocean = Self {
             spec: Arc::new(spec.clone()),
             tile,
@@ -143,16 +143,16 @@ impl Ocean {
         if let Some(spectrum) = &spec.spectrum {
             ocean.add_spectrum(spectrum, &mut fitter, known).map_err(|error| error.under("spectrum"))?;
         }
-        if fitter.bent > 0.1 {
+        if fitter.wavenumber_error > 0.1 {
             ocean.notes.push(format!(
                 "to tile, a wave's length or direction changed by {:.0}%; a larger extent changes it less",
-                100.0 * fitter.bent
+                100.0 * fitter.wavenumber_error
             ));
         }
-        if fitter.hurried > 0.1 {
+        if fitter.speed_error > 0.1 {
             ocean.notes.push(format!(
                 "to loop, a wave's speed changed by {:.0}%; a longer loop changes it less",
-                100.0 * fitter.hurried
+                100.0 * fitter.speed_error
             ));
         }
         let steepness = steepness(&ocean.gerstner);
@@ -175,13 +175,13 @@ impl Ocean {
         spec.patch.map_or(Ok(()), |patch| check::within("patch", patch, 0.1..=1e7))?;
         let wanted = spec.patch.unwrap_or(8.0 * sea.peak_wavelength());
         let patch = fitter.tile.map_or(DVec2::splat(wanted), |tile| tile / (tile / wanted).round().max(DVec2::ONE));
-        let period = self.period.unwrap_or(LONGEST_LOOP);
+        let period = self.period.unwrap_or(MAX_LOOP_SECONDS);
         self.cascades = match known {
             Some(cascades) => cascades,
             None => Cascade::all(&sea, spec, patch, period, Key::new(self.seed, Stream::Spectrum))?.into(),
         };
-        fitter.hurried =
-            fitter.hurried.max((cycles_in(period, sea.peak / TAU) / period / (sea.peak / TAU) - 1.0).abs());
+        fitter.speed_error =
+            fitter.speed_error.max((cycles_in(period, sea.peak / TAU) / period / (sea.peak / TAU) - 1.0).abs());
 
         let (kept, needed) = (self.cascade_variance() / sea.variance(), 4.0 * sea.peak_wavelength());
         if patch.min_element() < 0.99 * needed {
@@ -215,7 +215,7 @@ patch.min_element(),
     /// # Errors
     /// If `shortest` is negative or not finite.
     pub fn without_waves_under(&self, shortest: f64) -> Result<Self> {
-        check::within("shortest", shortest, 0.0..=check::FARTHEST)?;
+        check::within("shortest", shortest, 0.0..=check::MAX_COORDINATE)?;
         let cascades = self.cascades.iter().filter_map(|cascade| cascade.without_waves_under(shortest)).collect();
         Ok(Self { cascades, shortest: shortest.max(self.shortest), last_query: Arc::default(), ..self.clone() })
     }
@@ -240,12 +240,14 @@ patch.min_element(),
     /// million passes.
     pub fn displacement_bounds(&self) -> (DVec3, DVec3) {
         let Moment { crests, gerstner, .. } = self.at(0.0);
-        let reach =
-            gerstner.iter().map(|wave| dvec3(wave.sway().x, wave.amplitude, wave.sway().y).abs()).sum::<DVec3>()
-                + 5.0
-                    * self.spectrum_gain
-                    * self.cascade_variance().sqrt()
-                    * dvec3(self.spectrum_chop, 1.0, self.spectrum_chop);
+        let reach = gerstner
+            .iter()
+            .map(|wave| dvec3(wave.horizontal_amplitude().x, wave.amplitude, wave.horizontal_amplitude().y).abs())
+            .sum::<DVec3>()
+            + 5.0
+                * self.spectrum_gain
+                * self.cascade_variance().sqrt()
+                * dvec3(self.spectrum_chop, 1.0, self.spectrum_chop);
         (-reach - DVec3::Y * crests.iter().map(|crest| crest.amplitude).sum::<f64>(), reach)
     }
 
@@ -286,7 +288,7 @@ patch.min_element(),
     fn reach(&self) -> f64 {
         let waves = self.crests.iter().chain(&self.gerstner).chain(&self.drawn).map(|wave| wave.wavenumber.length());
         let finest = waves.chain(self.cascades.iter().map(|cascade| cascade.rate().max_element())).fold(0.0, f64::max);
-        ((1u64 << 35) as f64 / finest).min(check::FARTHEST)
+        ((1u64 << 35) as f64 / finest).min(check::MAX_COORDINATE)
     }
 
     fn wrap_time(&self, time: f64) -> f64 {

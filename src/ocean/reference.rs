@@ -8,7 +8,7 @@ use num_complex::Complex64;
 use super::Moment;
 use super::cascade::Cascade;
 use super::foam::SOFTNESS;
-use super::search::{FLAT_JACOBIAN, MOST_ITERATIONS, Search};
+use super::search::{FLAT_JACOBIAN, MAX_ITERATIONS, Search};
 use super::waves::CUSP;
 
 pub(super) struct Surface<'a> {
@@ -71,18 +71,18 @@ impl<'a> Surface<'a> {
     /// The fields of a `Water`.
     pub(super) fn query(&self, ground: DVec2) -> [f64; 10] {
         let (mut offset, mut step) = (DVec2::ZERO, DVec2::ZERO);
-        let (mut to_beat, mut folded) = (f64::MAX, false);
-        for _ in 0..MOST_ITERATIONS {
+        let (mut best_miss, mut folded) = (f64::MAX, false);
+        for _ in 0..MAX_ITERATIONS {
             let jet = self.jet(ground + offset + step);
             let miss = offset + step + jet.displacement.xz();
             let jacobian = DMat2::IDENTITY + DMat2::from_cols(jet.along_x.xz(), jet.along_z.xz());
             folded |= jacobian.determinant() <= 0.0;
-            if miss.length() >= to_beat {
+            if miss.length() >= best_miss {
                 step /= 2.0;
                 continue;
             }
             offset += step;
-            (step, to_beat) = if jacobian.determinant() > FLAT_JACOBIAN {
+            (step, best_miss) = if jacobian.determinant() > FLAT_JACOBIAN {
                 (-(jacobian.inverse() * miss).clamp_length_max(self.search.longest_step), miss.length())
             } else {
                 (-miss, f64::MAX)
@@ -121,7 +121,7 @@ impl<'a> Surface<'a> {
         });
         let gerstner = self.moment.gerstner.iter().map(|wave| {
             let (sine, cosine) = (TAU * (wave.wavenumber.dot(rest) + wave.phase).fract()).sin_cos();
-            let (along, up) = (wave.sway().extend(0.0).xzy(), wave.amplitude * DVec3::Y);
+            let (along, up) = (wave.horizontal_amplitude().extend(0.0).xzy(), wave.amplitude * DVec3::Y);
             (wave, up * cosine - along * sine, -up * sine - along * cosine)
         });
         for (wave, displacement, by_phase) in crests.chain(gerstner) {
@@ -168,8 +168,9 @@ fn transform(cascade: &Cascade, time: f64, rate: bool) -> Vec<DVec3> {
             turn *= -Complex64::I * TAU * cycles / cascade.period;
         }
         let height = amplitude(mode) * turn + (amplitude(modes * modes - 1 - mode) * turn).conj();
-        let sway = |axis: usize| Complex64::I * f64::from(cascade.sways[axis][mode]) * height;
-        [sway(0), height, sway(1)]
+        let horizontal_amplitude =
+            |axis: usize| Complex64::I * f64::from(cascade.horizontal_factors[axis][mode]) * height;
+        [horizontal_amplitude(0), height, horizontal_amplitude(1)]
     };
     let spectra: Vec<_> = (0..modes * modes).map(spectrum).collect();
 

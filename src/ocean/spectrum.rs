@@ -7,7 +7,7 @@ use crate::{Error, Result, check};
 
 pub(crate) const GRAVITY: f64 = 9.81;
 /// The dimensionless fetch gF/U² at which a sea is fully grown.
-const GROWN: f64 = 1.7e4;
+const FULLY_DEVELOPED_FETCH: f64 = 1.7e4;
 
 /// The dispersion relation ω² = gk tanh(kd). Deep water has an infinite depth.
 #[derive(Clone, Copy, Debug)]
@@ -103,9 +103,9 @@ impl SeaState {
             return Ok((0.8772 * GRAVITY / wind, 1.0, Some(0.20925 * wind * wind / GRAVITY)));
         }
         // Hasselmann et al. (1973).
-        let fetch = spec.fetch.unwrap_or(check::FARTHEST);
-        check::within("fetch", fetch, 1.0..=check::FARTHEST)?;
-        let fetch = (GRAVITY * fetch / (wind * wind)).min(GROWN);
+        let fetch = spec.fetch.unwrap_or(check::MAX_COORDINATE);
+        check::within("fetch", fetch, 1.0..=check::MAX_COORDINATE)?;
+        let fetch = (GRAVITY * fetch / (wind * wind)).min(FULLY_DEVELOPED_FETCH);
         Ok((22.0 * GRAVITY / wind / fetch.cbrt(), 0.076 * fetch.powf(-0.22) * GRAVITY * GRAVITY, None))
     }
 

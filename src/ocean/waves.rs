@@ -33,7 +33,7 @@ impl Wave {
     }
 
     /// How far it moves water along the ground: the vector that multiplies −sin φ.
-    pub(crate) fn sway(&self) -> DVec2 {
+    pub(crate) fn horizontal_amplitude(&self) -> DVec2 {
         self.chop * self.amplitude * self.wavenumber.normalize()
     }
 }
@@ -48,9 +48,9 @@ pub(super) struct Fitter {
     pub tile: Option<DVec2>,
     pub period: Option<f64>,
     /// The largest change to a wave vector, as a share of it.
-    pub bent: f64,
+    pub wavenumber_error: f64,
     /// The largest change to a speed, as a share of it.
-    pub hurried: f64,
+    pub speed_error: f64,
 }
 
 impl Fitter {
@@ -106,9 +106,9 @@ impl Fitter {
         let mut frequency = natural;
         if let Some(period) = self.period.filter(|_| natural != 0.0) {
             frequency = cycles_in(period, natural.abs()).copysign(natural) / period;
-            self.hurried = self.hurried.max((frequency / natural - 1.0).abs());
+            self.speed_error = self.speed_error.max((frequency / natural - 1.0).abs());
         }
-        self.bent = self.bent.max(wavenumber.distance(exact) * wavelength);
+        self.wavenumber_error = self.wavenumber_error.max(wavenumber.distance(exact) * wavelength);
         Wave { wavenumber, frequency, phase: 0.0, amplitude: 0.0, chop: 0.0 }
     }
 }

@@ -18,11 +18,11 @@ pub(super) enum Status {
     Grounded,
     Floating,
     /// Spray that has yet to ask the water whether it lives.
-    Sprouting,
+    PendingSpray,
 }
 
 impl Status {
     pub(super) fn from_code(code: u32) -> Self {
-        [Self::Gone, Self::Airborne, Self::Grounded, Self::Floating, Self::Sprouting][code.min(4) as usize]
+        [Self::Gone, Self::Airborne, Self::Grounded, Self::Floating, Self::PendingSpray][code.min(4) as usize]
     }
 }

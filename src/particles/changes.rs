@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::bursts::QueuedBurst;
 use super::events::Event;
-use super::system::{System, sight, skin, with_top};
+use super::system::{System, safe_distance, skin, with_top};
 use super::{Burst, Vector};
 use crate::{Error, Flow, Ocean, Result, check};
 
@@ -26,20 +26,24 @@ impl System {
         let mut next = Self {
             flow: flow.clone(),
             skin: skin(flow, self.space, self.is_inertial),
-            sight: sight(flow),
+            safe_distance: safe_distance(flow),
             ..self.clone()
         };
         if flow.has_obstacles_of(&self.flow) {
             return Ok((next, None));
         }
-        for nursery in next.sources.iter_mut().filter_map(|source| source.spawn.nursery.as_mut()) {
-            nursery.find_open_cells(flow);
+        for spawn_region in next.sources.iter_mut().filter_map(|source| source.spawn.spawn_region.as_mut()) {
+            spawn_region.find_open_cells(flow);
         }
         Ok((next, flow.has_obstacles().then_some(Event::Depenetrate)))
     }
 
     pub(super) fn on_ocean(&self, ocean: &Ocean) -> Result<Self> {
-        check::that(self.ocean.is_some(), "ocean", "does nothing to these particles, which neither meet it nor spray")?;
+        check::that(
+            self.ocean.is_some(),
+            "ocean",
+            "does nothing to these particles, which neither resolve_contact it nor spray",
+        )?;
         Ok(Self { ocean: Some(with_top(ocean)), ..self.clone() })
     }
 
@@ -48,12 +52,12 @@ impl System {
         let origin = self.space.place("position", position)?;
         let source = &mut self.sources[emitter];
         check::that(source.schedule.bursts.is_none(), "emitter", "is on demand, so each burst has its own position")?;
-        let nursery = source
+        let spawn_region = source
             .spawn
-            .nursery
+            .spawn_region
             .as_mut()
             .ok_or_else(|| Error::input("emitter", "starts at given points, and cannot move"))?;
-        *nursery = nursery.moved_to(origin);
+        *spawn_region = spawn_region.moved_to(origin);
         Ok(())
     }
 

@@ -8,8 +8,8 @@ use glam::DVec3;
 
 use super::body::{Body, Status};
 use super::bursts::QueuedBurst;
-use super::schedule::Beat;
-use super::source::{Roll, Source, Spawn};
+use super::schedule::Emission;
+use super::source::{Purpose, Source, Spawn};
 use super::system::System;
 
 /// As in the shader. Leaving one solid may enter another.
@@ -36,10 +36,10 @@ impl System {
             Event::Kick(_, velocity) => Box::new(move |_, body| self.kicked(body, velocity)),
             Event::Depenetrate => Box::new(|_, body| self.depenetrated(body)),
             Event::Burst(_, ref burst) => {
-                let beat = source.schedule.beat_of(burst);
+                let emission = source.schedule.emission_of(burst);
                 let spawn = source.spawn_of(burst);
                 Box::new(move |row, body| {
-                    self.born(source, &spawn, &beat, source.schedule.rank(&beat, row), body.position)
+                    self.born(source, &spawn, &emission, source.schedule.rank(&emission, row), body.position)
                 })
             }
         };
@@ -55,31 +55,32 @@ impl System {
             // A particle on a route ignores obstacles.
             Event::Depenetrate if source.way.is_none() => [0..source.rows().len(), 0..0],
             Event::Burst(emitter, burst) if *emitter == index => {
-                source.schedule.rows_of(&source.schedule.beat_of(burst), 0..burst.count)
+                source.schedule.rows_of(&source.schedule.emission_of(burst), 0..burst.count)
             }
             _ => [0..0, 0..0],
         }
     }
 
     /// A particle that is born during a step, and how much of that step it lives through.
-    pub(super) fn birth(&self, source: &Source, beat: &Beat, rank: u32, berth: DVec3) -> (Body, f64) {
-        let body = self.born(source, &source.spawn, beat, rank, berth);
+    pub(super) fn birth(&self, source: &Source, emission: &Emission, rank: u32, start_position: DVec3) -> (Body, f64) {
+        let body = self.born(source, &source.spawn, emission, rank, start_position);
         // Spray starts where the water is known: at the step's end.
         let is_moving = body.status == Status::Airborne;
-        (body, if is_moving { source.schedule.age(beat, rank).min(self.step) } else { 0.0 })
+        (body, if is_moving { source.schedule.age(emission, rank).min(self.step) } else { 0.0 })
     }
 
-    fn born(&self, source: &Source, spawn: &Spawn, beat: &Beat, rank: u32, berth: DVec3) -> Body {
-        let place = match &spawn.nursery {
-            Some(nursery) => nursery.place(&self.flow, source.roll(beat, rank, Roll::Place)),
-            None => Some(berth),
+    fn born(&self, source: &Source, spawn: &Spawn, emission: &Emission, rank: u32, start_position: DVec3) -> Body {
+        let place = match &spawn.spawn_region {
+            Some(spawn_region) => spawn_region.place(&self.flow, source.rng_for(emission, rank, Purpose::Place)),
+            None => Some(start_position),
         };
-        let Some(position) = place else { return Body { position: berth, ..Body::default() } };
+        let Some(position) = place else { return Body { position: start_position, ..Body::default() } };
         let mut velocity = spawn.velocity;
         if source.spread > 0.0 {
-            velocity += source.spread * source.roll(beat, rank, Roll::Velocity).in_ball(self.space.dimensions);
+            velocity +=
+                source.spread * source.rng_for(emission, rank, Purpose::Velocity).in_ball(self.space.dimensions);
         }
-        let status = if source.spray { Status::Sprouting } else { Status::Airborne };
+        let status = if source.spray { Status::PendingSpray } else { Status::Airborne };
         Body { position, velocity: velocity.clamp_length_max(self.max_speed), status }
     }
 

@@ -8,17 +8,17 @@ mod emitter;
 mod events;
 #[cfg(feature = "any-wgpu")]
 pub(crate) mod gpu;
-mod nursery;
 mod reference;
 mod report;
 mod schedule;
 mod source;
 mod space;
+mod spawn_region;
 mod spec;
-mod surf;
 mod system;
 mod task;
 mod track;
+mod water_plane;
 
 use std::ops::Range;
 
@@ -68,7 +68,7 @@ pub struct Particles {
 
 enum Store {
     Reference(Vec<Body>),
-    Cpu(Cpu, Vec<cpu::Swarm>),
+    Cpu(Cpu, Vec<cpu::Packet>),
     #[cfg(feature = "any-wgpu")]
     Gpu(Box<gpu::Resident>),
     /// A clone that the GPU could not make, and why.
@@ -80,7 +80,7 @@ impl Clone for Store {
     fn clone(&self) -> Self {
         match self {
             Self::Reference(bodies) => Self::Reference(bodies.clone()),
-            Self::Cpu(cpu, swarms) => Self::Cpu(cpu.clone(), swarms.clone()),
+            Self::Cpu(cpu, packets) => Self::Cpu(cpu.clone(), packets.clone()),
             #[cfg(feature = "any-wgpu")]
             Self::Gpu(resident) => {
                 resident.field.gpu().copied(|encoder| resident.duplicate(encoder)).map_or_else(Self::Failed, Self::Gpu)
@@ -99,8 +99,8 @@ impl Particles {
     pub fn new(spec: &ParticleSpec, flow: &Flow, ocean: Option<&Ocean>, backend: &Backend) -> Result<Self> {
         let system = System::new(spec, flow, ocean)?;
         let store = match backend {
-            Backend::Reference => Store::Reference(reference::berths(&system)),
-            Backend::Cpu(cpu) => Store::Cpu(cpu.clone(), cpu::swarms(&system)),
+            Backend::Reference => Store::Reference(reference::unborn_bodies(&system)),
+            Backend::Cpu(cpu) => Store::Cpu(cpu.clone(), cpu::packets(&system)),
             #[cfg(feature = "any-wgpu")]
             Backend::Gpu(gpu) => Store::Gpu(Box::new(gpu::Resident::new(gpu, &system, gpu::Caller::Waiting)?)),
         };
@@ -240,7 +240,7 @@ impl Particles {
     pub fn positions(&self) -> Result<Vec<DVec3>> {
         let bodies = match &self.store {
             Store::Reference(bodies) => bodies,
-            Store::Cpu(cpu, swarms) => &cpu::bodies(cpu, None, swarms),
+            Store::Cpu(cpu, packets) => &cpu::bodies(cpu, None, packets),
             #[cfg(feature = "any-wgpu")]
             Store::Gpu(resident) => &resident.bodies()?,
             #[cfg(feature = "any-wgpu")]
@@ -276,8 +276,8 @@ impl Particles {
         let system = &self.system;
         let bodies = match &self.store {
             Store::Reference(bodies) => reference::observed(system, self.time(), bodies),
-            Store::Cpu(cpu, swarms) => {
-                cpu::bodies(cpu, (!system.is_inertial).then(|| system.flow.at(self.time())).as_ref(), swarms)
+            Store::Cpu(cpu, packets) => {
+                cpu::bodies(cpu, (!system.is_inertial).then(|| system.flow.at(self.time())).as_ref(), packets)
             }
             #[cfg(feature = "any-wgpu")]
             Store::Gpu(resident) => {
@@ -295,7 +295,7 @@ impl Store {
     fn run(&mut self, system: &System, task: Task) -> Result<()> {
         match self {
             Self::Reference(bodies) => reference::run(system, task, bodies),
-            Self::Cpu(cpu, swarms) => cpu::run(cpu, system, task, swarms),
+            Self::Cpu(cpu, packets) => cpu::run(cpu, system, task, packets),
             #[cfg(feature = "any-wgpu")]
             Self::Gpu(resident) => resident.field.gpu().run(resident.dispatches(system, task)?),
             #[cfg(feature = "any-wgpu")]

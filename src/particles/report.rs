@@ -65,14 +65,14 @@ impl System {
         step: i64,
     ) -> impl Iterator<Item = impl IndexedParallelIterator<Item = Option<(Body, f64)>>> {
         self.sources.iter().map(move |source| {
-            let beat = source.schedule.beat(step);
+            let emission = source.schedule.emission(step);
             bodies[source.rows()].par_iter().enumerate().map(move |(row, &body)| {
-                let rank = source.schedule.rank(&beat, row as u32);
-                let is_alive = rank < beat.living && body.status != Status::Gone;
+                let rank = source.schedule.rank(&emission, row as u32);
+                let is_alive = rank < emission.living && body.status != Status::Gone;
                 is_alive.then(|| {
                     (
-                        source.follow(self.space, &beat, rank, body),
-                        source.schedule.age(&beat, rank) * source.per_lifetime,
+                        source.follow(self.space, &emission, rank, body),
+                        source.schedule.age(&emission, rank) * source.per_lifetime,
                     )
                 })
             })

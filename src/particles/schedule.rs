@@ -9,7 +9,7 @@ use crate::clock::SLACK;
 use crate::{Result, check};
 use std::ops::Range;
 
-pub(super) const MOST_PARTICLES: usize = 1 << 28;
+pub(super) const MAX_PARTICLES: usize = 1 << 28;
 
 #[derive(Clone, Debug)]
 pub(super) struct Schedule {
@@ -27,7 +27,7 @@ pub(super) struct Schedule {
 
 /// An emitter at the end of a step. A row's rank is how many births ago its particle came.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Beat {
+pub(super) struct Emission {
     pub step: i64,
     /// The number of the latest particle, modulo 2³², and its row.
     pub latest: u32,
@@ -69,7 +69,7 @@ impl Schedule {
         };
         let key = emitter.rate.map(|_| "rate").or(emitter.capacity.map(|_| "capacity")).unwrap_or("count");
         let problem = format_args!("asks for {rows} particles at once; the most is 2^28");
-        check::that(rows <= MOST_PARTICLES as f64, key, problem)?;
+        check::that(rows <= MAX_PARTICLES as f64, key, problem)?;
         Ok(Self {
             start: emitter.start,
             interval,
@@ -90,18 +90,18 @@ impl Schedule {
         }
     }
 
-    pub(super) fn beat(&self, step: i64) -> Beat {
+    pub(super) fn emission(&self, step: i64) -> Emission {
         if let Some(bursts) = &self.bursts {
             let born = bursts.born_by(step);
             let lives_for = (self.span / self.step - SLACK).ceil().max(1.0) as i64;
-            return self.beat_after(step, born, born - bursts.born_by(step.saturating_sub(lives_for)));
+            return self.emission_after(step, born, born - bursts.born_by(step.saturating_sub(lives_for)));
         }
         let time = step as f64 * self.step;
         let (born, rows) = (self.born(time), u64::from(self.rows));
         let latest = born.saturating_sub(1);
         let born_since = |then: f64| born.saturating_sub(self.born(then)).min(rows) as u32;
         let living = born_since(time - self.span);
-        Beat {
+        Emission {
             step,
             latest: latest as u32,
             head: (latest % rows.max(1)) as u32,
@@ -112,10 +112,10 @@ impl Schedule {
     }
 
     /// With this many born in all, of which the latest `living` are within their lifetime.
-    fn beat_after(&self, step: i64, born: u64, living: u64) -> Beat {
+    fn emission_after(&self, step: i64, born: u64, living: u64) -> Emission {
         let latest = born.saturating_sub(1);
         let rows = u64::from(self.rows);
-        Beat {
+        Emission {
             step,
             latest: latest as u32,
             head: (latest % rows.max(1)) as u32,
@@ -126,21 +126,21 @@ impl Schedule {
     }
 
     /// The emitter just after `burst`, whose particles are its newborn.
-    pub(super) fn beat_of(&self, burst: &QueuedBurst) -> Beat {
-        Beat { newborn: burst.count, ..self.beat_after(burst.step, burst.end(), burst.end()) }
+    pub(super) fn emission_of(&self, burst: &QueuedBurst) -> Emission {
+        Emission { newborn: burst.count, ..self.emission_after(burst.step, burst.end(), burst.end()) }
     }
 
     /// Adds `burst`, and forgets those that are over by `now`. Gives it with its particles numbered.
     pub(super) fn queue(&mut self, burst: QueuedBurst, now: i64) -> QueuedBurst {
-        let living = self.beat(now).living;
+        let living = self.emission(now).living;
         let bursts = self.bursts.get_or_insert_default();
         bursts.forget_before(bursts.born_by(now) - u64::from(living));
         bursts.insert(burst)
     }
 
     /// The emitter's rows that hold these ranks: two runs, since they wrap round.
-    pub(super) fn rows_of(&self, beat: &Beat, ranks: Range<u32>) -> [Range<usize>; 2] {
-        let after_head = beat.head + 1;
+    pub(super) fn rows_of(&self, emission: &Emission, ranks: Range<u32>) -> [Range<usize>; 2] {
+        let after_head = emission.head + 1;
         [after_head, after_head + self.rows].map(|end| {
             let row = |rank: u32| end.saturating_sub(rank).min(self.rows) as usize;
             row(ranks.end.min(self.rows))..row(ranks.start)
@@ -148,13 +148,13 @@ impl Schedule {
     }
 
     #[inline(always)]
-    pub(super) fn rank(&self, beat: &Beat, row: u32) -> u32 {
-        beat.head.wrapping_sub(row).wrapping_add(if row > beat.head { self.rows } else { 0 })
+    pub(super) fn rank(&self, emission: &Emission, row: u32) -> u32 {
+        emission.head.wrapping_sub(row).wrapping_add(if row > emission.head { self.rows } else { 0 })
     }
 
-    pub(super) fn age(&self, beat: &Beat, rank: u32) -> f64 {
-        let Some(bursts) = &self.bursts else { return beat.since + f64::from(rank) * self.interval };
-        let number = bursts.born_by(beat.step).saturating_sub(u64::from(rank) + 1);
-        bursts.birth_step(number).map_or(0.0, |step| (beat.step - step) as f64 * self.step)
+    pub(super) fn age(&self, emission: &Emission, rank: u32) -> f64 {
+        let Some(bursts) = &self.bursts else { return emission.since + f64::from(rank) * self.interval };
+        let number = bursts.born_by(emission.step).saturating_sub(u64::from(rank) + 1);
+        bursts.birth_step(number).map_or(0.0, |step| (emission.step - step) as f64 * self.step)
     }
 }

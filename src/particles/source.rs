@@ -5,20 +5,20 @@ use std::sync::Arc;
 
 use super::body::Body;
 use super::bursts::QueuedBurst;
-use super::nursery::Nursery;
-use super::schedule::{Beat, Schedule};
+use super::schedule::{Emission, Schedule};
 use super::space::Space;
+use super::spawn_region::SpawnRegion;
 
 use super::track::Track;
 use super::{Emitter, OverLife, Region, Route};
 use crate::Flow;
-use crate::math::hash::Dice;
+use crate::math::hash::CounterRng;
 use crate::math::{Bezier, Easing};
 use crate::{Result, Samples, check};
 
 /// What a particle's dice are rolled for, as in `shaders/kernels/birth.wgsl`.
 #[derive(Clone, Copy)]
-pub(super) enum Roll {
+pub(super) enum Purpose {
     Place,
     Velocity,
     Spray,
@@ -30,7 +30,7 @@ pub(super) struct Source {
     /// Its first row.
     pub first: usize,
     pub schedule: Schedule,
-    pub dice: Dice,
+    pub rng: CounterRng,
     pub spawn: Spawn,
     /// Each row's place, if it has no region.
     given: Option<Arc<Samples<'static>>>,
@@ -46,7 +46,7 @@ pub(super) struct Source {
 #[derive(Clone, Debug)]
 pub(super) struct Spawn {
     /// `None` if each row has a place of its own.
-    pub nursery: Option<Nursery>,
+    pub spawn_region: Option<SpawnRegion>,
     pub velocity: DVec3,
 }
 
@@ -60,7 +60,7 @@ impl Source {
     pub(super) fn new(
         emitter: &Emitter,
         first: usize,
-        dice: Dice,
+        rng: CounterRng,
         (space, step): (Space, f64),
         flow: &Flow,
     ) -> Result<Self> {
@@ -91,9 +91,9 @@ impl Source {
         Ok(Self {
             first,
             schedule: Schedule::new(emitter, step)?,
-            dice,
+            rng,
             spawn: Spawn {
-                nursery: Nursery::new(&emitter.region, space, flow)?,
+                spawn_region: SpawnRegion::new(&emitter.region, space, flow)?,
                 velocity: space.rate("velocity", emitter.velocity)?,
             },
             given,
@@ -111,32 +111,32 @@ impl Source {
     }
 
     /// Where a row waits to be born: at its given place, if it has one.
-    pub(super) fn berth(&self, space: Space, row: usize) -> DVec3 {
+    pub(super) fn start_position(&self, space: Space, row: usize) -> DVec3 {
         let place = |points: &Samples| {
             if points.dimensions == 3 { space.inward(points.position(row)) } else { points.position(row) }
         };
         self.given.as_deref().map_or(DVec3::ZERO, place)
     }
 
-    pub(super) fn roll(&self, beat: &Beat, rank: u32, roll: Roll) -> Dice {
-        self.dice.with(beat.latest.wrapping_sub(rank)).with(roll as u32)
+    pub(super) fn rng_for(&self, emission: &Emission, rank: u32, purpose: Purpose) -> CounterRng {
+        self.rng.with(emission.latest.wrapping_sub(rank)).with(purpose as u32)
     }
 
     pub(super) fn spawn_of(&self, burst: &QueuedBurst) -> Spawn {
         Spawn {
-            nursery: self.spawn.nursery.as_ref().map(|nursery| nursery.moved_to(burst.position)),
+            spawn_region: self.spawn.spawn_region.as_ref().map(|spawn_region| spawn_region.moved_to(burst.position)),
             velocity: burst.velocity.unwrap_or(self.spawn.velocity),
         }
     }
 
     /// A particle on a route is kept at its birthplace. This gives where it has got to.
-    pub(super) fn follow(&self, space: Space, beat: &Beat, rank: u32, body: Body) -> Body {
+    pub(super) fn follow(&self, space: Space, emission: &Emission, rank: u32, body: Body) -> Body {
         let Some((way, easing)) = &self.way else { return body };
-        let (share, pace) = easing.with_slope(self.schedule.age(beat, rank) * self.per_lifetime);
+        let (share, pace) = easing.with_slope(self.schedule.age(emission, rank) * self.per_lifetime);
         let (position, derivative) = match *way {
             Way::Path(ref track) => (body.position + track.at(share).0, track.at(share).1),
             Way::Arc { target, reach } => {
-                let launch = reach * self.roll(beat, rank, Roll::Arc).direction(space.dimensions);
+                let launch = reach * self.rng_for(emission, rank, Purpose::Arc).direction(space.dimensions);
                 let arc = Bezier::arc_through(body.position, body.position + launch, target);
                 (arc.point(share), arc.derivative(share))
             }
@@ -152,7 +152,7 @@ impl Way {
                 (Self::Path(Arc::new(Track::new(curve, points, space)?)), easing)
             }
             Route::Arc { target, reach, easing } => {
-                check::within("reach", reach, 0.0..=check::FARTHEST)?;
+                check::within("reach", reach, 0.0..=check::MAX_COORDINATE)?;
                 (Self::Arc { target: space.place("target", target)?, reach }, easing)
             }
         })

@@ -2,17 +2,17 @@
 
 use glam::DVec3;
 
-use super::schedule::MOST_PARTICLES;
+use super::schedule::MAX_PARTICLES;
 use super::source::Source;
 use super::space::Space;
 use super::{Bounds, Integrator, Motion, ParticleSpec, Splash, Vector};
-use crate::math::hash::{Dice, Key, Stream};
+use crate::math::hash::{CounterRng, Key, Stream};
 use crate::{Flow, Ocean, Result, check};
 
 /// A step stops short after this many contacts and near misses, and never passes through anything.
-pub(super) const MOST_EVENTS: u32 = 48;
+pub(super) const MAX_EVENTS: u32 = 48;
 /// A bounce lower than this, in metres, is a rest.
-pub(super) const LEAST_HOP: f64 = 1e-4;
+pub(super) const MIN_BOUNCE_HEIGHT: f64 = 1e-4;
 /// Friction holds a particle that is slower than this, in m/s.
 pub(super) const STILL: f64 = 1e-5;
 /// A share of a length or a speed that is safely above `f32` rounding.
@@ -48,7 +48,7 @@ pub(super) struct System {
     /// Particles keep this far from a surface, in metres, so that rounding cannot put them in it.
     pub skin: f64,
     /// Obstacles are known this far around any point, in metres.
-    pub sight: f64,
+    pub safe_distance: f64,
     /// Each with the step after which it comes.
     pub impulses: Vec<(i64, DVec3)>,
     pub sources: Vec<Source>,
@@ -87,10 +87,10 @@ impl System {
         })?;
         let (mut rows, mut keys) = (0, (0..).map(|index| Key::new(flow.seed(), Stream::Emitter).with(index)));
         let sources = check::each("emitter", &spec.emitter, |emitter| {
-            let dice = Dice(keys.next().expect("endless").word());
-            Source::new(emitter, rows, dice, (space, spec.step), flow).inspect(|source| rows = source.rows().end)
+            let rng = CounterRng(keys.next().expect("unbounded").word());
+            Source::new(emitter, rows, rng, (space, spec.step), flow).inspect(|source| rows = source.rows().end)
         })?;
-        check::that(rows <= MOST_PARTICLES, "emitter", format_args!("asks for {rows} particles; the most is 2^28"))?;
+        check::that(rows <= MAX_PARTICLES, "emitter", format_args!("asks for {rows} particles; the most is 2^28"))?;
 
         Ok(Self {
             flow: flow.clone(),
@@ -109,7 +109,7 @@ impl System {
             friction: spec.friction,
             splash: spec.ocean,
             skin: skin(flow, space, is_inertial),
-            sight: sight(flow),
+            safe_distance: safe_distance(flow),
             impulses,
             sources,
         })
@@ -128,7 +128,8 @@ impl System {
 /// See [`System::skin`]. It grows with the largest obstacle, as the rounding of a distance to it does.
 pub(super) fn skin(flow: &Flow, space: Space, is_inertial: bool) -> f64 {
     let outlines = flow.colliders().outlines.iter();
-    let edges = outlines.flat_map(|outline| outline.edges().map(|(start, end)| start.distance(end) + outline.swell));
+    let edges =
+        outlines.flat_map(|outline| outline.edges().map(|(start, end)| start.distance(end) + outline.inflation));
     let solids = flow.colliders().solids.iter();
     let shores = flow.colliders().mask.map(|mask| 100.0 / mask.rate.min_element());
     let largest =
@@ -136,8 +137,8 @@ pub(super) fn skin(flow: &Flow, space: Space, is_inertial: bool) -> f64 {
     if is_inertial || space.up == 1 { 1e-6 * largest } else { flow.glide() / 50.0 }
 }
 
-/// See [`System::sight`].
-pub(super) fn sight(flow: &Flow) -> f64 {
+/// See [`System::safe_distance`].
+pub(super) fn safe_distance(flow: &Flow) -> f64 {
     flow.colliders().reach.filter(|_| flow.grid().is_tiled()).unwrap_or(1e18)
 }
 

@@ -23,7 +23,7 @@ const CASCADE: u32 = 130;
 const GRID_WAVE: u32 = 12;
 const SEXTIC: u32 = 6;
 /// The looks at the surface in a usual query.
-const LOOKS: u32 = 4;
+const TYPICAL_EVALUATIONS: u32 = 4;
 
 type Build = fn(&Backend, Setting) -> Built;
 
@@ -103,7 +103,10 @@ pub fn cases() -> &'static [Case] {
         Case { has_corners: true, ..particle_case("particles, collisions 2D", 0, particles::collisions_2d) },
         Case { has_corners: true, ..particle_case("particles, collisions 3D", 0, particles::collisions_3d) },
         particle_case("particles, emitters and routes", 0, particles::emitters),
-        Case { reference_up_to: 256, ..particle_case("particles, afloat", LOOKS * 32 * WAVE, particles::afloat) },
+        Case {
+            reference_up_to: 256,
+            ..particle_case("particles, afloat", TYPICAL_EVALUATIONS * 32 * WAVE, particles::afloat)
+        },
         case("crests, grid", &[3, 3], [8, 4 * WAVE], |on, at| surface(on, at, &crests(), Form::Grid)),
         case("crests, points", &[3, 3], [12, 4 * WAVE], |on, at| surface(on, at, &crests(), Form::Points)),
         case("Gerstner x32, grid", &[3, 3, 1], [8, 32 * GRID_WAVE], |on, at| surface(on, at, &gerstner(), Form::Grid)),
@@ -122,11 +125,13 @@ pub fn cases() -> &'static [Case] {
         },
         Case {
             reference_up_to: 256,
-            ..case("queries, Gerstner x32", &[1, 3, 3], [14, LOOKS * 32 * WAVE], |on, at| queries(on, at, &gerstner()))
+            ..case("queries, Gerstner x32", &[1, 3, 3], [14, TYPICAL_EVALUATIONS * 32 * WAVE], |on, at| {
+                queries(on, at, &gerstner())
+            })
         },
         Case {
             reference_up_to: 256,
-            ..case("queries, spectrum x3", &[1, 3, 3], [14, LOOKS * 3 * CASCADE], |on, at| {
+            ..case("queries, spectrum x3", &[1, 3, 3], [14, TYPICAL_EVALUATIONS * 3 * CASCADE], |on, at| {
                 queries(on, at, &spectrum(3, 256, 0.0))
             })
         },

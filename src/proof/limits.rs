@@ -9,7 +9,7 @@ pub(crate) static SHADER: Shader = shader!("kernels/limits");
 
 /// As in the shader.
 const WORKGROUP: usize = 256;
-const MULTIPLY_ADDS_A_THREAD: f64 = 32.0 * 16.0 * 16.0;
+const MULTIPLY_ADDS_PER_THREAD: f64 = 32.0 * 16.0 * 16.0;
 
 /// The least that a kernel must do for one sample.
 #[derive(Clone, Copy)]
@@ -38,8 +38,8 @@ impl Limits {
     pub(crate) fn measure(gpu: &Gpu) -> Result<Self> {
         // Larger than the caches of most cards.
         let bytes = gpu.binding_limit().min(if gpu.is_software() { 64 << 20 } else { 256 << 20 });
-        let most_groups = gpu.device().limits().max_compute_workgroups_per_dimension as usize;
-        let groups = (bytes / size_of::<[f32; 4]>() / WORKGROUP).min(most_groups);
+        let max_groups = gpu.device().limits().max_compute_workgroups_per_dimension as usize;
+        let groups = (bytes / size_of::<[f32; 4]>() / WORKGROUP).min(max_groups);
         let threads = (groups * WORKGROUP) as f64;
         let bindings = [Binding::Read(gpu.zeroed(bytes / 4)?), Binding::Write(gpu.zeroed(bytes / 4)?)];
         // The shortest of a few runs, after one that warms up.
@@ -52,7 +52,7 @@ impl Limits {
         let written = 16.0 * threads / seconds("fill", groups)?;
         let copied = 32.0 * threads / seconds("copy", groups)?;
         let busy_groups = groups.div_ceil(if gpu.is_software() { 16 } else { 4 });
-        let multiply_adds = MULTIPLY_ADDS_A_THREAD * (busy_groups * WORKGROUP) as f64;
+        let multiply_adds = MULTIPLY_ADDS_PER_THREAD * (busy_groups * WORKGROUP) as f64;
         Ok(Self {
             bytes_per_second: written.max(copied),
             multiply_adds_per_second: multiply_adds / seconds("multiply_add", busy_groups)?,

@@ -23,7 +23,7 @@ use crate::{Backend, Field, Result};
 pub(crate) const BOUND: f64 = 1e-4;
 
 /// About the spacing of `f32` across a case's scene, in metres.
-const NUDGE: f64 = 1e-5;
+const PERTURBATION: f64 = 1e-5;
 
 /// One kernel on one kind of samples.
 pub struct Case {
@@ -118,7 +118,7 @@ impl Case {
     fn undecided(&self, backend: &Backend, side: u32, expected: &Field) -> Result<Vec<usize>> {
         let mut samples = std::collections::BTreeSet::new();
         for axis in DVec3::AXES.into_iter().filter(|_| self.has_corners) {
-            let nudged = self.outcome(backend, Setting { nudge: axis * NUDGE, ..Setting::new(side, false) })?;
+            let nudged = self.outcome(backend, Setting { nudge: axis * PERTURBATION, ..Setting::new(side, false) })?;
             let errors = self.errors(expected, &nudged).into_iter().enumerate();
             samples.extend(errors.filter(|&(_, error)| error.is_finite() && error > BOUND).map(|(sample, _)| sample));
         }

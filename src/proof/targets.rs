@@ -217,7 +217,7 @@ fn scalar_gerstner() -> Result<f64> {
                 radians(wave.wavenumber),
                 radians(glam::DVec2::X * wave.phase).x,
                 wave.amplitude as f32,
-                wave.sway().as_vec2(),
+                wave.horizontal_amplitude().as_vec2(),
             )
         })
         .collect();
@@ -225,10 +225,21 @@ fn scalar_gerstner() -> Result<f64> {
     let run = || {
         for (index, sums) in out.iter_mut().enumerate() {
             let point = grid.center(index % 512, index / 512).as_vec2();
-            *sums = waves.iter().fold((Vec3::ZERO, Vec2::ZERO), |(shift, slope), &(k, phase, amplitude, sway)| {
-                let (sine, cosine) = (k.dot(point) + phase).sin_cos();
-                (shift + Vec3::new(-sway.x * sine, amplitude * cosine, -sway.y * sine), slope - k * amplitude * sine)
-            });
+            *sums = waves.iter().fold(
+                (Vec3::ZERO, Vec2::ZERO),
+                |(shift, slope), &(k, phase, amplitude, horizontal_amplitude)| {
+                    let (sine, cosine) = (k.dot(point) + phase).sin_cos();
+                    (
+                        shift
+                            + Vec3::new(
+                                -horizontal_amplitude.x * sine,
+                                amplitude * cosine,
+                                -horizontal_amplitude.y * sine,
+                            ),
+                        slope - k * amplitude * sine,
+                    )
+                },
+            );
         }
         black_box(&mut out);
         Ok(())

@@ -70,13 +70,13 @@ pub(crate) trait Kernel<const C: usize>: Sync {
 impl Cpu {
     /// Gives how far out scattered points were. A batch that is not finite is skipped.
     pub(crate) fn fill<const C: usize>(&self, kernel: &impl Kernel<C>, samples: &Samples, out: &mut [f32]) -> Span {
-        const SHORTEST_TASK: usize = 16 * BATCH;
+        const MIN_TASK: usize = 16 * BATCH;
         let (level, out) = (self.level, out.as_chunks_mut::<C>().0);
         if let Some(axes) = samples.axes() {
             self.install(|| fill_grid(level, kernel, axes, out));
             return samples.span_within(0.0);
         }
-        let task_len = (out.len() / 64).next_multiple_of(BATCH).max(SHORTEST_TASK);
+        let task_len = (out.len() / 64).next_multiple_of(BATCH).max(MIN_TASK);
         let task = |(task, out): (usize, &mut [[f32; C]])| fill_points(level, kernel, samples, task * task_len, out);
         // A boat's few points are done before another thread would wake.
         let farthest = if out.len() <= task_len {

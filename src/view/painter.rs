@@ -51,7 +51,7 @@ pub(super) struct Layer {
 
 /// The entry points of a vertex and of a fragment shader.
 pub(super) type Style = [&'static str; 2];
-pub(super) const SPRITES: Style = ["speck_corner", "speck"];
+pub(super) const SPRITES: Style = ["sprite_corner", "sprite"];
 
 /// One draw.
 pub(super) struct Drawing {

@@ -31,12 +31,12 @@ impl Scene<'_> {
         let is_flat = particles.dimensions() == 2;
         let mut stage = if is_flat { Stage::above(self, side)? } else { Stage::aside(self, side, self.bounds(end)?)? };
         // More trails than this would hide one another.
-        let most_trails = stage.backdrop().texels.len() / if is_flat { 140 } else { 500 };
+        let max_trails = stage.backdrop().texels.len() / if is_flat { 140 } else { 500 };
         // Later strokes are stronger, which is the same as fading the earlier ones.
         let strength = |sample: usize| (sample as f32 * if moving { 0.05 } else { 0.012 }).exp();
         let (mut ink, mut frames) = (stage.backdrop().map(|_| Vec4::ZERO), Vec::new());
         let mut last: Vec<Option<Particle>> = vec![None; particles.rows()];
-        let stride = last.len().div_ceil(most_trails.max(1)).max(1);
+        let stride = last.len().div_ceil(max_trails.max(1)).max(1);
         for sample in 0..=FRAMES * SAMPLES_PER_FRAME {
             let before = particles.time();
             particles.advance_to(end * sample as f64 / (FRAMES * SAMPLES_PER_FRAME) as f64)?;

@@ -12,8 +12,8 @@ use crate::noise::gpu::Octave;
 use crate::ocean::gpu::{Sinusoid, WavePhase};
 use crate::{Backend, Flow, Noise, Ocean, Recipe, Result, check, flow, noise, wgsl};
 
-shader_struct!(Renewal { rate: Scale, dice: u32, _pad: [u32; 3] });
-shader_struct!(Swell { wave: Sinusoid, clock: WavePhase });
+shader_struct!(Renewal { rate: Scale, rng: u32, _pad: [u32; 3] });
+shader_struct!(TimedSinusoid { wave: Sinusoid, clock: WavePhase });
 
 /// One part as WGSL whose names start with `prefix`, or why it needs a texture.
 pub(super) fn export(recipe: &Recipe, part: Subject, prefix: &str) -> Result<Result<String, String>> {
@@ -53,7 +53,7 @@ fn of_flow(flow: &Flow) -> Result<Source, String> {
     let mut source = Source::new(&[&library.concat(), own, wrapper], &tables.constants);
     let renewal = |it: &flow::turbulence::CurlOctave| Renewal {
         rate: Scale::new(it.evolve * DVec3::X, DVec3::ZERO),
-        dice: it.dice.0,
+        rng: it.rng.0,
         _pad: [0; 3],
     };
     source.value("flow", "FlowParameters", &tables.parameters);
@@ -68,22 +68,22 @@ fn of_ocean(ocean: &Ocean) -> Result<Source, String> {
         return Err("its spectrum is an FFT. Bake it with `eddyline ocean --map`, or draw waves from it with ocean.spectrum.waves = 48".to_owned());
     }
     let (moment, search) = (ocean.at(0.0), ocean.search());
-    let swell = |wave: &crate::ocean::waves::Wave| {
+    let sinusoid = |wave: &crate::ocean::waves::Wave| {
         let (whole, high, low) = split_rate(-wave.frequency);
-        Swell {
+        TimedSinusoid {
             wave: Sinusoid::new(wave),
             clock: WavePhase { whole: [whole, 0], high: [high, 0], low: [low, 0.0], ..Default::default() },
         }
     };
-    let swells: Vec<_> = moment.gerstner.iter().chain(&moment.crests).map(swell).collect();
+    let sinusoids: Vec<_> = moment.gerstner.iter().chain(&moment.crests).map(sinusoid).collect();
     let own = shader!("kernels/ocean_search", "export/place", "export/ocean").source;
     let mut source = Source::new(&[wgsl::FIXED, wgsl::WAVES, own], &[]);
-    source.list("swells", "Swell", &swells);
-    source.value("SWELL_COUNT", "u32", &(swells.len() as u32));
+    source.list("sinusoids", "TimedSinusoid", &sinusoids);
+    source.value("SINUSOID_COUNT", "u32", &(sinusoids.len() as u32));
     source.value("FIRST_CREST", "u32", &(moment.gerstner.len() as u32));
     for (name, value) in [
         ("FOAM_JACOBIAN", ocean.foam().jacobian),
-        ("LONGEST_STEP", search.longest_step),
+        ("MAX_STEP", search.longest_step),
         ("CLOSE_ENOUGH", search.close_enough),
     ] {
         source.value(name, "f32", &(value as f32));

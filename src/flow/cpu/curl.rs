@@ -12,18 +12,18 @@ pub(super) const DRAW_SCALE: f64 = 1.0 / (1u64 << 31) as f64;
 
 /// A [`Drift`] as gradients. Unless `BOTH`, the second draw has no weight and is skipped.
 #[derive(Clone, Copy)]
-pub(super) struct Drawn<const BOTH: bool> {
+pub(super) struct RandomGradients<const BOTH: bool> {
     multipliers: [[u32; 3]; 2],
     weights: [f32; 2],
 }
 
-impl<const BOTH: bool> Drawn<BOTH> {
+impl<const BOTH: bool> RandomGradients<BOTH> {
     pub(super) fn new(drift: &Drift) -> Self {
         Self { multipliers: drift.multipliers, weights: drift.weights.map(|weight| weight as f32) }
     }
 }
 
-impl<const BOTH: bool> Gradients for Drawn<BOTH> {
+impl<const BOTH: bool> Gradients for RandomGradients<BOTH> {
     #[inline(always)]
     fn at<S: Simd, const D: usize>(self, simd: S, hash: U<S>) -> [F<S>; D] {
         let mut gradient = [splat(simd, 0.0); D];
@@ -110,9 +110,9 @@ fn curl_2d(
         let scales = (octave.lattice.rate.with_z(1.0) * octave.lattice.amplitude * DRAW_SCALE).as_vec3();
         let sums = Sums { len: cells.len, scales: [scales.y, -scales.x, scales.z], lanes: [x, y, psi] };
         if drift.weights[1] == 0.0 {
-            sums.add_plane(level, located, Drawn::<false>::new(drift));
+            sums.add_plane(level, located, RandomGradients::<false>::new(drift));
         } else {
-            sums.add_plane(level, located, Drawn::<true>::new(drift));
+            sums.add_plane(level, located, RandomGradients::<true>::new(drift));
         }
     }
 }
@@ -143,9 +143,9 @@ fn curl_3d(
             let axes = order.map(|axis| (&located[axis].hashes, &weights[axis]));
             let drift = &Drift { multipliers: drift.multipliers.map(|draw| order.map(|axis| draw[axis])), ..*drift };
             if drift.weights[1] == 0.0 {
-                sums.add_volume(level, axes, Drawn::<false>::new(drift), with_value);
+                sums.add_volume(level, axes, RandomGradients::<false>::new(drift), with_value);
             } else {
-                sums.add_volume(level, axes, Drawn::<true>::new(drift), with_value);
+                sums.add_volume(level, axes, RandomGradients::<true>::new(drift), with_value);
             }
         }
     }

@@ -1,6 +1,6 @@
 //! Curl noise in SIMD on a grid, before any wall has turned it.
 
-use super::curl::{DRAW_SCALE, Drawn};
+use super::curl::{DRAW_SCALE, RandomGradients};
 use crate::Samples;
 use crate::flow::Moment;
 use crate::noise::cpu::grid::{Channel, Part};
@@ -60,8 +60,8 @@ impl<'a> CurlGrid<'a> {
         self.octaves.rows(level, strips, |potential, octave| self.gradients(potential, octave), &curl(), block);
     }
 
-    fn gradients(&self, potential: usize, octave: usize) -> Drawn<true> {
-        Drawn::new(&self.moment.drifts[octave][potential])
+    fn gradients(&self, potential: usize, octave: usize) -> RandomGradients<true> {
+        RandomGradients::new(&self.moment.drifts[octave][potential])
     }
 }
 

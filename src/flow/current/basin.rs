@@ -12,7 +12,7 @@ type Cell = (usize, usize);
 /// A cell's eight neighbours, in order round it. The even ones share a face with it.
 const RING: [(isize, isize); 8] = [(1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)];
 /// A face with less than this share open counts as shut, unless there is water on both sides.
-const SLIVER: f32 = 0.05;
+const MIN_OPEN_SHARE: f32 = 0.05;
 
 pub(crate) struct Basin {
     pub grid: Grid,
@@ -61,8 +61,8 @@ impl Basin {
                 let share = ends.into_iter().map(|end| wet_share(middle, end - least)).sum::<f32>() / 2.0;
                 let share = match wet_sides {
                     _ if on_border && (closed || wet_sides < 2) => 0.0,
-                    2 => share.max(SLIVER),
-                    _ if share >= SLIVER && is_along_one_shore(&water, [ahead, behind], (dy, dx)) => share,
+                    2 => share.max(MIN_OPEN_SHARE),
+                    _ if share >= MIN_OPEN_SHARE && is_along_one_shore(&water, [ahead, behind], (dy, dx)) => share,
                     _ => 0.0,
                 };
                 share * depth.as_ref().map_or(1.0, |depth| (depth[ahead] + depth[behind]) / 2.0)

@@ -13,7 +13,7 @@ use crate::flow::{Edges, FlowSpec, Obstacle};
 use crate::math::{Plane, percentile};
 use crate::{Grid, Result, check};
 
-const MOST_CELLS: usize = 1 << 26;
+const MAX_CELLS: usize = 1 << 26;
 
 /// Whether the scene has something that cannot be evaluated point by point.
 pub(in crate::flow) fn is_needed(scene: &Scene) -> Result<bool> {
@@ -53,7 +53,7 @@ impl Projection {
     pub(in crate::flow) fn new(scene: &Scene, last: Option<&Scene>) -> Result<Self> {
         let Scene { spec, obstacles, grid, .. } = scene;
         check::that(
-            grid.width() * grid.height() <= MOST_CELLS,
+            grid.width() * grid.height() <= MAX_CELLS,
             "grid.size",
             "is too large to solve; the most is 8192 by 8192",
         )?;

@@ -10,7 +10,7 @@ use crate::math::distance::arrival;
 use crate::math::{Plane, SIDES};
 
 /// The least speed, at the shore. It is 1 in open water.
-const SLOWEST: f64 = 0.05;
+const MIN_SPEED: f64 = 0.05;
 
 /// The unit direction of the quickest way to a goal; zero where there is none. Travel is slow near
 /// the shore, so that the way keeps off it.
@@ -49,7 +49,7 @@ impl Time {
     }
 
     /// Whether it is a guess, and later than `time`.
-    fn is_beaten_by(self, time: f64) -> bool {
+    fn is_later_than(self, time: f64) -> bool {
         self.0 > Self::guess(time).0
     }
 
@@ -70,7 +70,7 @@ fn travel_times(basin: &Basin, goals: &[Patch]) -> Plane<Time> {
     let unreached = |&is_water: &bool| if is_water { Time::guess(f64::INFINITY) } else { Time::NEVER };
     let Plane { width, height, wraps, texels: ref water } = basin.water;
     let mut time = Plane { width, height, wraps, texels: water.iter().map(unreached).collect() };
-    let mut front = Front::new(cell_sides.max_element() / SLOWEST);
+    let mut front = Front::new(cell_sides.max_element() / MIN_SPEED);
     let deepest = goals.iter().flatten().map(|&(_, distance)| distance).fold(0.0, f64::min);
     for &(cell, distance) in goals.iter().flatten() {
         time[cell] = time[cell].earlier(Time::settle((distance - deepest).abs()));
@@ -83,16 +83,16 @@ fn travel_times(basin: &Basin, goals: &[Patch]) -> Plane<Time> {
         for side in SIDES {
             // Past an edge a read lands on the cell itself, which changes nothing.
             let next = time.resolve(cell.0 as isize + side.0, cell.1 as isize + side.1);
-            if !time[next].is_beaten_by(arrived) {
+            if !time[next].is_later_than(arrived) {
                 continue;
             }
             let earlier = |a, b| time.beside(next, a).earlier(time.beside(next, b)).settled();
             let earliest = [earlier((1, 0), (-1, 0)), earlier((0, 1), (0, -1))];
             let from_shore = f64::from(basin.distance[next]);
             let crossing =
-                if from_shore < slow_band { cell_sides / (from_shore / slow_band).max(SLOWEST) } else { cell_sides };
+                if from_shore < slow_band { cell_sides / (from_shore / slow_band).max(MIN_SPEED) } else { cell_sides };
             let arrives = arrival(earliest, crossing.into());
-            if time[next].is_beaten_by(arrives) {
+            if time[next].is_later_than(arrives) {
                 time[next] = Time::guess(arrives);
                 front.push(arrives, next);
             }

@@ -27,8 +27,8 @@ impl TexelMap {
     /// The texel, and the bits of the fraction.
     fn locate(self, axis: usize, coordinate: f64) -> [u32; 2] {
         /// Past the edge of any map, with room for the shader to add its taps.
-        const FARTHEST: f64 = (1 << 30) as f64;
-        let place = (coordinate * self.rate[axis] + self.shift[axis]).clamp(-FARTHEST, FARTHEST);
+        const MAX_TEXEL: f64 = (1 << 30) as f64;
+        let place = (coordinate * self.rate[axis] + self.shift[axis]).clamp(-MAX_TEXEL, MAX_TEXEL);
         [place.floor() as i32 as u32, ((place - place.floor()) as f32).to_bits()]
     }
 }

@@ -14,12 +14,12 @@ use crate::flow::turbulence::Drift;
 use crate::flow::walls::Walls;
 use crate::flow::{Flow, Moment, Scene};
 use crate::gpu::{
-    Binding, Dispatch, Domain, Entry, Fixed, Gpu, GpuField, Job, MOST_LOOPS, Output, Owner, Pages, Scale, Shader,
+    Binding, Dispatch, Domain, Entry, Fixed, Gpu, GpuField, Job, MAX_LOOPS, Output, Owner, Pages, Scale, Shader,
     locked, shader, shader_struct,
 };
 use crate::noise::gpu::Octave;
 use crate::noise::gpu::grid::MAX_RUN;
-use crate::noise::lattice::MOST_LATTICES;
+use crate::noise::lattice::MAX_LATTICES;
 use crate::{Result, check};
 use grid::{FlowTables, TexelMap};
 
@@ -42,7 +42,7 @@ pub(crate) static SHADER: Shader = shader!(
 
 /// As in `shaders/kernels/flow_bindings.wgsl`: three moments of the most octaves, in a volume. They fit the
 /// 16 KiB that any device binds as a uniform.
-const MOST_DRIFTS: usize = 9 * MOST_LATTICES;
+const MAX_DRIFTS: usize = 9 * MAX_LATTICES;
 /// The words of vortices, edges and solids that fill those 16 KiB.
 const MAX_SHAPE_WORDS: usize = 4096;
 
@@ -57,7 +57,7 @@ shader_struct!(Edge {
     end: Fixed,
     tangent: [f32; 2],
     span: f32,
-    swell: f32,
+    inflation: f32,
     bound: f32,
     count: u32,
     hollow: u32,
@@ -69,7 +69,7 @@ shader_struct!(Solid {
     radius: f32,
     gauge: [[f32; 4]; 3],
     bias: [f32; 3],
-    per_detour: f32
+    per_steady_band: f32
 });
 shader_struct!(Map { scale: Scale, size: [u32; 4], rate: [f32; 2], _pad: [u32; 2] });
 shader_struct!(FlowParameters {
@@ -146,7 +146,7 @@ pub(crate) struct Uploaded {
     pub wall_work: u64,
     pub work: u64,
     /// How many moments one launch can read.
-    pub most_moments: usize,
+    pub max_moments: usize,
 }
 
 /// A scene on the device that read it last, so that a run of bands or frames uploads it once.
@@ -179,7 +179,7 @@ impl Uploaded {
             constants,
             wall_work,
             work,
-            most_moments: MOST_DRIFTS / potentials.max(1),
+            max_moments: MAX_DRIFTS / potentials.max(1),
         })
     }
 
@@ -220,8 +220,8 @@ impl Uploaded {
         let drifts: Vec<_> = moments.iter().flat_map(PerlinDrift::all).collect();
         vec![
             self.parameters.clone(),
-            Binding::uniform_list(octaves, MOST_LATTICES),
-            Binding::uniform_list(&drifts, MOST_DRIFTS),
+            Binding::uniform_list(octaves, MAX_LATTICES),
+            Binding::uniform_list(&drifts, MAX_DRIFTS),
             self.shapes.clone(),
         ]
     }
@@ -234,7 +234,7 @@ impl Uploaded {
         let job = self.job(SHADER, name, &constants, self.bindings_with(&octaves, std::slice::from_ref(moment)));
         if target.is_grid() {
             // A thread does the walls' loops once for each row of its run.
-            let max_run = (MOST_LOOPS / (self.work + 2)).clamp(1, MAX_RUN as u64) as usize;
+            let max_run = (MAX_LOOPS / (self.work + 2)).clamp(1, MAX_RUN as u64) as usize;
             target.grid_dispatches(job, &FlowTables::new(moment.scene, max_run), Output::Values)
         } else {
             target.dispatches(&job)
@@ -271,7 +271,7 @@ impl Tables {
             radius: solid.form.radius as f32,
             gauge: [0, 1, 2].map(|axis| solid.gauge.col(axis).as_vec3().extend(0.0).into()),
             bias: solid.bias.as_vec3().into(),
-            per_detour: solid.detour.recip() as f32,
+            per_steady_band: solid.steady_band.recip() as f32,
         };
         let edges = walls.map(edges).unwrap_or_default();
         let solids: Vec<_> = bodies.iter().flat_map(|bodies| &bodies.list).map(solid).collect();
@@ -372,7 +372,7 @@ fn edges(walls: &Walls) -> Vec<Edge> {
             end: Fixed::new(end.extend(0.0)),
             tangent: (end - start).normalize_or(DVec2::X).as_vec2().into(),
             span: start.distance(end) as f32,
-            swell: outline.swell as f32,
+            inflation: outline.inflation as f32,
             bound,
             count: outline.vertices.len() as u32,
             hollow: outline.hollow.into(),

@@ -115,7 +115,7 @@ fn seam_error(velocity: &Plane<Vec2>, (dx, dy): (usize, usize)) -> f64 {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Fate {
+enum Outcome {
     Reached,
     Aground,
     Left,
@@ -158,30 +158,30 @@ fn in_scene(
         let heading = |point| (velocity.bilinear(point).as_dvec2() / sides).normalize_or_zero() * STRIDE;
         for _ in 0..most_steps {
             match steps_to_goal.nearest(point) {
-                0 => return Fate::Reached,
+                0 => return Outcome::Reached,
                 // A wall too thin to cover a centre is a land texel with a positive distance.
                 _ if distance.bilinear(point) < 0.0 || (!water.nearest(point) && distance.nearest(point) > 0.0) => {
-                    return Fate::Aground;
+                    return Outcome::Aground;
                 }
                 _ if !water.wraps
                     && (point.min_element() < 0.0 || point.x > water.width as f64 || point.y > water.height as f64) =>
                 {
-                    return Fate::Left;
+                    return Outcome::Left;
                 }
                 _ => point += heading(point + heading(point) / 2.0),
             }
         }
-        Fate::Afloat
+        Outcome::Afloat
     };
-    let fates: Vec<_> = (0..starts.len().min(DRIFTERS)).into_par_iter().map(drift).collect();
-    let share = |fate| fates.iter().filter(|&&it| it == fate).count() as f64 / fates.len().max(1) as f64;
+    let outcomes: Vec<_> = (0..starts.len().min(DRIFTERS)).into_par_iter().map(drift).collect();
+    let share = |outcome| outcomes.iter().filter(|&&it| it == outcome).count() as f64 / outcomes.len().max(1) as f64;
     SceneMeasures {
         into_walls_share: inward.iter().filter(|&&part| part > 0.1).count() as f64 / inward.len().max(1) as f64,
         into_walls_worst: inward.iter().copied().fold(0.0, f32::max),
-        drifters: fates.len(),
-        reached_share: (!goals.is_empty()).then(|| share(Fate::Reached)),
-        aground_share: share(Fate::Aground),
-        left_share: share(Fate::Left),
+        drifters: outcomes.len(),
+        reached_share: (!goals.is_empty()).then(|| share(Outcome::Reached)),
+        aground_share: share(Outcome::Aground),
+        left_share: share(Outcome::Left),
     }
 }
 

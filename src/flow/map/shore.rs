@@ -18,17 +18,17 @@ use crate::math::{Plane, SIDES};
 type Cell = (usize, usize);
 
 /// How far land leans the flow toward the water, as a share of its speed.
-const LEAN: f32 = 0.3;
+const OFFSHORE_BIAS: f32 = 0.3;
 /// A guard that is not firm may only lean its land texel further, by up to this share of full scale.
-const GENTLE: f32 = 0.15;
+const MAX_SOFT_CHANGE: f32 = 0.15;
 const ROUNDS: u32 = 24;
 
 /// The mean of the texels must have a positive part along `away`.
-struct Guard {
+struct Constraint {
     texels: [Cell; 4],
     away: Vec2,
     /// Whether it must hold, even if that turns the water.
-    is_firm: bool,
+    is_hard: bool,
 }
 
 /// `velocity` must already carry on into the land.
@@ -38,12 +38,12 @@ pub(super) fn prepare(velocity: &mut Plane<Vec2>, water: &Plane<bool>, distance:
     }
     let (full_scale, sides) = (scene.max_speed as f32, scene.grid.cell().truncate().as_vec2());
     // A leash is a texel, its value to start from, and the way that it may go.
-    let (mut guards, mut leashes) = (Vec::new(), Vec::new());
+    let (mut constraints, mut limits) = (Vec::new(), Vec::new());
     for land in water.cells().filter(|&cell| !water[cell]) {
         let (shores, mut carried) = (shores_around(water, land), velocity[land]);
         let normal = if shores == 1 { (distance.gradient(land) / sides).normalize_or_zero() } else { Vec2::ZERO };
         if shores == 1 {
-            let leaned = carried + normal * (LEAN * carried.length() - 2.0 * carried.dot(normal).min(0.0));
+            let leaned = carried + normal * (OFFSHORE_BIAS * carried.length() - 2.0 * carried.dot(normal).min(0.0));
             carried = leaned.clamp_length_max(full_scale.max(carried.length()));
         }
         velocity[land] = carried;
@@ -53,36 +53,39 @@ pub(super) fn prepare(velocity: &mut Plane<Vec2>, water: &Plane<bool>, distance:
                 water.beside(land, side)
                     && distance.beside(land, side) - distance[land] > 0.8 * sides[side.1.unsigned_abs()]
             };
-            let is_firm = shores > 1 || scene.floor > 0.0 || SIDES.into_iter().filter(is_square).count() > 1;
-            guards.extend(guards_of(water, land, is_firm));
-            if !is_firm {
-                leashes.push((land, carried, normal));
+            let is_hard = shores > 1 || scene.floor > 0.0 || SIDES.into_iter().filter(is_square).count() > 1;
+            constraints.extend(constraints_of(water, land, is_hard));
+            if !is_hard {
+                limits.push((land, carried, normal));
             }
         }
     }
     // Land alone gives way first, and water only where that was not enough.
     for water_gives in [false, true] {
         for _ in 0..ROUNDS {
-            guards.iter().for_each(|guard| guard.enforce(velocity, water, full_scale, water_gives && guard.is_firm));
-            for &(cell, start, normal) in &leashes {
-                velocity[cell] = start + normal * (velocity[cell] - start).dot(normal).clamp(0.0, GENTLE * full_scale);
+            constraints.iter().for_each(|constraint| {
+                constraint.enforce(velocity, water, full_scale, water_gives && constraint.is_hard)
+            });
+            for &(cell, start, normal) in &limits {
+                velocity[cell] =
+                    start + normal * (velocity[cell] - start).dot(normal).clamp(0.0, MAX_SOFT_CHANGE * full_scale);
             }
         }
     }
 }
 
-fn guards_of(water: &Plane<bool>, land: Cell, is_firm: bool) -> impl Iterator<Item = Guard> {
+fn constraints_of(water: &Plane<bool>, land: Cell, is_hard: bool) -> impl Iterator<Item = Constraint> {
     let at = move |x: isize, y: isize| water.resolve(land.0 as isize + x, land.1 as isize + y);
     SIDES.into_iter().filter(move |&side| water.beside(land, side)).flat_map(move |(dx, dy)| {
-        [-1, 0, 1].map(|end| Guard {
+        [-1, 0, 1].map(|end| Constraint {
             texels: [land, at(dx, dy), at(end * dy, end * dx), at(dx + end * dy, dy + end * dx)],
             away: Vec2::new(dx as f32, dy as f32),
-            is_firm,
+            is_hard,
         })
     })
 }
 
-impl Guard {
+impl Constraint {
     /// One step of Kaczmarz's method, on the vectors as encoding will clip them.
     fn enforce(&self, velocity: &mut Plane<Vec2>, water: &Plane<bool>, full_scale: f32, water_gives: bool) {
         let (mut sum, mut fastest) = (0.0, 0f32);

@@ -1,6 +1,6 @@
 //! Solids in SIMD. The WGSL twin is in `shaders/kernels/flow_field.wgsl`.
 
-use super::{PHANTOM, Solids};
+use super::{BACKGROUND_WEIGHT, Solids};
 use crate::flow::walls::cpu::{Near, ramp_term};
 use crate::simd::*;
 
@@ -28,23 +28,23 @@ impl Near {
 /// Turns the `steady` velocity, whose vortices have the upright potential `swirl`.
 pub(in crate::flow) fn deflect(level: Level, solids: &Solids, points: &Batch, swirl: &Lanes, steady: &mut [Lanes]) {
     dispatch!(level, simd => for at in vectors(simd, points.len) {
-        let mut sum = splat(simd, PHANTOM as f32);
+        let mut sum = splat(simd, BACKGROUND_WEIGHT as f32);
         let [mut mean, mut pulls, mut shifting] = [Triple::zero(simd); 3];
         for solid in &solids.list {
             let offset = Triple::offset(simd, points, at, solid.center);
-            let ((gap, out), per_detour) = (offset.gap_to(simd, solid.form), solid.detour.recip() as f32);
-            let (weight, pull) = ramp_term(simd, gap * per_detour);
+            let ((gap, out), per_steady_band) = (offset.gap_to(simd, solid.form), solid.steady_band.recip() as f32);
+            let (weight, pull) = ramp_term(simd, gap * per_steady_band);
             let mut change = Triple::splat(simd, solid.bias.as_vec3()) - mean;
             for axis in 0..3 {
                 change = change + Triple::splat(simd, solid.gauge.col(axis).as_vec3()) * offset.0[axis];
             }
             // A running mean, since beside a solid the plain sums would cancel.
-            let (total, pull) = (sum + weight.max(0.0), out * (pull * per_detour));
+            let (total, pull) = (sum + weight.max(0.0), out * (pull * per_steady_band));
             let step = change * (weight.max(0.0) / total);
             shifting = shifting + pull.cross(change * (sum / total)) - pulls.cross(step);
             (sum, mean, pulls) = (total, mean + step, pulls + pull);
         }
-        let fourth = (sum + (1.0 - PHANTOM as f32)).recip();
+        let fourth = (sum + (1.0 - BACKGROUND_WEIGHT as f32)).recip();
         let ramp = fourth.sqrt().sqrt();
         mean.0[1] += swirl.get(simd, at);
         let fade = fourth * 4.0 / ((ramp + 1.0) * ramp.mul_add(ramp, 1.0));

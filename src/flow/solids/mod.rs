@@ -17,7 +17,7 @@ use glam::{DMat3, DVec3};
 use crate::math::Rounded;
 
 /// The weight of a potential of zero in every average, which then needs no case for open air.
-const PHANTOM: f64 = 1e-6;
+const BACKGROUND_WEIGHT: f64 = 1e-6;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Solids {
@@ -38,5 +38,5 @@ pub(crate) struct Solid {
     pub(super) gauge: DMat3,
     pub(super) bias: DVec3,
     /// The width of the steady flow's ramp, in metres.
-    pub(super) detour: f64,
+    pub(super) steady_band: f64,
 }

@@ -9,7 +9,7 @@ use crate::math::Rounded;
 use crate::{Grid, Result, check};
 
 /// Each is tested at every sample.
-const MOST_SOLIDS: usize = 1024;
+const MAX_SOLIDS: usize = 1024;
 
 impl Solids {
     /// `band` is `None` where there is no turbulence. Gives `None` where nothing is solid.
@@ -35,11 +35,11 @@ impl Solids {
         for (center, form) in shapes.into_iter().flatten() {
             let size = form.half + form.radius;
             placed.extend(
-                images(grid, center, size + reach.max(size.max_element())).take(MOST_SOLIDS + 1).map(|at| (at, form)),
+                images(grid, center, size + reach.max(size.max_element())).take(MAX_SOLIDS + 1).map(|at| (at, form)),
             );
         }
-        let problem = format_args!("a volume holds at most {MOST_SOLIDS} solids, with a tile's copies of them");
-        check::that(placed.len() <= MOST_SOLIDS, "obstacle", problem)?;
+        let problem = format_args!("a volume holds at most {MAX_SOLIDS} solids, with a tile's copies of them");
+        check::that(placed.len() <= MAX_SOLIDS, "obstacle", problem)?;
         let list: Vec<_> = clusters(placed).iter().flat_map(|cluster| gauged(cluster, scene)).collect();
         let deflects = scene.uniform != DVec3::ZERO || !scene.vortices.is_empty();
         Ok((!list.is_empty()).then_some(Self { list, band: band.unwrap_or(1.0), reach, deflects }))
@@ -77,7 +77,7 @@ fn gauged(cluster: &[(DVec3, Rounded)], scene: &Scene) -> Vec<Solid> {
     let corners = cluster.iter().flat_map(|(at, form)| [at - form.half - form.radius, at + form.half + form.radius]);
     let (low, high) = corners.fold((DVec3::MAX, DVec3::MIN), |(low, high), at| (low.min(at), high.max(at)));
     let (middle, half) = (low.midpoint(high), (high - low) / 2.0);
-    let (mut columns, mut detour) = ([DVec3::ZERO; 3], 0f64);
+    let (mut columns, mut steady_band) = ([DVec3::ZERO; 3], 0f64);
     let (steady, squared) = (reference::steady(scene, middle), half * half);
     for axis in 0..3 {
         let (next, last) = ((axis + 1) % 3, (axis + 2) % 3);
@@ -86,9 +86,9 @@ fn gauged(cluster: &[(DVec3, Rounded)], scene: &Scene) -> Vec<Solid> {
         columns[last][next] -= (1.0 - share) * scene.uniform[axis];
         // This width gives a sphere's flank 1.5 times the wind, as potential flow does.
         let width = 1.25 * (share * half[next]).max((1.0 - share) * half[last]);
-        detour += width * steady.normalize_or(DVec3::ONE.normalize())[axis].powi(2);
+        steady_band += width * steady.normalize_or(DVec3::ONE.normalize())[axis].powi(2);
     }
     let gauge = DMat3::from_cols(columns[0], columns[1], columns[2]);
     let bias = |center: DVec3| gauge * (center - middle) - DVec3::Y * reference::swirl_potential(scene, middle);
-    cluster.iter().map(|&(center, form)| Solid { center, form, gauge, bias: bias(center), detour }).collect()
+    cluster.iter().map(|&(center, form)| Solid { center, form, gauge, bias: bias(center), steady_band }).collect()
 }

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::{PHANTOM, Solids};
+use super::{BACKGROUND_WEIGHT, Solids};
 use crate::flow::walls::reference::ramp;
 
 /// The signed distance to the nearest solid, and the way out of it.
@@ -35,10 +35,11 @@ pub(crate) fn turbulence(solids: &Solids, position: DVec3, psi: DVec3, curl: DVe
 pub(crate) fn deflected(solids: &Solids, position: DVec3, steady: DVec3, swirl: f64) -> DVec3 {
     let terms = solids.list.iter().map(|solid| {
         let offset = position - solid.center;
-        (weight(solid.form.gap(offset), solid.detour), solid.gauge * offset + solid.bias)
+        (weight(solid.form.gap(offset), solid.steady_band), solid.gauge * offset + solid.bias)
     });
     let sum: f64 = terms.clone().map(|((weight, _), _)| weight).sum();
-    let mean = terms.clone().map(|((weight, _), potential)| weight * potential).sum::<DVec3>() / (sum + PHANTOM);
+    let mean =
+        terms.clone().map(|((weight, _), potential)| weight * potential).sum::<DVec3>() / (sum + BACKGROUND_WEIGHT);
     let (ramp, ramp_gradient) = merged(sum, terms.clone().map(|((_, gradient), _)| gradient).sum());
     // What the changing weights add to the curl of the mean.
     let shifting = terms.map(|((_, gradient), potential)| gradient.cross(potential - mean)).sum::<DVec3>();

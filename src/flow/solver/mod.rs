@@ -23,7 +23,7 @@ use crate::{Backend, Error, Result};
 
 /// The residual's norm at which a solve ends, as a share of the right-hand side's.
 const TOLERANCE: f64 = 1e-6;
-const MOST_ITERATIONS: u32 = 200;
+const MAX_ITERATIONS: u32 = 200;
 
 /// How a solve went.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -138,13 +138,13 @@ fn squared_norm<T: Copy + Into<f64>>(values: &[T]) -> f64 {
 pub(crate) type Solution = (Vec<f64>, Convergence);
 
 pub(crate) fn solve(backend: &Backend, system: &System) -> Result<Solution> {
-    solve_within(backend, system, MOST_ITERATIONS)
+    solve_within(backend, system, MAX_ITERATIONS)
 }
 
 /// A solve for the caller to record.
 #[cfg(feature = "any-wgpu")]
 pub(crate) fn start(gpu: &crate::Gpu, system: &System) -> Result<gpu::Solve> {
-    gpu::Solve::new(gpu, system, Refinement::new(system, MOST_ITERATIONS))
+    gpu::Solve::new(gpu, system, Refinement::new(system, MAX_ITERATIONS))
 }
 
 fn solve_within(backend: &Backend, system: &System, most_iterations: u32) -> Result<Solution> {

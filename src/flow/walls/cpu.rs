@@ -1,6 +1,6 @@
 //! Walls in SIMD. The WGSL twin is `shaders/lib/walls.wgsl`.
 
-use super::{LEAST_RAMP, MaskDistance, Outline, Walls};
+use super::{MIN_RAMP, MaskDistance, Outline, Walls};
 use crate::simd::*;
 
 /// What the walls are to a batch: the reference's `Near`, lane by lane.
@@ -49,7 +49,7 @@ impl Near {
     #[inline(always)]
     fn add_outline<S: Simd>(&mut self, simd: S, outline: &Outline, reach: f32, per_band: f32, points: &Batch) {
         let (mut nearest, mut away) = (Lanes([reach; BATCH]), [Lanes::ZERO; 2]);
-        let swell = outline.swell as f32;
+        let inflation = outline.inflation as f32;
         let mut sign = Lanes([if outline.hollow { -1.0 } else { 1.0 }; BATCH]);
         for (start, end) in outline.edges() {
             let (tangent, length) = ((end - start).normalize_or(glam::DVec2::X).as_vec2(), start.distance(end) as f32);
@@ -64,11 +64,11 @@ impl Near {
 
                 let beyond = along - along.max(0.0).min(length);
                 let squared = beyond.mul_add(beyond, across * across);
-                let in_reach = squared.simd_lt((reach + swell) * (reach + swell));
+                let in_reach = squared.simd_lt((reach + inflation) * (reach + inflation));
                 if in_reach.any_true() {
                     let span = squared.sqrt();
                     let (gap, per_span) =
-                        (in_reach.select(span - swell, splat(simd, f32::MAX)), span.max(1e-18).recip());
+                        (in_reach.select(span - inflation, splat(simd, f32::MAX)), span.max(1e-18).recip());
                     let direction = [
                         beyond.mul_sub(tangent.x, across * tangent.y) * per_span,
                         beyond.mul_add(tangent.y, across * tangent.x) * per_span,
@@ -80,7 +80,7 @@ impl Near {
         }
         for at in vectors(simd, points.len) {
             let sign = sign.get(simd, at);
-            let gap = nearest.get(simd, at).mul_add(sign, (sign - 1.0) * swell);
+            let gap = nearest.get(simd, at).mul_add(sign, (sign - 1.0) * inflation);
             let wall = (gap, [away[0].get(simd, at) * sign, away[1].get(simd, at) * sign]);
             keep_nearer(simd, at, wall, &mut self.distance, &mut self.normal);
         }
@@ -168,7 +168,7 @@ impl MaskDistance {
 /// The weight a⁻⁴ − 1 of a wall `r` bands away, and minus a quarter of its derivative.
 #[inline(always)]
 pub(in crate::flow) fn ramp_term<S: Simd>(_: S, r: F<S>) -> (F<S>, F<S>) {
-    let r = r.max(LEAST_RAMP as f32).min(1.0);
+    let r = r.max(MIN_RAMP as f32).min(1.0);
     let square = r * r;
     let inverse = (r * square.mul_add(3.0 / 8.0, -10.0 / 8.0).mul_add(square, 15.0 / 8.0)).recip();
     let fourth = (inverse * inverse) * (inverse * inverse);

@@ -17,7 +17,7 @@ use crate::math::Plane;
 use crate::{Cpu, Field, Grid, Result, Samples, Shape, check};
 
 /// The least that one wall's ramp is taken to be, so that its fifth power fits `f32`.
-const LEAST_RAMP: f64 = 1e-6;
+const MIN_RAMP: f64 = 1e-6;
 /// Distances are known out to at least this many of the grid's cells.
 pub(super) const SHORE_CELLS: f64 = 6.0;
 
@@ -31,11 +31,11 @@ pub(crate) struct Walls {
     pub reach: f64,
 }
 
-/// A closed outline, swollen by `swell` metres.
+/// A closed outline, swollen by `inflation` metres.
 #[derive(Clone, Debug)]
 pub(crate) struct Outline {
     pub vertices: Vec<DVec2>,
-    pub swell: f64,
+    pub inflation: f64,
     /// Whether the solid is outside it.
     pub hollow: bool,
     /// The box outside which it has no effect.
@@ -79,9 +79,9 @@ impl Walls {
         })?
         .concat();
         if closed {
-            let (vertices, swell) =
+            let (vertices, inflation) =
                 Shape::rect(grid.origin().truncate(), (grid.origin() + grid.extent()).truncate()).outline();
-            outlines.push(Outline { vertices, swell, hollow: true, bounds: (DVec2::MIN, DVec2::MAX) });
+            outlines.push(Outline { vertices, inflation, hollow: true, bounds: (DVec2::MIN, DVec2::MAX) });
         }
         let mask = if known.is_some() { known } else { MaskDistance::new(obstacles, grid, reach, band)?.map(Arc::new) };
         Ok((mask.is_some() || !outlines.is_empty()).then(|| Self {
@@ -107,16 +107,16 @@ impl Walls {
 /// The shape's outline and, on a tile, those of its images that reach in.
 fn outlines(shape: &Shape, grid: &Grid, reach: f64) -> Result<Vec<Outline>> {
     shape.check()?;
-    let ((vertices, swell), (low, high)) = (shape.outline(), shape.bounds());
+    let ((vertices, inflation), (low, high)) = (shape.outline(), shape.bounds());
     // Integer vertices put cell centres exactly on a slanted edge, where rounding would pick the side.
     // Swelling the shape by more than that rounding makes them solid on every back end.
     let spans = vertices.iter().zip(vertices.iter().cycle().skip(1)).map(|(start, end)| end - start);
-    let swell =
-        swell + 1e-6 * spans.filter(|span| span.x != 0.0 && span.y != 0.0).map(DVec2::length).fold(swell, f64::max);
+    let inflation = inflation
+        + 1e-6 * spans.filter(|span| span.x != 0.0 && span.y != 0.0).map(DVec2::length).fold(inflation, f64::max);
     let (low, high) = (low - 1e-6 * (high - low).length(), high + 1e-6 * (high - low).length());
     let image = |offset: DVec2| Outline {
         vertices: vertices.iter().map(|vertex| vertex + offset).collect(),
-        swell,
+        inflation,
         hollow: false,
         bounds: (low + offset - reach, high + offset + reach),
     };

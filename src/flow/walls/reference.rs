@@ -2,7 +2,7 @@
 
 use glam::{DVec2, dvec2};
 
-use super::{LEAST_RAMP, MaskDistance, Walls};
+use super::{MIN_RAMP, MaskDistance, Walls};
 use crate::math::{along_segment, crosses_ray};
 
 /// What the walls are to one point.
@@ -29,14 +29,14 @@ pub(crate) fn near(walls: &Walls, point: DVec2) -> Near {
         let (mut nearest, mut away, mut inside) = (walls.reach, DVec2::ZERO, outline.hollow);
         for (start, end) in outline.edges() {
             let offset = (point - start) - (end - start) * along_segment(start, end, point);
-            let gap = offset.length() - outline.swell;
+            let gap = offset.length() - outline.inflation;
             add_wall(gap, offset.normalize_or_zero());
             inside ^= crosses_ray(start, end, point);
             if gap < nearest {
                 (nearest, away) = (gap, offset.normalize_or_zero());
             }
         }
-        let (gap, away) = if inside { (-nearest - 2.0 * outline.swell, -away) } else { (nearest, away) };
+        let (gap, away) = if inside { (-nearest - 2.0 * outline.inflation, -away) } else { (nearest, away) };
         if gap < distance {
             (distance, normal) = (gap, away);
         }
@@ -54,7 +54,7 @@ pub(crate) fn near(walls: &Walls, point: DVec2) -> Near {
 
 /// Bridson, Hourihan and Nordenstam (2007), equation 4, and its derivative.
 pub(in crate::flow) fn ramp(r: f64) -> (f64, f64) {
-    let r = r.clamp(LEAST_RAMP, 1.0);
+    let r = r.clamp(MIN_RAMP, 1.0);
     ((15.0 * r - 10.0 * r.powi(3) + 3.0 * r.powi(5)) / 8.0, 15.0 / 8.0 * (1.0 - r * r).powi(2))
 }
 

@@ -5,7 +5,7 @@ use crate::simd::*;
 
 /// One axis of a [`Lattice`].
 #[derive(Clone, Copy)]
-struct Ruler {
+struct LatticeAxis {
     rate: f64,
     shift: f64,
     period: u32,
@@ -26,10 +26,11 @@ pub(crate) struct Axis<S: Simd> {
 impl<S: Simd> Axis<S> {
     /// `position` is the even samples, then the odd ones. Unless `ANY`, the lattice must be [plain](Lattice::is_plain_within) here. The bits are the same.
     #[inline(always)]
-    fn new<const ANY: bool>(simd: S, ruler: Ruler, position: [S::f64s; 2]) -> Self {
+    fn new<const ANY: bool>(simd: S, lattice_axis: LatticeAxis, position: [S::f64s; 2]) -> Self {
         // Added to this, a coordinate has its fraction in the low word of an `f64`, and its cell in the high.
         const SPLITTER: f64 = 6.0 * NEAR_CELLS;
-        let (Ruler { rate, shift, period, multiplier, salt }, start) = (ruler, ruler.shift + SPLITTER);
+        let (LatticeAxis { rate, shift, period, multiplier, salt }, start) =
+            (lattice_axis, lattice_axis.shift + SPLITTER);
         let (mut words, mut laps) = ([position[0].to_bits(); 2], [position[0].to_bits(); 2]);
         for half in 0..2 {
             let mut start = S::f64s::splat(simd, start);
@@ -121,7 +122,7 @@ impl Axes {
 
     fn along<const ANY: bool>(&mut self, level: Level, lattice: &Lattice, axis: usize, points: &Batch) {
         let Lattice { rate, shift, period, salt, .. } = lattice;
-        let ruler = Ruler {
+        let lattice_axis = LatticeAxis {
             rate: rate[axis],
             shift: shift[axis],
             period: period[axis],
@@ -130,7 +131,7 @@ impl Axes {
         };
         dispatch!(level, simd => {
             // A copy, which the compiler keeps in registers.
-            let own = ruler;
+            let own = lattice_axis;
             for at in vectors(simd, points.len) {
                 self.set(simd, at, Axis::new::<ANY>(simd, own, self.coordinates.get(simd, at)));
             }

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use super::perlin::Gradients;
 use super::rows::GridOctaves;
-use super::strip::Strip;
+use super::strip::{Quantity, Strip};
 use crate::simd::*;
 
 /// Vectors that are summed at once, in registers.
@@ -72,8 +72,9 @@ impl GridOctaves<'_> {
         let mut parts = [Terms::default(); 2];
         for (terms, part) in parts.iter_mut().zip(channel) {
             let Some(Part { strip, along }) = *part else { continue };
-            let (kind, is_slope) = (along.map_or(0, |axis| [1, 0, 2][axis]).min(P - 1), P > 1 && along == Some(1));
-            let all = strips[strip].profiles[kind].as_flattened();
+            let quantity = (Quantity::along(along) as usize).min(P - 1);
+            let is_slope = P > 1 && along == Some(1);
+            let all = strips[strip].profiles[quantity].as_flattened();
             *terms = Terms {
                 start: all.first().filter(|_| !is_slope),
                 profiles: &all[1..],

@@ -13,7 +13,7 @@ use crate::simd::*;
 use axis::Axes;
 use grid::{Channel, Part};
 use offsets::OffsetLattices;
-use perlin::{Cell, Compass};
+use perlin::{Cell, TableGradients};
 use rows::GridOctaves;
 use strip::Strip;
 
@@ -45,7 +45,7 @@ fn channels<const C: usize>() -> [Channel; C] {
 impl Noise {
     /// What an octave's gradients are multiplied by. A styled one gets its amplitude after the fold.
     fn octave_scale<const D: usize>(&self, amplitude: f64) -> f64 {
-        Compass.scale::<D>() * if self.style.fold() == 0.0 { amplitude } else { 1.0 }
+        TableGradients.scale::<D>() * if self.style.fold() == 0.0 { amplitude } else { 1.0 }
     }
 }
 
@@ -64,7 +64,7 @@ impl<const D: usize, const P: usize, const C: usize> Kernel<C> for NoiseKernel<'
         let mut octave = [Lanes::ZERO; C];
         *out = octave;
         for ((strip, sum), lattice) in strips.chunks_mut(1).zip(&self.sums).zip(&self.noise.lattices) {
-            strip[0].enter(level, sum, |_| Compass, row.index);
+            strip[0].enter(level, sum, |_| TableGradients, row.index);
             sum.row(level, strip, &channels::<C>(), row.index[0], &mut octave);
             let amplitude = self.noise.style.fold() * lattice.amplitude as f32;
             dispatch!(level, simd => add_folded(simd, &octave, amplitude, BATCH, out));
@@ -73,7 +73,7 @@ impl<const D: usize, const P: usize, const C: usize> Kernel<C> for NoiseKernel<'
 
     fn rows(&self, level: Level, strips: &mut Self::Strip, block: Block<C>) {
         if self.noise.style.fold() == 0.0 {
-            self.sums[0].rows(level, strips, |_, _| Compass, &channels(), block);
+            self.sums[0].rows(level, strips, |_, _| TableGradients, &channels(), block);
         } else {
             block.fill_by_rows(level, self, strips);
         }
@@ -135,7 +135,7 @@ fn add_octave<const D: usize, const C: usize>(
     let scale = noise.octave_scale::<D>(lattice.amplitude);
     let (rates, scale) = ((lattice.rate * scale).as_vec3(), scale as f32);
     dispatch!(level, simd => for at in vectors(simd, len) {
-        let jet = Cell::new(simd, located, at).perlin(simd, Compass);
+        let jet = Cell::new(simd, located, at).perlin(simd, TableGradients);
         out[0].add_scaled(simd, at, jet.value, scale);
         for axis in 0..C - 1 {
             out[axis + 1].add_scaled(simd, at, jet.gradient[axis], rates[axis]);

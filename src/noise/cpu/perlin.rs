@@ -12,16 +12,16 @@ pub(crate) trait Gradients: Copy {
 
 /// The reference's tables of equally long gradients.
 #[derive(Clone, Copy)]
-pub(super) struct Compass;
+pub(super) struct TableGradients;
 
-impl Compass {
+impl TableGradients {
     /// What the gradients must be multiplied by.
     pub(super) fn scale<const D: usize>(self) -> f64 {
         (if D == 2 { 1.0 } else { 0.5 }) / PEAK[D - 2]
     }
 }
 
-impl Gradients for Compass {
+impl Gradients for TableGradients {
     #[inline(always)]
     fn at<S: Simd, const D: usize>(self, simd: S, hash: U<S>) -> [F<S>; D] {
         // A byte shuffle looks up the bytes of a float. As the top one, these make 2 and -2.

@@ -88,16 +88,16 @@ impl<'a> GridOctaves<'a> {
     }
 
     fn find_runs(&mut self, octaves: &[(&Lattice, f64)], finest: &Lattice, ys: &[f64]) {
-        let mut walkers = vec![Walker::default(); octaves.len()];
+        let mut counters = vec![PlaneCounter::default(); octaves.len()];
         for (row, (&y, run)) in ys.iter().zip(&mut self.run_of).enumerate() {
             if *run == 1 {
                 self.ends.extend((row > 0).then_some(row));
                 // From the cells alone, so that it makes no difference where a region starts.
                 let line = locate(finest, 1, y).0 as f64 - finest.shift.y;
-                for (&(lattice, amplitude), walker) in octaves.iter().zip(&mut walkers) {
+                for (&(lattice, amplitude), counter) in octaves.iter().zip(&mut counters) {
                     let (cell, ratio) = (locate(lattice, 1, y).0, lattice.rate.y / finest.rate.y);
                     let weights = [1.0, line * ratio + lattice.shift.y - cell as f64, ratio];
-                    let lines = walker.enter(lattice, 1, cell);
+                    let lines = counter.enter(lattice, 1, cell);
                     self.runs.push(Run { lines, weights: weights.map(|it| (it * amplitude) as f32) });
                 }
             }
@@ -131,15 +131,15 @@ impl<'a> GridOctaves<'a> {
 }
 
 fn slices(octaves: &[(&Lattice, f64)], zs: &[f64]) -> Vec<Slice> {
-    let (mut walkers, mut all) = (vec![Walker::default(); octaves.len()], Vec::new());
+    let (mut counters, mut all) = (vec![PlaneCounter::default(); octaves.len()], Vec::new());
     for &z in zs {
-        for (&(lattice, _), walker) in octaves.iter().zip(&mut walkers) {
+        for (&(lattice, _), counter) in octaves.iter().zip(&mut counters) {
             let (cell, t) = locate(lattice, 2, z);
             let (fade, slope) = fade(t);
             let values = [1.0 - fade, (1.0 - fade) * t, fade, fade * (t - 1.0)];
             let slopes = [-slope, 1.0 - fade - slope * t, slope, fade + slope * (t - 1.0)];
             let weights = [values, slopes.map(|it| it * lattice.rate.z as f32)];
-            all.push(Slice { layers: walker.enter(lattice, 2, cell), weights });
+            all.push(Slice { layers: counter.enter(lattice, 2, cell), weights });
         }
     }
     all
@@ -158,9 +158,9 @@ fn fade(t: f32) -> (f32, f32) {
 
 /// Numbers the planes that it passes. It holds the last cell, with its number.
 #[derive(Clone, Default)]
-struct Walker(Option<(i64, u32)>);
+struct PlaneCounter(Option<(i64, u32)>);
 
-impl Walker {
+impl PlaneCounter {
     fn enter(&mut self, lattice: &Lattice, axis: usize, cell: i64) -> Between {
         let number =
             self.0.map_or(0, |(before, number)| number + u32::try_from(cell - before).map_or(2, |step| step.min(2)));

@@ -9,24 +9,44 @@ use super::rows::{GridOctaves, Run, Slice};
 use crate::simd::*;
 
 /// The most lattice lines of a layer that a strip keeps for the next slice.
-const MOST_KEPT: usize = 64;
+const MAX_KEPT: usize = 64;
 const NONE: u32 = u32::MAX;
 
-/// A sum of octaves. `P` is how many kinds of profile it has: of the value alone, or of its x derivative and, in
-/// 3D, its z derivative too.
+/// What a set of profiles describes. The y derivative needs none of its own: it is the value's, under other weights.
+#[derive(Clone, Copy)]
+pub(super) enum Quantity {
+    Value,
+    XDerivative,
+    ZDerivative,
+}
+
+impl Quantity {
+    const ALL: [Self; 3] = [Self::Value, Self::XDerivative, Self::ZDerivative];
+
+    /// The quantity whose profiles give the derivative along `axis` or, with no axis, the value.
+    pub(super) fn along(axis: Option<usize>) -> Self {
+        match axis {
+            Some(0) => Self::XDerivative,
+            Some(2) => Self::ZDerivative,
+            _ => Self::Value,
+        }
+    }
+}
+
+/// A sum of octaves along some columns. It has profiles of the first `P` of [`Quantity::ALL`].
 pub(crate) struct Strip<const D: usize, const P: usize> {
     pub(super) len: usize,
     octaves: Vec<Octave<P>>,
     /// The run and the slice that the profiles are for.
     entered: (usize, usize),
-    /// For each kind: the straight parts of all octaves, as two profiles. Then two for each one's faded part.
+    /// For each quantity: the straight parts of all octaves, as two profiles. Then two for each one's faded part.
     pub(super) profiles: [Vec<[Lanes; 2]>; P],
 }
 
 struct Octave<const P: usize> {
     columns: [Axes; 1],
     rate: f32,
-    /// For an even and an odd line of the slice, each kind: on the line, and its rise per cell of y.
+    /// For an even and an odd line of the slice, each quantity: on the line, and its rise per cell of y.
     sides: [[[Lanes; 2]; P]; 2],
     /// The line's number and the slice that each holds.
     held: [(u32, usize); 2],
@@ -49,7 +69,7 @@ impl<const D: usize, const P: usize> Strip<D, P> {
         Axes::load(&mut located, level, columns);
         let octave = |(index, lattice): (usize, &&crate::noise::Lattice)| {
             Axes::locate(&mut located, level, lattice, columns);
-            let kept = if D == 3 { grid.line_count(index).min(MOST_KEPT).next_power_of_two() } else { 0 };
+            let kept = if D == 3 { grid.line_count(index).min(MAX_KEPT).next_power_of_two() } else { 0 };
             let lines = (0..2 * kept).map(|_| Line { numbers: [NONE; 2], profiles: [[Lanes::ZERO; 3]; 2] }).collect();
             let (sides, rate) = ([[[Lanes::ZERO; 2]; P]; 2], lattice.rate.x as f32);
             Octave { columns: located, rate, sides, held: [(NONE, 0); 2], lines }
@@ -89,12 +109,12 @@ impl<const D: usize, const P: usize> Strip<D, P> {
                         has_moved = true;
                     }
                 }
-                for kind in (0..P).take_while(|_| has_moved) {
-                    octave.faded_part(simd, run, kind, len, &mut profiles[kind][1 + index]);
+                for quantity in (0..P).take_while(|_| has_moved) {
+                    octave.faded_part(simd, run, quantity, len, &mut profiles[quantity][1 + index]);
                 }
             }
-            for kind in 0..P {
-                straight_parts(simd, octaves, runs, kind, len, &mut profiles[kind][0]);
+            for quantity in 0..P {
+                linear_parts(simd, octaves, runs, quantity, len, &mut profiles[quantity][0]);
             }
         });
     }
@@ -123,33 +143,41 @@ impl<const P: usize> Octave<P> {
             let hash = run.lines.hashes[side] ^ slice.layers.hashes[layer];
             for at in vectors(simd, len) {
                 let line = along_line::<_, D>(simd, gradients, &columns.get(simd, at), hash, *rate);
-                for kind in 0..P.min(2) {
+                for quantity in 0..P.min(2) {
                     for term in 0..D {
-                        let profile =
-                            if D == 2 { &mut own[kind][term] } else { &mut lines[slots[layer]].profiles[kind][term] };
-                        profile.set(simd, at, line[kind][term]);
+                        let profile = if D == 2 {
+                            &mut own[quantity][term]
+                        } else {
+                            &mut lines[slots[layer]].profiles[quantity][term]
+                        };
+                        profile.set(simd, at, line[quantity][term]);
                     }
                 }
             }
         }
-        for kind in (0..P).take_while(|_| D == 3) {
-            // The z derivative is the value's profiles under the weights' derivatives.
-            let (near, far) = (&lines[slots[0]].profiles[kind % 2], &lines[slots[1]].profiles[kind % 2]);
-            let [a, b, c, d] = slice.weights[kind / 2];
+        for quantity in Quantity::ALL.into_iter().take(if D == 3 { P } else { 0 }) {
+            let (blended, [a, b, c, d]) = match quantity {
+                Quantity::Value | Quantity::XDerivative => (quantity, slice.weights[0]),
+                // The z derivative is the value's profiles under the weights' derivatives.
+                Quantity::ZDerivative => (Quantity::Value, slice.weights[1]),
+            };
+            let near = &lines[slots[0]].profiles[blended as usize];
+            let far = &lines[slots[1]].profiles[blended as usize];
+            let own = &mut own[quantity as usize];
             for at in vectors(simd, len) {
                 let on_near = near[0].get(simd, at).mul_add(a, near[2].get(simd, at) * b);
                 let on_line = far[0].get(simd, at).mul_add(c, far[2].get(simd, at).mul_add(d, on_near));
-                own[kind][0].set(simd, at, on_line);
-                own[kind][1].set(simd, at, near[1].get(simd, at).mul_add(a, far[1].get(simd, at) * c));
+                own[0].set(simd, at, on_line);
+                own[1].set(simd, at, near[1].get(simd, at).mul_add(a, far[1].get(simd, at) * c));
             }
         }
     }
 
     /// The far line's ramp less the near one's: on the near line, and its rise.
     #[inline(always)]
-    fn faded_part<S: Simd>(&self, simd: S, run: &Run, kind: usize, len: usize, out: &mut [Lanes; 2]) {
+    fn faded_part<S: Simd>(&self, simd: S, run: &Run, quantity: usize, len: usize, out: &mut [Lanes; 2]) {
         let near = run.lines.number as usize & 1;
-        let (near, far) = (&self.sides[near][kind], &self.sides[1 - near][kind]);
+        let (near, far) = (&self.sides[near][quantity], &self.sides[1 - near][quantity]);
         for at in vectors(simd, len) {
             let rise = far[1].get(simd, at);
             out[0].set(simd, at, far[0].get(simd, at) - rise - near[0].get(simd, at));
@@ -160,18 +188,18 @@ impl<const P: usize> Octave<P> {
 
 /// The sum of the near lines' ramps: on the finest octave's line, and its rise per cell of that.
 #[inline(always)]
-fn straight_parts<S: Simd, const P: usize>(
+fn linear_parts<S: Simd, const P: usize>(
     simd: S,
     octaves: &[Octave<P>],
     runs: &[Run],
-    kind: usize,
+    quantity: usize,
     len: usize,
     out: &mut [Lanes; 2],
 ) {
     for first in blocks(simd, len, 4) {
         let mut sums = [[splat(simd, 0.0); 2]; 4];
         for (octave, Run { lines, weights }) in octaves.iter().zip(runs) {
-            let [value, rise] = &octave.sides[lines.number as usize & 1][kind];
+            let [value, rise] = &octave.sides[lines.number as usize & 1][quantity];
             for (vector, [on_line, per_cell]) in sums.iter_mut().enumerate() {
                 let at = first + vector * F::<S>::LEN;
                 let (value, rise) = (value.get(simd, at), rise.get(simd, at));

@@ -5,7 +5,7 @@ pub(crate) mod grid;
 use crate::Result;
 use crate::backend::Formula;
 use crate::gpu::{Binding, Dispatch, Domain, Entry, GpuField, Job, Output, Scale, Shader, shader, shader_struct};
-use crate::noise::lattice::{Lattice, MOST_LATTICES};
+use crate::noise::lattice::{Lattice, MAX_LATTICES};
 use crate::noise::{Noise, NoiseStyle};
 use grid::{MAX_RUN, OctaveTables};
 
@@ -82,7 +82,7 @@ pub(crate) fn job(noise: &Noise, target: &GpuField) -> Job {
     };
     let (octaves, are_short) = Octave::all(noise.lattices.iter(), target);
     let constants = [&constants(noise)[..], &[("SHORT_OFFSETS", are_short.into())]].concat();
-    let bindings = vec![Binding::uniform(&Domain::new(&noise.grid)), Binding::uniform_list(&octaves, MOST_LATTICES)];
+    let bindings = vec![Binding::uniform(&Domain::new(&noise.grid)), Binding::uniform_list(&octaves, MAX_LATTICES)];
     Job::new(Entry::new(SHADER, name, &constants), bindings, octaves.len() as u64)
 }
 

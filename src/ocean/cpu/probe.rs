@@ -4,11 +4,11 @@ use std::f64::consts::TAU;
 
 use glam::{DVec2, Vec3, Vec3A, Vec3Swizzles, Vec4};
 
-use super::newton::Seeker;
+use super::newton::NewtonState;
 use super::transform::{MARGIN, Node, Scratch, Transforms};
 use crate::ocean::cascade::Cascade;
 use crate::ocean::foam::SOFTNESS;
-use crate::ocean::search::{MOST_ITERATIONS, Search};
+use crate::ocean::search::{MAX_ITERATIONS, Search};
 use crate::ocean::waves::{CUSP, Wave};
 use crate::simd::sine::sin_cos_exact;
 use crate::simd::{Level, dispatch};
@@ -110,23 +110,22 @@ impl WaterProbe {
     /// If the point is not finite, or lies too far out.
     pub fn at(&self, point: impl Into<DVec2>) -> Result<Water> {
         let ground = Vector::Flat(point.into()).point_in(2, self.reach)?.truncate();
-        let mut seeker = Seeker::START;
-        for _ in 0..MOST_ITERATIONS {
-            let [displacement, along_x, along_z, _] =
-                self.jet(ground + (seeker.offset + seeker.step).as_dvec2(), false);
-            if !seeker.update(self.search, [displacement.xz(), along_x.xz(), along_z.xz()]) {
+        let mut state = NewtonState::START;
+        for _ in 0..MAX_ITERATIONS {
+            let [displacement, along_x, along_z, _] = self.jet(ground + (state.offset + state.step).as_dvec2(), false);
+            if !state.update(self.search, [displacement.xz(), along_x.xz(), along_z.xz()]) {
                 break;
             }
         }
-        let [displacement, along_x, along_z, velocity] = self.jet(ground + seeker.offset.as_dvec2(), true);
+        let [displacement, along_x, along_z, velocity] = self.jet(ground + state.offset.as_dvec2(), true);
         // Its y is the Jacobian.
         let across = Vec3::from((Vec3A::Z + along_z).cross(Vec3A::X + along_x));
         Ok(Water {
             height: displacement.y,
             normal: across.normalize_or(Vec3::Y),
             velocity: velocity.into(),
-            residual: (seeker.offset + displacement.xz()).length(),
-            folded: seeker.folded,
+            residual: (state.offset + displacement.xz()).length(),
+            folded: state.folded,
             breaking: ((self.ocean.foam.jacobian as f32 - across.y) / SOFTNESS as f32).clamp(0.0, 1.0),
         })
     }
@@ -179,7 +178,7 @@ impl Terms {
     /// The displacement is `up * cos φ - along * sin φ`.
     fn new(wave: &Wave) -> Self {
         let up = Vec3A::Y * wave.amplitude as f32;
-        let along = Vec3A::new(wave.sway().x as f32, 0.0, wave.sway().y as f32);
+        let along = Vec3A::new(wave.horizontal_amplitude().x as f32, 0.0, wave.horizontal_amplitude().y as f32);
         let [x, z, time] = phase_rates(wave);
         Self { by_cosine: [up, -along * x, -along * z, -along * time], by_sine: [-along, -up * x, -up * z, -up * time] }
     }

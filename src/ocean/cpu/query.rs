@@ -5,10 +5,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use glam::{Vec2, vec2};
 
-use super::newton::Seeker;
+use super::newton::NewtonState;
 use super::{FLAT, SurfaceKernel, Transforms, across, normalize};
 use crate::Samples;
-use crate::ocean::search::{MOST_ITERATIONS, Search};
+use crate::ocean::search::{MAX_ITERATIONS, Search};
 use crate::ocean::{Moment, Water};
 use crate::simd::*;
 
@@ -68,27 +68,27 @@ impl Kernel<{ Water::CHANNELS }> for QueryKernel<'_> {
     }
 
     fn points(&self, level: Level, (): &mut (), points: &mut Batch, _: usize, out: &mut [Lanes; Water::CHANNELS]) {
-        let mut seekers = [Seeker::START; BATCH];
+        let mut states = [NewtonState::START; BATCH];
         let (mut probe, mut jet, mut seeking) = (points.clone(), FLAT, (0..points.len).collect::<Vec<_>>());
         let aim = |probe: &mut Batch, slot: usize, lane: usize, offset: Vec2| {
             (0..2).for_each(|axis| probe.axes[axis][slot] = points.axes[axis][lane] + f64::from(offset[axis]));
         };
-        for _ in 0..MOST_ITERATIONS {
+        for _ in 0..MAX_ITERATIONS {
             if seeking.is_empty() {
                 break;
             }
             probe.len = seeking.len();
             for (slot, &lane) in seeking.iter().enumerate() {
-                aim(&mut probe, slot, lane, seekers[lane].offset + seekers[lane].step);
+                aim(&mut probe, slot, lane, states[lane].offset + states[lane].step);
             }
             self.surface.jet(level, &probe, &mut jet, None);
             let mut slots = 0..;
             let ground = |slot: usize| jet.each_ref().map(|[x, _, z]| vec2(x[slot], z[slot]));
-            seeking.retain(|&lane| slots.next().is_some_and(|slot| seekers[lane].update(self.search, ground(slot))));
+            seeking.retain(|&lane| slots.next().is_some_and(|slot| states[lane].update(self.search, ground(slot))));
         }
 
         probe.len = points.len;
-        (0..points.len).for_each(|lane| aim(&mut probe, lane, lane, seekers[lane].offset));
+        (0..points.len).for_each(|lane| aim(&mut probe, lane, lane, states[lane].offset));
         let [height, normal @ .., x, y, z, residual, folded, breaking] = out;
         let mut velocity = [Lanes::ZERO; 3];
         self.surface.jet(level, &probe, &mut jet, Some(&mut velocity));
@@ -99,9 +99,9 @@ impl Kernel<{ Water::CHANNELS }> for QueryKernel<'_> {
                 normal.set(simd, at, part);
             }
         });
-        for (lane, seeker) in seekers[..points.len].iter().enumerate() {
-            residual[lane] = (seeker.offset + vec2(jet[0][0][lane], jet[0][2][lane])).length();
-            folded[lane] = f32::from(seeker.folded);
+        for (lane, state) in states[..points.len].iter().enumerate() {
+            residual[lane] = (state.offset + vec2(jet[0][0][lane], jet[0][2][lane])).length();
+            folded[lane] = f32::from(state.folded);
         }
     }
 }

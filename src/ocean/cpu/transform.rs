@@ -143,7 +143,7 @@ impl Transform<'_> {
     fn column(self, column: usize, fields: &mut [Complex32], scratch: &mut [Complex32]) {
         let Self { level, cascade, time, rate, fft } = self;
         let side = cascade.side;
-        let (sways, heights) = fields[..2 * side].split_at_mut(side);
+        let (horizontal_factors, heights) = fields[..2 * side].split_at_mut(side);
         // The negative bins go at the end.
         let negative = side / 4;
         let first = column * cascade.modes();
@@ -151,9 +151,9 @@ impl Transform<'_> {
             (first..first + negative, side - negative..side),
             (first + negative..first + cascade.modes(), 0..negative + 1),
         ] {
-            dispatch!(level, simd => evolve(simd, cascade, time, rate, modes, &mut sways[bins.clone()], &mut heights[bins]));
+            dispatch!(level, simd => evolve(simd, cascade, time, rate, modes, &mut horizontal_factors[bins.clone()], &mut heights[bins]));
         }
-        sways[negative + 1..side - negative].fill(Complex32::ZERO);
+        horizontal_factors[negative + 1..side - negative].fill(Complex32::ZERO);
         heights[negative + 1..side - negative].fill(Complex32::ZERO);
         fft.process_with_scratch(&mut fields[..2 * side], scratch);
     }
@@ -165,10 +165,12 @@ impl Transform<'_> {
         scratch.fit(self.fft);
         for (mode, column) in columns.chunks_exact(stride).enumerate() {
             let bin = (mode + 3 * side / 4) & (side - 1);
-            let sways = &column[block * BLOCK..][..BLOCK];
+            let horizontal_factors = &column[block * BLOCK..][..BLOCK];
             let heights = &column[side + block * BLOCK..][..BLOCK];
-            for ((row, &sway), &height) in scratch.rows.chunks_exact_mut(stride).zip(sways).zip(heights) {
-                row[bin] = sway;
+            for ((row, &horizontal_amplitude), &height) in
+                scratch.rows.chunks_exact_mut(stride).zip(horizontal_factors).zip(heights)
+            {
+                row[bin] = horizontal_amplitude;
                 row[side + bin] = height;
             }
         }
@@ -176,9 +178,9 @@ impl Transform<'_> {
             let row = &mut row[..2 * side];
             row.chunks_exact_mut(side).for_each(|field| field[side / 4 + 1..3 * side / 4].fill(Complex32::ZERO));
             self.fft.process_with_scratch(row, &mut scratch.fft);
-            let (sways, heights) = row.split_at(side);
-            dispatch!(self.level, _ => for ((node, sway), height) in nodes.iter_mut().zip(sways).zip(heights) {
-                *node = [sway.re, height.re, sway.im, height.im];
+            let (horizontal_factors, heights) = row.split_at(side);
+            dispatch!(self.level, _ => for ((node, horizontal_amplitude), height) in nodes.iter_mut().zip(horizontal_factors).zip(heights) {
+                *node = [horizontal_amplitude.re, height.re, horizontal_amplitude.im, height.im];
             });
             nodes.copy_within(..MARGIN, side);
         }
@@ -192,7 +194,7 @@ fn evolve<S: Simd>(
     time: f64,
     rate: bool,
     modes: std::ops::Range<usize>,
-    sways: &mut [Complex32],
+    horizontal_factors: &mut [Complex32],
     heights: &mut [Complex32],
 ) {
     const TURN: f64 = (1u64 << 32) as f64;
@@ -210,21 +212,24 @@ fn evolve<S: Simd>(
             let omega = count * (TAU / cascade.period) as f32;
             (sine, cosine) = (omega * cosine, -omega * sine);
         }
-        let [mut sum, mut sway] = [[splat(simd, 0.0); 2]; 2];
+        let [mut sum, mut horizontal_amplitude] = [[splat(simd, 0.0); 2]; 2];
         let mut difference = sum;
         for part in 0..2 {
             let amplitude = F::<S>::from_slice(simd, &cascade.amplitudes[part][own.clone()]);
             let mirrored = F::<S>::from_slice(simd, &cascade.amplitudes[part][mirror..mirror + width]).reverse();
             (sum[part], difference[part]) = (amplitude + mirrored, amplitude - mirrored);
-            sway[part] = F::<S>::from_slice(simd, &cascade.sways[part][own.clone()]);
+            horizontal_amplitude[part] = F::<S>::from_slice(simd, &cascade.horizontal_factors[part][own.clone()]);
         }
         // h₀(k) e^(−iωt) + conj(h₀(−k) e^(−iωt)), and that times i (x + i z).
         let (re, im) = (sum[0].mul_add(cosine, sum[1] * sine), difference[1].mul_sub(cosine, difference[0] * sine));
         store(simd, [re, im], &mut heights[at..at + width]);
         store(
             simd,
-            [-re.mul_add(sway[1], im * sway[0]), re.mul_sub(sway[0], im * sway[1])],
-            &mut sways[at..at + width],
+            [
+                -re.mul_add(horizontal_amplitude[1], im * horizontal_amplitude[0]),
+                re.mul_sub(horizontal_amplitude[0], im * horizontal_amplitude[1]),
+            ],
+            &mut horizontal_factors[at..at + width],
         );
     }
 }

@@ -66,14 +66,18 @@ impl<'a> Waves<'a> {
             moment
                 .gerstner
                 .iter()
-                .map(|wave| of(wave.amplitude, wave.sway(), TAU * wave.wavenumber).map(|it| it as f32))
+                .map(|wave| of(wave.amplitude, wave.horizontal_amplitude(), TAU * wave.wavenumber).map(|it| it as f32))
                 .collect()
         };
         let all = || moment.gerstner.iter().chain(&moment.crests);
         Self {
             moment,
-            by_cosine: factors(|up, sway, k| [up, -sway.x * k.x, -sway.x * k.y, -sway.y * k.y]),
-            by_sine: factors(|up, sway, k| [-sway.x, -sway.y, -up * k.x, -up * k.y]),
+            by_cosine: factors(|up, horizontal_amplitude, k| {
+                [up, -horizontal_amplitude.x * k.x, -horizontal_amplitude.x * k.y, -horizontal_amplitude.y * k.y]
+            }),
+            by_sine: factors(|up, horizontal_amplitude, k| {
+                [-horizontal_amplitude.x, -horizontal_amplitude.y, -up * k.x, -up * k.y]
+            }),
             down: [all().map(|wave| wave.wavenumber.y).collect(), all().map(|wave| wave.phase).collect()],
         }
     }

@@ -14,16 +14,20 @@ pub(super) const MAX_GRID_WAVES: usize = 1024;
 /// The rows that a thread takes.
 const RUN: usize = 4;
 
-shader_struct!(WaveNow { phasor: [f32; 2], sway: f32, start: u32 });
+shader_struct!(WaveNow { phasor: [f32; 2], horizontal_amplitude: f32, start: u32 });
 
 impl WaveNow {
     pub(super) fn all(moment: &Moment) -> Vec<Self> {
         let gerstner = moment.gerstner.iter().map(|wave| Self {
             phasor: (wave.amplitude * phasor(wave.phase)).as_vec2().into(),
-            sway: (wave.chop / (TAU * wave.wavenumber.length())) as f32,
+            horizontal_amplitude: (wave.chop / (TAU * wave.wavenumber.length())) as f32,
             start: 0,
         });
-        let crest = |wave: &Wave| Self { phasor: [wave.amplitude as f32, 0.0], sway: 0.0, start: steps(wave.phase) };
+        let crest = |wave: &Wave| Self {
+            phasor: [wave.amplitude as f32, 0.0],
+            horizontal_amplitude: 0.0,
+            start: steps(wave.phase),
+        };
         gerstner.chain(moment.crests.iter().map(crest)).collect()
     }
 }

@@ -13,7 +13,7 @@ use crate::gpu::{
     Binding, Dispatch, Entry, Gpu, GpuField, Job, Output, Owner, Pool, Scale, Shader, shader, shader_struct, split_rate,
 };
 use crate::ocean::cascade::Cascade;
-use crate::ocean::search::MOST_ITERATIONS;
+use crate::ocean::search::MAX_ITERATIONS;
 use crate::ocean::waves::Wave;
 use crate::ocean::{Moment, Ocean};
 use grid::{MAX_GRID_WAVES, WaveNow, WaveTables};
@@ -31,7 +31,7 @@ pub(crate) static SURFACE: Shader = shader!(
 pub(crate) static TRANSFORM: Shader = shader!("lib/waves", "kernels/cascade");
 
 shader_struct!(WavePhase { whole: [u32; 2], high: [u32; 2], low: [f32; 2], start: u32, _pad: u32 });
-shader_struct!(WaveShape { wavenumber: [f32; 2], sway: [f32; 2], amplitude: f32, omega: f32 });
+shader_struct!(WaveShape { wavenumber: [f32; 2], horizontal_amplitude: [f32; 2], amplitude: f32, omega: f32 });
 shader_struct!(Sinusoid { phase: WavePhase, shape: WaveShape });
 shader_struct!(Patch { scale: Scale, rate: [f32; 2], side: u32, first: u32 });
 shader_struct!(OceanParameters {
@@ -47,7 +47,7 @@ shader_struct!(OceanParameters {
     vertex: [u32; 4],
 });
 shader_struct!(Replay { ticks: u32, fade: f32 });
-shader_struct!(Mode { amplitude: [f32; 2], sway: [f32; 2], cycles: u32, _pad: u32 });
+shader_struct!(Mode { amplitude: [f32; 2], horizontal_amplitude: [f32; 2], cycles: u32, _pad: u32 });
 shader_struct!(Evolution { first: u32, progress_high: u32, progress_low: f32, radians: f32 });
 
 /// An ocean's cascades on the GPU.
@@ -99,9 +99,13 @@ impl Uploaded {
     fn of_cascades(gpu: &Gpu, source: &Arc<[Cascade]>) -> Result<Self> {
         let (mut cascades, mut nodes) = (Vec::new(), 0);
         for cascade in source.iter() {
-            let Cascade { amplitudes: [re, im], sways: [x, z], cycles, side, .. } = cascade;
-            let mode =
-                |at: usize| Mode { amplitude: [re[at], im[at]], sway: [x[at], z[at]], cycles: cycles[at], _pad: 0 };
+            let Cascade { amplitudes: [re, im], horizontal_factors: [x, z], cycles, side, .. } = cascade;
+            let mode = |at: usize| Mode {
+                amplitude: [re[at], im[at]],
+                horizontal_amplitude: [x[at], z[at]],
+                cycles: cycles[at],
+                _pad: 0,
+            };
             let twiddles: Vec<Vec2> =
                 (0..side / 2).map(|step| glam::DVec2::from_angle(TAU * step as f64 / *side as f64).as_vec2()).collect();
             cascades.push((nodes, gpu.list(&(0..cycles.len()).map(mode).collect::<Vec<_>>())?, gpu.list(&twiddles)?));
@@ -171,11 +175,11 @@ impl Uploaded {
 
     pub(crate) fn query(&self, moment: &Moment, target: &GpuField) -> Result<Vec<Dispatch>> {
         /// The looks at the surface in a usual search.
-        const LOOKS: u64 = 6;
+        const TYPICAL_EVALUATIONS: u64 = 6;
         let pass = Pass { product: Product::Field, foam_fade: 0.0, vertex: [0; 4], output: Output::Values };
-        let one_look = self.job("query", moment, pass, Sinusoid::all(moment));
-        let loops = (u64::from(MOST_ITERATIONS) + 2) * one_look.work;
-        let job = Job { work: LOOKS * one_look.work, loops, ..one_look };
+        let evaluation = self.job("query", moment, pass, Sinusoid::all(moment));
+        let loops = (u64::from(MAX_ITERATIONS) + 2) * evaluation.work;
+        let job = Job { work: TYPICAL_EVALUATIONS * evaluation.work, loops, ..evaluation };
         let mut dispatches = self.transform(moment, false)?;
         dispatches.extend(self.transform(moment, true)?);
         dispatches.extend(target.dispatches(&job)?);
@@ -241,7 +245,7 @@ impl Sinusoid {
             },
             shape: WaveShape {
                 wavenumber: (TAU * wave.wavenumber).as_vec2().into(),
-                sway: wave.sway().as_vec2().into(),
+                horizontal_amplitude: wave.horizontal_amplitude().as_vec2().into(),
                 amplitude: wave.amplitude as f32,
                 omega: (TAU * wave.frequency) as f32,
             },

@@ -4,7 +4,7 @@ use crate::simd::*;
 
 /// What an acceleration that starts at 1 adds in `time`: to the velocity, and to the position.
 #[inline(always)]
-pub(super) fn gains<S: Simd>(simd: S, drag: f32, time: F<S>) -> (F<S>, F<S>) {
+pub(super) fn drag_integrals<S: Simd>(simd: S, drag: f32, time: F<S>) -> (F<S>, F<S>) {
     if drag == 0.0 {
         return (time, time * time * 0.5);
     }

@@ -1,12 +1,12 @@
 //! A step of a batch with momentum. `reference/inertial.rs` has the reasoning.
 
-use super::drag::gains;
-use super::flight::Flights;
-use super::{Stepper, Swarm, lane_of, set_lane};
+use super::drag::drag_integrals;
+use super::trajectory::Trajectories;
+use super::{Packet, Stepper, lane_of, set_lane};
 use crate::flow::Moment;
 use crate::particles::Splash;
 use crate::particles::body::Status;
-use crate::particles::surf::Surf;
+use crate::particles::water_plane::WaterPlane;
 use crate::simd::*;
 
 #[inline(always)]
@@ -16,73 +16,79 @@ fn limited<S: Simd>(velocity: Triple<S>, most: f32) -> Triple<S> {
 }
 
 impl Stepper<'_> {
-    pub(super) fn step_inertial(&mut self, moments: &[Moment], swarm: &mut Swarm, surfs: &[Option<Surf>]) {
-        let (level, system, len) = (self.level, self.system, swarm.points.len);
+    pub(super) fn step_inertial(
+        &mut self,
+        moments: &[Moment],
+        packet: &mut Packet,
+        water_planes: &[Option<WaterPlane>],
+    ) {
+        let (level, system, len) = (self.level, self.system, packet.points.len);
         let (gravity, drag, most) = (system.gravity.as_vec3(), system.drag as f32, system.max_speed as f32);
-        let [winds, late_winds] = &self.winds(moments, swarm);
-        let Some(velocity) = swarm.velocity.as_deref_mut() else { return };
-        let mut flights = Flights::new(&swarm.status, swarm.dt);
+        let [winds, late_winds] = &self.winds(moments, packet);
+        let Some(velocity) = packet.velocity.as_deref_mut() else { return };
+        let mut trajectories = Trajectories::new(&packet.status, packet.dt);
         let [mut free_shift, mut catch_up] = [[Lanes::ZERO; 3]; 2];
         dispatch!(level, simd => for at in vectors(simd, len) {
-            let (dt, start, wind) = (swarm.dt.get(simd, at), Triple::get(simd, velocity, at), Triple::get(simd, winds, at));
-            let (to_velocity, to_position) = gains(simd, drag, dt);
+            let (dt, start, wind) = (packet.dt.get(simd, at), Triple::get(simd, velocity, at), Triple::get(simd, winds, at));
+            let (to_velocity, to_position) = drag_integrals(simd, drag, dt);
             let mut acceleration = Triple::splat(simd, gravity) + (wind - start) * splat(simd, drag);
             let last = start + acceleration * to_velocity;
             let is_too_fast = last.dot(last).simd_gt(most * most) & dt.simd_gt(0.0);
             if is_too_fast.any_true() {
                 acceleration = ((limited(last, most) - start) * to_velocity.recip()).when(is_too_fast, acceleration);
             }
-            (acceleration + start * splat(simd, drag)).set(simd, &mut flights.force, at);
+            (acceleration + start * splat(simd, drag)).set(simd, &mut trajectories.force, at);
             (start * dt + acceleration * to_position).set(simd, &mut free_shift, at);
             ((Triple::get(simd, late_winds, at) - wind) * (to_velocity * drag)).set(simd, &mut catch_up, at);
         });
-        let at_sea = || surfs.iter().enumerate().filter_map(|(lane, surf)| Some((lane, (*surf)?)));
-        for (lane, surf) in at_sea() {
-            if swarm.status[lane] == Status::Floating {
-                velocity[system.space.up][lane] = surf.offset[system.space.up] as f32 / swarm.dt[lane];
-                set_lane(&mut flights.force, lane, system.drag * lane_of(velocity, lane));
-            } else if system.splash != Splash::None && (lane_of(&free_shift, lane) - surf.offset).dot(surf.normal) < 0.0
+        let at_sea = || water_planes.iter().enumerate().filter_map(|(lane, water_plane)| Some((lane, (*water_plane)?)));
+        for (lane, water_plane) in at_sea() {
+            if packet.status[lane] == Status::Floating {
+                velocity[system.space.up][lane] = water_plane.offset[system.space.up] as f32 / packet.dt[lane];
+                set_lane(&mut trajectories.force, lane, system.drag * lane_of(velocity, lane));
+            } else if system.splash != Splash::None
+                && (lane_of(&free_shift, lane) - water_plane.offset).dot(water_plane.normal) < 0.0
             {
-                flights.sea_gap[lane] =
-                    (surf.velocity * f64::from(swarm.dt[lane]) - surf.offset).dot(surf.normal) as f32;
-                set_lane(&mut flights.sea_normal, lane, surf.normal);
-                set_lane(&mut flights.sea_velocity, lane, surf.velocity);
+                trajectories.sea_gap[lane] = (water_plane.velocity * f64::from(packet.dt[lane]) - water_plane.offset)
+                    .dot(water_plane.normal) as f32;
+                set_lane(&mut trajectories.sea_normal, lane, water_plane.normal);
+                set_lane(&mut trajectories.sea_velocity, lane, water_plane.velocity);
             }
         }
 
-        self.sweep(&mut swarm.points, velocity, &mut flights);
-        flights.settle(&mut swarm.status);
-        for (lane, surf) in at_sea().filter(|&(lane, _)| swarm.status[lane] == Status::Floating) {
+        self.sweep(&mut packet.points, velocity, &mut trajectories);
+        trajectories.store_status(&mut packet.status);
+        for (lane, water_plane) in at_sea().filter(|&(lane, _)| packet.status[lane] == Status::Floating) {
             set_lane(
                 velocity,
                 lane,
-                surf.velocity + lane_of(winds, lane).reject_from_normalized(system.space.upward()),
+                water_plane.velocity + lane_of(winds, lane).reject_from_normalized(system.space.upward()),
             );
-            flights.is_free[lane] = 0.0;
+            trajectories.is_free[lane] = 0.0;
         }
         dispatch!(level, simd => for at in vectors(simd, len) {
-            let caught_up = Triple::get(simd, velocity, at) + Triple::get(simd, &catch_up, at) * flights.is_free.get(simd, at);
+            let caught_up = Triple::get(simd, velocity, at) + Triple::get(simd, &catch_up, at) * trajectories.is_free.get(simd, at);
             limited(caught_up, most).set(simd, velocity, at);
         });
     }
 
     /// The steady flow that moves each as the real one does, and the one that speeds it up as that does.
-    fn winds(&mut self, moments: &[Moment], swarm: &Swarm) -> [[Lanes; 3]; 2] {
+    fn winds(&mut self, moments: &[Moment], packet: &Packet) -> [[Lanes; 3]; 2] {
         let (system, mut winds) = (self.system, [[Lanes::ZERO; 3]; 2]);
-        let Some(velocity) = swarm.velocity.as_deref() else { return winds };
+        let Some(velocity) = packet.velocity.as_deref() else { return winds };
         let [mut seen, mut ahead] = [[Lanes::ZERO; 3]; 2];
         for (index, stage) in system.stages.iter().enumerate() {
-            self.look(&moments[stage.halves], &swarm.points, &ahead, false, &mut seen);
+            self.sample_flow(&moments[stage.halves], &packet.points, &ahead, false, &mut seen);
             let next = system.stages.get(index + 1).map(|next| next.halves as f32 / 2.0);
-            dispatch!(self.level, simd => for at in vectors(simd, swarm.points.len) {
+            dispatch!(self.level, simd => for at in vectors(simd, packet.points.len) {
                 let (wind, start, drag) = (Triple::get(simd, &seen, at), Triple::get(simd, velocity, at), system.drag as f32);
                 for (sum, weight) in winds.iter_mut().zip(stage.weights) {
                     (Triple::get(simd, sum, at) + wind * splat(simd, weight)).set(simd, sum, at);
                 }
                 if let Some(share) = next {
-                    let time = swarm.dt.get(simd, at) * share;
+                    let time = packet.dt.get(simd, at) * share;
                     let acceleration = Triple::splat(simd, system.gravity.as_vec3()) + (wind - start) * splat(simd, drag);
-                    (start * time + acceleration * gains(simd, drag, time).1).set(simd, &mut ahead, at);
+                    (start * time + acceleration * drag_integrals(simd, drag, time).1).set(simd, &mut ahead, at);
                 }
             });
         }

@@ -2,13 +2,13 @@
 
 use glam::{DVec2, Vec3};
 
-use super::flight::{Flight, Flights, NO_SEA};
+use super::trajectory::{NO_SEA, Trajectories, Trajectory};
 use crate::flow::walls::Outline;
 use crate::particles::system::ROUNDING;
 use crate::simd::*;
 
-pub(super) struct Search<'a, S: Simd> {
-    flight: &'a Flight<'a, S>,
+pub(super) struct ContactSearch<'a, S: Simd> {
+    trajectory: &'a Trajectory<'a, S>,
     acceleration: Triple<S>,
     /// Nothing farther than this can be reached in this step, in metres.
     reach: F<S>,
@@ -19,26 +19,35 @@ pub(super) struct Search<'a, S: Simd> {
     pub is_sea: Mask<S>,
 }
 
-impl<'a, S: Simd> Search<'a, S> {
+impl<'a, S: Simd> ContactSearch<'a, S> {
     #[inline(always)]
-    pub(super) fn new(flight: &'a Flight<'a, S>, acceleration: Triple<S>, travel: F<S>) -> Self {
-        let (simd, reach) = (flight.simd, travel + 2.0 * flight.system.skin as f32);
+    pub(super) fn new(trajectory: &'a Trajectory<'a, S>, acceleration: Triple<S>, travel: F<S>) -> Self {
+        let (simd, reach) = (trajectory.simd, travel + 2.0 * trajectory.system.skin as f32);
         let (far, is_sea) = (splat(simd, f32::MAX), Mask::<S>::splat(simd, false));
-        Self { flight, acceleration, reach, time: far, gap: far, normal: Triple::zero(simd), is_sea }
+        Self { trajectory, acceleration, reach, time: far, gap: far, normal: Triple::zero(simd), is_sea }
     }
 
     /// Looks at everything, and gives how far each may go unchecked.
     #[inline(always)]
-    pub(super) fn run(&mut self, flights: &Flights, (points, images, shore): (&Batch, &Batch, &[Lanes; 3])) -> F<S> {
-        let Flight { simd, system, at, velocity, supports, .. } = *self.flight;
+    pub(super) fn find_first_contact(
+        &mut self,
+        trajectories: &Trajectories,
+        (points, images, shore): (&Batch, &Batch, &[Lanes; 3]),
+    ) -> F<S> {
+        let Trajectory { simd, system, at, velocity, supports, .. } = *self.trajectory;
         let flow = &system.flow;
         if system.ocean.is_some() {
             let (gap, relative) =
-                (flights.sea_gap.get(simd, at), velocity - Triple::get(simd, &flights.sea_velocity, at));
-            self.offer(gap.simd_lt(NO_SEA / 2.0), (gap, Triple::get(simd, &flights.sea_normal, at)), relative, true);
+                (trajectories.sea_gap.get(simd, at), velocity - Triple::get(simd, &trajectories.sea_velocity, at));
+            self.test_plane(
+                gap.simd_lt(NO_SEA / 2.0),
+                (gap, Triple::get(simd, &trajectories.sea_normal, at)),
+                relative,
+                true,
+            );
         }
         if let Some(ground) = system.ground {
-            self.endless(
+            self.test_unbounded_plane(
                 points.axes[system.space.up].minus(simd, at, ground),
                 Triple::splat(simd, system.space.upward().as_vec3()),
             );
@@ -52,30 +61,30 @@ impl<'a, S: Simd> Search<'a, S> {
                     let [x, y, z] = support.0;
                     depth = depth.max(offset.dot(support) - half.dot(Triple([x.abs(), y.abs(), z.abs()])));
                 }
-                self.still(plane, depth - solid.form.radius as f32);
+                self.test_static_plane(plane, depth - solid.form.radius as f32);
             }
         }
         for outline in flow.colliders().outlines {
-            self.outline(outline, images);
+            self.test_outline(outline, images);
         }
-        let sight = splat(simd, system.sight as f32);
-        let Some(mask) = flow.colliders().mask else { return sight };
+        let safe_distance = splat(simd, system.safe_distance as f32);
+        let Some(mask) = flow.colliders().mask else { return safe_distance };
         let [gap, x, y] = Triple::get(simd, shore, at).0;
-        self.endless(gap, Triple([x, y, splat(simd, 0.0)]).normalize());
-        sight.min(gap.max((0.5 / mask.rate.max_element()) as f32))
+        self.test_unbounded_plane(gap, Triple([x, y, splat(simd, 0.0)]).normalize());
+        safe_distance.min(gap.max((0.5 / mask.rate.max_element()) as f32))
     }
 
     #[inline(always)]
-    fn outline(&mut self, outline: &Outline, images: &Batch) {
-        let Flight { simd, at, supports, .. } = *self.flight;
-        let (swell, zero) = (outline.swell as f32, splat(simd, 0.0));
+    fn test_outline(&mut self, outline: &Outline, images: &Batch) {
+        let Trajectory { simd, at, supports, .. } = *self.trajectory;
+        let (inflation, zero) = (outline.inflation as f32, splat(simd, 0.0));
         for (start, end) in outline.edges() {
             let (tangent, length) = ((end - start).normalize_or(DVec2::X).as_vec2(), start.distance(end) as f32);
             let (x, y) = (images.axes[0].minus(simd, at, start.x), images.axes[1].minus(simd, at, start.y));
             // In the edge's own frame, so that rounding along a long edge cannot tilt the normal.
             let (along, across) = (x.mul_add(tangent.x, y * tangent.y), y.mul_sub(tangent.x, x * tangent.y));
             let beyond = along - along.max(0.0).min(length);
-            let (squared, reach) = (beyond.mul_add(beyond, across * across), self.reach + swell);
+            let (squared, reach) = (beyond.mul_add(beyond, across * across), self.reach + inflation);
             if squared.simd_lt(reach * reach).any_true() {
                 let [forward, left] = [tangent, tangent.perp()].map(|axis| Vec3::from((axis, 0.0)));
                 let away = Triple::splat(simd, forward) * beyond + Triple::splat(simd, left) * across;
@@ -84,32 +93,32 @@ impl<'a, S: Simd> Search<'a, S> {
                     let onward = Triple::splat(simd, forward).dot(support) * length;
                     depth = depth.max(Triple([x, y, zero]).dot(support) - onward.max(0.0));
                 }
-                self.still((squared.sqrt() - swell, away.normalize()), depth - swell);
+                self.test_static_plane((squared.sqrt() - inflation, away.normalize()), depth - inflation);
             }
         }
     }
 
     /// A surface with no known ends, which is behind only a support that is parallel to it.
     #[inline(always)]
-    fn endless(&mut self, gap: F<S>, normal: Triple<S>) {
-        let [a, b, c] = self.flight.supports;
+    fn test_unbounded_plane(&mut self, gap: F<S>, normal: Triple<S>) {
+        let [a, b, c] = self.trajectory.supports;
         let is_support = a.dot(normal).max(b.dot(normal)).max(c.dot(normal)).simd_gt(1.0 - 1e-6);
-        self.still((gap, normal), is_support.select(gap, splat(self.flight.simd, 0.0)));
+        self.test_static_plane((gap, normal), is_support.select(gap, splat(self.trajectory.simd, 0.0)));
     }
 
     /// A surface at rest, whose solid is `depth` behind some support.
     #[inline(always)]
-    fn still(&mut self, plane: (F<S>, Triple<S>), depth: F<S>) {
-        let counts = plane.0.simd_lt(self.reach) & depth.simd_lt(self.flight.system.skin as f32 / 4.0);
-        self.offer(counts, plane, self.flight.velocity, false);
+    fn test_static_plane(&mut self, plane: (F<S>, Triple<S>), depth: F<S>) {
+        let counts = plane.0.simd_lt(self.reach) & depth.simd_lt(self.trajectory.system.skin as f32 / 4.0);
+        self.test_plane(counts, plane, self.trajectory.velocity, false);
     }
 
     #[inline(always)]
-    fn offer(&mut self, counts: Mask<S>, (gap, normal): (F<S>, Triple<S>), relative: Triple<S>, is_sea: bool) {
+    fn test_plane(&mut self, counts: Mask<S>, (gap, normal): (F<S>, Triple<S>), relative: Triple<S>, is_sea: bool) {
         if !counts.any_true() {
             return;
         }
-        let (simd, skin) = (self.flight.simd, self.flight.system.skin as f32);
+        let (simd, skin) = (self.trajectory.simd, self.trajectory.system.skin as f32);
         let (leaving, pull) = (relative.dot(normal), (-self.acceleration.dot(normal)).max(0.0));
         let (touches, zero) = (gap.simd_lt(2.0 * skin), splat(simd, 0.0));
         let room = touches.select(zero, gap.mul_sub(1.0 - ROUNDING as f32, skin));

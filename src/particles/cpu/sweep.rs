@@ -2,30 +2,30 @@
 //! flies or meets a surface in each round, and a vector goes on until all of its lanes are done.
 
 use super::Stepper;
-use super::drag::gains;
-use super::flight::{Flight, Flights, NO_SEA, code};
-use super::surfaces::Search;
+use super::drag::drag_integrals;
+use super::surfaces::ContactSearch;
+use super::trajectory::{NO_SEA, Trajectories, Trajectory, code};
 use crate::particles::Splash;
 use crate::particles::body::Status;
-use crate::particles::system::{LEAST_HOP, MOST_EVENTS, ROUNDING, STILL};
+use crate::particles::system::{MAX_EVENTS, MIN_BOUNCE_HEIGHT, ROUNDING, STILL};
 use crate::simd::*;
 
 impl Stepper<'_> {
-    pub(super) fn sweep(&mut self, points: &mut Batch, velocity: &mut [Lanes; 3], flights: &mut Flights) {
+    pub(super) fn sweep(&mut self, points: &mut Batch, velocity: &mut [Lanes; 3], trajectories: &mut Trajectories) {
         let (level, system, flow) = (self.level, self.system, &self.system.flow);
         let (mask, mut shore) = (flow.colliders().mask, [Lanes::ZERO; 3]);
-        for _ in 0..MOST_EVENTS {
+        for _ in 0..MAX_EVENTS {
             self.probe.clone_from(points);
             self.probe.place(level, flow.grid());
             mask.inspect(|mask| mask.sample(level, &self.probe, &mut shore));
             let (mut shift, mut goes_on) = ([Lanes::ZERO; 3], false);
             dispatch!(level, simd => {
                 for at in vectors(simd, points.len) {
-                    if flights.is_active.get(simd, at).simd_gt(0.0).any_true() {
-                        let mut flight = Flight::get(simd, system, flights, velocity, at);
-                        flight.round(flights, (points, &self.probe, &shore)).set(simd, &mut shift, at);
-                        flight.velocity.set(simd, velocity, at);
-                        goes_on |= flights.is_active.get(simd, at).simd_gt(0.0).any_true();
+                    if trajectories.is_active.get(simd, at).simd_gt(0.0).any_true() {
+                        let mut trajectory = Trajectory::get(simd, system, trajectories, velocity, at);
+                        trajectory.round(trajectories, (points, &self.probe, &shore)).set(simd, &mut shift, at);
+                        trajectory.velocity.set(simd, velocity, at);
+                        goes_on |= trajectories.is_active.get(simd, at).simd_gt(0.0).any_true();
                     }
                 }
                 for axis in 0..3 {
@@ -41,38 +41,38 @@ impl Stepper<'_> {
     }
 }
 
-impl<S: Simd> Flight<'_, S> {
+impl<S: Simd> Trajectory<'_, S> {
     /// Gives how far each moved. `places` is the points, their images in a tile, and the mask's shore there.
     #[inline(always)]
-    fn round(&mut self, flights: &mut Flights, places: (&Batch, &Batch, &[Lanes; 3])) -> Triple<S> {
+    fn round(&mut self, trajectories: &mut Trajectories, places: (&Batch, &Batch, &[Lanes; 3])) -> Triple<S> {
         let (simd, at, system, zero) = (self.simd, self.at, self.system, splat(self.simd, 0.0));
-        let free = Triple::get(simd, &flights.force, at) - self.velocity * splat(simd, system.drag as f32);
-        let ((acceleration, until_stop), left) = (self.acceleration(free), flights.left.get(simd, at));
-        let pace = acceleration.length().mul_add(left, self.velocity.length());
-        let mut search = Search::new(self, acceleration, pace * left);
-        let sight = search.run(flights, places);
-        let Search { time: until_hit, gap, normal, is_sea, .. } = search;
+        let free = Triple::get(simd, &trajectories.force, at) - self.velocity * splat(simd, system.drag as f32);
+        let ((acceleration, until_stop), left) = (self.acceleration(free), trajectories.left.get(simd, at));
+        let speed_bound = acceleration.length().mul_add(left, self.velocity.length());
+        let mut search = ContactSearch::new(self, acceleration, speed_bound * left);
+        let safe_distance = search.find_first_contact(trajectories, places);
+        let ContactSearch { time: until_hit, gap, normal, is_sea, .. } = search;
 
-        let meets = self.is_active & until_hit.simd_eq(0.0);
-        let time =
-            (self.is_active & !meets).select(left.min(until_hit).min(until_stop).min(sight / pace.max(1e-18)), zero);
-        let (to_velocity, to_position) = gains(simd, system.drag as f32, time);
+        let has_contact = self.is_active & until_hit.simd_eq(0.0);
+        let time = (self.is_active & !has_contact)
+            .select(left.min(until_hit).min(until_stop).min(safe_distance / speed_bound.max(1e-18)), zero);
+        let (to_velocity, to_position) = drag_integrals(simd, system.drag as f32, time);
         let mut shift = self.velocity * time + acceleration * to_position;
         self.velocity = self.velocity + acceleration * to_velocity;
-        if meets.any_true() {
+        if has_contact.any_true() {
             let skin = system.skin as f32;
-            shift = (normal * (-gap + skin)).when(meets & gap.simd_lt(skin / 2.0), shift);
-            self.meet(flights, meets, normal, is_sea);
+            shift = (normal * (-gap + skin)).when(has_contact & gap.simd_lt(skin / 2.0), shift);
+            self.resolve_contact(trajectories, has_contact, normal, is_sea);
         }
         if system.ocean.is_some() {
-            let relative = shift - Triple::get(simd, &flights.sea_velocity, at) * time;
-            flights.sea_gap.add(simd, at, relative.dot(Triple::get(simd, &flights.sea_normal, at)));
+            let relative = shift - Triple::get(simd, &trajectories.sea_velocity, at) * time;
+            trajectories.sea_gap.add(simd, at, relative.dot(Triple::get(simd, &trajectories.sea_normal, at)));
         }
-        flights.left.set(simd, at, left - time);
+        trajectories.left.set(simd, at, left - time);
         // Only a mask can be entered unseen, and is looked at once more.
         let has_mask = system.flow.colliders().mask.is_some();
-        let goes_on = meets | (self.is_active & if has_mask { left } else { left - time }.simd_gt(0.0));
-        flights.is_active.set(simd, at, goes_on.select(splat(simd, 1.0), zero));
+        let goes_on = has_contact | (self.is_active & if has_mask { left } else { left - time }.simd_gt(0.0));
+        trajectories.is_active.set(simd, at, goes_on.select(splat(simd, 1.0), zero));
         shift
     }
 
@@ -83,13 +83,14 @@ impl<S: Simd> Flight<'_, S> {
             return (free, never);
         }
         let (along, speed) = (self.clip(free), self.velocity.length());
-        let grip = (free - along).length() * self.system.friction as f32;
-        let (grips, heading) = (self.is_active & grip.simd_gt(0.0), self.velocity.normalize());
-        let is_still = grips & speed.simd_lt(STILL as f32);
+        let friction_limit = (free - along).length() * self.system.friction as f32;
+        let (has_friction, heading) = (self.is_active & friction_limit.simd_gt(0.0), self.velocity.normalize());
+        let is_still = has_friction & speed.simd_lt(STILL as f32);
         self.velocity = Triple::zero(simd).when(is_still, self.velocity);
-        let from_rest = along.normalize() * (along.length() - grip).max(0.0);
-        let until_stop = (grips & !is_still).select(speed / (grip - along.dot(heading)).max(1e-30), never);
-        (from_rest.when(is_still, along - heading * grip), until_stop)
+        let from_rest = along.normalize() * (along.length() - friction_limit).max(0.0);
+        let until_stop =
+            (has_friction & !is_still).select(speed / (friction_limit - along.dot(heading)).max(1e-30), never);
+        (from_rest.when(is_still, along - heading * friction_limit), until_stop)
     }
 
     #[inline(always)]
@@ -108,36 +109,42 @@ impl<S: Simd> Flight<'_, S> {
     }
 
     #[inline(always)]
-    fn meet(&mut self, flights: &mut Flights, meets: Mask<S>, normal: Triple<S>, is_sea: Mask<S>) {
+    fn resolve_contact(
+        &mut self,
+        trajectories: &mut Trajectories,
+        has_contact: Mask<S>,
+        normal: Triple<S>,
+        is_sea: Mask<S>,
+    ) {
         let (simd, at, system, none) = (self.simd, self.at, self.system, Triple::zero(self.simd));
-        let (force, drag) = (Triple::get(simd, &flights.force, at), splat(simd, system.drag as f32));
-        let water = Triple::get(simd, &flights.sea_velocity, at).when(is_sea, none);
+        let (force, drag) = (Triple::get(simd, &trajectories.force, at), splat(simd, system.drag as f32));
+        let water = Triple::get(simd, &trajectories.sea_velocity, at).when(is_sea, none);
         let relative = self.velocity - water;
-        let (leaving, press) = (relative.dot(normal), -(force - self.velocity * drag).dot(normal));
+        let (leaving, normal_force) = (relative.dot(normal), -(force - self.velocity * drag).dot(normal));
         let rebound = leaving.min(0.0) * -system.bounce as f32;
-        let hops = (rebound * rebound).simd_ge(press * (2.0 * LEAST_HOP) as f32);
-        let (away, sliding) = (leaving.max(hops.select(rebound, splat(simd, 0.0))), relative - normal * leaving);
+        let bounces = (rebound * rebound).simd_ge(normal_force * (2.0 * MIN_BOUNCE_HEIGHT) as f32);
+        let (away, sliding) = (leaving.max(bounces.select(rebound, splat(simd, 0.0))), relative - normal * leaving);
         let kept = (leaving - away).mul_add(system.friction as f32, sliding.length()).max(0.0);
         let rests = away.simd_le(relative.length() * (2.0 * ROUNDING) as f32);
-        let lands = if system.splash == Splash::Kill { meets & is_sea } else { meets & is_sea & rests };
+        let lands = if system.splash == Splash::Kill { has_contact & is_sea } else { has_contact & is_sea & rests };
 
         let (before, mut is_held) = (self.supports, Mask::<S>::splat(simd, false));
         for (index, support) in [normal, before[0], before[1]].into_iter().enumerate() {
-            self.supports[index] = support.when(rests & !lands, none).when(meets, before[index]);
-            self.supports[index].set(simd, &mut flights.supports[index], at);
+            self.supports[index] = support.when(rests & !lands, none).when(has_contact, before[index]);
+            self.supports[index].set(simd, &mut trajectories.supports[index], at);
             is_held |= self.supports[index].dot(Triple::splat(simd, system.gravity.as_vec3())).simd_lt(0.0);
         }
         let bounced = self.clip(water + sliding * (kept / sliding.length().max(1e-18)) + normal * away);
-        self.velocity = water.when(lands, bounced.when(meets, self.velocity));
-        (water * drag).when(lands, force).set(simd, &mut flights.force, at);
-        flights.sea_gap.set(simd, at, lands.select(splat(simd, NO_SEA), flights.sea_gap.get(simd, at)));
-        flights.is_free.set(simd, at, meets.select(splat(simd, 0.0), flights.is_free.get(simd, at)));
+        self.velocity = water.when(lands, bounced.when(has_contact, self.velocity));
+        (water * drag).when(lands, force).set(simd, &mut trajectories.force, at);
+        trajectories.sea_gap.set(simd, at, lands.select(splat(simd, NO_SEA), trajectories.sea_gap.get(simd, at)));
+        trajectories.is_free.set(simd, at, has_contact.select(splat(simd, 0.0), trajectories.is_free.get(simd, at)));
 
-        let status = flights.status.get(simd, at);
+        let status = trajectories.status.get(simd, at);
         let is_afloat = status.simd_eq(code(Status::Floating)) & normal.0[system.space.up].simd_lt(0.5);
         let ashore = is_held.select(splat(simd, code(Status::Grounded)), splat(simd, code(Status::Airborne)));
-        let status = (meets & !is_afloat & status.simd_gt(code(Status::Gone))).select(ashore, status);
+        let status = (has_contact & !is_afloat & status.simd_gt(code(Status::Gone))).select(ashore, status);
         let landed = splat(simd, code(if system.splash == Splash::Kill { Status::Gone } else { Status::Floating }));
-        flights.status.set(simd, at, lands.select(landed, status));
+        trajectories.status.set(simd, at, lands.select(landed, status));
     }
 }

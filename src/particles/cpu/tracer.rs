@@ -1,17 +1,17 @@
 //! A step of a batch of tracers.
 
-use super::{Stepper, Swarm};
+use super::{Packet, Stepper};
 use crate::flow::Moment;
 use crate::flow::cpu::measure;
 use crate::simd::*;
 
 impl Stepper<'_> {
-    pub(super) fn step_tracers(&mut self, moments: &[Moment], swarm: &mut Swarm) {
-        let (level, system, len) = (self.level, self.system, swarm.points.len);
+    pub(super) fn step_tracers(&mut self, moments: &[Moment], packet: &mut Packet) {
+        let (level, system, len) = (self.level, self.system, packet.points.len);
         let has_obstacles = system.flow.has_obstacles();
         let [mut first, mut seen, mut ahead, mut shift] = [[Lanes::ZERO; 3]; 4];
         for (index, stage) in system.stages.iter().enumerate() {
-            self.look(&moments[stage.halves], &swarm.points, &ahead, index == 0, &mut seen);
+            self.sample_flow(&moments[stage.halves], &packet.points, &ahead, index == 0, &mut seen);
             if index == 0 && has_obstacles {
                 first = seen;
             }
@@ -22,22 +22,22 @@ impl Stepper<'_> {
                     // A look that lands in a solid sees no flow, and would stall the particle for good.
                     velocity = Triple::get(simd, &first, at).when(velocity.dot(velocity).simd_eq(0.0), velocity);
                 }
-                let dt = swarm.dt.get(simd, at);
+                let dt = packet.dt.get(simd, at);
                 (Triple::get(simd, &shift, at) + velocity * (dt * stage.weights[0])).set(simd, &mut shift, at);
                 (velocity * (dt * next)).set(simd, &mut ahead, at);
             });
         }
         if has_obstacles {
-            self.keep_clear(swarm, &mut shift);
+            self.keep_clear(packet, &mut shift);
         }
         dispatch!(level, _ => for axis in 0..system.flow.grid().dimensions() {
             for lane in 0..BATCH {
-                swarm.points.axes[axis][lane] += f64::from(shift[axis][lane]);
+                packet.points.axes[axis][lane] += f64::from(shift[axis][lane]);
             }
         });
     }
 
-    fn keep_clear(&mut self, Swarm { points, dt, .. }: &Swarm, shift: &mut [Lanes; 3]) {
+    fn keep_clear(&mut self, Packet { points, dt, .. }: &Packet, shift: &mut [Lanes; 3]) {
         let (level, flow, skin) = (self.level, &self.system.flow, self.system.skin as f32);
         // The share of each shift that is sure to stay in the open.
         let mut safe_share = Lanes([1.0; BATCH]);

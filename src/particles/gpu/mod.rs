@@ -6,18 +6,18 @@ pub(crate) mod uniforms;
 use std::ops::Range;
 
 use glam::{DVec3, Vec4};
-use uniforms::{Beat, Emitter, Physics, Table};
+use uniforms::{Emission, Emitter, Physics, Table};
 
 use super::Particle;
 use super::body::{Body, Status};
 use super::events::Event;
-use super::nursery::MOST_DRAWS;
 use super::source::{Source, Spawn};
-use super::system::{MOST_EVENTS, System};
+use super::spawn_region::MAX_DRAWS;
+use super::system::{MAX_EVENTS, System};
 use super::task::{STEPS_AT_ONCE, Task};
 use crate::clock::Steps;
 use crate::flow::Moment;
-use crate::gpu::{Binding, Dispatch, Fixed, Gpu, GpuField, MOST_LOOPS, Output, Shader, shader};
+use crate::gpu::{Binding, Dispatch, Fixed, Gpu, GpuField, MAX_LOOPS, Output, Shader, shader};
 use crate::{Result, Samples, Water, flow, ocean};
 
 pub(crate) static SHADER: Shader = shader!(
@@ -52,7 +52,7 @@ pub(super) enum Caller {
 /// The shader's entry points.
 #[derive(Clone, Copy, PartialEq)]
 enum Kernel {
-    Aim,
+    PlaceQueries,
     Advance,
     Kick,
     Burst,
@@ -82,7 +82,7 @@ struct Launch<'a> {
     spawn: Option<&'a Spawn>,
     physics: &'a Physics,
     /// One for each step.
-    beats: &'a [Beat],
+    emissions: &'a [Emission],
     moments: &'a [Moment<'a>],
 }
 
@@ -100,13 +100,15 @@ fn upload_flow(
 
 impl Resident {
     pub(super) fn new(gpu: &Gpu, system: &System, caller: Caller) -> Result<Self> {
-        let berths = system.sources.iter().flat_map(|it| (0..it.rows().len()).map(|row| it.berth(system.space, row)));
-        let berths = Samples::of_coordinates(berths.flat_map(|berth| berth.to_array()).collect(), 3);
-        let field = GpuField::with_stride(gpu, &berths, Particle::CHANNELS, 0, Some(&|_| Vec4::ZERO))?;
+        let unborn_bodies =
+            system.sources.iter().flat_map(|it| (0..it.rows().len()).map(|row| it.start_position(system.space, row)));
+        let unborn_bodies =
+            Samples::of_coordinates(unborn_bodies.flat_map(|start_position| start_position.to_array()).collect(), 3);
+        let field = GpuField::with_stride(gpu, &unborn_bodies, Particle::CHANNELS, 0, Some(&|_| Vec4::ZERO))?;
         let sea = system.ocean.as_ref().map(|(ocean, _)| -> Result<_> {
-            let aims = Samples::of_coordinates(vec![0.0; 2 * system.rows()], 2);
+            let query_points = Samples::of_coordinates(vec![0.0; 2 * system.rows()], 2);
             // Cut into the same pieces as the particles.
-            let queries = GpuField::with_stride(gpu, &aims, Water::CHANNELS, 4 * Particle::CHANNELS, None)?;
+            let queries = GpuField::with_stride(gpu, &query_points, Water::CHANNELS, 4 * Particle::CHANNELS, None)?;
             Ok((ocean::gpu::Uploaded::new(gpu, ocean)?, queries))
         });
         let (flow, tables) = upload_flow(gpu, system, caller, None)?;
@@ -162,8 +164,8 @@ impl Resident {
         let kernels = [
             (Kernel::Advance, true, true),
             (Kernel::Advance, false, true),
-            (Kernel::Aim, true, self.sea.is_some()),
-            (Kernel::Aim, false, self.sea.is_some()),
+            (Kernel::PlaceQueries, true, self.sea.is_some()),
+            (Kernel::PlaceQueries, false, self.sea.is_some()),
             (Kernel::Kick, false, system.is_inertial),
             (Kernel::Burst, true, system.sources.iter().any(|source| source.schedule.bursts.is_some())),
             (Kernel::Depenetrate, false, system.flow.has_obstacles()),
@@ -173,8 +175,8 @@ impl Resident {
         let physics = &Physics::new(system);
         let moments = &[system.flow.at(0.0)];
         for (kernel, has_births, _) in kernels.into_iter().filter(|&(.., is_needed)| is_needed) {
-            let beats = &[Beat { newborn: has_births.into(), ..Beat::default() }];
-            self.launch(system, Launch { kernel, emitter, spawn: None, physics, beats, moments }, 0..1)?;
+            let emissions = &[Emission { newborn: has_births.into(), ..Emission::default() }];
+            self.launch(system, Launch { kernel, emitter, spawn: None, physics, emissions, moments }, 0..1)?;
         }
         self.query(system, 0).map(drop)
     }
@@ -193,12 +195,12 @@ impl Resident {
         };
         let mut dispatches = Vec::new();
         if self.sea.is_some() {
-            dispatches.extend(self.steps(system, Kernel::Aim, first, moments)?);
+            dispatches.extend(self.steps(system, Kernel::PlaceQueries, first, moments)?);
             dispatches.extend(self.query(system, first)?);
         }
         let births = system.sources.iter().map(|source| self.birth_loops(source)).max().unwrap_or(0);
-        let fitting = (MOST_LOOPS / (self.step_costs(system).1 + births)) as usize;
-        let at_once = fitting.min((self.flow.most_moments - 1) / 2).max(1);
+        let fitting = (MAX_LOOPS / (self.step_costs(system).1 + births)) as usize;
+        let at_once = fitting.min((self.flow.max_moments - 1) / 2).max(1);
         for taken in (0..moments.len() / 2).step_by(at_once) {
             let moments = &moments[2 * taken..moments.len().min(2 * (taken + at_once) + 1)];
             dispatches.extend(self.steps(system, Kernel::Advance, first + taken as i64, moments)?);
@@ -219,12 +221,12 @@ impl Resident {
         let physics = &Physics::new(system);
         let mut dispatches = Vec::new();
         for (emitter, source) in system.sources.iter().enumerate() {
-            let beats: &Vec<_> =
-                &(first..).take(moments.len() / 2).map(|step| Beat::new(source.schedule.beat(step))).collect();
-            if kernel == Kernel::Aim || beats.iter().any(|beat| beat.living > 0) {
+            let emissions: &Vec<_> =
+                &(first..).take(moments.len() / 2).map(|step| Emission::new(source.schedule.emission(step))).collect();
+            if kernel == Kernel::PlaceQueries || emissions.iter().any(|emission| emission.living > 0) {
                 dispatches.extend(self.launch(
                     system,
-                    Launch { kernel, emitter, spawn: None, physics, beats, moments },
+                    Launch { kernel, emitter, spawn: None, physics, emissions, moments },
                     0..source.rows().len(),
                 )?);
             }
@@ -234,7 +236,7 @@ impl Resident {
 
     fn event(&self, system: &System, event: &Event) -> Result<Vec<Dispatch>> {
         let mut physics = Physics::new(system);
-        let mut beat = Beat::default();
+        let mut emission = Emission::default();
         let mut spawn = None;
         let kernel = match event {
             Event::Depenetrate => Kernel::Depenetrate,
@@ -243,15 +245,21 @@ impl Resident {
                 Kernel::Kick
             }
             Event::Burst(emitter, burst) => {
-                beat = Beat::new(system.sources[*emitter].schedule.beat_of(burst));
+                emission = Emission::new(system.sources[*emitter].schedule.emission_of(burst));
                 spawn = Some(system.sources[*emitter].spawn_of(burst));
                 Kernel::Burst
             }
         };
         let mut dispatches = Vec::new();
         for emitter in 0..system.sources.len() {
-            let launch =
-                Launch { kernel, emitter, spawn: spawn.as_ref(), physics: &physics, beats: &[beat], moments: &[] };
+            let launch = Launch {
+                kernel,
+                emitter,
+                spawn: spawn.as_ref(),
+                physics: &physics,
+                emissions: &[emission],
+                moments: &[],
+            };
             for rows in system.rows_touched(event, emitter) {
                 dispatches.extend(self.launch(system, launch, rows)?);
             }
@@ -265,18 +273,18 @@ impl Resident {
         let moments = &[system.flow.at(step as f64 * system.step)];
         let mut dispatches = Vec::new();
         for (emitter, source) in system.sources.iter().enumerate() {
-            let beat = source.schedule.beat(step);
-            let beats = burst_beats(source, system.step, beat);
+            let emission = source.schedule.emission(step);
+            let emissions = burst_emissions(source, system.step, emission);
             let mut first_rank = 0;
             // The first launch takes every row. Later ones write the older bursts again, with their own ages.
-            for beats in beats.chunks(STEPS_AT_ONCE) {
-                let end_rank = beats[beats.len() - 1].newborn;
+            for emissions in emissions.chunks(STEPS_AT_ONCE) {
+                let end_rank = emissions[emissions.len() - 1].newborn;
                 let runs = if first_rank == 0 {
                     [0..source.rows().len(), 0..0]
                 } else {
-                    source.schedule.rows_of(&beat, first_rank..end_rank)
+                    source.schedule.rows_of(&emission, first_rank..end_rank)
                 };
-                let launch = Launch { kernel: Kernel::Report, emitter, spawn: None, physics, beats, moments };
+                let launch = Launch { kernel: Kernel::Report, emitter, spawn: None, physics, emissions, moments };
                 for rows in runs {
                     dispatches.extend(self.launch(system, launch, rows)?);
                 }
@@ -290,32 +298,35 @@ impl Resident {
     fn step_costs(&self, system: &System) -> (u64, u64) {
         let looks = system.stages.len() as u64 * (self.flow.work + 1) + 2;
         let walls = self.flow.wall_work + 1;
-        (looks + walls, looks + walls * if system.is_inertial { MOST_EVENTS.into() } else { 1 })
+        (looks + walls, looks + walls * if system.is_inertial { MAX_EVENTS.into() } else { 1 })
     }
 
     fn birth_loops(&self, source: &Source) -> u64 {
-        let draw =
-            source.spawn.nursery.as_ref().map_or(0, |nursery| self.flow.wall_work + 2 + nursery.outline.len() as u64);
-        u64::from(MOST_DRAWS) * (draw + 1)
+        let draw = source
+            .spawn
+            .spawn_region
+            .as_ref()
+            .map_or(0, |spawn_region| self.flow.wall_work + 2 + spawn_region.outline.len() as u64);
+        u64::from(MAX_DRAWS) * (draw + 1)
     }
 
     /// `rows` are counted from the emitter's first.
     fn launch(&self, system: &System, launch: Launch, rows: Range<usize>) -> Result<Vec<Dispatch>> {
-        let Launch { kernel, emitter, spawn, physics, beats, moments } = launch;
+        let Launch { kernel, emitter, spawn, physics, emissions, moments } = launch;
         if rows.is_empty() {
             return Ok(Vec::new());
         }
         let source = &system.sources[emitter];
-        let mut physics = Physics { steps: beats.len() as u32, ..*physics };
-        physics.beats[..beats.len()].copy_from_slice(beats);
+        let mut physics = Physics { steps: emissions.len() as u32, ..*physics };
+        physics.emissions[..emissions.len()].copy_from_slice(emissions);
         let emitter = Emitter::new(source, spawn.unwrap_or(&source.spawn), self.tables[emitter]);
         let mut bindings = self.flow.bindings(moments);
         bindings.extend([Binding::uniform(&physics), Binding::uniform(&emitter)]);
 
-        let has_births = kernel != Kernel::Report && beats.iter().any(|beat| beat.newborn > 0);
+        let has_births = kernel != Kernel::Report && emissions.iter().any(|emission| emission.newborn > 0);
         let constants = [&constants(system)[..], &[("BIRTHS", has_births.into())]].concat();
         let mut job = self.flow.job(SHADER, kernel.name(), &constants, bindings);
-        let steps = if kernel == Kernel::Advance { beats.len() as u64 } else { 1 };
+        let steps = if kernel == Kernel::Advance { emissions.len() as u64 } else { 1 };
         let (work, loops) = self.step_costs(system);
         job.work = steps * work;
         job.loops = steps * (loops + if has_births { self.birth_loops(source) } else { 0 });
@@ -326,7 +337,7 @@ impl Resident {
         }
         let water = |piece: usize| {
             let buffers = self.sea.as_ref().map(|(_, queries)| queries.piece(piece));
-            let buffer = buffers.map(|[points, answers]| if kernel == Kernel::Aim { points } else { answers });
+            let buffer = buffers.map(|[points, answers]| if kernel == Kernel::PlaceQueries { points } else { answers });
             vec![Binding::Write(buffer.unwrap_or(&self.no_water).clone())]
         };
         self.field.dispatches_to(&job, Output::None, rows, water)
@@ -345,7 +356,7 @@ impl Resident {
 impl Kernel {
     fn name(self) -> &'static str {
         match self {
-            Self::Aim => "aim",
+            Self::PlaceQueries => "place_queries",
             Self::Advance => "advance",
             Self::Kick => "kick",
             Self::Burst => "emit_burst",
@@ -356,19 +367,19 @@ impl Kernel {
 }
 
 /// What `report` reads ages from: for each living burst, newest first, its age and the rank at which it ends. An emitter
-/// with a schedule of its own has just `beat`.
-fn burst_beats(source: &Source, interval: f64, beat: super::schedule::Beat) -> Vec<Beat> {
-    let mut beats = Vec::new();
+/// with a schedule of its own has just `emission`.
+fn burst_emissions(source: &Source, interval: f64, emission: super::schedule::Emission) -> Vec<Emission> {
+    let mut emissions = Vec::new();
     let mut newborn = 0;
-    for burst in source.schedule.bursts.iter().flat_map(|bursts| bursts.up_to(beat.step)) {
-        if newborn >= beat.living {
+    for burst in source.schedule.bursts.iter().flat_map(|bursts| bursts.up_to(emission.step)) {
+        if newborn >= emission.living {
             break;
         }
         newborn += burst.count;
-        let since = (beat.step - burst.step) as f64 * interval;
-        beats.push(Beat::new(super::schedule::Beat { newborn, since, ..beat }));
+        let since = (emission.step - burst.step) as f64 * interval;
+        emissions.push(Emission::new(super::schedule::Emission { newborn, since, ..emission }));
     }
-    if beats.is_empty() { vec![Beat::new(beat)] } else { beats }
+    if emissions.is_empty() { vec![Emission::new(emission)] } else { emissions }
 }
 
 fn constants(system: &System) -> [(&'static str, u32); 7] {

@@ -25,11 +25,11 @@ shader_struct!(Physics {
     bounce: f32,
     friction: f32,
     skin: f32,
-    sight: f32,
+    safe_distance: f32,
     sea_top: f32,
     steps: u32,
     _pad: [u32; 2],
-    beats: [Beat; STEPS_AT_ONCE],
+    emissions: [Emission; STEPS_AT_ONCE],
 });
 shader_struct!(Emitter {
     origin: Fixed,
@@ -47,14 +47,14 @@ shader_struct!(Emitter {
     per_lifetime: f32,
     first: u32,
     rows: u32,
-    dice: u32,
+    rng: u32,
     interval: f32,
     spray: u32,
     table_start: u32,
     has_cells: u32,
     _pad: u32,
 });
-shader_struct!(Beat { latest: u32, head: u32, newborn: u32, living: u32, since: [f32; 4] });
+shader_struct!(Emission { latest: u32, head: u32, newborn: u32, living: u32, since: [f32; 4] });
 
 impl Physics {
     pub(super) fn new(system: &System) -> Self {
@@ -72,15 +72,15 @@ impl Physics {
             bounce: system.bounce as f32,
             friction: system.friction as f32,
             skin: system.skin as f32,
-            sight: system.sight as f32,
+            safe_distance: system.safe_distance as f32,
             sea_top: system.ocean.as_ref().map_or(0.0, |&(_, top)| top as f32),
             ..Self::default()
         }
     }
 }
 
-impl Beat {
-    pub(super) fn new(schedule::Beat { latest, head, newborn, living, since, .. }: schedule::Beat) -> Self {
+impl Emission {
+    pub(super) fn new(schedule::Emission { latest, head, newborn, living, since, .. }: schedule::Emission) -> Self {
         Self { latest, head, newborn, living, since: [since as f32; 4] }
     }
 }
@@ -99,11 +99,11 @@ impl Table {
             track.pieces.iter().flat_map(|&Bezier([a, b, c, d])| [a, b - a, c - a, d - a]).collect::<Vec<_>>()
         };
         let mut parts: [Vec<DVec3>; 4] = Default::default();
-        if let Some(nursery) = &source.spawn.nursery {
+        if let Some(spawn_region) = &source.spawn.spawn_region {
             // The shader tells a region from given points by its having a cell.
-            parts[0] = nursery.cells.as_ref().map_or(vec![DVec3::ZERO; 2], |cells| cells.open.concat());
-            parts[1] = nursery.outline.iter().map(|vertex| vertex.extend(0.0)).collect();
-            parts[2] = controls(&nursery.track);
+            parts[0] = spawn_region.cells.as_ref().map_or(vec![DVec3::ZERO; 2], |cells| cells.open.concat());
+            parts[1] = spawn_region.outline.iter().map(|vertex| vertex.extend(0.0)).collect();
+            parts[2] = controls(&spawn_region.track);
         }
         if let Some((Way::Path(track), _)) = &source.way {
             parts[3] = controls(track);
@@ -137,17 +137,18 @@ impl Emitter {
             per_lifetime: source.per_lifetime as f32,
             first: source.first as u32,
             rows: source.schedule.rows,
-            dice: source.dice.0,
+            rng: source.rng.0,
             interval: source.schedule.interval as f32,
             spray: source.spray.into(),
             table_start: table.start,
             ..Self::default()
         };
-        if let Some(nursery) = &spawn.nursery {
-            emitter.origin = Fixed::new(nursery.origin);
-            emitter.cell = nursery.cells.as_ref().map_or(2.0 * nursery.half, |cells| cells.sides).as_vec3().into();
-            emitter.has_cells = nursery.cells.is_some().into();
-            emitter.radius = nursery.radius as f32;
+        if let Some(spawn_region) = &spawn.spawn_region {
+            emitter.origin = Fixed::new(spawn_region.origin);
+            emitter.cell =
+                spawn_region.cells.as_ref().map_or(2.0 * spawn_region.half, |cells| cells.sides).as_vec3().into();
+            emitter.has_cells = spawn_region.cells.is_some().into();
+            emitter.radius = spawn_region.radius as f32;
         }
         match source.way {
             Some((Way::Path(_), _)) => emitter.route = Route::Path as u32,

@@ -6,6 +6,6 @@
 use crate::particles::system::phi;
 
 /// What an acceleration that starts at 1 adds in `time`: to the velocity, and to the position.
-pub(super) fn gains(drag: f64, time: f64) -> (f64, f64) {
+pub(super) fn drag_integrals(drag: f64, time: f64) -> (f64, f64) {
     (time * phi(1, drag * time), time * time * phi(2, drag * time))
 }

@@ -5,17 +5,23 @@
 
 use glam::DVec3;
 
-use super::drag::gains;
+use super::drag::drag_integrals;
 use super::sweep::Sweep;
 use crate::flow::Moment;
 use crate::flow::reference::velocity;
 use crate::particles::body::{Body, Status};
-use crate::particles::surf::Surf;
 use crate::particles::system::{System, nystrom_weights};
+use crate::particles::water_plane::WaterPlane;
 use crate::particles::{Integrator, Splash};
 
-pub(super) fn step(system: &System, moments: &[Moment], mut body: Body, dt: f64, surf: Option<Surf>) -> Body {
-    let (up, drag, (to_velocity, to_position)) = (system.space.up, system.drag, gains(system.drag, dt));
+pub(super) fn step(
+    system: &System,
+    moments: &[Moment],
+    mut body: Body,
+    dt: f64,
+    water_plane: Option<WaterPlane>,
+) -> Body {
+    let (up, drag, (to_velocity, to_position)) = (system.space.up, system.drag, drag_integrals(system.drag, dt));
     let [wind, late_wind] = if drag > 0.0 { winds(system, moments, body, dt) } else { [DVec3::ZERO; 2] };
     let mut acceleration = system.gravity + drag * (wind - body.velocity);
     let last = body.velocity + acceleration * to_velocity;
@@ -23,19 +29,22 @@ pub(super) fn step(system: &System, moments: &[Moment], mut body: Body, dt: f64,
         // Then the velocity stays between two that are within the limit.
         acceleration = (last.clamp_length_max(system.max_speed) - body.velocity) / to_velocity;
     }
-    if let Some(surf) = surf.filter(|_| body.status == Status::Floating) {
-        (body.velocity[up], acceleration) = (surf.offset[up] / dt, DVec3::ZERO);
+    if let Some(water_plane) = water_plane.filter(|_| body.status == Status::Floating) {
+        (body.velocity[up], acceleration) = (water_plane.offset[up] / dt, DVec3::ZERO);
     }
-    let ends_under =
-        |surf: &Surf| (body.velocity * dt + acceleration * to_position - surf.offset).dot(surf.normal) < 0.0;
-    let sea = surf.filter(|surf| body.status != Status::Floating && system.splash != Splash::None && ends_under(surf));
+    let ends_under = |water_plane: &WaterPlane| {
+        (body.velocity * dt + acceleration * to_position - water_plane.offset).dot(water_plane.normal) < 0.0
+    };
+    let sea = water_plane.filter(|water_plane| {
+        body.status != Status::Floating && system.splash != Splash::None && ends_under(water_plane)
+    });
 
     let (mut body, is_free) = Sweep::run(system, body, acceleration + drag * body.velocity, dt, sea);
     if is_free {
         body.velocity += drag * to_velocity * (late_wind - wind);
     }
-    if let Some(surf) = surf.filter(|_| body.status == Status::Floating) {
-        body.velocity = surf.velocity + wind.reject_from_normalized(system.space.upward());
+    if let Some(water_plane) = water_plane.filter(|_| body.status == Status::Floating) {
+        body.velocity = water_plane.velocity + wind.reject_from_normalized(system.space.upward());
     }
     Body { velocity: body.velocity.clamp_length_max(system.max_speed), ..body }
 }
@@ -44,7 +53,7 @@ pub(super) fn step(system: &System, moments: &[Moment], mut body: Body, dt: f64,
 fn winds(system: &System, moments: &[Moment], body: Body, dt: f64) -> [DVec3; 2] {
     let ahead = |wind: DVec3, time: f64| {
         let acceleration = system.gravity + system.drag * (wind - body.velocity);
-        body.position + body.velocity * time + acceleration * gains(system.drag, time).1
+        body.position + body.velocity * time + acceleration * drag_integrals(system.drag, time).1
     };
     let first = velocity(&moments[0], body.position);
     let middle = || velocity(&moments[1], ahead(first, dt / 2.0));

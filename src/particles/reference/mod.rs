@@ -7,15 +7,16 @@ mod tracer;
 
 use super::Bounds;
 use super::body::{Body, Status};
-use super::source::Roll;
+use super::source::Purpose;
 use super::system::System;
 use super::task::Task;
 use crate::flow::Moment;
 use crate::flow::reference::velocity;
 use crate::{Backend, Result};
 
-pub(super) fn berths(system: &System) -> Vec<Body> {
-    let places = system.sources.iter().flat_map(|it| (0..it.rows().len()).map(|row| it.berth(system.space, row)));
+pub(super) fn unborn_bodies(system: &System) -> Vec<Body> {
+    let places =
+        system.sources.iter().flat_map(|it| (0..it.rows().len()).map(|row| it.start_position(system.space, row)));
     places.map(|position| Body { position, ..Body::default() }).collect()
 }
 
@@ -49,24 +50,23 @@ fn step(system: &System, number: i64, moments: &[Moment], bodies: &mut [Body]) -
     // Each row, and how much of the step it lives through.
     let mut rows = Vec::new();
     for source in &system.sources {
-        let beat = source.schedule.beat(number);
-        rows.extend((0..).zip(&bodies[source.rows()]).map(|(row, &body)| match source.schedule.rank(&beat, row) {
-            rank if rank < beat.newborn => system.birth(source, &beat, rank, body.position),
-            rank if rank < beat.living => (body, system.step),
+        let emission = source.schedule.emission(number);
+        rows.extend((0..).zip(&bodies[source.rows()]).map(|(row, &body)| match source.schedule.rank(&emission, row) {
+            rank if rank < emission.newborn => system.birth(source, &emission, rank, body.position),
+            rank if rank < emission.living => (body, system.step),
             _ => (Body { status: Status::Gone, ..body }, 0.0),
         }));
     }
-    let surfs = system.surfs(&Backend::Reference, &rows, number as f64 * system.step)?;
+    let water_planes = system.water_planes(&Backend::Reference, &rows, number as f64 * system.step)?;
     for source in &system.sources {
-        let beat = source.schedule.beat(number);
+        let emission = source.schedule.emission(number);
         for (row, at) in (0..).zip(source.rows()) {
-            let ((body, dt), surf) = (rows[at], surfs[at]);
-            bodies[at] = match (body.status, surf) {
-                (Status::Sprouting, Some(surf)) => {
-                    surf.sprout(body, source.roll(&beat, source.schedule.rank(&beat, row), Roll::Spray))
-                }
+            let ((body, dt), water_plane) = (rows[at], water_planes[at]);
+            bodies[at] = match (body.status, water_plane) {
+                (Status::PendingSpray, Some(water_plane)) => water_plane
+                    .spawn_spray(body, source.rng_for(&emission, source.schedule.rank(&emission, row), Purpose::Spray)),
                 _ if body.status == Status::Gone || source.way.is_some() => body,
-                _ if system.is_inertial => confined(system, inertial::step(system, moments, body, dt, surf), dt),
+                _ if system.is_inertial => confined(system, inertial::step(system, moments, body, dt, water_plane), dt),
                 _ => confined(system, Body { position: tracer::step(system, moments, body.position, dt), ..body }, dt),
             };
         }

@@ -7,13 +7,13 @@
 
 use glam::DVec3;
 
-use super::drag::gains;
+use super::drag::drag_integrals;
 use crate::flow::walls::reference::mask_distance;
 use crate::math::along_segment;
 use crate::particles::Splash;
 use crate::particles::body::{Body, Status};
-use crate::particles::surf::Surf;
-use crate::particles::system::{LEAST_HOP, MOST_EVENTS, ROUNDING, STILL, System};
+use crate::particles::system::{MAX_EVENTS, MIN_BOUNCE_HEIGHT, ROUNDING, STILL, System};
+use crate::particles::water_plane::WaterPlane;
 
 pub(super) struct Sweep<'a> {
     system: &'a System,
@@ -36,8 +36,14 @@ struct Surface {
 
 impl<'a> Sweep<'a> {
     /// The body after `dt`, and whether it touched nothing.
-    pub(super) fn run(system: &'a System, mut body: Body, force: DVec3, dt: f64, surf: Option<Surf>) -> (Body, bool) {
-        let sea = surf.map(|Surf { offset, normal, velocity, .. }| Surface {
+    pub(super) fn run(
+        system: &'a System,
+        mut body: Body,
+        force: DVec3,
+        dt: f64,
+        water_plane: Option<WaterPlane>,
+    ) -> (Body, bool) {
+        let sea = water_plane.map(|WaterPlane { offset, normal, velocity, .. }| Surface {
             gap: (velocity * dt - offset).dot(normal),
             normal,
             velocity: Some(velocity),
@@ -47,22 +53,23 @@ impl<'a> Sweep<'a> {
         }
         let (mut sweep, mut left, mut is_free) =
             (Self { system, body, force, supports: [DVec3::ZERO; 3], sea }, dt, true);
-        for _ in 0..MOST_EVENTS {
+        for _ in 0..MAX_EVENTS {
             let (acceleration, until_stop) = sweep.acceleration();
-            let pace = sweep.body.velocity.length() + acceleration.length() * left;
-            let (surfaces, sight) = sweep.surfaces();
-            let in_reach =
-                surfaces.into_iter().filter(|it| it.velocity.is_some() || it.gap < pace * left + 2.0 * system.skin);
+            let speed_bound = sweep.body.velocity.length() + acceleration.length() * left;
+            let (surfaces, safe_distance) = sweep.surfaces();
+            let in_reach = surfaces
+                .into_iter()
+                .filter(|it| it.velocity.is_some() || it.gap < speed_bound * left + 2.0 * system.skin);
             let hits = in_reach.map(|surface| (sweep.time_to(surface, acceleration), surface));
             match hits.min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.gap.total_cmp(&b.1.gap))) {
                 Some((0.0, surface)) => {
-                    sweep.meet(surface);
+                    sweep.resolve_contact(surface);
                     is_free = false;
                 }
                 _ if left == 0.0 => break,
                 hit => {
-                    let time = hit.map_or(left, |hit| hit.0.min(left)).min(until_stop).min(sight / pace);
-                    sweep.fly(acceleration, time);
+                    let time = hit.map_or(left, |hit| hit.0.min(left)).min(until_stop).min(safe_distance / speed_bound);
+                    sweep.integrate(acceleration, time);
                     left -= time;
                     // Only a mask can be entered unseen, and is looked at once more.
                     if left == 0.0 && system.flow.colliders().mask.is_none() {
@@ -78,15 +85,15 @@ impl<'a> Sweep<'a> {
     fn acceleration(&mut self) -> (DVec3, f64) {
         let free = self.force - self.system.drag * self.body.velocity;
         let (along, speed) = (self.clip(free), self.body.velocity.length());
-        let grip = self.system.friction * free.distance(along);
-        if grip == 0.0 {
+        let friction_limit = self.system.friction * free.distance(along);
+        if friction_limit == 0.0 {
             (along, f64::MAX)
         } else if speed < STILL {
             self.body.velocity = DVec3::ZERO;
-            (along.normalize_or_zero() * (along.length() - grip).max(0.0), f64::MAX)
+            (along.normalize_or_zero() * (along.length() - friction_limit).max(0.0), f64::MAX)
         } else {
             let heading = self.body.velocity / speed;
-            (along - grip * heading, speed / (grip - along.dot(heading)).max(1e-30))
+            (along - friction_limit * heading, speed / (friction_limit - along.dot(heading)).max(1e-30))
         }
     }
 
@@ -107,8 +114,8 @@ impl<'a> Sweep<'a> {
     /// The planes of all that is not behind a support, and how far the particle may go unchecked.
     fn surfaces(&self) -> (Vec<Surface>, f64) {
         let (system, flow) = (self.system, &self.system.flow);
-        let (position, mut sight, mut surfaces) =
-            (flow.grid().placed(self.body.position), system.sight, Vec::from_iter(self.sea));
+        let (position, mut safe_distance, mut surfaces) =
+            (flow.grid().placed(self.body.position), system.safe_distance, Vec::from_iter(self.sea));
         // `depth` is how far the whole solid is behind a plane through the particle. Leaving out what is
         // behind a support also stops a sliding particle from tripping on seams.
         let mut add = |(gap, normal): (f64, DVec3), depth: &dyn Fn(DVec3) -> f64| {
@@ -116,11 +123,11 @@ impl<'a> Sweep<'a> {
                 surfaces.push(Surface { gap, normal, velocity: None });
             }
         };
-        let endless =
+        let unbounded =
             |gap: f64, normal: DVec3| move |support: DVec3| if support.dot(normal) > 1.0 - 1e-6 { gap } else { 0.0 };
         if let Some(ground) = system.ground {
             let (gap, normal) = (self.body.position[system.space.up] - ground, system.space.upward());
-            add((gap, normal), &endless(gap, normal));
+            add((gap, normal), &unbounded(gap, normal));
         }
         for solid in flow.colliders().solids {
             let (offset, form) = (position - solid.center, solid.form);
@@ -132,18 +139,18 @@ impl<'a> Sweep<'a> {
                 let away = (point - start) - (end - start) * along_segment(start, end, point);
                 let depth = |support: DVec3| {
                     let behind = (point - start).dot(support.truncate()).min((point - end).dot(support.truncate()));
-                    behind - outline.swell
+                    behind - outline.inflation
                 };
-                add((away.length() - outline.swell, away.normalize_or_zero().extend(0.0)), &depth);
+                add((away.length() - outline.inflation, away.normalize_or_zero().extend(0.0)), &depth);
             }
         }
         if let Some(mask) = flow.colliders().mask {
             let (gap, gradient) = mask_distance(mask, point);
             let normal = gradient.normalize_or_zero().extend(0.0);
-            add((gap, normal), &endless(gap, normal));
-            sight = sight.min(gap.max(0.5 / mask.rate.max_element()));
+            add((gap, normal), &unbounded(gap, normal));
+            safe_distance = safe_distance.min(gap.max(0.5 / mask.rate.max_element()));
         }
-        (surfaces, sight)
+        (surfaces, safe_distance)
     }
 
     /// A time within which it does not reach `surface`; zero if it is there and not leaving.
@@ -166,8 +173,8 @@ impl<'a> Sweep<'a> {
         }
     }
 
-    fn fly(&mut self, acceleration: DVec3, time: f64) {
-        let (to_velocity, to_position) = gains(self.system.drag, time);
+    fn integrate(&mut self, acceleration: DVec3, time: f64) {
+        let (to_velocity, to_position) = drag_integrals(self.system.drag, time);
         self.shift(self.body.velocity * time + acceleration * to_position, time);
         self.body.velocity += acceleration * to_velocity;
     }
@@ -179,14 +186,16 @@ impl<'a> Sweep<'a> {
         }
     }
 
-    fn meet(&mut self, Surface { gap, normal, velocity: water }: Surface) {
+    fn resolve_contact(&mut self, Surface { gap, normal, velocity: water }: Surface) {
         let system = self.system;
         if gap < system.skin / 2.0 {
             self.shift(normal * (system.skin - gap), 0.0);
         }
         let relative = self.body.velocity - water.unwrap_or_default();
-        let (leaving, press) = (relative.dot(normal), -(self.force - system.drag * self.body.velocity).dot(normal));
-        let rebound = Some(system.bounce * -leaving.min(0.0)).filter(|speed| speed * speed >= 2.0 * press * LEAST_HOP);
+        let (leaving, normal_force) =
+            (relative.dot(normal), -(self.force - system.drag * self.body.velocity).dot(normal));
+        let rebound = Some(system.bounce * -leaving.min(0.0))
+            .filter(|speed| speed * speed >= 2.0 * normal_force * MIN_BOUNCE_HEIGHT);
         let (away, sliding) = (leaving.max(rebound.unwrap_or(0.0)), relative - normal * leaving);
         let kept = (sliding.length() - system.friction * (away - leaving)).max(0.0);
         self.body.velocity = water.unwrap_or_default() + sliding.normalize_or_zero() * kept + normal * away;

@@ -19,17 +19,17 @@ fn integrate(system: &System, moments: &[Moment], position: DVec3, dt: f64) -> D
     let [start, middle, end] = [&moments[0], &moments[1], &moments[2]];
     let k1 = velocity(start, position);
     // A look that lands in a solid sees no flow, and would stall the particle for good.
-    let look = |moment: &Moment, shift: DVec3| match velocity(moment, position + shift) {
+    let sample_flow = |moment: &Moment, shift: DVec3| match velocity(moment, position + shift) {
         DVec3::ZERO if system.flow.has_obstacles() => k1,
         seen => seen,
     };
     match system.integrator {
         Integrator::Euler => dt * k1,
-        Integrator::Midpoint => dt * look(middle, dt / 2.0 * k1),
+        Integrator::Midpoint => dt * sample_flow(middle, dt / 2.0 * k1),
         Integrator::Rk4 => {
-            let k2 = look(middle, dt / 2.0 * k1);
-            let k3 = look(middle, dt / 2.0 * k2);
-            let k4 = look(end, dt * k3);
+            let k2 = sample_flow(middle, dt / 2.0 * k1);
+            let k3 = sample_flow(middle, dt / 2.0 * k2);
+            let k4 = sample_flow(end, dt * k3);
             dt / 6.0 * (k1 + 2.0 * k2 + 2.0 * k3 + k4)
         }
     }

@@ -16,7 +16,7 @@ pub(super) const SLICE: usize = 16;
 /// Places in a task. Sums are taken task by task, so they do not depend on the threads.
 const TASK: usize = 4096;
 /// A level with fewer tasks is done before another thread would wake.
-const FEWEST_SHARED_TASKS: usize = 8;
+const MIN_SHARED_TASKS: usize = 8;
 
 /// A node's place is its index in the level's vectors. These begin and end with a slice of zeros, which the groups
 /// may overhang. The matrix is applied to differences, which keep their digits when the values are large.
@@ -68,12 +68,12 @@ struct Weights([f32; SLICE]);
 impl Links {
     /// Gives their index.
     fn keep(&mut self, weights: [f32; SLICE]) -> u32 {
-        const MOST_SHARED: usize = 8;
+        const MAX_SHARED: usize = 8;
         if weights.iter().fold(true, |all, &weight| all & (weight == weights[0])) {
             if let Some(&known) = self.uniform.iter().find(|&&known| self.weights[known as usize].0[0] == weights[0]) {
                 return known;
             }
-            self.uniform.truncate(MOST_SHARED - 1);
+            self.uniform.truncate(MAX_SHARED - 1);
             self.uniform.push(self.weights.len() as u32);
         }
         self.weights.push(Weights(weights));
@@ -196,7 +196,7 @@ impl Matrix {
     ) -> [f64; N] {
         let add = |sums: [f64; N], part: [f64; N]| std::array::from_fn(|index| sums[index] + part[index]);
         let run = |(index, part): (usize, &mut [T])| task(index * TASK, part);
-        if self.tasks.len() < FEWEST_SHARED_TASKS {
+        if self.tasks.len() < MIN_SHARED_TASKS {
             return vector.chunks_mut(TASK).enumerate().map(run).fold([0.0; N], add);
         }
         vector.par_chunks_mut(TASK).enumerate().map(run).collect::<Vec<_>>().into_iter().fold([0.0; N], add)

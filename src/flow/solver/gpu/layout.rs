@@ -84,8 +84,8 @@ impl<'a> Numbering<'a> {
         COARSE_ARRAYS + self.nodes[level][nodes].iter().map(of_node).sum::<usize>()
     }
 
-    /// Cuts `level` into runs of nodes that take no more than `most_words`, or as few nodes as can be.
-    pub(super) fn cut(&self, level: usize, most_words: usize) -> Vec<Range<usize>> {
+    /// Cuts `level` into runs of nodes that take no more than `max_words`, or as few nodes as can be.
+    pub(super) fn cut(&self, level: usize, max_words: usize) -> Vec<Range<usize>> {
         let len = self.nodes[level].len();
         let mut parts: Vec<Range<usize>> = Vec::new();
         let mut used = 0;
@@ -93,7 +93,7 @@ impl<'a> Numbering<'a> {
             let end = len.min(start + ALIGNMENT);
             let words = self.words(level, start..end);
             match parts.last_mut() {
-                Some(part) if used + words <= most_words => part.end = end,
+                Some(part) if used + words <= max_words => part.end = end,
                 _ => {
                     parts.push(start..end);
                     used = 0;

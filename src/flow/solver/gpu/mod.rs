@@ -11,9 +11,9 @@ use crate::gpu::{Dispatch, Gpu, ReadBack};
 use plan::Plan;
 
 /// Eight iterations shrink the residual about a thousandfold, which is near all that `f32` can give at once.
-const LONGEST_ROUND: u32 = 8;
-const SHORTEST_ROUND: u32 = 3;
-const USUAL_GAIN: f64 = 1e-3;
+const MAX_ROUND: u32 = 8;
+const MIN_ROUND: u32 = 3;
+const TYPICAL_REDUCTION: f64 = 1e-3;
 
 pub(crate) struct Solve {
     gpu: Gpu,
@@ -39,7 +39,7 @@ impl Solve {
     /// Runs it to its end, with one wait a round.
     pub(super) fn run(mut self, system: &System) -> Result<Solution> {
         while !self.is_over() {
-            let dispatches = self.take(LONGEST_ROUND);
+            let dispatches = self.take(MAX_ROUND);
             self.gpu.start(&dispatches)?;
             let solution = self.gpu.start_read(&self.plan.vector, 0..4 * self.plan.cells.len() as u64)?;
             solution.wait()?;
@@ -115,13 +115,13 @@ impl Solve {
         let done = self.refinement.convergence;
         let pace = if done.iterations == 0 {
             self.first_residual = done.residual;
-            USUAL_GAIN.ln() / f64::from(LONGEST_ROUND)
+            TYPICAL_REDUCTION.ln() / f64::from(MAX_ROUND)
         } else {
             (done.residual / self.first_residual).ln() / f64::from(done.iterations)
         };
         let needed = (TOLERANCE / 2.0 / done.residual).ln() / pace;
-        let round = if pace < 0.0 { needed.ceil() as u32 } else { LONGEST_ROUND };
-        self.round = round.clamp(SHORTEST_ROUND, LONGEST_ROUND).min(self.refinement.iterations_left());
+        let round = if pace < 0.0 { needed.ceil() as u32 } else { MAX_ROUND };
+        self.round = round.clamp(MIN_ROUND, MAX_ROUND).min(self.refinement.iterations_left());
         Ok(())
     }
 }

@@ -15,7 +15,7 @@ pub(crate) static SHADER: Shader = shader!("kernels/solver");
 const WORKGROUP: usize = 256;
 const MAX_SWEEPS: usize = 256;
 /// One workgroup takes the levels from the first that has no more nodes than this.
-const FEW_NODES: usize = 1024;
+const MAX_WORKGROUP_NODES: usize = 1024;
 /// Each fine level has twice the dispatches of the last. After this many, one workgroup takes larger levels too.
 const MAX_FINE_LEVELS: usize = 4;
 /// But none larger than this. Each has at most a quarter of the last one's nodes, so their steps fit [`MAX_SWEEPS`].
@@ -50,8 +50,8 @@ shader_struct!(Sweep {
 enum Kind {
     Relax,
     Residual,
-    Respond,
-    Settle,
+    Matvec,
+    Reduce,
     Advance,
     Gather,
     Prolong,
@@ -96,7 +96,7 @@ impl Operation {
             Step::Invert => vec![here(Kind::Invert, [T, Z], 0.0)],
             Step::Prolong => vec![here(Kind::Prolong, [Z, T], OVERCORRECTION)],
             Step::Postsmooth => vec![here(Kind::Relax, [T, Z], DAMPING[1]), here(Kind::Relax, [Z, T], DAMPING[0])],
-            Step::Advance { first } => [Kind::Respond, Kind::Settle, Kind::Advance]
+            Step::Advance { first } => [Kind::Matvec, Kind::Reduce, Kind::Advance]
                 .map(|kind| Self { is_first: first, ..here(kind, [T, Z], DAMPING[0]) })
                 .into(),
         }
@@ -184,13 +184,13 @@ struct Planner<'a> {
 
 impl<'a> Planner<'a> {
     fn new(gpu: &'a Gpu, numbering: &Numbering) -> Result<Self> {
-        let most_words = (gpu.binding_limit() / 4).min(MAX_PART_WORDS);
+        let max_words = (gpu.binding_limit() / 4).min(MAX_PART_WORDS);
         let coarsest = numbering.nodes.len() - 1;
         let len = |level: usize| numbering.nodes[level].len();
         let is_coarse = |&level: &usize| {
             let words = || (level..=coarsest).map(|level| numbering.words(level, 0..len(level))).sum::<usize>();
-            let most_nodes = if level < MAX_FINE_LEVELS { FEW_NODES } else { MAX_COARSE_NODES };
-            len(level) <= most_nodes && len(level - 1) <= most_words && words() <= most_words
+            let most_nodes = if level < MAX_FINE_LEVELS { MAX_WORKGROUP_NODES } else { MAX_COARSE_NODES };
+            len(level) <= most_nodes && len(level - 1) <= max_words && words() <= max_words
         };
         let first_coarse = (1..coarsest).find(is_coarse).unwrap_or(coarsest);
         let upload = |level: usize, nodes: Range<usize>| {
@@ -199,7 +199,7 @@ impl<'a> Planner<'a> {
             Ok((part, gpu.storage(&words)?))
         };
         let fine_level =
-            |level| numbering.cut(level, most_words).into_iter().map(|nodes| upload(level, nodes)).collect();
+            |level| numbering.cut(level, max_words).into_iter().map(|nodes| upload(level, nodes)).collect();
         let fine: Vec<Vec<_>> = (0..first_coarse).map(fine_level).collect::<Result<_>>()?;
         let mut words = Vec::new();
         let coarse =
@@ -235,21 +235,21 @@ impl<'a> Planner<'a> {
     /// A dispatch for each part of the level, or one for all to settle their sums.
     fn fine(&self, operation: Operation) -> Result<Vec<Dispatch>> {
         /// Fewer nodes a thread would not repay a workgroup's barriers.
-        const LEAST_SPAN: usize = 4 * WORKGROUP;
+        const MIN_SPAN: usize = 4 * WORKGROUP;
         let entry = Entry::new(SHADER, "fine_step", &[("KIND", operation.kind as u32)]);
         let (input_level, window) = operation.input_level();
         let parts = &self.fine[operation.level];
         let mut dispatches = Vec::new();
         let mut shares = 0;
         for (index, (part, buffer)) in parts.iter().enumerate() {
-            let span = part.nodes.len().div_ceil(self.most_workgroups).next_multiple_of(LEAST_SPAN);
+            let span = part.nodes.len().div_ceil(self.most_workgroups).next_multiple_of(MIN_SPAN);
             let mut workgroups = part.nodes.len().div_ceil(span);
             let window = part.windows[window].clone();
             let mut sweep =
                 Sweep { input: (window.start as u32).wrapping_neg(), span: span as u32, ..operation.sweep(part) };
             let earlier_shares = shares;
             shares += workgroups as u32;
-            if operation.kind != Kind::Settle {
+            if operation.kind != Kind::Reduce {
                 sweep.shares += earlier_shares;
             } else if index + 1 == parts.len() {
                 sweep = Sweep { nodes: shares, span: shares, ..sweep };
@@ -281,7 +281,7 @@ impl<'a> Planner<'a> {
             let is_outer = input_level < first_coarse;
             let sweep = operation.sweep(&self.coarse[operation.level - first_coarse]);
             Sweep {
-                nodes: if operation.kind == Kind::Settle { 1 } else { sweep.nodes },
+                nodes: if operation.kind == Kind::Reduce { 1 } else { sweep.nodes },
                 input: if is_outer { 0 } else { scratch(input_level, operation.input) },
                 result: scratch(operation.level, operation.result),
                 is_outer: is_outer.into(),

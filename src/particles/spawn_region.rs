@@ -11,15 +11,15 @@ use super::Region;
 use super::space::Space;
 use super::track::Track;
 use crate::Flow;
-use crate::math::hash::Dice;
+use crate::math::hash::CounterRng;
 use crate::math::{Rounded, crosses_ray};
 use crate::{Result, Shape, check};
 
-pub(super) const MOST_DRAWS: u32 = 32;
+pub(super) const MAX_DRAWS: u32 = 32;
 
 /// All but `origin` is measured from it.
 #[derive(Clone, Debug)]
-pub(super) struct Nursery {
+pub(super) struct SpawnRegion {
     pub origin: DVec3,
     /// Half the sides of the box around it.
     pub half: DVec3,
@@ -41,7 +41,7 @@ pub(super) struct Cells {
     pub open: Vec<[DVec3; 2]>,
 }
 
-impl Nursery {
+impl SpawnRegion {
     /// Gives `None` for given points.
     pub(super) fn new(region: &Region, space: Space, flow: &Flow) -> Result<Option<Self>> {
         let (grid, boxed) = (flow.grid(), |(center, form): (DVec3, Rounded)| (center, form.half + form.radius));
@@ -77,10 +77,11 @@ impl Nursery {
                 (track.start, DVec3::ZERO)
             }
         };
-        let mut nursery = Self { origin, half, cells: None, radius, outline: outline.into(), track: Arc::new(track) };
-        nursery.find_open_cells(flow);
-        check::that(nursery.cells.is_some(), "", "is on land; move it into the open")?;
-        Ok(Some(nursery))
+        let mut spawn_region =
+            Self { origin, half, cells: None, radius, outline: outline.into(), track: Arc::new(track) };
+        spawn_region.find_open_cells(flow);
+        check::that(spawn_region.cells.is_some(), "", "is on land; move it into the open")?;
+        Ok(Some(spawn_region))
     }
 
     /// The same region around another origin.
@@ -90,7 +91,7 @@ impl Nursery {
 
     pub(super) fn find_open_cells(&mut self, flow: &Flow) {
         let probes = |corner: DVec3, sides: DVec3, count: u32| -> Vec<DVec3> {
-            let draws = (0..count).map(|probe| self.draw(corner, sides, Dice(probe).with(0)));
+            let draws = (0..count).map(|probe| self.draw(corner, sides, CounterRng(probe).with(0)));
             draws.filter(|&offset| self.fits(flow, offset)).collect()
         };
         let mut sides = 2.0 * self.half;
@@ -112,8 +113,8 @@ impl Nursery {
         self.cells = (!open.is_empty()).then(|| Arc::new(Cells { sides, open }));
     }
 
-    fn draw(&self, corner: DVec3, sides: DVec3, dice: Dice) -> DVec3 {
-        if self.track.pieces.is_empty() { corner + sides * dice.in_cube() } else { self.track.at(dice.unit()).0 }
+    fn draw(&self, corner: DVec3, sides: DVec3, rng: CounterRng) -> DVec3 {
+        if self.track.pieces.is_empty() { corner + sides * rng.in_cube() } else { self.track.at(rng.unit()).0 }
     }
 
     fn fits(&self, flow: &Flow, offset: DVec3) -> bool {
@@ -125,13 +126,13 @@ impl Nursery {
     }
 
     /// Gives `None` if it finds no room.
-    pub(super) fn place(&self, flow: &Flow, dice: Dice) -> Option<DVec3> {
+    pub(super) fn place(&self, flow: &Flow, rng: CounterRng) -> Option<DVec3> {
         let cells = self.cells.as_deref();
-        let cell = |dice: Dice| cells.map(|cells| cells.open[dice.with(3).0 as usize % cells.open.len()]);
+        let cell = |rng: CounterRng| cells.map(|cells| cells.open[rng.with(3).0 as usize % cells.open.len()]);
         let sides = cells.map_or(2.0 * self.half, |cells| cells.sides);
-        let draw = |dice: Dice| self.draw(cell(dice).map_or(-self.half, |[corner, _]| corner), sides, dice);
-        let mut draws = (0..MOST_DRAWS).map(|attempt| draw(dice.with(attempt)));
-        let offset = draws.find(|&offset| self.fits(flow, offset)).or_else(|| cell(dice).map(|[_, place]| place));
+        let draw = |rng: CounterRng| self.draw(cell(rng).map_or(-self.half, |[corner, _]| corner), sides, rng);
+        let mut draws = (0..MAX_DRAWS).map(|attempt| draw(rng.with(attempt)));
+        let offset = draws.find(|&offset| self.fits(flow, offset)).or_else(|| cell(rng).map(|[_, place]| place));
         offset.map(|offset| self.origin + offset)
     }
 }

@@ -8,7 +8,7 @@ use crate::simd::*;
 pub(super) const NO_SEA: f32 = 1e30;
 
 /// What a batch's sweep keeps between rounds. A flag is 0 or 1.
-pub(super) struct Flights {
+pub(super) struct Trajectories {
     pub force: [Lanes; 3],
     pub supports: [[Lanes; 3]; 3],
     /// In seconds.
@@ -26,7 +26,7 @@ pub(super) fn code(status: Status) -> f32 {
     f32::from(status as u8)
 }
 
-impl Flights {
+impl Trajectories {
     #[inline(always)]
     pub(super) fn new(status: &[Status; BATCH], dt: Lanes) -> Self {
         const ZEROS: [Lanes; 3] = [Lanes::ZERO; 3];
@@ -34,7 +34,7 @@ impl Flights {
             force: ZEROS,
             supports: [ZEROS; 3],
             left: dt,
-            is_active: Lanes(status.map(|status| f32::from(!matches!(status, Status::Gone | Status::Sprouting)))),
+            is_active: Lanes(status.map(|status| f32::from(!matches!(status, Status::Gone | Status::PendingSpray)))),
             is_free: Lanes([1.0; BATCH]),
             status: Lanes(
                 status.map(|status| code(if status == Status::Grounded { Status::Airborne } else { status })),
@@ -45,13 +45,13 @@ impl Flights {
         }
     }
 
-    pub(super) fn settle(&self, status: &mut [Status; BATCH]) {
+    pub(super) fn store_status(&self, status: &mut [Status; BATCH]) {
         *status = self.status.map(|code| Status::from_code(code as u32));
     }
 }
 
 /// One vector of a batch, in one round.
-pub(super) struct Flight<'a, S: Simd> {
+pub(super) struct Trajectory<'a, S: Simd> {
     pub simd: S,
     pub system: &'a System,
     pub at: usize,
@@ -60,12 +60,18 @@ pub(super) struct Flight<'a, S: Simd> {
     pub is_active: Mask<S>,
 }
 
-impl<'a, S: Simd> Flight<'a, S> {
+impl<'a, S: Simd> Trajectory<'a, S> {
     #[inline(always)]
-    pub(super) fn get(simd: S, system: &'a System, flights: &Flights, velocity: &[Lanes; 3], at: usize) -> Self {
-        let [newest, older, oldest] = &flights.supports;
+    pub(super) fn get(
+        simd: S,
+        system: &'a System,
+        trajectories: &Trajectories,
+        velocity: &[Lanes; 3],
+        at: usize,
+    ) -> Self {
+        let [newest, older, oldest] = &trajectories.supports;
         let supports = [Triple::get(simd, newest, at), Triple::get(simd, older, at), Triple::get(simd, oldest, at)];
-        let is_active = flights.is_active.get(simd, at).simd_gt(0.0);
+        let is_active = trajectories.is_active.get(simd, at).simd_gt(0.0);
         Self { simd, system, at, velocity: Triple::get(simd, velocity, at), supports, is_active }
     }
 }

@@ -6,12 +6,12 @@ use glam::{DVec2, DVec3};
 use super::Splash;
 use super::body::{Body, Status};
 use super::system::System;
-use crate::math::hash::Dice;
+use crate::math::hash::CounterRng;
 use crate::{Backend, Result, Water};
 
 /// The surface for one particle's step, on the particles' axes.
 #[derive(Clone, Copy)]
-pub(super) struct Surf {
+pub(super) struct WaterPlane {
     /// From the particle to a point of the surface at the step's end.
     pub offset: DVec3,
     pub normal: DVec3,
@@ -21,37 +21,43 @@ pub(super) struct Surf {
 
 impl System {
     /// The surface for each of `bodies` that could reach it in its part of the step that ends at `time`.
-    pub(super) fn surfs(&self, backend: &Backend, bodies: &[(Body, f64)], time: f64) -> Result<Vec<Option<Surf>>> {
+    pub(super) fn water_planes(
+        &self,
+        backend: &Backend,
+        bodies: &[(Body, f64)],
+        time: f64,
+    ) -> Result<Vec<Option<WaterPlane>>> {
         let Some((ocean, top)) = &self.ocean else { return Ok(vec![None; bodies.len()]) };
         let up = self.space.up;
         let asks = |(body, dt): &(Body, f64)| match body.status {
             Status::Gone => false,
-            Status::Floating | Status::Sprouting => true,
+            Status::Floating | Status::PendingSpray => true,
             Status::Airborne | Status::Grounded => {
                 let lowest = body.position[up] - (body.velocity.length() + self.gravity.length() * dt) * dt;
                 self.splash != Splash::None && lowest <= *top
             }
         };
-        let aim = |(body, dt): &(Body, f64)| self.space.ground(body.position + body.velocity * dt);
-        let aims: Vec<DVec2> = bodies.iter().filter(|body| asks(body)).map(aim).collect();
-        let mut answers = if aims.is_empty() { Vec::new() } else { ocean.query(backend, &aims, time)? }.into_iter();
-        let surf = |(body, dt): &(Body, f64), water: Water| {
+        let query_point = |(body, dt): &(Body, f64)| self.space.ground(body.position + body.velocity * dt);
+        let query_points: Vec<DVec2> = bodies.iter().filter(|body| asks(body)).map(query_point).collect();
+        let mut answers =
+            if query_points.is_empty() { Vec::new() } else { ocean.query(backend, &query_points, time)? }.into_iter();
+        let water_plane = |(body, dt): &(Body, f64), water: Water| {
             let mut offset = body.velocity * dt;
             offset[up] = f64::from(water.height) - body.position[up];
             let [normal, velocity] = [water.normal, water.velocity].map(|world| self.space.inward(world.as_dvec3()));
-            Surf { offset, normal, velocity, breaking: water.breaking.into() }
+            WaterPlane { offset, normal, velocity, breaking: water.breaking.into() }
         };
         Ok(bodies
             .iter()
-            .map(|body| if asks(body) { answers.next().map(|water| surf(body, water)) } else { None })
+            .map(|body| if asks(body) { answers.next().map(|water| water_plane(body, water)) } else { None })
             .collect())
     }
 }
 
-impl Surf {
+impl WaterPlane {
     /// Spray on the surface, if the crest breaks hard enough for this roll.
-    pub(super) fn sprout(&self, body: Body, dice: Dice) -> Body {
-        let status = if dice.unit() < self.breaking { Status::Airborne } else { Status::Gone };
+    pub(super) fn spawn_spray(&self, body: Body, rng: CounterRng) -> Body {
+        let status = if rng.unit() < self.breaking { Status::Airborne } else { Status::Gone };
         Body { position: body.position + self.offset, velocity: body.velocity + self.velocity, status }
     }
 }
