@@ -45,7 +45,7 @@ impl Backend {
 
     /// The GPU that [`Backend::auto`] would try, or why it did not open.
     pub(crate) fn worthwhile_gpu(evaluations: u64) -> Option<Result<Self>> {
-        // About half a second of one core, which is what opening a device and compiling can cost.
+        // Below this many evaluations a thread, the CPU is used. They take about half a second, which is what opening a device and compiling can cost.
         const MIN_GPU_EVALUATIONS: u64 = 250_000_000;
         match evaluations / rayon::current_num_threads() as u64 {
             // A browser cannot block on a read-back.

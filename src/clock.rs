@@ -7,7 +7,7 @@
 use crate::gpu::{Dispatch, Gpu, Stream};
 use crate::{Result, check};
 
-/// In one call: 77 hours at 60 a second.
+/// The most steps in one call, which is 77 hours at 60 a second.
 const MAX_STEPS: f64 = (1 << 24) as f64;
 /// Times that differ by less than this share of a step are the same.
 pub(crate) const SLACK: f64 = 1e-6;
@@ -48,7 +48,7 @@ impl Steps {
 /// Gives the last step that can run in one batch with this one.
 pub(crate) type BatchEnd<'a> = &'a dyn Fn(i64) -> i64;
 
-/// For steps that need nothing done between them.
+/// The batching of steps that need nothing done between them.
 pub(crate) const ONE_BATCH: BatchEnd = &|_| i64::MAX;
 
 impl Clock {
@@ -152,7 +152,7 @@ impl Clock {
         stream.finish()
     }
 
-    /// Collects that work for a caller's encoder. The clock moves only if all of it can be made.
+    /// Collects the work that `plan` gives for each batch, for a caller's encoder. The clock moves only if all of it can be made.
     #[cfg(feature = "any-wgpu")]
     pub(crate) fn plan(
         &mut self,

@@ -58,7 +58,7 @@ impl Mesh {
     /// As [`Mesh::new`], from arrays, as engines hold their vertices.
     ///
     /// # Errors
-    /// As for that.
+    /// As for [`Mesh::new`].
     pub fn from_arrays(
         origin: [f64; 3],
         positions: &[[f32; 3]],

@@ -20,7 +20,7 @@ pub struct Raster {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct RasterSource {
     pub path: PathBuf,
-    /// For a mask.
+    /// Whether a mask's black is the solid part.
     pub is_inverted: bool,
     /// For a height map: the heights of black and white.
     pub range: Option<[f64; 2]>,
@@ -49,7 +49,7 @@ impl Raster {
         &self.field
     }
 
-    /// One that a recipe has yet to load.
+    /// A raster that names its file, and has no texels until its recipe loads them.
     pub(crate) fn unloaded(source: RasterSource) -> Self {
         Self { source: Some(source), field: Arc::default() }
     }

@@ -218,7 +218,7 @@ impl Samples<'_> {
     }
 }
 
-/// The largest magnitude, to six digits; not finite if any is not.
+/// The largest magnitude of a coordinate, to six digits; not finite if any is not.
 #[inline(always)]
 pub(crate) fn farthest(values: &[f64]) -> f64 {
     // Magnitudes order as their high words do, with NaN on top, and an integer maximum vectorises.

@@ -12,7 +12,7 @@ const GONE = 0u;
 const AIRBORNE = 1u;
 const GROUNDED = 2u;
 const FLOATING = 3u;
-const PENDING_SPRAY = 4u; // spray that has yet to ask the water whether it lives
+const PENDING_SPRAY = 4u; // spray that lives only if the next query finds a breaking crest
 
 const PURPOSE_PLACE = 0u;
 const PURPOSE_VELOCITY = 1u;
@@ -154,7 +154,7 @@ fn birthplace(rng: u32) -> vec4<f32> {
     return vec4(table(cell_of(rng) + 1u), f32(has_cells));
 }
 
-// Deaths and births. Gives how much of the step the particle lives through, in s.
+// Starts a step: ends a particle that is too old, or places a newborn one. Gives how much of the step the particle lives through, in s.
 fn begin_step(body: ptr<function, Body>, emission: Emission, rank: u32) -> f32 {
     if rank >= emission.living {
         (*body).status = GONE;

@@ -137,7 +137,7 @@ fn depenetrate(@builtin(global_invocation_id) id: vec3<u32>) {
     store_body(sample, body);
 }
 
-// An emitter on demand has a beat for each burst, newest first, whose `newborn` is the rank at which it ends.
+// An emitter on demand has an emission for each burst, newest first, whose `newborn` is the rank at which it ends.
 fn reported_age(rank: u32) -> f32 {
     var index = 0u;
     while index + 1u < physics.steps && rank >= physics.emissions[index].newborn {

@@ -201,12 +201,12 @@ fn workgroup_sum(lane: u32, value: vec3<f32>) -> vec3<f32> {
     return sum;
 }
 
-// Zero where the residual already is.
+// A step length of the conjugate gradient method. It is zero where the residual already is.
 fn ratio(numerator: f32, curvature: f32) -> f32 {
     return select(0.0, numerator / max(curvature, 1e-36), curvature > 1e-36);
 }
 
-// From t·At, t·q and t·r. With d = t + keep * (the last d), d·Ad and d·r follow from those three.
+// Finds the level's scalars from t·At, t·q and t·r. With d = t + keep * (the last d), d·Ad and d·r follow from those three.
 fn reduce_sums(sweep: Sweep, total: vec3<f32>) {
     let overlap = select(total.y, 0.0, sweep.is_first != 0u);
     let keep = -ratio(overlap, sums[sweep.level].x);

@@ -33,14 +33,14 @@ fn step_tracer(position: Fixed, dt: f32, moment: u32) -> Fixed {
         if stage == 0u {
             first = sample_flow;
         }
-        // A look that lands in a solid sees no flow, and would stall the particle for good.
+        // A sample that lands in a solid has no flow, and would stall the particle for good.
         seen = select(sample_flow.velocity, first.velocity, (EDGES || MASK || SOLIDS) && all(sample_flow.velocity == vec3(0.0)));
         shift += physics.weights[stage] * dt * seen;
     }
     return moved(position, keep_clear(position, first.wall, shift));
 }
 
-// The steady flow that moves the particle as the real one does, and the one that speeds it up as that does.
+// Two constant flows that stand for the varying one over the step: one gives the same change of position, and one of velocity.
 fn winds(body: Body, dt: f32, moment: u32) -> mat2x3<f32> {
     var sums = mat2x3<f32>();
     var seen = vec3(0.0);

@@ -1,4 +1,4 @@
-// A flight through one step, from contact to contact. `src/particles/reference/sweep.rs` has the reasoning.
+// A trajectory through one step, from contact to contact. `src/particles/reference/sweep.rs` has the reasoning.
 
 override GROUND = false;
 override SEA = false;
@@ -59,7 +59,7 @@ fn clip_to(supports: mat3x3<f32>, vector: vec3<f32>) -> vec3<f32> {
     return select(clipped, vec3(0.0), dot(clipped, select(supports[1], supports[2], is_older)) < slack);
 }
 
-// With the supports' push and their friction, then a time within which friction cannot stop it.
+// The acceleration with the supports' reaction and Coulomb friction, then a time within which friction cannot stop it.
 fn acceleration_of(trajectory: ptr<function, Trajectory>) -> vec4<f32> {
     let velocity = (*trajectory).body.velocity;
     let free = (*trajectory).force - physics.drag * velocity;
@@ -108,7 +108,7 @@ fn unbounded_depths(plane: vec4<f32>, supports: mat3x3<f32>) -> vec3<f32> {
     return select(vec3(0.0), vec3(plane.x), plane.yzw * supports > vec3(1.0 - 1e-6));
 }
 
-// Looks at everything, and gives how far the particle may go unchecked, in m.
+// Tests every surface, and gives how far the particle can move before they must be tested again, in m.
 fn find_first_contact(search: ptr<function, ContactSearch>, trajectory: Trajectory) -> f32 {
     let velocity = trajectory.body.velocity;
     let supports = trajectory.supports;
@@ -201,7 +201,7 @@ fn sweep(trajectory: ptr<function, Trajectory>, dt: f32) -> bool {
         shift_by(trajectory, (*trajectory).body.velocity * time + acceleration.xyz * gain.y, time);
         (*trajectory).body.velocity += acceleration.xyz * gain.x;
         left -= time;
-        // Only a mask can be entered unseen, and is looked at once more.
+        // Only a mask can be entered unseen, so it is tested once more.
         if select(left == 0.0, was_done, MASK) {
             break;
         }

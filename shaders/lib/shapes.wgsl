@@ -1,6 +1,6 @@
 // Spheres and boxes, and in 2D circles and rectangles, which are prisms with no ends.
 //
-// Each is a box swollen by a radius, and so is the Minkowski sum of any two.
+// Each is a box inflated by a radius, and so is the Minkowski sum of any two.
 
 struct Shape {
     center: vec3<f32>,

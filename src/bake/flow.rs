@@ -126,7 +126,7 @@ impl<'a> Streams<'a> {
         progress.advance(if is_banded { 0 } else { job.samples.len() })
     }
 
-    /// Gives the share that is clipped.
+    /// Samples the velocity band by band, into `outputs`. Gives the share that is clipped.
     fn stream(
         &mut self,
         time: f64,
@@ -144,7 +144,7 @@ impl<'a> Streams<'a> {
         Ok(clipped as f64 / job.samples.len().max(1) as f64)
     }
 
-    /// The bands are the whole grid's, so that a region gets the same texels.
+    /// Bakes a map band by band. The bands are the whole grid's, so that a region gets the same texels.
     fn stream_map(&mut self, time: f64, progress: &Progress) -> Result<f64> {
         let Self { job, flow, backend, .. } = *self;
         let mut clipped = 0.0;
@@ -173,7 +173,7 @@ fn with_foam_and_phase(map: &FlowMap) -> Result<Field> {
     Ok(Field::of_samples(velocity.shape().to_vec(), texels.map(|((it, &foam), &phase)| [it[0], it[1], foam, phase])))
 }
 
-/// About how many octaves one look at the flow is worth.
+/// About how many octaves one sample of the flow costs.
 pub(super) fn cost(recipe: &Recipe) -> f64 {
     let octaves: f64 = recipe.flow.curl.iter().map(|curl| f64::from(curl.octaves)).sum();
     1.0 + octaves * if recipe.grid.dimensions() == 2 { 1.0 } else { 4.0 }

@@ -14,7 +14,7 @@ use crate::{Grid, Result, check};
 
 /// A vortex ends this many radii from its centre.
 pub(super) const VORTEX_REACH: f64 = 3.0;
-/// With their images on a tile. Each is weighed against all the others, for the full scale.
+/// The most vortices, with their images on a tile. Each is weighed against all the others, for the full scale.
 const MAX_VORTICES: usize = 4096;
 
 /// The checked parameters that all three forms read.
@@ -26,7 +26,7 @@ pub(super) struct Scene {
     pub grid: Grid,
     pub seed: u64,
     pub octaves: Vec<CurlOctave>,
-    /// These two are zero and empty where they are part of the current.
+    /// The drift is zero, and the vortices are empty, where they are part of the current.
     pub uniform: DVec3,
     pub vortices: Vec<Vortex>,
     /// A 2D grid has walls, and a volume solids.

@@ -16,9 +16,9 @@ use crate::{Grid, Result, check};
 #[derive(Clone, Debug)]
 pub(crate) struct CurlOctave {
     pub lattice: Lattice,
-    /// Renewals a second.
+    /// How many times a second the gradients are replaced by new random ones.
     pub evolve: f64,
-    /// In 32 bits, so that an exported shader can make the same draws.
+    /// The source of the gradients. It has 32 bits, so that an exported shader can draw the same ones.
     pub rng: CounterRng,
 }
 

@@ -11,7 +11,7 @@ use crate::{Error, Field, Grid, Result, check};
 pub(super) struct Volume {
     /// Its own cells, stretched over the scene's extent.
     pub grid: Grid,
-    /// In m/s, with x fastest. The fourth part is zero.
+    /// The velocities in m/s, with x fastest. The fourth part is zero.
     pub cells: Vec<Vec4>,
 }
 

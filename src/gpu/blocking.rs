@@ -9,7 +9,7 @@ use super::{Adapter, Dispatch, Gpu, GpuField, ReadBack, lost};
 use crate::error::contained;
 use crate::{Field, Result};
 
-/// Enough that the device never idles, and few enough to bound the memory that they hold.
+/// This many submissions are enough that the device never idles, and few enough to bound the memory that they hold.
 const MAX_SUBMISSIONS_IN_FLIGHT: usize = 8;
 
 impl Gpu {

@@ -16,7 +16,7 @@ const MAX_IDLE_LOANS: u64 = 4096;
 struct Slot {
     pipeline: wgpu::ComputePipeline,
     bindings: Vec<Binding>,
-    /// One for each fresh binding.
+    /// A buffer for each binding whose bytes are new at each launch.
     buffers: Vec<wgpu::Buffer>,
     group: wgpu::BindGroup,
     owner: Option<Weak<()>>,
@@ -26,7 +26,7 @@ struct Slot {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Pool {
     idle: Arc<Mutex<Idle>>,
-    /// Of the scene's buffers in the slots that this handle makes.
+    /// The owner of the scene's buffers in the slots that this handle makes.
     owner: Option<Weak<()>>,
 }
 
@@ -38,7 +38,7 @@ pub(crate) struct Owner(Arc<()>);
 #[derive(Debug, Default)]
 struct Idle {
     loans: u64,
-    /// Each with the count of loans at its return.
+    /// The idle slots, each with the count of loans at its return.
     slots: Vec<(u64, Slot)>,
 }
 

@@ -13,7 +13,7 @@ use super::{
 use crate::samples::{Layout, Span, longest};
 use crate::{Result, Samples, check};
 
-/// As in `shaders/kernels/chunk.wgsl`.
+/// The threads in a workgroup, as in `shaders/kernels/chunk.wgsl`.
 pub(super) const WORKGROUP: usize = 64;
 
 shader_struct!(Chunk { origin: Fixed, grid: [u32; 3], dimensions: u32, first: u32, start: u32, end: u32, states: u32 });
@@ -38,7 +38,7 @@ pub struct GpuField {
     has_states: bool,
     dimensions: usize,
     pieces: Vec<Piece>,
-    /// The caller's, which takes the place of the pieces' own.
+    /// The caller's buffer, which takes the place of the pieces' own.
     lent: Option<wgpu::Buffer>,
     pool: Pool,
     pub(super) tiles: KeptTiles,
@@ -48,7 +48,7 @@ pub struct GpuField {
 struct Piece {
     samples: Range<usize>,
     coordinates: wgpu::Buffer,
-    /// How many of them come before the states.
+    /// How many words of the coordinates come before the states.
     states: usize,
     values: wgpu::Buffer,
     /// Keeps `values` out of the device's spares, if it came from them.
@@ -161,7 +161,7 @@ impl GpuField {
         copy.copy_states(encoder, self).map(|()| copy)
     }
 
-    /// The same, with values of its own too, unless they go to a caller's buffer. They start as zeros.
+    /// As `with_own_states`, with values of its own too, unless they go to a caller's buffer. They start as zeros.
     pub(crate) fn duplicate(&self, encoder: &mut wgpu::CommandEncoder) -> Result<Self> {
         let mut copy = self.with_own_states(encoder)?;
         for piece in copy.pieces.iter_mut().filter(|_| self.lent.is_none()) {
@@ -324,7 +324,7 @@ impl GpuField {
         [Binding::uniform(&chunk), Binding::Write(coordinates.clone()), output]
     }
 
-    /// The same for a grid kernel, which reads no coordinates, though it may read the states behind them.
+    /// As `chunk_bindings`, for a grid kernel, which reads no coordinates, though it may read the states behind them.
     pub(super) fn grid_bindings(&self, piece: usize, output: Output) -> [Binding; 3] {
         let [chunk, states, output] = self.chunk_bindings(piece, self.pieces[piece].samples.clone(), output);
         if self.has_states { [chunk, states, output] } else { [Binding::Unused, Binding::Unused, output] }

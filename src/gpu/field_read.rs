@@ -7,7 +7,7 @@ use crate::{Field, Result, Samples};
 pub(crate) struct FieldReadBack {
     shape: Vec<usize>,
     channels: usize,
-    /// Each with its count of values.
+    /// The read-back of each part, with its count of values.
     parts: Vec<(ReadBack, usize)>,
 }
 

@@ -14,20 +14,20 @@ pub(crate) struct Job {
     pub bindings: Vec<Binding>,
     /// The usual loop iterations a sample: octaves, waves, edges.
     pub work: u64,
-    /// The most that one sample can take.
+    /// The most loop iterations that one sample can take.
     pub loops: u64,
     pub scenery: Pages,
-    /// Of the scene's buffers, if it binds any.
+    /// The owner of the scene's buffers, if it binds any.
     pub owner: Option<Owner>,
 }
 
 impl Job {
-    /// One in which all samples take the same work.
+    /// A job in which all samples take the same work.
     pub(crate) fn new(entry: Entry, bindings: Vec<Binding>, work: u64) -> Self {
         Self { entry, bindings, work, loops: work, scenery: Pages::default(), owner: None }
     }
 
-    /// The same, for a kernel that reads `scenery`.
+    /// The same job, for a kernel that reads `scenery`.
     pub(crate) fn reading(mut self, scenery: &Pages) -> Self {
         scenery.declare(&mut self.entry);
         Self { scenery: scenery.clone(), ..self }

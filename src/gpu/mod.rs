@@ -64,10 +64,10 @@ struct Shared {
     device: wgpu::Device,
     queue: wgpu::Queue,
     pipelines: Mutex<HashMap<pipeline::PipelineKey, pipeline::Pipeline>>,
-    /// Oldest first.
+    /// Buffers that are free to be used again, oldest first.
     spares: Mutex<Vec<wgpu::Buffer>>,
     counts: Mutex<Counts>,
-    /// Present while a benchmark measures.
+    /// The times so far, while a benchmark measures.
     timing: Mutex<Option<timing::Timing>>,
 }
 
@@ -130,7 +130,7 @@ impl Gpu {
         errors.first().map_or(value, |error| Err(error.to_string().split_whitespace().collect::<Vec<_>>().join(" ")))
     }
 
-    /// By a trial, since the device's one callback for this may be its owner's.
+    /// Whether the device is lost. It is found by a trial, since the device's one callback for this may be its owner's.
     fn is_lost(&self) -> bool {
         let usage = wgpu::BufferUsages::COPY_SRC;
         let descriptor = wgpu::BufferDescriptor { label: None, size: 4, usage, mapped_at_creation: true };

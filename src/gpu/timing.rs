@@ -7,7 +7,7 @@ use wgpu::BufferUsages;
 use super::{Dispatch, Gpu, locked};
 use crate::Result;
 
-/// In seconds.
+/// The time spent in kernels and in read-backs, in seconds.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Timing {
     pub kernel: f64,

@@ -183,7 +183,7 @@ pub(super) fn resolve(index: isize, len: usize, wraps: bool) -> usize {
     }
 }
 
-/// `f64::floor` is a library call on baseline x86-64.
+/// Rounds down by a cast, since `f64::floor` is a library call on baseline x86-64.
 #[inline(always)]
 fn floor(value: f64) -> isize {
     let truncated = value as isize;

@@ -25,7 +25,7 @@ pub trait Overlap<Other> {
     }
 }
 
-/// A box around zero that is swollen by `radius`. Every shape here is one, and so is the Minkowski
+/// A box around zero that is inflated by `radius`. Every shape here is one, and so is the Minkowski
 /// sum of any two, whose nearest boundary point is their penetration.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Rounded {

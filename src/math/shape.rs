@@ -54,7 +54,7 @@ impl Shape {
         }
     }
 
-    /// The shape as a closed outline, and how far it swells past that: a disc is one swollen vertex.
+    /// The shape as a closed outline, and the radius by which that is inflated: a disc is one vertex and its radius.
     pub(crate) fn outline(&self) -> (Vec<DVec2>, f64) {
         match *self {
             Self::Circle(Circle { center, radius }) => (vec![center], radius),

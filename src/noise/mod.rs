@@ -35,7 +35,7 @@ const CREASE: f64 = 1.0 / 64.0;
 #[derive(Clone, Debug)]
 pub struct Noise {
     grid: Grid,
-    /// Their amplitudes sum to 1.
+    /// The octaves, whose amplitudes sum to 1.
     lattices: Vec<Lattice>,
     style: NoiseStyle,
     has_gradient: bool,

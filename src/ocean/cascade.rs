@@ -39,9 +39,9 @@ pub(crate) struct Cascade {
     pub horizontal_factors: [Vec<f32>; 2],
     /// Oscillations in `period`.
     pub cycles: Vec<u32>,
-    /// In seconds.
+    /// The time after which the cascade repeats, in seconds.
     pub period: f64,
-    /// Of the height, in m².
+    /// The variance of the height, in m².
     pub variance: f64,
 }
 
@@ -92,7 +92,7 @@ impl Cascade {
         }
     }
 
-    /// Without its waves under `shortest` metres, if it has any others. It keeps its variance, as a bound.
+    /// The cascade without its waves under `shortest` metres, if it has any others. It keeps its variance, as a bound.
     pub(super) fn without_waves_under(&self, shortest: f64) -> Option<Self> {
         let mut smooth = self.clone();
         for mode in 0..self.cycles.len() {
@@ -123,7 +123,7 @@ impl Cascade {
 struct Band {
     side: usize,
     size: DVec2,
-    /// In rad/m.
+    /// The wavenumbers, in rad/m.
     wavenumbers: std::ops::Range<f64>,
     key: Key,
 }

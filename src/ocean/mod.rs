@@ -57,7 +57,7 @@ pub struct Ocean {
     seed: u64,
     crests: Vec<Wave>,
     gerstner: Vec<Wave>,
-    /// The spectrum is one of these two.
+    /// The spectrum, either as waves drawn from it or as cascades.
     drawn: Vec<Wave>,
     cascades: Arc<[Cascade]>,
     spectrum_gain: f64,
@@ -261,7 +261,7 @@ patch.min_element(),
         Sea::new(self, backend, samples)?.into_frame(time)
     }
 
-    /// For work that does not keep the foam, and so need not replay it.
+    /// The same ocean with no lingering foam, for work that does not keep the foam, and so need not replay it.
     pub(crate) fn without_lingering_foam(&self) -> Self {
         Self { foam: Foam { lifetime: 0.0, ..self.foam }, ..self.clone() }
     }

@@ -11,7 +11,7 @@ use crate::{Backend, Field, Result, Samples, check};
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Water {
-    /// In metres.
+    /// The height above the rest level, in metres.
     pub height: f32,
     /// The unit normal, with y up.
     pub normal: Vec3,
@@ -46,7 +46,7 @@ impl Ocean {
     /// As [`Ocean::query`], at any 2D samples, such as a slice of arrays or [`Samples::offsets_2d`].
     ///
     /// # Errors
-    /// As for that.
+    /// As for [`Ocean::query`].
     pub fn query_samples<'a>(
         &self,
         backend: &Backend,
@@ -66,7 +66,7 @@ impl Ocean {
         Ok(self.query_field(backend, &points, time)?.samples().map(water).collect())
     }
 
-    /// `points` must be scattered ones.
+    /// The query's answers as a field. `points` must be scattered ones.
     pub(crate) fn query_field(&self, backend: &Backend, points: &Samples, time: f64) -> Result<Field> {
         check::time(time)?;
         points.span().check(2, self.reach())?;

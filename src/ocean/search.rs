@@ -10,7 +10,7 @@ pub(super) const FLAT_JACOBIAN: f64 = 0.01;
 /// The lengths that steer the search, in metres.
 #[derive(Clone, Copy)]
 pub(crate) struct Search {
-    /// No step is longer.
+    /// No step of the search is longer than this.
     pub longest_step: f64,
     /// Once it misses by less, one last step squares the error away.
     pub close_enough: f64,

@@ -20,12 +20,12 @@ impl Dispersion {
         (GRAVITY * k * (k * self.depth).tanh()).sqrt()
     }
 
-    /// dω/dk
+    /// The group speed dω/dk, in m/s.
     fn group_speed(self, k: f64) -> f64 {
         self.frequency(k) / k * (1.0 + self.shoaling(k)) / 2.0
     }
 
-    /// 2kd / sinh 2kd
+    /// The term 2kd / sinh 2kd, by which depth d raises the ratio of group speed to phase speed.
     fn shoaling(self, k: f64) -> f64 {
         let doubled = (2.0 * k * self.depth).min(80.0);
         doubled / doubled.sinh()
@@ -47,11 +47,11 @@ impl Dispersion {
 pub(crate) struct SeaState {
     model: SpectrumModel,
     pub dispersion: Dispersion,
-    /// ωp
+    /// The peak's angular frequency ωp, in rad/s.
     pub peak: f64,
     /// The factor of ω⁻⁵: αg².
     scale: f64,
-    /// In radians.
+    /// The main direction, in radians.
     pub direction: f64,
     peak_spreading: f64,
     swell: f64,
@@ -132,7 +132,7 @@ impl SeaState {
         omegas.map(|omega| self.density(omega) * omega * stride).sum()
     }
 
-    /// The surface's, in m².
+    /// The variance of the surface's height, in m².
     pub(crate) fn variance(&self) -> f64 {
         self.variance_between(self.peak / 4.0, 100.0 * self.peak)
     }

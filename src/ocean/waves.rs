@@ -16,12 +16,12 @@ pub(super) const CUSP: f64 = 1e-3;
 /// The phase is `wavenumber · q - frequency * t + phase`, in turns.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Wave {
-    /// Turns a metre.
+    /// The wave vector, in turns a metre.
     pub wavenumber: DVec2,
-    /// Turns a second.
+    /// The frequency, in turns a second.
     pub frequency: f64,
     pub phase: f64,
-    /// In metres.
+    /// The amplitude, in metres.
     pub amplitude: f64,
     pub chop: f64,
 }

@@ -9,7 +9,7 @@ pub(super) struct Body {
     pub status: Status,
 }
 
-/// As in `shaders/kernels/birth.wgsl`.
+/// What a particle is doing. The numbers are those of `shaders/kernels/birth.wgsl`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) enum Status {
     #[default]
@@ -17,7 +17,7 @@ pub(super) enum Status {
     Airborne,
     Grounded,
     Floating,
-    /// Spray that has yet to ask the water whether it lives.
+    /// Spray that lives only if the next query finds a breaking crest under it.
     PendingSpray,
 }
 

@@ -24,7 +24,7 @@ impl QueuedBurst {
     }
 }
 
-/// Those that are alive or still to come, in order of birth.
+/// The bursts that are alive or still to come, in order of birth.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Bursts {
     queue: VecDeque<QueuedBurst>,
@@ -43,12 +43,12 @@ impl Bursts {
         self.count_by(step).checked_sub(1).map_or(self.forgotten, |index| self.queue[index].end())
     }
 
-    /// Those that have come by the end of `step`, newest first.
+    /// The bursts that have come by the end of `step`, newest first.
     pub(super) fn up_to(&self, step: i64) -> impl Iterator<Item = &QueuedBurst> {
         self.queue.range(..self.count_by(step)).rev()
     }
 
-    /// Those that come at the end of `step` or later, in order.
+    /// The bursts that come at the end of `step` or later, in order.
     pub(super) fn since(&self, step: i64) -> impl Iterator<Item = &QueuedBurst> {
         self.queue.range(self.count_by(step - 1)..)
     }

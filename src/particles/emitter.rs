@@ -12,11 +12,11 @@ use crate::{Samples, Shape};
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Emitter {
-    /// Where. They are spread evenly over the part that is not solid.
+    /// Where particles are born. They are spread evenly over the part that is not solid.
     pub region: Region,
-    /// How many at once, unless there is a `rate`.
+    /// How many particles are born at once, unless there is a `rate`.
     pub count: u64,
-    /// How many a second. It needs a `lifetime` or a `duration`.
+    /// How many particles are born each second. It needs a `lifetime` or a `duration`.
     pub rate: Option<f64>,
     /// If given, it makes none by itself, and keeps this many rows for the [`Burst`]s that a game emits.
     pub capacity: Option<u64>,
@@ -26,9 +26,9 @@ pub struct Emitter {
     pub duration: Option<f64>,
     /// How long each lives, in seconds. If `None`, for ever.
     pub lifetime: Option<f64>,
-    /// What each starts with, in m/s.
+    /// The velocity that each particle starts with, in m/s.
     pub velocity: Option<Vector>,
-    /// A random velocity of up to this many m/s is added to that.
+    /// A random velocity of up to this many m/s is added to `velocity`.
     pub spread: f64,
     /// Each is lifted to the ocean's surface and given the water's velocity, and lives only if the
     /// crest there is breaking.
@@ -77,13 +77,13 @@ impl Emitter {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Burst {
-    /// How many.
+    /// How many particles are born.
     pub count: u64,
     /// Where the middle of the emitter's region goes, or the start of its curve, in metres.
     pub position: Vector,
     /// It comes at the step nearest this, in seconds. If `None`, at once.
     pub time: Option<f64>,
-    /// What each starts with, in m/s. If `None`, the emitter's.
+    /// The velocity that each particle starts with, in m/s. If `None`, the emitter's.
     pub velocity: Option<Vector>,
 }
 
@@ -120,9 +120,9 @@ pub enum Region {
 pub enum Route {
     /// A curve, moved to start where the particle is born.
     Path {
-        /// How the points make it.
+        /// How the points make a curve.
         curve: Curve,
-        /// In metres.
+        /// The curve's points, in metres.
         points: Vec<Vector>,
         /// The pace along its length.
         easing: Easing,
@@ -133,7 +133,7 @@ pub enum Route {
         target: Vector,
         /// The length of its first handle, in metres.
         reach: f64,
-        /// The pace along it.
+        /// The pace along the arc.
         easing: Easing,
     },
 }
@@ -142,11 +142,11 @@ pub enum Route {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct OverLife<T> {
-    /// At birth.
+    /// The value at birth.
     pub from: T,
-    /// At death.
+    /// The value at death.
     pub to: T,
-    /// The pace between them.
+    /// How the value moves from the first to the second.
     pub easing: Easing,
 }
 

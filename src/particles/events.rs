@@ -12,7 +12,7 @@ use super::schedule::Emission;
 use super::source::{Purpose, Source, Spawn};
 use super::system::System;
 
-/// As in the shader. Leaving one solid may enter another.
+/// The most pushes out of obstacles, since leaving one may enter another. `particles.wgsl` has the same limit.
 const MAX_PUSHES: u32 = 4;
 
 #[derive(Clone)]
@@ -46,7 +46,7 @@ impl System {
         (self.rows_touched(event, index), change)
     }
 
-    /// In two runs, counted from the emitter's first.
+    /// The rows that `event` touches, in two runs, counted from the emitter's first row.
     pub(super) fn rows_touched(&self, event: &Event, index: usize) -> [Range<usize>; 2] {
         let source = &self.sources[index];
         let own = |row: usize| row.clamp(source.first, source.rows().end) - source.first;

@@ -13,11 +13,11 @@ use crate::{Field, Result};
 pub struct Particle {
     /// Its place in arrays and buffers, which it keeps for life.
     pub row: usize,
-    /// In metres.
+    /// Its position, in metres.
     pub position: Vec3,
     /// Its diameter, in metres.
     pub size: f32,
-    /// In m/s.
+    /// Its velocity, in m/s.
     pub velocity: Vec3,
     /// Whether it is in the air.
     pub state: State,
@@ -79,7 +79,7 @@ impl System {
         })
     }
 
-    /// NaN for an empty row.
+    /// Each row's position, or NaN if the row is empty.
     pub(super) fn positions(&self, bodies: &[Body], step: i64) -> Vec<DVec3> {
         let mut positions = Vec::with_capacity(bodies.len());
         for rows in self.seen(bodies, step) {

@@ -14,7 +14,7 @@ pub(super) const MAX_PARTICLES: usize = 1 << 28;
 #[derive(Clone, Debug)]
 pub(super) struct Schedule {
     start: f64,
-    /// Between births, in seconds; 0 for a burst.
+    /// The time between births, in seconds; 0 for a burst.
     pub interval: f64,
     total: f64,
     /// How long a particle is seen, in seconds.
@@ -111,7 +111,7 @@ impl Schedule {
         }
     }
 
-    /// With this many born in all, of which the latest `living` are within their lifetime.
+    /// The emitter's state with this many born in all, of which the latest `living` are within their lifetime.
     fn emission_after(&self, step: i64, born: u64, living: u64) -> Emission {
         let latest = born.saturating_sub(1);
         let rows = u64::from(self.rows);

@@ -16,7 +16,7 @@ use crate::math::hash::CounterRng;
 use crate::math::{Bezier, Easing};
 use crate::{Result, Samples, check};
 
-/// What a particle's dice are rolled for, as in `shaders/kernels/birth.wgsl`.
+/// What a particle's random numbers are drawn for, as in `shaders/kernels/birth.wgsl`.
 #[derive(Clone, Copy)]
 pub(super) enum Purpose {
     Place,

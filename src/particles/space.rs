@@ -57,7 +57,7 @@ impl Space {
         check::coordinates(key, &inner.to_array()).map(|()| inner)
     }
 
-    /// The same for a velocity or an acceleration.
+    /// Checks a velocity or an acceleration, and gives it on these axes.
     pub(super) fn rate(self, key: &str, vector: Option<Vector>) -> Result<DVec3> {
         let inner = vector.map_or(Ok(DVec3::ZERO), |vector| self.place(key, vector))?;
         check::speed(key, inner.length()).map(|()| inner)

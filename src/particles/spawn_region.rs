@@ -17,19 +17,19 @@ use crate::{Result, Shape, check};
 
 pub(super) const MAX_DRAWS: u32 = 32;
 
-/// All but `origin` is measured from it.
+/// A region in which particles are born. All its lengths are measured from `origin`.
 #[derive(Clone, Debug)]
 pub(super) struct SpawnRegion {
     pub origin: DVec3,
     /// Half the sides of the box around it.
     pub half: DVec3,
-    /// Absent once it has moved, or if it is all solid. Places are then drawn from the whole box.
+    /// The cells that have room. They are absent once the region has moved, or if it is all solid. Places are then drawn from the whole box.
     pub cells: Option<Arc<Cells>>,
-    /// The radius of a ball around the origin that holds them.
+    /// The radius of a ball around the origin that holds every birthplace.
     pub radius: f64,
-    /// If there is one, they are inside it too.
+    /// If there is an outline, birthplaces are inside it too.
     pub outline: Arc<[DVec2]>,
-    /// If it has pieces, they are drawn along it and not from the cells.
+    /// If this curve has pieces, birthplaces are drawn along it and not from the cells.
     pub track: Arc<Track>,
 }
 
@@ -42,7 +42,7 @@ pub(super) struct Cells {
 }
 
 impl SpawnRegion {
-    /// Gives `None` for given points.
+    /// The region on the particles' axes, or `None` for an emitter of given points.
     pub(super) fn new(region: &Region, space: Space, flow: &Flow) -> Result<Option<Self>> {
         let (grid, boxed) = (flow.grid(), |(center, form): (DVec3, Rounded)| (center, form.half + form.radius));
         let (mut radius, mut outline, mut track) = (1e18, Vec::new(), Track::default());
@@ -125,7 +125,7 @@ impl SpawnRegion {
             && flow.clearance(self.origin + offset).is_none_or(|(gap, _)| gap > 0.0)
     }
 
-    /// Gives `None` if it finds no room.
+    /// Draws a birthplace by rejection sampling. Gives `None` if it finds no room.
     pub(super) fn place(&self, flow: &Flow, rng: CounterRng) -> Option<DVec3> {
         let cells = self.cells.as_deref();
         let cell = |rng: CounterRng| cells.map(|cells| cells.open[rng.with(3).0 as usize % cells.open.len()]);

@@ -115,7 +115,7 @@ pub enum Motion {
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub enum Integrator {
-    /// One look; first order. Tracers spiral out of whirlpools.
+    /// One sample of the flow a step; first order. Tracers spiral out of whirlpools.
     Euler,
     /// Two looks; second order.
     #[default]

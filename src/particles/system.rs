@@ -18,7 +18,7 @@ pub(super) const STILL: f64 = 1e-5;
 /// A share of a length or a speed that is safely above `f32` rounding.
 pub(super) const ROUNDING: f64 = 1e-5;
 
-/// One look at the flow: some half steps ahead, along what the look before it saw.
+/// One stage of a Runge-Kutta method. It samples the flow some half steps ahead, along the last stage's velocity.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Stage {
     pub halves: usize,
@@ -29,13 +29,13 @@ pub(super) struct Stage {
 #[derive(Clone, Debug)]
 pub(super) struct System {
     pub flow: Flow,
-    /// Present if it is needed, with the height that no wave passes.
+    /// The ocean, if it is needed, with the height that no wave passes.
     pub ocean: Option<(Ocean, f64)>,
     pub space: Space,
     pub step: f64,
     pub is_inertial: bool,
     pub integrator: Integrator,
-    /// Empty if the flow plays no part.
+    /// The integrator's stages. There are none if the flow plays no part.
     pub stages: Vec<Stage>,
     pub bounds: Bounds,
     pub gravity: DVec3,
@@ -49,7 +49,7 @@ pub(super) struct System {
     pub skin: f64,
     /// Obstacles are known this far around any point, in metres.
     pub safe_distance: f64,
-    /// Each with the step after which it comes.
+    /// The spec's impulses, each with the step after which it comes.
     pub impulses: Vec<(i64, DVec3)>,
     pub sources: Vec<Source>,
 }
@@ -125,7 +125,7 @@ impl System {
     }
 }
 
-/// See [`System::skin`]. It grows with the largest obstacle, as the rounding of a distance to it does.
+/// How far particles keep from a surface, in metres. It grows with the largest obstacle, as the rounding of a distance to it does.
 pub(super) fn skin(flow: &Flow, space: Space, is_inertial: bool) -> f64 {
     let outlines = flow.colliders().outlines.iter();
     let edges =
@@ -142,12 +142,12 @@ pub(super) fn safe_distance(flow: &Flow) -> f64 {
     flow.colliders().reach.filter(|_| flow.grid().is_tiled()).unwrap_or(1e18)
 }
 
-/// See [`System::ocean`].
+/// The ocean, with the height that no wave passes.
 pub(super) fn with_top(ocean: &Ocean) -> (Ocean, f64) {
     (ocean.clone(), ocean.displacement_bounds().1.y)
 }
 
-/// A tracer would ignore these.
+/// Refuses the keys that a tracer would ignore.
 fn refuse_forces(spec: &ParticleSpec) -> Result<()> {
     const PROBLEM: &str = "does nothing to a tracer; set particles.motion = \"inertial\"";
     let is_moving = |vector| !matches!(vector, Vector::Flat(glam::DVec2::ZERO) | Vector::Spatial(DVec3::ZERO));

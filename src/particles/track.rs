@@ -10,7 +10,7 @@ use crate::math::{Bezier, Curve, Spline};
 #[derive(Clone, Debug, Default)]
 pub(super) struct Track {
     pub start: DVec3,
-    /// From the start. The speed along each is all but constant.
+    /// The curve's pieces, measured from its start. The speed along each is all but constant.
     pub pieces: Vec<Bezier<DVec3>>,
 }
 

@@ -55,7 +55,7 @@ impl System {
 }
 
 impl WaterPlane {
-    /// Spray on the surface, if the crest breaks hard enough for this roll.
+    /// Puts spray on the surface. Its chance of living is how hard the crest is breaking.
     pub(super) fn spawn_spray(&self, body: Body, rng: CounterRng) -> Body {
         let status = if rng.unit() < self.breaking { Status::Airborne } else { Status::Gone };
         Body { position: body.position + self.offset, velocity: body.velocity + self.velocity, status }

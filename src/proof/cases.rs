@@ -22,7 +22,7 @@ const CASCADE: u32 = 130;
 /// On a grid: of a wave, and of a polynomial that holds any number of octaves.
 const GRID_WAVE: u32 = 12;
 const SEXTIC: u32 = 6;
-/// The looks at the surface in a usual query.
+/// How many times a typical query evaluates the surface.
 const TYPICAL_EVALUATIONS: u32 = 4;
 
 type Build = fn(&Backend, Setting) -> Built;

@@ -187,7 +187,7 @@ impl Recipe {
     /// [`Noise::new`] on this scene.
     ///
     /// # Errors
-    /// As for that.
+    /// As for [`Noise::new`].
     pub fn build_noise(&self) -> Result<Noise> {
         self.locate(Noise::new(&self.noise, &self.grid, self.seed))
     }
@@ -195,7 +195,7 @@ impl Recipe {
     /// [`Flow::new`] on this scene.
     ///
     /// # Errors
-    /// As for that.
+    /// As for [`Flow::new`].
     pub fn build_flow(&self, backend: &Backend) -> Result<Flow> {
         self.locate(Flow::new(&self.flow, &self.obstacles, &self.grid, self.seed, backend))
     }
@@ -203,7 +203,7 @@ impl Recipe {
     /// [`Ocean::new`] on this scene.
     ///
     /// # Errors
-    /// As for that.
+    /// As for [`Ocean::new`].
     pub fn build_ocean(&self) -> Result<Ocean> {
         self.locate(Ocean::new(&self.ocean, &self.grid, self.seed))
     }
@@ -211,7 +211,7 @@ impl Recipe {
     /// [`Particles::new`] on this scene: in its flow and, if they need it, on its ocean.
     ///
     /// # Errors
-    /// As for that, and for the flow and the ocean.
+    /// As for [`Particles::new`], and for the flow and the ocean.
     pub fn build_particles(&self, backend: &Backend) -> Result<Particles> {
         let (flow, ocean) = (self.build_flow(backend)?, self.ocean_for_particles()?);
         self.locate(Particles::new(&self.particles, &flow, ocean.as_ref(), backend))

@@ -21,7 +21,7 @@ pub(crate) struct Row {
 /// Some rows of a strip, all in one slice.
 pub(crate) struct Block<'a, 'b, const C: usize> {
     pub first: Row,
-    /// The y of each.
+    /// The y coordinate of each row.
     ys: &'a [f64],
     /// Samples in a row of the whole grid.
     width: usize,
@@ -68,7 +68,7 @@ pub(crate) trait Kernel<const C: usize>: Sync {
 }
 
 impl Cpu {
-    /// Gives how far out scattered points were. A batch that is not finite is skipped.
+    /// Runs `kernel` at every sample, and gives how far out scattered points were. A batch that is not finite is skipped.
     pub(crate) fn fill<const C: usize>(&self, kernel: &impl Kernel<C>, samples: &Samples, out: &mut [f32]) -> Span {
         const MIN_TASK: usize = 16 * BATCH;
         let (level, out) = (self.level, out.as_chunks_mut::<C>().0);

@@ -179,7 +179,7 @@ impl Batch {
 pub(crate) struct Offsets {
     pub axes: [Lanes; 3],
     pub len: usize,
-    /// The largest along any axis; not finite if any is not.
+    /// The largest offset along any axis; not finite if any is not.
     pub longest: f64,
 }
 
@@ -223,7 +223,7 @@ pub(crate) fn vectors<S: Simd>(simd: S, len: usize) -> impl Iterator<Item = usiz
     blocks(simd, len, 1)
 }
 
-/// The same for each block of this many vectors.
+/// The first lane of each block of this many vectors.
 #[inline(always)]
 pub(crate) fn blocks<S: Simd>(_: S, len: usize, vectors: usize) -> impl Iterator<Item = usize> {
     let lanes = vectors * F::<S>::LEN;

@@ -60,7 +60,7 @@ impl<S: Simd> Triple<S> {
         self.dot(self).sqrt()
     }
 
-    /// Zero stays zero.
+    /// The unit vector. Zero stays zero.
     #[inline(always)]
     pub(crate) fn normalize(self) -> Self {
         self * self.length().max(1e-18).recip()

@@ -66,7 +66,7 @@ pub(super) fn curl_at_points(
     curl(level, moment, Cells { len: points.len, locate: &locate }, room, psi, out);
 }
 
-/// The same at `offsets`, which `lattices` must be able to take.
+/// As `curl_at_points`, at `offsets`, which `lattices` must be able to take.
 pub(super) fn curl_at_offsets(
     level: Level,
     moment: &Moment,

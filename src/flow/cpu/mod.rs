@@ -16,10 +16,10 @@ use lookup::interpolate;
 
 /// What a batch's velocity needs besides its points.
 pub(crate) struct Scratch {
-    /// The obstacles, as of the last look.
+    /// The obstacles near the points that were last sampled.
     pub near: Near,
     psi: [Lanes; 3],
-    /// Made on first use, since a grid needs none.
+    /// Working space for scattered points. It is made on first use, since a grid needs none.
     room: Option<Box<Workspace>>,
 }
 

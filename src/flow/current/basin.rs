@@ -16,9 +16,9 @@ const MIN_OPEN_SHARE: f32 = 0.05;
 
 pub(crate) struct Basin {
     pub grid: Grid,
-    /// Of a cell, in metres.
+    /// The sides of a cell, in metres.
     sides: [f64; 2],
-    /// From each cell's centre to the nearest wall, in metres.
+    /// The distance from each cell's centre to the nearest wall, in metres.
     pub distance: Plane<f32>,
     pub water: Plane<bool>,
     /// The open share times the relative depth, of the faces across x and across y. Each has one
@@ -112,7 +112,7 @@ impl Basin {
         f64::from(self.faces[dy.unsigned_abs()][face]) * self.spacing((dy, dx))
     }
 
-    /// The open share of that side, times its relative depth, for each cell of row `y`.
+    /// The open share of one side, times its relative depth, for each cell of row `y`.
     pub(super) fn shares(&self, y: usize, (dx, dy): (isize, isize)) -> &[f32] {
         &self.faces[dy.unsigned_abs()].row(y + usize::from(dy > 0))[usize::from(dx > 0)..][..self.water.width]
     }

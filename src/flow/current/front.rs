@@ -17,9 +17,9 @@ pub(super) struct Front {
     buckets_a_second: f64,
     /// The soonest bucket's number, which counts on round the ring.
     now: u64,
-    /// Its entries, soonest last.
+    /// The soonest bucket's entries, soonest last.
     sorted: Vec<Entry>,
-    /// And those that have joined it since.
+    /// The entries that have joined that bucket since it was sorted.
     late: BinaryHeap<Reverse<Entry>>,
 }
 

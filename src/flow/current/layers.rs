@@ -7,13 +7,13 @@ use crate::flow::{Downhill, Guide, Scene, reference};
 use crate::math::{Plane, SIDES, Spline, along_segment, smoothstep};
 use crate::{Grid, Result, check};
 
-/// A full stream in a valley, beside the run-off on the slopes.
+/// The speed of a full stream in a valley, as a multiple of the run-off on the slopes.
 const STREAM_SPEED: f32 = 2.0;
 
 /// What the layers ask for at each cell's centre, whatever the obstacles.
 #[derive(Debug)]
 pub(super) struct Wanted {
-    /// The sum of them all.
+    /// The sum of all the layers' velocities, in m/s.
     pub velocity: Plane<Vec2>,
     /// The downhill layers that keep their rain.
     run_off: Vec<Plane<Vec2>>,

@@ -25,7 +25,7 @@ pub(super) use projection::{Way, is_needed};
 use super::solver::Convergence;
 use crate::math::Plane;
 
-/// Headings are multiples of its inverse, so that the GPU's 16-bit copy is exact.
+/// Headings are multiples of the inverse of this, so that the GPU's 16-bit copy is exact.
 pub(super) const HEADING_STEPS: f32 = 32767.0;
 
 #[derive(Debug)]
@@ -40,7 +40,7 @@ pub(super) struct Current {
     pub goals: Vec<(usize, usize)>,
     /// What the scene's author should know.
     pub notes: Vec<String>,
-    /// These two are for the next solve to start from.
+    /// The pressure and the wanted velocity are kept for the next solve to start from.
     pressure: Plane<f64>,
     wanted: Arc<Wanted>,
 }

@@ -44,7 +44,7 @@ pub(crate) struct Projection {
 }
 
 impl Projection {
-    /// On its own, for benchmarks.
+    /// The projection of a scene that follows no other, for benchmarks.
     pub(crate) fn of(spec: &FlowSpec, obstacles: &[Obstacle], grid: &Grid) -> Result<Self> {
         Self::new(&Scene::unsolved(spec, obstacles, grid, 0, None)?, None)
     }

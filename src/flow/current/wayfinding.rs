@@ -9,7 +9,7 @@ use crate::flow::walls::SHORE_CELLS;
 use crate::math::distance::arrival;
 use crate::math::{Plane, SIDES};
 
-/// The least speed, at the shore. It is 1 in open water.
+/// The speed of the fast marching front at the shore. It is 1 in open water.
 const MIN_SPEED: f64 = 0.05;
 
 /// The unit direction of the quickest way to a goal; zero where there is none. Travel is slow near
@@ -48,7 +48,7 @@ impl Time {
         Self((-time).to_bits())
     }
 
-    /// Whether it is a guess, and later than `time`.
+    /// Whether this time is still tentative, and later than `time`.
     fn is_later_than(self, time: f64) -> bool {
         self.0 > Self::guess(time).0
     }
@@ -57,7 +57,7 @@ impl Time {
         Self(self.0.min(other.0))
     }
 
-    /// Infinite for a guess.
+    /// The arrival time once it is final, and until then infinity.
     fn settled(self) -> f64 {
         f64::from_bits(self.earlier(Self::NEVER).0)
     }

@@ -43,7 +43,7 @@ pub(crate) static SHADER: Shader = shader!(
 /// As in `shaders/kernels/flow_bindings.wgsl`: three moments of the most octaves, in a volume. They fit the
 /// 16 KiB that any device binds as a uniform.
 const MAX_DRIFTS: usize = 9 * MAX_LATTICES;
-/// The words of vortices, edges and solids that fill those 16 KiB.
+/// The words of vortices, edges and solids that fill the 16 KiB that any device binds as a uniform.
 const MAX_SHAPE_WORDS: usize = 4096;
 
 /// The override for turbulence that changes with time.
@@ -142,7 +142,7 @@ pub(crate) struct Uploaded {
     constants: Vec<(&'static str, u32)>,
     /// Whether a kernel for turbulence that evolves must be ready, though this holds still.
     may_evolve: bool,
-    /// Loop iterations in a look at the walls, and in one at the flow.
+    /// The loop iterations in one sample of the walls, and in one sample of the whole flow.
     pub wall_work: u64,
     pub work: u64,
     /// How many moments one launch can read.
@@ -247,7 +247,7 @@ pub(crate) struct Tables {
     pub parameters: FlowParameters,
     pub scenery: Vec<u32>,
     pub octaves: Vec<Octave>,
-    /// Of all the octaves together.
+    /// How many potentials all the octaves have together.
     potentials: usize,
     pub constants: Vec<(&'static str, u32)>,
 }

@@ -58,7 +58,7 @@ pub struct SceneMeasures {
     pub left_share: f64,
 }
 
-/// `flow`, if it is given, must be on a grid of the map's size.
+/// Measures a 2D map. `flow`, if it is given, must be on a grid of the map's size.
 pub(crate) fn measure(velocity: &Field, flow: Option<&Flow>) -> Result<Measures> {
     let (width, height) = (velocity.width(), velocity.shape()[0]);
     let velocity = Plane::from_fn(width, height, flow.is_some_and(|flow| flow.grid().is_tiled()), |x, y| {
@@ -83,7 +83,7 @@ pub(crate) fn measure(velocity: &Field, flow: Option<&Flow>) -> Result<Measures>
     })
 }
 
-/// By flux through squares of 8 texels, so that the steps of 8-bit codes mostly cancel.
+/// Measures the divergence by the flux through squares of 8 texels, so that the steps of 8-bit codes mostly cancel.
 fn relative_divergence(velocity: &Plane<Vec2>, water: &Plane<bool>, sides: Vec2) -> f64 {
     let block = (velocity.width.min(velocity.height) / 16).clamp(1, 8);
     let (mut net, mut gross) = (0.0, 0.0);

@@ -29,9 +29,9 @@ pub struct FlowMap {
     flow: Flow,
     /// The flow, carried on into the land beside it.
     velocity: Plane<Vec2>,
-    /// The same, turned away from the shore.
+    /// The velocity as a texture holds it, turned away from the shore.
     texture: Plane<Vec2>,
-    /// To the nearest wall, in metres, out to a few cells.
+    /// The distance to the nearest wall, in metres, out to a few cells.
     distance: Plane<f32>,
     water: Plane<bool>,
 }
@@ -49,7 +49,7 @@ impl FlowMap {
     /// Only the velocity of these rows, and the clipped share of them. The flow must have no current, whose
     /// shore is settled as a whole.
     pub(crate) fn bake_rows(flow: &Flow, backend: &Backend, time: f64, rows: Range<usize>) -> Result<(Field, f64)> {
-        // The shore's texels depend on those around them.
+        // A band is baked with this many more rows on each side, since the shore's texels depend on those around them.
         const MARGIN: isize = 4;
         let (grid, [first, end]) = (flow.grid(), [rows.start as isize - MARGIN, rows.end as isize + MARGIN]);
         let [first, end] = if grid.is_tiled() { [first, end] } else { [first.max(0), end.min(grid.height() as isize)] };

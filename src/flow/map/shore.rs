@@ -4,7 +4,7 @@
 //! drifter off the smooth shore.
 //!
 //! A wall one texel thick has no side to lean to, and a current's drifters should not clip even the
-//! corner of a land texel. Those get guards. Along the side between a land texel and a water one,
+//! corner of a land texel. Those get constraints. Along the side between a land texel and a water one,
 //! the look-up is linear from the side's middle, where it is the mean of two texels, to each end,
 //! where it is the mean of four. If it points into the water at those three places, nothing that
 //! follows it can cross that side.
@@ -19,7 +19,7 @@ type Cell = (usize, usize);
 
 /// How far land leans the flow toward the water, as a share of its speed.
 const OFFSHORE_BIAS: f32 = 0.3;
-/// A guard that is not firm may only lean its land texel further, by up to this share of full scale.
+/// A soft constraint may only turn its land texel further from the land, by up to this share of full scale.
 const MAX_SOFT_CHANGE: f32 = 0.15;
 const ROUNDS: u32 = 24;
 
@@ -37,7 +37,7 @@ pub(super) fn prepare(velocity: &mut Plane<Vec2>, water: &Plane<bool>, distance:
         return;
     }
     let (full_scale, sides) = (scene.max_speed as f32, scene.grid.cell().truncate().as_vec2());
-    // A leash is a texel, its value to start from, and the way that it may go.
+    // Each limit is a texel, its starting value, and the direction in which it may change.
     let (mut constraints, mut limits) = (Vec::new(), Vec::new());
     for land in water.cells().filter(|&cell| !water[cell]) {
         let (shores, mut carried) = (shores_around(water, land), velocity[land]);
@@ -48,7 +48,7 @@ pub(super) fn prepare(velocity: &mut Plane<Vec2>, water: &Plane<bool>, distance:
         }
         velocity[land] = carried;
         if shores > 1 || (shores == 1 && scene.current.is_some()) {
-            // At a corner whose true shore runs along the texel's sides, the guards only say what is so.
+            // At a corner whose true shore runs along the texel's sides, the constraints only say what is so.
             let is_square = |&side: &(isize, isize)| {
                 water.beside(land, side)
                     && distance.beside(land, side) - distance[land] > 0.8 * sides[side.1.unsigned_abs()]

@@ -6,7 +6,7 @@ use super::measure::Measures;
 use crate::Field;
 use crate::math::percentile;
 
-/// `sides` is a cell's.
+/// Measures a 3D field. `sides` is the size of a cell.
 pub(crate) fn measure_volume(velocity: &Field, sides: Vec3) -> Measures {
     let size = USizeVec3::from([2, 1, 0].map(|axis| velocity.shape()[axis]));
     let at =

@@ -8,7 +8,7 @@ use crate::flow::{Obstacle, reference};
 use crate::math::Rounded;
 use crate::{Grid, Result, check};
 
-/// Each is tested at every sample.
+/// Every solid is tested at every sample, so their number is limited.
 const MAX_SOLIDS: usize = 1024;
 
 impl Solids {

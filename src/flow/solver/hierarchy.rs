@@ -14,9 +14,9 @@ const NONE: u32 = u32::MAX;
 pub(super) struct Hierarchy<'a> {
     pub system: &'a System,
     pub graphs: Vec<Graph>,
-    /// From each level to the next.
+    /// How the nodes of each level aggregate into those of the next.
     pub merges: Vec<Merge>,
-    /// For each level; zero for a node with no link.
+    /// The inverse of each level's diagonal. It is zero for a node with no link.
     pub inverse_diagonals: Vec<Vec<f32>>,
     /// The coarsest level's inverse, in rows.
     pub inverse: Vec<f32>,

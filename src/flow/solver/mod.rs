@@ -40,7 +40,7 @@ pub(crate) struct System {
     pub width: usize,
     /// The link from each cell to the next along x.
     pub east: Vec<f32>,
-    /// And along y.
+    /// The link from each cell to the next along y.
     pub south: Vec<f32>,
     pub ground: Vec<f32>,
     pub rhs: Vec<f64>,
@@ -127,7 +127,7 @@ impl System {
     }
 }
 
-/// In four sums, so that no addition waits for the last.
+/// The sum of squares. It is taken in four parts, so that no addition waits for the last.
 fn squared_norm<T: Copy + Into<f64>>(values: &[T]) -> f64 {
     let (fours, rest) = values.as_chunks::<4>();
     let sums = fours.iter().fold(DVec4::ZERO, |sums, four| sums + DVec4::from(four.map(T::into)).map(|it| it * it));
@@ -167,7 +167,7 @@ fn solve_within(backend: &Backend, system: &System, most_iterations: u32) -> Res
 /// alone cannot reach the tolerance: the host keeps the sum, and measures the residual, in `f64`.
 struct Refinement {
     pressure: Vec<f64>,
-    /// The right-hand side's. Residuals are shares of it.
+    /// The norm of the right-hand side. Residuals are shares of it.
     norm: f64,
     convergence: Convergence,
     most_iterations: u32,

@@ -2,7 +2,7 @@
 
 use super::{Convergence, System};
 
-/// Far past the other forms' tolerance, so that it can judge them.
+/// The reference solves far past the other forms' tolerance, so that it can judge them.
 const TOLERANCE: f64 = 1e-10;
 
 pub(super) fn solve(system: &System, norm: f64) -> (Vec<f64>, Convergence) {

@@ -3,7 +3,7 @@
 use super::{MIN_RAMP, MaskDistance, Outline, Walls};
 use crate::simd::*;
 
-/// What the walls are to a batch: the reference's `Near`, lane by lane.
+/// The distance, the normal and the ramp of the walls at a batch of points: the reference's `Near`, lane by lane.
 #[derive(Clone)]
 pub(crate) struct Near {
     pub distance: Lanes,

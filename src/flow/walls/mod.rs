@@ -31,7 +31,7 @@ pub(crate) struct Walls {
     pub reach: f64,
 }
 
-/// A closed outline, swollen by `inflation` metres.
+/// A closed outline, and all that lies within `inflation` metres of it.
 #[derive(Clone, Debug)]
 pub(crate) struct Outline {
     pub vertices: Vec<DVec2>,
@@ -109,7 +109,7 @@ fn outlines(shape: &Shape, grid: &Grid, reach: f64) -> Result<Vec<Outline>> {
     shape.check()?;
     let ((vertices, inflation), (low, high)) = (shape.outline(), shape.bounds());
     // Integer vertices put cell centres exactly on a slanted edge, where rounding would pick the side.
-    // Swelling the shape by more than that rounding makes them solid on every back end.
+    // Inflating the shape by more than that rounding makes them solid on every back end.
     let spans = vertices.iter().zip(vertices.iter().cycle().skip(1)).map(|(start, end)| end - start);
     let inflation = inflation
         + 1e-6 * spans.filter(|span| span.x != 0.0 && span.y != 0.0).map(DVec2::length).fold(inflation, f64::max);

@@ -5,14 +5,14 @@ use glam::{DVec2, dvec2};
 use super::{MIN_RAMP, MaskDistance, Walls};
 use crate::math::{along_segment, crosses_ray};
 
-/// What the walls are to one point.
+/// The distance, the normal and the ramp of the walls at one point.
 pub(crate) struct Near {
-    /// To the nearest wall, in metres; zero or less in a solid.
+    /// The distance to the nearest wall, in metres; zero or less in a solid.
     pub distance: f64,
-    /// Away from the solid. It is zero out of reach, and shorter than 1 on a mask's crease.
+    /// The direction away from the solid. It is zero out of reach, and shorter than 1 on a mask's crease.
     pub normal: DVec2,
     pub ramp: f64,
-    /// Per metre.
+    /// The ramp's gradient, per metre.
     pub ramp_gradient: DVec2,
 }
 

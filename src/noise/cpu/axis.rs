@@ -67,7 +67,7 @@ impl<S: Simd> Axis<S> {
     }
 }
 
-/// Of the even samples and the odd ones, in the samples' order. No word crosses its vector, which is slow.
+/// The low words of the even samples and the odd ones, put back in the samples' order. No word crosses its vector, which is slow.
 #[inline(always)]
 fn low_words<S: Simd>([even, odd]: [S::u64s; 2]) -> U<S> {
     ((even & 0xffff_ffff) | (odd << 32)).bitcast()
@@ -85,7 +85,7 @@ pub(crate) type Weights = [[Lanes; 4]; 2];
 /// dependent instructions short enough for the processor to overlap its turns.
 #[derive(Clone, Copy)]
 pub(crate) struct Axes {
-    /// In metres: each vector's even samples, then its odd ones.
+    /// The coordinates in metres: each vector's even samples, then its odd ones.
     coordinates: Lanes<f64>,
     pub hashes: [Lanes<u32>; 2],
     fraction: Lanes,

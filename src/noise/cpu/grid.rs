@@ -1,7 +1,7 @@
 //! Perlin noise in SIMD, on a grid, where it separates.
 //!
 //! Between two lattice lines, an octave is `a + b t + fade(t) (c + d t)`, where `t` is the fraction along y and the
-//! rest are profiles of x. The straight parts of all octaves add up to one, so a sample costs one multiply-add, and
+//! rest are profiles of x. The linear parts `a + b t` of all octaves add up to one such part, so a sample costs one multiply-add, and
 //! two more for each octave. Each derivative costs as much again.
 
 use std::ops::Range;

@@ -59,7 +59,7 @@ impl<const D: usize, const P: usize, const C: usize> Kernel<C> for NoiseKernel<'
         self.sums.iter().map(|sum| Strip::new(level, sum, &columns)).collect()
     }
 
-    /// Only for folded octaves.
+    /// One row of billow or ridged noise. Plain noise takes the faster `rows`.
     fn row(&self, level: Level, strips: &mut Self::Strip, row: Row, out: &mut [Lanes; C]) {
         let mut octave = [Lanes::ZERO; C];
         *out = octave;

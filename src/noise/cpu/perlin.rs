@@ -24,10 +24,10 @@ impl TableGradients {
 impl Gradients for TableGradients {
     #[inline(always)]
     fn at<S: Simd, const D: usize>(self, simd: S, hash: U<S>) -> [F<S>; D] {
-        // A byte shuffle looks up the bytes of a float. As the top one, these make 2 and -2.
+        // A byte shuffle looks up the bytes of a float. As the top byte, these two make 2 and -2.
         const P: u8 = 0x40;
         const N: u8 = 0xc0;
-        // As the second, these take 2 to 7 and to 3.
+        // As the second byte, these two turn that 2 into 7 and into 3.
         const LONG: u8 = 0xe0;
         const SHORT: u8 = 0x40;
         const FLAT: [[u8; 16]; 2] = [

@@ -37,7 +37,7 @@ pub(crate) struct GridOctaves<'a> {
     /// Each row's run, and the row after each run.
     run_of: Vec<u32>,
     ends: Vec<usize>,
-    /// These two hold one entry an octave, for each.
+    /// The runs and the slices each have one entry for each octave.
     runs: Vec<Run>,
     slices: Vec<Slice>,
     /// For each row: `u`, then each octave's fade, and that times its fraction. Then their derivatives, per metre.
@@ -66,7 +66,7 @@ impl<'a> GridOctaves<'a> {
         own
     }
 
-    /// It also leaves 1 in `run_of` wherever a row is in another cell than the one before.
+    /// Fills the rows' weights. It also leaves 1 in `run_of` wherever a row is in another cell than the one before.
     fn weigh_rows(&mut self, octaves: &[(&Lattice, f64)], finest: &Lattice, ys: &[f64]) {
         let ([values, slopes], stride) = (&mut self.weights, 1 + 2 * octaves.len());
         for (index, &(lattice, amplitude)) in octaves.iter().enumerate() {

@@ -39,7 +39,7 @@ pub(crate) struct Strip<const D: usize, const P: usize> {
     octaves: Vec<Octave<P>>,
     /// The run and the slice that the profiles are for.
     entered: (usize, usize),
-    /// For each quantity: the straight parts of all octaves, as two profiles. Then two for each one's faded part.
+    /// For each quantity, pairs of profiles for `a + b t + fade(t) (c + d t)`, as `grid.rs` writes an octave. The first pair is `a` and `b`, summed over all octaves. Each octave's `c` and `d` follow.
     pub(super) profiles: [Vec<[Lanes; 2]>; P],
 }
 
@@ -48,7 +48,7 @@ struct Octave<const P: usize> {
     rate: f32,
     /// For an even and an odd line of the slice, each quantity: on the line, and its rise per cell of y.
     sides: [[[Lanes; 2]; P]; 2],
-    /// The line's number and the slice that each holds.
+    /// The number of the line, and the slice, that each of the two `sides` holds.
     held: [(u32, usize); 2],
     /// In 3D: the lines of an even and an odd layer, by their numbers.
     lines: Vec<Line>,

@@ -6,7 +6,7 @@ use crate::Grid;
 use crate::gpu::{Record, Tables, Tabulate};
 use crate::noise::lattice::Lattice;
 
-/// Longer runs would share little more, and leave a card too few threads.
+/// The most rows that one thread takes. Longer runs would share little more, and leave a card too few threads.
 pub(crate) const MAX_RUN: usize = 32;
 
 /// A column, a run and a slice have a table for each octave. A row has one.

@@ -21,7 +21,7 @@ pub(crate) static SHADER: Shader = shader!(
     "kernels/noise_grid"
 );
 
-/// As in `styled_noise_on_grid`.
+/// The most rows that one thread takes in the kernel `styled_noise_on_grid`.
 const MAX_STYLED_RUN: usize = 4;
 
 shader_struct!(Octave {

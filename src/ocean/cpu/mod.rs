@@ -120,7 +120,7 @@ fn across<S: Simd>(simd: S, [_, along_x, along_z]: &Jet, at: usize) -> [F<S>; 3]
     [v[1].mul_sub(u[2], v[2] * u[1]), v[2].mul_sub(u[0], v[0] * u[2]), v[0].mul_sub(u[1], v[1] * u[0])]
 }
 
-/// Straight up, where the vector vanishes.
+/// The unit vector, or straight up where the vector vanishes.
 #[inline(always)]
 fn normalize<S: Simd>(_: S, [x, y, z]: [F<S>; 3]) -> [F<S>; 3] {
     let y = y + 1e-15;

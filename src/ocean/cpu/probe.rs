@@ -39,9 +39,9 @@ pub struct WaterProbe {
     reach: f64,
     /// At time zero: the Gerstner waves, then the crest layers.
     waves: Vec<Wave>,
-    /// For each Gerstner wave.
+    /// The factors of each Gerstner wave.
     terms: Vec<Terms>,
-    /// For each group of waves.
+    /// The phases of each group of waves.
     phases: Vec<Phases>,
     transforms: Transforms,
     scratch: Scratch,

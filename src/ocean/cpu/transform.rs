@@ -100,7 +100,7 @@ impl Transforms {
         });
     }
 
-    /// The same with velocities, on this thread alone. Only the first call allocates.
+    /// As `update`, with velocities, and on this thread alone. Only the first call allocates.
     pub(crate) fn update_here(&mut self, level: Level, cascades: &[Cascade], time: f64, scratch: &mut Scratch) {
         self.plan(cascades);
         for (Nodes { displacement, velocity, fft, columns }, cascade) in self.cascades.iter_mut().zip(cascades) {
@@ -111,7 +111,7 @@ impl Transforms {
     }
 }
 
-/// Not a power of two, or the columns would all fight over the same few cache sets.
+/// The distance between columns. It is not a power of two, or the columns would all map to the same few cache sets.
 fn column_stride(side: usize) -> usize {
     2 * side + BLOCK
 }

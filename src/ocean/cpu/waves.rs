@@ -34,7 +34,7 @@ pub(super) struct WaveStrip {
     columns: Vec<Angles>,
     /// The sine and cosine of each wave's angle on the row.
     row: Vec<[f32; 2]>,
-    /// For each Gerstner wave.
+    /// The terms of each Gerstner wave.
     terms: Vec<Terms>,
 }
 
@@ -55,7 +55,7 @@ impl Angles {
 /// for the sine, adding the angles is one multiply-add once cos b is part of the factors.
 #[derive(Clone, Default)]
 struct Terms {
-    /// Those of the cosine, then of the sine.
+    /// The factors of the cosine, then of the sine.
     factors: [[f32; 4]; 2],
     tangent: f32,
 }

@@ -9,7 +9,7 @@ use crate::gpu::{Record, Tables, Tabulate, shader_struct, split_rate};
 use crate::ocean::Moment;
 use crate::ocean::waves::Wave;
 
-/// As in the shader: they fill the 16 KiB that any device binds as a uniform.
+/// The most waves on a grid, as in the shader. They fill the 16 KiB that any device binds as a uniform.
 pub(super) const MAX_GRID_WAVES: usize = 1024;
 /// The rows that a thread takes.
 const RUN: usize = 4;

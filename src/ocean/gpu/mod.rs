@@ -57,7 +57,7 @@ pub(crate) struct Uploaded {
     /// What was uploaded.
     source: Arc<[Cascade]>,
     owner: Owner,
-    /// For the transforms, which bind nothing of a field.
+    /// The bind groups of the transforms, which bind nothing of a field.
     pool: Pool,
     /// For each cascade: where its nodes start, its modes and its twiddles.
     cascades: Vec<(usize, Binding, Binding)>,
@@ -174,7 +174,7 @@ impl Uploaded {
     }
 
     pub(crate) fn query(&self, moment: &Moment, target: &GpuField) -> Result<Vec<Dispatch>> {
-        /// The looks at the surface in a usual search.
+        /// How many times a typical search evaluates the surface.
         const TYPICAL_EVALUATIONS: u64 = 6;
         let pass = Pass { product: Product::Field, foam_fade: 0.0, vertex: [0; 4], output: Output::Values };
         let evaluation = self.job("query", moment, pass, Sinusoid::all(moment));

@@ -152,7 +152,7 @@ impl GpuSea {
     /// As [`GpuField::use_buffer`], for that field.
     ///
     /// # Errors
-    /// As for that.
+    /// As for [`GpuField::use_buffer`].
     pub fn use_buffer(&mut self, buffer: &wgpu::Buffer) -> Result<()> {
         self.field.use_buffer(buffer)
     }
@@ -168,7 +168,7 @@ impl GpuSea {
     /// As [`Sea::set_ocean`](crate::Sea::set_ocean). Other numbers need no new pipeline.
     ///
     /// # Errors
-    /// As for that.
+    /// As for [`Sea::set_ocean`](crate::Sea::set_ocean).
     pub fn set_ocean(&mut self, ocean: &Ocean) -> Result<()> {
         self.field.check(2, ocean.reach(), Ocean::CHANNELS)?;
         self.uploaded.update(ocean)?;

@@ -72,7 +72,7 @@ impl Stepper<'_> {
         });
     }
 
-    /// The steady flow that moves each as the real one does, and the one that speeds it up as that does.
+    /// Two constant flows that stand for the varying one over the step: one gives the same change of position, and one of velocity.
     fn winds(&mut self, moments: &[Moment], packet: &Packet) -> [[Lanes; 3]; 2] {
         let (system, mut winds) = (self.system, [[Lanes::ZERO; 3]; 2]);
         let Some(velocity) = packet.velocity.as_deref() else { return winds };

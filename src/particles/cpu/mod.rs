@@ -30,7 +30,7 @@ pub(super) struct Packet {
     /// Its first row, counted from the emitter's.
     first: u32,
     points: Batch,
-    /// Tracers have none.
+    /// The velocities, in m/s. Tracers have none.
     velocity: Option<Box<[Lanes; 3]>>,
     status: [Status; BATCH],
     /// How much of this step each lives through, in seconds.
@@ -59,7 +59,7 @@ pub(super) fn packets(system: &System) -> Vec<Packet> {
     packets
 }
 
-/// Every row. Given a `flow`, their velocities are its.
+/// The body in every row. If `flow` is given, they take its velocities.
 pub(super) fn bodies(cpu: &Cpu, flow: Option<&Moment>, packets: &[Packet]) -> Vec<Body> {
     let rows = |packet: &Packet| {
         let mut seen = [Lanes::ZERO; 3];
@@ -96,7 +96,7 @@ pub(super) fn run(cpu: &Cpu, system: &System, task: Task, packets: &mut [Packet]
 }
 
 fn apply(cpu: &Cpu, system: &System, event: &Event, packets: &mut [Packet]) {
-    /// Fewer are done before another thread would wake.
+    /// Fewer packets than this are stepped on one thread, since they are done before another would wake.
     const MIN_SHARED_BATCHES: usize = 16;
     for packets in packets.chunk_by_mut(|a, b| a.source == b.source) {
         let (runs, change) = system.change(event, packets[0].source);
@@ -178,7 +178,7 @@ impl Packet {
         source.schedule.rank(emission, self.first + lane as u32)
     }
 
-    /// Deaths and births.
+    /// Starts a step: ends the particles that are too old, and places the newborn.
     fn begin(&mut self, level: Level, system: &System, emission: &Emission) {
         let (source, step) = (&system.sources[self.source], system.step as f32);
         dispatch!(level, _ => for lane in 0..BATCH {

@@ -1,4 +1,4 @@
-//! The first surface that each of a vector of flights can reach.
+//! The first surface that each of a vector of trajectories can reach.
 
 use glam::{DVec2, Vec3};
 
@@ -12,7 +12,7 @@ pub(super) struct ContactSearch<'a, S: Simd> {
     acceleration: Triple<S>,
     /// Nothing farther than this can be reached in this step, in metres.
     reach: F<S>,
-    /// The first so far.
+    /// The time to the first contact so far, in seconds. The next three fields describe that contact.
     pub time: F<S>,
     pub gap: F<S>,
     pub normal: Triple<S>,
@@ -27,7 +27,7 @@ impl<'a, S: Simd> ContactSearch<'a, S> {
         Self { trajectory, acceleration, reach, time: far, gap: far, normal: Triple::zero(simd), is_sea }
     }
 
-    /// Looks at everything, and gives how far each may go unchecked.
+    /// Tests every surface, and gives how far each particle can move before they must be tested again.
     #[inline(always)]
     pub(super) fn find_first_contact(
         &mut self,

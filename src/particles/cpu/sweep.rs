@@ -1,5 +1,4 @@
-//! Flights from contact to contact, in SIMD. `reference/sweep.rs` has the reasoning. A lane either
-//! flies or meets a surface in each round, and a vector goes on until all of its lanes are done.
+//! Trajectories from contact to contact, in SIMD. `reference/sweep.rs` has the reasoning. A lane either moves or resolves a contact in each round, and a vector goes on until all of its lanes are done.
 
 use super::Stepper;
 use super::drag::drag_integrals;
@@ -69,7 +68,7 @@ impl<S: Simd> Trajectory<'_, S> {
             trajectories.sea_gap.add(simd, at, relative.dot(Triple::get(simd, &trajectories.sea_normal, at)));
         }
         trajectories.left.set(simd, at, left - time);
-        // Only a mask can be entered unseen, and is looked at once more.
+        // Only a mask can be entered unseen, so it is tested once more.
         let has_mask = system.flow.colliders().mask.is_some();
         let goes_on = has_contact | (self.is_active & if has_mask { left } else { left - time }.simd_gt(0.0));
         trajectories.is_active.set(simd, at, goes_on.select(splat(simd, 1.0), zero));

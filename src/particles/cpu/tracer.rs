@@ -19,7 +19,7 @@ impl Stepper<'_> {
             dispatch!(level, simd => for at in vectors(simd, len) {
                 let mut velocity = Triple::get(simd, &seen, at);
                 if has_obstacles {
-                    // A look that lands in a solid sees no flow, and would stall the particle for good.
+                    // A sample that lands in a solid has no flow, and would stall the particle for good.
                     velocity = Triple::get(simd, &first, at).when(velocity.dot(velocity).simd_eq(0.0), velocity);
                 }
                 let dt = packet.dt.get(simd, at);

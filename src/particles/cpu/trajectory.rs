@@ -11,7 +11,7 @@ pub(super) const NO_SEA: f32 = 1e30;
 pub(super) struct Trajectories {
     pub force: [Lanes; 3],
     pub supports: [[Lanes; 3]; 3],
-    /// In seconds.
+    /// The time that is left of the step, in seconds.
     pub left: Lanes,
     pub is_active: Lanes,
     pub is_free: Lanes,

@@ -66,7 +66,7 @@ pub(super) struct Resident {
     pub field: GpuField,
     caller: Caller,
     flow: flow::gpu::Uploaded,
-    /// Each emitter's, after the flow's own words.
+    /// Where each emitter's table is, after the flow's own words.
     tables: Vec<Table>,
     /// The ocean, and a query for each row.
     sea: Option<(ocean::gpu::Uploaded, GpuField)>,
@@ -78,10 +78,10 @@ pub(super) struct Resident {
 struct Launch<'a> {
     kernel: Kernel,
     emitter: usize,
-    /// If `None`, the emitter's own.
+    /// Where and how fast particles start. If `None`, as the emitter says.
     spawn: Option<&'a Spawn>,
     physics: &'a Physics,
-    /// One for each step.
+    /// The emitter's state at each step.
     emissions: &'a [Emission],
     moments: &'a [Moment<'a>],
 }
@@ -343,7 +343,7 @@ impl Resident {
         self.field.dispatches_to(&job, Output::None, rows, water)
     }
 
-    /// Positions and statuses alone.
+    /// Reads back each row's position and status, without its velocity.
     pub(super) fn bodies(&self) -> Result<Vec<Body>> {
         self.field.read_points(|position, state| Body {
             position,

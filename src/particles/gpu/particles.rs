@@ -48,7 +48,7 @@ impl GpuParticles {
     /// As [`GpuParticles::encode`], for a frame of any length: see [`Particles::update`](crate::particles::Particles::update).
     ///
     /// # Errors
-    /// As for those.
+    /// As for [`GpuParticles::encode`] and [`Particles::update`](crate::particles::Particles::update).
     pub fn update(&mut self, encoder: &mut wgpu::CommandEncoder, seconds: f64, origin: DVec3) -> Result<f64> {
         let steps = self.clock.accumulate(seconds)?;
         self.encode(encoder, steps, origin).map(|()| self.clock.lag())
@@ -57,7 +57,7 @@ impl GpuParticles {
     /// Records [`Particles::impulse`](crate::particles::Particles::impulse).
     ///
     /// # Errors
-    /// As for that.
+    /// As for [`Particles::impulse`](crate::particles::Particles::impulse).
     pub fn impulse(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
@@ -72,7 +72,7 @@ impl GpuParticles {
     /// Records [`Particles::emit`](crate::Particles::emit).
     ///
     /// # Errors
-    /// As for that.
+    /// As for [`Particles::emit`](crate::Particles::emit).
     pub fn emit(&mut self, encoder: &mut wgpu::CommandEncoder, emitter: usize, burst: &Burst) -> Result<()> {
         self.start(encoder)?;
         let event = self.system.emit(emitter, burst, self.clock.step())?;
@@ -82,7 +82,7 @@ impl GpuParticles {
     /// Records [`Particles::move_emitter`](crate::Particles::move_emitter). Nothing is uploaded.
     ///
     /// # Errors
-    /// As for that.
+    /// As for [`Particles::move_emitter`](crate::Particles::move_emitter).
     pub fn move_emitter(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
@@ -96,7 +96,7 @@ impl GpuParticles {
     /// Records [`Particles::set_flow`](crate::Particles::set_flow). Other numbers need no new pipeline.
     ///
     /// # Errors
-    /// As for that.
+    /// As for [`Particles::set_flow`](crate::Particles::set_flow).
     pub fn set_flow(&mut self, encoder: &mut wgpu::CommandEncoder, flow: &Flow) -> Result<()> {
         let (system, event) = self.system.in_flow(flow)?;
         self.start(encoder)?;
@@ -108,7 +108,7 @@ impl GpuParticles {
     /// Records [`Particles::set_ocean`](crate::Particles::set_ocean). Other numbers need no new pipeline.
     ///
     /// # Errors
-    /// As for that.
+    /// As for [`Particles::set_ocean`](crate::Particles::set_ocean).
     pub fn set_ocean(&mut self, encoder: &mut wgpu::CommandEncoder, ocean: &Ocean) -> Result<()> {
         let system = self.system.on_ocean(ocean)?;
         self.start(encoder)?;
@@ -145,7 +145,7 @@ impl GpuParticles {
     /// As [`GpuField::use_buffer`], for that field.
     ///
     /// # Errors
-    /// As for that.
+    /// As for [`GpuField::use_buffer`].
     pub fn use_buffer(&mut self, buffer: &wgpu::Buffer) -> Result<()> {
         self.resident.field.use_buffer(buffer)
     }

@@ -89,7 +89,7 @@ impl Emission {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Table {
     start: u32,
-    /// Of its cells, its outline, a curve to be born on and one to follow, in points.
+    /// Where its four lists end: its cells, its outline, a curve to be born on and one to follow, in points.
     ends: [u32; 4],
 }
 
@@ -115,7 +115,7 @@ impl Table {
     }
 }
 
-/// As in the shader.
+/// The kinds of route, numbered as in `shaders/kernels/particles.wgsl`.
 enum Route {
     Path = 1,
     Arc = 2,

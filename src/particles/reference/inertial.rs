@@ -49,7 +49,7 @@ pub(super) fn step(
     Body { velocity: body.velocity.clamp_length_max(system.max_speed), ..body }
 }
 
-/// The steady flow that moves the particle as the real one does, and the one that speeds it up as that does.
+/// Two constant flows that stand for the varying one over the step: one gives the same change of position, and one of velocity.
 fn winds(system: &System, moments: &[Moment], body: Body, dt: f64) -> [DVec3; 2] {
     let ahead = |wind: DVec3, time: f64| {
         let acceleration = system.gravity + system.drag * (wind - body.velocity);

@@ -37,7 +37,7 @@ pub(super) fn run(system: &System, task: Task, bodies: &mut [Body]) -> Result<()
     Ok(())
 }
 
-/// With a tracer's velocity, which is the flow's.
+/// The bodies as they are reported. A tracer gets the flow's velocity.
 pub(super) fn observed(system: &System, time: f64, bodies: &[Body]) -> Vec<Body> {
     let moment = system.flow.at(time);
     let observe = |&body: &Body| {

@@ -1,7 +1,6 @@
-//! A flight through one step, from contact to contact, by conservative advancement (Mirtich, 1996).
+//! A trajectory through one step, from contact to contact, by conservative advancement (Mirtich, 1996).
 //!
-//! A convex solid lies wholly behind the plane that touches its nearest point. So a particle can fly
-//! until its path meets the first such plane, and look again. On a flat face that is the impact, and on
+//! A convex solid lies wholly behind the plane that touches its nearest point. So a particle can move until its path meets the first such plane, and the planes are then found again. On a flat face that is the impact, and on
 //! a round one it closes in as Newton's method does. A mask is not convex, so there it also goes no
 //! farther than the shore's distance.
 
@@ -71,7 +70,7 @@ impl<'a> Sweep<'a> {
                     let time = hit.map_or(left, |hit| hit.0.min(left)).min(until_stop).min(safe_distance / speed_bound);
                     sweep.integrate(acceleration, time);
                     left -= time;
-                    // Only a mask can be entered unseen, and is looked at once more.
+                    // Only a mask can be entered unseen, so it is tested once more.
                     if left == 0.0 && system.flow.colliders().mask.is_none() {
                         break;
                     }
@@ -81,7 +80,7 @@ impl<'a> Sweep<'a> {
         (sweep.body, is_free)
     }
 
-    /// With the supports' push and their friction, and a time within which friction cannot stop it.
+    /// The acceleration with the supports' reaction and Coulomb friction, and a time within which friction cannot stop the particle.
     fn acceleration(&mut self) -> (DVec3, f64) {
         let free = self.force - self.system.drag * self.body.velocity;
         let (along, speed) = (self.clip(free), self.body.velocity.length());

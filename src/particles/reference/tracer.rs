@@ -18,7 +18,7 @@ pub(super) fn step(system: &System, moments: &[Moment], position: DVec3, dt: f64
 fn integrate(system: &System, moments: &[Moment], position: DVec3, dt: f64) -> DVec3 {
     let [start, middle, end] = [&moments[0], &moments[1], &moments[2]];
     let k1 = velocity(start, position);
-    // A look that lands in a solid sees no flow, and would stall the particle for good.
+    // A sample that lands in a solid has no flow, and would stall the particle for good.
     let sample_flow = |moment: &Moment, shift: DVec3| match velocity(moment, position + shift) {
         DVec3::ZERO if system.flow.has_obstacles() => k1,
         seen => seen,

@@ -45,7 +45,7 @@ struct Links {
     slices: Vec<Slice>,
     groups: Vec<Group>,
     weights: Vec<Weights>,
-    /// Some of those whose lanes are all the same.
+    /// The indices of some weights whose lanes are all the same, which slices can share.
     uniform: Vec<u32>,
 }
 
@@ -66,7 +66,7 @@ struct Group {
 struct Weights([f32; SLICE]);
 
 impl Links {
-    /// Gives their index.
+    /// Stores a slice's weights, and gives their index.
     fn keep(&mut self, weights: [f32; SLICE]) -> u32 {
         const MAX_SHARED: usize = 8;
         if weights.iter().fold(true, |all, &weight| all & (weight == weights[0])) {
@@ -158,7 +158,7 @@ impl Matrix {
         self.nodes.len() * SLICE
     }
 
-    /// Land, and a node past the last, get a place that holds zero.
+    /// Where `node` is in a vector. Land, and a node past the last, get a place that holds zero.
     #[inline(always)]
     pub(super) fn place(&self, node: usize) -> usize {
         self.places.get(node / SLICE).map_or(0, |&first| first as usize + node % SLICE)

@@ -18,16 +18,16 @@ pub(super) struct Solver {
     coarsest_len: usize,
 }
 
-/// Named as in [`Step`].
+/// One level's vectors, named as in [`Step`].
 struct Vectors {
     r: Vec<f32>,
-    /// Its first slice stays zero, for the finer nodes that have no aggregate. Level 0's is the pressure itself.
+    /// The level's solution. Its first slice stays zero, for the finer nodes that have no aggregate. Level 0's is the pressure itself.
     x: Vec<f32>,
     d: Vec<f32>,
     q: Vec<f32>,
     z: Vec<f32>,
     t: Vec<f32>,
-    /// d·q
+    /// The product d·q of the search direction and its image under the matrix.
     curvature: f64,
     /// How far the last step moved along d.
     stride: f32,
@@ -154,14 +154,14 @@ fn smooth(matrix: &Matrix, guess: &[f32], rhs: &[f32], damping: f32, out: &mut [
     matrix.each(out, |at, out| matrix.apply(guess, Outcome::Sweep(rhs, damping), at, out));
 }
 
-/// Zero where the residual already is.
+/// A step length of the conjugate gradient method. It is zero where the residual already is.
 fn ratio(numerator: f64, curvature: f64) -> f32 {
     if curvature > 0.0 { (numerator / curvature) as f32 } else { 0.0 }
 }
 
 /// `out = update(out, inputs)`, node by node.
 fn zip<T: Copy, const N: usize>(simd: Level, out: &mut [T], inputs: [&[f32]; N], update: impl Fn(T, [f32; N]) -> T) {
-    // A function of its own, whose `&mut` tells the vectoriser that nothing else changes.
+    // The loop is a function of its own, whose `&mut` tells the vectoriser that nothing else changes.
     #[inline(always)]
     fn run<T: Copy, const N: usize>(out: &mut [T], mut inputs: [&[f32]; N], update: impl Fn(T, [f32; N]) -> T) {
         for input in &mut inputs {

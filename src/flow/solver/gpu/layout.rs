@@ -9,7 +9,7 @@ use crate::flow::solver::hierarchy::Hierarchy;
 
 /// A binding starts at a multiple of 256 bytes, so parts and windows start at multiples of this many nodes.
 pub(super) const ALIGNMENT: usize = 64;
-/// As in the shader.
+/// The parent of a node that has no link, as in `shaders/kernels/solver.wgsl`.
 const NO_PARENT: u32 = u32::MAX;
 /// The shader's arrays, and two more for the z and t of a coarse level.
 const ARRAYS: usize = 9;
@@ -19,7 +19,7 @@ pub(super) struct Numbering<'a> {
     hierarchy: &'a Hierarchy<'a>,
     /// For each level, the hierarchy's node that has each number.
     pub nodes: Vec<Vec<u32>>,
-    /// And each node's number.
+    /// For each level, the number that each of the hierarchy's nodes has on the device.
     numbers: Vec<Vec<u32>>,
 }
 
@@ -164,7 +164,7 @@ struct Window {
 impl Window {
     const EMPTY: Self = Self { lowest: u32::MAX, highest: 0 };
 
-    /// Gives `number` back.
+    /// Widens the window to hold `number`, and gives that back.
     fn include(&mut self, number: u32) -> u32 {
         self.lowest = self.lowest.min(number);
         self.highest = self.highest.max(number);

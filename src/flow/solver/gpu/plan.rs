@@ -11,18 +11,18 @@ use crate::gpu::{Binding, Dispatch, Entry, Gpu, Pool, Shader, failure, shader, s
 
 pub(crate) static SHADER: Shader = shader!("kernels/solver");
 
-/// As in the shader.
+/// This must match `shaders/kernels/solver.wgsl`.
 const WORKGROUP: usize = 256;
 const MAX_SWEEPS: usize = 256;
 /// One workgroup takes the levels from the first that has no more nodes than this.
 const MAX_WORKGROUP_NODES: usize = 1024;
 /// Each fine level has twice the dispatches of the last. After this many, one workgroup takes larger levels too.
 const MAX_FINE_LEVELS: usize = 4;
-/// But none larger than this. Each has at most a quarter of the last one's nodes, so their steps fit [`MAX_SWEEPS`].
+/// One workgroup takes no level with more nodes than this. Each level has at most a quarter of the last one's nodes, so their steps fit [`MAX_SWEEPS`].
 const MAX_COARSE_NODES: usize = 8192;
-/// Enough to fill a card, and few enough for one workgroup to add up their sums.
+/// The most workgroups in a dispatch: enough to fill a card, and few enough for one workgroup to add up their sums.
 const MAX_WORKGROUPS: usize = 1024;
-/// So that the host never holds more of a large level than this, beside the hierarchy.
+/// A large level is uploaded in parts of at most this many words, so that the host never holds all of it twice.
 const MAX_PART_WORDS: usize = 1 << 25;
 /// The first entries of `sums` are the levels' scalars.
 const MAX_LEVELS: usize = 32;
@@ -45,7 +45,7 @@ shader_struct!(Sweep {
     padding: [u32; 2],
 });
 
-/// As in the shader.
+/// This must match `shaders/kernels/solver.wgsl`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Kind {
     Relax,
@@ -133,7 +133,7 @@ impl Operation {
 pub(super) struct Plan {
     /// The cell of each of the finest level's nodes.
     pub cells: Vec<u32>,
-    /// A value for each of those. It takes the residual for `load`, and holds the solution after `unload`.
+    /// A value for each of the finest level's nodes. It takes the residual for `load`, and holds the solution after `unload`.
     pub vector: wgpu::Buffer,
     pub load: Vec<Dispatch>,
     pub first_iteration: Vec<Dispatch>,
@@ -171,14 +171,14 @@ struct Planner<'a> {
     gpu: &'a Gpu,
     /// The parts of each fine level, each with its buffer.
     fine: Vec<Vec<(Part, wgpu::Buffer)>>,
-    /// The levels after those, which share one buffer.
+    /// The levels after the fine ones, which share one buffer.
     coarse: Vec<Part>,
     coarse_buffer: wgpu::Buffer,
     /// The z and t of each fine level, and of the first coarse one.
     vectors: Vec<[wgpu::Buffer; 2]>,
     sums: wgpu::Buffer,
     most_workgroups: usize,
-    /// By their first operation.
+    /// The dispatches that have been planned, by their first operation.
     planned: HashMap<Operation, Vec<Dispatch>>,
 }
 
@@ -232,9 +232,9 @@ impl<'a> Planner<'a> {
         Ok(dispatches)
     }
 
-    /// A dispatch for each part of the level, or one for all to settle their sums.
+    /// A dispatch for each part of the level, or one for all to reduce their sums.
     fn fine(&self, operation: Operation) -> Result<Vec<Dispatch>> {
-        /// Fewer nodes a thread would not repay a workgroup's barriers.
+        /// The fewest nodes that a workgroup takes. Fewer would not repay its barriers.
         const MIN_SPAN: usize = 4 * WORKGROUP;
         let entry = Entry::new(SHADER, "fine_step", &[("KIND", operation.kind as u32)]);
         let (input_level, window) = operation.input_level();
