@@ -50,7 +50,8 @@ fn race(name: &str, against: &str, target: f64, limit: Limit, ours: Work, theirs
     }
     let mut rounds: Vec<_> = (0..9).map(|_| (time(ours), time(theirs))).collect();
     rounds.sort_by(|a, b| (a.1 / a.0).total_cmp(&(b.1 / b.0)));
-    let ((ms, their_ms), mut memory) = (rounds[4], Vec::new());
+    let (ms, their_ms) = rounds[4];
+    let mut memory = Vec::new();
     let limit = match limit {
         Limit::Writes(floats) => {
             memory.resize(floats, 0f32);
@@ -92,7 +93,8 @@ fn multiply_adds() {
 
     #[inline(always)]
     fn run<S: Simd>(simd: S) {
-        let (mut sums, factor) = ([S::f32s::splat(simd, 1.0); 12], S::f32s::splat(simd, black_box(0.5)));
+        let mut sums = [S::f32s::splat(simd, 1.0); 12];
+        let factor = S::f32s::splat(simd, black_box(0.5));
         (0..12).for_each(|index| sums[index] = black_box(sums[index]));
         for _ in 0..POINTS / S::f32s::LEN * 8 {
             for sum in &mut sums {
@@ -140,7 +142,8 @@ fn their_points_3d(x: &[f32], y: &[f32], z: &[f32], out: &mut [f32]) {
 
 fn noise(scale: f64, grid: &Grid) -> Result<Noise> {
     let mut spec = NoiseSpec::default();
-    (spec.scale, spec.octaves) = (scale, 3);
+    spec.scale = scale;
+    spec.octaves = 3;
     Noise::new(&spec, grid, 1)
 }
 
@@ -164,35 +167,40 @@ fn main() -> Result<()> {
         print_table().expect("this program starts again");
         return Ok(());
     }
-    let (square, cube) =
-        (Grid::new([SIDE as u32; 2], [0.0; 2], [SIDE as f64; 2])?, Grid::volume([128; 3], [0.0; 3], [128.0; 3])?);
+    let square = Grid::new([SIDE as u32; 2], [0.0; 2], [SIDE as f64; 2])?;
+    let cube = Grid::volume([128; 3], [0.0; 3], [128.0; 3])?;
     let scatter = |index: usize| (DVec3::new(0.819_172_5, 0.671_043_6, 0.549_700_5) * index as f64).fract() * 1024.0;
     let points: Vec<_> = (0..POINTS).map(|index| scatter(index).as_vec3()).collect();
     let pool = |threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().expect("threads start");
     pool(1).install(|| on_one_thread(&square, &cube, &points))?;
 
-    let (wind, mut fields) = (curl(64.0, 0.1, &cube)?, [Field::default(), Field::default()]);
+    let wind = curl(64.0, 0.1, &cube)?;
+    let mut fields = [Field::default(), Field::default()];
     let [one, two] = [1, 2].map(|threads| Cpu::new().with_threads(threads).map(Backend::Cpu));
-    let ([first, second], one, two) = (&mut fields, one?, two?);
-    let (ours, theirs) = (&mut || wind.sample_into(&two, offsets(&points), 1.0, first).unwrap(), &mut || {
-        wind.sample_into(&one, offsets(&points), 1.0, second).unwrap()
-    });
+    let [first, second] = &mut fields;
+    let one = one?;
+    let two = two?;
+    let ours = &mut || wind.sample_into(&two, offsets(&points), 1.0, first).unwrap();
+    let theirs = &mut || wind.sample_into(&one, offsets(&points), 1.0, second).unwrap();
     race("Two threads, evolving 3D curl", "one thread", 1.8, Limit::None, ours, theirs);
     Gpu::new().and_then(|gpu| on_the_adapter(&gpu, &cube, &points))
 }
 
 fn on_one_thread(square: &Grid, cube: &Grid, points: &[Vec3]) -> Result<()> {
-    let (cpu, field) = (&Backend::cpu(), &mut Field::default());
+    let cpu = &Backend::cpu();
+    let field = &mut Field::default();
     let [out, along_x, along_y, big] = &mut [1, 1, 1, 2].map(|size| vec![0f32; size * POINTS]);
     let (ground, [x, y, z]): (Vec<Vec2>, [Vec<f32>; 3]) = (
         points.iter().map(|point| point.truncate()).collect(),
         [0, 1, 2].map(|axis| points.iter().map(|point| point[axis]).collect()),
     );
 
-    let (hills, values) = (noise(128.0, square)?, noise(128.0, square)?.without_gradient());
+    let hills = noise(128.0, square)?;
+    let values = noise(128.0, square)?.without_gradient();
     let ours = &mut || values.sample_into(cpu, square, field).unwrap();
     race("Perlin, 1024² grid", "quick-noise's grid", 3.0, Limit::Writes(POINTS), ours, &mut || their_square(out));
-    let (against, eddies) = ("that, and central differences", curl(128.0, 0.0, square)?);
+    let against = "that, and central differences";
+    let eddies = curl(128.0, 0.0, square)?;
     let theirs = &mut || {
         their_square(out);
         differences(out, along_x, along_y);
@@ -201,7 +209,8 @@ fn on_one_thread(square: &Grid, cube: &Grid, points: &[Vec3]) -> Result<()> {
     race("The same with its gradient", against, 2.0, Limit::Writes(3 * POINTS), ours, theirs);
     let ours = &mut || eddies.sample_into(cpu, square, 0.0, field).unwrap();
     race("The same as 2D curl", against, 1.5, Limit::Writes(2 * POINTS), ours, theirs);
-    let (flat, deep) = (noise(64.0, square)?.without_gradient(), noise(64.0, cube)?.without_gradient());
+    let flat = noise(64.0, square)?.without_gradient();
+    let deep = noise(64.0, cube)?.without_gradient();
     let ours = &mut || deep.sample_into(cpu, cube, field).unwrap();
     race("Perlin, 128³ grid", "quick-noise's grid", 1.2, Limit::Writes(2 * POINTS), ours, &mut || their_cube(big));
 
@@ -214,15 +223,17 @@ fn on_one_thread(square: &Grid, cube: &Grid, points: &[Vec3]) -> Result<()> {
     race("Perlin, 3D points", "quick-noise's batch", 1.1, Limit::Arithmetic(3 * 57), ours, &mut || {
         their_points_3d(&x, &y, &z, out)
     });
-    let (wind, theirs) = (curl(64.0, 0.0, cube)?, &mut || (0..9).for_each(|_| their_points_3d(&x, &y, &z, out)));
+    let wind = curl(64.0, 0.0, cube)?;
+    let theirs = &mut || (0..9).for_each(|_| their_points_3d(&x, &y, &z, out));
     let ours = &mut || wind.sample_into(cpu, offsets(points), 0.0, field).unwrap();
     race("3D curl, points", "9 of quick-noise's batches", 4.0, Limit::Arithmetic(3 * 246), ours, theirs);
     Ok(())
 }
 
 fn on_the_adapter(gpu: &Gpu, cube: &Grid, points: &[Vec3]) -> Result<()> {
-    let (device, wind, field) =
-        (gpu.device(), GpuFlow::new(gpu, &curl(64.0, 0.0, cube)?)?, GpuField::new(gpu, offsets(points), 3)?);
+    let device = gpu.device();
+    let wind = GpuFlow::new(gpu, &curl(64.0, 0.0, cube)?)?;
+    let field = GpuField::new(gpu, offsets(points), 3)?;
     let run = |record: &dyn Fn(&mut wgpu::CommandEncoder)| {
         let mut encoder = device.create_command_encoder(&Default::default());
         record(&mut encoder);
@@ -238,7 +249,8 @@ fn on_the_adapter(gpu: &Gpu, cube: &Grid, points: &[Vec3]) -> Result<()> {
         cache: None,
     });
     let padded: Vec<Vec4> = points.iter().map(|point| point.extend(0.0)).collect();
-    let (contents, usage) = (bytemuck::cast_slice(&padded), wgpu::BufferUsages::STORAGE);
+    let contents = bytemuck::cast_slice(&padded);
+    let usage = wgpu::BufferUsages::STORAGE;
     let given = device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage });
     let entries = [(0, &given), (1, field.buffers().next().unwrap().1)];
     let entries =
@@ -254,8 +266,8 @@ fn on_the_adapter(gpu: &Gpu, cube: &Grid, points: &[Vec3]) -> Result<()> {
         pass.set_bind_group(0, &group, &[]);
         pass.dispatch_workgroups(POINTS as u32 / 64, 1, 1);
     };
-    let (name, ours) =
-        (format!("WGSL 3D curl, on the {gpu}"), &mut || run(&|encoder| wind.encode(encoder, &field, 0.0).unwrap()));
+    let name = format!("WGSL 3D curl, on the {gpu}");
+    let ours = &mut || run(&|encoder| wind.encode(encoder, &field, 0.0).unwrap());
     race(&name, "central differences", 3.0, Limit::None, ours, &mut || run(&theirs));
     Ok(())
 }

@@ -14,16 +14,20 @@ fn main() -> eddyline::Result<()> {
     spec.spectrum = Some(Spectrum::from_height(2.0, 8.0));
     let seen_by_players = Ocean::new(&spec, &Grid::new([1, 1], [0.0; 2], [1.0; 2])?, 7)?;
     // A 6 m hull does not feel ripples.
-    let (ocean, backend) = (seen_by_players.without_waves_under(3.0)?, Backend::cpu());
+    let ocean = seen_by_players.without_waves_under(3.0)?;
+    let backend = Backend::cpu();
 
     let mut position = dvec2(250_000.0, -80_000.0);
-    let (mut heave, mut heave_rate) = (f64::from(ocean.query(&backend, &[position], 0.0)?[0].height), 0.0);
+    let mut heave = f64::from(ocean.query(&backend, &[position], 0.0)?[0].height);
+    let mut heave_rate = 0.0;
     // The deck's slope forward and to starboard.
-    let (mut tilt, mut tilt_rate) = (DVec2::ZERO, DVec2::ZERO);
+    let mut tilt = DVec2::ZERO;
+    let mut tilt_rate = DVec2::ZERO;
     for step in 0..=1200 {
         let time = f64::from(step) * STEP;
         let waters = ocean.query(&backend, &PROBES.map(|probe| position + probe), time)?;
-        let (mut lift, mut twist) = (0.0, DVec2::ZERO);
+        let mut lift = 0.0;
+        let mut twist = DVec2::ZERO;
         for (probe, water) in PROBES.iter().zip(&waters) {
             let depth = (f64::from(water.height) - heave - tilt.dot(*probe) + DRAFT).max(0.0);
             let drag = if depth > 0.0 {
@@ -32,10 +36,13 @@ fn main() -> eddyline::Result<()> {
                 0.0
             };
             let push = (9.81 * depth / DRAFT + drag) / PROBES.len() as f64;
-            (lift, twist) = (lift + push, twist + push / probe);
+            lift = lift + push;
+            twist = twist + push / probe;
         }
-        (heave_rate, tilt_rate) = (heave_rate + (lift - 9.81) * STEP, tilt_rate + twist * STEP);
-        (heave, tilt) = (heave + heave_rate * STEP, tilt + tilt_rate * STEP);
+        heave_rate = heave_rate + (lift - 9.81) * STEP;
+        tilt_rate = tilt_rate + twist * STEP;
+        heave = heave + heave_rate * STEP;
+        tilt = tilt + tilt_rate * STEP;
         position.x += 2.0 * STEP;
 
         if step % 30 == 0 {

@@ -24,14 +24,13 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
     let adapter = pollster::block_on(instance.request_adapter(&Default::default()))?;
     let (device, queue) = pollster::block_on(adapter.request_device(&Default::default()))?;
-    let (normals, screen) = (
-        texture(&device, wgpu::TextureFormat::Rgba16Float, Use::STORAGE_BINDING | Use::TEXTURE_BINDING),
-        texture(&device, wgpu::TextureFormat::Rgba8Unorm, Use::RENDER_ATTACHMENT | Use::COPY_SRC),
-    );
+    let normals = texture(&device, wgpu::TextureFormat::Rgba16Float, Use::STORAGE_BINDING | Use::TEXTURE_BINDING);
+    let screen = texture(&device, wgpu::TextureFormat::Rgba8Unorm, Use::RENDER_ATTACHMENT | Use::COPY_SRC);
     let (pipeline, bindings) = material(&device, &[eddyline::wgsl::EASING, SHADER].concat(), &normals);
 
     // Once.
-    let (mut spec, grid) = (OceanSpec::default(), Grid::new([SIDE; 2], [0.0; 2], [90.0; 2])?);
+    let mut spec = OceanSpec::default();
+    let grid = Grid::new([SIDE; 2], [0.0; 2], [90.0; 2])?;
     spec.spectrum = Some(Spectrum::from_height(1.6, 5.0));
     let mut sea = GpuSea::new(&Gpu::from_device(&device, &queue), &Ocean::new(&spec, &grid, 7)?, &grid)?;
 
@@ -103,7 +102,8 @@ fn material(device: &wgpu::Device, source: &str, view: &wgpu::TextureView) -> (w
 }
 
 fn save(device: &wgpu::Device, queue: &wgpu::Queue, screen: &wgpu::Texture) -> Result<(), Box<dyn std::error::Error>> {
-    let (size, usage) = (u64::from(4 * SIDE * SIDE), wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST);
+    let size = u64::from(4 * SIDE * SIDE);
+    let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;
     let buffer = &device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false });
     let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(4 * SIDE), ..Default::default() };
     let mut encoder = device.create_command_encoder(&Default::default());

@@ -21,7 +21,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     spec.gerstner =
         (0..).zip(WAVELENGTHS).map(|(band, length)| Gerstner::new(length, 0.0, f64::from(band * 47 % 120))).collect();
     let grid = Grid::new([128, 128], [0.0, 0.0], [64.0, 64.0])?;
-    let (gpu, mesh) = (Gpu::new()?, Mesh::grid(&grid)?);
+    let gpu = Gpu::new()?;
+    let mesh = Mesh::grid(&grid)?;
     let mut sea = GpuSea::for_mesh(&gpu, &Ocean::new(&spec, &grid, 0)?, &mesh, VertexLayout::new(24, 0, Some(12)))?;
 
     let size = 24 * mesh.positions().len() as u64;
@@ -31,7 +32,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let vertices = buffer(BufferUsages::VERTEX | BufferUsages::STORAGE | BufferUsages::COPY_SRC);
     let copy = buffer(BufferUsages::MAP_READ | BufferUsages::COPY_DST);
 
-    let (fft, mut levels) = (rustfft::FftPlanner::new().plan_fft_forward(WINDOW), [0.0; 5]);
+    let fft = rustfft::FftPlanner::new().plan_fft_forward(WINDOW);
+    let mut levels = [0.0; 5];
     for (frame, window) in sound.windows(WINDOW).step_by((rate / FPS).max(1)).enumerate() {
         let hann = |at: usize| (std::f32::consts::PI * at as f32 / WINDOW as f32).sin().powi(2);
         let mut bins: Vec<_> =

@@ -56,7 +56,8 @@ impl Backend {
     }
 
     pub(crate) fn fill(&self, formula: &impl Formula, samples: &Samples, field: &mut Field) -> Result<()> {
-        let (channels, (dimensions, reach)) = (formula.channels(), formula.domain());
+        let channels = formula.channels();
+        let (dimensions, reach) = formula.domain();
         // SIMD finds how far out scattered points are as it reads them, which spares a pass over memory.
         let is_checked_later = matches!(self, Self::Cpu(_)) && samples.axes().is_none();
         if is_checked_later { samples.span_within(0.0) } else { samples.span() }.check(dimensions, reach)?;

@@ -18,7 +18,8 @@ const MAX_TIME: f64 = 1e9;
 const MAX_LIST_LEN: usize = 100_000;
 
 pub(crate) fn within<T: PartialOrd + Debug>(key: &str, value: T, range: RangeInclusive<T>) -> Result<()> {
-    let (low, high) = (range.start(), range.end());
+    let low = range.start();
+    let high = range.end();
     that(range.contains(&value), key, format_args!("must be from {low:?} to {high:?}, not {value:?}"))
 }
 

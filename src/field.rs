@@ -70,7 +70,8 @@ impl Field {
             let refused = |()| Error::Resources(format!("no memory for a field of {} MiB", len >> 18));
             self.values = bytemuck::allocation::try_zeroed_vec(len).map_err(refused)?;
         }
-        (self.shape, self.channels) = (shape, channels);
+        self.shape = shape;
+        self.channels = channels;
         Ok(&mut self.values)
     }
 
@@ -100,7 +101,8 @@ impl Field {
 
     /// The field of `shape` whose samples `bands` hold, in order.
     pub(crate) fn joined(shape: &[usize], bands: impl Iterator<Item = impl std::borrow::Borrow<Self>>) -> Result<Self> {
-        let (mut whole, mut filled) = (Self::default(), 0);
+        let mut whole = Self::default();
+        let mut filled = 0;
         for band in bands {
             let Self { channels, values, .. } = band.borrow();
             whole.reshape(shape.to_vec(), *channels)?[filled..][..values.len()].copy_from_slice(values);

@@ -91,7 +91,8 @@ impl Grid {
 
     /// The cells from `first`, `size` of them along x and y. Only the whole of a tile still tiles.
     pub(crate) fn part(&self, first: UVec2, size: UVec2) -> Self {
-        let (size, origin) = (size.extend(self.size.z), self.origin + first.extend(0).as_dvec3() * self.cell());
+        let size = size.extend(self.size.z);
+        let origin = self.origin + first.extend(0).as_dvec3() * self.cell();
         Self { size, origin, extent: size.as_dvec3() * self.cell(), tile: self.tile && size == self.size, ..*self }
     }
 
@@ -103,7 +104,8 @@ impl Grid {
 
     /// Whole rows of a 2D grid, which on a tile may pass its ends.
     pub(crate) fn rows(&self, rows: std::ops::Range<isize>) -> Self {
-        let (first, count) = (rows.start as f64 * self.cell().y, rows.len() as u32);
+        let first = rows.start as f64 * self.cell().y;
+        let count = rows.len() as u32;
         let extent = self.extent.with_y(f64::from(count) * self.cell().y);
         Self { size: self.size.with_y(count), origin: self.origin + first * DVec3::Y, extent, ..*self }
     }
@@ -113,8 +115,9 @@ impl Grid {
         if self.dimensions == 2 {
             return *self;
         }
-        let (size, origin, extent) =
-            (self.size.xz().extend(1), self.origin.xz().extend(0.0), self.extent.xz().extend(1.0));
+        let size = self.size.xz().extend(1);
+        let origin = self.origin.xz().extend(0.0);
+        let extent = self.extent.xz().extend(1.0);
         Self { size, origin, extent, dimensions: 2, tile: self.tile }
     }
 
@@ -136,7 +139,8 @@ impl Grid {
     /// The cells that the box from `low` to `high` touches.
     pub(crate) fn cells_between(&self, low: DVec2, high: DVec2) -> impl Iterator<Item = (usize, usize)> + use<> {
         let inside = |cells: DVec2| cells.clamp(DVec2::ZERO, self.size.truncate().as_dvec2()).as_usizevec2();
-        let (first, end) = (inside(self.cells(low).floor()), inside(self.cells(high).ceil()));
+        let first = inside(self.cells(low).floor());
+        let end = inside(self.cells(high).ceil());
         (first.y..end.y).flat_map(move |y| (first.x..end.x).map(move |x| (x, y)))
     }
 
@@ -153,12 +157,14 @@ impl Grid {
     /// The offsets at which copies of the box from `low` to `high` come within `reach` of a tiled
     /// grid. If the grid does not tile, only zero.
     pub(crate) fn images(&self, low: DVec2, high: DVec2, reach: f64) -> Result<impl Iterator<Item = DVec2> + use<>> {
-        let (origin, extent) = (self.origin.truncate(), self.extent.truncate());
+        let origin = self.origin.truncate();
+        let extent = self.extent.truncate();
         let repeats = f64::from(u8::from(self.tile));
         let first = ((origin - high - reach) / extent).ceil() * repeats;
         let last = ((origin + extent - low + reach) / extent).floor() * repeats;
         check::that((last - first + 1.0).element_product() <= 1024.0, "", "reaches across more than 1024 tiles")?;
-        let (first, last) = (first.as_i64vec2(), last.as_i64vec2());
+        let first = first.as_i64vec2();
+        let last = last.as_i64vec2();
         Ok((first.y..=last.y)
             .flat_map(move |y| (first.x..=last.x).map(move |x| DVec2::new(x as f64, y as f64) * extent)))
     }

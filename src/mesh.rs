@@ -22,10 +22,12 @@ impl Mesh {
     pub fn grid(grid: &Grid) -> Result<Self> {
         check::that(grid.dimensions() == 2, "grid.size", "a mesh needs a 2D grid")?;
         check::that(grid.width() * grid.height() <= 1 << 26, "grid.size", "is too large for a mesh")?;
-        let (samples, size) = (Samples::corners(grid), grid.size());
+        let samples = Samples::corners(grid);
+        let size = grid.size();
         let origin = Self::origin_for(grid.origin());
         let cell = |(x, y): (u32, u32)| {
-            let (near, far) = (y * (size.x + 1) + x, (y + 1) * (size.x + 1) + x);
+            let near = y * (size.x + 1) + x;
+            let far = (y + 1) * (size.x + 1) + x;
             [[near, far, near + 1], [near + 1, far, far + 1]]
         };
         Ok(Self {

@@ -69,7 +69,9 @@ impl Samples<'static> {
     /// # Errors
     /// If the region is empty or leaves the grid.
     pub fn region(grid: &Grid, first: impl Into<UVec2>, size: impl Into<UVec2>) -> Result<Self> {
-        let (first, size, whole) = (first.into(), size.into(), grid.size().truncate());
+        let first = first.into();
+        let size = size.into();
+        let whole = grid.size().truncate();
         let fits = size.min_element() > 0 && first.saturating_add(size).cmple(whole).all();
         check::that(fits, "region", format_args!("must hold a cell and lie inside the {}x{} grid", whole.x, whole.y))?;
         Ok(Self::of_grid(grid, first.extend(0).as_dvec3() + 0.5, size.extend(grid.size().z).to_array()))
@@ -85,7 +87,9 @@ impl Samples<'static> {
             if axis >= grid.dimensions() {
                 return vec![0.0];
             }
-            let (origin, extent, cells) = (grid.origin()[axis], grid.extent()[axis], f64::from(grid.size()[axis]));
+            let origin = grid.origin()[axis];
+            let extent = grid.extent()[axis];
+            let cells = f64::from(grid.size()[axis]);
             (0..count[axis]).map(|index| origin + (first[axis] + f64::from(index)) * extent / cells).collect()
         });
         Self { layout: Layout::Axes(axes), dimensions: grid.dimensions() }

@@ -99,7 +99,8 @@ mod tests {
         let noise = Noise::new(&NoiseSpec::default(), &grid, 0).unwrap();
         let gpu = Gpu::new().unwrap();
         gpu.device().destroy();
-        let (mut warning, mut field) = (String::new(), crate::Field::default());
+        let mut warning = String::new();
+        let mut field = crate::Field::default();
         let work = |backend: &Backend| noise.sample_into(backend, &grid, &mut field);
         or_on_the_cpu(Ok(Backend::Gpu(gpu.clone())), |text| warning = text, work).unwrap();
         assert!(warning.contains("on the CPU") && warning.contains("lost"), "{warning}");

@@ -62,7 +62,8 @@ fn write(job: &Job, backend: &Backend) -> Result<()> {
     let Streams { fields, textures, companions, clipped, .. } = streams;
     fields.into_iter().chain(textures).chain(companions.into_iter().map(|it| it.1)).try_for_each(Stream::finish)?;
     if request.outputs.iter().any(|path| TEXTURE_FORMATS[..4].contains(&extension(path).as_str())) {
-        let (speed, percent) = (flow.max_speed(), 100.0 * clipped);
+        let speed = flow.max_speed();
+        let percent = 100.0 * clipped;
         job.context.info(format_args!(
             "full scale {speed:.4} m/s; {percent:.2}% of the flow is faster, and is clipped unless the file is signed"
         ));
@@ -148,8 +149,10 @@ impl<'a> Streams<'a> {
     fn stream_map(&mut self, time: f64, progress: &Progress) -> Result<f64> {
         let Self { job, flow, backend, .. } = *self;
         let mut clipped = 0.0;
-        let (band, [left, top]) = (Samples::rows_per_band(flow.grid().width()), job.first.as_usizevec2().to_array());
-        let (width, bottom) = (job.window.width(), top + job.window.height());
+        let band = Samples::rows_per_band(flow.grid().width());
+        let [left, top] = job.first.as_usizevec2().to_array();
+        let width = job.window.width();
+        let bottom = top + job.window.height();
         for first in (top / band * band..bottom).step_by(band) {
             let (rows, share) = FlowMap::bake_rows(flow, backend, time, first..flow.grid().height().min(first + band))?;
             let kept = first.max(top)..bottom.min(first + band);
@@ -167,8 +170,9 @@ fn push(outputs: &mut [Stream], band: Field) -> Result<()> {
 }
 
 fn with_foam_and_phase(map: &FlowMap) -> Result<Field> {
-    let (velocity, foam, phase) =
-        (map.velocity(), map.companion(Companion::Foam)?, map.companion(Companion::PhaseNoise)?);
+    let velocity = map.velocity();
+    let foam = map.companion(Companion::Foam)?;
+    let phase = map.companion(Companion::PhaseNoise)?;
     let texels = velocity.samples().zip(foam.values()).zip(phase.values());
     Ok(Field::of_samples(velocity.shape().to_vec(), texels.map(|((it, &foam), &phase)| [it[0], it[1], foam, phase])))
 }

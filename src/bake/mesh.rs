@@ -47,7 +47,8 @@ impl<'a> MeshBake<'a> {
             }
             None => {
                 // An image's default size is far too many vertices, and a texture has a column for each.
-                let (grid, cells) = (&job.window, if request.vat.is_some() { 64 } else { 128 });
+                let grid = &job.window;
+                let cells = if request.vat.is_some() { 64 } else { 128 };
                 Mesh::grid(&Grid::new([cells; 2], grid.origin().truncate(), grid.extent().truncate())?)?
             }
         };
@@ -113,7 +114,8 @@ impl<'a> MeshBake<'a> {
         bounds: [DVec3; 2],
         loops: bool,
     ) -> Result<()> {
-        let (vertices, mesh_path) = (self.mesh.positions().len(), mesh_path(path));
+        let vertices = self.mesh.positions().len();
+        let mesh_path = mesh_path(path);
         let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let details = json!({
             "vertices": vertices,
@@ -130,7 +132,8 @@ impl<'a> MeshBake<'a> {
             [(Map::Displacement, "vat-offsets", path), (Map::Normal, "vat-normals", &normals_path(path))]
         {
             let (channels, mut packing) = map_of(kind, ocean, job)?;
-            (packing.kind, packing.details) = (name, details.clone());
+            packing.kind = name;
+            packing.details = details.clone();
             let values = frames.iter().flat_map(|frame| frame.select(channels.clone()).into_values()).collect();
             let texture = Field::new(&[frames.len(), vertices], 3, values)?;
             packing.write(&job.context.sink, path, &texture)?;

@@ -28,8 +28,9 @@ pub(super) fn bake(mut job: Job) -> Result<()> {
 
 fn write(job: &Job, noise: &Noise, backend: &Backend) -> Result<()> {
     let request = job.request;
-    let (packing, timeline, shape) =
-        (job.packing("noise", Scale::Ranges(vec![[-1.0, 1.0]])), job.timeline(), job.samples.shape());
+    let packing = job.packing("noise", Scale::Ranges(vec![[-1.0, 1.0]]));
+    let timeline = job.timeline();
+    let shape = job.samples.shape();
     let outputs = request.outputs.iter().map(|path| Stream::new(job, path, &packing, timeline, &shape));
     let mut outputs = outputs.collect::<Result<Vec<_>>>()?;
     let progress = job.context.progress("baking", timeline.len() * job.samples.len())?;

@@ -36,7 +36,8 @@ pub(super) fn bake(mut job: Job) -> Result<()> {
     if mesh.is_some() || fields.len() + request.maps.len() > 0 {
         let spec = &job.recipe.ocean;
         let layers = spec.crest.len() + spec.gerstner.len() + if spec.spectrum.is_some() { 32 } else { 0 };
-        let (samples, frames) = (job.samples.len() as f64, f64::from(request.frames.unwrap_or(1)));
+        let samples = job.samples.len() as f64;
+        let frames = f64::from(request.frames.unwrap_or(1));
         let load = Load {
             evaluations: samples * (frames + 16.0) * layers as f64 / 8.0,
             values: samples * frames * Ocean::CHANNELS as f64,
@@ -115,10 +116,12 @@ fn maps(job: &Job, ocean: &Ocean, backend: &Backend, whole: &[&PathBuf], maps: &
 }
 
 fn query(job: &Job, ocean: &Ocean, backend: &Backend, paths: &[&PathBuf]) -> Result<()> {
-    let (timeline, packing) = (timeline(job), job.packing("query", Scale::Ranges(Vec::new())));
+    let timeline = timeline(job);
+    let packing = job.packing("query", Scale::Ranges(Vec::new()));
     let outputs = paths.iter().map(|path| Stream::new(job, path, &packing, timeline, &job.samples.shape()));
     let mut outputs = outputs.collect::<Result<Vec<_>>>()?;
-    let (mut folded, mut worst) = (0, 0f32);
+    let mut folded = 0;
+    let mut worst = 0f32;
     let progress = job.context.progress("querying", timeline.len())?;
     for time in timeline.times() {
         let water = ocean.query_field(backend, &job.samples, time)?;

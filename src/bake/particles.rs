@@ -28,7 +28,8 @@ pub(super) fn bake(mut job: Job) -> Result<()> {
     };
     check::that(timeline.start >= 0.0, "request.time", "particles start at 0, and cannot go back")?;
 
-    let (recipe, end) = (&job.recipe, timeline.times().last().unwrap_or(0.0));
+    let recipe = &job.recipe;
+    let end = timeline.times().last().unwrap_or(0.0);
     let spec =
         if request.points.is_some() { recipe.particles.starting_at(&job.samples) } else { recipe.particles.clone() };
     // A range of frames has the rows of the whole.

@@ -29,7 +29,8 @@ pub(super) fn map_of(kind: Map, ocean: &Ocean, job: &Job) -> Result<(Range<usize
         _ => return Err(Error::input("request.maps", format!("an ocean has no {kind:?} map"))),
     };
     let mut packing = job.packing(name, Scale::Ranges(ranges));
-    (packing.vectors, packing.is_deep) = (vectors, channels.start < 3);
+    packing.vectors = vectors;
+    packing.is_deep = channels.start < 3;
     packing.details["displacement_bounds"] = json!({ "min": low.to_array(), "max": high.to_array() });
     packing.details["loop"] = json!(job.recipe.ocean.loop_period);
     Ok((channels, packing))

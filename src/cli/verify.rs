@@ -10,7 +10,8 @@ use crate::{Backend, Cpu, Gpu, Result};
 
 pub(super) fn devices(format: Format) -> Result<()> {
     let sets: Vec<_> = Cpu::available().iter().map(Cpu::instruction_set).collect();
-    let (threads, adapters) = (rayon::current_num_threads(), pollster::block_on(Adapter::all()));
+    let threads = rayon::current_num_threads();
+    let adapters = pollster::block_on(Adapter::all());
     if format.json {
         let describe = |adapter: &Adapter| {
             let info = adapter.0.get_info();

@@ -44,7 +44,8 @@ pub(super) fn velocity_in(scene: &Scene, drifts: Drifts, position: DVec3) -> DVe
 
 fn in_volume(scene: &Scene, drifts: Drifts, position: DVec3) -> DVec3 {
     let [(a, x), (b, y), (c, z)] = [0, 1, 2].map(|index| potential(scene, drifts, index, position));
-    let (curl, steady) = (dvec3(z.y - y.z, x.z - z.x, y.x - x.y), steady(scene, position));
+    let curl = dvec3(z.y - y.z, x.z - z.x, y.x - x.y);
+    let steady = steady(scene, position);
     let stored = scene.volume.as_ref().map_or(DVec3::ZERO, |volume| volume.at(position));
     match &scene.solids {
         None => curl + steady + stored,
@@ -69,7 +70,8 @@ fn walls(scene: &Scene, position: DVec3) -> Option<Near> {
 
 /// Potential `index` and its gradient, summed over the octaves.
 fn potential(scene: &Scene, drifts: Drifts, index: usize, position: DVec3) -> (f64, DVec3) {
-    let (mut value, mut gradient) = (0.0, DVec3::ZERO);
+    let mut value = 0.0;
+    let mut gradient = DVec3::ZERO;
     for (number, octave) in scene.octaves.iter().enumerate() {
         let drift = drifts(number, index);
         let dimensions = scene.grid.dimensions();
@@ -115,7 +117,8 @@ fn taper(vortex: &Vortex, ground: DVec2) -> f64 {
 fn bilinear(current: &Current, cells: DVec2) -> DVec4 {
     let first = (cells - 0.5).floor();
     let corner = |step: DVec2| {
-        let (cell, weights) = (first + step, 1.0 - (cells - 0.5 - first - step).abs());
+        let cell = first + step;
+        let weights = 1.0 - (cells - 0.5 - first - step).abs();
         current.cells.get(cell.x as isize, cell.y as isize).as_dvec4() * weights.element_product()
     };
     [DVec2::ZERO, DVec2::X, DVec2::Y, DVec2::ONE].map(corner).into_iter().sum()

@@ -81,8 +81,8 @@ fn slope_variance(dimensions: usize) -> f64 {
             / f64::from(STEPS)
     };
     let (weight, ramp) = (integral(|_, weight, _| weight), integral(|offset, weight, _| weight * offset));
-    let (weight_slope, ramp_slope) =
-        (integral(|_, _, slope| slope), integral(|offset, weight, slope| weight + slope * offset));
+    let weight_slope = integral(|_, _, slope| slope);
+    let ramp_slope = integral(|offset, weight, slope| weight + slope * offset);
     let others = dimensions as i32 - 1;
     (ramp_slope * weight + f64::from(others) * weight_slope * ramp) * weight.powi(others - 1) / 3.0
 }

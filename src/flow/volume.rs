@@ -46,7 +46,8 @@ impl Volume {
 
     /// The reference's look-up. Past the last centre it repeats the edge or, on a tile, wraps.
     pub(super) fn at(&self, position: DVec3) -> DVec3 {
-        let (place, size) = ((position - self.grid.origin()) / self.grid.cell() - 0.5, self.grid.size().as_dvec3());
+        let place = (position - self.grid.origin()) / self.grid.cell() - 0.5;
+        let size = self.grid.size().as_dvec3();
         let corner = |corner: u32| {
             let cell = place.floor() + DVec3::from([0, 1, 2].map(|axis| f64::from(corner >> axis & 1)));
             let inside = if self.grid.is_tiled() { cell.rem_euclid(size) } else { cell.clamp(DVec3::ZERO, size - 1.0) };

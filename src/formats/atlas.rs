@@ -17,7 +17,8 @@ fn row_starts([slices, height, width]: [usize; 3], columns: usize) -> impl Itera
 
 /// Cells that no slice fills are zero.
 pub(crate) fn laid_out(volume: &Field, [columns, rows]: [usize; 2]) -> Field {
-    let (shape, channels) = ([0, 1, 2].map(|axis| volume.shape()[axis]), volume.channels());
+    let shape = [0, 1, 2].map(|axis| volume.shape()[axis]);
+    let channels = volume.channels();
     let mut values = vec![0.0; rows * shape[1] * columns * shape[2] * channels];
     for (start, row) in row_starts(shape, columns).zip(volume.values().chunks(shape[2] * channels)) {
         values[start * channels..][..row.len()].copy_from_slice(row);

@@ -63,10 +63,12 @@ impl Encoding {
     }
 
     pub(super) fn plan(&self, path: &Path, Contents { shape, is_flow, channels, is_deep }: Contents) -> Result<Plan> {
-        let (format, name, is_flat) = (extension(path), path.display().to_string(), shape.len() == 2);
+        let format = extension(path);
+        let name = path.display().to_string();
+        let is_flat = shape.len() == 2;
         check::that(shape.len() > 1, &name, "needs a grid; scattered points go in .npy")?;
-        let (engine, is_deep) =
-            (implied_engine(&format).or(self.engine).unwrap_or_default(), self.deep.unwrap_or(is_deep));
+        let engine = implied_engine(&format).or(self.engine).unwrap_or_default();
+        let is_deep = self.deep.unwrap_or(is_deep);
         let clash = format_args!("is always on {engine}'s axes, so it cannot be for {}", self.engine.unwrap_or(engine));
         check::that(
             self.engine.is_none_or(|it| it == engine || (it, engine) == (Engine::Crest, Engine::Unity)),

@@ -124,10 +124,13 @@ impl Axes {
 
     /// A volume's cells in the file's order or, with `back`, in the world's.
     pub(super) fn rearranged(&self, volume: &Field, back: bool) -> Field {
-        let (shape, channels) = (volume.shape(), volume.channels());
-        let (from, to) = ([shape[2], shape[1], shape[0]], self.order.map(|axis| shape[2 - axis]));
+        let shape = volume.shape();
+        let channels = volume.channels();
+        let from = [shape[2], shape[1], shape[0]];
+        let to = self.order.map(|axis| shape[2 - axis]);
         let source = |index: usize| {
-            let (place, mut cell) = ([index % to[0], index / to[0] % to[1], index / (to[0] * to[1])], [0; 3]);
+            let place = [index % to[0], index / to[0] % to[1], index / (to[0] * to[1])];
+            let mut cell = [0; 3];
             for axis in 0..3 {
                 let is_reversed = self.signs[if back { self.order[axis] } else { axis }] < 0.0;
                 cell[self.order[axis]] = if is_reversed { to[axis] - 1 - place[axis] } else { place[axis] };

@@ -36,13 +36,16 @@ pub(super) fn stage(
     header = header.with_encoding(Compression::Uncompressed, BlockDescription::ScanLines, LineOrder::Increasing);
     header.own_attributes.layer_name = None;
     sink.stage(path, |writer| {
-        let (mut band, mut taken, mut is_whole) = (Field::default(), 0, true);
+        let mut band = Field::default();
+        let mut taken = 0;
+        let mut is_whole = true;
         exr::block::write(writer, [header].into_iter().collect(), true, |meta, chunks| {
             let blocks = meta.enumerate_ordered_header_block_indices().map(|(number, index)| {
                 let mut data = Vec::with_capacity(4 * width * channels.len() * index.pixel_size.height());
                 for _ in 0..index.pixel_size.height() {
                     if taken == band.values().len() {
-                        (band, taken) = (bands.next().unwrap_or_default(), 0);
+                        band = bands.next().unwrap_or_default();
+                        taken = 0;
                     }
                     let row = band.values().get(taken..taken + width * stride)?;
                     for &(_, channel) in channels {

@@ -122,7 +122,8 @@ impl Document {
         let extreme = |pick: fn(f32, f32) -> f32| {
             (0..width).map(|part| values.iter().skip(part).step_by(width).copied().reduce(pick)).collect::<Vec<_>>()
         };
-        let (kind, count) = (["SCALAR", "VEC2", "VEC3"][width - 1], values.len() / width);
+        let kind = ["SCALAR", "VEC2", "VEC3"][width - 1];
+        let count = values.len() / width;
         let accessor = json!({ "componentType": FLOAT, "type": kind, "count": count, "min": extreme(f32::min), "max": extreme(f32::max) });
         self.accessor(bytemuck::cast_slice(values), accessor, target)
     }

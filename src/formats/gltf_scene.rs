@@ -32,7 +32,9 @@ fn read_scene(resolver: &dyn Resolver, path: &Path) -> Result<Mesh> {
         scene.iter().flat_map(|scene| scene.nodes()).map(|node| (node, DMat4::IDENTITY)).collect();
     pending.reverse();
 
-    let (mut positions, mut uvs, mut triangles) = (Vec::<DVec3>::new(), Vec::new(), Vec::new());
+    let mut positions = Vec::<DVec3>::new();
+    let mut uvs = Vec::new();
+    let mut triangles = Vec::new();
     let mut seen = std::collections::HashSet::new();
     while let Some((node, parent)) = pending.pop() {
         check::that(seen.insert(node.index()), &path.display().to_string(), "has a node with two parents")?;

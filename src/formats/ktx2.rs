@@ -65,9 +65,12 @@ pub(super) fn write(writer: &mut Writer, levels: &Levels) -> Result<(), Cause> {
         },
     };
     // The smallest level comes first in the file, and last in the index.
-    let (mut end, mut index, mut gaps) = (start + description.len() + metadata.len(), Vec::new(), Vec::new());
+    let mut end = start + description.len() + metadata.len();
+    let mut index = Vec::new();
+    let mut gaps = Vec::new();
     for level in levels.bytes.iter().rev() {
-        let (offset, length) = (end.next_multiple_of(alignment), level.len() as u64);
+        let offset = end.next_multiple_of(alignment);
+        let length = level.len() as u64;
         index.insert(
             0,
             LevelIndex { byte_offset: offset as u64, byte_length: length, uncompressed_byte_length: length }.as_bytes(),
@@ -86,7 +89,8 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Picture, Cause> {
     const CUT_SHORT: &str = "is cut short before its texels";
     // The library's whole reader can overflow on a damaged format description, which is not needed here.
     let (header, rest) = bytes.split_first_chunk().ok_or(CUT_SHORT)?;
-    let (header, first) = (Header::from_bytes(header)?, LevelIndex::from_bytes(rest.first_chunk().ok_or(CUT_SHORT)?));
+    let header = Header::from_bytes(header)?;
+    let first = LevelIndex::from_bytes(rest.first_chunk().ok_or(CUT_SHORT)?);
     if header.face_count > 1 || header.layer_count > 1 {
         return Err("is a cube map or an array; a field is one image or one volume".into());
     }

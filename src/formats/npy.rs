@@ -26,7 +26,8 @@ pub(crate) fn write_bands(
     bands: impl Iterator<Item = impl Borrow<Field>>,
 ) -> Result<()> {
     sink.write(path, |writer| {
-        let (mut bands, mut written) = (bands.peekable(), 0);
+        let mut bands = bands.peekable();
+        let mut written = 0;
         let channels = bands.peek().ok_or("the bake was cut short")?.borrow().channels();
         let sides: Vec<_> = shape.iter().chain(&[channels]).map(|&side| side as u64).collect();
         npyz::WriteOptions::<f32>::new().default_dtype().shape(&sides).writer(&mut *writer).write_header_only()?;
@@ -44,7 +45,9 @@ pub(super) fn parse(path: &Path, bytes: &[u8]) -> Result<(Vec<usize>, Vec<f64>)>
     let file =
         npyz::NpyFile::new(bytes).map_err(|cause| unreadable(path)(format!("is not a NumPy .npy file: {cause}")))?;
     let to_usize = |sides: &[u64]| sides.iter().map(|&side| side as usize).collect::<Vec<_>>();
-    let (shape, strides, kind) = (to_usize(file.shape()), to_usize(file.strides()), file.dtype().descr());
+    let shape = to_usize(file.shape());
+    let strides = to_usize(file.strides());
+    let kind = file.dtype().descr();
     let stored: std::io::Result<Vec<f64>> = match kind.trim_matches(['\'', '<', '>', '=']) {
         "f8" => file.into_vec(),
         "f4" => file.into_vec::<f32>().map(|values| values.into_iter().map(f64::from).collect()),

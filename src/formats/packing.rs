@@ -65,7 +65,8 @@ impl Packing {
         shape: &[usize],
         bands: impl Iterator<Item = impl Borrow<Field>>,
     ) -> Result<()> {
-        let (plan, mut keys) = (self.encoding.plan(path, self.contents(shape))?, self.details.clone());
+        let plan = self.encoding.plan(path, self.contents(shape))?;
+        let mut keys = self.details.clone();
         let mut size: Vec<_> = shape.iter().rev().copied().collect();
         let texels = bands.map(|band| self.texels(&plan, band.borrow(), shape.len()));
         let file = match (plan.container, shape) {
@@ -119,10 +120,12 @@ impl Packing {
 
     /// The box that the field fills, on the file's axes. A 2D one is a cell thick.
     fn corners(&self, plan: &Plan) -> [DVec3; 2] {
-        let (mut low, mut extent) = (self.grid.origin(), self.grid.extent());
+        let mut low = self.grid.origin();
+        let mut extent = self.grid.extent();
         if self.grid.dimensions() == 2 {
             let thickness = self.grid.cell().x;
-            (low, extent) = (low.with_z(-thickness / 2.0).xzy(), extent.with_z(thickness).xzy());
+            low = low.with_z(-thickness / 2.0).xzy();
+            extent = extent.with_z(thickness).xzy();
         }
         let [first, second] = [low, low + extent].map(|corner| plan.axes.point(corner));
         [first.min(second), first.max(second)]
@@ -164,7 +167,8 @@ impl Packing {
     }
 
     fn plain_texels(&self, plan: &Plan, field: &Field) -> Field {
-        let (ranges, stride) = (self.ranges(plan), field.channels());
+        let ranges = self.ranges(plan);
+        let stride = field.channels();
         // A float image keeps the other channels too, where it has room.
         let channels = match plan.container {
             Container::Exr if stride != 4 => stride,
@@ -198,8 +202,10 @@ impl Packing {
     }
 
     fn describe(&self, plan: &Plan, dimensions: usize, mut keys: Value) -> Value {
-        (keys["kind"], keys["color_space"]) = (self.kind.into(), "linear".into());
-        (keys["engine"], keys["flip"]) = (json!(plan.engine), json!(self.encoding.flip));
+        keys["kind"] = self.kind.into();
+        keys["color_space"] = "linear".into();
+        keys["engine"] = json!(plan.engine);
+        keys["flip"] = json!(self.encoding.flip);
         keys["encoding"] = match plan.container {
             Container::Png => json!(if plan.is_deep { "unorm16" } else { "unorm8" }),
             Container::Ktx2(format) | Container::Dds(format) => json!(format),
@@ -213,7 +219,8 @@ impl Packing {
             }
             return keys;
         };
-        (keys["max_speed"], keys["signed"]) = (json!(max_speed), json!(plan.is_raw));
+        keys["max_speed"] = json!(max_speed);
+        keys["signed"] = json!(plan.is_raw);
         keys["convention"] = if dimensions == 2 {
             let way = |name: &str, ways: [&str; 2]| format!("{name} ({})", ways[usize::from(name.starts_with('-'))]);
             json!({ "r": way(&red, ["right", "left"]), "g": way(&green, ["down", "up"]) })

@@ -102,7 +102,8 @@ fn halved(size: USizeVec3, texels: &[Vec4]) -> (USizeVec3, Vec<Vec4>) {
     let half = (size / 2).max(USizeVec3::ONE);
     let mean = |index: usize| {
         let place = USizeVec3::new(index, index / half.x, index / (half.x * half.y)) % half;
-        let (low, high) = (place * size / half, (place + 1) * size / half);
+        let low = place * size / half;
+        let high = (place + 1) * size / half;
         let rows = (low.z..high.z).flat_map(|z| (low.y..high.y).map(move |y| (z * size.y + y) * size.x));
         rows.flat_map(|row| &texels[row + low.x..row + high.x]).sum::<Vec4>() / (high - low).element_product() as f32
     };
@@ -111,7 +112,8 @@ fn halved(size: USizeVec3, texels: &[Vec4]) -> (USizeVec3, Vec<Vec4>) {
 
 /// The first level, from the start of `bytes`. A `depth` of 0 is a 2D texture.
 pub(super) fn decode(mut bytes: &[u8], format: Format, [width, height, depth]: [u32; 3]) -> Result<Picture, Cause> {
-    let (size, slices) = (Size::new(width, height.max(1)), depth.max(1) as usize);
+    let size = Size::new(width, height.max(1));
+    let slices = depth.max(1) as usize;
     let needed = PixelInfo::from(format).surface_bytes(size).and_then(|slice| slice.checked_mul(slices as u64));
     if width == 0 || needed.is_none_or(|needed| needed > bytes.len() as u64) {
         return Err(format!("is cut short: it cannot hold {width}x{height}x{slices} texels").into());

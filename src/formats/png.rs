@@ -32,8 +32,8 @@ pub(crate) fn stage(
     is_deep: bool,
 ) -> Result<Staged> {
     sink.stage(path, |writer| {
-        let (mut encoder, mut bands) =
-            (png::Encoder::new(writer, width.try_into()?, height.try_into()?), bands.peekable());
+        let mut encoder = png::Encoder::new(writer, width.try_into()?, height.try_into()?);
+        let mut bands = bands.peekable();
         encoder.set_color(match bands.peek().map(|band| band.borrow().channels()) {
             Some(1) => png::ColorType::Grayscale,
             Some(4) => png::ColorType::Rgba,

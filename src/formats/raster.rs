@@ -55,7 +55,9 @@ impl Picture {
         let orientation = decoder.orientation()?;
         let mut image = image::DynamicImage::from_decoder(decoder)?;
         image.apply_orientation(orientation);
-        let (color, width, mut pixels) = (image.color(), image.width(), Field::default());
+        let color = image.color();
+        let width = image.width();
+        let mut pixels = Field::default();
         let texels = pixels.reshape(vec![image.height() as usize, width as usize], N)?.as_chunks_mut::<N>().0;
         // A row at a time, since a whole copy in 16 bits would be the largest thing in memory.
         for (row, y) in texels.chunks_mut(width.max(1) as usize).zip(0..) {

@@ -41,15 +41,19 @@ pub(crate) struct StoredFlow {
 
 impl StoredFlow {
     pub(crate) fn read(resolver: &dyn Resolver, path: &Path, decoding: &Decoding) -> Result<Self> {
-        let (sidecar, format, name) = (sidecar::read(resolver, path)?, extension(path), path.display().to_string());
+        let sidecar = sidecar::read(resolver, path)?;
+        let format = extension(path);
+        let name = path.display().to_string();
         let kind = sidecar.kind.as_deref().unwrap_or("flow");
         check::that(kind == "flow", &name, format_args!("is a {kind} map, and a flow needs two channels of velocity"))?;
         let engine = decoding.engine.or(sidecar.engine).or(super::implied_engine(&format)).unwrap_or_default();
-        let (mut bounds, mut biased) = (sidecar_bounds(&sidecar), None);
+        let mut bounds = sidecar_bounds(&sidecar);
+        let mut biased = None;
         let stored = match format.as_str() {
             "fga" => {
                 let text = read_text(resolver, path)?;
-                let ((volume, corners), axes) = (fga::parse(&text).map_err(unreadable(path))?, engine.axes([false; 3]));
+                let (volume, corners) = fga::parse(&text).map_err(unreadable(path))?;
+                let axes = engine.axes([false; 3]);
                 let [first, second] = corners.map(|corner| axes.world_point(corner));
                 bounds = Some([first.min(second), first.max(second)]);
                 volume.map(|vector| (Vec3::from_slice(vector) / axes.unit as f32).to_array())
@@ -139,7 +143,8 @@ fn read_texture(
         return Ok((pixels.select(0..3), None));
     }
     // The two codes on either side of a half both mean zero.
-    let (dead_zone, max_speed) = (top_code.map_or(0.0, |top| 1.5 / top), sidecar.max_speed.unwrap_or(1.0) as f32);
+    let dead_zone = top_code.map_or(0.0, |top| 1.5 / top);
+    let max_speed = sidecar.max_speed.unwrap_or(1.0) as f32;
     let decode = |share: f32| {
         Some(2.0 * share - 1.0).filter(|signed| signed.abs() > dead_zone).map_or(0.0, |signed| signed * max_speed)
     };

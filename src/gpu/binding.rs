@@ -116,7 +116,8 @@ impl Gpu {
     pub(super) fn buffer(&self, bytes: usize, usage: BufferUsages, mapped_at_creation: bool) -> Result<wgpu::Buffer> {
         let limit = self.device().limits().max_buffer_size;
         if bytes as u64 > limit {
-            let (needed, limit) = (bytes.div_ceil(1 << 20), limit >> 20);
+            let needed = bytes.div_ceil(1 << 20);
+            let limit = limit >> 20;
             return Err(failure(format!(
                 "this needs a buffer of {needed} MiB and the device allows {limit} MiB; use the CPU back end"
             )));

@@ -195,7 +195,8 @@ impl GpuField {
 
     /// Refuses a caller's buffer that cannot take `stride` bytes a sample.
     pub(crate) fn check_buffer(&self, key: &str, buffer: &wgpu::Buffer, stride: u64) -> Result<()> {
-        let (size, needed) = (buffer.size(), stride * self.len() as u64);
+        let size = buffer.size();
+        let needed = stride * self.len() as u64;
         check::that(size >= needed, key, format_args!("has {size} bytes of the {needed} needed"))?;
         check::that(buffer.usage().contains(wgpu::BufferUsages::STORAGE), key, "needs the STORAGE usage")
     }

@@ -76,7 +76,9 @@ impl Gpu {
         if let Some(pipeline) = pipelines.get(&key) {
             return Ok(pipeline.clone());
         }
-        let (device, label, visibility) = (self.device(), Some(entry.name), wgpu::ShaderStages::COMPUTE);
+        let device = self.device();
+        let label = Some(entry.name);
+        let visibility = wgpu::ShaderStages::COMPUTE;
         let entries: Vec<_> = (0..)
             .zip(bindings)
             .filter_map(|(binding, what)| {

@@ -32,7 +32,8 @@ fn frame(gpu: &Gpu, record: impl FnOnce(&mut wgpu::CommandEncoder)) -> Counts {
 fn a_run_of_frames_soon_makes_nothing_new_and_never_waits() {
     let gpu = Gpu::new().unwrap();
     let grid = square(8);
-    let (ocean, flow) = (small_spectrum(&grid), eddies(&grid));
+    let ocean = small_spectrum(&grid);
+    let flow = eddies(&grid);
     let mut sea = GpuSea::new(&gpu, &ocean, &grid).unwrap();
     let wind = GpuFlow::new(&gpu, &flow).unwrap();
     let velocity = GpuField::new(&gpu, &grid, 2).unwrap();
@@ -55,7 +56,8 @@ fn a_run_of_frames_soon_makes_nothing_new_and_never_waits() {
 fn particles_compile_nothing_once_they_are_made() {
     let gpu = Gpu::new().unwrap();
     let grid = square(8);
-    let (ocean, flow) = (small_spectrum(&grid), eddies(&grid));
+    let ocean = small_spectrum(&grid);
+    let flow = eddies(&grid);
     let burst = Emitter::burst(Region::Everywhere, 100);
     let tracers = ParticleSpec { emitter: vec![burst.clone()], ..ParticleSpec::default() };
     for (spec, ocean) in [(tracers, None), (afloat(burst), Some(&ocean))] {
@@ -129,7 +131,8 @@ fn a_long_catch_up_is_one_pass_and_a_blocking_one_seldom_waits() {
     let gpu = Gpu::new().unwrap();
     let grid = square(8);
     let swell = OceanSpec { gerstner: vec![Gerstner::new(20.0, 0.5, 0.0)], ..OceanSpec::default() };
-    let (ocean, flow) = (Ocean::new(&swell, &grid, 0).unwrap(), eddies(&grid));
+    let ocean = Ocean::new(&swell, &grid, 0).unwrap();
+    let flow = eddies(&grid);
     let spec = afloat(Emitter::burst(Region::Everywhere, 10));
     let mut recorded = GpuParticles::new(&gpu, &spec, &flow, Some(&ocean)).unwrap();
     let counts = frame(&gpu, |encoder| recorded.encode(encoder, 2100, DVec3::ZERO).unwrap());

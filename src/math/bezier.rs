@@ -28,7 +28,8 @@ impl<P: Point> Bezier<P> {
     /// A rope of length `range` between two ends. It hangs toward `down` as they near each other,
     /// and is straight at its range and beyond. Between level ends its length is right to 2%.
     pub fn tether(start: P, end: P, range: f64, down: P) -> Self {
-        let (start, end) = (start.widen(), end.widen());
+        let start = start.widen();
+        let end = end.widen();
         let span = start.distance(end);
         // A parabola's sag, which is half the range when folded and √(3·span·slack / 8) when near taut.
         let sag = if span < range { (range * range - span * span).sqrt() * (0.5 - 0.067 * span / range) } else { 0.0 };
@@ -38,7 +39,8 @@ impl<P: Point> Bezier<P> {
 
     /// The point at `t`.
     pub fn point(&self, t: f64) -> P {
-        let ([a, b, c, d], s) = (self.0.map(P::widen), 1.0 - t);
+        let [a, b, c, d] = self.0.map(P::widen);
+        let s = 1.0 - t;
         P::narrow(s * s * s * a + 3.0 * s * t * (s * b + t * c) + t * t * t * d)
     }
 
@@ -53,7 +55,8 @@ impl<P: Point> Bezier<P> {
     /// The `t` of its nearest point to `point`.
     pub fn nearest(&self, point: P) -> f64 {
         const SPANS: u32 = 64;
-        let (curve, point) = (self.map(P::widen), point.widen());
+        let curve = self.map(P::widen);
+        let point = point.widen();
         let is_receding = |t: f64| (curve.point(t) - point).dot(curve.tangent(t)) > 0.0;
         let spans = (0..SPANS).map(|span| [span, span + 1].map(|end| f64::from(end) / f64::from(SPANS)));
         let turns = spans.filter(|&[low, high]| !is_receding(low) && is_receding(high)).map(|span| {
@@ -84,13 +87,15 @@ impl Bezier<DVec3> {
 
     /// By `t`.
     pub(crate) fn derivative(&self, t: f64) -> DVec3 {
-        let ([a, b, c, d], s) = (self.0, 1.0 - t);
+        let [a, b, c, d] = self.0;
+        let s = 1.0 - t;
         3.0 * (s * s * (b - a) + 2.0 * s * t * (c - b) + t * t * (d - c))
     }
 
     /// The length from `from` to `to`, which must be near, by three-point Gauss-Legendre quadrature.
     pub(crate) fn length_between(&self, from: f64, to: f64) -> f64 {
-        let (middle, spread) = (from.midpoint(to), 0.6f64.sqrt() * (to - from) / 2.0);
+        let middle = from.midpoint(to);
+        let spread = 0.6f64.sqrt() * (to - from) / 2.0;
         let speed = |t: f64| self.derivative(t).length();
         (to - from) * (5.0 * speed(middle - spread) + 8.0 * speed(middle) + 5.0 * speed(middle + spread)) / 18.0
     }

@@ -22,7 +22,8 @@ impl Plane<f32> {
     }
 
     fn box_down(&self, radius: usize, out: &mut Self) {
-        let (reach, share) = (radius as isize, 1.0 / (2 * radius + 1) as f64);
+        let reach = radius as isize;
+        let share = 1.0 / (2 * radius + 1) as f64;
         // Each band sums its first window afresh. Their height is fixed, so the threads change nothing.
         let band = (16 * radius).max(128);
         out.texels.par_chunks_mut(band * self.width).enumerate().for_each(|(index, out)| {
@@ -43,7 +44,9 @@ impl Plane<f32> {
 
 /// `padded` is room to work in.
 fn box_across(row: &mut [f32], radius: usize, wraps: bool, padded: &mut Vec<f64>) {
-    let (reach, len, window) = (radius as isize, row.len() as isize, 2 * radius + 1);
+    let reach = radius as isize;
+    let len = row.len() as isize;
+    let window = 2 * radius + 1;
     let beyond = |x: isize| f64::from(row[resolve(x, row.len(), wraps)]);
     padded.clear();
     padded.extend((-reach..0).map(beyond));

@@ -65,8 +65,10 @@ fn edge_distance(coverage: &Plane<f32>, cell: (usize, usize), texel: Vec2) -> f3
 
 /// One pass of the fast sweeping method (Zhao, 2005).
 fn sweep(distance: &mut Plane<f32>, at_edge: &Plane<bool>, texel: Vec2, (leftward, upward): (bool, bool)) {
-    let (width, height) = (distance.width, distance.height);
-    let (sides, per_side) = (texel.as_dvec2().into(), texel.recip());
+    let width = distance.width;
+    let height = distance.height;
+    let sides = texel.as_dvec2().into();
+    let per_side = texel.recip();
     let mut behind = vec![0.0; width];
     for row in 0..height {
         let y = if upward { height - 1 - row } else { row };
@@ -91,7 +93,8 @@ fn sweep(distance: &mut Plane<f32>, at_edge: &Plane<bool>, texel: Vec2, (leftwar
 #[inline(always)]
 fn may_arrive_before(neighbours: [f32; 2], per_side: Vec2, time: f32) -> bool {
     let rise = |earlier: f32| if earlier < time { time - earlier } else { 0.0 };
-    let (a, b) = (rise(neighbours[0]) * per_side.x, rise(neighbours[1]) * per_side.y);
+    let a = rise(neighbours[0]) * per_side.x;
+    let b = rise(neighbours[1]) * per_side.y;
     a * a + b * b > 0.9999
 }
 
@@ -102,7 +105,8 @@ pub(crate) fn arrival([a, b]: [f64; 2], [across_a, across_b]: [f64; 2]) -> f64 {
     if a + across_a <= b || b + across_b <= a {
         return (a + across_a).min(b + across_b);
     }
-    let (p, q) = (across_a * across_a, across_b * across_b);
+    let p = across_a * across_a;
+    let q = across_b * across_b;
     (a * q + b * p + across_a * across_b * (p + q - (a - b) * (a - b)).sqrt()) / (p + q)
 }
 
@@ -144,7 +148,8 @@ pub(crate) fn without_staircase(distance: &Plane<f32>, texel: f32) -> Plane<f32>
 pub(crate) fn without_creases(mut distance: Plane<f32>, texel: f32, reach: f32) -> Plane<f32> {
     let widest = (reach / texel / 2.0).min(distance.width.max(distance.height) as f32);
     for radius in (0..).map(|power| 1usize << power).take_while(|&radius| radius as f32 <= widest) {
-        let (blurred, span) = (distance.blurred(radius), radius as f32 * texel);
+        let blurred = distance.blurred(radius);
+        let span = radius as f32 * texel;
         distance.update_rows(|y, row| {
             for (held, blurred) in row.iter_mut().zip(blurred.row(y)) {
                 *held += (blurred - *held) * smoothstep(span, 4.0 * span, *held);

@@ -128,7 +128,8 @@ impl<T: Copy + Send + Sync> Plane<T> {
     /// The cell at `step` from `(x, y)`, unless that is past an edge that does not wrap.
     #[inline(always)]
     pub(crate) fn neighbour(&self, (x, y): (usize, usize), step: (isize, isize)) -> Option<(usize, usize)> {
-        let (x, y) = (x as isize + step.0, y as isize + step.1);
+        let x = x as isize + step.0;
+        let y = y as isize + step.1;
         (self.wraps || ((x as usize) < self.width && (y as usize) < self.height)).then(|| self.resolve(x, y))
     }
 
@@ -142,10 +143,12 @@ impl<T: Copy + Send + Sync + Add<Output = T> + Mul<f32, Output = T>> Plane<T> {
     /// The look-up that a texture sampler makes, at `point` in texels from the plane's corner.
     #[inline(always)]
     pub(crate) fn bilinear(&self, point: DVec2) -> T {
-        let (x, y) = (floor(point.x - 0.5), floor(point.y - 0.5));
-        let (u, v) = ((point.x - 0.5 - x as f64) as f32, (point.y - 0.5 - y as f64) as f32);
-        let ((left, top), (right, bottom)) =
-            (self.resolve(x, y), self.resolve(x.saturating_add(1), y.saturating_add(1)));
+        let x = floor(point.x - 0.5);
+        let y = floor(point.y - 0.5);
+        let u = (point.x - 0.5 - x as f64) as f32;
+        let v = (point.y - 0.5 - y as f64) as f32;
+        let (left, top) = self.resolve(x, y);
+        let (right, bottom) = self.resolve(x.saturating_add(1), y.saturating_add(1));
         let row = |y| self[(left, y)] * (1.0 - u) + self[(right, y)] * u;
         row(top) * (1.0 - v) + row(bottom) * v
     }

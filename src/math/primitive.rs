@@ -41,8 +41,8 @@ impl Rounded {
 
     /// The signed distance of the point at `offset` from the centre, and the way out.
     pub(crate) fn gap(self, offset: DVec3) -> (f64, DVec3) {
-        let (past, sides) =
-            (offset.abs() - self.half, DVec3::select(offset.cmplt(DVec3::ZERO), -DVec3::ONE, DVec3::ONE));
+        let past = offset.abs() - self.half;
+        let sides = DVec3::select(offset.cmplt(DVec3::ZERO), -DVec3::ONE, DVec3::ONE);
         let outside = past.max(DVec3::ZERO);
         match outside.length() {
             0.0 => (past.max_element() - self.radius, sides * DVec3::AXES[past.max_position()]),

@@ -82,7 +82,8 @@ impl Shape {
             Self::Circle(circle) => circle.signed_distance(point),
             Self::Rect(rect) => rect.signed_distance(point),
             Self::Polygon(vertices) => {
-                let (mut nearest, mut inside) = (f64::MAX, false);
+                let mut nearest = f64::MAX;
+                let mut inside = false;
                 for (&start, &end) in vertices.iter().zip(vertices.iter().cycle().skip(1)) {
                     nearest = nearest.min(point.distance(start.lerp(end, along_segment(start, end, point))));
                     inside ^= crosses_ray(start, end, point);

@@ -69,7 +69,8 @@ impl<P: Point> Spline<P> {
         let mut lengths = vec![0.0];
         for segment in &segments {
             for part in 0..PARTS {
-                let (from, to) = (part as f64 / PARTS as f64, (part + 1) as f64 / PARTS as f64);
+                let from = part as f64 / PARTS as f64;
+                let to = (part + 1) as f64 / PARTS as f64;
                 lengths.push(lengths[lengths.len() - 1] + segment.map(P::widen).length_between(from, to));
             }
         }
@@ -113,9 +114,12 @@ impl<P: Point> Spline<P> {
             return 1.0;
         }
         let part = self.lengths.partition_point(|&length| length <= distance).max(1) - 1;
-        let (segment, start) = (self.segments[part / PARTS].map(P::widen), (part % PARTS) as f64 / PARTS as f64);
+        let segment = self.segments[part / PARTS].map(P::widen);
+        let start = (part % PARTS) as f64 / PARTS as f64;
         // Newton's method, kept inside a bracket, since the speed is zero at a cusp.
-        let (mut low, mut high, mut t) = (start, start + 1.0 / PARTS as f64, start);
+        let mut low = start;
+        let mut high = start + 1.0 / PARTS as f64;
+        let mut t = start;
         for _ in 0..40 {
             let excess = segment.length_between(start, t) - (distance.max(0.0) - self.lengths[part]);
             if excess.abs() <= 1e-13 * self.length() {
@@ -167,7 +171,8 @@ fn catmull_rom(mut points: Vec<DVec3>) -> Vec<Bezier<DVec3>> {
         (2.0 * points[0] - points[1], 2.0 * points[last] - points[last - 1])
     };
     let handle = |behind: DVec3, at: DVec3, ahead: DVec3| {
-        let (back, forward) = (at.distance(behind).sqrt(), at.distance(ahead).sqrt());
+        let back = at.distance(behind).sqrt();
+        let forward = at.distance(ahead).sqrt();
         at + ((at - behind) * (forward * forward) + (ahead - at) * (back * back)) / (3.0 * back * (back + forward))
     };
     let padded = [&[before], &points[..], &[after]].concat();

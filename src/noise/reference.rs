@@ -37,7 +37,8 @@ pub(super) fn noise(noise: &Noise, position: DVec3) -> (f64, DVec3) {
             if dimensions == 2 { gradient_2d(mixed) } else { GRADIENTS_3D[(((mixed >> 8) * 12) >> 24) as usize] };
         gradient / PEAK[dimensions - 2]
     };
-    let (mut value, mut gradient) = (0.0, DVec3::ZERO);
+    let mut value = 0.0;
+    let mut gradient = DVec3::ZERO;
     for lattice in &noise.lattices {
         let (n, n_gradient) = perlin(lattice, dimensions, position, pick);
         let (shaped, slope) = style(noise.style, n);
@@ -68,10 +69,13 @@ pub(crate) fn perlin(
 ) -> (f64, DVec3) {
     let point = position * lattice.rate + lattice.shift;
     let cell = point.floor();
-    let (mut value, mut gradient) = (0.0, DVec3::ZERO);
+    let mut value = 0.0;
+    let mut gradient = DVec3::ZERO;
     for corner in 0..1 << dimensions {
-        let (mut hash, mut offset) = (0, DVec3::ZERO);
-        let (mut weights, mut weight_slopes) = (DVec3::ONE, DVec3::ZERO);
+        let mut hash = 0;
+        let mut offset = DVec3::ZERO;
+        let mut weights = DVec3::ONE;
+        let mut weight_slopes = DVec3::ZERO;
         for axis in 0..dimensions {
             let mut index = cell[axis] as i64 + ((corner >> axis) & 1);
             offset[axis] = point[axis] - index as f64;

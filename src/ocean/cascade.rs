@@ -50,10 +50,11 @@ impl Cascade {
         let known = (64..=1024).contains(&spec.resolution) && spec.resolution.is_power_of_two();
         check::that(known, "resolution", format_args!("must be 64, 128, 256, 512 or 1024, not {}", spec.resolution))?;
         check::within("cascades", spec.cascades, 1..=4)?;
-        let (mut cascades, mut low) = (Vec::new(), 0.0);
+        let mut cascades = Vec::new();
+        let mut low = 0.0;
         for (index, divisor) in (1..).zip(&DIVISORS[..spec.cascades as usize]) {
-            let (size, side) =
-                (patch / divisor, if index == spec.cascades { spec.resolution as usize } else { COARSE_SIDE });
+            let size = patch / divisor;
+            let side = if index == spec.cascades { spec.resolution as usize } else { COARSE_SIDE };
             let high = TAU * (side / 4) as f64 / size.max_element();
 
             cascades.push(Self::new(

@@ -183,7 +183,8 @@ impl Ocean {
         fitter.speed_error =
             fitter.speed_error.max((cycles_in(period, sea.peak / TAU) / period / (sea.peak / TAU) - 1.0).abs());
 
-        let (kept, needed) = (self.cascade_variance() / sea.variance(), 4.0 * sea.peak_wavelength());
+        let kept = self.cascade_variance() / sea.variance();
+        let needed = 4.0 * sea.peak_wavelength();
         if patch.min_element() < 0.99 * needed {
             let limit = if fitter.tile.is_some_and(|tile| tile.min_element() < needed) {
                 "grid.extent, which tiles,"

@@ -70,7 +70,8 @@ impl Ocean {
     pub(crate) fn query_field(&self, backend: &Backend, points: &Samples, time: f64) -> Result<Field> {
         check::time(time)?;
         points.span().check(2, self.reach())?;
-        let (moment, mut field) = (self.at(time), Field::default());
+        let moment = self.at(time);
+        let mut field = Field::default();
         let values = field.reshape(points.shape(), Water::CHANNELS)?;
         match backend {
             Backend::Reference => {

@@ -52,7 +52,8 @@ impl<'a> Surface<'a> {
     /// Displacement, normal and foam. `lingering` is what is left of earlier foam.
     pub(super) fn sample(&self, rest: DVec2, lingering: f64) -> [f64; 7] {
         let jet = self.jet(rest);
-        let (displacement, normal) = (jet.displacement, jet.normal());
+        let displacement = jet.displacement;
+        let normal = jet.normal();
         [
             displacement.x,
             displacement.y,
@@ -70,8 +71,10 @@ impl<'a> Surface<'a> {
 
     /// The fields of a `Water`.
     pub(super) fn query(&self, ground: DVec2) -> [f64; 10] {
-        let (mut offset, mut step) = (DVec2::ZERO, DVec2::ZERO);
-        let (mut best_miss, mut folded) = (f64::MAX, false);
+        let mut offset = DVec2::ZERO;
+        let mut step = DVec2::ZERO;
+        let mut best_miss = f64::MAX;
+        let mut folded = false;
         for _ in 0..MAX_ITERATIONS {
             let jet = self.jet(ground + offset + step);
             let miss = offset + step + jet.displacement.xz();
@@ -93,7 +96,9 @@ impl<'a> Surface<'a> {
             }
         }
         let jet = self.jet(ground + offset);
-        let (normal, velocity, residual) = (jet.normal(), jet.velocity, (offset + jet.displacement.xz()).length());
+        let normal = jet.normal();
+        let velocity = jet.velocity;
+        let residual = (offset + jet.displacement.xz()).length();
         [
             jet.displacement.y,
             normal.x,
@@ -121,7 +126,8 @@ impl<'a> Surface<'a> {
         });
         let gerstner = self.moment.gerstner.iter().map(|wave| {
             let (sine, cosine) = (TAU * (wave.wavenumber.dot(rest) + wave.phase).fract()).sin_cos();
-            let (along, up) = (wave.horizontal_amplitude().extend(0.0).xzy(), wave.amplitude * DVec3::Y);
+            let along = wave.horizontal_amplitude().extend(0.0).xzy();
+            let up = wave.amplitude * DVec3::Y;
             (wave, up * cosine - along * sine, -up * sine - along * cosine)
         });
         for (wave, displacement, by_phase) in crests.chain(gerstner) {
@@ -132,11 +138,12 @@ impl<'a> Surface<'a> {
         }
 
         for (cascade, [nodes, rates]) in self.moment.ocean.cascades.iter().zip(&self.nodes) {
-            let (place, side) = (rest * cascade.rate(), cascade.side as i64);
+            let place = rest * cascade.rate();
+            let side = cascade.side as i64;
             for tap in 0..16 {
                 let node = place.floor() + dvec2(f64::from(tap % 4 - 1), f64::from(tap / 4 - 1));
-                let ((across, across_slope), (down, down_slope)) =
-                    (b_spline(place.x - node.x), b_spline(place.y - node.y));
+                let (across, across_slope) = b_spline(place.x - node.x);
+                let (down, down_slope) = b_spline(place.y - node.y);
                 let index = ((node.y as i64).rem_euclid(side) * side + (node.x as i64).rem_euclid(side)) as usize;
                 let gain = self.moment.ocean.spectrum_gain;
                 jet.displacement += gain * nodes[index] * across * down;
@@ -151,14 +158,16 @@ impl<'a> Surface<'a> {
 
 /// The cubic B-spline at `offset` nodes from its centre, and its derivative.
 fn b_spline(offset: f64) -> (f64, f64) {
-    let (outer, inner) = (2.0 - offset.abs(), (1.0 - offset.abs()).max(0.0));
+    let outer = 2.0 - offset.abs();
+    let inner = (1.0 - offset.abs()).max(0.0);
     ((outer.powi(3) - 4.0 * inner.powi(3)) / 6.0, -offset.signum() * (outer * outer - 4.0 * inner * inner) / 2.0)
 }
 
 /// Σₖ H(k) e^(ik·x) at every node, where H = h₀(k) e^(−iωt) + conj(h₀(−k)) e^(iωt) for the height,
 /// and i (k/|k|) H along the ground. With `rate`, its derivative by time.
 fn transform(cascade: &Cascade, time: f64, rate: bool) -> Vec<DVec3> {
-    let (side, modes) = (cascade.side, cascade.modes());
+    let side = cascade.side;
+    let modes = cascade.modes();
     let amplitude =
         |mode: usize| Complex64::new(cascade.amplitudes[0][mode].into(), cascade.amplitudes[1][mode].into());
     let spectrum = |mode: usize| {

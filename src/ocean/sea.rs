@@ -179,7 +179,8 @@ impl OnHost {
 
     /// Fills `field` with the last `C` channels: all of them, or the foam alone.
     fn fill<const C: usize>(&mut self, tick: Tick, field: &mut Field) -> Result<()> {
-        let (moment, history) = (self.ocean.at(tick.time), self.foam[0].values());
+        let moment = self.ocean.at(tick.time);
+        let history = self.foam[0].values();
         let values = field.reshape(self.samples.shape(), C)?;
         match &mut self.cpu {
             Some((cpu, transforms)) => {

@@ -147,7 +147,8 @@ impl SeaState {
 
     /// The variance per unit area of the plane of wave vectors, in m⁴.
     pub(crate) fn planar_density(&self, k: glam::DVec2) -> f64 {
-        let (size, omega) = (k.length(), self.dispersion.frequency(k.length()));
+        let size = k.length();
+        let omega = self.dispersion.frequency(k.length());
         self.density(omega) * self.spreading(omega, k.to_angle() - self.direction) * self.dispersion.group_speed(size)
             / size
     }
@@ -161,7 +162,8 @@ impl SeaState {
 fn gamma_ratio(mut s: f64) -> f64 {
     let mut factor = 1.0;
     while s < 16.0 {
-        (factor, s) = (factor * (s + 0.5) / (s + 1.0), s + 1.0);
+        factor = factor * (s + 0.5) / (s + 1.0);
+        s = s + 1.0;
     }
     let x = s + 0.25;
     factor * x.sqrt() * (1.0 + 1.0 / (64.0 * x * x) - 19.0 / (8192.0 * x.powi(4)))

@@ -58,7 +58,8 @@ fn wind_raises_the_published_seas() {
 
 #[test]
 fn shallow_water_scales_jonswap_by_kitaigorodskiis_factor() {
-    let (depth, wind) = (20.0, Spectrum::from_wind(10.0, 100_000.0));
+    let depth = 20.0;
+    let wind = Spectrum::from_wind(10.0, 100_000.0);
     let [shallow, deep] = [SpectrumModel::Tma, SpectrumModel::Jonswap]
         .map(|model| SeaState::new(&Spectrum { model, ..wind.clone() }, Dispersion { depth }).unwrap());
     for (scaled, factor) in [(0.5, 0.12480), (1.0, 0.48277), (1.5, 0.87853)] {

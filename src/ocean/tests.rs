@@ -24,12 +24,14 @@ fn direct_sum(ocean: &Ocean, point: DVec2, time: f64) -> DVec3 {
 
 #[test]
 fn the_transform_is_the_direct_sum_at_every_resolution() {
-    let (gpu, grid) = (Backend::gpu().unwrap(), Grid::new([1, 1], [0.0; 2], [1.0; 2]).unwrap());
+    let gpu = Backend::gpu().unwrap();
+    let grid = Grid::new([1, 1], [0.0; 2], [1.0; 2]).unwrap();
     for resolution in [64, 128, 256, 512, 1024] {
         let spectrum = Spectrum { resolution, cascades: 1, patch: Some(400.0), direction: 25.0, ..Spectrum::default() };
         let mut spec = OceanSpec { spectrum: Some(spectrum), ..OceanSpec::default() };
         spec.foam.lifetime = 0.0;
-        let (ocean, cell) = (Ocean::new(&spec, &grid, 3).unwrap(), 400.0 / f64::from(resolution));
+        let ocean = Ocean::new(&spec, &grid, 3).unwrap();
+        let cell = 400.0 / f64::from(resolution);
         let nodes = (0..12).map(|index| dvec2(f64::from(index * 37 - 200), f64::from(index * index * 11 - 3)) * cell);
         // Between nodes the spline is an approximation, worst for the shortest waves.
         for (shift, bound) in [(0.0, 1e-5), (0.5 * cell, 0.02 * 64.0 / f64::from(resolution))] {
@@ -48,7 +50,8 @@ fn the_transform_is_the_direct_sum_at_every_resolution() {
 
 #[test]
 fn a_new_amplitude_needs_no_new_pipeline() {
-    let (gpu, grid) = (crate::Gpu::new().unwrap(), Grid::new([8, 8], [-0.5; 2], [8.0; 2]).unwrap());
+    let gpu = crate::Gpu::new().unwrap();
+    let grid = Grid::new([8, 8], [-0.5; 2], [8.0; 2]).unwrap();
     let spec = OceanSpec { gerstner: vec![Gerstner::new(20.0, 0.1, 0.0)], ..OceanSpec::default() };
     let mut sea = Sea::new(&Ocean::new(&spec, &grid, 0).unwrap(), &Backend::Gpu(gpu.clone()), &grid).unwrap();
     sea.frame(0.0).unwrap();

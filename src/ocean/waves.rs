@@ -62,7 +62,8 @@ impl Fitter {
         check::speed("speed", crest.speed.unwrap_or(0.0))?;
         // |sin| repeats every half turn, so what shows is a wave of twice the wavenumber.
         let seen = self.fit(PI / crest.frequency, crest.direction.to_radians(), crest.speed);
-        let (wavenumber, frequency) = (seen.wavenumber / 2.0, seen.frequency / 2.0);
+        let wavenumber = seen.wavenumber / 2.0;
+        let frequency = seen.frequency / 2.0;
         Ok(Wave { wavenumber, frequency, phase: crest.offset / TAU, amplitude: crest.amplitude, chop: 0.0 })
     }
 
@@ -79,10 +80,12 @@ impl Fitter {
     /// `count` waves that together have the sea's variance: one for each band of frequency.
     pub(super) fn drawn(&mut self, sea: &SeaState, count: u32, chop: f64, key: Key) -> Vec<Wave> {
         // More waves reach farther into the ripples. The end bands take the tails as well.
-        let (low, high) = (0.75 * sea.peak, (1.0 + f64::from(count).sqrt() * 0.6).clamp(1.4, 10.0) * sea.peak);
+        let low = 0.75 * sea.peak;
+        let high = (1.0 + f64::from(count).sqrt() * 0.6).clamp(1.4, 10.0) * sea.peak;
         let frequency = |band: f64| low * (high / low).powf(band / f64::from(count));
         let wave = |band: u32| {
-            let (key, index) = (key.with(band.into()), f64::from(band));
+            let key = key.with(band.into());
+            let index = f64::from(band);
             let from = if band == 0 { sea.peak / 4.0 } else { frequency(index) };
             let to = if band + 1 == count { 100.0 * sea.peak } else { frequency(index + 1.0) };
             let omega = frequency(index + 0.25 + 0.5 * key.with(0).unit());
@@ -121,7 +124,8 @@ pub(super) fn cycles_in(period: f64, frequency: f64) -> f64 {
 /// The angle from the main direction below which lies `share` of the energy at `omega`.
 fn angle_at(sea: &SeaState, omega: f64, share: f64) -> f64 {
     const STEPS: u32 = 720;
-    let (stride, mut below) = (TAU / f64::from(STEPS), 0.0);
+    let stride = TAU / f64::from(STEPS);
+    let mut below = 0.0;
     let mut angles = (0..STEPS).map(|step| (f64::from(step) + 0.5) * stride - PI);
     let reached = angles.find(|&angle| {
         below += sea.spreading(omega, angle) * stride;

@@ -91,7 +91,8 @@ impl System {
 
     /// [`Particle::CHANNELS`] values a row.
     pub(super) fn report(&self, bodies: &[Body], step: i64) -> Result<Field> {
-        let (mut field, skyward) = (Field::default(), self.skyward());
+        let mut field = Field::default();
+        let skyward = self.skyward();
         let values = field.reshape(vec![bodies.len()], Particle::CHANNELS)?.as_chunks_mut::<4>().0;
         for (source, rows) in self.sources.iter().zip(self.seen(bodies, step)) {
             let out = values[3 * source.first..3 * source.rows().end].par_chunks_mut(3);

@@ -97,7 +97,8 @@ impl Schedule {
             return self.emission_after(step, born, born - bursts.born_by(step.saturating_sub(lives_for)));
         }
         let time = step as f64 * self.step;
-        let (born, rows) = (self.born(time), u64::from(self.rows));
+        let born = self.born(time);
+        let rows = u64::from(self.rows);
         let latest = born.saturating_sub(1);
         let born_since = |then: f64| born.saturating_sub(self.born(then)).min(rows) as u32;
         let living = born_since(time - self.span);

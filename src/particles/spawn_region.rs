@@ -44,8 +44,11 @@ pub(super) struct Cells {
 impl SpawnRegion {
     /// The region on the particles' axes, or `None` for an emitter of given points.
     pub(super) fn new(region: &Region, space: Space, flow: &Flow) -> Result<Option<Self>> {
-        let (grid, boxed) = (flow.grid(), |(center, form): (DVec3, Rounded)| (center, form.half + form.radius));
-        let (mut radius, mut outline, mut track) = (1e18, Vec::new(), Track::default());
+        let grid = flow.grid();
+        let boxed = |(center, form): (DVec3, Rounded)| (center, form.half + form.radius);
+        let mut radius = 1e18;
+        let mut outline = Vec::new();
+        let mut track = Track::default();
         let (origin, half) = match region {
             Region::Points(_) => return Ok(None),
             Region::Everywhere => {

@@ -82,7 +82,8 @@ impl ParticleSpec {
     #[must_use]
     pub fn starting_at<'a>(&self, points: impl Into<Samples<'a>>) -> Self {
         let points = points.into().into_points().into_owned();
-        let (count, region) = (points.len() as u64, Region::Points(points));
+        let count = points.len() as u64;
+        let region = Region::Points(points);
         let emitter = match self.emitter.first() {
             Some(first) => Emitter { region, count, rate: None, capacity: None, duration: None, ..first.clone() },
             None => Emitter::burst(region, count),

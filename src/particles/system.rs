@@ -60,7 +60,8 @@ impl System {
     }
 
     fn checked(spec: &ParticleSpec, flow: &Flow, ocean: Option<&Ocean>) -> Result<Self> {
-        let (space, is_inertial) = (Space::new(spec, flow.grid()), spec.motion == Motion::Inertial);
+        let space = Space::new(spec, flow.grid());
+        let is_inertial = spec.motion == Motion::Inertial;
         check::within("step", spec.step, 1e-6..=1e6)?;
         check::within("drag", spec.drag, 0.0..=1e6)?;
         spec.max_speed.map_or(Ok(()), |speed| check::within("max_speed", speed, 1e-6..=1e6))?;
@@ -85,7 +86,8 @@ impl System {
             check::within("time", impulse.time, 0.0..=1e9)?;
             Ok(((impulse.time / spec.step).round() as i64, space.rate("velocity", Some(impulse.velocity))?))
         })?;
-        let (mut rows, mut keys) = (0, (0..).map(|index| Key::new(flow.seed(), Stream::Emitter).with(index)));
+        let mut rows = 0;
+        let mut keys = (0..).map(|index| Key::new(flow.seed(), Stream::Emitter).with(index));
         let sources = check::each("emitter", &spec.emitter, |emitter| {
             let rng = CounterRng(keys.next().expect("unbounded").word());
             Source::new(emitter, rows, rng, (space, spec.step), flow).inspect(|source| rows = source.rows().end)
@@ -196,7 +198,8 @@ fn stages(spec: &ParticleSpec) -> Vec<Stage> {
 pub(super) fn nystrom_weights(z: f64) -> [[f64; 3]; 2] {
     [2, 1].map(|order| {
         // The means of s and of s² over the step, under that memory.
-        let (mean, square) = (phi(order + 1, z) / phi(order, z), 2.0 * phi(order + 2, z) / phi(order, z));
+        let mean = phi(order + 1, z) / phi(order, z);
+        let square = 2.0 * phi(order + 2, z) / phi(order, z);
         [1.0 - 3.0 * mean + 2.0 * square, 4.0 * (mean - square), 2.0 * square - mean]
     })
 }

@@ -31,7 +31,8 @@ impl Track {
     pub(super) fn at(&self, share: f64) -> (DVec3, DVec3) {
         let count = self.pieces.len();
         let index = ((share * count as f64) as usize).min(count - 1);
-        let (piece, t) = (&self.pieces[index], share * count as f64 - index as f64);
+        let piece = &self.pieces[index];
+        let t = share * count as f64 - index as f64;
         let derivative = piece.derivative(t.min(1.0));
         (piece.point(t.min(1.0)) + derivative * (t - 1.0).max(0.0), derivative * count as f64)
     }

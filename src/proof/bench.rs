@@ -43,7 +43,8 @@ pub(crate) struct AdapterTimes {
 /// The run of median time, in ms, with what it gave. It takes a quarter of a second and at least
 /// three runs, unless a second is gone first.
 pub(super) fn median<T>(mut run: impl FnMut() -> Result<T>) -> Result<(f64, T)> {
-    let (mut runs, began) = (Vec::new(), Instant::now());
+    let mut runs = Vec::new();
+    let began = Instant::now();
     while runs.is_empty() || began.elapsed().as_secs_f64() < if runs.len() < 3 { 1.0 } else { 0.25 } {
         let start = Instant::now();
         let value = run()?;
@@ -70,7 +71,8 @@ pub(crate) fn measure(case: &Case, size: u32, gpu: Option<(&Gpu, Limits)>) -> Re
         Ok((median(|| workload.run())?.0, result))
     };
     let reference = (size <= case.reference_up_to).then(|| on_one_thread(|| timed(&Backend::Reference))).transpose()?;
-    let (one_thread, all_threads) = (on_one_thread(|| timed(&Backend::cpu()))?, timed(&Backend::cpu())?);
+    let one_thread = on_one_thread(|| timed(&Backend::cpu()))?;
+    let all_threads = timed(&Backend::cpu())?;
     let expected = &reference.as_ref().unwrap_or(&one_thread).1;
     let undecided =
         case.undecided(&reference.as_ref().map_or_else(Backend::cpu, |_| Backend::Reference), size, expected)?;
@@ -86,7 +88,8 @@ pub(crate) fn measure(case: &Case, size: u32, gpu: Option<(&Gpu, Limits)>) -> Re
             outcome.map(|()| counts)
         })?;
         let timing = median(|| gpu.timed(|| workload.run()))?.1;
-        let (kernel_ms, read_back_ms) = (timing.kernel * 1e3, timing.read_back * 1e3);
+        let kernel_ms = timing.kernel * 1e3;
+        let read_back_ms = timing.read_back * 1e3;
         let upload_ms = (total_ms - kernel_ms - read_back_ms).max(0.0);
         let updates = if case.iterates { counts.work } else { result.samples().len() as u64 * case.repeats };
         Ok(AdapterTimes {

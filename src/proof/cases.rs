@@ -158,21 +158,24 @@ pub(super) fn filling(fill: impl FnMut(&mut Field) -> Result<()> + 'static) -> B
 
 fn noise(backend: &Backend, setting: Setting, grid: Grid, form: Form, style: NoiseStyle) -> Built {
     let noise = Noise::new(&NoiseSpec { octaves: 3, style, ..NoiseSpec::default() }, &grid, SEED)?;
-    let (backend, samples) = (backend.clone(), setting.samples(&grid, form));
+    let backend = backend.clone();
+    let samples = setting.samples(&grid, form);
     filling(move |field| noise.sample_into(&backend, &samples, field))
 }
 
 fn velocity(backend: &Backend, setting: Setting, flow: Flow, form: Form) -> Built {
-    let (backend, samples) = (backend.clone(), setting.samples(flow.grid(), form));
+    let backend = backend.clone();
+    let samples = setting.samples(flow.grid(), form);
     filling(move |field| flow.sample_into(&backend, &samples, setting.time(), field))
 }
 
 /// The result is the flux through each cell's east and south faces.
 fn solve(backend: &Backend, setting: Setting) -> Built {
-    let (backend, system) =
-        (backend.clone(), Projection::of(&currents(setting), &obstacles(setting)?, &setting.grid(2)?)?.system);
+    let backend = backend.clone();
+    let system = Projection::of(&currents(setting), &obstacles(setting)?, &setting.grid(2)?)?.system;
     filling(move |field| {
-        let (pressure, len) = (solver::solve(&backend, &system)?.0, system.rhs.len());
+        let pressure = solver::solve(&backend, &system)?.0;
+        let len = system.rhs.len();
         let flux = |at: usize, step: usize, link: f32| (pressure[at] - pressure[(at + step) % len]) as f32 * link;
         *field = Field::of_samples(
             vec![len],
@@ -213,8 +216,10 @@ fn surface(backend: &Backend, setting: Setting, spec: &OceanSpec, form: Form) ->
 /// Each run is at a new time, so each pays for its transforms.
 fn queries(backend: &Backend, setting: Setting, spec: &OceanSpec) -> Built {
     let grid = setting.grid(2)?;
-    let (backend, ocean, points, mut time) =
-        (backend.clone(), Ocean::new(spec, &grid, SEED)?, setting.samples(&grid, Form::Points), setting.time());
+    let backend = backend.clone();
+    let ocean = Ocean::new(spec, &grid, SEED)?;
+    let points = setting.samples(&grid, Form::Points);
+    let mut time = setting.time();
     filling(move |field| {
         time += 1.0 / 60.0;
         ocean.query_field(&backend, &points, time).map(|water| *field = water)

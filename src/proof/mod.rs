@@ -92,15 +92,18 @@ impl Case {
 
     /// Each sample's largest difference in any group, as a share of that group's largest expected value.
     fn errors(&self, expected: &Field, got: &Field) -> Vec<f64> {
-        let (mut first, mut errors) = (0, vec![0f64; expected.samples().len()]);
+        let mut first = 0;
+        let mut errors = vec![0f64; expected.samples().len()];
         if (expected.shape(), expected.channels()) != (got.shape(), got.channels()) {
             return vec![f64::INFINITY; errors.len()];
         }
         for &count in self.groups {
-            let (expected, got) = (expected.select(first..first + count), got.select(first..first + count));
+            let expected = expected.select(first..first + count);
+            let got = got.select(first..first + count);
             let scale = expected.values().iter().fold(f32::MIN_POSITIVE, |scale, value| scale.max(value.abs()));
             for (index, (expected, got)) in expected.values().iter().zip(got.values()).enumerate() {
-                let (error, worst) = (f64::from((expected - got).abs() / scale), &mut errors[index / count]);
+                let error = f64::from((expected - got).abs() / scale);
+                let worst = &mut errors[index / count];
                 *worst = if error.is_nan() { f64::INFINITY } else { worst.max(error) };
             }
             first += count;

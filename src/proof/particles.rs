@@ -26,7 +26,8 @@ impl Workload for Stepping {
 
     /// How far each has moved, which is the real test, then its size, velocity and colour.
     fn result(&mut self) -> Result<Field> {
-        let (report, positions) = (self.particles.report()?, self.particles.positions()?);
+        let report = self.particles.report()?;
+        let positions = self.particles.positions()?;
         let moved =
             positions.iter().zip(&self.starts).map(|(now, start)| if now.is_nan() { DVec3::ZERO } else { now - start });
         let rows = moved
@@ -52,7 +53,8 @@ pub(super) fn tracers(backend: &Backend, setting: Setting, flow: Flow, integrato
 
 /// Thrown from points that are clear of the solids.
 fn thrown(setting: Setting, flow: &Flow, velocity: Vector, gravity: Vector) -> ParticleSpec {
-    let (all, dimensions) = (setting.samples(flow.grid(), Form::Points), flow.grid().dimensions());
+    let all = setting.samples(flow.grid(), Form::Points);
+    let dimensions = flow.grid().dimensions();
     let clear = all.positions().filter(|&point| flow.clearance(point).is_none_or(|near| near.0 > 0.01));
     let coordinates = clear.flat_map(|point| (point + setting.nudge).to_array().into_iter().take(dimensions));
     let points = Samples::of_coordinates(coordinates.collect(), dimensions);
@@ -111,7 +113,8 @@ pub(super) fn emitters(backend: &Backend, setting: Setting) -> Built {
 /// They land well inside the first step: at its very end, rounding would say whether they had.
 pub(super) fn afloat(backend: &Backend, setting: Setting) -> Built {
     let flow = open_water(setting, 2)?;
-    let (gravity, ocean) = (Some([0.0, -9.81, 0.0].into()), Ocean::new(&gerstner(), flow.grid(), SEED)?);
+    let gravity = Some([0.0, -9.81, 0.0].into());
+    let ocean = Ocean::new(&gerstner(), flow.grid(), SEED)?;
     let ground = setting.samples(flow.grid(), Form::Points);
     let water = ocean.query_field(&Backend::cpu(), &ground, 0.0)?;
     let above = ground.positions().zip(water.samples()).flat_map(|(at, water)| [at.x, f64::from(water[0]) + 0.4, at.y]);

@@ -24,7 +24,8 @@ fn powers(rates: impl Iterator<Item = f64>) -> [i32; 2] {
 pub(crate) fn svg(rows: &[(&str, &Row)], cpu: &str, adapter: &str) -> Result<String, std::fmt::Error> {
     let [lowest, highest] = powers(rows.iter().flat_map(|(_, row)| rates(row)).flatten());
     let place = |power: f64| LEFT + SCALE_WIDTH * (power - f64::from(lowest)) / f64::from(highest - lowest);
-    let (width, bottom) = (LEFT + SCALE_WIDTH + 40.0, 70.0 + 19.0 * rows.len() as f64);
+    let width = LEFT + SCALE_WIDTH + 40.0;
+    let bottom = 70.0 + 19.0 * rows.len() as f64;
     let mut svg = String::new();
     writeln!(
         svg,
@@ -37,7 +38,8 @@ pub(crate) fn svg(rows: &[(&str, &Row)], cpu: &str, adapter: &str) -> Result<Str
         "<text x='{LEFT}' y='20' font-size='14'>Millions of samples or particle-steps a second ({cpu})</text>"
     )?;
     for power in lowest..=highest {
-        let (x, label) = (place(power.into()).round(), 10f64.powi(power));
+        let x = place(power.into()).round();
+        let label = 10f64.powi(power);
         writeln!(
             svg,
             "<path d='M{x} 58V{bottom}' stroke='#ddd'/><text x='{x}' y='{}' text-anchor='middle'>{label}</text>",

@@ -44,7 +44,8 @@ impl Setting {
             return grid.into();
         }
         // On a tile, well past it.
-        let (key, spread) = (Key::new(SEED, Stream::Emitter), if grid.is_tiled() { 5.0 } else { 1.0 });
+        let key = Key::new(SEED, Stream::Emitter);
+        let spread = if grid.is_tiled() { 5.0 } else { 1.0 };
         let coordinate = |index: usize| {
             let axis = index % grid.dimensions();
             grid.origin()[axis] + grid.extent()[axis] * (0.5 + spread * (key.with(index as u64).unit() - 0.5))
@@ -143,7 +144,8 @@ pub(super) fn gerstner() -> OceanSpec {
         Gerstner::new(60.0 * 0.9f64.powi(index), 0.45 * 0.9f64.powi(index), (f64::from(index) * 47.0) % 140.0 - 70.0)
     };
     let mut spec = OceanSpec { gerstner: (0..32).map(wave).collect(), ..OceanSpec::default() };
-    (spec.foam.jacobian, spec.foam.lifetime) = (0.9, 0.0);
+    spec.foam.jacobian = 0.9;
+    spec.foam.lifetime = 0.0;
     spec
 }
 
@@ -152,6 +154,7 @@ pub(super) fn spectrum(cascades: u32, resolution: u32, foam_lifetime: f64) -> Oc
         spectrum: Some(Spectrum { cascades, resolution, ..Spectrum::from_height(2.0, 8.0) }),
         ..OceanSpec::default()
     };
-    (spec.foam.jacobian, spec.foam.lifetime) = (0.95, foam_lifetime);
+    spec.foam.jacobian = 0.95;
+    spec.foam.lifetime = foam_lifetime;
     spec
 }

@@ -49,7 +49,8 @@ fn straits(side: u32) -> Result<(FlowSpec, [Obstacle; 1], Grid)> {
 /// Give rising `sizes`, so that each peak is its own.
 pub(crate) fn solves(sizes: &[u32]) -> Result<Vec<Solve>> {
     let solve = |size| {
-        let ((spec, obstacles, grid), backend) = (straits(size)?, Backend::cpu());
+        let (spec, obstacles, grid) = straits(size)?;
+        let backend = Backend::cpu();
         let flow_ms = median(|| Flow::new(&spec, &obstacles, &grid, 0, &backend).map(drop))?.0;
         let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
         let peak_kib = status
@@ -146,7 +147,8 @@ fn mesh_frame() -> Result<f64> {
     let mesh = Mesh::new(flat.origin(), flat.positions().to_vec(), flat.uvs().to_vec(), flat.triangles().to_vec())?;
     // A cascade's band fills a quarter of its spectrum.
     let mut sea = Sea::new(&Ocean::new(&spectrum(1, 512, 0.0), &grid, 0)?, &Backend::cpu(), &mesh)?;
-    let (mut vertices, mut time) = (vec![(Vec3::ZERO, Vec3::ZERO, 0.0); mesh.positions().len()], 0.0);
+    let mut vertices = vec![(Vec3::ZERO, Vec3::ZERO, 0.0); mesh.positions().len()];
+    let mut time = 0.0;
     let frame = || {
         time += 1.0 / 30.0;
         for ((vertex, rest), sample) in vertices.iter_mut().zip(mesh.positions()).zip(sea.frame(time)?.samples()) {
@@ -160,12 +162,10 @@ fn mesh_frame() -> Result<f64> {
 
 /// The work of `scripts/compare_warp.py`: three octaves that hold still.
 fn tracer_step() -> Result<f64> {
-    let (spec, grid) = (
-        FlowSpec { curl: vec![Curl { evolve: 0.0, ..Curl::new(32.0, 1.0) }], ..FlowSpec::default() },
-        Grid::volume([8; 3], [0.0; 3], [64.0; 3])?,
-    );
-    let (flow, emitter) =
-        (Flow::new(&spec, &[], &grid, 7, &Backend::cpu())?, vec![Emitter::burst(Region::Everywhere, 1 << 20)]);
+    let spec = FlowSpec { curl: vec![Curl { evolve: 0.0, ..Curl::new(32.0, 1.0) }], ..FlowSpec::default() };
+    let grid = Grid::volume([8; 3], [0.0; 3], [64.0; 3])?;
+    let flow = Flow::new(&spec, &[], &grid, 7, &Backend::cpu())?;
+    let emitter = vec![Emitter::burst(Region::Everywhere, 1 << 20)];
     let spec = ParticleSpec { integrator: Integrator::Euler, step: 0.1, emitter, ..ParticleSpec::default() };
     let mut tracers = Particles::new(&spec, &flow, None, &Backend::cpu())?;
     Ok(median(|| tracers.step(1))?.0)
@@ -250,8 +250,8 @@ fn scalar_gerstner() -> Result<f64> {
 /// The row and column passes of `count` complex 512² transforms, without even the transposes between.
 fn bare_transforms(count: usize) -> Result<f64> {
     let fft = FftPlanner::new().plan_fft_inverse(512);
-    let (mut fields, mut scratch) =
-        (vec![Complex32::ZERO; count * 512 * 512], vec![Complex32::ZERO; fft.get_inplace_scratch_len()]);
+    let mut fields = vec![Complex32::ZERO; count * 512 * 512];
+    let mut scratch = vec![Complex32::ZERO; fft.get_inplace_scratch_len()];
     let run = || {
         for field in fields.chunks_mut(512 * 512) {
             (0..2).for_each(|_| fft.process_with_scratch(black_box(field), &mut scratch));

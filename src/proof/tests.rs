@@ -10,7 +10,8 @@ use crate::{GpuField, Grid, Noise, NoiseSpec};
 fn tampered(backend: &Backend, setting: Setting, form: Form, [from, to]: [&'static str; 2]) -> Built {
     let grid = Grid::new([setting.side; 2], [if setting.far { 1e7 } else { 0.0 }; 2], [256.0; 2])?;
     let noise = Noise::new(&NoiseSpec { scale: 30.0, ..NoiseSpec::default() }, &grid, 1)?;
-    let (backend, samples) = (backend.clone(), setting.samples(&grid, form));
+    let backend = backend.clone();
+    let samples = setting.samples(&grid, form);
     assert!(gpu::SHADER.source.contains(from));
     filling(move |field| {
         let Backend::Gpu(gpu) = &backend else { return noise.sample_into(&backend, &samples, field) };
@@ -43,7 +44,8 @@ fn wrong_kernels_fail_and_the_right_one_passes() {
 
 #[test]
 fn nan_and_a_wrong_shape_fail() {
-    let (case, field) = (&cases()[0], |values: &[f32]| Field::new(&[values.len() / 3], 3, values.to_vec()).unwrap());
+    let case = &cases()[0];
+    let field = |values: &[f32]| Field::new(&[values.len() / 3], 3, values.to_vec()).unwrap();
     assert_eq!(case.worst_error(&field(&[2.0, 1.0, 4.0]), &field(&[2.0, 2.0, 4.0]), &[]), 0.25);
     assert!(case.worst_error(&field(&[2.0, 1.0, 4.0]), &field(&[f32::NAN, 1.0, 4.0]), &[]) > BOUND);
     assert!(case.worst_error(&field(&[1.0; 6]), &field(&[1.0; 3]), &[]) > BOUND);

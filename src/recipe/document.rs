@@ -91,7 +91,8 @@ pub(super) fn read<'a>(text: &'a str, name: &str, overrides: &'a [Override]) -> 
             place: Some(place(offset)),
         }
     })?;
-    let (mut root, mut places) = (DeValue::Table(root.into_inner()), Places::default());
+    let mut root = DeValue::Table(root.into_inner());
+    let mut places = Places::default();
     places.record("", &root, &place);
 
     add_defaults(&mut root, overrides);
@@ -170,12 +171,15 @@ fn reach<'tree, 'text>(
     root: &'tree mut DeValue<'text>,
     key: &'text str,
 ) -> Result<(String, &'tree mut DeValue<'text>), String> {
-    let (mut name, mut node, mut parts) = (String::new(), root, parts(key).peekable());
+    let mut name = String::new();
+    let mut node = root;
+    let mut parts = parts(key).peekable();
     let empty_table = || Spanned::new(0..0, DeValue::Table(DeTable::new()));
     while let Some(&part) = parts.peek() {
         node = match node {
             DeValue::Table(table) => {
-                (name, _) = (join(&name, part), parts.next());
+                name = join(&name, part);
+                _ = parts.next();
                 let empty = if LISTS.contains(&part) {
                     Spanned::new(0..0, DeValue::Array(DeArray::new()))
                 } else {

@@ -213,7 +213,8 @@ impl Recipe {
     /// # Errors
     /// As for [`Particles::new`], and for the flow and the ocean.
     pub fn build_particles(&self, backend: &Backend) -> Result<Particles> {
-        let (flow, ocean) = (self.build_flow(backend)?, self.ocean_for_particles()?);
+        let flow = self.build_flow(backend)?;
+        let ocean = self.ocean_for_particles()?;
         self.locate(Particles::new(&self.particles, &flow, ocean.as_ref(), backend))
     }
 

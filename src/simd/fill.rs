@@ -32,7 +32,8 @@ pub(crate) struct Block<'a, 'b, const C: usize> {
 
 impl<const C: usize> Block<'_, '_, C> {
     pub(crate) fn fill_by_rows<K: Kernel<C> + ?Sized>(self, level: Level, kernel: &K, strip: &mut K::Strip) {
-        let (Row { z, index: [top, slice], first, .. }, mut planes) = (self.first, [Lanes::ZERO; C]);
+        let Row { z, index: [top, slice], first, .. } = self.first;
+        let mut planes = [Lanes::ZERO; C];
         for (offset, (out, &y)) in self.rows.iter_mut().zip(self.ys).enumerate() {
             let row = Row { y, z, index: [top + offset, slice], first: first + offset * self.width };
             let out = &mut out[self.columns.clone()];
@@ -71,7 +72,8 @@ impl Cpu {
     /// Runs `kernel` at every sample, and gives how far out scattered points were. A batch that is not finite is skipped.
     pub(crate) fn fill<const C: usize>(&self, kernel: &impl Kernel<C>, samples: &Samples, out: &mut [f32]) -> Span {
         const MIN_TASK: usize = 16 * BATCH;
-        let (level, out) = (self.level, out.as_chunks_mut::<C>().0);
+        let level = self.level;
+        let out = out.as_chunks_mut::<C>().0;
         if let Some(axes) = samples.axes() {
             self.install(|| fill_grid(level, kernel, axes, out));
             return samples.span_within(0.0);
@@ -96,7 +98,8 @@ fn fill_grid<const C: usize>(
 ) {
     // Tall bands share more of a strip's set-up; short ones keep every thread busy. If there are too few
     // rows for that, they are cut across as well.
-    let (rows, threads) = (ys.len() * zs.len(), rayon::current_num_threads());
+    let rows = ys.len() * zs.len();
+    let threads = rayon::current_num_threads();
     let tasks = if threads == 1 { 1 } else { 4 * threads };
     let band = rows.div_ceil(tasks).clamp(32, if zs.len() > 1 { 1 << 14 } else { 1024 });
     let width = xs.len().div_ceil(tasks.div_ceil(rows.div_ceil(band))).next_multiple_of(BATCH);
@@ -125,12 +128,15 @@ fn fill_strip<const C: usize>(
 ) {
     let mut batch = Batch::EMPTY;
     batch.load::<1>(&xs[left + start..]);
-    let (mut strip, mut done) = (kernel.strip(level, &batch), 0);
+    let mut strip = kernel.strip(level, &batch);
+    let mut done = 0;
     while done < rows.len() {
-        let (y, z) = ((top + done) % ys.len(), (top + done) / ys.len());
+        let y = (top + done) % ys.len();
+        let z = (top + done) / ys.len();
         let count = (rows.len() - done).min(ys.len() - y);
         let first = Row { y: ys[y], z: zs[z], index: [y, z], first: (top + done) * xs.len() + left + start };
-        let (rows, columns) = (&mut rows[done..done + count], start..start + batch.len);
+        let rows = &mut rows[done..done + count];
+        let columns = start..start + batch.len;
         kernel.rows(level, &mut strip, Block { first, ys: &ys[y..], width: xs.len(), rows, columns });
         done += count;
     }

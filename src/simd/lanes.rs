@@ -151,7 +151,8 @@ impl Batch {
     #[inline(always)]
     fn wrap<S: Simd>(&mut self, simd: S, grid: &Grid) {
         for axis in 0..grid.dimensions() {
-            let (origin, extent) = (grid.origin()[axis], grid.extent()[axis]);
+            let origin = grid.origin()[axis];
+            let extent = grid.extent()[axis];
             for lanes in self.axes[axis].chunks_exact_mut(S::f64s::LEN) {
                 let position = S::f64s::from_slice(simd, lanes);
                 (position - ((position - origin) / extent).floor() * extent).store_slice(lanes);
@@ -167,9 +168,11 @@ impl Batch {
             let [mut low, mut high] = [S::f64s::splat(simd, self.axes[axis][0]); 2];
             for lanes in self.axes[axis].chunks_exact(S::f64s::LEN) {
                 let position = S::f64s::from_slice(simd, lanes);
-                (low, high) = (low.min(position), high.max(position));
+                low = low.min(position);
+                high = high.max(position);
             }
-            (bounds[0][axis], bounds[1][axis]) = (low.reduce_min(), high.reduce_max());
+            bounds[0][axis] = low.reduce_min();
+            bounds[1][axis] = high.reduce_max();
         }
         bounds
     }
@@ -241,8 +244,10 @@ pub(crate) const ROUNDER: f64 = 1.5 * (1u64 << 52) as f64;
 /// Splits `position * rate + shift` into a cell, modulo 2³², and a fraction in [0, 1].
 #[inline(always)]
 pub(crate) fn cell_and_fraction<S: Simd>(_: S, position: [S::f64s; 2], rate: f64, shift: f64) -> (U<S>, F<S>) {
-    let (low, high) = (position[0].mul_add(rate, shift - 0.5), position[1].mul_add(rate, shift - 0.5));
-    let (low_cell, high_cell) = (low + ROUNDER, high + ROUNDER);
+    let low = position[0].mul_add(rate, shift - 0.5);
+    let high = position[1].mul_add(rate, shift - 0.5);
+    let low_cell = low + ROUNDER;
+    let high_cell = high + ROUNDER;
     let from_center = (low - (low_cell - ROUNDER)).narrow(high - (high_cell - ROUNDER));
     (low_cell.to_bits().narrow(high_cell.to_bits()), from_center + 0.5)
 }
@@ -257,7 +262,9 @@ pub(crate) fn nearest_turn<S: Simd>(_: S, turns: [S::f64s; 2]) -> F<S> {
 /// Turns four samples of four channels into four channels of four samples, or back.
 #[inline(always)]
 pub(crate) fn transpose<S: Simd>([a, b, c, d]: [f32x4<S>; 4]) -> [f32x4<S>; 4] {
-    let ((ac_low, ac_high), (bd_low, bd_high)) = (a.interleave(c), b.interleave(d));
-    let ((first, second), (third, fourth)) = (ac_low.interleave(bd_low), ac_high.interleave(bd_high));
+    let (ac_low, ac_high) = a.interleave(c);
+    let (bd_low, bd_high) = b.interleave(d);
+    let (first, second) = ac_low.interleave(bd_low);
+    let (third, fourth) = ac_high.interleave(bd_high);
     [first, second, third, fourth]
 }

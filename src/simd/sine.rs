@@ -48,7 +48,8 @@ pub(crate) fn sin_cos_turns<S: Simd>(simd: S, turns: F<S>) -> (F<S>, F<S>) {
 pub(crate) fn sin_cos_exact(turns: f64) -> (f32, f32) {
     let r = turns - ((turns + ROUNDER) - ROUNDER);
     let square = r * r;
-    let (mut sine, mut cosine) = (SINE[6], COSINE[7] * square + COSINE[6]);
+    let mut sine = SINE[6];
+    let mut cosine = COSINE[7] * square + COSINE[6];
     for index in (0..6).rev() {
         sine = sine * square + SINE[index];
         cosine = cosine * square + COSINE[index];

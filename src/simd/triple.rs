@@ -51,7 +51,8 @@ impl<S: Simd> Triple<S> {
 
     #[inline(always)]
     pub(crate) fn cross(self, other: Self) -> Self {
-        let ([a, b, c], [x, y, z]) = (self.0, other.0);
+        let [a, b, c] = self.0;
+        let [x, y, z] = other.0;
         Self([b.mul_sub(z, c * y), c.mul_sub(x, a * z), a.mul_sub(y, b * x)])
     }
 
@@ -69,20 +70,23 @@ impl<S: Simd> Triple<S> {
     /// `self` where `choice` holds, and elsewhere `otherwise`.
     #[inline(always)]
     pub(crate) fn when(self, choice: Mask<S>, otherwise: Self) -> Self {
-        let ([a, b, c], [x, y, z]) = (self.0, otherwise.0);
+        let [a, b, c] = self.0;
+        let [x, y, z] = otherwise.0;
         Self([choice.select(a, x), choice.select(b, y), choice.select(c, z)])
     }
 
     /// [`Rounded::gap`], with `self` as the offset.
     #[inline(always)]
     pub(crate) fn gap_to(self, simd: S, form: Rounded) -> (F<S>, Self) {
-        let ([x, y, z], half) = (self.0, form.half.as_vec3());
+        let [x, y, z] = self.0;
+        let half = form.half.as_vec3();
         let past = [x.abs() - half.x, y.abs() - half.y, z.abs() - half.z];
-        let (outside, deepest) =
-            (Self([past[0].max(0.0), past[1].max(0.0), past[2].max(0.0)]), past[0].max(past[1].max(past[2])));
+        let outside = Self([past[0].max(0.0), past[1].max(0.0), past[2].max(0.0)]);
+        let deepest = past[0].max(past[1].max(past[2]));
         let side = Self::splat(simd, Vec3::Y).when(past[1].simd_ge(past[2]), Self::splat(simd, Vec3::Z));
         let face = Self::splat(simd, Vec3::X).when(past[0].simd_ge(deepest), side);
-        let (is_out, length) = (deepest.simd_gt(1e-18), outside.length());
+        let is_out = deepest.simd_gt(1e-18);
+        let length = outside.length();
         let mut out = Self([outside.0[0] / length, outside.0[1] / length, outside.0[2] / length]).when(is_out, face);
         for axis in 0..3 {
             out.0[axis] = self.0[axis].simd_lt(0.0).select(-out.0[axis], out.0[axis]);

@@ -33,12 +33,15 @@ fn mesh_vertices(size: UVec3) -> u32 {
 impl Scene {
     /// `dim` fades the water, from 0 to 1, for particles to show against it.
     pub(super) fn add_water(&mut self, painter: &Painter, flow: &Flow, dim: f32) -> Result<()> {
-        let (gpu, whole) = (&painter.gpu, flow.grid());
+        let gpu = &painter.gpu;
+        let whole = flow.grid();
         let grid = whole.coarsened(2048);
         let map = FlowMap::bake(flow, &Backend::cpu(), 0.0)?;
         let [shore, foam, phase] =
             [Companion::ShoreDistance, Companion::Foam, Companion::PhaseNoise].map(|it| map.companion(it));
-        let (shore, foam, phase) = (shore?, foam?, phase?);
+        let shore = shore?;
+        let foam = foam?;
+        let phase = phase?;
         let far = Companion::ShoreDistance.range(flow)[1] as f32;
         // Each drawn cell takes the map's cell under its centre.
         let companions = |index: u32| {
@@ -48,8 +51,9 @@ impl Scene {
         };
         let tile = Grid::new([256, 256], [0.0; 2], [256.0; 2])?.tiled();
         let spec = NoiseSpec::default().with_scale(14.0).with_octaves(3).with_gain(0.45).with_style(NoiseStyle::Ridged);
-        let (ripples, velocity, uploaded) =
-            (GpuField::new(gpu, &tile, 3)?, GpuField::new(gpu, &grid, 2)?, GpuFlow::new(gpu, flow)?);
+        let ripples = GpuField::new(gpu, &tile, 3)?;
+        let velocity = GpuField::new(gpu, &grid, 2)?;
+        let uploaded = GpuFlow::new(gpu, flow)?;
         let layer = Layer { size: grid.size().into(), channels: 2, numbers: [flow.max_speed() as f32, dim, 0.0, 0.0] };
         let extras: Vec<_> = (0..grid.size().element_product()).map(companions).collect();
         self.drawings.push(painter.drawing(
@@ -74,7 +78,8 @@ impl Scene {
 
     /// The mesh is fine in the middle, and coarser out to the horizon.
     pub(super) fn add_sea(&mut self, painter: &Painter, ocean: &Ocean) -> Result<()> {
-        let (side, (low, high)) = (mesh_side(painter), ocean.displacement_bounds());
+        let side = mesh_side(painter);
+        let (low, high) = ocean.displacement_bounds();
         let swing = (high.y - low.y).max(0.05) as f32;
         let height = high.y as f32 + 3.0 * swing.powf(0.6);
         let spread =
@@ -86,7 +91,8 @@ impl Scene {
             .collect();
         let points: Vec<DVec2> = cells().map(|[x, y]| self.middle.xz() + dvec2(spread(x), spread(y))).collect();
 
-        let (mut sea, size) = (GpuSea::new(&painter.gpu, ocean, &points)?, UVec3::new(side, side, 1));
+        let mut sea = GpuSea::new(&painter.gpu, ocean, &points)?;
+        let size = UVec3::new(side, side, 1);
         let layer = Layer { size: size.into(), channels: 7, numbers: [swing, 1.5 * swing, 0.0, 0.0] };
         let mut mesh = painter.drawing(["sea_point", "sea"], layer, &rests, &[only_buffer(sea.field())])?;
         mesh.vertices = mesh_vertices(size);
@@ -98,13 +104,16 @@ impl Scene {
     }
 
     pub(super) fn add_terrain(&mut self, painter: &Painter, recipe: &Recipe) -> Result<()> {
-        let (noise, whole, side) = (recipe.build_noise()?, &recipe.grid, mesh_side(painter));
+        let noise = recipe.build_noise()?;
+        let whole = &recipe.grid;
+        let side = mesh_side(painter);
         let grid = match whole.dimensions() {
             2 => Grid::new([side; 2], whole.origin().xy(), whole.extent().xy())?,
             _ => Grid::volume([256, 256, 64], whole.origin(), whole.extent())?,
         };
         self.extent = grid.extent().xy().as_vec2();
-        let (field, span) = (GpuField::new(&painter.gpu, &grid, noise.channels())?, self.extent.max_element());
+        let field = GpuField::new(&painter.gpu, &grid, noise.channels())?;
+        let span = self.extent.max_element();
         let numbers = [0.4 * (recipe.noise.scale as f32).min(span / 2.0), noise.typical_value(), 0.0, 0.0];
         let layer = Layer { size: grid.size().into(), channels: noise.channels() as u32, numbers };
         let mut mesh = painter.drawing(["terrain_point", "terrain"], layer, &[], &[only_buffer(&field)])?;
@@ -130,7 +139,8 @@ impl Scene {
         flow: &Flow,
         ocean: Option<&Ocean>,
     ) -> Result<()> {
-        let (gpu, spec) = (painter.gpu.clone(), spec.ending_by(MAX_STREAM_SECONDS));
+        let gpu = painter.gpu.clone();
+        let spec = spec.ending_by(MAX_STREAM_SECONDS);
         let mut particles = GpuParticles::new(&gpu, &spec, flow, ocean)?;
         let is_flat = particles.dimensions() == 2;
         let span = if is_flat {

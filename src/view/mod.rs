@@ -34,7 +34,8 @@ pub(crate) struct Options {
 pub(crate) fn screenshot(options: &Options, recipe: &Recipe, path: &Path) -> Result<()> {
     let painter = Painter::new(&Gpu::new()?, wgpu::TextureFormat::Rgba8Unorm, 4);
     let mut scene = Scene::new(&painter, recipe, options.subject)?;
-    let (time, camera) = (options.time.unwrap_or(if scene.has_particles() { 8.0 } else { 0.0 }), scene.home);
+    let time = options.time.unwrap_or(if scene.has_particles() { 8.0 } else { 0.0 });
+    let camera = scene.home;
     save(&painter, &mut scene, painter::Shot { camera, time, lines: options.lines, size: options.size }, path)
 }
 

@@ -163,7 +163,8 @@ impl Painter {
     }
 
     fn pipeline(&self, style: Style) -> wgpu::RenderPipeline {
-        let (device, module) = (self.gpu.device(), &self.module);
+        let device = self.gpu.device();
+        let module = &self.module;
         let attributes = &wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x4, 2 => Float32x4];
         let rows = [Some(wgpu::VertexBufferLayout {
             array_stride: 48,

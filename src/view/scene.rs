@@ -23,7 +23,8 @@ pub(super) struct Scene {
 
 impl Scene {
     pub(super) fn new(painter: &Painter, recipe: &Recipe, subject: Option<Subject>) -> Result<Self> {
-        let (subject, ground) = (subject.unwrap_or_else(|| main_part(recipe)), recipe.grid.footprint());
+        let subject = subject.unwrap_or_else(|| main_part(recipe));
+        let ground = recipe.grid.footprint();
         let extent = ground.extent().xy().as_vec2();
         // From straight above, so that a wide window holds the whole map.
         let distance = 1.06 * FOCAL * extent.y.max(extent.x / 1.6);

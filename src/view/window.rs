@@ -110,7 +110,8 @@ impl Viewer {
         scene.notes.iter().for_each(|note| tell(format!("note: {note}")));
         let shot =
             Shot { camera: scene.home, time: options.time.unwrap_or(0.0), lines: options.lines, size: options.size };
-        let (shared, now) = (painter.clone(), Instant::now());
+        let shared = painter.clone();
+        let now = Instant::now();
         std::thread::spawn(move || reload(&options.loader, &shared, (stamps, options.subject), &asked, &deliver));
         window.request_redraw();
         Ok(Self {
@@ -225,7 +226,8 @@ impl Viewer {
             return Ok(());
         }
         if size != [self.configuration.width, self.configuration.height] {
-            ([self.configuration.width, self.configuration.height], self.shot.size) = (size, size);
+            [self.configuration.width, self.configuration.height] = size;
+            self.shot.size = size;
             device::guarded(&self.painter.gpu, || {
                 self.surface.configure(self.painter.gpu.device(), &self.configuration)
             })?;
@@ -251,7 +253,8 @@ impl Viewer {
 
     fn update_caption(&mut self) -> Result<()> {
         self.caption.2 += 1;
-        let (seconds, frames) = (self.caption.1.elapsed().as_secs_f64(), f64::from(self.caption.2));
+        let seconds = self.caption.1.elapsed().as_secs_f64();
+        let frames = f64::from(self.caption.2);
         if seconds > 0.25 {
             let status = format!(
                 "{:.1} s{}  {:.1} ms a frame",

@@ -93,7 +93,8 @@ fn empty_parts_the_largest_seed_and_odd_file_names_survive_the_text() {
 
 #[test]
 fn arrays_stand_for_vectors() {
-    let (cpu, grid) = (Backend::cpu(), metre_grid(8, 8));
+    let cpu = Backend::cpu();
+    let grid = metre_grid(8, 8);
     let noise = Noise::new(&NoiseSpec::default(), &grid, 2).unwrap();
     let vectors: [DVec2; 2] = [dvec2(1.5, 2.5), dvec2(-7.0, 3.0)];
     let expected = noise.sample(&cpu, &vectors).unwrap();

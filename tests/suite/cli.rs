@@ -6,7 +6,8 @@ use crate::common::*;
 
 #[test]
 fn verify_is_green_on_every_back_end() {
-    let (backends, report) = (backends(), Folder::new().json("verify --json"));
+    let backends = backends();
+    let report = Folder::new().json("verify --json");
     let checks = report["checks"].as_array().unwrap();
     assert!(checks.iter().all(|check| check["error"].as_f64().unwrap() <= 1e-4));
     assert!(backends[1..].iter().all(|backend| checks.iter().any(|check| check["backend"] == backend.to_string())));
@@ -15,7 +16,8 @@ fn verify_is_green_on_every_back_end() {
 #[test]
 fn bench_checks_what_it_times_and_calls_no_software_adapter_a_gpu() {
     let folder = Folder::new();
-    let (report, devices) = (folder.json("bench --json --sizes 16 --only crests"), folder.json("devices --json"));
+    let report = folder.json("bench --json --sizes 16 --only crests");
+    let devices = folder.json("devices --json");
     assert!(
         report["passed"] == true && report["kernels"][0]["sizes"][0]["adapter"]["kernel_ms"].as_f64().unwrap() > 0.0
     );
@@ -26,7 +28,8 @@ fn bench_checks_what_it_times_and_calls_no_software_adapter_a_gpu() {
 
 #[test]
 fn a_report_has_the_machine_the_verdict_the_counts_and_a_plot() {
-    let (_one_at_a_time, folder) = (backends(), Folder::new());
+    let _one_at_a_time = backends();
+    let folder = Folder::new();
     let results = folder.json("bench --json --sizes 16 --only crests --report card.md");
     let page = std::fs::read_to_string(folder.path("card.md")).unwrap();
     assert!(page.starts_with("# eddyline ") && page.contains(" passed, 0 failed.") && page.contains("(<card.svg>)"));
@@ -106,7 +109,8 @@ fn a_region_and_a_range_of_frames_have_the_bits_of_the_whole() {
             folder.image("whole_0002.png").crop_imm(left, top, 61, 37) == folder.image("part_0002.png"),
             "{command}"
         );
-        let ((shape, whole), part) = (folder.array("whole.npy"), folder.array("part.npy").1);
+        let (shape, whole) = folder.array("whole.npy");
+        let part = folder.array("part.npy").1;
         let [_, height, width, channels] = [0, 1, 2, 3].map(|axis| shape[axis] as usize);
         let rows = whole.chunks(width * channels).skip(2 * height + top as usize).take(37);
         assert!(rows.flat_map(|row| &row[left as usize * channels..][..61 * channels]).eq(&part), "{command}");

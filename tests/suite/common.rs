@@ -91,7 +91,8 @@ pub fn run_wgsl<const N: usize, const M: usize>(
         compilation_options: Default::default(),
         cache: None,
     });
-    let (contents, usage) = (bytemuck::cast_slice(inputs), wgpu::BufferUsages::STORAGE);
+    let contents = bytemuck::cast_slice(inputs);
+    let usage = wgpu::BufferUsages::STORAGE;
     let given = device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage });
     let results = GpuField::new(gpu, &vec![DVec2::ZERO; inputs.len()], 4 * M).unwrap();
     let entries = [(0, &given), (1, results.buffers().next().unwrap().1)];
@@ -203,9 +204,11 @@ impl Land {
 
     /// A perfect maze with walls of one texel, `pitch` apart.
     pub fn maze(side: usize, pitch: usize, seed: u64) -> Self {
-        let (rooms, mut random) = ((side - 1) / pitch, Random(seed));
+        let rooms = (side - 1) / pitch;
+        let mut random = Random(seed);
         let mut land = Self::new(side, |x, y| x % pitch == 0 || y % pitch == 0 || x.max(y) > rooms * pitch);
-        let (mut seen, mut path) = (vec![false; rooms * rooms], vec![(0usize, 0usize)]);
+        let mut seen = vec![false; rooms * rooms];
+        let mut path = vec![(0usize, 0usize)];
         while let Some(&(x, y)) = path.last() {
             seen[y * rooms + x] = true;
             let around = [(x + 1, y), (x, y + 1), (x.wrapping_sub(1), y), (x, y.wrapping_sub(1))];
@@ -225,7 +228,8 @@ impl Land {
 
     /// Hard-edged discs of many sizes, clear of two opposite corners.
     pub fn archipelago(side: usize, seed: u64) -> Self {
-        let (mut random, span) = (Random(seed), side as f64);
+        let mut random = Random(seed);
+        let span = side as f64;
         let islands: Vec<_> = random
             .ground(220, 0.0, span)
             .into_iter()
@@ -252,8 +256,9 @@ impl Land {
 
     /// The centres of the water texels that `start` is joined to.
     pub fn water_joined_to(&self, start: DVec2) -> Vec<DVec2> {
-        let (mut closed, mut pending, mut joined) =
-            (self.solid.clone(), vec![(start.x as usize, start.y as usize)], Vec::new());
+        let mut closed = self.solid.clone();
+        let mut pending = vec![(start.x as usize, start.y as usize)];
+        let mut joined = Vec::new();
         while let Some((x, y)) = pending.pop() {
             if x < self.side && y < self.side && !std::mem::replace(&mut closed[y * self.side + x], true) {
                 joined.push(DVec2::new(x as f64, y as f64) + 0.5);
@@ -272,7 +277,8 @@ pub struct Texture {
 
 impl Texture {
     pub fn of(flow: &Flow, backend: &Backend) -> Self {
-        let (folder, map) = (tempfile::tempdir().unwrap(), FlowMap::bake(flow, backend, 0.0).unwrap());
+        let folder = tempfile::tempdir().unwrap();
+        let map = FlowMap::bake(flow, backend, 0.0).unwrap();
         let path = folder.path().join("flow.png");
         eddyline::formats::write_flow_map(&path, &map.velocity(), flow.grid(), flow.max_speed(), &Default::default())
             .unwrap();
@@ -281,8 +287,8 @@ impl Texture {
 
     /// A bilinear look-up at `point`, in texels, clamped at the edges.
     pub fn at(&self, point: DVec2) -> DVec2 {
-        let (first, last) =
-            ((point - 0.5).floor(), DVec2::new(self.image.width().into(), self.image.height().into()) - 1.0);
+        let first = (point - 0.5).floor();
+        let last = DVec2::new(self.image.width().into(), self.image.height().into()) - 1.0;
         let tap = |step: DVec2| {
             let texel = (first + step).clamp(DVec2::ZERO, last).as_uvec2();
             let [red, green, _] = self.image[(texel.x, texel.y)].0;

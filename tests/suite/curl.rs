@@ -76,7 +76,8 @@ fn speed_is_the_root_mean_square_at_any_time() {
 
 #[test]
 fn it_evolves_smoothly_and_in_place() {
-    let (backend, points) = (Backend::cpu(), Random(3).ground(20_000, -2e3, 2e3));
+    let backend = Backend::cpu();
+    let points = Random(3).ground(20_000, -2e3, 2e3);
     let flow = flow("[[flow.curl]]\noctaves = 1\nevolve = 0.5", &backend);
     let along_x = |shift: DVec2, time| {
         at(&flow, &backend, points.iter().map(|p| p + shift), time).iter().map(|v| v.x).collect::<Vec<_>>()
@@ -138,7 +139,8 @@ fn cells_exactly_on_a_slanted_edge_agree_on_every_back_end() {
 
 #[test]
 fn a_mask_leaves_no_staircase() {
-    let (center, radius) = (dvec2(64.3, 63.8), 40.0);
+    let center = dvec2(64.3, 63.8);
+    let radius = 40.0;
     let disc = Land::new(128, |x, y| (dvec2(x as f64, y as f64) + 0.5).distance(center) < radius);
     let normals: Vec<_> = (0..720).map(|step| DVec2::from_angle(f64::from(step).to_radians() / 2.0)).collect();
     for backend in backends().iter() {
@@ -207,7 +209,8 @@ fn neighbouring_maps_share_their_full_scale_and_their_values() {
         let flow = Flow::new(&spec, &[], &grid, 4, &Backend::cpu()).unwrap();
         eddyline::FlowMap::bake(&flow, &Backend::cpu(), 0.0).unwrap().to_rg8()
     };
-    let (whole, right) = (bytes(metre_grid(128, 64)), bytes(Grid::new([64, 64], [64.0, 0.0], [64.0; 2]).unwrap()));
+    let whole = bytes(metre_grid(128, 64));
+    let right = bytes(Grid::new([64, 64], [64.0, 0.0], [64.0; 2]).unwrap());
     assert!(whole.chunks(128).zip(right.chunks(64)).all(|(whole, right)| whole[64..] == *right));
 }
 
@@ -220,7 +223,8 @@ fn under_one_percent_of_drifters_run_aground_on_the_real_coast() {
         let pixel = (texel / 2.0 - 0.5).clamp(DVec2::ZERO, DVec2::splat(1023.0)).as_vec2();
         image::imageops::interpolate_bilinear(&mask, pixel.x, pixel.y).unwrap()[0] > 0.5
     };
-    let (coast, mut starts) = (example("coast"), Random(5).ground(8000, 0.0, 2048.0));
+    let coast = example("coast");
+    let mut starts = Random(5).ground(8000, 0.0, 2048.0);
     starts.retain(|&start| !is_ashore(start));
     let backends = backends();
     for backend in [&Backend::cpu(), &Backend::Gpu(gpus(&backends).next().unwrap().clone())] {

@@ -25,7 +25,8 @@ fn image(width: usize, height: usize, channels: usize, texel: impl Fn(f32, f32) 
 
 #[test]
 fn flow_past_a_cylinder_matches_the_closed_form() {
-    let (center, radius) = (dvec2(128.3, 127.6), 12.0);
+    let center = dvec2(128.3, 127.6);
+    let radius = 12.0;
     let rings = [1.25, 1.5, 2.0, 4.0, 9.0]
         .into_iter()
         .flat_map(|radii| (0..72).map(move |step| radii * DVec2::from_angle(f64::from(5 * step).to_radians())));
@@ -230,7 +231,8 @@ fn a_flooded_valley_drains_toward_its_mouth() {
     let valley = image(128, 64, 1, |x, y| [(y - 32.3).abs() - 0.15 * (x - 20.0), 0.0]);
     let mut spec = FlowSpec::default();
     spec.downhill.push(Downhill::new(valley.clone(), 1.0));
-    let (flood, backend) = (Obstacle::Terrain { height_map: valley, water_level: 0.0 }, Backend::cpu());
+    let flood = Obstacle::Terrain { height_map: valley, water_level: 0.0 };
+    let backend = Backend::cpu();
     let flow = Flow::new(&spec, &[flood], &metre_grid(128, 64), 0, &backend).unwrap();
     let got = at(&flow, &backend, &[dvec2(60.0, 32.3), dvec2(100.0, 32.3), dvec2(100.0, 26.0)]);
     assert!(got.iter().all(|velocity| velocity.x > 0.05), "{got:?}");
@@ -275,7 +277,8 @@ fn a_tiled_current_has_no_seam() {
 fn iterations_stay_flat_with_size_on_fjords_mazes_and_thin_walls() {
     let iterations = |land: &Land, side: u32, [from, to]: [DVec2; 2], backend: &Backend| {
         let mut spec = FlowSpec::default();
-        (spec.edges, spec.wayfinding) = (Edges::Closed, 0.0);
+        spec.edges = Edges::Closed;
+        spec.wayfinding = 0.0;
         spec.inlet.push(Inlet::new(Shape::circle(from, 4.0), 1.0));
         spec.goal.push(Goal::new(Shape::circle(to, 4.0)));
         let grid = Grid::new([side; 2], [0.0; 2], [land.side as f64; 2]).unwrap();

@@ -127,7 +127,8 @@ fn a_follower_keeps_its_eased_pace_along_a_path() {
         let mut follower = emitting("step = 0.1", emitter, backend);
         for share in (1..=20).map(|step| f64::from(step) / 20.0) {
             follower.step(1).unwrap();
-            let (seen, t) = (follower.living().unwrap()[0], path.t_at_distance(share * share * path.length()));
+            let seen = follower.living().unwrap()[0];
+            let t = path.t_at_distance(share * share * path.length());
             below(seen.position.truncate().as_dvec2().distance(path.point(t)), 1e-5, backend);
             below(
                 seen.velocity.truncate().as_dvec2().distance(path.tangent(t) * share * path.length()),
@@ -157,7 +158,8 @@ fn bolts_scatter_and_all_land_exactly() {
 fn spray_flies_only_from_breaking_crests() {
     // The Jacobian is 1 − kA cos φ, so foam starts where the height is 0.3 / k.
     let sea = "[[ocean.gerstner]]\nwavelength = 20\namplitude = 2";
-    let (ocean, onset) = (recipe(sea).build_ocean().unwrap(), 0.3 * 20.0 / std::f32::consts::TAU);
+    let ocean = recipe(sea).build_ocean().unwrap();
+    let onset = 0.3 * 20.0 / std::f32::consts::TAU;
     let mut counts = Vec::new();
     for backend in backends().iter() {
         let mut spray = emitting(

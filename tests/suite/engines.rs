@@ -35,7 +35,8 @@ fn every_format_and_engine_converts_back_to_the_same_field() {
 #[test]
 fn particles_fly_through_a_field_made_elsewhere() {
     // A turn about an upright axis through (4, 4), which interpolation keeps exactly.
-    let (folder, grid) = (Folder::new(), Grid::volume([8, 3, 4], [0.0, 2.0, 0.0], [8.0, 3.0, 8.0]).unwrap());
+    let folder = Folder::new();
+    let grid = Grid::volume([8, 3, 4], [0.0, 2.0, 0.0], [8.0, 3.0, 8.0]).unwrap();
     let turn = |at: DVec3| dvec3(4.0 - at.z, 0.25, at.x - 4.0);
     let centers = (0..96).map(|index| {
         grid.origin() + grid.cell() * (dvec3((index % 8) as f64, (index / 8 % 3) as f64, (index / 24) as f64) + 0.5)
@@ -47,7 +48,8 @@ fn particles_fly_through_a_field_made_elsewhere() {
         Recipe::parse("flow.file = [{ path = 'turn.fga' }]\nparticles.integrator = 'rk4'", folder.path("")).unwrap();
     assert_eq!(recipe.grid, grid);
     for backend in backends().iter() {
-        let (flow, points) = (recipe.build_flow(backend).unwrap(), Random(1).space(300, 1.0, 7.0));
+        let flow = recipe.build_flow(backend).unwrap();
+        let points = Random(1).space(300, 1.0, 7.0);
         for (got, &point) in flow.sample(backend, &points, 0.0).unwrap().samples().zip(&points) {
             below(Vec3::from_slice(got).as_dvec3().distance(turn(point)), 1e-5, backend);
         }
@@ -109,7 +111,8 @@ fn a_damaged_file_is_refused_by_name() {
         }
     }
     let mut decoding = Decoding::default();
-    (decoding.engine, decoding.slices) = (Some(Engine::Godot), Some([3, 0]));
+    decoding.engine = Some(Engine::Godot);
+    decoding.slices = Some([3, 0]);
     folder.run("flow --size 4 -o flat.png");
     assert!(read_flow_map(folder.path("flat.png"), &decoding).unwrap_err().to_string().contains("whole slices"));
 }

@@ -121,12 +121,11 @@ fn an_output_never_overwrites_an_input() {
 #[test]
 fn a_lost_device_is_an_error_from_every_kernel() {
     let _one_at_a_time = backends();
-    let (scene, river) = (
-        recipe("grid.size = 16\nparticles.emitter = [{ count = 9 }]"),
-        recipe("grid.size = 16\nflow.goal = [{ circle = { center = [9, 9], radius = 30 } }]"),
-    );
+    let scene = recipe("grid.size = 16\nparticles.emitter = [{ count = 9 }]");
+    let river = recipe("grid.size = 16\nflow.goal = [{ circle = { center = [9, 9], radius = 30 } }]");
     for gpu in eddyline::Gpu::available().unwrap() {
-        let (backend, ocean) = (Backend::Gpu(gpu.clone()), scene.build_ocean().unwrap());
+        let backend = Backend::Gpu(gpu.clone());
+        let ocean = scene.build_ocean().unwrap();
         let mut particles = scene.build_particles(&backend).unwrap();
         let sea = GpuSea::new(&gpu, &ocean, &scene.grid).unwrap();
         gpu.device().destroy();
@@ -146,7 +145,8 @@ fn a_lost_device_is_an_error_from_every_kernel() {
 fn a_refused_gpu_allocation_is_an_error() {
     let _one_at_a_time = backends();
     let gpu = own_devices(wgpu::Limits { max_buffer_size: 1 << 16, ..Default::default() }).remove(0);
-    let (scene, backend) = (recipe("grid.size = 64"), Backend::Gpu(gpu.clone()));
+    let scene = recipe("grid.size = 64");
+    let backend = Backend::Gpu(gpu.clone());
     let refusal = scene.build_ocean().unwrap().sample(&backend, &scene.grid, 0.0).unwrap_err();
     assert!(refusal.to_string().contains("use the CPU back end"), "{refusal}");
     assert!(GpuField::new(&gpu, &scene.grid, 3).and_then(|field| field.read()).is_ok(), "the device lives on");

@@ -56,7 +56,8 @@ fn a_mask_can_be_inverted_and_one_with_no_water_says_so() {
 
 #[test]
 fn a_written_flow_map_reads_back_as_a_layer() {
-    let (folder, grid) = (tempfile::tempdir().unwrap(), metre_grid(8, 8));
+    let folder = tempfile::tempdir().unwrap();
+    let grid = metre_grid(8, 8);
     let velocity = Field::new(&[8, 8], 2, [1.5, 0.0].repeat(64)).unwrap();
     for (name, bound) in [("map.png", 4.0 / 255.0), ("map.exr", 1e-6)] {
         write_flow_map(folder.path().join(name), &velocity, &grid, 4.0, &Default::default()).unwrap();
@@ -110,7 +111,8 @@ fn a_users_mesh_is_read_where_its_nodes_place_it() {
 
 #[test]
 fn a_still_mesh_reads_back_displaced() {
-    let (folder, mesh) = (tempfile::tempdir().unwrap(), Mesh::grid(&metre_grid(3, 2)).unwrap());
+    let folder = tempfile::tempdir().unwrap();
+    let mesh = Mesh::grid(&metre_grid(3, 2)).unwrap();
     let frame = Field::new(&[12], 7, [0.5, 1.0, 0.0, 0.0, 1.0, 0.0, 0.0].repeat(12)).unwrap();
     write_mesh_animation(folder.path().join("still.glb"), &mesh, &[frame], 1.0, false).unwrap();
     let read = read_mesh(folder.path().join("still.glb")).unwrap();

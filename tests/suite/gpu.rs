@@ -14,17 +14,20 @@ fn buffer(gpu: &Gpu, size: u64, usage: BufferUsages) -> wgpu::Buffer {
 
 #[test]
 fn several_calls_in_one_encoder_each_keep_their_own_parameters() {
-    let (scene, cpu) = (recipe("grid.size = 40"), Backend::cpu());
-    let (grid, noise, flow, ocean) =
-        (&scene.grid, scene.build_noise().unwrap(), scene.build_flow(&cpu).unwrap(), scene.build_ocean().unwrap());
+    let scene = recipe("grid.size = 40");
+    let cpu = Backend::cpu();
+    let grid = &scene.grid;
+    let noise = scene.build_noise().unwrap();
+    let flow = scene.build_flow(&cpu).unwrap();
+    let ocean = scene.build_ocean().unwrap();
     let points = Random(1).ground(100, 0.0, 256.0);
     let tracers = scene.particles.starting_at(&points);
     for gpu in gpus(&backends()) {
         let [values, early, late] = [3, 2, 2].map(|channels| GpuField::new(gpu, grid, channels).unwrap());
-        let (queries, uploaded) =
-            (GpuField::new(gpu, &points, Water::CHANNELS).unwrap(), GpuFlow::new(gpu, &flow).unwrap());
-        let (mut sea, mut particles) =
-            (GpuSea::new(gpu, &ocean, grid).unwrap(), GpuParticles::new(gpu, &tracers, &flow, None).unwrap());
+        let queries = GpuField::new(gpu, &points, Water::CHANNELS).unwrap();
+        let uploaded = GpuFlow::new(gpu, &flow).unwrap();
+        let mut sea = GpuSea::new(gpu, &ocean, grid).unwrap();
+        let mut particles = GpuParticles::new(gpu, &tracers, &flow, None).unwrap();
         submit(gpu, |encoder| {
             noise.encode(encoder, &values).unwrap();
             uploaded.encode(encoder, &early, 1.0).unwrap();
@@ -62,7 +65,8 @@ fn several_calls_in_one_encoder_each_keep_their_own_parameters() {
 fn one_call_fills_the_callers_vertices_and_leaves_the_rest_alone() {
     let ocean = recipe("[[ocean.gerstner]]\namplitude = 2\ndirection = 20").build_ocean().unwrap();
     let mesh = Mesh::grid(&Grid::new([99, 99], [1e6, 0.0], [50.0; 2]).unwrap()).unwrap();
-    let (expected, size) = (ocean.sample(&Backend::cpu(), &mesh, 3.0).unwrap(), 36 * mesh.positions().len() as u64);
+    let expected = ocean.sample(&Backend::cpu(), &mesh, 3.0).unwrap();
+    let size = 36 * mesh.positions().len() as u64;
     let mut layout = VertexLayout::new(36, 8, Some(20));
     layout.foam = Some(32);
     for gpu in gpus(&backends()).chain([&cramped()]) {
@@ -72,10 +76,8 @@ fn one_call_fills_the_callers_vertices_and_leaves_the_rest_alone() {
             BufferUsages::STORAGE | BufferUsages::VERTEX | BufferUsages::COPY_SRC | BufferUsages::COPY_DST,
         );
         gpu.queue().write_buffer(&vertices, 0, bytemuck::cast_slice(&vec![7f32; size as usize / 4]));
-        let (mut sea, staging) = (
-            GpuSea::for_mesh(gpu, &ocean, &mesh, layout).unwrap(),
-            buffer(gpu, size, BufferUsages::MAP_READ | BufferUsages::COPY_DST),
-        );
+        let mut sea = GpuSea::for_mesh(gpu, &ocean, &mesh, layout).unwrap();
+        let staging = buffer(gpu, size, BufferUsages::MAP_READ | BufferUsages::COPY_DST);
         submit(gpu, |encoder| {
             assert!(sea.fill_vertices(encoder, &staging, 3.0).is_err());
             sea.fill_vertices(encoder, &vertices, 3.0).unwrap();
@@ -102,9 +104,10 @@ fn one_call_fills_the_callers_vertices_and_leaves_the_rest_alone() {
 #[test]
 fn chunks_change_no_bit() {
     let _one_at_a_time = backends();
-    let (whole, cut) = (Backend::gpu().unwrap(), Backend::Gpu(cramped()));
-    let (flat, deep) =
-        (recipe("grid.size = [211, 190]\n[[ocean.gerstner]]\namplitude = 2"), recipe("grid.size = [37, 31, 29]"));
+    let whole = Backend::gpu().unwrap();
+    let cut = Backend::Gpu(cramped());
+    let flat = recipe("grid.size = [211, 190]\n[[ocean.gerstner]]\namplitude = 2");
+    let deep = recipe("grid.size = [37, 31, 29]");
     let mut surf = example("spray");
     surf.ocean = flat.ocean.clone();
     let points = Random(2).space(25_000, -99.0, 99.0);
@@ -112,7 +115,8 @@ fn chunks_change_no_bit() {
         let wind = deep.build_flow(backend).unwrap();
         let mut particles = Particles::new(&deep.particles.starting_at(&points), &wind, None, backend).unwrap();
         particles.step(2).unwrap();
-        let (noise, mut spray) = (deep.build_noise().unwrap(), surf.build_particles(backend).unwrap());
+        let noise = deep.build_noise().unwrap();
+        let mut spray = surf.build_particles(backend).unwrap();
         spray.step(30).unwrap();
         let fields = [
             noise.sample(backend, &deep.grid),
@@ -155,12 +159,14 @@ fn a_mask_larger_than_a_binding_bakes() {
 #[test]
 fn a_region_of_any_grid_kernel_has_the_bits_of_the_whole() {
     let scene = recipe("grid.size = [150, 70]\n[[ocean.gerstner]]\namplitude = 2");
-    let (flow, ocean) = (scene.build_flow(&Backend::cpu()).unwrap(), scene.build_ocean().unwrap());
+    let flow = scene.build_flow(&Backend::cpu()).unwrap();
+    let ocean = scene.build_ocean().unwrap();
     for gpu in gpus(&backends()).map(|gpu| Backend::Gpu(gpu.clone())) {
         let both = |samples: Samples| [flow.sample(&gpu, &samples, 2.0), ocean.sample(&gpu, &samples, 2.0)];
         let region = Samples::region(&scene.grid, [67, 13], [40, 50]).unwrap();
         for (part, whole) in both(region).into_iter().zip(both((&scene.grid).into())) {
-            let (part, whole) = (part.unwrap(), whole.unwrap());
+            let part = part.unwrap();
+            let whole = whole.unwrap();
             assert!((0..40 * 50).all(|at| part.at(at % 40, at / 40) == whole.at(67 + at % 40, 13 + at / 40)), "{gpu}");
         }
     }
@@ -188,14 +194,16 @@ fn thousands_of_layers_are_all_counted_or_refused() {
 
 #[test]
 fn kernels_write_the_callers_buffer_and_texture() {
-    let (flat, deep) = (recipe("grid.size = [64, 500]"), recipe("grid.size = [16, 5, 3]"));
+    let flat = recipe("grid.size = [64, 500]");
+    let deep = recipe("grid.size = [16, 5, 3]");
     let [image, volume] =
         [&flat, &deep].map(|scene| scene.build_noise().unwrap().sample(&Backend::Reference, &scene.grid).unwrap());
     for gpu in gpus(&backends()).chain([&cramped()]) {
         for (scene, expected, format) in
             [(&flat, &image, wgpu::TextureFormat::Rgba8Unorm), (&deep, &volume, wgpu::TextureFormat::Rgba32Float)]
         {
-            let (size, texel_bytes) = (scene.grid.size(), format.block_copy_size(None).unwrap());
+            let size = scene.grid.size();
+            let texel_bytes = format.block_copy_size(None).unwrap();
             let texture = gpu.device().create_texture(&wgpu::TextureDescriptor {
                 label: None,
                 size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: size.z },
@@ -207,10 +215,8 @@ fn kernels_write_the_callers_buffer_and_texture() {
                 view_formats: &[],
                 texture_binding_view_dimension: None,
             });
-            let (view, mut field) = (
-                texture.create_view(&Default::default()),
-                GpuField::new(gpu, &scene.grid, expected.channels()).unwrap(),
-            );
+            let view = texture.create_view(&Default::default());
+            let mut field = GpuField::new(gpu, &scene.grid, expected.channels()).unwrap();
             let [own, values, texels] =
                 [BufferUsages::STORAGE | BufferUsages::COPY_SRC, BufferUsages::MAP_READ, BufferUsages::MAP_READ]
                     .map(|usage| buffer(gpu, 4 * expected.values().len() as u64, usage | BufferUsages::COPY_DST));

@@ -7,9 +7,11 @@ use crate::common::*;
 #[test]
 fn each_read_gets_the_frame_that_came_before_it() {
     let _one_at_a_time = backends();
-    let (scene, gpu) = (recipe("grid.size = 90"), pollster::block_on(Gpu::request()).unwrap());
+    let scene = recipe("grid.size = 90");
+    let gpu = pollster::block_on(Gpu::request()).unwrap();
     let flow = scene.build_flow(&Backend::cpu()).unwrap();
-    let (wind, field) = (GpuFlow::new(&gpu, &flow).unwrap(), GpuField::new(&gpu, &scene.grid, 2).unwrap());
+    let wind = GpuFlow::new(&gpu, &flow).unwrap();
+    let field = GpuField::new(&gpu, &scene.grid, 2).unwrap();
     let reads = [0.0, 7.0, 20.0].map(|time| {
         submit(&gpu, |encoder| wind.encode(encoder, &field, time).unwrap());
         (time, field.read_async())
@@ -24,9 +26,11 @@ fn each_read_gets_the_frame_that_came_before_it() {
 #[test]
 fn overlapped_frames_come_in_order_and_stop_at_an_error() {
     let scene = recipe("grid.size = 40\n[[ocean.gerstner]]\namplitude = 2");
-    let (ocean, times) = (scene.build_ocean().unwrap(), [0.0, 0.1, 0.2, 9.0, 3.0]);
+    let ocean = scene.build_ocean().unwrap();
+    let times = [0.0, 0.1, 0.2, 9.0, 3.0];
     for backend in backends().iter() {
-        let (mut sea, mut frames) = (Sea::new(&ocean, backend, &scene.grid).unwrap(), Vec::new());
+        let mut sea = Sea::new(&ocean, backend, &scene.grid).unwrap();
+        let mut frames = Vec::new();
         let keep = |frame: &eddyline::Field| {
             frames.push(frame.clone());
             Ok(())

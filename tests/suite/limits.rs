@@ -99,13 +99,14 @@ fn no_header_allocates_what_its_file_cannot_hold() {
 
 #[test]
 fn a_file_that_is_cut_off_is_refused_and_a_scrambled_one_causes_no_panic() {
-    let (folder, mut random) = (Folder::new(), Random(9));
+    let folder = Folder::new();
+    let mut random = Random(9);
     folder.run("flow --size 40x20 -o a.png -o a.exr -o a.ktx2 -o a.dds -o a.npy -o a.vf -o a.fga");
     folder.run("ocean --size 3 --frames 1 -o a.glb");
     ["a.jpg", "a.tga", "a.bmp"].iter().for_each(|name| folder.image("a.png").save(folder.path(name)).unwrap());
     for format in ["png", "exr", "ktx2", "dds", "npy", "vf", "fga", "glb", "jpg", "tga", "bmp"] {
-        let (whole, path) =
-            (std::fs::read(folder.path(&format!("a.{format}"))).unwrap(), folder.path(&format!("b.{format}")));
+        let whole = std::fs::read(folder.path(&format!("a.{format}"))).unwrap();
+        let path = folder.path(&format!("b.{format}"));
         let read = |bytes: &[u8]| {
             std::fs::write(&path, bytes).unwrap();
             match format {
@@ -131,7 +132,8 @@ fn a_file_that_is_cut_off_is_refused_and_a_scrambled_one_causes_no_panic() {
 /// Found by fuzzing.
 #[test]
 fn a_ktx2_whose_format_description_overflows_is_still_read() {
-    let (folder, decoding) = (Folder::new(), Default::default());
+    let folder = Folder::new();
+    let decoding = Default::default();
     let mut bytes = std::fs::read(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/released/1/wind.ktx2")).unwrap();
     let [whole, damaged] = [0..0, 118..124].map(|sides_of_a_block| {
         bytes[sides_of_a_block].fill(0xff);
@@ -223,7 +225,8 @@ fn bake(recipe: &Recipe, part: &str, on: &Backend) -> Result<Vec<f32>> {
 
 #[test]
 fn any_recipe_bakes_finite_values_or_is_refused() {
-    let (mut random, mut faults) = (Random(1), Vec::new());
+    let mut random = Random(1);
+    let mut faults = Vec::new();
     let mut counts = ["noise", "flow", "map", "ocean", "query", "particles"].map(|part| (part, 0));
     let trials = std::env::var("EDDYLINE_TEST_RECIPES").map_or(1500, |count| count.parse().unwrap());
     for text in (0..trials).map(|_| any_recipe(&mut random)) {

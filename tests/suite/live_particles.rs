@@ -198,7 +198,9 @@ fn a_copy_goes_on_bit_for_bit_whatever_the_original_does() {
 
 #[test]
 fn changes_inside_a_frame_give_what_blocking_ones_do_and_roll_back() {
-    let (first, second, burst) = (eddies(1.0, 30.0), eddies(2.0, 14.0), Burst::new(30, [40.0, 40.0]));
+    let first = eddies(1.0, 30.0);
+    let second = eddies(2.0, 14.0);
+    let burst = Burst::new(30, [40.0, 40.0]);
     let mut expected = Particles::new(&busy_scene(), &first, None, &Backend::Reference).unwrap();
     expected.step(8).unwrap();
     expected.set_flow(&second).unwrap();

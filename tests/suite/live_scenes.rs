@@ -88,7 +88,8 @@ fn a_solve_from_the_last_one_takes_fewer_iterations() {
 
 #[test]
 fn a_refused_change_leaves_the_flow_as_it_was_and_clones_keep_the_old_one() {
-    let (grid, cpu) = (metre_grid(32, 32), Backend::cpu());
+    let grid = metre_grid(32, 32);
+    let cpu = Backend::cpu();
     let mut flow = Flow::new(&river(1.0), &[], &grid, 0, &cpu).unwrap();
     let clone = flow.clone();
     let error = flow.set_layers(&river(f64::NAN), &cpu).unwrap_err().to_string();
@@ -102,7 +103,8 @@ fn a_refused_change_leaves_the_flow_as_it_was_and_clones_keep_the_old_one() {
 fn a_flow_is_solved_again_and_replaced_inside_a_games_frames() {
     let grid = metre_grid(64, 64);
     let first = Flow::new(&river(1.0), &[rock(20.0, 30.0)], &grid, 0, &Backend::cpu()).unwrap();
-    let (spec, obstacles) = (river(2.0).with_curl(Curl::new(8.0, 0.3)), [rock(40.0, 34.0)]);
+    let spec = river(2.0).with_curl(Curl::new(8.0, 0.3));
+    let obstacles = [rock(40.0, 34.0)];
     let fresh = Flow::new(&spec, &obstacles, &grid, 0, &Backend::cpu()).unwrap();
     let expected = fresh.sample(&Backend::Reference, &grid, 2.0).unwrap();
     for gpu in gpus(&backends()) {

@@ -15,7 +15,8 @@ type Plain = (DVec3, DVec3, f64);
 
 /// By the textbook's tests: intervals for two boxes, and otherwise the nearest point.
 fn depth_of_overlap((a, a_half, a_radius): Plain, (b, b_half, b_radius): Plain) -> f64 {
-    let (low, high) = (b - b_half, b + b_half);
+    let low = b - b_half;
+    let high = b + b_half;
     match (a_radius > 0.0, b_radius > 0.0) {
         (false, false) => ((a + a_half) - low).min(high - (a - a_half)).min_element(),
         (false, true) => b_radius - b.distance(b.clamp(a - a_half, a + a_half)),
@@ -25,18 +26,21 @@ fn depth_of_overlap((a, a_half, a_radius): Plain, (b, b_half, b_radius): Plain) 
 
 #[test]
 fn a_penetration_separates_its_shapes_and_no_shorter_move_does() {
-    let (mut random, mut overlapping) = (Random(5), 0);
+    let mut random = Random(5);
+    let mut overlapping = 0;
     for round in 0..8000 {
-        let (is_flat, is_round) = (round & 4 != 0, [round & 1 != 0, round & 2 != 0]);
+        let is_flat = round & 4 != 0;
+        let is_round = [round & 1 != 0, round & 2 != 0];
         let flatten = |vector: DVec3, z: f64| if is_flat { vector.with_z(z) } else { vector };
         // Whole quarters in every other batch, which makes shapes touch, nest and share a centre.
         let snap = |vector: DVec3| if round & 8 != 0 { (vector * 4.0).ceil() / 4.0 } else { vector };
         let [a, b] = is_round.map(|is_round| {
-            let (center, half) =
-                (flatten(snap(random.space(1, -0.8, 0.8)[0]), 0.0), snap(random.space(1, 0.01, 1.0)[0]));
+            let center = flatten(snap(random.space(1, -0.8, 0.8)[0]), 0.0);
+            let half = snap(random.space(1, 0.01, 1.0)[0]);
             if is_round { (center, DVec3::ZERO, half.x) } else { (center, flatten(half, 9.0), 0.0) }
         });
-        let (ball, block) = (|it: Plain| Sphere::new(it.0, it.2), |it: Plain| Box3::new(it.0 - it.1, it.0 + it.1));
+        let ball = |it: Plain| Sphere::new(it.0, it.2);
+        let block = |it: Plain| Box3::new(it.0 - it.1, it.0 + it.1);
         let disc = |it: Plain| Circle::new(it.0.truncate(), it.2);
         let rect = |it: Plain| Rect::new((it.0 - it.1).truncate(), (it.0 + it.1).truncate());
         let lift = |push: Option<DVec2>| push.map(|push| push.extend(0.0));
@@ -65,7 +69,8 @@ fn a_penetration_separates_its_shapes_and_no_shorter_move_does() {
 
 #[test]
 fn touching_contained_and_concentric_shapes() {
-    let (disc, room) = (Circle::new([0.0, 0.0], 1.0), Rect::new([-4.0, -2.0], [4.0, 3.0]));
+    let disc = Circle::new([0.0, 0.0], 1.0);
+    let room = Rect::new([-4.0, -2.0], [4.0, 3.0]);
     assert!(!disc.overlaps(&Circle::new([3.0, 0.0], 2.0)) && !room.overlaps(&Rect::new([4.0, 0.0], [5.0, 1.0])));
     assert_eq!(disc.penetration(&room), Some(dvec2(0.0, -3.0)));
     assert_eq!(room.penetration(&disc), Some(dvec2(0.0, 3.0)));
@@ -100,7 +105,8 @@ fn a_parabola_has_its_length_tangents_and_nearest_points() {
     let path = Spline::new(Curve::Bezier, &[dvec2(-1.0, 1.0), dvec2(0.0, -1.0), dvec2(1.0, 1.0)]).unwrap();
     below((path.length() - 5f64.sqrt() - 2f64.asinh() / 2.0).abs(), 1e-12, "length");
     for t in (0..=20).map(|step| f64::from(step) / 20.0) {
-        let (point, tangent) = (path.point(t), path.tangent(t));
+        let point = path.point(t);
+        let tangent = path.tangent(t);
         below(worst([point.y - point.x * point.x, tangent.y / tangent.x - 2.0 * point.x]), 1e-12, t);
         below((path.nearest(point - 0.7 * tangent.perp()) - t).abs(), 1e-9, t);
     }
@@ -145,7 +151,9 @@ fn even_distances_give_a_constant_speed_and_no_point_is_nearer_than_the_nearest(
 
 #[test]
 fn arcs_leave_every_way_and_land_exactly() {
-    let (start, target, mut octants) = (dvec3(0.1, 0.2, 0.3), dvec3(17.3, -0.7, 1e-3), [0; 8]);
+    let start = dvec3(0.1, 0.2, 0.3);
+    let target = dvec3(17.3, -0.7, 1e-3);
+    let mut octants = [0; 8];
     for seed in 0..4000 {
         let arc = Bezier::arc(start, target, 3.0, seed);
         assert_eq!((arc.point(0.0), arc.point(1.0), arc), (start, target, Bezier::arc(start, target, 3.0, seed)));

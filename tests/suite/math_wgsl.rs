@@ -39,8 +39,10 @@ fn shapes() {
         result[2] = vec4(shape_penetration(block, shape_box(vec3(-0.5), vec3(0.5))), 0.0);
         result[3] = vec4(shape_distance(block, input[3].xyz).x, shape_distance(disc, input[3].xyz).x, f32(shape_overlaps(disc, rect)), 0.0);";
     compare(include_str!("../../shaders/lib/shapes.wgsl"), body, 1e-5, |[a, b, c, d], [radius, ..]| {
-        let (ball, block) = (Sphere::new(a, radius), Box3::new(b, b + c.abs()));
-        let (disc, rect) = (Circle::new(a.truncate(), radius), Rect::new(block.min.truncate(), block.max.truncate()));
+        let ball = Sphere::new(a, radius);
+        let block = Box3::new(b, b + c.abs());
+        let disc = Circle::new(a.truncate(), radius);
+        let rect = Rect::new(block.min.truncate(), block.max.truncate());
         [
             ball.penetration(&block).unwrap_or_default(),
             rect.penetration(&disc).unwrap_or_default().extend(0.0),

@@ -7,7 +7,9 @@ const STYLES: [NoiseStyle; 3] = [NoiseStyle::Fbm, NoiseStyle::Billow, NoiseStyle
 
 fn spec(scale: f64, octaves: u32, style: NoiseStyle) -> NoiseSpec {
     let mut spec = NoiseSpec::default();
-    (spec.scale, spec.octaves, spec.style) = (scale, octaves, style);
+    spec.scale = scale;
+    spec.octaves = octaves;
+    spec.style = style;
     spec
 }
 
@@ -89,7 +91,8 @@ fn seeds_are_uncorrelated() {
     // two seeds whose lattices happen to line up.
     for style in STYLES {
         let standardised = |values: Vec<f64>| {
-            let (mean, deviation) = (mean(values.iter().copied()), covariance(&values, &values).sqrt());
+            let mean = mean(values.iter().copied());
+            let deviation = covariance(&values, &values).sqrt();
             values.into_iter().map(|value| ((value - mean) / deviation) as f32).collect::<Vec<_>>()
         };
         let fields: Vec<_> = seeds.iter().map(|&seed| standardised(values(&spec(4.0, 2, style), seed))).collect();
@@ -200,7 +203,8 @@ fn every_small_size_matches_the_point_path() {
         let flat = (1..=17).flat_map(|x| (1..=17).map(move |y| Grid::new([x, y], [-3.0, 2.0], [40.0, 30.0])));
         let deep = (1..=17).map(|z| Grid::volume([18 - z, 1 + z % 5, z], [-3.0; 3], [40.0; 3]));
         for grid in flat.chain(deep).map(Result::unwrap) {
-            let (noise, size) = (Noise::new(&spec(9.0, 3, NoiseStyle::Fbm), &grid, 7).unwrap(), grid.size());
+            let noise = Noise::new(&spec(9.0, 3, NoiseStyle::Fbm), &grid, 7).unwrap();
+            let size = grid.size();
             let cell = |at: u32| {
                 DVec3::new((at % size.x).into(), (at / size.x % size.y).into(), (at / size.x / size.y).into())
             };

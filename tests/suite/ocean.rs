@@ -22,13 +22,15 @@ const SPECTRUM: &str = "[ocean.spectrum]\nheight = 1\nperiod = 5\ncascades = 2\n
 
 #[test]
 fn crest_layers_are_their_formula() {
-    let (classic, points, time) = (example("classic-sea"), Random(1).ground(2000, -50.0, 50.0), 3.7);
+    let classic = example("classic-sea");
+    let points = Random(1).ground(2000, -50.0, 50.0);
+    let time = 3.7;
     let layers: Vec<_> = classic.ocean.crest.iter().map(|it| (it.frequency, it.amplitude, it.offset)).collect();
     assert_eq!(layers, [(0.5, 0.5, 1.3), (1.3, 0.12, 2.1), (2.3, 0.03, 3.1), (4.7, 0.015, 1.0)]);
     let height = |point: DVec2| {
         let layer = |it: &eddyline::Crest| {
-            let (along, speed) =
-                (DVec2::from_angle(it.direction.to_radians()).dot(point), (9.81 / (2.0 * it.frequency)).sqrt());
+            let along = DVec2::from_angle(it.direction.to_radians()).dot(point);
+            let speed = (9.81 / (2.0 * it.frequency)).sqrt();
             -it.amplitude * (it.frequency * (along - speed * time) + it.offset).sin().abs()
         };
         classic.ocean.crest.iter().map(layer).sum::<f64>()
@@ -47,7 +49,9 @@ fn crest_layers_are_their_formula() {
 
 #[test]
 fn a_gerstner_wave_is_its_formula_in_deep_and_shallow_water() {
-    let (points, k, along) = (Random(2).ground(500, -50.0, 50.0), TAU / 20.0, DVec2::from_angle(30f64.to_radians()));
+    let points = Random(2).ground(500, -50.0, 50.0);
+    let k = TAU / 20.0;
+    let along = DVec2::from_angle(30f64.to_radians());
     for backend in backends().iter() {
         for depth in [1e6, 2.0] {
             let sea = ocean(&format!(
@@ -88,7 +92,9 @@ fn normals_and_velocities_match_finite_differences() {
                 .map(|(a, b)| (a - b) / (2.0 * STEP))
                 .collect::<Vec<_>>()
         };
-        let (by_x, by_z, by_time) = (rate(STEP * DVec2::X, 0.0), rate(STEP * DVec2::Y, 0.0), rate(DVec2::ZERO, STEP));
+        let by_x = rate(STEP * DVec2::X, 0.0);
+        let by_z = rate(STEP * DVec2::Y, 0.0);
+        let by_time = rate(DVec2::ZERO, STEP);
         let normals = triples(&sea.sample(backend, &points, 2.0).unwrap(), 3);
         below(worst((0..points.len()).map(|i| normals[i].distance(by_z[i].cross(by_x[i]).normalize()))), 2e-3, backend);
         let water =
@@ -100,8 +106,8 @@ fn normals_and_velocities_match_finite_differences() {
 
 #[test]
 fn a_week_in_every_frame_differs_and_is_right() {
-    let (sea, points) =
-        (ocean(&format!("{CHOPPY}foam.lifetime = 0\n[[ocean.crest]]\n{SPECTRUM}")), Random(4).ground(50, 0.0, 99.0));
+    let sea = ocean(&format!("{CHOPPY}foam.lifetime = 0\n[[ocean.crest]]\n{SPECTRUM}"));
+    let points = Random(4).ground(50, 0.0, 99.0);
     let frames = |backend: &Backend| {
         (0..5)
             .map(|frame| sea.sample(backend, &points, 604_800.0 + f64::from(frame) / 240.0).unwrap())
@@ -169,7 +175,8 @@ fn a_fold_is_flagged_and_stays_finite() {
 
 #[test]
 fn a_query_depends_on_no_other() {
-    let (sea, points) = (ocean(&format!("{CHOPPY}{SPECTRUM}")), Random(5).ground(200, 0.0, 99.0));
+    let sea = ocean(&format!("{CHOPPY}{SPECTRUM}"));
+    let points = Random(5).ground(200, 0.0, 99.0);
     for backend in backends().iter() {
         let [first, later, again] = [5.0, 15.0, 5.0].map(|time| sea.query(backend, &points, time).unwrap());
         assert!(first == again && first != later, "{backend}");
@@ -187,7 +194,8 @@ fn a_big_hull_feels_only_the_long_waves() {
         query("ocean.gerstner = [{ wavelength = 20, amplitude = 1.4, direction = 10 }]")
     );
     let heights = |text: &str| query(text).iter().map(|water| f64::from(water.height)).collect::<Vec<_>>();
-    let (whole, smoothed) = (heights(SPECTRUM), heights(&format!("ocean.shortest = 12\n{SPECTRUM}")));
+    let whole = heights(SPECTRUM);
+    let smoothed = heights(&format!("ocean.shortest = 12\n{SPECTRUM}"));
     assert!((0.9..0.995).contains(&correlation(&whole, &smoothed)), "it is the same sea, without its ripples");
 }
 
@@ -216,14 +224,16 @@ fn velocity_has_no_spike_at_a_tiles_edge_or_the_loop_point() {
         let velocities = |x: f64, time| {
             sea.query(backend, &(0..50).map(|z| dvec2(x, 3.0 * f64::from(z))).collect::<Vec<_>>(), time).unwrap()
         };
-        let (before, after) = (velocities(160.0 - 1e-5, 12.0 - 1e-5), velocities(1e-5, 1e-5));
+        let before = velocities(160.0 - 1e-5, 12.0 - 1e-5);
+        let after = velocities(1e-5, 1e-5);
         below(worst(before.iter().zip(&after).map(|(a, b)| a.velocity.distance(b.velocity).into())), 2e-3, backend);
     }
 }
 
 #[test]
 fn a_loop_is_exact_foam_included() {
-    let (sea, grid) = (ocean(&format!("{CHOPPY}loop = 7.5\n[[ocean.crest]]\n{SPECTRUM}")), metre_grid(24, 24));
+    let sea = ocean(&format!("{CHOPPY}loop = 7.5\n[[ocean.crest]]\n{SPECTRUM}"));
+    let grid = metre_grid(24, 24);
     for backend in backends().iter() {
         let first = sea.sample(backend, &grid, 0.25).unwrap();
         assert!(worst(channel(&first, 6)) > 0.5);
@@ -237,7 +247,8 @@ fn a_loop_is_exact_foam_included() {
 
 #[test]
 fn foam_is_the_same_at_any_frame_rate() {
-    let (sea, grid) = (ocean(CHOPPY), metre_grid(24, 24));
+    let sea = ocean(CHOPPY);
+    let grid = metre_grid(24, 24);
     for backend in backends().iter() {
         let alone = sea.sample(backend, &grid, 1.0).unwrap();
         for fps in [30, 60, 300] {

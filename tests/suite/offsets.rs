@@ -27,9 +27,11 @@ fn noise_and_flow_at_offsets_are_as_exact_as_at_points() {
     let backends = backends();
     for grid in ["size = 8", "size = 8\ntile = true", "size = [8, 8, 8]"] {
         let scene = recipe(&format!("[grid]\n{grid}\n[noise]\nscale = 3.7\n[[flow.curl]]\nscale = 3.7\nspeed = 1"));
-        let (noise, flow) = (scene.build_noise().unwrap(), scene.build_flow(&Backend::cpu()).unwrap());
+        let noise = scene.build_noise().unwrap();
+        let flow = scene.build_flow(&Backend::cpu()).unwrap();
         for reach in REACHES {
-            let (flat, deep) = (on_the_ground(reach), scattered(reach));
+            let flat = on_the_ground(reach);
+            let deep = scattered(reach);
             let (offsets, points): (_, Samples) = match scene.grid.dimensions() {
                 2 => (Samples::offsets_2d(ORIGIN.truncate(), &flat.0), (&flat.1).into()),
                 _ => (Samples::offsets_3d(ORIGIN, &deep.0), (&deep.1).into()),

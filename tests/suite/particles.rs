@@ -32,7 +32,8 @@ fn each_integrator_has_its_order() {
 
 #[test]
 fn a_slow_drift_is_not_lost_far_out() {
-    let (start, velocity) = (dvec3(1e7, -1e7, 0.25), dvec3(1e-3, -2e-3, 3e-3));
+    let start = dvec3(1e7, -1e7, 0.25);
+    let velocity = dvec3(1e-3, -2e-3, 3e-3);
     for backend in backends().iter() {
         let mut particles =
             particles("grid.size = [4, 4, 4]\nflow.uniform = [{ velocity = [1e-3, -2e-3, 3e-3] }]", &[start], backend);
@@ -89,7 +90,8 @@ fn the_last_of_very_many_moves() {
     // One more than 65,535 workgroups of 64, and in 3D more than one 128 MiB binding.
     let backends = backends();
     for backend in gpus(&backends).cloned().map(Backend::Gpu).chain([Backend::cpu()]) {
-        let (flat, deep) = (vec![DVec2::ZERO; 4_194_241], vec![DVec3::ZERO; 5_600_000]);
+        let flat = vec![DVec2::ZERO; 4_194_241];
+        let deep = vec![DVec3::ZERO; 5_600_000];
         for (grid, starts) in [("", Samples::from(&flat)), ("grid.size = [4, 4, 4]", Samples::from(&deep))] {
             let mut particles = particles(
                 &format!("{grid}\nflow.uniform = [{{}}]\nparticles = {{ step = 0.5, integrator = 'euler' }}"),

@@ -10,10 +10,8 @@ const FALLING: &str = "gravity = [0, -9.81, 0]";
 
 /// In a volume. `scene` holds other tables, and `keys` and `emitter` are lists of keys.
 fn inertial(scene: &str, keys: &str, emitter: &str, backend: &Backend) -> Particles {
-    let (grid, count) = (
-        if scene.contains("grid") { "" } else { "grid.size = [4, 4, 4]" },
-        if emitter.contains("count") { "" } else { "count = 1," },
-    );
+    let grid = if scene.contains("grid") { "" } else { "grid.size = [4, 4, 4]" };
+    let count = if emitter.contains("count") { "" } else { "count = 1," };
     let flow = if scene.contains("flow") { "" } else { "flow = {}" };
     let text = format!(
         "{grid}\n{flow}\n{scene}\nparticles = {{ motion = 'inertial', {keys}, emitter = [{{ {count} {emitter} }}] }}"
@@ -30,14 +28,17 @@ fn at(particles: &mut Particles, time: f64) -> (DVec3, DVec3, Particle) {
 
 #[test]
 fn flight_and_drag_are_exact_at_any_step() {
-    let (launch, wind, gravity) = (dvec3(3.0, 12.0, -1.0), dvec3(-2.0, 0.5, 4.0), -G * DVec3::Y);
+    let launch = dvec3(3.0, 12.0, -1.0);
+    let wind = dvec3(-2.0, 0.5, 4.0);
+    let gravity = -G * DVec3::Y;
     for backend in backends().iter() {
         for (drag, step) in [(0.0, 0.5), (0.0, 0.01), (1e-3, 0.5), (0.7, 0.01), (0.7, 1.0), (30.0, 0.1), (1e5, 0.1)] {
             let keys = format!("{FALLING}, drag = {drag}, step = {step}");
             let scene = "flow.uniform = [{ velocity = [-2, 0.5, 4] }]";
             let (position, velocity, seen) =
                 at(&mut inertial(scene, &keys, "point = [0, 0, 0], velocity = [3, 12, -1]", backend), 2.0);
-            let (terminal, memory) = (wind + gravity / drag, f64::exp(-2.0 * drag));
+            let terminal = wind + gravity / drag;
+            let memory = f64::exp(-2.0 * drag);
             let expected = match drag {
                 0.0 => (2.0 * launch + 2.0 * gravity, launch + 2.0 * gravity),
                 _ => (
@@ -87,7 +88,8 @@ fn each_integrator_has_its_order_with_inertia() {
 
 #[test]
 fn a_metre_drop_rises_to_a_quarter_at_any_step_and_then_rests() {
-    let (impact, rebound) = ((2.0 / G).sqrt(), (2.0 * G).sqrt() / 2.0);
+    let impact = (2.0 / G).sqrt();
+    let rebound = (2.0 * G).sqrt() / 2.0;
     let floors = [
         ("", "ground = 0,"),
         ("obstacle = [{ box = { min = [-2, -1, -2], max = [2, 0, 2] } }]", ""),
@@ -96,15 +98,16 @@ fn a_metre_drop_rises_to_a_quarter_at_any_step_and_then_rests() {
     for backend in backends().iter() {
         for ((scene, ground), rate) in floors.into_iter().flat_map(|floor| [(floor, 30.0), (floor, 240.0)]) {
             let keys = format!("{FALLING}, {ground} bounce = 0.5, step = {}", 1.0 / rate);
-            let (mut ball, context) =
-                (inertial(scene, &keys, "point = [0, 1, 0]", backend), format!("{backend}, {scene}, {rate}"));
+            let mut ball = inertial(scene, &keys, "point = [0, 1, 0]", backend);
+            let context = format!("{backend}, {scene}, {rate}");
             let (position, velocity, seen) = at(&mut ball, 0.6);
             let since = 0.6 - impact;
             below((position.y - rebound * since + G * since * since / 2.0).abs(), 1e-4, &context);
             below((position.y + velocity.y.powi(2) / (2.0 * G) - 0.25).abs(), 1e-4, &context);
             assert_eq!(seen.state, State::Rising);
 
-            let (rested, later) = (at(&mut ball, 1.5), at(&mut ball, 2.5));
+            let rested = at(&mut ball, 1.5);
+            let later = at(&mut ball, 2.5);
             assert_eq!((rested, rested.1, rested.2.state), (later, DVec3::ZERO, State::Grounded), "{context}");
             assert!((0.0..3e-5).contains(&rested.0.y), "{context}");
             ball.impulse(0..1, [0.0, 3.0, 0.0]).unwrap();
@@ -116,7 +119,8 @@ fn a_metre_drop_rises_to_a_quarter_at_any_step_and_then_rests() {
 #[test]
 fn a_bounce_under_drag_is_timed_inside_the_step() {
     // With no gravity, x = v (1 − e^(−kt)) / k along the unfolded path, and the speed falls by k a metre.
-    let (wall, impact_speed) = ("obstacle = [{ box = { min = [2, -9, -9], max = [3, 9, 9] } }]", 10.0 - 3.0 * 2.0);
+    let wall = "obstacle = [{ box = { min = [2, -9, -9], max = [3, 9, 9] } }]";
+    let impact_speed = 10.0 - 3.0 * 2.0;
     let memory = (-3.0f64).exp() * 10.0 / impact_speed;
     for backend in backends().iter() {
         for step in [1.0, 0.01] {
@@ -222,15 +226,15 @@ fn nothing_at_100_metres_a_second_passes_a_thin_wall_or_is_seen_inside_it() {
 
 #[test]
 fn a_long_run_in_a_maze_keeps_its_speed_and_stays_off_the_walls() {
-    let (land, mut scene) = (
-        Land::maze(65, 16, 1),
-        recipe("[particles]\nmotion = 'inertial'\nbounce = 1\n[[particles.emitter]]\ncount = 200\nspread = 60"),
-    );
+    let land = Land::maze(65, 16, 1);
+    let mut scene =
+        recipe("[particles]\nmotion = 'inertial'\nbounce = 1\n[[particles.emitter]]\ncount = 200\nspread = 60");
     scene.particles.emitter[0].region = eddyline::Region::Shape(eddyline::Shape::circle([8.0, 8.0], 5.0));
     for backend in backends().iter() {
         let flow = Flow::new(&Default::default(), &[land.obstacle()], &metre_grid(65, 65), 0, backend).unwrap();
         let mut balls = Particles::new(&scene.particles, &flow, None, backend).unwrap();
-        let (launched, mut before) = (balls.living().unwrap(), balls.positions().unwrap());
+        let launched = balls.living().unwrap();
+        let mut before = balls.positions().unwrap();
         for _ in 0..120 {
             balls.step(1).unwrap();
             for (from, to) in before.iter_mut().zip(balls.positions().unwrap()) {
@@ -276,8 +280,8 @@ fn the_speed_clamp_holds_within_the_step_and_the_edge_stops_it() {
 #[test]
 fn corks_land_on_the_ocean_ride_it_and_jump() {
     let sea = "grid.size = 4\nocean.gerstner = [{ wavelength = 20, amplitude = 0.5, direction = 30 }]";
-    let (ocean, rain) =
-        (recipe(sea).build_ocean().unwrap(), "count = 150, box = { min = [0, -1, 0], max = [30, 4, 30] }");
+    let ocean = recipe(sea).build_ocean().unwrap();
+    let rain = "count = 150, box = { min = [0, -1, 0], max = [30, 4, 30] }";
     for backend in backends().iter() {
         let mut corks =
             inertial(sea, &format!("{FALLING}, ocean = 'float', bounce = 0.2, friction = 1"), rain, backend);
@@ -325,8 +329,9 @@ fn uneven_frames_threads_and_a_step_of_no_time_change_no_bit() {
         } else {
             backend.clone()
         };
-        let (mut at_once, mut by_frames, mut random) =
-            (scene.build_particles(backend).unwrap(), scene.build_particles(&alone).unwrap(), Random(4));
+        let mut at_once = scene.build_particles(backend).unwrap();
+        let mut by_frames = scene.build_particles(&alone).unwrap();
+        let mut random = Random(4);
         at_once.advance_to(2.0).unwrap();
         let frames: Vec<_> = (0..70).map(|frame| random.unit().powi(3) * f64::from(frame % 9)).collect();
         for frame in &frames {

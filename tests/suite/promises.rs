@@ -28,13 +28,15 @@ fn error(stored: &[f32], now: &[f32]) -> f64 {
 
 #[test]
 fn version_1_commands_and_recipes_give_the_values_that_they_gave() {
-    let (stored, folder) = (released(), released());
+    let stored = released();
+    let folder = released();
     for line in std::fs::read_to_string(folder.path("commands.txt")).unwrap().lines() {
         let name = line.split(' ').next_back().unwrap();
         std::fs::remove_file(folder.path(name)).unwrap();
         folder.run(line);
         if name.ends_with(".npy") {
-            let ((shape, then), (same_shape, now)) = (stored.array(name), folder.array(name));
+            let (shape, then) = stored.array(name);
+            let (same_shape, now) = folder.array(name);
             assert_eq!(shape, same_shape, "{line}");
             below(error(&then, &now), 1e-4, line);
             continue;
@@ -61,7 +63,8 @@ fn version_1_files_read_back_as_the_flow_that_they_were_baked_from() {
         ("wind.vf", "wind.npy", 1e-6),
     ] {
         folder.run(&format!("convert {name} back.npy"));
-        let ((shape, then), (same_shape, now)) = (folder.array(array), folder.array("back.npy"));
+        let (shape, then) = folder.array(array);
+        let (same_shape, now) = folder.array("back.npy");
         assert_eq!(shape, same_shape, "{name}");
         let full_scale = sidecar(&folder, name)["max_speed"].as_f64().unwrap();
         below(worst(then.iter().zip(now).map(|(then, now)| f64::from(then - now))) / full_scale, bound, name);

@@ -70,7 +70,8 @@ fn a_mistake_is_named_with_its_key_and_its_line() {
 
 #[test]
 fn defaults_add_nothing_to_a_table_that_the_user_wrote() {
-    let (absent, written) = (recipe(""), recipe("[[flow.vortex]]\n[ocean]\n[particles]"));
+    let absent = recipe("");
+    let written = recipe("[[flow.vortex]]\n[ocean]\n[particles]");
     assert!(!absent.flow.curl.is_empty() && absent.ocean.crest.len() > 1 && !absent.particles.emitter.is_empty());
     assert!(
         written.flow.curl.is_empty() && written.ocean == Default::default() && written.particles.emitter.is_empty()
@@ -80,8 +81,8 @@ fn defaults_add_nothing_to_a_table_that_the_user_wrote() {
 #[test]
 fn a_recipe_as_windows_saves_it_reads_the_same() {
     let text = "seed = 18446744073709551615\n[noise]\nscale = 5 # é\n";
-    let (clean, saved) =
-        (recipe(&text.replace("= 5", "= 5.0")), recipe(&format!("\u{feff}{}", text.replace('\n', "\r\n"))));
+    let clean = recipe(&text.replace("= 5", "= 5.0"));
+    let saved = recipe(&format!("\u{feff}{}", text.replace('\n', "\r\n")));
     assert_eq!((saved.seed, saved.noise), (u64::MAX, clean.noise));
 }
 

@@ -13,11 +13,12 @@ const SOLIDS: &str =
 /// Runs `call` on the exported `scene`, near zero and then 10,000 km out after a week. In the call, `AT` is
 /// the place and `WHEN` the time. `expected` is given the same.
 fn compare(scene: &str, call: &str, expected: impl Fn(&eddyline::Recipe, Samples, f64) -> Field) {
-    let (folder, recipe) = (Folder::new(), recipe(scene));
+    let folder = Folder::new();
+    let recipe = recipe(scene);
     std::fs::write(folder.path("scene.toml"), scene).unwrap();
     folder.run("shader scene.toml -o scene.wgsl");
-    let (source, is_flat) =
-        (std::fs::read_to_string(folder.path("scene.wgsl")).unwrap(), recipe.grid.dimensions() == 2);
+    let source = std::fs::read_to_string(folder.path("scene.wgsl")).unwrap();
+    let is_flat = recipe.grid.dimensions() == 2;
     let inputs: Vec<_> =
         Random(1).space(400, -20.0, 20.0).into_iter().map(|point| [point.as_vec3().extend(0.0)]).collect();
     let (rest, whole) = if is_flat { ("input[0].xy", "vec2(10000000)") } else { ("input[0].xyz", "vec3(10000000)") };
@@ -62,10 +63,8 @@ fn an_exported_flow_is_the_recipes_at_any_time() {
     let expected = |recipe: &eddyline::Recipe, samples: Samples, time| {
         recipe.build_flow(on).unwrap().sample(on, samples, time).unwrap()
     };
-    let (flat, curl) = (
-        "result[0] = vec4(eddyline_flow(AT, WHEN), 0.0, 0.0);",
-        "flow.curl = [{ scale = 9, evolve = 0.3 }, { scale = 30, evolve = 0 }]",
-    );
+    let flat = "result[0] = vec4(eddyline_flow(AT, WHEN), 0.0, 0.0);";
+    let curl = "flow.curl = [{ scale = 9, evolve = 0.3 }, { scale = 30, evolve = 0 }]";
     compare(&format!("{curl}\nflow.vortex = [{{ center = [3, 4], radius = 5 }}]"), flat, expected);
     compare(&format!("{curl}\n{WALLS}"), flat, expected);
     compare(

@@ -81,7 +81,8 @@ fn a_higher_resolution_refines_the_same_sea() {
 
 #[test]
 fn layers_add_up_and_scale() {
-    let (grid, backend) = (patch(40), Backend::cpu());
+    let grid = patch(40);
+    let backend = Backend::cpu();
     let layers = ["[[ocean.crest]]\n", "[[ocean.gerstner]]\n", "[ocean.spectrum]\n"];
     let shifts = |ocean: &eddyline::Ocean| triples(&ocean.sample(&backend, &grid, 2.0).unwrap(), 0);
     let [crest, gerstner, spectrum] = layers.map(|layer| shifts(&ocean(layer)));

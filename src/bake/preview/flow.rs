@@ -56,7 +56,8 @@ pub(crate) fn streaks(map: &FlowMap, window: &Grid) -> Result<Animation> {
     let grain = velocity.like(|x, y| key.with((y * velocity.width + x) as u64).unit() as f32 - 0.5);
     let grain = grain.like(|x, y| grain.bilinear(DVec2::new(x as f64, y as f64)));
     let picture = paint(&view.canvas, |x, y| {
-        let (start, speed) = (DVec2::new(x as f64, y as f64) + 0.5, velocity[(x, y)].length());
+        let start = DVec2::new(x as f64, y as f64) + 0.5;
+        let speed = velocity[(x, y)].length();
         let mut sum = grain[(x, y)];
         for sign in [-1.4, 1.4].into_iter().filter(|_| view.land.distance[(x, y)] > -1.0) {
             let mut point = start;
@@ -77,11 +78,13 @@ fn arrowhead(headings: &Plane<Vec2>, land: &Land, pixel: DVec2) -> f32 {
     const SPACING: f64 = 40.0;
     let stagger = DVec2::X * (pixel.y / SPACING).floor().rem_euclid(2.0) * SPACING / 2.0;
     let center = (((pixel + stagger) / SPACING).floor() + 0.5) * SPACING - stagger;
-    let (heading, offset) = (headings.nearest(center), (pixel - center).as_vec2());
+    let heading = headings.nearest(center);
+    let offset = (pixel - center).as_vec2();
     if heading == Vec2::ZERO || land.distance.nearest(center) < 3.0 {
         return 0.0;
     }
-    let (along, across) = (offset.dot(heading), offset.perp_dot(heading).abs());
+    let along = offset.dot(heading);
+    let across = offset.perp_dot(heading).abs();
     let outside = (0.91 * across + 0.41 * (along - 6.0)).max(0.8 * (-along - 2.0 - 0.6 * across));
     1.0 - smoothstep(-0.6, 0.6, outside)
 }
@@ -93,10 +96,12 @@ pub(crate) fn water(map: &FlowMap, window: &Grid) -> Result<Animation> {
     /// Pixels that full scale moves in a cycle.
     const TRAVEL: f32 = 44.0;
     let view = View::new(map, window, MOVING_SIDE)?;
-    let (bytes, decode) = (map.to_rg8(), |byte: u8| if byte == 128 { 0.0 } else { f32::from(byte) / 127.5 - 1.0 });
+    let bytes = map.to_rg8();
+    let decode = |byte: u8| if byte == 128 { 0.0 } else { f32::from(byte) / 127.5 - 1.0 };
     let decoded = map.unturned().like(|x, y| Vec2::from(bytes[y * map.unturned().width + x].map(decode)));
-    let (velocity, phase, foam) =
-        (view.resample(&decoded), view.companion(Companion::PhaseNoise)?, view.companion(Companion::Foam)?);
+    let velocity = view.resample(&decoded);
+    let phase = view.companion(Companion::PhaseNoise)?;
+    let foam = view.companion(Companion::Foam)?;
     let tile = Grid::new([256, 256], [0.0; 2], [256.0; 2])?.tiled();
     let spec = NoiseSpec { scale: 14.0, octaves: 3, gain: 0.45, style: NoiseStyle::Ridged, ..NoiseSpec::default() };
     let ripples = Noise::new(&spec, &tile, 1)?.sample(&Backend::cpu(), &tile)?;
@@ -109,7 +114,8 @@ pub(crate) fn water(map: &FlowMap, window: &Grid) -> Result<Animation> {
                 let point = Vec2::new(x as f32, y as f32) + 200.0 * offset - velocity[(x, y)] * TRAVEL * (age - 0.5);
                 (ripples.bilinear(point.as_dvec2()), 1.0 - (2.0 * age - 1.0).abs())
             };
-            let ((first, weight), (second, other)) = (layer(0.0), layer(0.5));
+            let (first, weight) = layer(0.0);
+            let (second, other) = layer(0.5);
             // Dividing keeps the contrast steady through the cross-fade.
             let ripple = (first * weight + second * other) / weight.hypot(other);
             let body = vec3(0.05, 0.25, 0.40).lerp(vec3(0.10, 0.45, 0.56), velocity[(x, y)].length().sqrt());

@@ -34,7 +34,8 @@ impl Animation {
 
 /// A 2D grid over the same ground, with square pixels and `side` of them on its longer side.
 fn canvas(grid: &Grid, side: usize) -> Result<Grid> {
-    let (origin, extent) = (grid.origin().truncate(), grid.extent().truncate());
+    let origin = grid.origin().truncate();
+    let extent = grid.extent().truncate();
     Grid::new((extent / extent.max_element() * side as f64).round().max(glam::DVec2::ONE).as_uvec2(), origin, extent)
 }
 

@@ -51,7 +51,8 @@ pub(crate) fn lit(
 
     // A projected grid (Johanson, 2004): rest points under evenly spaced pixels, with a margin for
     // water that moves into view.
-    let (columns, rows) = ((0.8 * width) as usize, (0.75 * width) as usize);
+    let columns = (0.8 * width) as usize;
+    let rows = (0.75 * width) as usize;
     let rest = Plane::from_fn(columns, rows, false, |x, y| {
         let down = HORIZON + 0.002 + (1.45 - HORIZON) * (y as f32 / rows as f32).powf(1.3);
         let ray = camera.ray(camera.size * Vec2::new(1.5 * x as f32 / columns as f32 - 0.25, down));
@@ -85,7 +86,8 @@ fn rasterize(camera: &Camera, rest: &Plane<Vec3>, surface: &Field) -> Target {
 
 fn shade(camera: &Camera, target: &Target, swing: f32) -> Field {
     let radiance = |x: usize, y: usize| {
-        let (view, (depth, attributes)) = (camera.ray(Vec2::new(x as f32, y as f32) + 0.5).normalize(), target[(x, y)]);
+        let view = camera.ray(Vec2::new(x as f32, y as f32) + 0.5).normalize();
+        let (depth, attributes) = target[(x, y)];
         if depth == f32::MAX {
             return sky(view);
         }

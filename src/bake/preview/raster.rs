@@ -16,7 +16,8 @@ pub(super) fn draw(target: &mut Target, corners: [(Vec3, Vec4); 3]) {
         return;
     }
     // Casts saturate, which clips to the left and the top.
-    let (low, high) = (a.min(b).min(c) + 0.5, a.max(b).max(c) + 0.5);
+    let low = a.min(b).min(c) + 0.5;
+    let high = a.max(b).max(c) + 0.5;
     // Only a sea that is torn to pieces has triangles this large, and they would take for ever.
     if (high - low).max_element() > target.width as f32 / 16.0 {
         return;

@@ -18,7 +18,8 @@ pub(crate) struct Scene<'a> {
 /// Tracers on an upright sheet through the middle of `grid`, where they do not hide one another, and how many
 /// seconds they take to show a volume's eddies.
 pub fn tracer_sheet(flow: &Flow, grid: &Grid) -> (Emitter, f64) {
-    let (middle, half) = (grid.origin() + grid.extent() / 2.0, (grid.extent() / 2.0).with_z(0.0));
+    let middle = grid.origin() + grid.extent() / 2.0;
+    let half = (grid.extent() / 2.0).with_z(0.0);
     let span = grid.extent().max_element();
     let emitter = Emitter::burst(Region::Box(Box3::new(middle - half, middle + half)), 1800);
     (
@@ -43,8 +44,8 @@ impl Scene<'_> {
             |it: &Emitter| it.rate.map_or(it.count as f64, |rate| rate * it.lifetime.or(it.duration).unwrap_or(0.0));
         let share = (most / spec.emitter.iter().map(rows).sum::<f64>()).min(1.0);
         for emitter in &mut spec.emitter {
-            (emitter.count, emitter.rate) =
-                ((emitter.count as f64 * share).ceil() as u64, emitter.rate.map(|rate| rate * share));
+            emitter.count = (emitter.count as f64 * share).ceil() as u64;
+            emitter.rate = emitter.rate.map(|rate| rate * share);
             if let Region::Points(points) = &mut emitter.region {
                 let kept = (0..emitter.count as usize)
                     .map(|index| points.position(index * points.len() / emitter.count as usize));
@@ -57,7 +58,8 @@ impl Scene<'_> {
 
     /// The box that nearly all of them keep to.
     pub(super) fn bounds(&self, end: f64) -> Result<[DVec3; 2]> {
-        let (mut particles, mut seen) = (self.thinned(MAX_SHOWN / 10.0)?, Vec::new());
+        let mut particles = self.thinned(MAX_SHOWN / 10.0)?;
+        let mut seen = Vec::new();
         for frame in 0..=FRAMES {
             particles.advance_to(end * frame as f64 / FRAMES as f64)?;
             seen.extend(particles.living()?.iter().map(|particle| particle.position));
@@ -66,7 +68,8 @@ impl Scene<'_> {
             Vec3::from([0, 1, 2].map(|axis| percentile(&mut seen.iter().map(|at| at[axis]).collect::<Vec<_>>(), share)))
                 .as_dvec3()
         };
-        let (low, high) = (corner(0.005), corner(0.995));
+        let low = corner(0.005);
+        let high = corner(0.995);
         let margin = (0.03 * low.distance(high)).max(0.05);
         Ok([low - margin, high + margin])
     }

@@ -40,8 +40,8 @@ impl Camera {
     fn framing([low, high]: [DVec3; 2], size: Vec2) -> Self {
         let forward = vec3(-0.22, -0.33, -1.0).normalize();
         let right = forward.cross(Vec3::Y).normalize();
-        let (axes, half) =
-            (glam::Mat3::from_cols(right, forward.cross(right), forward), ((high - low) / 2.0).as_vec3());
+        let axes = glam::Mat3::from_cols(right, forward.cross(right), forward);
+        let half = ((high - low) / 2.0).as_vec3();
         let seen = axes.transpose().abs() * half;
         let distance = 2.05 * FOCAL * (seen.x * size.y / size.x).max(seen.y) + 0.5 * seen.z;
         Self { eye: low.midpoint(high) - (forward * distance).as_dvec3(), axes, size }
@@ -59,7 +59,8 @@ impl Camera {
 
 impl Stage {
     pub(super) fn above(scene: &Scene, side: usize) -> Result<Self> {
-        let (grid, canvas) = (*scene.flow.grid(), canvas(scene.flow.grid(), side)?);
+        let grid = *scene.flow.grid();
+        let canvas = canvas(scene.flow.grid(), side)?;
         let land = Land::new(scene.flow, &canvas)?;
         let backdrop = land.distance.like(|x, y| (f32::MAX, land.over(NIGHT, x, y)));
         Ok(Self { backdrop, view: View::Above { canvas, grid }, sea: None })
@@ -67,7 +68,9 @@ impl Stage {
 
     /// `bounds` is the box that the particles keep to.
     pub(super) fn aside(scene: &Scene, side: usize, bounds: [DVec3; 2]) -> Result<Self> {
-        let (width, height, span) = (side, side * 2 / 3, bounds[0].distance(bounds[1]));
+        let width = side;
+        let height = side * 2 / 3;
+        let span = bounds[0].distance(bounds[1]);
         let camera = Camera::framing(bounds, Vec2::new(width as f32, height as f32));
         let backdrop = Plane::from_fn(width, height, false, |x, y| {
             let corners =
@@ -108,9 +111,11 @@ impl Stage {
         };
         let surface = sea.frame(time)?;
         let vertices = Plane::from_fn(grid.width(), grid.height(), false, |x, y| {
-            let (sample, rest) = (surface.at(x, y), grid.center(x, y));
+            let sample = surface.at(x, y);
+            let rest = grid.center(x, y);
             let point = DVec3::new(rest.x, 0.0, rest.y) + Vec3::from_slice(sample).as_dvec3();
-            let (normal, view) = (Vec3::from_slice(&sample[3..]), (camera.eye - point).as_vec3().normalize());
+            let normal = Vec3::from_slice(&sample[3..]);
+            let view = (camera.eye - point).as_vec3().normalize();
             let sheen = (1.0 - normal.dot(view).clamp(0.0, 1.0)).powi(4);
             let water = vec3(0.02, 0.13, 0.22).lerp(vec3(0.24, 0.42, 0.58), sheen);
             let edge = (Vec2::new(x as f32, y as f32) / grid.width() as f32 - 0.5).length();

@@ -67,7 +67,8 @@ fn of_ocean(ocean: &Ocean) -> Result<Source, String> {
     if ocean.has_cascades() {
         return Err("its spectrum is an FFT. Bake it with `eddyline ocean --map`, or draw waves from it with ocean.spectrum.waves = 48".to_owned());
     }
-    let (moment, search) = (ocean.at(0.0), ocean.search());
+    let moment = ocean.at(0.0);
+    let search = ocean.search();
     let sinusoid = |wave: &crate::ocean::waves::Wave| {
         let (whole, high, low) = split_rate(-wave.frequency);
         TimedSinusoid {

@@ -12,7 +12,8 @@ pub(crate) fn translate(wgsl: &str, language: &str) -> Result<String> {
     let source = if language == "glsl" { &format!("{wgsl}\n@fragment fn lent() {{ discard; }}") } else { wgsl };
     let module = naga::front::wgsl::parse_str(source).map_err(|error| fault(error.emit_to_string(source)))?;
     let checked = Validator::new(ValidationFlags::all(), Capabilities::default()).validate(&module);
-    let (info, mut text) = (checked.map_err(|error| fault(error.emit_to_string(source)))?, String::new());
+    let info = checked.map_err(|error| fault(error.emit_to_string(source)))?;
+    let mut text = String::new();
     match language {
         "glsl" => {
             let options = glsl::Options { version: glsl::Version::Desktop(450), ..Default::default() };
@@ -46,7 +47,8 @@ fn with_braces(line: &str) -> String {
     if !line.starts_with("static const ") {
         return format!("{line}\n");
     }
-    let (mut text, mut closers) = (String::new(), Vec::new());
+    let mut text = String::new();
+    let mut closers = Vec::new();
     for piece in line.split_inclusive(['(', ')', ' ']) {
         if piece.starts_with("Construct") && piece.ends_with('(') {
             text.push('{');

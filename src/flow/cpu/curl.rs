@@ -126,7 +126,8 @@ fn curl_3d(
     psi: &mut [Lanes; 3],
     mut out: [&mut Lanes; 3],
 ) {
-    let (Workspace { located, weights }, with_value) = (room, moment.scene.has_obstacles());
+    let Workspace { located, weights } = room;
+    let with_value = moment.scene.has_obstacles();
     for (index, (octave, drifts)) in moment.scene.octaves.iter().zip(&moment.drifts).enumerate() {
         (cells.locate)(located, index);
         weights.iter_mut().zip(&*located).for_each(|(weights, axes)| axes.weigh(level, cells.len, weights));
@@ -161,7 +162,8 @@ struct Sums<'a> {
 impl Sums<'_> {
     fn add_plane(self, level: Level, located: &[Axes; 2], drawn: impl Gradients) {
         dispatch!(level, simd => {
-            let (Self { len, scales, lanes }, drawn) = (self, drawn);
+            let Self { len, scales, lanes } = self;
+            let drawn = drawn;
             for at in vectors(simd, len) {
                 let jet = Cell::new(simd, located, at).perlin(simd, drawn);
                 lanes[0].add_scaled(simd, at, jet.gradient[1], scales[0]);
@@ -181,7 +183,9 @@ impl Sums<'_> {
         with_value: bool,
     ) {
         dispatch!(level, simd => {
-            let (Self { len, scales, lanes }, drawn, with_value) = (self, drawn, with_value);
+            let Self { len, scales, lanes } = self;
+            let drawn = drawn;
+            let with_value = with_value;
             let [(own_hashes, [own, _]), (next_hashes, next), (last_hashes, last)] = axes;
             for face in 0..2 {
                 for at in vectors(simd, len) {
@@ -196,7 +200,8 @@ impl Sums<'_> {
                             line[part] = line[part].mul_add(own[2 + term].get(simd, at), near[part] * own[term].get(simd, at));
                         }
                         for order in 0..2 {
-                            let (of_value, of_rise) = (next[order][2 * edge].get(simd, at), next[order][2 * edge + 1].get(simd, at));
+                            let of_value = next[order][2 * edge].get(simd, at);
+                            let of_rise = next[order][2 * edge + 1].get(simd, at);
                             sums[order][0] = line[1].mul_add(of_rise, line[0].mul_add(of_value, sums[order][0]));
                             sums[order][1] = line[2].mul_add(of_value, sums[order][1]);
                         }
@@ -205,7 +210,8 @@ impl Sums<'_> {
                         if sum == 2 && !with_value {
                             break;
                         }
-                        let ([value, rise], weights) = (sums[along_next], &last[along_last]);
+                        let [value, rise] = sums[along_next];
+                        let weights = &last[along_last];
                         let total = value.mul_add(weights[2 * face].get(simd, at), rise * weights[2 * face + 1].get(simd, at));
                         lanes[sum].add_scaled(simd, at, total, scales[sum]);
                     }

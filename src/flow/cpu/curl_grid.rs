@@ -71,7 +71,8 @@ fn curl<const D: usize>() -> [Channel; D] {
         (D == 3 || part == 2).then_some(Part { strip: if D == 3 { part } else { 0 }, along: Some(axis) })
     };
     std::array::from_fn(|axis| {
-        let (next, last) = ((axis + 1) % 3, (axis + 2) % 3);
+        let next = (axis + 1) % 3;
+        let last = (axis + 2) % 3;
         [slope(last, next), slope(next, last)]
     })
 }

@@ -10,9 +10,12 @@ use crate::simd::*;
 pub(super) fn interpolate<S: Simd, const D: usize>(simd: S, grid: &Grid, cells: &[Vec4], points: &Batch) -> [Lanes; 4] {
     let (size, cells) = (grid.size(), bytemuck::cast_slice::<_, [f32; 4]>(cells));
     // For each axis, the near and the far cell's part of the index.
-    let (mut sides, mut fractions) = ([[Lanes([0u32; BATCH]); 2]; D], [Lanes::ZERO; D]);
+    let mut sides = [[Lanes([0u32; BATCH]); 2]; D];
+    let mut fractions = [Lanes::ZERO; D];
     for axis in 0..D {
-        let (count, stride, per_cell) = (size[axis], [1, size.x, size.x * size.y][axis], grid.cell()[axis].recip());
+        let count = size[axis];
+        let stride = [1, size.x, size.x * size.y][axis];
+        let per_cell = grid.cell()[axis].recip();
         let [before_first, after_last] = if grid.is_tiled() { [count - 1, 0] } else { [0, count - 1] };
         for at in vectors(simd, points.len) {
             let mut place = points.axes[axis].get(simd, at);

@@ -143,7 +143,8 @@ fn around_solids(
     near: &Near,
     out: &mut [Lanes],
 ) {
-    let (mut steady, mut swirl) = ([Lanes::ZERO; 3], Lanes::ZERO);
+    let mut steady = [Lanes::ZERO; 3];
+    let mut swirl = Lanes::ZERO;
     if solids.deflects {
         dispatch!(level, simd => add_steady(simd, scene, points, &mut steady, Some(&mut swirl)));
         deflect(level, solids, points, &swirl, &mut steady);
@@ -159,7 +160,8 @@ fn around_solids(
 #[inline(always)]
 fn apply_ramp<S: Simd>(simd: S, near: &Near, psi: &Lanes, len: usize, out: &mut [Lanes]) {
     for at in vectors(simd, len) {
-        let (ramp, psi) = (near.ramp.get(simd, at), psi.get(simd, at));
+        let ramp = near.ramp.get(simd, at);
+        let psi = psi.get(simd, at);
         let [x, y] = [out[0].get(simd, at), out[1].get(simd, at)];
         out[0].set(simd, at, x.mul_add(ramp, psi * near.ramp_gradient[1].get(simd, at)));
         out[1].set(simd, at, y.mul_sub(ramp, psi * near.ramp_gradient[0].get(simd, at)));
@@ -206,7 +208,8 @@ fn add_stored<S: Simd>(simd: S, scene: &Scene, points: &Batch, out: &mut [Lanes]
 fn add_current<S: Simd>(simd: S, scene: &Scene, current: &Current, points: &Batch, out: &mut [Lanes]) {
     let cells = interpolate::<S, 2>(simd, &scene.grid, &current.cells.texels, points);
     for at in vectors(simd, points.len) {
-        let (x, y) = (out[0].get(simd, at) + cells[0].get(simd, at), out[1].get(simd, at) + cells[1].get(simd, at));
+        let x = out[0].get(simd, at) + cells[0].get(simd, at);
+        let y = out[1].get(simd, at) + cells[1].get(simd, at);
         let heading = [cells[2].get(simd, at), cells[3].get(simd, at)];
         let scale = heading[0].mul_add(heading[0], heading[1] * heading[1]).max(0.25).sqrt().recip();
         let pull = x.mul_add(heading[0], y * heading[1]).mul_add(-scale, scene.floor as f32).max(0.0) * scale;
@@ -218,8 +221,8 @@ fn add_current<S: Simd>(simd: S, scene: &Scene, current: &Current, points: &Batc
 #[inline(always)]
 fn keep_out<S: Simd>(simd: S, scene: &Scene, near: &Near, len: usize, out: &mut [Lanes]) {
     for at in vectors(simd, len) {
-        let (distance, normal) =
-            (near.distance.get(simd, at), [near.normal[0].get(simd, at), near.normal[1].get(simd, at)]);
+        let distance = near.distance.get(simd, at);
+        let normal = [near.normal[0].get(simd, at), near.normal[1].get(simd, at)];
         let mut velocity = [out[0].get(simd, at), out[1].get(simd, at)];
         if scene.current.is_some() {
             let closeness = distance.mul_add(-scene.glide().recip() as f32, 1.0).max(0.0);

@@ -47,12 +47,13 @@ impl Basin {
         let longest = grid.cell().truncate().max_element() as f32;
 
         let faces = [(1, 0), (0, 1)].map(|(dx, dy): (isize, isize)| {
-            let (width, height) = (water.width + dx as usize, water.height + dy as usize);
+            let width = water.width + dx as usize;
+            let height = water.height + dy as usize;
             let face = |x: usize, y: usize| {
                 let on_border = !water.wraps
                     && if dx == 1 { x.is_multiple_of(water.width) } else { y.is_multiple_of(water.height) };
-                let (ahead, behind) =
-                    (water.resolve(x as isize, y as isize), water.resolve(x as isize - dx, y as isize - dy));
+                let ahead = water.resolve(x as isize, y as isize);
+                let behind = water.resolve(x as isize - dx, y as isize - dy);
                 let wet_sides = u8::from(water[ahead]) + u8::from(water[behind]);
                 // A tile's last faces are its first.
                 let (x, y) = if water.wraps { ahead } else { (x, y) };
@@ -72,7 +73,8 @@ impl Basin {
                 const MIXED: f32 = -1.0;
                 faces.fill(MIXED);
                 if (dy as usize..water.height).contains(&y) && depth.is_none() {
-                    let (first, inner) = (dx as usize, &mut faces[dx as usize..water.width]);
+                    let first = dx as usize;
+                    let inner = &mut faces[dx as usize..water.width];
                     let centres = distance.row(y)[first..].iter().zip(distance.row_beside(y, -dy));
                     let ends = corners.row(y)[first..].iter().zip(&corners.row_beside(y, dx)[1..]);
                     for (share, ((&a, &b), (&c, &d))) in inner.iter_mut().zip(centres.zip(ends)) {
@@ -177,8 +179,8 @@ impl Basin {
             pass(end - 1, (1, 0));
             for side in [(0, -1), (0, 1)] {
                 // One cell stands for all that are joined to it along the next row.
-                let (across, along) =
-                    (self.shares(y, side), self.shares(self.water.resolve(0, y as isize + side.1).1, (-1, 0)));
+                let across = self.shares(y, side);
+                let along = self.shares(self.water.resolve(0, y as isize + side.1).1, (-1, 0));
                 (first..end)
                     .filter(|&x| x == first || across[x - 1] == 0.0 || along[x] == 0.0)
                     .for_each(|x| pass(x, side));
@@ -251,7 +253,8 @@ pub(crate) fn water_cells(walls: Option<&Walls>, grid: &Grid) -> Result<(Plane<f
 
 /// Whether the way from `start` along `step` all but touches a wall, by sphere tracing.
 fn is_blocked(walls: &Walls, start: DVec2, step: DVec2, mut gap: f64) -> bool {
-    let (stride, touching) = (step.length() / 32.0, (step.length() / 32.0).min(gap / 4.0));
+    let stride = step.length() / 32.0;
+    let touching = (step.length() / 32.0).min(gap / 4.0);
     let mut travelled = 0.0;
     while gap > touching && travelled + gap.max(stride) < step.length() {
         travelled += gap.max(stride);

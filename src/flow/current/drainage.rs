@@ -14,7 +14,8 @@ use crate::math::{Plane, SIDES, smoothstep};
 /// stream. Streams are about `radius` texels from middle to bank.
 pub(super) fn streams(heights: &Plane<f32>, texel: Vec2, radius: usize) -> Plane<Vec2> {
     // Each texel drains to the neighbour that the rising flood reaches it from.
-    let (mut outflow, mut order) = (heights.map(|_| None), Vec::with_capacity(heights.texels.len()));
+    let mut outflow = heights.map(|_| None);
+    let mut order = Vec::with_capacity(heights.texels.len());
     let mut front = BinaryHeap::new();
     let lowest = heights.texels.iter().copied().fold(f32::MAX, f32::min);
     // Heights above the lowest are not negative, so their bits order as they do. Ties go first come, first served.

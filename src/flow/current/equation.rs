@@ -16,7 +16,8 @@ impl Basin {
     /// `supply` is what wells up in each cell, in m²/s.
     pub(super) fn system(&self, wanted: &Plane<Vec2>, supply: Plane<f64>) -> System {
         let [mut east, mut south] = [(1, 0), (0, 1)].map(|side| {
-            let (width, spacing) = (self.spacing((side.1, side.0)), self.spacing(side));
+            let width = self.spacing((side.1, side.0));
+            let spacing = self.spacing(side);
             wanted.like_rows(|y, links: &mut [f32]| {
                 for (link, &share) in links.iter_mut().zip(self.shares(y, side)) {
                     *link = (f64::from(share) * width / spacing) as f32;
@@ -83,7 +84,8 @@ impl Basin {
     #[inline(always)]
     fn along(&self, wanted: &Plane<Vec2>, pressure: &[f64], cell: (usize, usize), ahead: (isize, isize)) -> f32 {
         let behind = (-ahead.0, -ahead.1);
-        let (front, back) = (self.opening(cell, ahead), self.opening(cell, behind));
+        let front = self.opening(cell, ahead);
+        let back = self.opening(cell, behind);
         let flux =
             front * self.through(wanted, pressure, cell, ahead) - back * self.through(wanted, pressure, cell, behind);
         let mean = (flux / (front + back).max(1e-30)) as f32;

@@ -73,14 +73,17 @@ fn guide(guide: &Guide, grid: &Grid) -> Result<Plane<Vec2>> {
     // The speed is full out to a quarter of the width, and gone at three quarters. A guide narrower
     // than the cells is widened and slowed, so that it carries the same water.
     let width = guide.width.max(2.0 * grid.cell().truncate().max_element());
-    let (reach, speed) = (0.75 * width, (guide.speed * guide.width / width) as f32);
+    let reach = 0.75 * width;
+    let speed = (guide.speed * guide.width / width) as f32;
     let mut nearest = Plane::from_fn(grid.width(), grid.height(), grid.is_tiled(), |_, _| (reach as f32, Vec2::ZERO));
     let pieces = (8.0 * path.length() / width).ceil().clamp(16.0, 4096.0 * path.segments().len() as f64);
     let stations: Vec<_> = path.evenly(pieces as usize).map(|t| (path.point(t), path.tangent(t))).collect();
     for pair in stations.windows(2) {
-        let ((start, start_tangent), (end, end_tangent)) = (pair[0], pair[1]);
+        let (start, start_tangent) = pair[0];
+        let (end, end_tangent) = pair[1];
         for offset in grid.images(start.min(end), start.max(end), reach)? {
-            let (start, end) = (start + offset, end + offset);
+            let start = start + offset;
+            let end = end + offset;
             for (x, y) in grid.cells_between(start.min(end) - reach, start.max(end) + reach) {
                 let along = along_segment(start, end, grid.center(x, y));
                 let distance = grid.center(x, y).distance(start.lerp(end, along)) as f32;
@@ -112,7 +115,8 @@ fn downhill(layer: &Downhill, grid: &Grid) -> Result<Plane<Vec2>> {
         |slope: DVec2| -slope.normalize_or_zero() * layer.speed * (slope.length() / mean_slope.max(1e-300)).sqrt();
     let streams = drainage::streams(&heights.blurred(radius), texel.as_vec2(), radius.max(1));
     let sum = slope.like(|x, y| {
-        let (stream, run_off) = (streams[(x, y)], velocity(slope[(x, y)].as_dvec2()).as_vec2());
+        let stream = streams[(x, y)];
+        let run_off = velocity(slope[(x, y)].as_dvec2()).as_vec2();
         run_off * (1.0 - stream.length()) + STREAM_SPEED * layer.speed as f32 * stream
     });
     Ok(sum.resized(grid.width(), grid.height()))

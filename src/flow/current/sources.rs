@@ -40,7 +40,8 @@ pub(super) fn supply(
     }
     for (goal, patch) in spec.goal.iter().zip(&goals) {
         for &(cell, _) in patch {
-            let (budget, share) = (&mut budgets[basin.body_of(cell)], goal.rate.unwrap_or(0.0) / patch.len() as f64);
+            let budget = &mut budgets[basin.body_of(cell)];
+            let share = goal.rate.unwrap_or(0.0) / patch.len() as f64;
             supply[cell] -= share;
             budget.fixed_goals += share;
             budget.free_cells += usize::from(goal.rate.is_none());
@@ -101,7 +102,8 @@ fn describe(basin: &Basin, budgets: &[Budget]) -> Vec<String> {
 
 fn patch(shape: &Shape, basin: &Basin) -> Result<Patch> {
     shape.check()?;
-    let (grid, (low, high)) = (&basin.grid, shape.bounds());
+    let grid = &basin.grid;
+    let (low, high) = shape.bounds();
     let mut touched = Patch::new();
     for offset in grid.images(low, high, 0.0)? {
         let cells = grid.cells_between(low + offset, high + offset);

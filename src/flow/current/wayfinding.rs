@@ -105,7 +105,8 @@ fn travel_times(basin: &Basin, goals: &[Patch]) -> Plane<Time> {
 pub(super) fn hold_in(velocity: &mut Plane<Vec2>, headings: &Plane<Vec2>, goals: &[Patch]) {
     let in_goals: Vec<_> = goals.iter().flatten().map(|&(cell, _)| (cell, velocity[cell])).collect();
     for (cell, side) in velocity.border().filter(|&(cell, _)| headings[cell] != Vec2::ZERO) {
-        let (outward, held) = (Vec2::new(side.0 as f32, side.1 as f32), velocity[cell]);
+        let outward = Vec2::new(side.0 as f32, side.1 as f32);
+        let held = velocity[cell];
         velocity[cell] -= outward * held.dot(outward).max(0.0);
     }
     for (cell, free) in in_goals {
@@ -118,7 +119,8 @@ pub(super) fn note_on_narrows(headings: &Plane<Vec2>) -> Option<String> {
     let is_led = headings.like_rows(|y, row: &mut [bool]| {
         row.iter_mut().zip(headings.row(y)).for_each(|(is_led, &heading)| *is_led = heading != Vec2::ZERO);
     });
-    let (mut led, mut cramped) = (0u32, 0u32);
+    let mut led = 0u32;
+    let mut cramped = 0u32;
     for y in 0..is_led.height {
         let [above, row, below] = [-1, 0, 1].map(|step| is_led.row_beside(y, step));
         for x in (0..row.len()).filter(|&x| row[x]) {

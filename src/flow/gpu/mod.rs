@@ -258,8 +258,11 @@ impl Tables {
     }
 
     fn of_scene(scene: &Scene) -> Self {
-        let (walls, current, bodies) = (scene.walls.as_ref(), scene.current.as_ref(), scene.solids.as_ref());
-        let (mask, is_volume) = (walls.and_then(|walls| walls.mask.as_ref()), scene.grid.dimensions() == 3);
+        let walls = scene.walls.as_ref();
+        let current = scene.current.as_ref();
+        let bodies = scene.solids.as_ref();
+        let mask = walls.and_then(|walls| walls.mask.as_ref());
+        let is_volume = scene.grid.dimensions() == 3;
         let vortex = |vortex: &crate::flow::Vortex| {
             let center = vortex.center.extend(0.0);
             let center = Fixed::new(if is_volume { center.xzy() } else { center });

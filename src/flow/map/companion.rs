@@ -86,8 +86,10 @@ impl FlowMap {
     }
 
     fn foam(&self) -> Plane<f32> {
-        let (size, full_scale) = (feature_size(self.flow.grid()) as f32, self.flow.max_speed() as f32);
-        let (side, shore) = (self.cell().max_element(), self.shore_distance());
+        let size = feature_size(self.flow.grid()) as f32;
+        let full_scale = self.flow.max_speed() as f32;
+        let side = self.cell().max_element();
+        let shore = self.shore_distance();
         let shear = self.derived(|along_x, along_y| (along_x.x - along_y.y).hypot(along_x.y + along_y.x));
         let [broad_x, broad_y] = [0, 1].map(|axis| {
             self.velocity.map(|velocity| velocity[axis] / full_scale).blurred((2.0 * size / side) as usize)
@@ -102,7 +104,8 @@ impl FlowMap {
         // obstacle's shadow in the broad flow around it.
         let wake = |x, y| {
             let broad = Vec2::new(broad_x[(x, y)], broad_y[(x, y)]);
-            let (mut point, heading) = (center(x, y), broad.normalize_or_zero());
+            let mut point = center(x, y);
+            let heading = broad.normalize_or_zero();
             let strength = fading().find(|_| {
                 point -= heading.as_dvec2() * texels_per_step * 0.7;
                 !self.water.nearest(point)

@@ -60,7 +60,8 @@ pub struct SceneMeasures {
 
 /// Measures a 2D map. `flow`, if it is given, must be on a grid of the map's size.
 pub(crate) fn measure(velocity: &Field, flow: Option<&Flow>) -> Result<Measures> {
-    let (width, height) = (velocity.width(), velocity.shape()[0]);
+    let width = velocity.width();
+    let height = velocity.shape()[0];
     let velocity = Plane::from_fn(width, height, flow.is_some_and(|flow| flow.grid().is_tiled()), |x, y| {
         Vec2::from_slice(velocity.at(x, y))
     });
@@ -86,7 +87,8 @@ pub(crate) fn measure(velocity: &Field, flow: Option<&Flow>) -> Result<Measures>
 /// Measures the divergence by the flux through squares of 8 texels, so that the steps of 8-bit codes mostly cancel.
 fn relative_divergence(velocity: &Plane<Vec2>, water: &Plane<bool>, sides: Vec2) -> f64 {
     let block = (velocity.width.min(velocity.height) / 16).clamp(1, 8);
-    let (mut net, mut gross) = (0.0, 0.0);
+    let mut net = 0.0;
+    let mut gross = 0.0;
     for (left, top) in velocity.cells().filter(|&(x, y)| {
         x % block == 0 && y % block == 0 && x + block <= velocity.width && y + block <= velocity.height
     }) {
@@ -96,15 +98,16 @@ fn relative_divergence(velocity: &Plane<Vec2>, water: &Plane<bool>, sides: Vec2)
                 .map(|cell| derivatives(velocity, cell, sides, |_| true))
                 .map(|[x, y]| Vec2::new(x.x, y.y))
                 .sum();
-            (net, gross) =
-                (net + f64::from(stretch.element_sum().abs()), gross + f64::from(stretch.abs().element_sum()));
+            net = net + f64::from(stretch.element_sum().abs());
+            gross = gross + f64::from(stretch.abs().element_sum());
         }
     }
     if gross > 0.0 { net / gross } else { 0.0 }
 }
 
 fn seam_error(velocity: &Plane<Vec2>, (dx, dy): (usize, usize)) -> f64 {
-    let (mut sums, mut counts) = ([0.0; 2], [0.0f64; 2]);
+    let mut sums = [0.0; 2];
+    let mut counts = [0.0f64; 2];
     for (x, y) in velocity.cells() {
         let on_seam = usize::from(x + dx == velocity.width || y + dy == velocity.height);
         sums[on_seam] +=
@@ -187,7 +190,8 @@ fn in_scene(
 
 /// The steps from each water texel to the nearest goal; `u32::MAX` where there is no way.
 fn steps_from(goals: &[(usize, usize)], water: &Plane<bool>) -> Plane<u32> {
-    let (mut steps, mut front) = (water.map(|_| u32::MAX), goals.iter().copied().collect::<VecDeque<_>>());
+    let mut steps = water.map(|_| u32::MAX);
+    let mut front = goals.iter().copied().collect::<VecDeque<_>>();
     goals.iter().for_each(|&cell| steps[cell] = 0);
     while let Some(cell) = front.pop_front() {
         for next in SIDES.into_iter().filter_map(|side| water.neighbour(cell, side)) {
@@ -228,7 +232,8 @@ pub(crate) fn srgb_mistake(pixels: &Field) -> Option<String> {
     let stored = decoded(|value| value);
     [("encoded to", to_srgb, to_linear), ("decoded from", to_linear, to_srgb)].into_iter().find_map(
         |(verb, curve, undo)| {
-            let (still, undone) = (curve(0.5), decoded(undo));
+            let still = curve(0.5);
+            let undone = decoded(undo);
             let is_centred =
                 mean(&stored).abs().min_element() > 0.25 && mean(&undone).length() < 0.3 * mean(&stored).length();
             let has_still_water = share_at(still, 0..2) > 0.02 && share_at(still, 0..2) > 4.0 * share_at(0.5, 0..2);

@@ -51,7 +51,8 @@ impl FlowMap {
     pub(crate) fn bake_rows(flow: &Flow, backend: &Backend, time: f64, rows: Range<usize>) -> Result<(Field, f64)> {
         // A band is baked with this many more rows on each side, since the shore's texels depend on those around them.
         const MARGIN: isize = 4;
-        let (grid, [first, end]) = (flow.grid(), [rows.start as isize - MARGIN, rows.end as isize + MARGIN]);
+        let grid = flow.grid();
+        let [first, end] = [rows.start as isize - MARGIN, rows.end as isize + MARGIN];
         let [first, end] = if grid.is_tiled() { [first, end] } else { [first.max(0), end.min(grid.height() as isize)] };
         let map = Self::on(flow, &grid.rows(first..end), backend, time)?;
         Ok((

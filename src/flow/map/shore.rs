@@ -36,11 +36,14 @@ pub(super) fn prepare(velocity: &mut Plane<Vec2>, water: &Plane<bool>, distance:
     if scene.walls.is_none() {
         return;
     }
-    let (full_scale, sides) = (scene.max_speed as f32, scene.grid.cell().truncate().as_vec2());
+    let full_scale = scene.max_speed as f32;
+    let sides = scene.grid.cell().truncate().as_vec2();
     // Each limit is a texel, its starting value, and the direction in which it may change.
-    let (mut constraints, mut limits) = (Vec::new(), Vec::new());
+    let mut constraints = Vec::new();
+    let mut limits = Vec::new();
     for land in water.cells().filter(|&cell| !water[cell]) {
-        let (shores, mut carried) = (shores_around(water, land), velocity[land]);
+        let shores = shores_around(water, land);
+        let mut carried = velocity[land];
         let normal = if shores == 1 { (distance.gradient(land) / sides).normalize_or_zero() } else { Vec2::ZERO };
         if shores == 1 {
             let leaned = carried + normal * (OFFSHORE_BIAS * carried.length() - 2.0 * carried.dot(normal).min(0.0));
@@ -88,7 +91,8 @@ fn constraints_of(water: &Plane<bool>, land: Cell, is_hard: bool) -> impl Iterat
 impl Constraint {
     /// One step of Kaczmarz's method, on the vectors as encoding will clip them.
     fn enforce(&self, velocity: &mut Plane<Vec2>, water: &Plane<bool>, full_scale: f32, water_gives: bool) {
-        let (mut sum, mut fastest) = (0.0, 0f32);
+        let mut sum = 0.0;
+        let mut fastest = 0f32;
         for cell in self.texels {
             let encoded = velocity[cell].clamp_length_max(full_scale);
             sum += encoded.dot(self.away);

@@ -26,7 +26,8 @@ pub(crate) fn measure_volume(velocity: &Field, sides: Vec3) -> Measures {
         (net + f64::from(it.element_sum().powi(2)), gross + f64::from(it.length_squared()))
     });
     let seam_error = |axis: usize| {
-        let (mut sums, layers) = ([0.0; 2], size[axis] as f64 - 1.0);
+        let mut sums = [0.0; 2];
+        let layers = size[axis] as f64 - 1.0;
         for cell in cells() {
             sums[usize::from(cell[axis] + 1 == size[axis])] +=
                 f64::from(at(cell).distance(at((cell + USizeVec3::AXES[axis]) % size)));

@@ -17,7 +17,8 @@ pub(super) fn part(velocity: &mut Plane<Vec2>, water: &Plane<bool>, scene: &Scen
     let Some(current) = scene.current.as_ref().filter(|_| scene.floor > 0.0) else { return };
     let heading = |cell| current.cells[cell].zw();
     *velocity = velocity.like(|x, y| {
-        let (own, free) = (heading((x, y)), velocity[(x, y)]);
+        let own = heading((x, y));
+        let free = velocity[(x, y)];
         if own == Vec2::ZERO {
             return free;
         }

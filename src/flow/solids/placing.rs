@@ -48,7 +48,9 @@ impl Solids {
 
 /// The copies of `center` whose box of half-sides `reach` meets a tiled grid.
 fn images(grid: &Grid, center: DVec3, reach: DVec3) -> impl Iterator<Item = DVec3> + use<> {
-    let (origin, extent, repeats) = (grid.origin(), grid.extent(), f64::from(u8::from(grid.is_tiled())));
+    let origin = grid.origin();
+    let extent = grid.extent();
+    let repeats = f64::from(u8::from(grid.is_tiled()));
     let first = (((origin - center - reach) / extent).ceil() * repeats).as_i64vec3();
     let last = (((origin + extent - center + reach) / extent).floor() * repeats).as_i64vec3();
     let layers = (first.z..=last.z).flat_map(move |z| (first.y..=last.y).map(move |y| (y, z)));
@@ -76,11 +78,15 @@ fn clusters(solids: Vec<(DVec3, Rounded)>) -> Vec<Vec<(DVec3, Rounded)>> {
 fn gauged(cluster: &[(DVec3, Rounded)], scene: &Scene) -> Vec<Solid> {
     let corners = cluster.iter().flat_map(|(at, form)| [at - form.half - form.radius, at + form.half + form.radius]);
     let (low, high) = corners.fold((DVec3::MAX, DVec3::MIN), |(low, high), at| (low.min(at), high.max(at)));
-    let (middle, half) = (low.midpoint(high), (high - low) / 2.0);
-    let (mut columns, mut steady_band) = ([DVec3::ZERO; 3], 0f64);
-    let (steady, squared) = (reference::steady(scene, middle), half * half);
+    let middle = low.midpoint(high);
+    let half = (high - low) / 2.0;
+    let mut columns = [DVec3::ZERO; 3];
+    let mut steady_band = 0f64;
+    let steady = reference::steady(scene, middle);
+    let squared = half * half;
     for axis in 0..3 {
-        let (next, last) = ((axis + 1) % 3, (axis + 2) % 3);
+        let next = (axis + 1) % 3;
+        let last = (axis + 2) % 3;
         let share = squared[last] / (squared[next] + squared[last]);
         columns[next][last] += share * scene.uniform[axis];
         columns[last][next] -= (1.0 - share) * scene.uniform[axis];

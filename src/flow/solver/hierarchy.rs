@@ -81,7 +81,9 @@ impl System {
         let mut diagonal = vec![0.0; self.len()];
         diagonal.par_chunks_mut(self.width).enumerate().for_each(|(y, diagonal)| {
             let [row, _, north] = self.rows(y);
-            let (ground, east, south) = (&self.ground[row.clone()], &self.east[row.clone()], &self.south[row]);
+            let ground = &self.ground[row.clone()];
+            let east = &self.east[row.clone()];
+            let south = &self.south[row];
             let north = &self.south[north];
             let total = |x: usize, west: f32| {
                 ground[x] + (along_x * east[x] + along_y * south[x] + along_x * west + along_y * north[x])
@@ -164,7 +166,8 @@ impl Merge {
         let mut starts = vec![0u32; count + 1];
         parents.iter().filter(|&&parent| parent != NONE).for_each(|&parent| starts[parent as usize + 1] += 1);
         (0..count).for_each(|aggregate| starts[aggregate + 1] += starts[aggregate]);
-        let (mut members, mut next) = (vec![0; starts[count] as usize], starts.clone());
+        let mut members = vec![0; starts[count] as usize];
+        let mut next = starts.clone();
         for (node, parent) in (0..).zip(&mut parents) {
             match next.get_mut(*parent as usize) {
                 Some(slot) => (members[*slot as usize], *slot) = (node, *slot + 1),
@@ -185,8 +188,10 @@ impl Merge {
 
 /// Merges the strongly linked cells of each 2×2 block.
 fn blocks(system: &System, diagonal: &[f32]) -> Merge {
-    let (width, height) = (system.width, system.len() / system.width);
-    let (mut parents, mut count) = (vec![NONE; system.len()], 0);
+    let width = system.width;
+    let height = system.len() / system.width;
+    let mut parents = vec![NONE; system.len()];
+    let mut count = 0;
     let corners = (0..height).step_by(2).flat_map(|y| (0..width).step_by(2).map(move |x| (x, y)));
     corners.for_each(|(x, y)| {
         let cells = [0, 1, width, width + 1].map(|step| y * width + x + step);
@@ -199,9 +204,11 @@ fn blocks(system: &System, diagonal: &[f32]) -> Merge {
         for (from, to, links) in
             [(0, 1, &system.east), (2, 3, &system.east), (0, 2, &system.south), (1, 3, &system.south)]
         {
-            let (a, b) = (cells[from], cells[to]);
+            let a = cells[from];
+            let b = cells[to];
             if exists[to] && links[a] * (diagonal[a] + diagonal[b]) > STRONG * diagonal[a] * diagonal[b] {
-                let (kept, absorbed) = (groups[from].min(groups[to]), groups[from].max(groups[to]));
+                let kept = groups[from].min(groups[to]);
+                let absorbed = groups[from].max(groups[to]);
                 groups = groups.map(|group| if group == absorbed { kept } else { group });
             }
         }
@@ -216,7 +223,8 @@ fn blocks(system: &System, diagonal: &[f32]) -> Merge {
 /// Pairs each node with its best free neighbour or, if those are poor, joins it to its best
 /// neighbour's pair. The measure is the inverse of Napov and Notay's (2012) quality.
 fn pairs(graph: &Graph, masses: &[f32]) -> Merge {
-    let (mut parents, mut count) = (vec![NONE; masses.len()], 0);
+    let mut parents = vec![NONE; masses.len()];
+    let mut count = 0;
     for node in 0..masses.len() {
         if parents[node] != NONE {
             continue;
@@ -231,7 +239,9 @@ fn pairs(graph: &Graph, masses: &[f32]) -> Merge {
             }
         }
         if free.0 > 0.25 * taken.0 {
-            (parents[node], parents[free.1], count) = (count, count, count + 1);
+            parents[node] = count;
+            parents[free.1] = count;
+            count = count + 1;
         } else {
             parents[node] = parents[taken.1];
         }
@@ -258,7 +268,8 @@ fn contract_part(fine: &impl Network, merge: &Merge, part: std::ops::Range<usize
     graph.neighbours.reserve(5 * part.len());
     graph.weights.reserve(5 * part.len());
     for aggregate in part {
-        let (start, mut ground) = (graph.weights.len(), 0.0);
+        let start = graph.weights.len();
+        let mut ground = 0.0;
         for &member in merge.members_of(aggregate) {
             ground += fine.grounds()[member as usize];
             fine.each_link(member as usize, |other, link| {

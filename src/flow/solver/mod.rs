@@ -56,7 +56,8 @@ impl System {
     /// The four neighbours of the cell `index`, which is in column `x`, and the links to them.
     #[inline(always)]
     fn links(&self, index: usize, x: usize) -> [(usize, f32); 4] {
-        let (width, len) = (self.width, self.len());
+        let width = self.width;
+        let len = self.len();
         let east = if x + 1 == width { index - x } else { index + 1 };
         let west = if x == 0 { index + width - 1 } else { index - 1 };
         let south = if index + width >= len { x } else { index + width };
@@ -106,9 +107,14 @@ impl System {
     fn residual(&self, pressure: &[f64], scale: f64, residual: &mut [f32]) -> f64 {
         let row = |(y, residual): (usize, &mut [f32])| {
             let [row, south, north] = self.rows(y);
-            let (rhs, ground, here) = (&self.rhs[row.clone()], &self.ground[row.clone()], &pressure[row.clone()]);
-            let (to_east, to_south) = (&self.east[row.clone()], &self.south[row.clone()]);
-            let (to_north, south, north) = (&self.south[north.clone()], &pressure[south], &pressure[north]);
+            let rhs = &self.rhs[row.clone()];
+            let ground = &self.ground[row.clone()];
+            let here = &pressure[row.clone()];
+            let to_east = &self.east[row.clone()];
+            let to_south = &self.south[row.clone()];
+            let to_north = &self.south[north.clone()];
+            let south = &pressure[south];
+            let north = &pressure[north];
             let last = self.width - 1;
             for x in 1..last {
                 let applied = f64::from(ground[x]) * here[x]

@@ -20,9 +20,11 @@ pub(super) fn solve(system: &System, norm: f64) -> (Vec<f64>, Convergence) {
             .collect()
     };
 
-    let (mut pressure, mut residual) = (vec![0.0; system.len()], system.rhs.clone());
+    let mut pressure = vec![0.0; system.len()];
+    let mut residual = system.rhs.clone();
     let mut direction = precondition(&residual);
-    let (mut alignment, mut iterations) = (dot(&residual, &direction), 0);
+    let mut alignment = dot(&residual, &direction);
+    let mut iterations = 0;
     while dot(&residual, &residual).sqrt() > TOLERANCE * norm && iterations < 4 * system.len() + 100 {
         let response = apply(&direction);
         let step = alignment / dot(&direction, &response);
@@ -35,7 +37,8 @@ pub(super) fn solve(system: &System, norm: f64) -> (Vec<f64>, Convergence) {
         for index in 0..system.len() {
             direction[index] = preconditioned[index] + next_alignment / alignment * direction[index];
         }
-        (alignment, iterations) = (next_alignment, iterations + 1);
+        alignment = next_alignment;
+        iterations = iterations + 1;
     }
     let left: Vec<_> = apply(&pressure).iter().zip(&system.rhs).map(|(got, wanted)| wanted - got).collect();
     (pressure, Convergence { iterations: iterations as u32, residual: dot(&left, &left).sqrt() / norm })

@@ -4,7 +4,8 @@ use super::*;
 
 /// A Fourier mode, which the periodic Laplacian only scales.
 fn eigenproblem(side: usize) -> (System, Vec<f64>) {
-    let (across, down) = (TAU / side as f64, 3.0 * TAU / side as f64);
+    let across = TAU / side as f64;
+    let down = 3.0 * TAU / side as f64;
     let mode: Vec<_> =
         (0..side * side).map(|at| (across * (at % side) as f64).sin() * (down * (at / side) as f64).sin()).collect();
     let eigenvalue = 4.0 - 2.0 * across.cos() - 2.0 * down.cos();

@@ -48,15 +48,19 @@ impl Near {
 
     #[inline(always)]
     fn add_outline<S: Simd>(&mut self, simd: S, outline: &Outline, reach: f32, per_band: f32, points: &Batch) {
-        let (mut nearest, mut away) = (Lanes([reach; BATCH]), [Lanes::ZERO; 2]);
+        let mut nearest = Lanes([reach; BATCH]);
+        let mut away = [Lanes::ZERO; 2];
         let inflation = outline.inflation as f32;
         let mut sign = Lanes([if outline.hollow { -1.0 } else { 1.0 }; BATCH]);
         for (start, end) in outline.edges() {
-            let (tangent, length) = ((end - start).normalize_or(glam::DVec2::X).as_vec2(), start.distance(end) as f32);
+            let tangent = (end - start).normalize_or(glam::DVec2::X).as_vec2();
+            let length = start.distance(end) as f32;
             for at in vectors(simd, points.len) {
-                let (x, y) = (points.axes[0].minus(simd, at, start.x), points.axes[1].minus(simd, at, start.y));
+                let x = points.axes[0].minus(simd, at, start.x);
+                let y = points.axes[1].minus(simd, at, start.y);
                 // In the edge's own frame, so that rounding along a long edge cannot tilt the normal.
-                let (along, across) = (x.mul_add(tangent.x, y * tangent.y), y.mul_sub(tangent.x, x * tangent.y));
+                let along = x.mul_add(tangent.x, y * tangent.y);
+                let across = y.mul_sub(tangent.x, x * tangent.y);
                 let past_start = y.simd_gt(0.0);
                 let straddles = past_start ^ points.axes[1].minus(simd, at, end.y).simd_gt(0.0);
                 let crosses = straddles & !(past_start ^ across.simd_gt(0.0));
@@ -67,8 +71,8 @@ impl Near {
                 let in_reach = squared.simd_lt((reach + inflation) * (reach + inflation));
                 if in_reach.any_true() {
                     let span = squared.sqrt();
-                    let (gap, per_span) =
-                        (in_reach.select(span - inflation, splat(simd, f32::MAX)), span.max(1e-18).recip());
+                    let gap = in_reach.select(span - inflation, splat(simd, f32::MAX));
+                    let per_span = span.max(1e-18).recip();
                     let direction = [
                         beyond.mul_sub(tangent.x, across * tangent.y) * per_span,
                         beyond.mul_add(tangent.y, across * tangent.x) * per_span,
@@ -117,8 +121,10 @@ impl MaskDistance {
 
     #[inline(always)]
     fn sample_with<S: Simd>(&self, simd: S, points: &Batch, out: &mut [Lanes; 3]) {
-        let (width, last) = (self.plane.width, self.last_cell());
-        let (mut corners, mut fractions) = (Lanes([0u32; BATCH]), [Lanes::ZERO; 2]);
+        let width = self.plane.width;
+        let last = self.last_cell();
+        let mut corners = Lanes([0u32; BATCH]);
+        let mut fractions = [Lanes::ZERO; 2];
         for at in vectors(simd, BATCH) {
             let mut corner = U::<S>::splat(simd, 0);
             for axis in 0..2 {
@@ -193,7 +199,8 @@ fn keep_nearer<S: Simd>(
 /// The spline at `t` from the second tap to the third, and its derivative.
 #[inline(always)]
 fn catmull_rom<S: Simd>(_: S, [a, b, c, d]: [F<S>; 4], t: F<S>) -> (F<S>, F<S>) {
-    let (linear, cubic) = ((c - a) * 0.5, (b - c).mul_add(1.5, (d - a) * 0.5));
+    let linear = (c - a) * 0.5;
+    let cubic = (b - c).mul_add(1.5, (d - a) * 0.5);
     let quadratic = c - b - linear - cubic;
     let inner = cubic.mul_add(t, quadratic);
     let outer = inner.mul_add(t, linear);

@@ -96,8 +96,10 @@ fn depth(height_map: &Raster, water_level: f64, grid: &Grid) -> Result<Plane<f32
 }
 
 fn union(first: Plane<f32>, second: Plane<f32>) -> Plane<f32> {
-    let (width, height) = (first.width.max(second.width), first.height.max(second.height));
-    let (first, second) = (first.resized(width, height), second.resized(width, height));
+    let width = first.width.max(second.width);
+    let height = first.height.max(second.height);
+    let first = first.resized(width, height);
+    let second = second.resized(width, height);
     first.like(|x, y| first[(x, y)].max(second[(x, y)]))
 }
 

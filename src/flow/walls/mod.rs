@@ -94,7 +94,8 @@ impl Walls {
 
     /// The signed distance at each sample of a 2D grid.
     pub(crate) fn distances(walls: Option<&Self>, samples: &Samples, wraps: bool) -> Result<Plane<f32>> {
-        let (mut field, shape) = (Field::default(), samples.shape());
+        let mut field = Field::default();
+        let shape = samples.shape();
         let values = field.reshape(shape.clone(), 1)?;
         match walls {
             Some(walls) => _ = Cpu::new().fill(walls, samples, values),
@@ -107,7 +108,8 @@ impl Walls {
 /// The shape's outline and, on a tile, those of its images that reach in.
 fn outlines(shape: &Shape, grid: &Grid, reach: f64) -> Result<Vec<Outline>> {
     shape.check()?;
-    let ((vertices, inflation), (low, high)) = (shape.outline(), shape.bounds());
+    let (vertices, inflation) = shape.outline();
+    let (low, high) = shape.bounds();
     // Integer vertices put cell centres exactly on a slanted edge, where rounding would pick the side.
     // Inflating the shape by more than that rounding makes them solid on every back end.
     let spans = vertices.iter().zip(vertices.iter().cycle().skip(1)).map(|(start, end)| end - start);

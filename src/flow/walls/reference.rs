@@ -17,8 +17,10 @@ pub(crate) struct Near {
 }
 
 pub(crate) fn near(walls: &Walls, point: DVec2) -> Near {
-    let (mut distance, mut normal) = (walls.reach, DVec2::ZERO);
-    let (mut sum, mut sum_gradient) = (1.0, DVec2::ZERO);
+    let mut distance = walls.reach;
+    let mut normal = DVec2::ZERO;
+    let mut sum = 1.0;
+    let mut sum_gradient = DVec2::ZERO;
     let mut add_wall = |gap: f64, gap_gradient: DVec2| {
         let (ramp, slope) = ramp(gap / walls.band);
         sum += ramp.powi(-4) - 1.0;
@@ -26,26 +28,31 @@ pub(crate) fn near(walls: &Walls, point: DVec2) -> Near {
     };
 
     for outline in walls.outlines.iter().filter(|it| point.cmpge(it.bounds.0).all() && point.cmple(it.bounds.1).all()) {
-        let (mut nearest, mut away, mut inside) = (walls.reach, DVec2::ZERO, outline.hollow);
+        let mut nearest = walls.reach;
+        let mut away = DVec2::ZERO;
+        let mut inside = outline.hollow;
         for (start, end) in outline.edges() {
             let offset = (point - start) - (end - start) * along_segment(start, end, point);
             let gap = offset.length() - outline.inflation;
             add_wall(gap, offset.normalize_or_zero());
             inside ^= crosses_ray(start, end, point);
             if gap < nearest {
-                (nearest, away) = (gap, offset.normalize_or_zero());
+                nearest = gap;
+                away = offset.normalize_or_zero();
             }
         }
         let (gap, away) = if inside { (-nearest - 2.0 * outline.inflation, -away) } else { (nearest, away) };
         if gap < distance {
-            (distance, normal) = (gap, away);
+            distance = gap;
+            normal = away;
         }
     }
     if let Some(mask) = &walls.mask {
         let (gap, gradient) = mask_distance(mask, point);
         add_wall(gap, gradient);
         if gap < distance {
-            (distance, normal) = (gap, gradient.clamp_length_max(1.0));
+            distance = gap;
+            normal = gradient.clamp_length_max(1.0);
         }
     }
     let ramp = sum.powf(-0.25);
@@ -63,10 +70,12 @@ pub(crate) fn mask_distance(mask: &MaskDistance, point: DVec2) -> (f64, DVec2) {
     let place = point * mask.rate + mask.shift;
     let cell = place.floor().clamp(DVec2::ONE, mask.last_cell());
     let place = place.clamp(cell, cell + 1.0);
-    let (mut value, mut gradient) = (0.0, DVec2::ZERO);
+    let mut value = 0.0;
+    let mut gradient = DVec2::ZERO;
     for y in cell.y as usize - 1..=cell.y as usize + 2 {
         for x in cell.x as usize - 1..=cell.x as usize + 2 {
-            let ((across, across_slope), (down, down_slope)) = (keys(place.x - x as f64), keys(place.y - y as f64));
+            let (across, across_slope) = keys(place.x - x as f64);
+            let (down, down_slope) = keys(place.y - y as f64);
             let texel = f64::from(mask.plane[(x, y)]);
             value += texel * across * down;
             gradient += texel * dvec2(across_slope * down, across * down_slope);

@@ -29,14 +29,16 @@ impl<S: Simd> Axis<S> {
     fn new<const ANY: bool>(simd: S, lattice_axis: LatticeAxis, position: [S::f64s; 2]) -> Self {
         // Added to this, a coordinate has its fraction in the low word of an `f64`, and its cell in the high.
         const SPLITTER: f64 = 6.0 * NEAR_CELLS;
-        let (LatticeAxis { rate, shift, period, multiplier, salt }, start) =
-            (lattice_axis, lattice_axis.shift + SPLITTER);
-        let (mut words, mut laps) = ([position[0].to_bits(); 2], [position[0].to_bits(); 2]);
+        let LatticeAxis { rate, shift, period, multiplier, salt } = lattice_axis;
+        let start = lattice_axis.shift + SPLITTER;
+        let mut words = [position[0].to_bits(); 2];
+        let mut laps = [position[0].to_bits(); 2];
         for half in 0..2 {
             let mut start = S::f64s::splat(simd, start);
             if ANY {
                 let lap = position[half].mul_add(rate, shift).mul_add(0.5 / NEAR_CELLS, ROUNDER);
-                (laps[half], start) = (lap.to_bits(), (lap - ROUNDER).mul_add(-2.0 * NEAR_CELLS, start));
+                laps[half] = lap.to_bits();
+                start = (lap - ROUNDER).mul_add(-2.0 * NEAR_CELLS, start);
             }
             words[half] = position[half].mul_add(rate, start).to_bits();
         }
@@ -149,7 +151,8 @@ impl Axes {
     pub(crate) fn weigh(&self, level: Level, len: usize, out: &mut Weights) {
         dispatch!(level, simd => for at in vectors(simd, len) {
             let Axis { fraction: t, fade, fade_slope: slope, .. } = self.get(simd, at);
-            let (rest, back) = (splat(simd, 1.0) - fade, t - 1.0);
+            let rest = splat(simd, 1.0) - fade;
+            let back = t - 1.0;
             let weights = [[rest, rest * t, fade, fade * back], [-slope, (-slope).mul_add(t, rest), slope, slope.mul_add(back, fade)]];
             for order in 0..2 {
                 for term in 0..4 {

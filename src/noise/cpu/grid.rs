@@ -48,7 +48,8 @@ impl GridOctaves<'_> {
         channels: &[Channel; C],
         Block { first, mut rows, columns, .. }: Block<C>,
     ) {
-        let ([mut row, slice], planes) = (first.index, &mut [[Lanes::ZERO; C]; 2]);
+        let [mut row, slice] = first.index;
+        let planes = &mut [[Lanes::ZERO; C]; 2];
         dispatch!(level, simd => while !rows.is_empty() {
             for (index, strip) in strips.iter_mut().enumerate() {
                 strip.enter(level, self, |octave| gradients(index, octave), [row, slice]);
@@ -59,7 +60,8 @@ impl GridOctaves<'_> {
             }
             let count = rows.len().min(self.run_at(row).1 - row);
             fill_run(simd, &sums, row..row + count, planes, rows, columns.clone());
-            (row, rows) = (row + count, &mut std::mem::take(&mut rows)[count..]);
+            row = row + count;
+            rows = &mut std::mem::take(&mut rows)[count..];
         });
     }
 
@@ -98,7 +100,9 @@ fn fill_run<S: Simd, const C: usize>(
     // Two rows share each load of a profile.
     for pair in 0..run.len() / 2 {
         let [one, two, later @ ..] = &mut rows[2 * pair..] else { break };
-        let (row, one, two) = (run.start + 2 * pair, &mut one[columns.clone()], &mut two[columns.clone()]);
+        let row = run.start + 2 * pair;
+        let one = &mut one[columns.clone()];
+        let two = &mut two[columns.clone()];
         if C == 1
             && let (Ok(one), Ok(two)) = (one.as_flattened_mut().try_into(), two.as_flattened_mut().try_into())
         {
@@ -173,13 +177,15 @@ struct Terms<'a> {
 impl Terms<'_> {
     #[inline(always)]
     fn add<S: Simd, const R: usize>(&self, simd: S, sign: f32, row: usize, first: usize, sums: &mut [F<S>; BLOCK]) {
-        let (across, count) = (BLOCK / R, self.profiles.len());
+        let across = BLOCK / R;
+        let count = self.profiles.len();
         if let Some(start) = self.start {
             for index in 0..BLOCK {
                 sums[index] += start.get(simd, first + index % across * F::<S>::LEN) * sign;
             }
         }
-        let (upper, lower) = (&self.weights[row * count..], &self.weights[(row + R - 1) * count..]);
+        let upper = &self.weights[row * count..];
+        let lower = &self.weights[(row + R - 1) * count..];
         for ((profile, &upper), &lower) in self.profiles.iter().zip(upper).zip(lower) {
             for index in 0..BLOCK {
                 let weight = splat(simd, if index < across { upper } else { lower }) * sign;

@@ -133,7 +133,8 @@ fn add_octave<const D: usize, const C: usize>(
     out: &mut [Lanes; C],
 ) {
     let scale = noise.octave_scale::<D>(lattice.amplitude);
-    let (rates, scale) = ((lattice.rate * scale).as_vec3(), scale as f32);
+    let rates = (lattice.rate * scale).as_vec3();
+    let scale = scale as f32;
     dispatch!(level, simd => for at in vectors(simd, len) {
         let jet = Cell::new(simd, located, at).perlin(simd, TableGradients);
         out[0].add_scaled(simd, at, jet.value, scale);

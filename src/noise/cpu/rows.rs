@@ -68,10 +68,12 @@ impl<'a> GridOctaves<'a> {
 
     /// Fills the rows' weights. It also leaves 1 in `run_of` wherever a row is in another cell than the one before.
     fn weigh_rows(&mut self, octaves: &[(&Lattice, f64)], finest: &Lattice, ys: &[f64]) {
-        let ([values, slopes], stride) = (&mut self.weights, 1 + 2 * octaves.len());
+        let [values, slopes] = &mut self.weights;
+        let stride = 1 + 2 * octaves.len();
         for (index, &(lattice, amplitude)) in octaves.iter().enumerate() {
-            let (rate, per_metre, amplitude) =
-                (lattice.rate.y as f32, (amplitude * lattice.rate.y) as f32, amplitude as f32);
+            let rate = lattice.rate.y as f32;
+            let per_metre = (amplitude * lattice.rate.y) as f32;
+            let amplitude = amplitude as f32;
             let rows = values.chunks_exact_mut(stride).zip(slopes.chunks_exact_mut(stride));
             let mut before = None;
             for ((values, slopes), (&y, starts)) in rows.zip(ys.iter().zip(&mut self.run_of)) {
@@ -81,7 +83,8 @@ impl<'a> GridOctaves<'a> {
                 values[1 + 2 * index..][..2].copy_from_slice(&[fade * amplitude, fade * t * amplitude]);
                 slopes[1 + 2 * index..][..2].copy_from_slice(&[slope * per_metre, (slope * t + fade) * per_metre]);
                 if std::ptr::eq(lattice, finest) {
-                    (values[0], slopes[0]) = (t, rate);
+                    values[0] = t;
+                    slopes[0] = rate;
                 }
             }
         }
@@ -95,7 +98,8 @@ impl<'a> GridOctaves<'a> {
                 // From the cells alone, so that it makes no difference where a region starts.
                 let line = locate(finest, 1, y).0 as f64 - finest.shift.y;
                 for (&(lattice, amplitude), counter) in octaves.iter().zip(&mut counters) {
-                    let (cell, ratio) = (locate(lattice, 1, y).0, lattice.rate.y / finest.rate.y);
+                    let cell = locate(lattice, 1, y).0;
+                    let ratio = lattice.rate.y / finest.rate.y;
                     let weights = [1.0, line * ratio + lattice.shift.y - cell as f64, ratio];
                     let lines = counter.enter(lattice, 1, cell);
                     self.runs.push(Run { lines, weights: weights.map(|it| (it * amplitude) as f32) });
@@ -131,7 +135,8 @@ impl<'a> GridOctaves<'a> {
 }
 
 fn slices(octaves: &[(&Lattice, f64)], zs: &[f64]) -> Vec<Slice> {
-    let (mut counters, mut all) = (vec![PlaneCounter::default(); octaves.len()], Vec::new());
+    let mut counters = vec![PlaneCounter::default(); octaves.len()];
+    let mut all = Vec::new();
     for &z in zs {
         for (&(lattice, _), counter) in octaves.iter().zip(&mut counters) {
             let (cell, t) = locate(lattice, 2, z);

@@ -71,7 +71,8 @@ impl<const D: usize, const P: usize> Strip<D, P> {
             Axes::locate(&mut located, level, lattice, columns);
             let kept = if D == 3 { grid.line_count(index).min(MAX_KEPT).next_power_of_two() } else { 0 };
             let lines = (0..2 * kept).map(|_| Line { numbers: [NONE; 2], profiles: [[Lanes::ZERO; 3]; 2] }).collect();
-            let (sides, rate) = ([[[Lanes::ZERO; 2]; P]; 2], lattice.rate.x as f32);
+            let sides = [[[Lanes::ZERO; 2]; P]; 2];
+            let rate = lattice.rate.x as f32;
             Octave { columns: located, rate, sides, held: [(NONE, 0); 2], lines }
         };
         let octaves: Vec<_> = grid.lattices.iter().enumerate().map(octave).collect();
@@ -131,7 +132,8 @@ impl<const P: usize> Octave<P> {
         len: usize,
     ) {
         let Self { columns: [columns], lines, sides, rate, .. } = self;
-        let (number, kept) = (run.lines.number + side as u32, lines.len() / 2);
+        let number = run.lines.number + side as u32;
+        let kept = lines.len() / 2;
         let own = &mut sides[number as usize & 1];
         let slots = [0, 1]
             .map(|layer| 2 * (number as usize & kept.wrapping_sub(1)) + (slice.layers.number as usize + layer) % 2);
@@ -202,7 +204,8 @@ fn linear_parts<S: Simd, const P: usize>(
             let [value, rise] = &octave.sides[lines.number as usize & 1][quantity];
             for (vector, [on_line, per_cell]) in sums.iter_mut().enumerate() {
                 let at = first + vector * F::<S>::LEN;
-                let (value, rise) = (value.get(simd, at), rise.get(simd, at));
+                let value = value.get(simd, at);
+                let rise = rise.get(simd, at);
                 *on_line = rise.mul_add(weights[1], value.mul_add(weights[0], *on_line));
                 *per_cell = rise.mul_add(weights[2], *per_cell);
             }
@@ -227,7 +230,8 @@ fn along_line<S: Simd, const D: usize>(
     let mut left = gradients.at::<S, D>(simd, x.hashes[0] ^ hash);
     let mut right = gradients.at::<S, D>(simd, x.hashes[1] ^ hash);
     let own_slope = (right[0] - left[0]).mul_add(x.fade, left[0]);
-    (left[0], right[0]) = (left[0] * x.fraction, right[0] * (x.fraction - 1.0));
+    left[0] = left[0] * x.fraction;
+    right[0] = right[0] * (x.fraction - 1.0);
     let mut line = [left; 2];
     for term in 0..D {
         let rise = right[term] - left[term];

@@ -69,7 +69,9 @@ impl Kernel<{ Water::CHANNELS }> for QueryKernel<'_> {
 
     fn points(&self, level: Level, (): &mut (), points: &mut Batch, _: usize, out: &mut [Lanes; Water::CHANNELS]) {
         let mut states = [NewtonState::START; BATCH];
-        let (mut probe, mut jet, mut seeking) = (points.clone(), FLAT, (0..points.len).collect::<Vec<_>>());
+        let mut probe = points.clone();
+        let mut jet = FLAT;
+        let mut seeking = (0..points.len).collect::<Vec<_>>();
         let aim = |probe: &mut Batch, slot: usize, lane: usize, offset: Vec2| {
             (0..2).for_each(|axis| probe.axes[axis][slot] = points.axes[axis][lane] + f64::from(offset[axis]));
         };
@@ -93,7 +95,8 @@ impl Kernel<{ Water::CHANNELS }> for QueryKernel<'_> {
         let mut velocity = [Lanes::ZERO; 3];
         self.surface.jet(level, &probe, &mut jet, Some(&mut velocity));
         self.surface.finish(level, &jet, 0..points.len, std::array::from_mut(breaking));
-        (*height, [*x, *y, *z]) = (jet[0][1], velocity);
+        *height = jet[0][1];
+        [*x, *y, *z] = velocity;
         dispatch!(level, simd => for at in vectors(simd, points.len) {
             for (normal, part) in normal.iter_mut().zip(normalize(simd, across(simd, &jet, at))) {
                 normal.set(simd, at, part);

@@ -23,7 +23,8 @@ impl Taps {
             taps.first.set(simd, at, first & (cascade.side as u32 - 1));
             // The spline is symmetric: the far two taps are the near two, from the other end.
             for (u, outer, inner, sign) in [(t, 3, 1, 1.0), (-t + 1.0, 0, 2, -1.0)] {
-                let (square, per_metre) = (u * u, sign * gain * rate as f32);
+                let square = u * u;
+                let per_metre = sign * gain * rate as f32;
                 taps.weights[outer].set(simd, at, square * u * (gain / 6.0));
                 taps.weights[inner].set(simd, at, square.mul_add(u.mul_add(0.5, -1.0), 2.0 / 3.0) * gain);
                 taps.slopes[outer].set(simd, at, square * (per_metre / 2.0));
@@ -41,8 +42,8 @@ impl Taps {
         let [mut value, mut slope] = [node * self.weights[0][lane], node * self.slopes[0][lane]];
         for tap in 1..4 {
             let node = f32x4::load_array_ref(simd, &nodes[tap]);
-            (value, slope) =
-                (node.mul_add(self.weights[tap][lane], value), node.mul_add(self.slopes[tap][lane], slope));
+            value = node.mul_add(self.weights[tap][lane], value);
+            slope = node.mul_add(self.slopes[tap][lane], slope);
         }
         [value, slope]
     }
@@ -63,7 +64,8 @@ pub(super) fn add_at_points<const N: usize>(
     out: &mut [[Lanes; 3]; N],
 ) {
     dispatch!(level, simd => {
-        let (across, down) = (Taps::new(simd, cascade, points, 0, 1.0), Taps::new(simd, cascade, points, 1, gain));
+        let across = Taps::new(simd, cascade, points, 0, 1.0);
+        let down = Taps::new(simd, cascade, points, 1, gain);
         for quad in 0..points.len.div_ceil(4).min(BATCH / 4) {
             let mut sums = [[f32x4::splat(simd, 0.0); 4]; 3];
             for index in 0..4 {
@@ -115,7 +117,8 @@ impl SplineStrip {
     ) {
         dispatch!(level, simd => {
             let place = z * cascade.rate().y;
-            let (first, t) = (place.floor() as i64 - 1, place - place.floor());
+            let first = place.floor() as i64 - 1;
+            let t = place - place.floor();
             let u = 1.0 - t;
             let weights = [u * u * u / 6.0, t * t * (t / 2.0 - 1.0) + 2.0 / 3.0, u * u * (u / 2.0 - 1.0) + 2.0 / 3.0, t * t * t / 6.0];
             let slopes = [-u * u / 2.0, t * (1.5 * t - 2.0), -u * (1.5 * u - 2.0), t * t / 2.0];

@@ -198,12 +198,14 @@ fn evolve<S: Simd>(
     heights: &mut [Complex32],
 ) {
     const TURN: f64 = (1u64 << 32) as f64;
-    let (width, progress) = (F::<S>::LEN, cascade.progress(time) * TURN);
-    let (progress_high, progress_low) = (progress as u64 as u32, (progress.fract() / TURN) as f32);
+    let width = F::<S>::LEN;
+    let progress = cascade.progress(time) * TURN;
+    let progress_high = progress as u64 as u32;
+    let progress_low = (progress.fract() / TURN) as f32;
     // The last vector overlaps the one before it.
     for at in (0..modes.len()).step_by(width).map(|at| at.min(modes.len() - width)) {
-        let (own, mirror) =
-            (modes.start + at..modes.start + at + width, cascade.cycles.len() - modes.start - at - width);
+        let own = modes.start + at..modes.start + at + width;
+        let mirror = cascade.cycles.len() - modes.start - at - width;
         let cycles = U::<S>::from_slice(simd, &cascade.cycles[own.clone()]);
         let (count, turns): (F<S>, F<S>) =
             (cycles.cast_signed().to_float(), (cycles * progress_high).cast_signed().to_float());
@@ -217,11 +219,13 @@ fn evolve<S: Simd>(
         for part in 0..2 {
             let amplitude = F::<S>::from_slice(simd, &cascade.amplitudes[part][own.clone()]);
             let mirrored = F::<S>::from_slice(simd, &cascade.amplitudes[part][mirror..mirror + width]).reverse();
-            (sum[part], difference[part]) = (amplitude + mirrored, amplitude - mirrored);
+            sum[part] = amplitude + mirrored;
+            difference[part] = amplitude - mirrored;
             horizontal_amplitude[part] = F::<S>::from_slice(simd, &cascade.horizontal_factors[part][own.clone()]);
         }
         // h₀(k) e^(−iωt) + conj(h₀(−k) e^(−iωt)), and that times i (x + i z).
-        let (re, im) = (sum[0].mul_add(cosine, sum[1] * sine), difference[1].mul_sub(cosine, difference[0] * sine));
+        let re = sum[0].mul_add(cosine, sum[1] * sine);
+        let im = difference[1].mul_sub(cosine, difference[0] * sine);
         store(simd, [re, im], &mut heights[at..at + width]);
         store(
             simd,
@@ -236,7 +240,8 @@ fn evolve<S: Simd>(
 
 #[inline(always)]
 fn store<S: Simd>(_: S, [re, im]: [F<S>; 2], out: &mut [Complex32]) {
-    let ((first, second), (low, high)) = (bytemuck::cast_slice_mut(out).split_at_mut(F::<S>::LEN), re.interleave(im));
+    let (first, second) = bytemuck::cast_slice_mut(out).split_at_mut(F::<S>::LEN);
+    let (low, high) = re.interleave(im);
     low.store_slice(first);
     high.store_slice(second);
 }

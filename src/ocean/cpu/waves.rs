@@ -90,7 +90,8 @@ impl<'a> Waves<'a> {
         for (Angles([sines, cosines]), (&xs, wavenumber)) in columns.iter_mut().zip(places) {
             dispatch!(level, _ => tabulate(xs, wavenumber, sines, cosines));
         }
-        let (row, terms) = (vec![[0.0; 2]; waves().count()], vec![Terms::default(); self.by_sine.len()]);
+        let row = vec![[0.0; 2]; waves().count()];
+        let terms = vec![Terms::default(); self.by_sine.len()];
         WaveStrip { len: xs.len, columns, row, terms }
     }
 
@@ -105,7 +106,8 @@ impl<'a> Waves<'a> {
                 let factors = [(Vec4::from(by_cosine) * cosine).into(), (Vec4::from(by_sine) * cosine).into()];
                 *terms = Terms { factors, tangent: sine / cosine };
             }
-            let (count, first_crest) = (strip.row.len(), strip.terms.len());
+            let count = strip.row.len();
+            let first_crest = strip.terms.len();
             for block in 0..strip.len.div_ceil(BLOCK).min(BATCH / BLOCK) {
                 let columns = &strip.columns[block * count..][..count];
                 sum_block::<_, false>(simd, columns, &strip.terms, block, jet);
@@ -127,7 +129,8 @@ impl<'a> Waves<'a> {
 
     /// Adds to `jet`, which must be flat, and overwrites `velocity`.
     pub(super) fn at_points(&self, level: Level, points: &Batch, jet: &mut Jet, velocity: Option<&mut [Lanes; 3]>) {
-        let (wanted, mut sum) = (velocity.is_some(), [Lanes::ZERO; 3]);
+        let wanted = velocity.is_some();
+        let mut sum = [Lanes::ZERO; 3];
         dispatch!(level, simd => {
             for ((wave, by_cosine), by_sine) in self.moment.gerstner.iter().zip(&self.by_cosine).zip(&self.by_sine) {
                 let omega = (TAU * wave.frequency) as f32;
@@ -146,7 +149,8 @@ impl<'a> Waves<'a> {
             }
             jet[1][2] = jet[2][0];
             for crest in &self.moment.crests {
-                let (factors, rise) = (crest_factors(crest), (crest.amplitude * TAU * crest.frequency) as f32);
+                let factors = crest_factors(crest);
+                let rise = (crest.amplitude * TAU * crest.frequency) as f32;
                 for at in vectors(simd, points.len) {
                     // In half turns, which put every cusp at zero, where `f32` is finest.
                     let slope = add_crest(simd, factors, sin_cos_pi(simd, phase(simd, crest, 2.0, points, at)), at, jet);
@@ -165,7 +169,8 @@ impl<'a> Waves<'a> {
 /// `times` the wave's phase, from the nearest whole turn.
 #[inline(always)]
 fn phase<S: Simd>(simd: S, wave: &Wave, times: f64, points: &Batch, at: usize) -> F<S> {
-    let (k, [x, z]) = (wave.wavenumber * times, [points.axes[0].get(simd, at), points.axes[1].get(simd, at)]);
+    let k = wave.wavenumber * times;
+    let [x, z] = [points.axes[0].get(simd, at), points.axes[1].get(simd, at)];
     let start = wave.phase * times;
     nearest_turn(simd, [x[0].mul_add(k.x, z[0].mul_add(k.y, start)), x[1].mul_add(k.x, z[1].mul_add(k.y, start))])
 }

@@ -97,7 +97,8 @@ impl Uploaded {
     }
 
     fn of_cascades(gpu: &Gpu, source: &Arc<[Cascade]>) -> Result<Self> {
-        let (mut cascades, mut nodes) = (Vec::new(), 0);
+        let mut cascades = Vec::new();
+        let mut nodes = 0;
         for cascade in source.iter() {
             let Cascade { amplitudes: [re, im], horizontal_factors: [x, z], cycles, side, .. } = cascade;
             let mode = |at: usize| Mode {

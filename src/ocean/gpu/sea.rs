@@ -90,7 +90,8 @@ impl GpuSea {
         let state = |index: usize| mesh.map_or(Vec3::ZERO, |(positions, _)| positions[index]).extend(0.0);
         let stride = mesh.map_or(0, |(_, vertex)| 4 * vertex[0] as usize);
         let field = GpuField::with_stride(gpu, samples, Ocean::CHANNELS, stride, Some(&state))?;
-        let (uploaded, vertex) = (Uploaded::new(gpu, ocean)?, mesh.map(|(_, vertex)| vertex));
+        let uploaded = Uploaded::new(gpu, ocean)?;
+        let vertex = mesh.map(|(_, vertex)| vertex);
         Ok(Self { ocean: ocean.clone(), uploaded, field, clock: Clock::new(ocean.tick_interval()), vertex })
     }
 

@@ -11,7 +11,8 @@ pub(super) fn drag_integrals<S: Simd>(simd: S, drag: f32, time: F<S>) -> (F<S>, 
     let z = time * drag;
     let is_small = z.simd_lt(0.5);
     // The series of φ₂, at z or at a 32nd of it.
-    let (small, mut second) = (is_small.select(z, z.min(16.0) * (1.0 / 32.0)), splat(simd, 1.0));
+    let small = is_small.select(z, z.min(16.0) * (1.0 / 32.0));
+    let mut second = splat(simd, 1.0);
     for term in (3..10).rev() {
         second = (second * small).mul_add(-1.0 / term as f32, 1.0);
     }

@@ -22,14 +22,20 @@ impl Stepper<'_> {
         packet: &mut Packet,
         water_planes: &[Option<WaterPlane>],
     ) {
-        let (level, system, len) = (self.level, self.system, packet.points.len);
-        let (gravity, drag, most) = (system.gravity.as_vec3(), system.drag as f32, system.max_speed as f32);
+        let level = self.level;
+        let system = self.system;
+        let len = packet.points.len;
+        let gravity = system.gravity.as_vec3();
+        let drag = system.drag as f32;
+        let most = system.max_speed as f32;
         let [winds, late_winds] = &self.winds(moments, packet);
         let Some(velocity) = packet.velocity.as_deref_mut() else { return };
         let mut trajectories = Trajectories::new(&packet.status, packet.dt);
         let [mut free_shift, mut catch_up] = [[Lanes::ZERO; 3]; 2];
         dispatch!(level, simd => for at in vectors(simd, len) {
-            let (dt, start, wind) = (packet.dt.get(simd, at), Triple::get(simd, velocity, at), Triple::get(simd, winds, at));
+            let dt = packet.dt.get(simd, at);
+            let start = Triple::get(simd, velocity, at);
+            let wind = Triple::get(simd, winds, at);
             let (to_velocity, to_position) = drag_integrals(simd, drag, dt);
             let mut acceleration = Triple::splat(simd, gravity) + (wind - start) * splat(simd, drag);
             let last = start + acceleration * to_velocity;
@@ -74,14 +80,17 @@ impl Stepper<'_> {
 
     /// Two constant flows that stand for the varying one over the step: one gives the same change of position, and one of velocity.
     fn winds(&mut self, moments: &[Moment], packet: &Packet) -> [[Lanes; 3]; 2] {
-        let (system, mut winds) = (self.system, [[Lanes::ZERO; 3]; 2]);
+        let system = self.system;
+        let mut winds = [[Lanes::ZERO; 3]; 2];
         let Some(velocity) = packet.velocity.as_deref() else { return winds };
         let [mut seen, mut ahead] = [[Lanes::ZERO; 3]; 2];
         for (index, stage) in system.stages.iter().enumerate() {
             self.sample_flow(&moments[stage.halves], &packet.points, &ahead, false, &mut seen);
             let next = system.stages.get(index + 1).map(|next| next.halves as f32 / 2.0);
             dispatch!(self.level, simd => for at in vectors(simd, packet.points.len) {
-                let (wind, start, drag) = (Triple::get(simd, &seen, at), Triple::get(simd, velocity, at), system.drag as f32);
+                let wind = Triple::get(simd, &seen, at);
+                let start = Triple::get(simd, velocity, at);
+                let drag = system.drag as f32;
                 for (sum, weight) in winds.iter_mut().zip(stage.weights) {
                     (Triple::get(simd, sum, at) + wind * splat(simd, weight)).set(simd, sum, at);
                 }

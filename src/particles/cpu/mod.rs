@@ -123,8 +123,9 @@ fn step_at_sea(cpu: &Cpu, system: &System, number: i64, moments: &[Moment], pack
     let rows: Vec<_> = cpu.install(|| lanes.collect());
     let water_planes = system.water_planes(&Backend::Cpu(cpu.clone()), &rows, number as f64 * system.step)?;
     each(cpu, system, packets, |stepper, index, packet| {
-        let (source, emission, water_planes) =
-            (&system.sources[packet.source], &emissions[packet.source], &water_planes[index * BATCH..][..BATCH]);
+        let source = &system.sources[packet.source];
+        let emission = &emissions[packet.source];
+        let water_planes = &water_planes[index * BATCH..][..BATCH];
         stepper.step(moments, packet, water_planes);
         for (lane, water_plane) in water_planes.iter().enumerate() {
             if let (Status::PendingSpray, Some(water_plane)) = (packet.status[lane], water_plane) {
@@ -180,7 +181,8 @@ impl Packet {
 
     /// Starts a step: ends the particles that are too old, and places the newborn.
     fn begin(&mut self, level: Level, system: &System, emission: &Emission) {
-        let (source, step) = (&system.sources[self.source], system.step as f32);
+        let source = &system.sources[self.source];
+        let step = system.step as f32;
         dispatch!(level, _ => for lane in 0..BATCH {
             let lives = (self.rank(source, emission, lane) < emission.living) & (self.status[lane] != Status::Gone);
             self.status[lane] = if lives { self.status[lane] } else { Status::Gone };
@@ -249,9 +251,12 @@ impl Stepper<'_> {
 
 #[inline(always)]
 fn confine(system: &System, packet: &mut Packet) {
-    let (grid, mut unused) = (system.flow.grid(), Lanes::ZERO);
+    let grid = system.flow.grid();
+    let mut unused = Lanes::ZERO;
     for axis in 0..grid.dimensions() {
-        let (low, extent, positions) = (grid.origin()[axis], grid.extent()[axis], &mut packet.points.axes[axis]);
+        let low = grid.origin()[axis];
+        let extent = grid.extent()[axis];
+        let positions = &mut packet.points.axes[axis];
         let velocity = packet.velocity.as_mut().map_or(&mut unused, |velocity| &mut velocity[axis]);
         for lane in 0..BATCH {
             let position = positions[lane];

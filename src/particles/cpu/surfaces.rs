@@ -22,8 +22,10 @@ pub(super) struct ContactSearch<'a, S: Simd> {
 impl<'a, S: Simd> ContactSearch<'a, S> {
     #[inline(always)]
     pub(super) fn new(trajectory: &'a Trajectory<'a, S>, acceleration: Triple<S>, travel: F<S>) -> Self {
-        let (simd, reach) = (trajectory.simd, travel + 2.0 * trajectory.system.skin as f32);
-        let (far, is_sea) = (splat(simd, f32::MAX), Mask::<S>::splat(simd, false));
+        let simd = trajectory.simd;
+        let reach = travel + 2.0 * trajectory.system.skin as f32;
+        let far = splat(simd, f32::MAX);
+        let is_sea = Mask::<S>::splat(simd, false);
         Self { trajectory, acceleration, reach, time: far, gap: far, normal: Triple::zero(simd), is_sea }
     }
 
@@ -37,8 +39,8 @@ impl<'a, S: Simd> ContactSearch<'a, S> {
         let Trajectory { simd, system, at, velocity, supports, .. } = *self.trajectory;
         let flow = &system.flow;
         if system.ocean.is_some() {
-            let (gap, relative) =
-                (trajectories.sea_gap.get(simd, at), velocity - Triple::get(simd, &trajectories.sea_velocity, at));
+            let gap = trajectories.sea_gap.get(simd, at);
+            let relative = velocity - Triple::get(simd, &trajectories.sea_velocity, at);
             self.test_plane(
                 gap.simd_lt(NO_SEA / 2.0),
                 (gap, Triple::get(simd, &trajectories.sea_normal, at)),
@@ -56,7 +58,8 @@ impl<'a, S: Simd> ContactSearch<'a, S> {
             let offset = Triple::offset(simd, images, at, solid.center);
             let plane = offset.gap_to(simd, solid.form);
             if plane.0.simd_lt(self.reach).any_true() {
-                let (half, mut depth) = (Triple::splat(simd, solid.form.half.as_vec3()), splat(simd, f32::MIN));
+                let half = Triple::splat(simd, solid.form.half.as_vec3());
+                let mut depth = splat(simd, f32::MIN);
                 for support in supports {
                     let [x, y, z] = support.0;
                     depth = depth.max(offset.dot(support) - half.dot(Triple([x.abs(), y.abs(), z.abs()])));
@@ -77,14 +80,19 @@ impl<'a, S: Simd> ContactSearch<'a, S> {
     #[inline(always)]
     fn test_outline(&mut self, outline: &Outline, images: &Batch) {
         let Trajectory { simd, at, supports, .. } = *self.trajectory;
-        let (inflation, zero) = (outline.inflation as f32, splat(simd, 0.0));
+        let inflation = outline.inflation as f32;
+        let zero = splat(simd, 0.0);
         for (start, end) in outline.edges() {
-            let (tangent, length) = ((end - start).normalize_or(DVec2::X).as_vec2(), start.distance(end) as f32);
-            let (x, y) = (images.axes[0].minus(simd, at, start.x), images.axes[1].minus(simd, at, start.y));
+            let tangent = (end - start).normalize_or(DVec2::X).as_vec2();
+            let length = start.distance(end) as f32;
+            let x = images.axes[0].minus(simd, at, start.x);
+            let y = images.axes[1].minus(simd, at, start.y);
             // In the edge's own frame, so that rounding along a long edge cannot tilt the normal.
-            let (along, across) = (x.mul_add(tangent.x, y * tangent.y), y.mul_sub(tangent.x, x * tangent.y));
+            let along = x.mul_add(tangent.x, y * tangent.y);
+            let across = y.mul_sub(tangent.x, x * tangent.y);
             let beyond = along - along.max(0.0).min(length);
-            let (squared, reach) = (beyond.mul_add(beyond, across * across), self.reach + inflation);
+            let squared = beyond.mul_add(beyond, across * across);
+            let reach = self.reach + inflation;
             if squared.simd_lt(reach * reach).any_true() {
                 let [forward, left] = [tangent, tangent.perp()].map(|axis| Vec3::from((axis, 0.0)));
                 let away = Triple::splat(simd, forward) * beyond + Triple::splat(simd, left) * across;
@@ -118,9 +126,12 @@ impl<'a, S: Simd> ContactSearch<'a, S> {
         if !counts.any_true() {
             return;
         }
-        let (simd, skin) = (self.trajectory.simd, self.trajectory.system.skin as f32);
-        let (leaving, pull) = (relative.dot(normal), (-self.acceleration.dot(normal)).max(0.0));
-        let (touches, zero) = (gap.simd_lt(2.0 * skin), splat(simd, 0.0));
+        let simd = self.trajectory.simd;
+        let skin = self.trajectory.system.skin as f32;
+        let leaving = relative.dot(normal);
+        let pull = (-self.acceleration.dot(normal)).max(0.0);
+        let touches = gap.simd_lt(2.0 * skin);
+        let zero = splat(simd, 0.0);
         let room = touches.select(zero, gap.mul_sub(1.0 - ROUNDING as f32, skin));
         let arrival = leaving.mul_add(leaving, pull * room * 2.0).sqrt();
         let returning = pull.simd_gt(0.0).select((arrival + leaving) / pull, splat(simd, f32::MAX));
@@ -128,7 +139,8 @@ impl<'a, S: Simd> ContactSearch<'a, S> {
         let time = is_there.select(zero, leaving.simd_lt(0.0).select(room * 2.0 / (arrival - leaving), returning));
 
         let is_first = counts & (time.simd_lt(self.time) | (time.simd_eq(self.time) & gap.simd_lt(self.gap)));
-        (self.time, self.gap) = (is_first.select(time, self.time), is_first.select(gap, self.gap));
+        self.time = is_first.select(time, self.time);
+        self.gap = is_first.select(gap, self.gap);
         self.normal = normal.when(is_first, self.normal);
         self.is_sea = if is_sea { self.is_sea | is_first } else { self.is_sea & !is_first };
     }

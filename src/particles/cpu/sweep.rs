@@ -11,13 +11,17 @@ use crate::simd::*;
 
 impl Stepper<'_> {
     pub(super) fn sweep(&mut self, points: &mut Batch, velocity: &mut [Lanes; 3], trajectories: &mut Trajectories) {
-        let (level, system, flow) = (self.level, self.system, &self.system.flow);
-        let (mask, mut shore) = (flow.colliders().mask, [Lanes::ZERO; 3]);
+        let level = self.level;
+        let system = self.system;
+        let flow = &self.system.flow;
+        let mask = flow.colliders().mask;
+        let mut shore = [Lanes::ZERO; 3];
         for _ in 0..MAX_EVENTS {
             self.probe.clone_from(points);
             self.probe.place(level, flow.grid());
             mask.inspect(|mask| mask.sample(level, &self.probe, &mut shore));
-            let (mut shift, mut goes_on) = ([Lanes::ZERO; 3], false);
+            let mut shift = [Lanes::ZERO; 3];
+            let mut goes_on = false;
             dispatch!(level, simd => {
                 for at in vectors(simd, points.len) {
                     if trajectories.is_active.get(simd, at).simd_gt(0.0).any_true() {
@@ -44,9 +48,13 @@ impl<S: Simd> Trajectory<'_, S> {
     /// Gives how far each moved. `places` is the points, their images in a tile, and the mask's shore there.
     #[inline(always)]
     fn round(&mut self, trajectories: &mut Trajectories, places: (&Batch, &Batch, &[Lanes; 3])) -> Triple<S> {
-        let (simd, at, system, zero) = (self.simd, self.at, self.system, splat(self.simd, 0.0));
+        let simd = self.simd;
+        let at = self.at;
+        let system = self.system;
+        let zero = splat(self.simd, 0.0);
         let free = Triple::get(simd, &trajectories.force, at) - self.velocity * splat(simd, system.drag as f32);
-        let ((acceleration, until_stop), left) = (self.acceleration(free), trajectories.left.get(simd, at));
+        let (acceleration, until_stop) = self.acceleration(free);
+        let left = trajectories.left.get(simd, at);
         let speed_bound = acceleration.length().mul_add(left, self.velocity.length());
         let mut search = ContactSearch::new(self, acceleration, speed_bound * left);
         let safe_distance = search.find_first_contact(trajectories, places);
@@ -77,13 +85,16 @@ impl<S: Simd> Trajectory<'_, S> {
 
     #[inline(always)]
     fn acceleration(&mut self, free: Triple<S>) -> (Triple<S>, F<S>) {
-        let (simd, never) = (self.simd, splat(self.simd, f32::MAX));
+        let simd = self.simd;
+        let never = splat(self.simd, f32::MAX);
         if !self.supports[0].dot(self.supports[0]).simd_gt(0.0).any_true() {
             return (free, never);
         }
-        let (along, speed) = (self.clip(free), self.velocity.length());
+        let along = self.clip(free);
+        let speed = self.velocity.length();
         let friction_limit = (free - along).length() * self.system.friction as f32;
-        let (has_friction, heading) = (self.is_active & friction_limit.simd_gt(0.0), self.velocity.normalize());
+        let has_friction = self.is_active & friction_limit.simd_gt(0.0);
+        let heading = self.velocity.normalize();
         let is_still = has_friction & speed.simd_lt(STILL as f32);
         self.velocity = Triple::zero(simd).when(is_still, self.velocity);
         let from_rest = along.normalize() * (along.length() - friction_limit).max(0.0);
@@ -94,15 +105,18 @@ impl<S: Simd> Trajectory<'_, S> {
 
     #[inline(always)]
     fn clip(&self, vector: Triple<S>) -> Triple<S> {
-        let ([newest, older, oldest], slack) = (self.supports, vector.length() * -ROUNDING as f32);
+        let [newest, older, oldest] = self.supports;
+        let slack = vector.length() * -ROUNDING as f32;
         let off_newest = vector - newest * vector.dot(newest).min(0.0);
         let is_older = off_newest.dot(older).simd_lt(slack);
-        let (met, other) = (older.when(is_older, oldest), oldest.when(is_older, older));
+        let met = older.when(is_older, oldest);
+        let other = oldest.when(is_older, older);
         let is_blocked = off_newest.dot(met).simd_lt(slack);
         if !is_blocked.any_true() {
             return off_newest;
         }
-        let (off_met, crease) = (vector - met * vector.dot(met).min(0.0), newest.cross(met).normalize());
+        let off_met = vector - met * vector.dot(met).min(0.0);
+        let crease = newest.cross(met).normalize();
         let clipped = (crease * vector.dot(crease)).when(off_met.dot(newest).simd_lt(slack), off_met);
         Triple::zero(self.simd).when(clipped.dot(other).simd_lt(slack), clipped).when(is_blocked, off_newest)
     }
@@ -115,19 +129,26 @@ impl<S: Simd> Trajectory<'_, S> {
         normal: Triple<S>,
         is_sea: Mask<S>,
     ) {
-        let (simd, at, system, none) = (self.simd, self.at, self.system, Triple::zero(self.simd));
-        let (force, drag) = (Triple::get(simd, &trajectories.force, at), splat(simd, system.drag as f32));
+        let simd = self.simd;
+        let at = self.at;
+        let system = self.system;
+        let none = Triple::zero(self.simd);
+        let force = Triple::get(simd, &trajectories.force, at);
+        let drag = splat(simd, system.drag as f32);
         let water = Triple::get(simd, &trajectories.sea_velocity, at).when(is_sea, none);
         let relative = self.velocity - water;
-        let (leaving, normal_force) = (relative.dot(normal), -(force - self.velocity * drag).dot(normal));
+        let leaving = relative.dot(normal);
+        let normal_force = -(force - self.velocity * drag).dot(normal);
         let rebound = leaving.min(0.0) * -system.bounce as f32;
         let bounces = (rebound * rebound).simd_ge(normal_force * (2.0 * MIN_BOUNCE_HEIGHT) as f32);
-        let (away, sliding) = (leaving.max(bounces.select(rebound, splat(simd, 0.0))), relative - normal * leaving);
+        let away = leaving.max(bounces.select(rebound, splat(simd, 0.0)));
+        let sliding = relative - normal * leaving;
         let kept = (leaving - away).mul_add(system.friction as f32, sliding.length()).max(0.0);
         let rests = away.simd_le(relative.length() * (2.0 * ROUNDING) as f32);
         let lands = if system.splash == Splash::Kill { has_contact & is_sea } else { has_contact & is_sea & rests };
 
-        let (before, mut is_held) = (self.supports, Mask::<S>::splat(simd, false));
+        let before = self.supports;
+        let mut is_held = Mask::<S>::splat(simd, false);
         for (index, support) in [normal, before[0], before[1]].into_iter().enumerate() {
             self.supports[index] = support.when(rests & !lands, none).when(has_contact, before[index]);
             self.supports[index].set(simd, &mut trajectories.supports[index], at);

@@ -7,7 +7,9 @@ use crate::simd::*;
 
 impl Stepper<'_> {
     pub(super) fn step_tracers(&mut self, moments: &[Moment], packet: &mut Packet) {
-        let (level, system, len) = (self.level, self.system, packet.points.len);
+        let level = self.level;
+        let system = self.system;
+        let len = packet.points.len;
         let has_obstacles = system.flow.has_obstacles();
         let [mut first, mut seen, mut ahead, mut shift] = [[Lanes::ZERO; 3]; 4];
         for (index, stage) in system.stages.iter().enumerate() {
@@ -38,12 +40,16 @@ impl Stepper<'_> {
     }
 
     fn keep_clear(&mut self, Packet { points, dt, .. }: &Packet, shift: &mut [Lanes; 3]) {
-        let (level, flow, skin) = (self.level, &self.system.flow, self.system.skin as f32);
+        let level = self.level;
+        let flow = &self.system.flow;
+        let skin = self.system.skin as f32;
         // The share of each shift that is sure to stay in the open.
         let mut safe_share = Lanes([1.0; BATCH]);
         dispatch!(level, simd => for at in vectors(simd, points.len) {
-            let (gap, normal) = (self.start.near.distance.get(simd, at), Triple::get(simd, &self.start.near.normal, at));
-            let (is_open, free) = (gap.simd_gt(0.0) & dt.get(simd, at).simd_gt(0.0), Triple::get(simd, shift, at));
+            let gap = self.start.near.distance.get(simd, at);
+            let normal = Triple::get(simd, &self.start.near.normal, at);
+            let is_open = gap.simd_gt(0.0) & dt.get(simd, at).simd_gt(0.0);
+            let free = Triple::get(simd, shift, at);
             let kept = (free + normal * ((gap - skin) * -0.5 - free.dot(normal)).max(0.0)).when(is_open, free);
             kept.set(simd, shift, at);
             let share = gap * 0.5 / kept.length().max(1e-15);

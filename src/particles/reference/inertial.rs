@@ -21,7 +21,9 @@ pub(super) fn step(
     dt: f64,
     water_plane: Option<WaterPlane>,
 ) -> Body {
-    let (up, drag, (to_velocity, to_position)) = (system.space.up, system.drag, drag_integrals(system.drag, dt));
+    let up = system.space.up;
+    let drag = system.drag;
+    let (to_velocity, to_position) = drag_integrals(system.drag, dt);
     let [wind, late_wind] = if drag > 0.0 { winds(system, moments, body, dt) } else { [DVec3::ZERO; 2] };
     let mut acceleration = system.gravity + drag * (wind - body.velocity);
     let last = body.velocity + acceleration * to_velocity;
@@ -30,7 +32,8 @@ pub(super) fn step(
         acceleration = (last.clamp_length_max(system.max_speed) - body.velocity) / to_velocity;
     }
     if let Some(water_plane) = water_plane.filter(|_| body.status == Status::Floating) {
-        (body.velocity[up], acceleration) = (water_plane.offset[up] / dt, DVec3::ZERO);
+        body.velocity[up] = water_plane.offset[up] / dt;
+        acceleration = DVec3::ZERO;
     }
     let ends_under = |water_plane: &WaterPlane| {
         (body.velocity * dt + acceleration * to_position - water_plane.offset).dot(water_plane.normal) < 0.0

@@ -61,7 +61,8 @@ fn step(system: &System, number: i64, moments: &[Moment], bodies: &mut [Body]) -
     for source in &system.sources {
         let emission = source.schedule.emission(number);
         for (row, at) in (0..).zip(source.rows()) {
-            let ((body, dt), water_plane) = (rows[at], water_planes[at]);
+            let (body, dt) = rows[at];
+            let water_plane = water_planes[at];
             bodies[at] = match (body.status, water_plane) {
                 (Status::PendingSpray, Some(water_plane)) => water_plane
                     .spawn_spray(body, source.rng_for(&emission, source.schedule.rank(&emission, row), Purpose::Spray)),

@@ -50,8 +50,9 @@ impl<'a> Sweep<'a> {
         if body.status == Status::Grounded {
             body.status = Status::Airborne;
         }
-        let (mut sweep, mut left, mut is_free) =
-            (Self { system, body, force, supports: [DVec3::ZERO; 3], sea }, dt, true);
+        let mut sweep = Self { system, body, force, supports: [DVec3::ZERO; 3], sea };
+        let mut left = dt;
+        let mut is_free = true;
         for _ in 0..MAX_EVENTS {
             let (acceleration, until_stop) = sweep.acceleration();
             let speed_bound = sweep.body.velocity.length() + acceleration.length() * left;
@@ -83,7 +84,8 @@ impl<'a> Sweep<'a> {
     /// The acceleration with the supports' reaction and Coulomb friction, and a time within which friction cannot stop the particle.
     fn acceleration(&mut self) -> (DVec3, f64) {
         let free = self.force - self.system.drag * self.body.velocity;
-        let (along, speed) = (self.clip(free), self.body.velocity.length());
+        let along = self.clip(free);
+        let speed = self.body.velocity.length();
         let friction_limit = self.system.friction * free.distance(along);
         if friction_limit == 0.0 {
             (along, f64::MAX)
@@ -112,9 +114,11 @@ impl<'a> Sweep<'a> {
 
     /// The planes of all that is not behind a support, and how far the particle may go unchecked.
     fn surfaces(&self) -> (Vec<Surface>, f64) {
-        let (system, flow) = (self.system, &self.system.flow);
-        let (position, mut safe_distance, mut surfaces) =
-            (flow.grid().placed(self.body.position), system.safe_distance, Vec::from_iter(self.sea));
+        let system = self.system;
+        let flow = &self.system.flow;
+        let position = flow.grid().placed(self.body.position);
+        let mut safe_distance = system.safe_distance;
+        let mut surfaces = Vec::from_iter(self.sea);
         // `depth` is how far the whole solid is behind a plane through the particle. Leaving out what is
         // behind a support also stops a sliding particle from tripping on seams.
         let mut add = |(gap, normal): (f64, DVec3), depth: &dyn Fn(DVec3) -> f64| {
@@ -125,11 +129,13 @@ impl<'a> Sweep<'a> {
         let unbounded =
             |gap: f64, normal: DVec3| move |support: DVec3| if support.dot(normal) > 1.0 - 1e-6 { gap } else { 0.0 };
         if let Some(ground) = system.ground {
-            let (gap, normal) = (self.body.position[system.space.up] - ground, system.space.upward());
+            let gap = self.body.position[system.space.up] - ground;
+            let normal = system.space.upward();
             add((gap, normal), &unbounded(gap, normal));
         }
         for solid in flow.colliders().solids {
-            let (offset, form) = (position - solid.center, solid.form);
+            let offset = position - solid.center;
+            let form = solid.form;
             add(form.gap(offset), &|support| offset.dot(support) - form.half.dot(support.abs()) - form.radius);
         }
         let point = position.truncate();
@@ -154,8 +160,10 @@ impl<'a> Sweep<'a> {
 
     /// A time within which it does not reach `surface`; zero if it is there and not leaving.
     fn time_to(&self, surface: Surface, acceleration: DVec3) -> f64 {
-        let (skin, relative) = (self.system.skin, self.body.velocity - surface.velocity.unwrap_or_default());
-        let (leaving, pull) = (relative.dot(surface.normal), -acceleration.dot(surface.normal).min(0.0));
+        let skin = self.system.skin;
+        let relative = self.body.velocity - surface.velocity.unwrap_or_default();
+        let leaving = relative.dot(surface.normal);
+        let pull = -acceleration.dot(surface.normal).min(0.0);
         let touches = surface.gap < 2.0 * skin;
         if surface.gap < skin / 2.0 || (touches && leaving <= ROUNDING * relative.length()) {
             return 0.0;
@@ -191,19 +199,22 @@ impl<'a> Sweep<'a> {
             self.shift(normal * (system.skin - gap), 0.0);
         }
         let relative = self.body.velocity - water.unwrap_or_default();
-        let (leaving, normal_force) =
-            (relative.dot(normal), -(self.force - system.drag * self.body.velocity).dot(normal));
+        let leaving = relative.dot(normal);
+        let normal_force = -(self.force - system.drag * self.body.velocity).dot(normal);
         let rebound = Some(system.bounce * -leaving.min(0.0))
             .filter(|speed| speed * speed >= 2.0 * normal_force * MIN_BOUNCE_HEIGHT);
-        let (away, sliding) = (leaving.max(rebound.unwrap_or(0.0)), relative - normal * leaving);
+        let away = leaving.max(rebound.unwrap_or(0.0));
+        let sliding = relative - normal * leaving;
         let kept = (sliding.length() - system.friction * (away - leaving)).max(0.0);
         self.body.velocity = water.unwrap_or_default() + sliding.normalize_or_zero() * kept + normal * away;
 
         let rests = away <= 2.0 * ROUNDING * relative.length();
         if let Some(water) = water.filter(|_| rests || system.splash == Splash::Kill) {
             self.body.status = if system.splash == Splash::Kill { Status::Gone } else { Status::Floating };
-            (self.body.velocity, self.force, self.sea, self.supports) =
-                (water, system.drag * water, None, [DVec3::ZERO; 3]);
+            self.body.velocity = water;
+            self.force = system.drag * water;
+            self.sea = None;
+            self.supports = [DVec3::ZERO; 3];
             return;
         }
         self.supports = if rests { [normal, self.supports[0], self.supports[1]] } else { [DVec3::ZERO; 3] };

@@ -210,7 +210,8 @@ impl Matrix {
     /// Overwrites `out` with `factor` times `vector` over the diagonal.
     pub(super) fn scale(&self, vector: &[f32], factor: f32, out: &mut [f32]) {
         self.each(out, |at, out| {
-            let (links, vector) = (&self.tasks[at / TASK], vector[at..].as_chunks::<SLICE>().0);
+            let links = &self.tasks[at / TASK];
+            let vector = vector[at..].as_chunks::<SLICE>().0;
             dispatch!(self.simd, simd => for ((out, values), slice) in out.chunks_exact_mut(SLICE).zip(vector).zip(&links.slices) {
                 (f32x16::load_array_ref(simd, values) * factor * links.load(simd, slice.inverse_diagonal)).store_slice(out);
             });

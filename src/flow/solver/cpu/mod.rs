@@ -43,7 +43,8 @@ impl Solver {
         };
         let levels: Vec<_> = (0..=hierarchy.coarsest()).map(level).collect();
         let parents = |level: usize| {
-            let (coarse, count) = (&levels[level + 1].0, hierarchy.len(level + 1));
+            let coarse = &levels[level + 1].0;
+            let count = hierarchy.len(level + 1);
             let place = |&parent: &u32| if parent < count as u32 { coarse.place(parent as usize) as u32 } else { 0 };
             levels[level].0.placed(&hierarchy.merges[level].parents.iter().map(place).collect::<Vec<_>>())
         };
@@ -58,7 +59,8 @@ impl Solver {
     fn step(&mut self, level: usize, step: Step) {
         let (fine, coarser) = self.levels.split_at_mut(level + 1);
         let (matrix, vectors) = &mut fine[level];
-        let (Vectors { r, x, z, t, .. }, simd) = (&mut *vectors, matrix.simd);
+        let Vectors { r, x, z, t, .. } = &mut *vectors;
+        let simd = matrix.simd;
         match step {
             Step::Presmooth => {
                 matrix.scale(r, DAMPING[0], z);
@@ -94,7 +96,8 @@ impl Solver {
 
 impl Vectors {
     fn advance(&mut self, matrix: &Matrix, first: bool) {
-        let (Self { r, x, d, q, t, curvature: last_curvature, .. }, simd) = (&mut *self, matrix.simd);
+        let Self { r, x, d, q, t, curvature: last_curvature, .. } = &mut *self;
+        let simd = matrix.simd;
         if first {
             std::mem::swap(d, t);
         } else {
@@ -106,10 +109,12 @@ impl Vectors {
             matrix.apply(d, Outcome::Product, at, q);
             [dot(simd, q, &d[at..]), dot(simd, &r[at..at + q.len()], &d[at..])]
         });
-        let (stride, kept) = (ratio(pull, curvature), if first { 0.0 } else { 1.0 });
+        let stride = ratio(pull, curvature);
+        let kept = if first { 0.0 } else { 1.0 };
         matrix.each(r, |at, r| zip(simd, r, [&q[at..]], move |r, [q]| r - stride * q));
         matrix.each(x, |at, x| zip(simd, x, [&d[at..]], move |x, [d]| kept * x + stride * d));
-        (self.curvature, self.stride) = (curvature, stride);
+        self.curvature = curvature;
+        self.stride = stride;
     }
 }
 
@@ -181,7 +186,8 @@ fn zip<T: Copy, const N: usize>(simd: Level, out: &mut [T], inputs: [&[f32]; N],
 /// The dot product over the length of `a`, which is a task's at most.
 fn dot(simd: Level, a: &[f32], b: &[f32]) -> f64 {
     const LANES: usize = 32;
-    let ((a_chunks, a_rest), (b_chunks, b_rest)) = (a.as_chunks::<LANES>(), b[..a.len()].as_chunks::<LANES>());
+    let (a_chunks, a_rest) = a.as_chunks::<LANES>();
+    let (b_chunks, b_rest) = b[..a.len()].as_chunks::<LANES>();
     let sums = dispatch!(simd, _ => {
         let mut sums = [0f32; LANES];
         for (a, b) in a_chunks.iter().zip(b_chunks) {
