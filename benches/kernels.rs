@@ -17,13 +17,15 @@ fn main() -> eddyline::Result<()> {
         let mut group = criterion.benchmark_group(case.name);
         for side in [64, 256, 1024] {
             group.throughput(Throughput::Elements(u64::from(side * side)));
-            for (name, backend) in
-                backends.iter().filter(|(_, backend)| side <= 256 || !matches!(backend, Backend::Reference))
+            for (name, backend) in backends
+                .iter()
+                .filter(|(_, backend)| side <= 256 || !matches!(backend, Backend::Reference))
             {
                 let mut workload = None;
                 group.bench_function(format!("{name}/{side}"), |bencher| {
-                    let workload =
-                        workload.get_or_insert_with(|| case.prepare(backend, side).expect("the case prepares"));
+                    let workload = workload.get_or_insert_with(|| {
+                        case.prepare(backend, side).expect("the case prepares")
+                    });
                     bencher.iter(|| workload.run().expect("the case runs"));
                 });
             }

@@ -1,8 +1,10 @@
-//! eddyline beside its peers: the same work, by turns, in five separate runs. Run it with `scripts/compare_peers [TEXT]`.
+//! eddyline beside its peers: the same work, by turns, in five separate runs. Run it with
+//! `scripts/compare_peers [TEXT]`.
 //!
-//! That builds this file, and so quick-noise's generic code, for the native processor, which its 3D batches
-//! need to be at their best. eddyline is the ordinary release build. Both sides fill memory that they already
-//! have, and both take `f32` points: quick-noise as one array an axis, which suits it best, and eddyline as vectors.
+//! That builds this file, and so quick-noise's generic code, for the native processor, which its 3D
+//! batches need to be at their best. eddyline is the ordinary release build. Both sides fill memory
+//! that they already have, and both take `f32` points: quick-noise as one array an axis, which
+//! suits it best, and eddyline as vectors.
 
 use std::hint::black_box;
 use std::process::{Command, Stdio};
@@ -45,7 +47,10 @@ enum Limit {
 
 /// A shared machine's speed drifts, so the two go by turns, and the round of median ratio counts.
 fn race(name: &str, against: &str, target: f64, limit: Limit, ours: Work, theirs: Work) {
-    if std::env::args().skip(1).any(|text| !text.starts_with('-') && !name.contains(&text)) {
+    if std::env::args()
+        .skip(1)
+        .any(|text| !text.starts_with('-') && !name.contains(&text))
+    {
         return;
     }
     let mut rounds: Vec<_> = (0..9).map(|_| (time(ours), time(theirs))).collect();
@@ -55,23 +60,36 @@ fn race(name: &str, against: &str, target: f64, limit: Limit, ours: Work, theirs
     let limit = match limit {
         Limit::Writes(floats) => {
             memory.resize(floats, 0f32);
-            format!("{:.1}× its writes", ms / time(&mut || black_box(&mut memory).fill(1.0)))
+            format!(
+                "{:.1}× its writes",
+                ms / time(&mut || black_box(&mut memory).fill(1.0))
+            )
         }
         Limit::Arithmetic(count) => {
-            format!("{:.1}× its {count} FMAs", ms / (time(&mut multiply_adds) * count as f64 / 96.0))
+            format!(
+                "{:.1}× its {count} FMAs",
+                ms / (time(&mut multiply_adds) * count as f64 / 96.0)
+            )
         }
         Limit::None => String::new(),
     };
-    println!("{}\t| {name} | {ms:.2} | {against} | {their_ms:.2} | {0:.2}× | {target}× | {limit} |", their_ms / ms);
+    println!(
+        "{}\t| {name} | {ms:.2} | {against} | {their_ms:.2} | {0:.2}× | {target}× | {limit} |",
+        their_ms / ms
+    );
 }
 
-/// Where the operating system puts a process's memory moves a ratio too, so each run is a process of its own. Prints
-/// each row from the run of median gain.
+/// Where the operating system puts a process's memory moves a ratio too, so each run is a process
+/// of its own. Prints each row from the run of median gain.
 fn print_table() -> std::io::Result<()> {
     let mut rows: Vec<Vec<(f64, String)>> = Vec::new();
     for _ in 0..RUNS {
         let mut run = Command::new(std::env::current_exe()?);
-        let output = run.arg(ONE_RUN).args(std::env::args().skip(1)).stderr(Stdio::inherit()).output()?;
+        let output = run
+            .arg(ONE_RUN)
+            .args(std::env::args().skip(1))
+            .stderr(Stdio::inherit())
+            .output()?;
         assert!(output.status.success(), "a run failed");
         for (index, line) in String::from_utf8_lossy(&output.stdout).lines().enumerate() {
             let (gain, cells) = line.split_once('\t').expect("a gain, then the row");
@@ -79,10 +97,18 @@ fn print_table() -> std::io::Result<()> {
             rows[index].push((gain.parse().expect("a number"), cells.to_owned()));
         }
     }
-    println!("| Work | ms | Against | ms | Gain | Target | Its time is | The gain's range |\n{}|", "|---".repeat(8));
+    println!(
+        "| Work | ms | Against | ms | Gain | Target | Its time is | The gain's range |\n{}|",
+        "|---".repeat(8)
+    );
     for mut runs in rows {
         runs.sort_by(|a, b| a.0.total_cmp(&b.0));
-        println!("{} {:.2} to {:.2} |", runs[RUNS / 2].1, runs[0].0, runs[RUNS - 1].0);
+        println!(
+            "{} {:.2} to {:.2} |",
+            runs[RUNS / 2].1,
+            runs[0].0,
+            runs[RUNS - 1].0
+        );
     }
     Ok(())
 }
@@ -108,12 +134,20 @@ fn multiply_adds() {
 
 #[dispatch_simd(A)]
 fn their_square(out: &mut [f32]) {
-    quick_noise::Grid::<2, A>::new(SIDE, SIDE).builder::<Fbm, Perlin>().octaves(3).frequency(1.0 / 128.0).fill(out);
+    quick_noise::Grid::<2, A>::new(SIDE, SIDE)
+        .builder::<Fbm, Perlin>()
+        .octaves(3)
+        .frequency(1.0 / 128.0)
+        .fill(out);
 }
 
 #[dispatch_simd(A)]
 fn their_cube(out: &mut [f32]) {
-    quick_noise::Grid::<3, A>::new(128, 128, 128).builder::<Fbm, Perlin>().octaves(3).frequency(1.0 / 64.0).fill(out);
+    quick_noise::Grid::<3, A>::new(128, 128, 128)
+        .builder::<Fbm, Perlin>()
+        .octaves(3)
+        .frequency(1.0 / 64.0)
+        .fill(out);
 }
 
 /// The gradient, one array an axis.
@@ -136,7 +170,11 @@ fn their_points_2d(x: &[f32], y: &[f32], out: &mut [f32]) {
 
 #[dispatch_simd(A)]
 fn their_points_3d(x: &[f32], y: &[f32], z: &[f32], out: &mut [f32]) {
-    let builder = BatchNoise::<3, Fbm, Perlin>::builder(x.simd_iter::<A>(), y.simd_iter::<A>(), z.simd_iter::<A>());
+    let builder = BatchNoise::<3, Fbm, Perlin>::builder(
+        x.simd_iter::<A>(),
+        y.simd_iter::<A>(),
+        z.simd_iter::<A>(),
+    );
     builder.octaves(3).frequency(1.0 / 64.0).fill(out);
 }
 
@@ -160,7 +198,10 @@ fn offsets(points: &[Vec3]) -> Samples<'_> {
 
 fn main() -> Result<()> {
     if cfg!(all(target_arch = "x86_64", not(target_feature = "avx2"))) {
-        eprintln!("Built like this, quick-noise is several times slower than its best. Run scripts/compare_peers.");
+        eprintln!(
+            "Built like this, quick-noise is several times slower than its \
+             best. Run scripts/compare_peers."
+        );
         return Ok(());
     }
     if !std::env::args().any(|argument| argument == ONE_RUN) {
@@ -169,9 +210,16 @@ fn main() -> Result<()> {
     }
     let square = Grid::new([SIDE as u32; 2], [0.0; 2], [SIDE as f64; 2])?;
     let cube = Grid::volume([128; 3], [0.0; 3], [128.0; 3])?;
-    let scatter = |index: usize| (DVec3::new(0.819_172_5, 0.671_043_6, 0.549_700_5) * index as f64).fract() * 1024.0;
+    let scatter = |index: usize| {
+        (DVec3::new(0.819_172_5, 0.671_043_6, 0.549_700_5) * index as f64).fract() * 1024.0
+    };
     let points: Vec<_> = (0..POINTS).map(|index| scatter(index).as_vec3()).collect();
-    let pool = |threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().expect("threads start");
+    let pool = |threads| {
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .build()
+            .expect("threads start")
+    };
     pool(1).install(|| on_one_thread(&square, &cube, &points))?;
 
     let wind = curl(64.0, 0.1, &cube)?;
@@ -180,9 +228,22 @@ fn main() -> Result<()> {
     let [first, second] = &mut fields;
     let one = one?;
     let two = two?;
-    let ours = &mut || wind.sample_into(&two, offsets(&points), 1.0, first).unwrap();
-    let theirs = &mut || wind.sample_into(&one, offsets(&points), 1.0, second).unwrap();
-    race("Two threads, evolving 3D curl", "one thread", 1.8, Limit::None, ours, theirs);
+    let ours = &mut || {
+        wind.sample_into(&two, offsets(&points), 1.0, first)
+            .unwrap()
+    };
+    let theirs = &mut || {
+        wind.sample_into(&one, offsets(&points), 1.0, second)
+            .unwrap()
+    };
+    race(
+        "Two threads, evolving 3D curl",
+        "one thread",
+        1.8,
+        Limit::None,
+        ours,
+        theirs,
+    );
     Gpu::new().and_then(|gpu| on_the_adapter(&gpu, &cube, &points))
 }
 
@@ -198,7 +259,14 @@ fn on_one_thread(square: &Grid, cube: &Grid, points: &[Vec3]) -> Result<()> {
     let hills = noise(128.0, square)?;
     let values = noise(128.0, square)?.without_gradient();
     let ours = &mut || values.sample_into(cpu, square, field).unwrap();
-    race("Perlin, 1024² grid", "quick-noise's grid", 3.0, Limit::Writes(POINTS), ours, &mut || their_square(out));
+    race(
+        "Perlin, 1024² grid",
+        "quick-noise's grid",
+        3.0,
+        Limit::Writes(POINTS),
+        ours,
+        &mut || their_square(out),
+    );
     let against = "that, and central differences";
     let eddies = curl(128.0, 0.0, square)?;
     let theirs = &mut || {
@@ -206,27 +274,69 @@ fn on_one_thread(square: &Grid, cube: &Grid, points: &[Vec3]) -> Result<()> {
         differences(out, along_x, along_y);
     };
     let ours = &mut || hills.sample_into(cpu, square, field).unwrap();
-    race("The same with its gradient", against, 2.0, Limit::Writes(3 * POINTS), ours, theirs);
+    race(
+        "The same with its gradient",
+        against,
+        2.0,
+        Limit::Writes(3 * POINTS),
+        ours,
+        theirs,
+    );
     let ours = &mut || eddies.sample_into(cpu, square, 0.0, field).unwrap();
-    race("The same as 2D curl", against, 1.5, Limit::Writes(2 * POINTS), ours, theirs);
+    race(
+        "The same as 2D curl",
+        against,
+        1.5,
+        Limit::Writes(2 * POINTS),
+        ours,
+        theirs,
+    );
     let flat = noise(64.0, square)?.without_gradient();
     let deep = noise(64.0, cube)?.without_gradient();
     let ours = &mut || deep.sample_into(cpu, cube, field).unwrap();
-    race("Perlin, 128³ grid", "quick-noise's grid", 1.2, Limit::Writes(2 * POINTS), ours, &mut || their_cube(big));
+    race(
+        "Perlin, 128³ grid",
+        "quick-noise's grid",
+        1.2,
+        Limit::Writes(2 * POINTS),
+        ours,
+        &mut || their_cube(big),
+    );
 
-    // The counts are an octave's floating-point arithmetic. Its hashing is as much again, on the same ports.
-    let ours = &mut || flat.sample_into(cpu, Samples::offsets_2d([0.0; 2], &ground), field).unwrap();
-    race("Perlin, 2D points", "quick-noise's batch", 1.1, Limit::Arithmetic(3 * 27), ours, &mut || {
-        their_points_2d(&x, &y, out)
-    });
+    // The counts are an octave's floating-point arithmetic. Its hashing is as much again, on the
+    // same ports.
+    let ours = &mut || {
+        flat.sample_into(cpu, Samples::offsets_2d([0.0; 2], &ground), field)
+            .unwrap()
+    };
+    race(
+        "Perlin, 2D points",
+        "quick-noise's batch",
+        1.1,
+        Limit::Arithmetic(3 * 27),
+        ours,
+        &mut || their_points_2d(&x, &y, out),
+    );
     let ours = &mut || deep.sample_into(cpu, offsets(points), field).unwrap();
-    race("Perlin, 3D points", "quick-noise's batch", 1.1, Limit::Arithmetic(3 * 57), ours, &mut || {
-        their_points_3d(&x, &y, &z, out)
-    });
+    race(
+        "Perlin, 3D points",
+        "quick-noise's batch",
+        1.1,
+        Limit::Arithmetic(3 * 57),
+        ours,
+        &mut || their_points_3d(&x, &y, &z, out),
+    );
     let wind = curl(64.0, 0.0, cube)?;
     let theirs = &mut || (0..9).for_each(|_| their_points_3d(&x, &y, &z, out));
     let ours = &mut || wind.sample_into(cpu, offsets(points), 0.0, field).unwrap();
-    race("3D curl, points", "9 of quick-noise's batches", 4.0, Limit::Arithmetic(3 * 246), ours, theirs);
+    race(
+        "3D curl, points",
+        "9 of quick-noise's batches",
+        4.0,
+        Limit::Arithmetic(3 * 246),
+        ours,
+        theirs,
+    );
     Ok(())
 }
 
@@ -251,10 +361,16 @@ fn on_the_adapter(gpu: &Gpu, cube: &Grid, points: &[Vec3]) -> Result<()> {
     let padded: Vec<Vec4> = points.iter().map(|point| point.extend(0.0)).collect();
     let contents = bytemuck::cast_slice(&padded);
     let usage = wgpu::BufferUsages::STORAGE;
-    let given = device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage });
+    let given = device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+        label: None,
+        contents,
+        usage,
+    });
     let entries = [(0, &given), (1, field.buffers().next().unwrap().1)];
-    let entries =
-        &entries.map(|(binding, buffer)| wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() });
+    let entries = &entries.map(|(binding, buffer)| wgpu::BindGroupEntry {
+        binding,
+        resource: buffer.as_entire_binding(),
+    });
     let group = device.create_bind_group(&wgpu::BindGroupDescriptor {
         label: None,
         layout: &pipeline.get_bind_group_layout(0),
@@ -268,6 +384,13 @@ fn on_the_adapter(gpu: &Gpu, cube: &Grid, points: &[Vec3]) -> Result<()> {
     };
     let name = format!("WGSL 3D curl, on the {gpu}");
     let ours = &mut || run(&|encoder| wind.encode(encoder, &field, 0.0).unwrap());
-    race(&name, "central differences", 3.0, Limit::None, ours, &mut || run(&theirs));
+    race(
+        &name,
+        "central differences",
+        3.0,
+        Limit::None,
+        ours,
+        &mut || run(&theirs),
+    );
     Ok(())
 }

@@ -1,10 +1,16 @@
-//! Floats a boat as a game server would, with no GPU: `cargo run --example boat --no-default-features`.
+//! Floats a boat as a game server would, with no GPU:
+//! `cargo run --example boat --no-default-features`.
 
 use eddyline::glam::{DVec2, dvec2};
 use eddyline::{Backend, Grid, Ocean, OceanSpec, Spectrum};
 
 /// Buoyancy probes at the hull's corners, in metres: forward, then to starboard.
-const PROBES: [DVec2; 4] = [dvec2(3.0, 1.2), dvec2(3.0, -1.2), dvec2(-3.0, 1.2), dvec2(-3.0, -1.2)];
+const PROBES: [DVec2; 4] = [
+    dvec2(3.0, 1.2),
+    dvec2(3.0, -1.2),
+    dvec2(-3.0, 1.2),
+    dvec2(-3.0, -1.2),
+];
 /// How deep the hull sits at rest, in metres.
 const DRAFT: f64 = 0.5;
 const STEP: f64 = 1.0 / 60.0;
@@ -48,7 +54,9 @@ fn main() -> eddyline::Result<()> {
         if step % 30 == 0 {
             let [pitch, roll] = tilt.to_array().map(|slope| slope.atan().to_degrees());
             let sea = "~".repeat((20.0 + 10.0 * heave).max(0.0) as usize);
-            println!("{time:4.1} s  heave {heave:5.2} m  pitch {pitch:5.1}°  roll {roll:5.1}°  {sea}D");
+            println!(
+                "{time:4.1} s  heave {heave:5.2} m  pitch {pitch:5.1}°  roll {roll:5.1}°  {sea}D"
+            );
         }
     }
     Ok(())

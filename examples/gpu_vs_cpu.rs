@@ -17,7 +17,12 @@ fn main() -> eddyline::Result<()> {
         let start = Instant::now();
         flow.sample_into(&backend, &grid, 1.0, &mut field)?;
         let elapsed = start.elapsed();
-        let error = field.values().iter().zip(exact.values()).map(|(a, b)| (a - b).abs()).fold(0.0, f32::max);
+        let error = field
+            .values()
+            .iter()
+            .zip(exact.values())
+            .map(|(a, b)| (a - b).abs())
+            .fold(0.0, f32::max);
         println!("{backend}: {elapsed:.1?}, worst error {error:.1e} m/s");
     }
     Ok(())

@@ -37,15 +37,18 @@ impl Backend {
 
     /// A hardware GPU if there is one and the work repays opening it, and otherwise the CPU.
     ///
-    /// `evaluations` is roughly samples × octaves or waves × frames or steps, and 100 more for each cell of a flow
-    /// that must be solved.
+    /// `evaluations` is roughly samples × octaves or waves × frames or steps, and 100 more for each
+    /// cell of a flow that must be solved.
     pub fn auto(evaluations: u64) -> Self {
-        Self::worthwhile_gpu(evaluations).and_then(Result::ok).unwrap_or_else(Self::cpu)
+        Self::worthwhile_gpu(evaluations)
+            .and_then(Result::ok)
+            .unwrap_or_else(Self::cpu)
     }
 
     /// The GPU that [`Backend::auto`] would try, or why it did not open.
     pub(crate) fn worthwhile_gpu(evaluations: u64) -> Option<Result<Self>> {
-        // Below this many evaluations a thread, the CPU is used. They take about half a second, which is what opening a device and compiling can cost.
+        // Below this many evaluations a thread, the CPU is used. They take about half a second,
+        // which is what opening a device and compiling can cost.
         const MIN_GPU_EVALUATIONS: u64 = 250_000_000;
         match evaluations / rayon::current_num_threads() as u64 {
             // A browser cannot block on a read-back.
@@ -55,18 +58,32 @@ impl Backend {
         }
     }
 
-    pub(crate) fn fill(&self, formula: &impl Formula, samples: &Samples, field: &mut Field) -> Result<()> {
+    pub(crate) fn fill(
+        &self,
+        formula: &impl Formula,
+        samples: &Samples,
+        field: &mut Field,
+    ) -> Result<()> {
         let channels = formula.channels();
         let (dimensions, reach) = formula.domain();
-        // SIMD finds how far out scattered points are as it reads them, which spares a pass over memory.
+        // SIMD finds how far out scattered points are as it reads them, which spares a pass over
+        // memory.
         let is_checked_later = matches!(self, Self::Cpu(_)) && samples.axes().is_none();
-        if is_checked_later { samples.span_within(0.0) } else { samples.span() }.check(dimensions, reach)?;
+        if is_checked_later {
+            samples.span_within(0.0)
+        } else {
+            samples.span()
+        }
+        .check(dimensions, reach)?;
         let values = field.reshape(samples.shape(), channels)?;
         match self {
-            Self::Reference => fill_reference(samples, channels, values, |_, at, out| formula.reference(at, out)),
-            Self::Cpu(cpu) => {
-                formula.cpu(cpu, samples, values).check(dimensions, reach).inspect_err(|_| values.fill(0.0))?
-            }
+            Self::Reference => fill_reference(samples, channels, values, |_, at, out| {
+                formula.reference(at, out)
+            }),
+            Self::Cpu(cpu) => formula
+                .cpu(cpu, samples, values)
+                .check(dimensions, reach)
+                .inspect_err(|_| values.fill(0.0))?,
             #[cfg(feature = "any-wgpu")]
             Self::Gpu(gpu) => gpu.fill(samples, channels, values, |target| formula.gpu(target))?,
         }

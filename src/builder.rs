@@ -1,7 +1,7 @@
 //! The `with_` methods of specs, so that one can be written as a single expression.
 
-/// Gives each listed field a method that takes the spec and gives it back changed. `set` replaces the field, `some` fills an
-/// option, and `push` adds to a list.
+/// Gives each listed field a method that takes the spec and gives it back changed. `set` replaces
+/// the field, `some` fills an option, and `push` adds to a list.
 macro_rules! builders {
     ($spec:ty { $($method:ident: $verb:ident $field:ident($kind:ty),)+ }) => {
         impl $spec {

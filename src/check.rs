@@ -17,14 +17,26 @@ const MAX_TIME: f64 = 1e9;
 /// No list of layers, obstacles, emitters or points is longer.
 const MAX_LIST_LEN: usize = 100_000;
 
-pub(crate) fn within<T: PartialOrd + Debug>(key: &str, value: T, range: RangeInclusive<T>) -> Result<()> {
+pub(crate) fn within<T: PartialOrd + Debug>(
+    key: &str,
+    value: T,
+    range: RangeInclusive<T>,
+) -> Result<()> {
     let low = range.start();
     let high = range.end();
-    that(range.contains(&value), key, format_args!("must be from {low:?} to {high:?}, not {value:?}"))
+    that(
+        range.contains(&value),
+        key,
+        format_args!("must be from {low:?} to {high:?}, not {value:?}"),
+    )
 }
 
 pub(crate) fn that(holds: bool, key: &str, problem: impl ToString) -> Result<()> {
-    if holds { Ok(()) } else { Err(Error::input(key, problem)) }
+    if holds {
+        Ok(())
+    } else {
+        Err(Error::input(key, problem))
+    }
 }
 
 pub(crate) fn length(key: &str, metres: f64) -> Result<()> {
@@ -32,7 +44,9 @@ pub(crate) fn length(key: &str, metres: f64) -> Result<()> {
 }
 
 pub(crate) fn coordinates(key: &str, metres: &[f64]) -> Result<()> {
-    metres.iter().try_for_each(|&value| within(key, value, -MAX_COORDINATE..=MAX_COORDINATE))
+    metres
+        .iter()
+        .try_for_each(|&value| within(key, value, -MAX_COORDINATE..=MAX_COORDINATE))
 }
 
 pub(crate) fn speed(key: &str, value: f64) -> Result<()> {
@@ -48,12 +62,21 @@ pub(crate) fn time(seconds: f64) -> Result<()> {
 }
 
 pub(crate) fn list<T>(key: &str, items: &[T]) -> Result<()> {
-    that(items.len() <= MAX_LIST_LEN, key, format_args!("has {} entries; the most is {MAX_LIST_LEN}", items.len()))
+    that(
+        items.len() <= MAX_LIST_LEN,
+        key,
+        format_args!("has {} entries; the most is {MAX_LIST_LEN}", items.len()),
+    )
 }
 
 /// Maps a list of layers, and names the one that fails as `key[index]`.
-pub(crate) fn each<'a, T, U>(key: &str, items: &'a [T], mut map: impl FnMut(&'a T) -> Result<U>) -> Result<Vec<U>> {
+pub(crate) fn each<'a, T, U>(
+    key: &str,
+    items: &'a [T],
+    mut map: impl FnMut(&'a T) -> Result<U>,
+) -> Result<Vec<U>> {
     list(key, items)?;
-    let named = |(index, item)| map(item).map_err(|error| error.under(format_args!("{key}[{index}]")));
+    let named =
+        |(index, item)| map(item).map_err(|error| error.under(format_args!("{key}[{index}]")));
     items.iter().enumerate().map(named).collect()
 }

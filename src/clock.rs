@@ -1,7 +1,8 @@
 //! Fixed steps out of uneven frames, for all that has a state: particles and lingering foam.
 //!
-//! Step `n` ends at `n` intervals from time zero. The owner of a state asks its clock which steps are due, and then has
-//! the clock run them: on the host, through a GPU's queue, or into a caller's encoder.
+//! Step `n` ends at `n` intervals from time zero. The owner of a state asks its clock which steps
+//! are due, and then has the clock run them: on the host, through a GPU's queue, or into a caller's
+//! encoder.
 
 #[cfg(feature = "any-wgpu")]
 use crate::gpu::{Dispatch, Gpu, Stream};
@@ -14,7 +15,11 @@ pub(crate) const SLACK: f64 = 1e-6;
 
 /// Refuses a run that would never seem to end.
 pub(crate) fn check_steps(key: &str, steps: f64) -> Result<()> {
-    check::that(steps <= MAX_STEPS, key, format_args!("needs {steps:.3e} steps; the most at once is 2^24"))
+    check::that(
+        steps <= MAX_STEPS,
+        key,
+        format_args!("needs {steps:.3e} steps; the most at once is 2^24"),
+    )
 }
 
 /// How far a state has been stepped.
@@ -38,7 +43,11 @@ pub(crate) struct Steps {
 }
 
 impl Steps {
-    pub(crate) const NONE: Self = Self { first: 0, last: -1, is_fresh: false };
+    pub(crate) const NONE: Self = Self {
+        first: 0,
+        last: -1,
+        is_fresh: false,
+    };
 
     pub(crate) fn numbers(self) -> std::ops::RangeInclusive<i64> {
         self.first..=self.last
@@ -53,10 +62,15 @@ pub(crate) const ONE_BATCH: BatchEnd = &|_| i64::MAX;
 
 impl Clock {
     pub(crate) fn new(interval: f64) -> Self {
-        Self { interval, last: None, lag: 0.0 }
+        Self {
+            interval,
+            last: None,
+            lag: 0.0,
+        }
     }
 
-    /// Changes the length of a step, and counts the state as that of the last new step before its time.
+    /// Changes the length of a step, and counts the state as that of the last new step before its
+    /// time.
     pub(crate) fn set_interval(&mut self, interval: f64) {
         if interval != self.interval && interval > 0.0 {
             self.last = self.last.map(|_| (self.time() / interval).floor() as i64);
@@ -98,11 +112,16 @@ impl Clock {
     pub(crate) fn steps_until(&self, time: f64) -> Result<u64> {
         check::time(time)?;
         let steps = (time / self.interval).round() - self.step() as f64;
-        check::that(steps >= 0.0, "time", format_args!("a run cannot go back from {} s to {time} s", self.time()))?;
+        check::that(
+            steps >= 0.0,
+            "time",
+            format_args!("a run cannot go back from {} s to {time} s", self.time()),
+        )?;
         Ok(steps as u64)
     }
 
-    /// The next `count` steps of a run that starts at time zero. Step 0 takes no time, and comes on top of the count.
+    /// The next `count` steps of a run that starts at time zero. Step 0 takes no time, and comes on
+    /// top of the count.
     pub(crate) fn next(&self, count: u64) -> Result<Steps> {
         check::time(self.time() + count as f64 * self.interval)?;
         check_steps("steps", count as f64)?;
@@ -113,12 +132,21 @@ impl Clock {
         })
     }
 
-    /// The steps up to `last`, for a state that forgets all but its latest `memory` steps. It can jump to any time.
+    /// The steps up to `last`, for a state that forgets all but its latest `memory` steps. It can
+    /// jump to any time.
     pub(crate) fn replay_to(&self, last: i64, memory: i64) -> Steps {
         let oldest = last - memory;
         match self.last.filter(|held| (oldest..=last).contains(held)) {
-            Some(held) => Steps { first: held + 1, last, is_fresh: false },
-            None => Steps { first: oldest, last, is_fresh: true },
+            Some(held) => Steps {
+                first: held + 1,
+                last,
+                is_fresh: false,
+            },
+            None => Steps {
+                first: oldest,
+                last,
+                is_fresh: true,
+            },
         }
     }
 
@@ -133,7 +161,11 @@ impl Clock {
             let last = batch_end(steps.first).min(steps.last);
             take(Steps { last, ..steps })?;
             self.last = Some(last);
-            steps = Steps { first: last + 1, is_fresh: false, ..steps };
+            steps = Steps {
+                first: last + 1,
+                is_fresh: false,
+                ..steps
+            };
         }
         Ok(())
     }
@@ -152,7 +184,8 @@ impl Clock {
         stream.finish()
     }
 
-    /// Collects the work that `plan` gives for each batch, for a caller's encoder. The clock moves only if all of it can be made.
+    /// Collects the work that `plan` gives for each batch, for a caller's encoder. The clock moves
+    /// only if all of it can be made.
     #[cfg(feature = "any-wgpu")]
     pub(crate) fn plan(
         &mut self,
@@ -162,7 +195,9 @@ impl Clock {
     ) -> Result<Vec<Dispatch>> {
         let mut moved = *self;
         let mut dispatches = Vec::new();
-        moved.run(steps, batch_end, |batch| plan(batch).map(|more| dispatches.extend(more)))?;
+        moved.run(steps, batch_end, |batch| {
+            plan(batch).map(|more| dispatches.extend(more))
+        })?;
         *self = moved;
         Ok(dispatches)
     }

@@ -34,7 +34,10 @@ pub enum Error {
     #[error("GPU: {0}")]
     Gpu(String),
     /// The flow solver stopped short of its tolerance.
-    #[error("the flow solver did not converge: the residual is {residual:.1e} after {iterations} iterations")]
+    #[error(
+        "the flow solver did not converge: the residual is {residual:.1e} \
+         after {iterations} iterations"
+    )]
     #[non_exhaustive]
     NotConverged {
         /// Iterations done.
@@ -52,13 +55,21 @@ pub enum Error {
 
 impl Error {
     pub(crate) fn input(key: impl ToString, problem: impl ToString) -> Self {
-        Self::Input { key: key.to_string(), problem: problem.to_string(), place: None }
+        Self::Input {
+            key: key.to_string(),
+            problem: problem.to_string(),
+            place: None,
+        }
     }
 
     /// Puts the key of an input error inside `table`.
     pub(crate) fn under(mut self, table: impl std::fmt::Display) -> Self {
         if let Self::Input { key, .. } = &mut self {
-            *key = if key.is_empty() { table.to_string() } else { format!("{table}.{key}") };
+            *key = if key.is_empty() {
+                table.to_string()
+            } else {
+                format!("{table}.{key}")
+            };
         }
         self
     }
@@ -75,7 +86,13 @@ pub(crate) fn contained<T>(call: impl FnOnce() -> T) -> Result<T, String> {
     let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(call));
     IS_CONTAINED.set(was_contained);
     outcome.map_err(|panic| {
-        let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-        text.unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" ")
+        let text = panic
+            .downcast_ref::<String>()
+            .map(String::as_str)
+            .or(panic.downcast_ref::<&str>().copied());
+        text.unwrap_or_default()
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ")
     })
 }

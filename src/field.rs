@@ -19,10 +19,23 @@ impl Field {
     /// # Errors
     /// If the number of values does not match.
     pub fn new(shape: &[usize], channels: usize, values: Vec<f32>) -> Result<Self> {
-        let expected = shape.iter().try_fold(channels, |count, &side| count.checked_mul(side));
-        let problem = format_args!("{} values do not make {shape:?} samples of {channels} channels", values.len());
-        check::that(channels > 0 && expected == Some(values.len()), "field", problem)?;
-        Ok(Self { shape: shape.to_vec(), channels, values })
+        let expected = shape
+            .iter()
+            .try_fold(channels, |count, &side| count.checked_mul(side));
+        let problem = format_args!(
+            "{} values do not make {shape:?} samples of {channels} channels",
+            values.len()
+        );
+        check::that(
+            channels > 0 && expected == Some(values.len()),
+            "field",
+            problem,
+        )?;
+        Ok(Self {
+            shape: shape.to_vec(),
+            channels,
+            values,
+        })
     }
 
     /// `[height, width]`, `[depth, height, width]` or `[points]`.
@@ -55,7 +68,11 @@ impl Field {
     /// # Panics
     /// If there is no such sample.
     pub fn at(&self, x: usize, y: usize) -> &[f32] {
-        assert!(x < self.width(), "column {x} is outside a field {} wide", self.width());
+        assert!(
+            x < self.width(),
+            "column {x} is outside a field {} wide",
+            self.width()
+        );
         &self.values[(y * self.width() + x) * self.channels..][..self.channels]
     }
 
@@ -67,7 +84,8 @@ impl Field {
     pub(crate) fn reshape(&mut self, shape: Vec<usize>, channels: usize) -> Result<&mut [f32]> {
         let len = shape.iter().product::<usize>() * channels;
         if self.values.len() != len {
-            let refused = |()| Error::Resources(format!("no memory for a field of {} MiB", len >> 18));
+            let refused =
+                |()| Error::Resources(format!("no memory for a field of {} MiB", len >> 18));
             self.values = bytemuck::allocation::try_zeroed_vec(len).map_err(refused)?;
         }
         self.shape = shape;
@@ -77,35 +95,75 @@ impl Field {
 
     /// A rectangle of a 2D field.
     pub(crate) fn cropped(&self, [left, top]: [usize; 2], [width, height]: [usize; 2]) -> Self {
-        let rows = self.values.chunks(self.width() * self.channels).skip(top).take(height);
-        let values = rows.flat_map(|row| &row[left * self.channels..][..width * self.channels]).copied().collect();
-        Self { shape: vec![height, width], channels: self.channels, values }
+        let rows = self
+            .values
+            .chunks(self.width() * self.channels)
+            .skip(top)
+            .take(height);
+        let values = rows
+            .flat_map(|row| &row[left * self.channels..][..width * self.channels])
+            .copied()
+            .collect();
+        Self {
+            shape: vec![height, width],
+            channels: self.channels,
+            values,
+        }
     }
 
     /// Some of each sample's channels.
     pub(crate) fn select(&self, channels: std::ops::Range<usize>) -> Self {
-        let values = self.samples().flat_map(|sample| &sample[channels.clone()]).copied().collect();
-        Self { shape: self.shape.clone(), channels: channels.len(), values }
+        let values = self
+            .samples()
+            .flat_map(|sample| &sample[channels.clone()])
+            .copied()
+            .collect();
+        Self {
+            shape: self.shape.clone(),
+            channels: channels.len(),
+            values,
+        }
     }
 
     /// A field of the same shape, with each sample mapped to `N` channels.
-    pub(crate) fn map<const N: usize>(&self, map: impl Fn(&[f32]) -> [f32; N] + Sync + Send) -> Self {
-        let samples = self.values.par_chunks_exact(self.channels.max(1)).with_min_len(1 << 14).map(map);
-        Self::of_values(self.shape.clone(), N, samples.collect::<Vec<_>>().into_flattened())
+    pub(crate) fn map<const N: usize>(
+        &self,
+        map: impl Fn(&[f32]) -> [f32; N] + Sync + Send,
+    ) -> Self {
+        let samples = self
+            .values
+            .par_chunks_exact(self.channels.max(1))
+            .with_min_len(1 << 14)
+            .map(map);
+        Self::of_values(
+            self.shape.clone(),
+            N,
+            samples.collect::<Vec<_>>().into_flattened(),
+        )
     }
 
     pub(crate) fn of_values(shape: Vec<usize>, channels: usize, values: Vec<f32>) -> Self {
         debug_assert_eq!(shape.iter().product::<usize>() * channels, values.len());
-        Self { shape, channels, values }
+        Self {
+            shape,
+            channels,
+            values,
+        }
     }
 
     /// The field of `shape` whose samples `bands` hold, in order.
-    pub(crate) fn joined(shape: &[usize], bands: impl Iterator<Item = impl std::borrow::Borrow<Self>>) -> Result<Self> {
+    pub(crate) fn joined(
+        shape: &[usize],
+        bands: impl Iterator<Item = impl std::borrow::Borrow<Self>>,
+    ) -> Result<Self> {
         let mut whole = Self::default();
         let mut filled = 0;
         for band in bands {
-            let Self { channels, values, .. } = band.borrow();
-            whole.reshape(shape.to_vec(), *channels)?[filled..][..values.len()].copy_from_slice(values);
+            let Self {
+                channels, values, ..
+            } = band.borrow();
+            whole.reshape(shape.to_vec(), *channels)?[filled..][..values.len()]
+                .copy_from_slice(values);
             filled += values.len();
         }
         (filled > 0 && filled == whole.values.len())
@@ -113,13 +171,24 @@ impl Field {
             .ok_or_else(|| Error::Resources("the bake was cut short".to_owned()))
     }
 
-    pub(crate) fn of_samples<const N: usize>(shape: Vec<usize>, samples: impl Iterator<Item = [f32; N]>) -> Self {
-        Self { shape, channels: N, values: samples.collect::<Vec<_>>().into_flattened() }
+    pub(crate) fn of_samples<const N: usize>(
+        shape: Vec<usize>,
+        samples: impl Iterator<Item = [f32; N]>,
+    ) -> Self {
+        Self {
+            shape,
+            channels: N,
+            values: samples.collect::<Vec<_>>().into_flattened(),
+        }
     }
 }
 
 impl std::fmt::Debug for Field {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(formatter, "Field({:?} of {} channels)", self.shape, self.channels)
+        write!(
+            formatter,
+            "Field({:?} of {} channels)",
+            self.shape, self.channels
+        )
     }
 }

@@ -10,7 +10,8 @@
 //! | Waves, meshes and buoyancy | [`OceanSpec`] | [`Ocean`], [`Sea`] | `GpuSea` |
 //! | Particles | [`ParticleSpec`] | [`Particles`] | `GpuParticles` |
 //!
-//! [`math`] has the shapes, curves and easing that they are made of, and [`wgsl`] has the shader functions.
+//! [`math`] has the shapes, curves and easing that they are made of, and [`wgsl`] has the shader
+//! functions.
 //!
 //! Units are metres, seconds and degrees. The world is right-handed with y up. A 2D point `[x, y]`
 //! is on the ground, seen from above with y down the image: the world's x and z.
@@ -29,7 +30,8 @@
 pub extern crate wgpu_29 as wgpu;
 #[cfg(all(feature = "wgpu-30", not(feature = "gpu")))]
 pub extern crate wgpu_30 as wgpu;
-// The viewer names the library as any other crate does, and `tests/public_viewer.rs` compiles it as one.
+// The viewer names the library as any other crate does, and `tests/public_viewer.rs` compiles it as
+// one.
 #[cfg(feature = "view")]
 extern crate self as eddyline;
 
@@ -75,8 +77,8 @@ pub use backend::Backend;
 pub use error::{Error, Result};
 pub use field::Field;
 pub use flow::{
-    Companion, Convergence, Curl, Downhill, Edges, Flow, FlowMap, FlowSpec, Goal, Guide, Inlet, Obstacle, Painted,
-    Uniform, Vortex,
+    Companion, Convergence, Curl, Downhill, Edges, Flow, FlowMap, FlowSpec, Goal, Guide, Inlet,
+    Obstacle, Painted, Uniform, Vortex,
 };
 pub use glam;
 pub use grid::Grid;
@@ -84,10 +86,12 @@ pub use grid::Grid;
 pub use math::{Curve, Shape};
 pub use mesh::Mesh;
 pub use noise::{Noise, NoiseSpec, NoiseStyle};
-pub use ocean::{Crest, Foam, Gerstner, Layer, Ocean, OceanSpec, Sea, Spectrum, SpectrumModel, Water, WaterProbe};
+pub use ocean::{
+    Crest, Foam, Gerstner, Layer, Ocean, OceanSpec, Sea, Spectrum, SpectrumModel, Water, WaterProbe,
+};
 pub use particles::{
-    Bounds, Burst, Emitter, Impulse, Integrator, Motion, OverLife, Particle, ParticleSpec, Particles, Region, Route,
-    Splash, State,
+    Bounds, Burst, Emitter, Impulse, Integrator, Motion, OverLife, Particle, ParticleSpec,
+    Particles, Region, Route, Splash, State,
 };
 pub use raster::Raster;
 #[cfg(feature = "files")]

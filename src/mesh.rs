@@ -15,13 +15,22 @@ pub struct Mesh {
 }
 
 impl Mesh {
-    /// A vertex at each corner of the grid's cells, row by row, so that neighbouring tiles share an edge.
+    /// A vertex at each corner of the grid's cells, row by row, so that neighbouring tiles share an
+    /// edge.
     ///
     /// # Errors
     /// If the grid is a volume, or has more than 2²⁶ cells.
     pub fn grid(grid: &Grid) -> Result<Self> {
-        check::that(grid.dimensions() == 2, "grid.size", "a mesh needs a 2D grid")?;
-        check::that(grid.width() * grid.height() <= 1 << 26, "grid.size", "is too large for a mesh")?;
+        check::that(
+            grid.dimensions() == 2,
+            "grid.size",
+            "a mesh needs a 2D grid",
+        )?;
+        check::that(
+            grid.width() * grid.height() <= 1 << 26,
+            "grid.size",
+            "is too large for a mesh",
+        )?;
         let samples = Samples::corners(grid);
         let size = grid.size();
         let origin = Self::origin_for(grid.origin());
@@ -32,9 +41,18 @@ impl Mesh {
         };
         Ok(Self {
             origin: origin.xzy(),
-            positions: samples.positions().map(|corner| (corner - origin).xzy().as_vec3()).collect(),
-            uvs: samples.positions().map(|corner| ((corner - grid.origin()) / grid.extent()).xy().as_vec2()).collect(),
-            triangles: (0..size.y).flat_map(|y| (0..size.x).map(move |x| (x, y))).flat_map(cell).collect(),
+            positions: samples
+                .positions()
+                .map(|corner| (corner - origin).xzy().as_vec3())
+                .collect(),
+            uvs: samples
+                .positions()
+                .map(|corner| ((corner - grid.origin()) / grid.extent()).xy().as_vec2())
+                .collect(),
+            triangles: (0..size.y)
+                .flat_map(|y| (0..size.x).map(move |x| (x, y)))
+                .flat_map(cell)
+                .collect(),
             samples,
         })
     }
@@ -43,18 +61,45 @@ impl Mesh {
     ///
     /// # Errors
     /// If a number is not finite, a vertex has no UV, or a triangle names a missing vertex.
-    pub fn new(origin: DVec3, positions: Vec<Vec3>, uvs: Vec<Vec2>, triangles: Vec<[u32; 3]>) -> Result<Self> {
-        let world = || positions.iter().map(|position| origin + position.as_dvec3());
+    pub fn new(
+        origin: DVec3,
+        positions: Vec<Vec3>,
+        uvs: Vec<Vec2>,
+        triangles: Vec<[u32; 3]>,
+    ) -> Result<Self> {
+        let world = || {
+            positions
+                .iter()
+                .map(|position| origin + position.as_dvec3())
+        };
         world().try_for_each(|position| check::coordinates("mesh", &position.to_array()))?;
         check::that(
             uvs.len() == positions.len() && uvs.iter().all(|uv| uv.is_finite()),
             "mesh",
             "needs a finite UV for each vertex",
         )?;
-        let indices_fit = triangles.as_flattened().iter().all(|&index| (index as usize) < positions.len());
-        check::that(indices_fit, "mesh", "has a triangle that names a missing vertex")?;
-        let samples = Samples::of_coordinates(world().flat_map(|position| [position.x, position.z]).collect(), 2);
-        Ok(Self { origin, positions, uvs, triangles, samples })
+        let indices_fit = triangles
+            .as_flattened()
+            .iter()
+            .all(|&index| (index as usize) < positions.len());
+        check::that(
+            indices_fit,
+            "mesh",
+            "has a triangle that names a missing vertex",
+        )?;
+        let samples = Samples::of_coordinates(
+            world()
+                .flat_map(|position| [position.x, position.z])
+                .collect(),
+            2,
+        );
+        Ok(Self {
+            origin,
+            positions,
+            uvs,
+            triangles,
+            samples,
+        })
     }
 
     /// As [`Mesh::new`], from arrays, as engines hold their vertices.
@@ -77,7 +122,11 @@ impl Mesh {
 
     /// A mesh near zero keeps world coordinates, which `f32` holds to a quarter of a millimetre.
     pub(crate) fn origin_for(corner: DVec3) -> DVec3 {
-        if corner.abs().max_element() > 4096.0 { corner } else { DVec3::ZERO }
+        if corner.abs().max_element() > 4096.0 {
+            corner
+        } else {
+            DVec3::ZERO
+        }
     }
 
     /// What the positions are measured from: zero, unless the mesh is far out.

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use crate::math::Plane;
 use crate::{Error, Field, Grid, Result, check};
 
-/// A mask, a height map or a flow made elsewhere: a [`Field`] that is stretched over the grid's extent.
+/// A mask, a height map or a flow made elsewhere: a [`Field`] that is stretched over the grid's
+/// extent.
 ///
 /// Make one with `Raster::from(field)`. A recipe reads its own from files.
 #[derive(Clone, Debug)]
@@ -24,7 +25,8 @@ pub(crate) struct RasterSource {
     pub is_inverted: bool,
     /// For a height map: the heights of black and white.
     pub range: Option<[f64; 2]>,
-    /// For a flow map: the engine that it was made for, by its name in a recipe, and an atlas's columns and rows.
+    /// For a flow map: the engine that it was made for, by its name in a recipe, and an atlas's
+    /// columns and rows.
     pub engine: Option<String>,
     pub slices: Option<[usize; 2]>,
 }
@@ -33,15 +35,27 @@ impl Raster {
     /// A mask with its land and its water swapped.
     #[must_use]
     pub fn inverted(&self) -> Self {
-        let source = self.source.clone().map(|source| RasterSource { is_inverted: !source.is_inverted, ..source });
-        Self { source, field: Arc::new(self.field.map(|texel| [1.0 - texel[0]])) }
+        let source = self.source.clone().map(|source| RasterSource {
+            is_inverted: !source.is_inverted,
+            ..source
+        });
+        Self {
+            source,
+            field: Arc::new(self.field.map(|texel| [1.0 - texel[0]])),
+        }
     }
 
-    /// Names the file that holds these texels, relative to a recipe, for `Recipe::to_toml` to write. It saves nothing:
-    /// `formats::write_npy` keeps every bit of a field.
+    /// Names the file that holds these texels, relative to a recipe, for `Recipe::to_toml` to
+    /// write. It saves nothing: `formats::write_npy` keeps every bit of a field.
     #[must_use]
     pub fn with_path(self, path: impl Into<PathBuf>) -> Self {
-        Self { source: Some(RasterSource { path: path.into(), ..RasterSource::default() }), ..self }
+        Self {
+            source: Some(RasterSource {
+                path: path.into(),
+                ..RasterSource::default()
+            }),
+            ..self
+        }
     }
 
     /// Its texels.
@@ -51,7 +65,10 @@ impl Raster {
 
     /// A raster that names its file, and has no texels until its recipe loads them.
     pub(crate) fn unloaded(source: RasterSource) -> Self {
-        Self { source: Some(source), field: Arc::default() }
+        Self {
+            source: Some(source),
+            field: Arc::default(),
+        }
     }
 
     /// Each texel, through `read`, which is given at least `channels` of them.
@@ -63,19 +80,38 @@ impl Raster {
         read: impl Fn(&[f32]) -> T,
     ) -> Result<Plane<T>> {
         let &[height @ 1..=usize::MAX, width @ 1..=usize::MAX] = self.field.shape() else {
-            return Err(Error::input(key, format!("must be a 2D image, not of shape {:?}", self.field.shape())));
+            return Err(Error::input(
+                key,
+                format!("must be a 2D image, not of shape {:?}", self.field.shape()),
+            ));
         };
-        check::that(self.field.channels() >= channels, key, format_args!("needs {channels} channels"))?;
+        check::that(
+            self.field.channels() >= channels,
+            key,
+            format_args!("needs {channels} channels"),
+        )?;
         // With no early exit, the loop is SIMD.
-        let is_bounded = self.field.values().iter().fold(true, |all, value| all & (value.abs() <= 1e9));
+        let is_bounded = self
+            .field
+            .values()
+            .iter()
+            .fold(true, |all, value| all & (value.abs() <= 1e9));
         check::that(is_bounded, key, "holds NaN or a value past 1e9")?;
-        Ok(Plane { width, height, wraps: grid.is_tiled(), texels: self.field.samples().map(read).collect() })
+        Ok(Plane {
+            width,
+            height,
+            wraps: grid.is_tiled(),
+            texels: self.field.samples().map(read).collect(),
+        })
     }
 }
 
 impl From<Field> for Raster {
     fn from(field: Field) -> Self {
-        Self { source: None, field: Arc::new(field) }
+        Self {
+            source: None,
+            field: Arc::new(field),
+        }
     }
 }
 

@@ -10,8 +10,9 @@ const SAMPLES_PER_BAND: usize = 1 << 20;
 
 /// The places at which to evaluate a field: a grid, a part of one, or scattered points.
 ///
-/// Calls take `impl Into<Samples>`, so `&grid` and a slice of [`DVec2`], [`DVec3`] or arrays all serve. Points that
-/// are held as `f32` are given by [`Samples::offsets_2d`] and [`Samples::offsets_3d`].
+/// Calls take `impl Into<Samples>`, so `&grid` and a slice of [`DVec2`], [`DVec3`] or arrays all
+/// serve. Points that are held as `f32` are given by [`Samples::offsets_2d`] and
+/// [`Samples::offsets_3d`].
 #[derive(Clone, Debug, PartialEq)]
 pub struct Samples<'a> {
     pub(crate) layout: Layout<'a>,
@@ -29,35 +30,55 @@ pub(crate) enum Layout<'a> {
 }
 
 impl<'a> Samples<'a> {
-    /// Points at `offsets` metres from `origin`, as games hold them. They are borrowed, and not copied.
+    /// Points at `offsets` metres from `origin`, as games hold them. They are borrowed, and not
+    /// copied.
     ///
-    /// A field is as accurate at `origin + offset` as at any `f64` point, however far out the origin is. The offsets
-    /// themselves come in steps of 0.06 mm at 1 km, and of 1 mm at 10 km.
+    /// A field is as accurate at `origin + offset` as at any `f64` point, however far out the
+    /// origin is. The offsets themselves come in steps of 0.06 mm at 1 km, and of 1 mm at 10 km.
     ///
     /// ```
-    /// use eddyline::{Backend, Grid, Noise, NoiseSpec, Samples};
     /// use eddyline::glam::{dvec2, vec2};
+    /// use eddyline::{Backend, Grid, Noise, NoiseSpec, Samples};
     ///
-    /// let noise = Noise::new(&NoiseSpec::default(), &Grid::new([8, 8], [0.0, 0.0], [8.0, 8.0])?, 7)?;
-    /// let near_the_camera = noise.sample(&Backend::cpu(), Samples::offsets_2d([1e7, 0.0], &[vec2(0.25, 3.0)]))?;
+    /// let noise = Noise::new(
+    ///     &NoiseSpec::default(),
+    ///     &Grid::new([8, 8], [0.0, 0.0], [8.0, 8.0])?,
+    ///     7,
+    /// )?;
+    /// let near_the_camera = noise.sample(
+    ///     &Backend::cpu(),
+    ///     Samples::offsets_2d([1e7, 0.0], &[vec2(0.25, 3.0)]),
+    /// )?;
     /// let in_the_world = noise.sample(&Backend::cpu(), &[dvec2(1e7 + 0.25, 3.0)])?;
     /// assert!((near_the_camera.values()[0] - in_the_world.values()[0]).abs() < 1e-5);
     /// # Ok::<(), eddyline::Error>(())
     /// ```
     pub fn offsets_2d(origin: impl Into<DVec2>, offsets: &'a [Vec2]) -> Self {
-        Self { layout: Layout::Offsets(origin.into().extend(0.0), bytemuck::cast_slice(offsets).into()), dimensions: 2 }
+        Self {
+            layout: Layout::Offsets(
+                origin.into().extend(0.0),
+                bytemuck::cast_slice(offsets).into(),
+            ),
+            dimensions: 2,
+        }
     }
 
     /// As [`Samples::offsets_2d`], in a volume.
     pub fn offsets_3d(origin: impl Into<DVec3>, offsets: &'a [Vec3]) -> Self {
-        Self { layout: Layout::Offsets(origin.into(), bytemuck::cast_slice(offsets).into()), dimensions: 3 }
+        Self {
+            layout: Layout::Offsets(origin.into(), bytemuck::cast_slice(offsets).into()),
+            dimensions: 3,
+        }
     }
 
     /// As [`Samples::offsets_2d`], from arrays of two numbers or of three.
     pub fn offsets<const N: usize>(origin: [f64; N], offsets: &'a [[f32; N]]) -> Self {
         const { assert!(N == 2 || N == 3, "a point has two numbers or three") };
         let origin = DVec3::from([0, 1, 2].map(|axis| origin.get(axis).copied().unwrap_or(0.0)));
-        Self { layout: Layout::Offsets(origin, offsets.as_flattened().into()), dimensions: N }
+        Self {
+            layout: Layout::Offsets(origin, offsets.as_flattened().into()),
+            dimensions: N,
+        }
     }
 }
 
@@ -73,8 +94,19 @@ impl Samples<'static> {
         let size = size.into();
         let whole = grid.size().truncate();
         let fits = size.min_element() > 0 && first.saturating_add(size).cmple(whole).all();
-        check::that(fits, "region", format_args!("must hold a cell and lie inside the {}x{} grid", whole.x, whole.y))?;
-        Ok(Self::of_grid(grid, first.extend(0).as_dvec3() + 0.5, size.extend(grid.size().z).to_array()))
+        check::that(
+            fits,
+            "region",
+            format_args!(
+                "must hold a cell and lie inside the {}x{} grid",
+                whole.x, whole.y
+            ),
+        )?;
+        Ok(Self::of_grid(
+            grid,
+            first.extend(0).as_dvec3() + 0.5,
+            size.extend(grid.size().z).to_array(),
+        ))
     }
 
     /// The corners of the grid's cells, where a mesh has its vertices: one more along each axis.
@@ -90,14 +122,22 @@ impl Samples<'static> {
             let origin = grid.origin()[axis];
             let extent = grid.extent()[axis];
             let cells = f64::from(grid.size()[axis]);
-            (0..count[axis]).map(|index| origin + (first[axis] + f64::from(index)) * extent / cells).collect()
+            (0..count[axis])
+                .map(|index| origin + (first[axis] + f64::from(index)) * extent / cells)
+                .collect()
         });
-        Self { layout: Layout::Axes(axes), dimensions: grid.dimensions() }
+        Self {
+            layout: Layout::Axes(axes),
+            dimensions: grid.dimensions(),
+        }
     }
 
     /// Points from `dimensions` coordinates each.
     pub(crate) fn of_coordinates(coordinates: Vec<f64>, dimensions: usize) -> Self {
-        Self { layout: Layout::Points(coordinates.into()), dimensions }
+        Self {
+            layout: Layout::Points(coordinates.into()),
+            dimensions,
+        }
     }
 }
 
@@ -136,7 +176,9 @@ impl Samples<'_> {
             }
             Layout::Offsets(origin, offsets) => {
                 let offset = &offsets[index * self.dimensions..][..self.dimensions];
-                origin + Vec3::new(offset[0], offset[1], offset.get(2).copied().unwrap_or(0.0)).as_dvec3()
+                origin
+                    + Vec3::new(offset[0], offset[1], offset.get(2).copied().unwrap_or(0.0))
+                        .as_dvec3()
             }
         }
     }
@@ -145,16 +187,21 @@ impl Samples<'_> {
         (0..self.len()).map(|index| self.position(index))
     }
 
-    /// A grid in runs of whole rows, each small enough to stay near the cache and yet worth the threads.
-    /// They get the same bits as the whole. Points are one run.
+    /// A grid in runs of whole rows, each small enough to stay near the cache and yet worth the
+    /// threads. They get the same bits as the whole. Points are one run.
     pub(crate) fn bands(&self) -> Box<dyn Iterator<Item = Samples<'_>> + '_> {
-        let Layout::Axes([xs, ys, zs]) = &self.layout else { return Box::new(std::iter::once(self.into())) };
+        let Layout::Axes([xs, ys, zs]) = &self.layout else {
+            return Box::new(std::iter::once(self.into()));
+        };
         let rows = Self::rows_per_band(xs.len());
         let band = move |ys: &[f64], zs: &[f64]| Samples {
             layout: Layout::Axes([xs.clone(), ys.to_vec(), zs.to_vec()]),
             dimensions: self.dimensions,
         };
-        Box::new(zs.chunks((rows / ys.len()).max(1)).flat_map(move |zs| ys.chunks(rows).map(move |ys| band(ys, zs))))
+        Box::new(
+            zs.chunks((rows / ys.len()).max(1))
+                .flat_map(move |zs| ys.chunks(rows).map(move |ys| band(ys, zs))),
+        )
     }
 
     /// As [`Self::bands`], and points are cut too, into runs as large.
@@ -164,11 +211,17 @@ impl Samples<'_> {
             Layout::Axes(_) => self.bands(),
             Layout::Points(coordinates) => {
                 let runs = coordinates.chunks(SAMPLES_PER_BAND * dimensions);
-                Box::new(runs.map(move |run| Samples { layout: Layout::Points(run.into()), dimensions }))
+                Box::new(runs.map(move |run| Samples {
+                    layout: Layout::Points(run.into()),
+                    dimensions,
+                }))
             }
             Layout::Offsets(origin, offsets) => {
                 let runs = offsets.chunks(SAMPLES_PER_BAND * dimensions);
-                Box::new(runs.map(move |run| Samples { layout: Layout::Offsets(*origin, run.into()), dimensions }))
+                Box::new(runs.map(move |run| Samples {
+                    layout: Layout::Offsets(*origin, run.into()),
+                    dimensions,
+                }))
             }
         }
     }
@@ -182,7 +235,9 @@ impl Samples<'_> {
         if let Layout::Points(_) = self.layout {
             return self;
         }
-        let coordinates = self.positions().flat_map(|point| point.to_array().into_iter().take(self.dimensions));
+        let coordinates = self
+            .positions()
+            .flat_map(|point| point.to_array().into_iter().take(self.dimensions));
         Samples::of_coordinates(coordinates.collect(), self.dimensions)
     }
 
@@ -190,19 +245,32 @@ impl Samples<'_> {
         let layout = match self.layout {
             Layout::Axes(axes) => Layout::Axes(axes),
             Layout::Points(coordinates) => Layout::Points(coordinates.into_owned().into()),
-            Layout::Offsets(origin, offsets) => Layout::Offsets(origin, offsets.into_owned().into()),
+            Layout::Offsets(origin, offsets) => {
+                Layout::Offsets(origin, offsets.into_owned().into())
+            }
         };
-        Samples { layout, dimensions: self.dimensions }
+        Samples {
+            layout,
+            dimensions: self.dimensions,
+        }
     }
 
     /// What offsets are measured from.
     pub(crate) fn origin(&self) -> Option<DVec3> {
-        if let Layout::Offsets(origin, _) = self.layout { Some(origin) } else { None }
+        if let Layout::Offsets(origin, _) = self.layout {
+            Some(origin)
+        } else {
+            None
+        }
     }
 
     /// A grid's coordinates along each axis.
     pub(crate) fn axes(&self) -> Option<&[Vec<f64>; 3]> {
-        if let Layout::Axes(axes) = &self.layout { Some(axes) } else { None }
+        if let Layout::Axes(axes) = &self.layout {
+            Some(axes)
+        } else {
+            None
+        }
     }
 
     pub(crate) fn span(&self) -> Span {
@@ -215,7 +283,11 @@ impl Samples<'_> {
 
     pub(crate) fn span_within(&self, farthest: f64) -> Span {
         Span {
-            key: if self.axes().is_some() { "grid.origin" } else { "points" },
+            key: if self.axes().is_some() {
+                "grid.origin"
+            } else {
+                "points"
+            },
             dimensions: self.dimensions,
             farthest,
         }
@@ -226,14 +298,23 @@ impl Samples<'_> {
 #[inline(always)]
 pub(crate) fn farthest(values: &[f64]) -> f64 {
     // Magnitudes order as their high words do, with NaN on top, and an integer maximum vectorises.
-    let top = values.iter().map(|value| (value.abs().to_bits() >> 32) as i32).fold(0, i32::max);
+    let top = values
+        .iter()
+        .map(|value| (value.abs().to_bits() >> 32) as i32)
+        .fold(0, i32::max);
     f64::from_bits((top as u64) << 32)
 }
 
 /// The largest magnitude; not finite if any is not.
 #[inline(always)]
 pub(crate) fn longest(offsets: &[f32]) -> f64 {
-    f32::from_bits(offsets.iter().map(|offset| offset.abs().to_bits() as i32).fold(0, i32::max) as u32).into()
+    f32::from_bits(
+        offsets
+            .iter()
+            .map(|offset| offset.abs().to_bits() as i32)
+            .fold(0, i32::max) as u32,
+    )
+    .into()
 }
 
 /// What a field must know of some samples to accept them.
@@ -247,16 +328,26 @@ pub(crate) struct Span {
 
 impl Span {
     pub(crate) fn of_point(point: DVec3, dimensions: usize) -> Self {
-        Self { key: "point", dimensions, farthest: farthest(&point.to_array()) }
+        Self {
+            key: "point",
+            dimensions,
+            farthest: farthest(&point.to_array()),
+        }
     }
 
     pub(crate) fn check(self, dimensions: usize, reach: f64) -> Result<()> {
         let problem = if self.dimensions != dimensions {
-            format!("the samples are {}D, but the field is {dimensions}D", self.dimensions)
+            format!(
+                "the samples are {}D, but the field is {dimensions}D",
+                self.dimensions
+            )
         } else if !self.farthest.is_finite() {
             "a coordinate is NaN or infinite".to_owned()
         } else if self.farthest > reach {
-            format!("a sample is {:.3e} m from zero, and this field is accurate to {reach:.3e} m", self.farthest)
+            format!(
+                "a sample is {:.3e} m from zero, and this field is accurate to {reach:.3e} m",
+                self.farthest
+            )
         } else {
             return Ok(());
         };
@@ -277,7 +368,10 @@ impl<'a> From<&'a Samples<'_>> for Samples<'a> {
             Layout::Points(coordinates) => Layout::Points(Cow::Borrowed(coordinates)),
             Layout::Offsets(origin, offsets) => Layout::Offsets(*origin, Cow::Borrowed(offsets)),
         };
-        Self { layout, dimensions: samples.dimensions }
+        Self {
+            layout,
+            dimensions: samples.dimensions,
+        }
     }
 }
 
@@ -285,7 +379,10 @@ macro_rules! from_points {
     ($point:ty, $dimensions:literal) => {
         impl<'a> From<&'a [$point]> for Samples<'a> {
             fn from(points: &'a [$point]) -> Self {
-                Self { layout: Layout::Points(bytemuck::cast_slice(points).into()), dimensions: $dimensions }
+                Self {
+                    layout: Layout::Points(bytemuck::cast_slice(points).into()),
+                    dimensions: $dimensions,
+                }
             }
         }
 

@@ -22,15 +22,24 @@ static KERNELS: &[&Shader] = &[
 ];
 
 fn validated(source: &str) -> naga::Module {
-    let module =
-        naga::front::wgsl::parse_str(source).unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)));
+    let module = naga::front::wgsl::parse_str(source)
+        .unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)));
     let outcome = Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module);
-    outcome.map(|_| module).unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)))
+    outcome
+        .map(|_| module)
+        .unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)))
 }
 
 fn sources(folder: &str) -> Vec<String> {
-    let entries = std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("shaders").join(folder)).unwrap();
-    entries.map(|entry| std::fs::read_to_string(entry.unwrap().path()).unwrap()).collect()
+    let entries = std::fs::read_dir(
+        Path::new(env!("CARGO_MANIFEST_DIR"))
+            .join("shaders")
+            .join(folder),
+    )
+    .unwrap();
+    entries
+        .map(|entry| std::fs::read_to_string(entry.unwrap().path()).unwrap())
+        .collect()
 }
 
 #[test]
@@ -40,13 +49,21 @@ fn each_library_file_is_valid_alone_and_binds_nothing() {
         assert!(module.global_variables.is_empty() && module.entry_points.is_empty());
     }
     validated(crate::wgsl::ALL);
-    assert!(sources("lib").iter().all(|source| crate::wgsl::ALL.contains(source)));
+    assert!(
+        sources("lib")
+            .iter()
+            .all(|source| crate::wgsl::ALL.contains(source))
+    );
 }
 
 #[cfg(feature = "cli")]
 #[test]
 fn every_kernel_file_is_part_of_a_valid_shader() {
-    assert!(KERNELS.iter().all(|shader| !validated(shader.source).entry_points.is_empty()));
+    assert!(
+        KERNELS
+            .iter()
+            .all(|shader| !validated(shader.source).entry_points.is_empty())
+    );
     for source in sources("kernels") {
         assert!(
             KERNELS.iter().any(|shader| shader.source.contains(&source)),
@@ -60,9 +77,19 @@ fn every_kernel_file_is_part_of_a_valid_shader() {
 fn no_shader_calls_the_gpus_own_trigonometry() {
     use naga::MathFunction::{Atan2, Cos, Sin, Tan};
     for module in KERNELS.iter().map(|shader| validated(shader.source)) {
-        let functions = module.functions.iter().map(|it| it.1).chain(module.entry_points.iter().map(|it| &it.function));
+        let functions = module
+            .functions
+            .iter()
+            .map(|it| it.1)
+            .chain(module.entry_points.iter().map(|it| &it.function));
         let mut expressions = functions.flat_map(|function| function.expressions.iter());
-        assert!(!expressions.any(|(_, it)| matches!(it, naga::Expression::Math { fun: Sin | Cos | Tan | Atan2, .. })));
+        assert!(!expressions.any(|(_, it)| matches!(
+            it,
+            naga::Expression::Math {
+                fun: Sin | Cos | Tan | Atan2,
+                ..
+            }
+        )));
     }
 }
 
@@ -101,24 +128,46 @@ fn every_struct_that_the_host_fills_has_nagas_offsets() {
         let filled = |space| {
             matches!(
                 space,
-                naga::AddressSpace::Uniform | naga::AddressSpace::Storage { access: naga::StorageAccess::LOAD }
+                naga::AddressSpace::Uniform
+                    | naga::AddressSpace::Storage {
+                        access: naga::StorageAccess::LOAD
+                    }
             )
         };
-        let mut pending: Vec<_> =
-            module.global_variables.iter().filter(|it| filled(it.1.space)).map(|it| it.1.ty).collect();
+        let mut pending: Vec<_> = module
+            .global_variables
+            .iter()
+            .filter(|it| filled(it.1.space))
+            .map(|it| it.1.ty)
+            .collect();
         // These are read word by word from the scenery.
-        let is_scenery = |kind: &naga::Type| matches!(kind.name.as_deref(), Some("Vortex" | "Edge" | "Solid"));
-        pending.extend(module.types.iter().filter(|it| is_scenery(it.1)).map(|it| it.0));
+        let is_scenery =
+            |kind: &naga::Type| matches!(kind.name.as_deref(), Some("Vortex" | "Edge" | "Solid"));
+        pending.extend(
+            module
+                .types
+                .iter()
+                .filter(|it| is_scenery(it.1))
+                .map(|it| it.0),
+        );
         while let Some(kind) = pending.pop().map(|handle| &module.types[handle]) {
             match &kind.inner {
                 naga::TypeInner::Array { base, .. } => pending.push(*base),
                 naga::TypeInner::Struct { members, span } => {
                     let name = kind.name.as_deref().unwrap();
-                    let Layout { name, size, fields } =
-                        layouts.iter().find(|it| it.name == name).unwrap_or_else(|| panic!("{name} has no twin"));
-                    let theirs: Vec<_> =
-                        members.iter().map(|it| (it.name.as_deref().unwrap(), it.offset as usize)).collect();
-                    let ours: Vec<_> = fields.iter().copied().filter(|field| !field.0.starts_with('_')).collect();
+                    let Layout { name, size, fields } = layouts
+                        .iter()
+                        .find(|it| it.name == name)
+                        .unwrap_or_else(|| panic!("{name} has no twin"));
+                    let theirs: Vec<_> = members
+                        .iter()
+                        .map(|it| (it.name.as_deref().unwrap(), it.offset as usize))
+                        .collect();
+                    let ours: Vec<_> = fields
+                        .iter()
+                        .copied()
+                        .filter(|field| !field.0.starts_with('_'))
+                        .collect();
                     assert_eq!((ours, *size), (theirs, *span as usize), "{name}");
                     checked.insert(*name);
                     pending.extend(members.iter().map(|member| member.ty));

@@ -5,11 +5,19 @@ use glam::{DVec2, DVec3};
 use crate::Result;
 use crate::samples::Span;
 
-/// Two numbers or three. Particles move in 3D if their grid is a volume, or if anything about them has a height: a spatial
-/// vector, a floor or the ocean.
+/// Two numbers or three. Particles move in 3D if their grid is a volume, or if anything about them
+/// has a height: a spatial vector, a floor or the ocean.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "files", derive(serde::Deserialize), serde(try_from = "Vec<f64>"))]
-#[cfg_attr(feature = "cli", derive(schemars::JsonSchema), schemars(with = "Vec<f64>"))]
+#[cfg_attr(
+    feature = "files",
+    derive(serde::Deserialize),
+    serde(try_from = "Vec<f64>")
+)]
+#[cfg_attr(
+    feature = "cli",
+    derive(schemars::JsonSchema),
+    schemars(with = "Vec<f64>")
+)]
 pub enum Vector {
     /// On the ground of a 2D grid: the world's x and z.
     Flat(DVec2),
@@ -43,12 +51,15 @@ impl TryFrom<Vec<f64>> for Vector {
 }
 
 impl Vector {
-    /// Checks it as a point of a field that has these `dimensions`, and is accurate to `reach` metres from zero.
+    /// Checks it as a point of a field that has these `dimensions`, and is accurate to `reach`
+    /// metres from zero.
     pub(crate) fn point_in(self, dimensions: usize, reach: f64) -> Result<DVec3> {
         let (own, point) = match self {
             Self::Flat(point) => (2, point.extend(0.0)),
             Self::Spatial(point) => (3, point),
         };
-        Span::of_point(point, own).check(dimensions, reach).map(|()| point)
+        Span::of_point(point, own)
+            .check(dimensions, reach)
+            .map(|()| point)
     }
 }

@@ -1,8 +1,12 @@
-//! The WGSL library, for your own shaders. Each part binds nothing and is valid alone, and any of them
-//! can be joined. Its first lines say what it holds.
+//! The WGSL library, for your own shaders. Each part binds nothing and is valid alone, and any of
+//! them can be joined. Its first lines say what it holds.
 //!
 //! ```
-//! let source = [eddyline::wgsl::EASING, "fn fade(t: f32) -> f32 { return ease(EASE_OUT_QUAD, t).x; }"].concat();
+//! let source = [
+//!     eddyline::wgsl::EASING,
+//!     "fn fade(t: f32) -> f32 { return ease(EASE_OUT_QUAD, t).x; }",
+//! ]
+//! .concat();
 //! # assert!(source.contains("fn ease"));
 //! ```
 

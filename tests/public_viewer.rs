@@ -1,4 +1,5 @@
-//! The viewer, compiled outside the library. `cargo check --test public_viewer` fails if it uses a private item.
+//! The viewer, compiled outside the library. `cargo check --test public_viewer` fails if it uses a
+//! private item.
 
 #![allow(dead_code, unused_imports, reason = "it is only compiled")]
 

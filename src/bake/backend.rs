@@ -7,10 +7,12 @@ use crate::{Backend, Error, Recipe, Result};
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub enum BackendChoice {
-    /// A hardware GPU where the work repays opening it, and otherwise the CPU. If that GPU fails, the CPU takes over.
+    /// A hardware GPU where the work repays opening it, and otherwise the CPU. If that GPU fails,
+    /// the CPU takes over.
     #[default]
     Auto,
-    /// The best adapter, which may be a software one. It is opened once the request has passed its checks.
+    /// The best adapter, which may be a software one. It is opened once the request has passed its
+    /// checks.
     #[cfg(feature = "any-wgpu")]
     Gpu,
     /// This back end.
@@ -39,14 +41,23 @@ impl Load {
         const EVALUATIONS_PER_CELL: f64 = 100.0;
         /// The pressure comes back once in each round.
         const ROUNDS: f64 = 3.0;
-        let is_solved = recipe.grid.dimensions() == 2 && recipe.flow.may_need_a_solve(!recipe.obstacles.is_empty());
-        let cells = if is_solved { (recipe.grid.width() * recipe.grid.height()) as f64 } else { 0.0 };
-        Self { evaluations: self.evaluations + EVALUATIONS_PER_CELL * cells, values: self.values + ROUNDS * cells }
+        let is_solved = recipe.grid.dimensions() == 2
+            && recipe.flow.may_need_a_solve(!recipe.obstacles.is_empty());
+        let cells = if is_solved {
+            (recipe.grid.width() * recipe.grid.height()) as f64
+        } else {
+            0.0
+        };
+        Self {
+            evaluations: self.evaluations + EVALUATIONS_PER_CELL * cells,
+            values: self.values + ROUNDS * cells,
+        }
     }
 
     /// The evaluations that a GPU would save.
     fn saved(self) -> u64 {
-        // Reading a value back takes about half an evaluation, in which time every thread could be working.
+        // Reading a value back takes about half an evaluation, in which time every thread could be
+        // working.
         (self.evaluations - 0.5 * self.values * rayon::current_num_threads() as f64) as u64
     }
 }
@@ -73,7 +84,8 @@ pub(super) fn run_on(
     }
 }
 
-/// Outputs are staged, so a failed run leaves no part of a file, and the second run writes them all.
+/// Outputs are staged, so a failed run leaves no part of a file, and the second run writes them
+/// all.
 fn or_on_the_cpu(
     gpu: Result<Backend>,
     warn: impl FnOnce(String),
@@ -81,7 +93,9 @@ fn or_on_the_cpu(
 ) -> Result<()> {
     match gpu.and_then(|gpu| work(&gpu)) {
         Err(error @ (Error::Gpu(_) | Error::NotConverged { .. })) => {
-            warn(format!("the GPU failed, so the work starts again on the CPU ({error})"));
+            warn(format!(
+                "the GPU failed, so the work starts again on the CPU ({error})"
+            ));
             work(&Backend::cpu())
         }
         outcome => outcome,
@@ -103,7 +117,10 @@ mod tests {
         let mut field = crate::Field::default();
         let work = |backend: &Backend| noise.sample_into(backend, &grid, &mut field);
         or_on_the_cpu(Ok(Backend::Gpu(gpu.clone())), |text| warning = text, work).unwrap();
-        assert!(warning.contains("on the CPU") && warning.contains("lost"), "{warning}");
+        assert!(
+            warning.contains("on the CPU") && warning.contains("lost"),
+            "{warning}"
+        );
         assert!(field == noise.sample(&Backend::cpu(), &grid).unwrap());
 
         let bad = |backend: &Backend| noise.sample(backend, &[glam::DVec2::NAN]).map(drop);
@@ -114,8 +131,16 @@ mod tests {
     #[test]
     fn a_solve_adds_to_the_load_and_turbulence_alone_does_not() {
         let saved = |layers: &str| {
-            let text = format!("grid.size = 4096\n[[obstacle]]\ncircle = {{ center = [9, 9], radius = 2 }}\n{layers}");
-            Load { evaluations: 0.0, values: 0.0 }.with_solve(&Recipe::parse(&text, "").unwrap()).evaluations
+            let text = format!(
+                "grid.size = 4096\n[[obstacle]]\ncircle = {{ center = [9, 9], \
+                 radius = 2 }}\n{layers}"
+            );
+            Load {
+                evaluations: 0.0,
+                values: 0.0,
+            }
+            .with_solve(&Recipe::parse(&text, "").unwrap())
+            .evaluations
         };
         assert_eq!(saved("[[flow.curl]]"), 0.0);
         assert!(saved("[[flow.uniform]]\nvelocity = [1, 0]") > 1e9);

@@ -25,7 +25,11 @@ pub(super) struct Context<'a> {
 
 impl<'a> Context<'a> {
     pub(super) fn new(hooks: &'a Hooks<'a>, sink: Sink) -> Self {
-        Self { sink, hooks, messages: RefCell::default() }
+        Self {
+            sink,
+            hooks,
+            messages: RefCell::default(),
+        }
     }
 
     pub(super) fn resolver(&self) -> &dyn Resolver {
@@ -55,23 +59,42 @@ impl<'a> Context<'a> {
     }
 
     pub(super) fn wrote_sequence(&self, first: &Path, last: &Path) {
-        (self.hooks.on_event)(&Event::Wrote { first: first.to_owned(), last: last.to_owned() });
+        (self.hooks.on_event)(&Event::Wrote {
+            first: first.to_owned(),
+            last: last.to_owned(),
+        });
     }
 
     pub(super) fn check_cancelled(&self) -> Result<()> {
-        let is_cancelled = self.hooks.cancel.is_some_and(|flag| flag.load(Ordering::Relaxed));
-        if is_cancelled { Err(Error::Cancelled) } else { Ok(()) }
+        let is_cancelled = self
+            .hooks
+            .cancel
+            .is_some_and(|flag| flag.load(Ordering::Relaxed));
+        if is_cancelled {
+            Err(Error::Cancelled)
+        } else {
+            Ok(())
+        }
     }
 
     /// Starts a stage of `total` parts.
     pub(super) fn progress(&self, stage: &'static str, total: usize) -> Result<Progress<'_>> {
-        let progress = Progress { context: self, stage, done: Cell::new(0), total: total as u64 };
+        let progress = Progress {
+            context: self,
+            stage,
+            done: Cell::new(0),
+            total: total as u64,
+        };
         progress.reach(0)?;
         Ok(progress)
     }
 
     /// Runs `work` as a stage whose parts cannot be counted.
-    pub(super) fn stage<T>(&self, stage: &'static str, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    pub(super) fn stage<T>(
+        &self,
+        stage: &'static str,
+        work: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
         let progress = self.progress(stage, 1)?;
         let value = work()?;
         progress.advance(1)?;
@@ -79,8 +102,15 @@ impl<'a> Context<'a> {
     }
 
     pub(super) fn into_report(self) -> Report {
-        let outputs = self.sink.take_finished().into_iter().map(|(path, bytes)| Output { path, bytes });
-        Report { outputs: outputs.collect(), messages: self.messages.into_inner() }
+        let outputs = self
+            .sink
+            .take_finished()
+            .into_iter()
+            .map(|(path, bytes)| Output { path, bytes });
+        Report {
+            outputs: outputs.collect(),
+            messages: self.messages.into_inner(),
+        }
     }
 }
 
@@ -98,9 +128,18 @@ impl Progress<'_> {
     }
 
     pub(super) fn reach(&self, done: u64) -> Result<()> {
-        let Self { context, stage, total, .. } = *self;
+        let Self {
+            context,
+            stage,
+            total,
+            ..
+        } = *self;
         self.done.set(done);
-        (context.hooks.on_event)(&Event::Progress { stage, done: done.min(total), total });
+        (context.hooks.on_event)(&Event::Progress {
+            stage,
+            done: done.min(total),
+            total,
+        });
         context.check_cancelled()
     }
 }

@@ -31,31 +31,59 @@ builders!(Conversion {
     with_max_speed: some max_speed(f64),
 });
 
-pub(super) fn convert(context: &Context, input: &Path, output: &Path, request: &Conversion) -> Result<()> {
+pub(super) fn convert(
+    context: &Context,
+    input: &Path,
+    output: &Path,
+    request: &Conversion,
+) -> Result<()> {
     let mut claims = Claims::new(&context.sink);
     claims.protect(input);
     claims.claim(output, FLOW_FORMATS)?;
-    request.max_speed.map_or(Ok(()), |speed| check::within("request.max_speed", speed, 1e-9..=1e9))?;
-    let stored = context.stage("reading", || StoredFlow::read(context.resolver(), input, &request.decoding))?;
+    request.max_speed.map_or(Ok(()), |speed| {
+        check::within("request.max_speed", speed, 1e-9..=1e9)
+    })?;
+    let stored = context.stage("reading", || {
+        StoredFlow::read(context.resolver(), input, &request.decoding)
+    })?;
 
-    let speed = |vector: &[f32]| Vec3::new(vector[0], vector[1], vector.get(2).copied().unwrap_or(0.0)).length();
+    let speed = |vector: &[f32]| {
+        Vec3::new(vector[0], vector[1], vector.get(2).copied().unwrap_or(0.0)).length()
+    };
     let speeds = || stored.velocity.samples().map(speed);
     let top_speed = f64::from(speeds().fold(0.0, f32::max));
-    let own_scale = stored.max_speed.or((stored.biased.is_some() || top_speed < 1e-9).then_some(1.0));
+    let own_scale = stored
+        .max_speed
+        .or((stored.biased.is_some() || top_speed < 1e-9).then_some(1.0));
     let max_speed = request.max_speed.or(own_scale).unwrap_or(top_speed);
-    let clipped = speeds().filter(|&speed| f64::from(speed) > 1.01 * max_speed).count();
+    let clipped = speeds()
+        .filter(|&speed| f64::from(speed) > 1.01 * max_speed)
+        .count();
     if clipped > 0 {
         context.note(format_args!(
-            "{clipped} cells are faster than {max_speed:.4} m/s, and are clipped unless the file is signed"
+            "{clipped} cells are faster than {max_speed:.4} m/s, and are \
+             clipped unless the file is signed"
         ));
     }
     if stored.grid.is_none() {
         context.note("the input gives no bounds, so its cells are taken to be a metre wide");
     }
-    write(context, output, &stored.velocity, &stored.grid_or_cells()?, max_speed, &request.encoding)
+    write(
+        context,
+        output,
+        &stored.velocity,
+        &stored.grid_or_cells()?,
+        max_speed,
+        &request.encoding,
+    )
 }
 
-pub(super) fn calibrate(context: &Context, output: &Path, size: &[u32], encoding: &Encoding) -> Result<()> {
+pub(super) fn calibrate(
+    context: &Context,
+    output: &Path,
+    size: &[u32],
+    encoding: &Encoding,
+) -> Result<()> {
     Claims::new(&context.sink).claim(output, FLOW_FORMATS)?;
     let map = |size: [u32; 2]| Grid::new(size, [-8.0; 2], [16.0; 2]);
     let volume = |size: [u32; 3]| Grid::volume(size, [-8.0; 3], [16.0; 3]);
@@ -73,8 +101,13 @@ pub(super) fn calibrate(context: &Context, output: &Path, size: &[u32], encoding
         "is more than a calibration needs",
     )?;
     write(context, output, &arrows(&grid), &grid, 1.0, encoding)?;
-    context.info("In the engine, each arrow should flow toward its own tip, and all else should be still.");
-    context.info("A pair that runs backward has the wrong sign: use `encoding.flip`. A drift everywhere is sRGB.");
+    context.info(
+        "In the engine, each arrow should flow toward its own tip, and all else should be still.",
+    );
+    context.info(
+        "A pair that runs backward has the wrong sign: use `encoding.flip`. \
+         A drift everywhere is sRGB.",
+    );
     Ok(())
 }
 

@@ -11,7 +11,8 @@ use crate::formats::stored::StoredFlow;
 use crate::formats::{Decoding, png, read_bytes};
 use crate::{Backend, Override, Recipe, Result, check};
 
-/// What [`Baker::inspect`](super::Baker::inspect) finds. It serialises as `eddyline inspect --json` prints it.
+/// What [`Baker::inspect`](super::Baker::inspect) finds. It serialises as `eddyline inspect --json`
+/// prints it.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Inspection {
@@ -45,22 +46,35 @@ pub(super) fn inspect(
         "request.recipe",
         "is for a flow map, and this is a volume",
     )?;
-    let size = Override::new("grid.size", format!("{:?}", [grid.width(), grid.height()])).with_origin("the map's size");
-    let recipe = recipe.map(|path| Recipe::load_with(path, resolver, &[size])).transpose()?;
+    let size = Override::new("grid.size", format!("{:?}", [grid.width(), grid.height()]))
+        .with_origin("the map's size");
+    let recipe = recipe
+        .map(|path| Recipe::load_with(path, resolver, &[size]))
+        .transpose()?;
     let measures = context.stage("measuring", || {
         if grid.dimensions() == 3 {
             return Ok(measure_volume(&stored.velocity, grid.cell().as_vec3()));
         }
-        let flow = recipe.map(|recipe| recipe.build_flow(&Backend::cpu())).transpose()?;
+        let flow = recipe
+            .map(|recipe| recipe.build_flow(&Backend::cpu()))
+            .transpose()?;
         measure(&stored.velocity, flow.as_ref())
     })?;
     let is_biased = stored.biased.is_some();
     Ok(Inspection {
         measures,
         max_speed: stored.max_speed,
-        speed_unit: if is_biased && stored.max_speed.is_none() { "of full scale" } else { "m/s" },
+        speed_unit: if is_biased && stored.max_speed.is_none() {
+            "of full scale"
+        } else {
+            "m/s"
+        },
         is_biased,
-        srgb_mistake: stored.biased.as_ref().and_then(srgb_mistake).map(|evidence| evidence.to_string()),
+        srgb_mistake: stored
+            .biased
+            .as_ref()
+            .and_then(srgb_mistake)
+            .map(|evidence| evidence.to_string()),
         tagged_as_color: png::is_tagged_as_colour(&read_bytes(resolver, file)?),
     })
 }

@@ -32,7 +32,11 @@ pub(super) struct Job<'a> {
 }
 
 impl<'a> Job<'a> {
-    pub(super) fn new(context: &'a Context<'a>, recipe: &'a Recipe, request: &'a Request) -> Result<Self> {
+    pub(super) fn new(
+        context: &'a Context<'a>,
+        recipe: &'a Recipe,
+        request: &'a Request,
+    ) -> Result<Self> {
         request.check()?;
         let mut job = Self {
             context,
@@ -45,8 +49,8 @@ impl<'a> Job<'a> {
         };
         if let Some([x, y, width, height]) = request.region {
             job.first = UVec2::new(x, y);
-            job.samples =
-                Samples::region(&recipe.grid, job.first, [width, height]).map_err(|error| error.under("request"))?;
+            job.samples = Samples::region(&recipe.grid, job.first, [width, height])
+                .map_err(|error| error.under("request"))?;
             job.window = recipe.grid.part(job.first, UVec2::new(width, height));
         }
         if let Some(path) = &request.points {
@@ -56,7 +60,12 @@ impl<'a> Job<'a> {
                 job.recipe.to_mut().grid = Grid::volume([64; 3], [0.0; 3], [256.0; 3])?;
             }
         }
-        for input in recipe.inputs().iter().chain(&request.points).chain(&request.mesh) {
+        for input in recipe
+            .inputs()
+            .iter()
+            .chain(&request.points)
+            .chain(&request.mesh)
+        {
             job.claims.protect(input);
         }
         for path in &request.previews {
@@ -67,13 +76,23 @@ impl<'a> Job<'a> {
 
     /// Claims an output for the samples. `formats` are those that hold a grid.
     pub(super) fn claim(&mut self, path: &Path, formats: &[&str]) -> Result<()> {
-        self.claims.claim(path, if self.request.points.is_some() { &["npy"] } else { formats })
+        self.claims.claim(
+            path,
+            if self.request.points.is_some() {
+                &["npy"]
+            } else {
+                formats
+            },
+        )
     }
 
     /// Refuses a sequence that has an input or another output among its files.
     pub(super) fn check_frames(&self, path: &Path, timeline: Timeline) -> Result<()> {
-        (0..timeline.frames.unwrap_or(0))
-            .try_for_each(|frame| self.claims.unclaimed(&timeline.frame_path(path, frame)).map(drop))
+        (0..timeline.frames.unwrap_or(0)).try_for_each(|frame| {
+            self.claims
+                .unclaimed(&timeline.frame_path(path, frame))
+                .map(drop)
+        })
     }
 
     pub(super) fn wrote_frames(&self, path: &Path, timeline: Timeline) {
@@ -84,8 +103,9 @@ impl<'a> Job<'a> {
     pub(super) fn warn_if_too_wide(&self, path: &Path, shape: &[usize]) {
         if let Some(side) = shape.iter().find(|&&side| side > MAX_TEXTURE_SIDE) {
             let name = path.display();
-            self.context
-                .warn(format_args!("{name} has a side of {side} texels; many devices load at most {MAX_TEXTURE_SIDE}"));
+            self.context.warn(format_args!(
+                "{name} has a side of {side} texels; many devices load at most {MAX_TEXTURE_SIDE}"
+            ));
         }
     }
 
@@ -102,7 +122,10 @@ impl<'a> Job<'a> {
         if self.request.region.is_none() {
             return whole;
         }
-        whole.cropped(self.first.as_usizevec2().into(), [self.window.width(), self.window.height()])
+        whole.cropped(
+            self.first.as_usizevec2().into(),
+            [self.window.width(), self.window.height()],
+        )
     }
 
     /// Writes each preview that was asked for. `draw` is told whether it should move.
@@ -110,9 +133,14 @@ impl<'a> Job<'a> {
         let sink = &self.context.sink;
         for path in &self.request.previews {
             let moving = extension(path) == "gif";
-            let Animation { frames, seconds_per_frame } = draw(moving)?;
+            let Animation {
+                frames,
+                seconds_per_frame,
+            } = draw(moving)?;
             if moving {
-                self.context.stage("encoding", || gif::write(sink, path, &frames, seconds_per_frame))?;
+                self.context.stage("encoding", || {
+                    gif::write(sink, path, &frames, seconds_per_frame)
+                })?;
             } else {
                 png::write(sink, path, &frames[0])?;
             }

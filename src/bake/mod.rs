@@ -7,9 +7,15 @@
 //! use eddyline::{Grid, Recipe};
 //!
 //! let recipe = Recipe::new(Grid::new([64, 64], [0.0; 2], [256.0; 2])?);
-//! let request = Request::new(Subject::Flow).with_output("flow.png").with_map(Map::Speed, "speed.png");
+//! let request = Request::new(Subject::Flow)
+//!     .with_output("flow.png")
+//!     .with_map(Map::Speed, "speed.png");
 //! let report = Baker::in_memory().bake(&recipe, &request)?;
-//! assert!(report.bytes("flow.png").is_some_and(|bytes| bytes.starts_with(b"\x89PNG")));
+//! assert!(
+//!     report
+//!         .bytes("flow.png")
+//!         .is_some_and(|bytes| bytes.starts_with(b"\x89PNG"))
+//! );
 //! assert!(report.bytes("flow.png.json").is_some());
 //! # Ok::<(), eddyline::Error>(())
 //! ```
@@ -72,17 +78,26 @@ impl<'a> Baker<'a> {
     }
 
     fn new(sink: fn() -> Sink) -> Self {
-        Self { sink, hooks: Hooks { resolver: &Disk, on_event: Box::new(|_| {}), cancel: None } }
+        Self {
+            sink,
+            hooks: Hooks {
+                resolver: &Disk,
+                on_event: Box::new(|_| {}),
+                cancel: None,
+            },
+        }
     }
 
-    /// Reads points, meshes and the maps to convert or inspect from `resolver`, and not from the disk.
+    /// Reads points, meshes and the maps to convert or inspect from `resolver`, and not from the
+    /// disk.
     #[must_use]
     pub fn with_resolver(mut self, resolver: &'a dyn Resolver) -> Self {
         self.hooks.resolver = resolver;
         self
     }
 
-    /// Calls `listener`, on the thread that bakes, with progress and with each message as it arises.
+    /// Calls `listener`, on the thread that bakes, with progress and with each message as it
+    /// arises.
     #[must_use]
     pub fn on_event(mut self, listener: impl Fn(&Event) + 'a) -> Self {
         self.hooks.on_event = Box::new(listener);
@@ -91,8 +106,8 @@ impl<'a> Baker<'a> {
 
     /// Stops with [`Error::Cancelled`](crate::Error::Cancelled) once any thread has set `flag`.
     ///
-    /// It is looked at with each report of progress, so a solve or a picture that has begun runs to its end.
-    /// Files that were finished stay.
+    /// It is looked at with each report of progress, so a solve or a picture that has begun runs to
+    /// its end. Files that were finished stay.
     #[must_use]
     pub fn with_cancel(mut self, flag: &'a AtomicBool) -> Self {
         self.hooks.cancel = Some(flag);
@@ -102,7 +117,8 @@ impl<'a> Baker<'a> {
     /// Bakes the maps, meshes, sequences and pictures that `request` names.
     ///
     /// # Errors
-    /// If the recipe or the request is unusable, an output cannot be written, or the back end fails.
+    /// If the recipe or the request is unusable, an output cannot be written, or the back end
+    /// fails.
     pub fn bake(&self, recipe: &Recipe, request: &Request) -> Result<Report> {
         self.run(|context| {
             let job = Job::new(context, recipe, request)?;
@@ -118,7 +134,8 @@ impl<'a> Baker<'a> {
     /// Writes a recipe's fields as shader functions or, with no recipe, the library of functions.
     ///
     /// # Errors
-    /// If the recipe or the request is unusable, or a part that was asked for needs a baked texture.
+    /// If the recipe or the request is unusable, or a part that was asked for needs a baked
+    /// texture.
     #[cfg(feature = "shaders")]
     pub fn shaders(&self, recipe: Option<&Recipe>, request: &ShaderRequest) -> Result<Report> {
         self.run(|context| shader::write(context, recipe, request))
@@ -128,28 +145,50 @@ impl<'a> Baker<'a> {
     ///
     /// # Errors
     /// If `input` cannot be read as vectors, or `output` cannot hold them.
-    pub fn convert(&self, input: impl AsRef<Path>, output: impl AsRef<Path>, request: &Conversion) -> Result<Report> {
+    pub fn convert(
+        &self,
+        input: impl AsRef<Path>,
+        output: impl AsRef<Path>,
+        request: &Conversion,
+    ) -> Result<Report> {
         self.run(|context| convert::convert(context, input.as_ref(), output.as_ref(), request))
     }
 
     /// Writes a flow map of arrows, which show a wrong sign in an engine at a glance.
     ///
-    /// `size` has one or two numbers for a map, three for a volume, or none for the format's default.
+    /// `size` has one or two numbers for a map, three for a volume, or none for the format's
+    /// default.
     ///
     /// # Errors
     /// If the size is unusable, or `output` cannot be written.
-    pub fn calibrate(&self, output: impl AsRef<Path>, size: &[u32], encoding: &Encoding) -> Result<Report> {
+    pub fn calibrate(
+        &self,
+        output: impl AsRef<Path>,
+        size: &[u32],
+        encoding: &Encoding,
+    ) -> Result<Report> {
         self.run(|context| convert::calibrate(context, output.as_ref(), size, encoding))
     }
 
     /// Measures a flow map or a vector field, made here or not.
     ///
-    /// `recipe` names the scene that it is for. That is read at the map's size, and adds [`Measures::scene`].
+    /// `recipe` names the scene that it is for. That is read at the map's size, and adds
+    /// [`Measures::scene`].
     ///
     /// # Errors
     /// If a file cannot be read.
-    pub fn inspect(&self, file: impl AsRef<Path>, decoding: &Decoding, recipe: Option<&Path>) -> Result<Inspection> {
-        inspect::inspect(&Context::new(&self.hooks, (self.sink)()), file.as_ref(), decoding, recipe)
+    pub fn inspect(
+        &self,
+        file: impl AsRef<Path>,
+        decoding: &Decoding,
+        recipe: Option<&Path>,
+    ) -> Result<Inspection> {
+        inspect::inspect(
+            &Context::new(&self.hooks, (self.sink)()),
+            file.as_ref(),
+            decoding,
+            recipe,
+        )
     }
 
     fn run(&self, work: impl FnOnce(&Context) -> Result<()>) -> Result<Report> {

@@ -24,18 +24,25 @@ pub(super) fn bake(mut job: Job) -> Result<()> {
     let ocean = job.recipe.build_ocean()?;
     let is_query = request.points.is_some();
 
-    request.outputs.iter().try_for_each(|path| job.claim(path, &[TEXTURE_FORMATS, &["glb"]].concat()))?;
+    request
+        .outputs
+        .iter()
+        .try_for_each(|path| job.claim(path, &[TEXTURE_FORMATS, &["glb"]].concat()))?;
     for (map, path) in &request.maps {
         map_of(*map, &ocean, &job)?;
         job.claim(path, TEXTURE_FORMATS)?;
     }
-    let (meshes, fields): (Vec<_>, Vec<_>) = request.outputs.iter().partition(|path| extension(path) == "glb");
+    let (meshes, fields): (Vec<_>, Vec<_>) = request
+        .outputs
+        .iter()
+        .partition(|path| extension(path) == "glb");
     let mesh = MeshBake::new(&mut job, meshes)?;
     ocean.notes().iter().for_each(|note| job.context.warn(note));
 
     if mesh.is_some() || fields.len() + request.maps.len() > 0 {
         let spec = &job.recipe.ocean;
-        let layers = spec.crest.len() + spec.gerstner.len() + if spec.spectrum.is_some() { 32 } else { 0 };
+        let layers =
+            spec.crest.len() + spec.gerstner.len() + if spec.spectrum.is_some() { 32 } else { 0 };
         let samples = job.samples.len() as f64;
         let frames = f64::from(request.frames.unwrap_or(1));
         let load = Load {
@@ -48,10 +55,15 @@ pub(super) fn bake(mut job: Job) -> Result<()> {
             } else if fields.len() + request.maps.len() > 0 {
                 maps(&job, &ocean, backend, &fields, &request.maps)?;
             }
-            mesh.as_ref().map_or(Ok(()), |mesh| mesh.run(&job, &ocean, backend))
+            mesh.as_ref()
+                .map_or(Ok(()), |mesh| mesh.run(&job, &ocean, backend))
         })?;
-        let written: Vec<_> =
-            request.outputs.iter().chain(request.maps.iter().map(|map| &map.1)).chain(&request.vat).collect();
+        let written: Vec<_> = request
+            .outputs
+            .iter()
+            .chain(request.maps.iter().map(|map| &map.1))
+            .chain(&request.vat)
+            .collect();
         advice::on_import(job.context, &written, &request.encoding, &job.window, None);
     }
     job.previews(|moving| {
@@ -64,16 +76,31 @@ pub(super) fn bake(mut job: Job) -> Result<()> {
         };
         let progress = job.context.progress("drawing", frames as usize)?;
         let interval = span / f64::from(frames);
-        let times: Vec<_> = (0..frames).map(|frame| start + f64::from(frame) * interval).collect();
-        job.recipe.locate(preview::ocean::lit(&ocean, &job.window, &times, interval, || progress.advance(1)))
+        let times: Vec<_> = (0..frames)
+            .map(|frame| start + f64::from(frame) * interval)
+            .collect();
+        job.recipe.locate(preview::ocean::lit(
+            &ocean,
+            &job.window,
+            &times,
+            interval,
+            || progress.advance(1),
+        ))
     })
 }
 
-fn maps(job: &Job, ocean: &Ocean, backend: &Backend, whole: &[&PathBuf], maps: &[(Map, PathBuf)]) -> Result<()> {
+fn maps(
+    job: &Job,
+    ocean: &Ocean,
+    backend: &Backend,
+    whole: &[&PathBuf],
+    maps: &[(Map, PathBuf)],
+) -> Result<()> {
     let timeline = timeline(job);
     let mut outputs: Vec<(Range<usize>, Stream)> = Vec::new();
     let mut open = |(channels, packing): (_, Packing), path| {
-        Stream::new(job, path, &packing, timeline, &job.samples.shape()).map(|stream| outputs.push((channels, stream)))
+        Stream::new(job, path, &packing, timeline, &job.samples.shape())
+            .map(|stream| outputs.push((channels, stream)))
     };
     for &path in whole {
         // Only these formats hold all seven channels. Any other gets the height.
@@ -89,15 +116,27 @@ fn maps(job: &Job, ocean: &Ocean, backend: &Backend, whole: &[&PathBuf], maps: &
     for (map, path) in maps {
         open(map_of(*map, ocean, job)?, path)?;
     }
-    let progress = job.context.progress("baking", timeline.len() * job.samples.len())?;
-    let foams = outputs.iter().any(|(channels, _)| channels.end == Ocean::CHANNELS);
-    let ocean = &if foams { ocean.clone() } else { ocean.without_lingering_foam() };
+    let progress = job
+        .context
+        .progress("baking", timeline.len() * job.samples.len())?;
+    let foams = outputs
+        .iter()
+        .any(|(channels, _)| channels.end == Ocean::CHANNELS);
+    let ocean = &if foams {
+        ocean.clone()
+    } else {
+        ocean.without_lingering_foam()
+    };
     let mut push = |frame: &Field| {
         progress.advance(frame.samples().len())?;
-        outputs.iter_mut().try_for_each(|(channels, output)| output.push(frame.select(channels.clone())))
+        outputs
+            .iter_mut()
+            .try_for_each(|(channels, output)| output.push(frame.select(channels.clone())))
     };
     if job.samples.bands().count() == 1 {
-        job.recipe.locate(Sea::new(ocean, backend, &job.samples))?.frames(timeline.times(), push)?;
+        job.recipe
+            .locate(Sea::new(ocean, backend, &job.samples))?
+            .frames(timeline.times(), push)?;
     } else {
         // One that is kept from frame to frame need not replay its foam.
         let mut seas = Vec::new();
@@ -112,13 +151,17 @@ fn maps(job: &Job, ocean: &Ocean, backend: &Backend, whole: &[&PathBuf], maps: &
             }
         }
     }
-    outputs.into_iter().try_for_each(|(_, output)| output.finish())
+    outputs
+        .into_iter()
+        .try_for_each(|(_, output)| output.finish())
 }
 
 fn query(job: &Job, ocean: &Ocean, backend: &Backend, paths: &[&PathBuf]) -> Result<()> {
     let timeline = timeline(job);
     let packing = job.packing("query", Scale::Ranges(Vec::new()));
-    let outputs = paths.iter().map(|path| Stream::new(job, path, &packing, timeline, &job.samples.shape()));
+    let outputs = paths
+        .iter()
+        .map(|path| Stream::new(job, path, &packing, timeline, &job.samples.shape()));
     let mut outputs = outputs.collect::<Result<Vec<_>>>()?;
     let mut folded = 0;
     let mut worst = 0f32;
@@ -127,13 +170,16 @@ fn query(job: &Job, ocean: &Ocean, backend: &Backend, paths: &[&PathBuf]) -> Res
         let water = ocean.query_field(backend, &job.samples, time)?;
         folded += water.samples().filter(|water| water[8] != 0.0).count();
         worst = water.samples().map(|water| water[7]).fold(worst, f32::max);
-        outputs.iter_mut().try_for_each(|output| output.push(water.select(0..7)))?;
+        outputs
+            .iter_mut()
+            .try_for_each(|output| output.push(water.select(0..7)))?;
         progress.advance(1)?;
     }
     outputs.into_iter().try_for_each(Stream::finish)?;
     if folded > 0 || worst > 1e-3 {
         job.context.warn(format_args!(
-            "{folded} answers are at a fold, where the surface has several heights; the worst is {worst:.1e} m from its point"
+            "{folded} answers are at a fold, where the surface has several heights; the \
+             worst is {worst:.1e} m from its point"
         ));
     }
     Ok(())

@@ -20,52 +20,116 @@ const DEFAULT_TIME: f64 = 10.0;
 
 pub(super) fn bake(mut job: Job) -> Result<()> {
     let request = job.request;
-    request.outputs.iter().try_for_each(|path| job.claims.claim(path, &["npy", "ply"]))?;
-    check::that(request.region.is_none(), "request.region", "does not apply to particles")?;
+    request
+        .outputs
+        .iter()
+        .try_for_each(|path| job.claims.claim(path, &["npy", "ply"]))?;
+    check::that(
+        request.region.is_none(),
+        "request.region",
+        "does not apply to particles",
+    )?;
     let timeline = Timeline {
-        start: request.time.unwrap_or(if request.frames.is_some() { 0.0 } else { DEFAULT_TIME }),
+        start: request.time.unwrap_or(if request.frames.is_some() {
+            0.0
+        } else {
+            DEFAULT_TIME
+        }),
         ..job.timeline()
     };
-    check::that(timeline.start >= 0.0, "request.time", "particles start at 0, and cannot go back")?;
+    check::that(
+        timeline.start >= 0.0,
+        "request.time",
+        "particles start at 0, and cannot go back",
+    )?;
 
     let recipe = &job.recipe;
     let end = timeline.times().last().unwrap_or(0.0);
-    let spec =
-        if request.points.is_some() { recipe.particles.starting_at(&job.samples) } else { recipe.particles.clone() };
+    let spec = if request.points.is_some() {
+        recipe.particles.starting_at(&job.samples)
+    } else {
+        recipe.particles.clone()
+    };
     // A range of frames has the rows of the whole.
-    let spec =
-        spec.ending_by(Timeline { first: 0, ..timeline }.time(request.frames.map_or(0, |frames| frames as usize - 1)));
+    let spec = spec.ending_by(
+        Timeline {
+            first: 0,
+            ..timeline
+        }
+        .time(request.frames.map_or(0, |frames| frames as usize - 1)),
+    );
     if spec.step > 0.0 {
-        check_steps(if request.frames.is_some() { "request.frames" } else { "request.time" }, end / spec.step)?;
+        check_steps(
+            if request.frames.is_some() {
+                "request.frames"
+            } else {
+                "request.time"
+            },
+            end / spec.step,
+        )?;
     }
-    let alive = |it: &Emitter| it.rate.map_or(it.count as f64, |rate| rate * it.lifetime.unwrap_or(end).min(end));
+    let alive = |it: &Emitter| {
+        it.rate.map_or(it.count as f64, |rate| {
+            rate * it.lifetime.unwrap_or(end).min(end)
+        })
+    };
     let count: f64 = spec.emitter.iter().map(alive).sum();
     let values = count * (timeline.len() * Particle::CHANNELS) as f64;
-    let load = Load { evaluations: count * end / spec.step * 2.0 * flow::cost(recipe), values };
-    run_on(job.context, &request.backend, load.with_solve(recipe), |backend| write(&job, &spec, timeline, backend))
+    let load = Load {
+        evaluations: count * end / spec.step * 2.0 * flow::cost(recipe),
+        values,
+    };
+    run_on(
+        job.context,
+        &request.backend,
+        load.with_solve(recipe),
+        |backend| write(&job, &spec, timeline, backend),
+    )
 }
 
 fn write(job: &Job, spec: &ParticleSpec, timeline: Timeline, backend: &Backend) -> Result<()> {
-    let Job { request, recipe, .. } = job;
+    let Job {
+        request, recipe, ..
+    } = job;
     let end = timeline.times().last().unwrap_or(0.0);
     let flow = flow::build(job, backend)?;
     let ocean = recipe.ocean_for_particles()?;
     if spec.emitter.is_empty() {
-        job.context.note("there are no particles; add a [[particles.emitter]], or give `request.points`");
-    }
-    for (index, _) in spec.emitter.iter().enumerate().filter(|(_, emitter)| emitter.capacity.is_some()) {
         job.context
-            .note(format_args!("particles.emitter[{index}] has a capacity, so it emits only when a program asks"));
+            .note("there are no particles; add a [[particles.emitter]], or give `request.points`");
+    }
+    for (index, _) in spec
+        .emitter
+        .iter()
+        .enumerate()
+        .filter(|(_, emitter)| emitter.capacity.is_some())
+    {
+        job.context.note(format_args!(
+            "particles.emitter[{index}] has a capacity, so it emits only when a program asks"
+        ));
     }
     if !request.outputs.is_empty() {
         let mut particles = recipe.locate(Particles::new(spec, &flow, ocean.as_ref(), backend))?;
         let packing = job.packing("particles", Scale::Ranges(Vec::new()));
-        let axes = packing.encoding.engine.unwrap_or_default().axes(packing.encoding.flip);
-        let (clouds, arrays): (Vec<_>, Vec<_>) = request.outputs.iter().partition(|path| extension(path) == "ply");
-        let arrays = arrays.iter().map(|path| Stream::new(job, path, &packing, timeline, &[particles.rows()]));
+        let axes = packing
+            .encoding
+            .engine
+            .unwrap_or_default()
+            .axes(packing.encoding.flip);
+        let (clouds, arrays): (Vec<_>, Vec<_>) = request
+            .outputs
+            .iter()
+            .partition(|path| extension(path) == "ply");
+        let arrays = arrays
+            .iter()
+            .map(|path| Stream::new(job, path, &packing, timeline, &[particles.rows()]));
         let mut arrays = arrays.collect::<Result<Vec<_>>>()?;
-        clouds.iter().try_for_each(|path| job.check_frames(path, timeline))?;
-        let progress = job.context.progress("stepping", (end / spec.step) as usize)?;
+        clouds
+            .iter()
+            .try_for_each(|path| job.check_frames(path, timeline))?;
+        let progress = job
+            .context
+            .progress("stepping", (end / spec.step) as usize)?;
         let stride = (end / 50.0).max(32.0 * spec.step);
         for (frame, time) in timeline.times().enumerate() {
             while particles.time() + stride < time {
@@ -76,22 +140,39 @@ fn write(job: &Job, spec: &ParticleSpec, timeline: Timeline, backend: &Backend) 
             progress.reach((time / spec.step) as u64)?;
             if !arrays.is_empty() {
                 let snapshot = std::sync::Arc::new(particles.snapshot()?);
-                arrays.iter_mut().try_for_each(|output| output.push(snapshot.clone()))?;
+                arrays
+                    .iter_mut()
+                    .try_for_each(|output| output.push(snapshot.clone()))?;
             }
-            clouds
-                .iter()
-                .try_for_each(|path| write_cloud(job, &timeline.frame_path(path, frame), &particles, &axes))?;
+            clouds.iter().try_for_each(|path| {
+                write_cloud(job, &timeline.frame_path(path, frame), &particles, &axes)
+            })?;
         }
         arrays.into_iter().try_for_each(Stream::finish)?;
-        clouds.iter().for_each(|path| job.wrote_frames(path, timeline));
+        clouds
+            .iter()
+            .for_each(|path| job.wrote_frames(path, timeline));
     }
-    let scene = preview::Scene { spec, flow: &flow, ocean: ocean.as_ref() };
-    job.previews(|moving| job.context.stage("drawing", || recipe.locate(scene.trails(end, moving))))
+    let scene = preview::Scene {
+        spec,
+        flow: &flow,
+        ocean: ocean.as_ref(),
+    };
+    job.previews(|moving| {
+        job.context
+            .stage("drawing", || recipe.locate(scene.trails(end, moving)))
+    })
 }
 
 fn write_cloud(job: &Job, path: &Path, particles: &Particles, axes: &Axes) -> Result<()> {
     // The ground's y is the world's z.
-    let world = |vector: glam::Vec3| if particles.dimensions() == 2 { vector.xzy() } else { vector };
+    let world = |vector: glam::Vec3| {
+        if particles.dimensions() == 2 {
+            vector.xzy()
+        } else {
+            vector
+        }
+    };
     let points = particles.living()?.into_iter().map(|it| ply::Point {
         id: it.row as u32,
         position: axes.point(world(it.position).as_dvec3()).as_vec3(),

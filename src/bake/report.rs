@@ -11,7 +11,8 @@ use crate::formats::resolver::normalized;
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Report {
-    /// Every file, in the order of their names. Sidecars and each frame of a sequence are among them.
+    /// Every file, in the order of their names. Sidecars and each frame of a sequence are among
+    /// them.
     pub outputs: Vec<Output>,
     /// In the order that they arose.
     pub messages: Vec<Message>,
@@ -79,13 +80,22 @@ impl Report {
     /// The contents of the output with this name, if it is in memory.
     pub fn bytes(&self, path: impl AsRef<Path>) -> Option<&[u8]> {
         let path = normalized(path.as_ref());
-        self.outputs.iter().find(|output| normalized(&output.path) == path)?.bytes.as_deref()
+        self.outputs
+            .iter()
+            .find(|output| normalized(&output.path) == path)?
+            .bytes
+            .as_deref()
     }
 }
 
 impl Resolver for Report {
     fn read(&self, path: &Path) -> io::Result<Cow<'_, [u8]>> {
-        let missing = || io::Error::new(io::ErrorKind::NotFound, "is not among the outputs in memory");
+        let missing = || {
+            io::Error::new(
+                io::ErrorKind::NotFound,
+                "is not among the outputs in memory",
+            )
+        };
         self.bytes(path).map(Cow::Borrowed).ok_or_else(missing)
     }
 }

@@ -62,7 +62,8 @@ pub enum Map {
     Normal,
 }
 
-/// The outputs to make, and the times and places to sample. Errors name its fields as `request.frames` and so on.
+/// The outputs to make, and the times and places to sample. Errors name its fields as
+/// `request.frames` and so on.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Request {
@@ -74,23 +75,28 @@ pub struct Request {
     pub maps: Vec<(Map, PathBuf)>,
     /// Pictures for a person: a `.png` is still, and a `.gif` moves.
     pub previews: Vec<PathBuf>,
-    /// The moment to bake, or the start of a sequence, in seconds. If `None`, 0, or 10 for one frame of particles.
+    /// The moment to bake, or the start of a sequence, in seconds. If `None`, 0, or 10 for one
+    /// frame of particles.
     pub time: Option<f64>,
-    /// The length of a sequence: a leading axis in `.npy`, and otherwise `NAME_0000.png`, `NAME_0001.png` and so on.
+    /// The length of a sequence: a leading axis in `.npy`, and otherwise `NAME_0000.png`,
+    /// `NAME_0001.png` and so on.
     pub frames: Option<u32>,
     /// Frames a second. If `None`, 30, or what makes the frames span an ocean's loop.
     pub fps: Option<f64>,
     /// Whether a sequence of images goes into one flipbook, row by row.
     pub atlas: bool,
-    /// Only these frames, counted from 0, with the values and the names that they have in the whole sequence.
+    /// Only these frames, counted from 0, with the values and the names that they have in the whole
+    /// sequence.
     pub frame_range: Option<RangeInclusive<u32>>,
-    /// A `.npy` of shape (N, 2) or (N, 3), to sample in place of the grid. Particles start from its points.
+    /// A `.npy` of shape (N, 2) or (N, 3), to sample in place of the grid. Particles start from its
+    /// points.
     pub points: Option<PathBuf>,
     /// Only these cells of the grid: the first column and row, then the width and height.
     pub region: Option<[u32; 4]>,
     /// A `.gltf` or `.glb` for an ocean to displace, in place of a grid.
     pub mesh: Option<PathBuf>,
-    /// An ocean's vertex animation texture, `.exr` or `.png`. Its normals, mesh and sidecar go beside it.
+    /// An ocean's vertex animation texture, `.exr` or `.png`. Its normals, mesh and sidecar go
+    /// beside it.
     pub vat: Option<PathBuf>,
     /// The engine's conventions, and the texels' format.
     pub encoding: Encoding,
@@ -131,17 +137,34 @@ impl Request {
     pub(super) fn check(&self) -> Result<()> {
         self.check_times()?;
         let is_ocean = self.subject == Subject::Ocean;
-        let for_oceans = [("request.mesh", self.mesh.is_some()), ("request.vat", self.vat.is_some())];
+        let for_oceans = [
+            ("request.mesh", self.mesh.is_some()),
+            ("request.vat", self.vat.is_some()),
+        ];
         for (key, is_given) in for_oceans {
             check::that(is_ocean || !is_given, key, "is for an ocean")?;
         }
-        let for_grids = [("request.region", self.region.is_some()), ("request.maps", !self.maps.is_empty())];
+        let for_grids = [
+            ("request.region", self.region.is_some()),
+            ("request.maps", !self.maps.is_empty()),
+        ];
         for (key, is_given) in for_oceans.into_iter().chain(for_grids) {
-            check::that(self.points.is_none() || !is_given, key, "cannot go with `request.points`")?;
+            check::that(
+                self.points.is_none() || !is_given,
+                key,
+                "cannot go with `request.points`",
+            )?;
         }
         let has_maps = is_ocean || self.subject == Subject::Flow;
-        check::that(has_maps || self.maps.is_empty(), "request.maps", "is for a flow or an ocean")?;
-        let files = self.outputs.len() + self.maps.len() + self.previews.len() + usize::from(self.vat.is_some());
+        check::that(
+            has_maps || self.maps.is_empty(),
+            "request.maps",
+            "is for a flow or an ocean",
+        )?;
+        let files = self.outputs.len()
+            + self.maps.len()
+            + self.previews.len()
+            + usize::from(self.vat.is_some());
         check::that(
             files > 0,
             "request.outputs",
@@ -159,14 +182,24 @@ impl Request {
         let last = frames - 1;
         check::time(start + f64::from(last) / fps)
             .map_err(|error| Error::input("request.frames", format!("the last one's {error}")))?;
-        check::that(self.frames.is_some() || !self.atlas, "request.atlas", "needs `request.frames`")?;
+        check::that(
+            self.frames.is_some() || !self.atlas,
+            "request.atlas",
+            "needs `request.frames`",
+        )?;
 
-        let Some(range) = &self.frame_range else { return Ok(()) };
+        let Some(range) = &self.frame_range else {
+            return Ok(());
+        };
         let key = "request.frame_range";
         check::that(self.frames.is_some(), key, "needs `request.frames`")?;
         check::that(!self.atlas, key, "cannot split `request.atlas`")?;
         let is_inside = !range.is_empty() && *range.end() <= last;
-        check::that(is_inside, key, format_args!("must be one frame or FIRST-LAST, from 0 to {last}"))
+        check::that(
+            is_inside,
+            key,
+            format_args!("must be one frame or FIRST-LAST, from 0 to {last}"),
+        )
     }
 }
 

@@ -1,7 +1,8 @@
 //! The way from the kernels to one output's files.
 //!
-//! Frames arrive in bands of rows, so that no large one is ever whole in memory. Each output on the disk has threads
-//! of its own, which encode and write while the kernels go on. One in memory starts no thread, as a browser has none.
+//! Frames arrive in bands of rows, so that no large one is ever whole in memory. Each output on the
+//! disk has threads of its own, which encode and write while the kernels go on. One in memory
+//! starts no thread, as a browser has none.
 
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
@@ -86,14 +87,26 @@ impl<'a> Stream<'a> {
         });
         if layout != Layout::Array {
             packing.encoding.check(path, packing.contents(shape))?;
-            let fits = layout == Layout::Images || (shape.len() == 2 && encoder.samples_per_file() <= 1 << 28);
-            check::that(fits, "request.atlas", "takes 2D frames, of up to 2^28 texels in all")?;
+            let fits = layout == Layout::Images
+                || (shape.len() == 2 && encoder.samples_per_file() <= 1 << 28);
+            check::that(
+                fits,
+                "request.atlas",
+                "takes 2D frames, of up to 2^28 texels in all",
+            )?;
             job.check_frames(path, encoder.files())?;
-            let [columns, rows] = if layout == Layout::Flipbook { flipbook_layout(timeline) } else { [1, 1] };
+            let [columns, rows] = if layout == Layout::Flipbook {
+                flipbook_layout(timeline)
+            } else {
+                [1, 1]
+            };
             job.warn_if_too_wide(path, &[rows * shape[0], columns * shape[1]]);
         }
         let mode = if encoder.sink.is_in_memory() {
-            Mode::Inline { file: 0, bands: Vec::new() }
+            Mode::Inline {
+                file: 0,
+                bands: Vec::new(),
+            }
         } else {
             Mode::Threaded(Writers::start(&encoder)?)
         };
@@ -108,7 +121,9 @@ impl<'a> Stream<'a> {
                 bands.push(band.into());
                 // A file of all the frames is written at the finish.
                 let samples = || bands.iter().map(|band| band.samples().len()).sum::<usize>();
-                if self.encoder.layout == Layout::Images && samples() == self.encoder.samples_per_file() {
+                if self.encoder.layout == Layout::Images
+                    && samples() == self.encoder.samples_per_file()
+                {
                     self.encoder.write(*file, &mut bands.drain(..))?;
                     *file += 1;
                 }
@@ -124,7 +139,8 @@ impl<'a> Stream<'a> {
             Mode::Inline { .. } if self.encoder.layout == Layout::Images => {}
             Mode::Inline { bands, .. } => self.encoder.write(0, &mut bands.into_iter())?,
         }
-        self.job.wrote_frames(&self.encoder.path, self.encoder.files());
+        self.job
+            .wrote_frames(&self.encoder.path, self.encoder.files());
         Ok(())
     }
 }
@@ -132,7 +148,13 @@ impl<'a> Stream<'a> {
 impl Encoder {
     /// The frames that each have a file.
     fn files(&self) -> Timeline {
-        Timeline { frames: self.timeline.frames.filter(|_| self.layout == Layout::Images), ..self.timeline }
+        Timeline {
+            frames: self
+                .timeline
+                .frames
+                .filter(|_| self.layout == Layout::Images),
+            ..self.timeline
+        }
     }
 
     fn samples_per_file(&self) -> usize {
@@ -141,7 +163,13 @@ impl Encoder {
 
     /// Writes file number `file` from all of its bands.
     fn write(&self, file: usize, bands: &mut dyn Iterator<Item = Band>) -> Result<()> {
-        let Self { sink, path, timeline, shape, .. } = self;
+        let Self {
+            sink,
+            path,
+            timeline,
+            shape,
+            ..
+        } = self;
         let mut packing = self.packing.clone();
         match self.layout {
             Layout::Array => {
@@ -153,8 +181,12 @@ impl Encoder {
                 let [columns, rows] = flipbook_layout(*timeline);
                 let pages = Field::joined(&[frames, shape[0], shape[1]], bands)?;
                 packing.details["time"] = json!(timeline.start);
-                packing.details["flipbook"] =
-                    json!({ "frames": frames, "fps": timeline.fps, "columns": columns, "rows": rows });
+                packing.details["flipbook"] = json!({
+                    "frames": frames,
+                    "fps": timeline.fps,
+                    "columns": columns,
+                    "rows": rows,
+                });
                 packing.write(sink, path, &atlas::laid_out(&pages, [columns, rows]))
             }
             Layout::Images => {
@@ -186,29 +218,56 @@ struct Queue {
 impl Writers {
     fn start(encoder: &Arc<Encoder>) -> Result<Self> {
         let is_small = encoder.samples_per_file() <= MAX_SMALL_FRAME;
-        let count = if is_small { rayon::current_num_threads().min(encoder.files().len()).min(MAX_THREADS) } else { 1 };
+        let count = if is_small {
+            rayon::current_num_threads()
+                .min(encoder.files().len())
+                .min(MAX_THREADS)
+        } else {
+            1
+        };
         let (sender, bands) = sync_channel(1);
-        let queue = Arc::new(Mutex::new(Queue { next_file: 0, bands }));
+        let queue = Arc::new(Mutex::new(Queue {
+            next_file: 0,
+            bands,
+        }));
         let spawn = |(encoder, queue): (Arc<Encoder>, Arc<Mutex<Queue>>)| {
             std::thread::Builder::new().spawn(move || {
                 // Hanging up stops the kernels as soon as one writer fails.
-                let hang_up = |_: &Error| queue.lock().iter_mut().for_each(|queue| queue.bands = sync_channel(0).1);
+                let hang_up = |_: &Error| {
+                    queue
+                        .lock()
+                        .iter_mut()
+                        .for_each(|queue| queue.bands = sync_channel(0).1)
+                };
                 write_files(&encoder, &queue).inspect_err(hang_up)
             })
         };
-        let threads = std::iter::repeat_n((encoder.clone(), queue), count).map(spawn).collect::<Result<_, _>>();
-        let threads = threads.map_err(|error| Error::Resources(format!("cannot start threads: {error}")))?;
-        Ok(Self { sender: Some(sender), threads })
+        let threads = std::iter::repeat_n((encoder.clone(), queue), count)
+            .map(spawn)
+            .collect::<Result<_, _>>();
+        let threads =
+            threads.map_err(|error| Error::Resources(format!("cannot start threads: {error}")))?;
+        Ok(Self {
+            sender: Some(sender),
+            threads,
+        })
     }
 
     fn send(&mut self, band: Band) -> Result<()> {
-        let is_sent = self.sender.as_ref().is_some_and(|sender| sender.send(band).is_ok());
+        let is_sent = self
+            .sender
+            .as_ref()
+            .is_some_and(|sender| sender.send(band).is_ok());
         if is_sent { Ok(()) } else { self.join() }
     }
 
     fn join(&mut self) -> Result<()> {
         self.sender = None;
-        let join = |thread: JoinHandle<_>| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        let join = |thread: JoinHandle<_>| {
+            thread
+                .join()
+                .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        };
         self.threads.drain(..).map(join).fold(Ok(()), Result::and)
     }
 }
@@ -223,8 +282,12 @@ impl Drop for Writers {
 /// Writes one file after another, until the bands end.
 fn write_files(encoder: &Encoder, queue: &Mutex<Queue>) -> Result<()> {
     loop {
-        let mut queue = queue.lock().map_err(|cause| failed(&encoder.path, cause.to_string().into()))?;
-        let Ok(first) = queue.bands.recv() else { return Ok(()) };
+        let mut queue = queue
+            .lock()
+            .map_err(|cause| failed(&encoder.path, cause.to_string().into()))?;
+        let Ok(first) = queue.bands.recv() else {
+            return Ok(());
+        };
         let file = queue.next_file;
         queue.next_file += 1;
         if encoder.layout != Layout::Images {

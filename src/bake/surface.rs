@@ -10,11 +10,19 @@ use super::timeline::Timeline;
 use crate::formats::packing::{Packing, Scale};
 use crate::{Error, Ocean, Result};
 
-/// Unless a rate is given, the frames of a sea that loops span the loop, and do not repeat the first.
+/// Unless a rate is given, the frames of a sea that loops span the loop, and do not repeat the
+/// first.
 pub(super) fn timeline(job: &Job) -> Timeline {
-    let spanning =
-        job.recipe.ocean.loop_period.zip(job.request.frames).map(|(period, frames)| f64::from(frames) / period);
-    Timeline { fps: job.request.fps.or(spanning).unwrap_or(job.timeline().fps), ..job.timeline() }
+    let spanning = job
+        .recipe
+        .ocean
+        .loop_period
+        .zip(job.request.frames)
+        .map(|(period, frames)| f64::from(frames) / period);
+    Timeline {
+        fps: job.request.fps.or(spanning).unwrap_or(job.timeline().fps),
+        ..job.timeline()
+    }
 }
 
 /// Which of the surface's channels a kind of map holds, and how.
@@ -23,15 +31,26 @@ pub(super) fn map_of(kind: Map, ocean: &Ocean, job: &Job) -> Result<(Range<usize
     let reach = |axis: usize| [low[axis], high[axis]];
     let (channels, name, ranges, vectors) = match kind {
         Map::Height => (1..2, "height", vec![reach(1)], vec![]),
-        Map::Displacement => (0..3, "displacement", vec![reach(0), reach(1), reach(2)], vec![(0, true)]),
+        Map::Displacement => (
+            0..3,
+            "displacement",
+            vec![reach(0), reach(1), reach(2)],
+            vec![(0, true)],
+        ),
         Map::Normal => (3..6, "normal", vec![[-1.0, 1.0]; 3], vec![(0, false)]),
         Map::Foam => (6..7, "foam", vec![[0.0, 1.0]], vec![]),
-        _ => return Err(Error::input("request.maps", format!("an ocean has no {kind:?} map"))),
+        _ => {
+            return Err(Error::input(
+                "request.maps",
+                format!("an ocean has no {kind:?} map"),
+            ));
+        }
     };
     let mut packing = job.packing(name, Scale::Ranges(ranges));
     packing.vectors = vectors;
     packing.is_deep = channels.start < 3;
-    packing.details["displacement_bounds"] = json!({ "min": low.to_array(), "max": high.to_array() });
+    packing.details["displacement_bounds"] =
+        json!({ "min": low.to_array(), "max": high.to_array() });
     packing.details["loop"] = json!(job.recipe.ocean.loop_period);
     Ok((channels, packing))
 }

@@ -22,7 +22,9 @@ impl Timeline {
         Self {
             start: request.time.unwrap_or(0.0),
             first: range.map_or(0, |range| *range.start() as usize),
-            frames: range.map(|range| range.clone().count()).or(request.frames.map(|frames| frames as usize)),
+            frames: range
+                .map(|range| range.clone().count())
+                .or(request.frames.map(|frames| frames as usize)),
             fps: request.fps.unwrap_or(DEFAULT_FPS),
         }
     }
@@ -51,6 +53,10 @@ impl Timeline {
 /// Puts `suffix` between the file's stem and its extension.
 pub(super) fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
     let mut name = path.file_stem().unwrap_or_default().to_owned();
-    name.extend([suffix.as_ref(), ".".as_ref(), path.extension().unwrap_or_default()]);
+    name.extend([
+        suffix.as_ref(),
+        ".".as_ref(),
+        path.extension().unwrap_or_default(),
+    ]);
     path.with_file_name(name)
 }

@@ -12,16 +12,27 @@ use crate::formats::{Decoding, Encoding, Engine, PixelFormat};
 #[command(name = "eddyline", version)]
 pub(super) enum Command {
     /// Bake Perlin noise and its gradient: .png, .exr, .ktx2, .dds or .npy
-    #[command(after_help = "Example: eddyline noise --size 512 --set noise.style=ridged -o terrain.png --bits 16")]
+    #[command(
+        after_help = "Example: eddyline noise --size 512 --set noise.style=ridged \
+             -o terrain.png --bits 16"
+    )]
     Noise(BakeArgs),
     /// Bake a flow map or a velocity field: .png, .exr, .ktx2, .dds, .fga, .vf or .npy
-    #[command(after_help = "Example: eddyline flow river.toml -o river.png --engine unity --preview river.gif")]
+    #[command(
+        after_help = "Example: eddyline flow river.toml -o river.png --engine \
+             unity --preview river.gif"
+    )]
     Flow(FlowArgs),
     /// Bake a sea: an animated .glb, or .png, .exr, .ktx2, .dds or .npy
-    #[command(after_help = "Example: eddyline ocean --set ocean.loop=8 --size 64 -o sea.glb --preview sea.png")]
+    #[command(
+        after_help = "Example: eddyline ocean --set ocean.loop=8 --size 64 -o \
+             sea.glb --preview sea.png"
+    )]
     Ocean(OceanArgs),
     /// Run particles through the flow: .npy or .ply
-    #[command(after_help = "Example: eddyline particles smoke.toml --time 4 --frames 30 -o smoke.ply")]
+    #[command(
+        after_help = "Example: eddyline particles smoke.toml --time 4 --frames 30 -o smoke.ply"
+    )]
     Particles(BakeArgs),
     /// Open a live window, which reloads when the recipe or its images are saved
     #[cfg(feature = "view")]
@@ -46,7 +57,9 @@ pub(super) enum Command {
     #[command(after_help = "Example: eddyline inspect river.png --recipe river.toml")]
     Inspect(InspectArgs),
     /// Turn a flow map or a vector field into another format, or another engine's
-    #[command(after_help = "Example: eddyline convert river.png river.ktx2 --engine bevy --mipmaps")]
+    #[command(
+        after_help = "Example: eddyline convert river.png river.ktx2 --engine bevy --mipmaps"
+    )]
     Convert(ConvertArgs),
     /// Write a flow map whose arrows show a wrong sign at a glance
     #[command(after_help = "Example: eddyline calibrate --engine unreal -o arrows.png")]
@@ -61,13 +74,16 @@ pub(super) enum Command {
     #[command(after_help = "Example: eddyline verify")]
     Verify(Format),
     /// Time every kernel: GPU against SIMD against the scalar reference
-    #[command(after_help = "Example: eddyline bench --only \"noise 2D\" --sizes 256 --plot noise.svg")]
+    #[command(
+        after_help = "Example: eddyline bench --only \"noise 2D\" --sizes 256 --plot noise.svg"
+    )]
     Bench(BenchArgs),
     /// Print the JSON Schema of a recipe
     #[command(after_help = "Example: eddyline schema > eddyline.schema.json")]
     Schema,
     /// Print a script that completes commands and flags in your shell
-    #[command(after_help = "Example: eddyline completions bash > ~/.local/share/bash-completion/completions/eddyline")]
+    #[command(after_help = "Example: eddyline completions bash > \
+             ~/.local/share/bash-completion/completions/eddyline")]
     Completions { shell: clap_complete::Shell },
 }
 
@@ -112,7 +128,8 @@ pub(super) struct BakeArgs {
     /// Sets any recipe key, such as noise.octaves=6 or flow.curl[0].speed=2. May be repeated
     #[arg(long, value_name = "KEY=VALUE", value_parser = pair)]
     pub set: Vec<(String, String)>,
-    /// The moment to bake, or the start of a sequence [default: 0; for particles, 10 unless --frames is given]
+    /// The moment to bake, or the start of a sequence [default: 0; for particles, 10 unless
+    /// --frames is given]
     #[arg(long, value_name = "SECONDS", allow_negative_numbers = true)]
     pub time: Option<f64>,
     /// Bake a sequence: a leading axis in .npy, and NAME_0000.png, NAME_0001.png and so on
@@ -124,7 +141,8 @@ pub(super) struct BakeArgs {
     /// Put a sequence of images into one flipbook, row by row
     #[arg(long, requires = "frames")]
     pub atlas: bool,
-    /// Only these frames of the sequence, counted from 0, with the values and the names that they have in the whole
+    /// Only these frames of the sequence, counted from 0, with the values and the names that they
+    /// have in the whole
     #[arg(long, value_name = "FIRST-LAST", value_parser = numbers::<'-'>, requires = "frames", conflicts_with = "atlas")]
     pub frame_range: Option<Numbers>,
     /// Use these points, of shape (N, 2) or (N, 3), and not the grid. Particles start from them
@@ -205,9 +223,15 @@ impl DecodingArgs {
     pub(super) fn decoding(&self) -> crate::Result<Decoding> {
         let layout = |slices: &Numbers| match slices.0[..] {
             [columns, rows] => Ok([columns as usize, rows as usize]),
-            _ => Err(crate::Error::input("--slices", "needs two numbers, such as 8x4")),
+            _ => Err(crate::Error::input(
+                "--slices",
+                "needs two numbers, such as 8x4",
+            )),
         };
-        Ok(Decoding { engine: self.from_engine, slices: self.slices.as_ref().map(layout).transpose()? })
+        Ok(Decoding {
+            engine: self.from_engine,
+            slices: self.slices.as_ref().map(layout).transpose()?,
+        })
     }
 }
 
@@ -240,13 +264,20 @@ pub(super) struct CalibrateArgs {
 
 #[derive(Args)]
 pub(super) struct ShaderArgs {
-    /// A TOML recipe, whose fields are exported with their constants. Without one, the library of functions
+    /// A TOML recipe, whose fields are exported with their constants. Without one, the library of
+    /// functions
     pub recipe: Option<PathBuf>,
     /// A file to write; its extension picks the language. May be repeated
     #[arg(short, long, value_name = "FILE", required = true)]
     pub output: Vec<PathBuf>,
-    /// Only these parts of the recipe: noise, flow or ocean [default: those that it has a table for]
-    #[arg(long, hide_possible_values = true, value_delimiter = ',', requires = "recipe")]
+    /// Only these parts of the recipe: noise, flow or ocean [default: those that it has a table
+    /// for]
+    #[arg(
+        long,
+        hide_possible_values = true,
+        value_delimiter = ',',
+        requires = "recipe"
+    )]
     pub only: Vec<Subject>,
     /// What the names start with, so that several recipes can share a shader [default: eddyline]
     #[arg(long, value_name = "NAME", requires = "recipe")]
@@ -298,11 +329,17 @@ pub(super) struct InspectArgs {
 
 #[derive(Args)]
 pub(super) struct BenchArgs {
-    /// The sides to time; a size has that many squared samples [default: 64,256,1024; solves up to 4096]
+    /// The sides to time; a size has that many squared samples [default: 64,256,1024; solves up to
+    /// 4096]
     #[arg(long, value_delimiter = ',',  value_parser = clap::value_parser!(u32).range(8..=4096))]
     pub sizes: Option<Vec<u32>>,
     /// Only the kernels and comparisons whose names contain this
-    #[arg(long, value_name = "TEXT", default_value = "", hide_default_value = true)]
+    #[arg(
+        long,
+        value_name = "TEXT",
+        default_value = "",
+        hide_default_value = true
+    )]
     pub only: String,
     /// Also draw the kernels' rates at the largest size
     #[arg(long, value_name = "FILE.svg")]
@@ -341,14 +378,20 @@ const FLOW_MAPS: &[(&str, Map)] = &[
     ("curl", Map::Curl),
 ];
 
-const OCEAN_MAPS: &[(&str, Map)] =
-    &[("height", Map::Height), ("displacement", Map::Displacement), ("normal", Map::Normal), ("foam", Map::Foam)];
+const OCEAN_MAPS: &[(&str, Map)] = &[
+    ("height", Map::Height),
+    ("displacement", Map::Displacement),
+    ("normal", Map::Normal),
+    ("foam", Map::Foam),
+];
 
 #[derive(Clone)]
 pub(super) struct Numbers(pub Vec<u32>);
 
 fn numbers<const SEPARATOR: char>(text: &str) -> Result<Numbers, String> {
-    let numbers = text.split([SEPARATOR, SEPARATOR.to_ascii_uppercase(), '×']).map(|number| number.trim().parse());
+    let numbers = text
+        .split([SEPARATOR, SEPARATOR.to_ascii_uppercase(), '×'])
+        .map(|number| number.trim().parse());
     numbers
         .collect::<Result<_, _>>()
         .map(Numbers)
@@ -363,7 +406,11 @@ fn pair(text: &str) -> Result<(String, String), &'static str> {
 
 fn map(text: &str, kinds: &[(&str, Map)]) -> Result<(Map, PathBuf), String> {
     let (wanted, path) = pair(text)?;
-    let found = kinds.iter().find(|(name, _)| name.eq_ignore_ascii_case(&wanted));
+    let found = kinds
+        .iter()
+        .find(|(name, _)| name.eq_ignore_ascii_case(&wanted));
     let names: Vec<_> = kinds.iter().map(|(name, _)| *name).collect();
-    found.map(|(_, map)| (*map, path.into())).ok_or_else(|| format!("the kinds are {}", names.join(", ")))
+    found
+        .map(|(_, map)| (*map, path.into()))
+        .ok_or_else(|| format!("the kinds are {}", names.join(", ")))
 }

@@ -2,13 +2,16 @@
 
 use std::ops::RangeInclusive;
 
-use super::args::{BackendName, BakeArgs, CalibrateArgs, ConvertArgs, FlowArgs, Numbers, OceanArgs, ShaderArgs};
+use super::args::{
+    BackendName, BakeArgs, CalibrateArgs, ConvertArgs, FlowArgs, Numbers, OceanArgs, ShaderArgs,
+};
 use super::messages::baker;
 use crate::bake::{BackendChoice, Conversion, Request, ShaderRequest, Subject};
 use crate::formats::Disk;
 use crate::{Backend, Error, Override, Recipe, Result};
 
-/// The recipe of `eddyline ocean` when none is named. It is near enough to show the default sea's ripples.
+/// The recipe of `eddyline ocean` when none is named. It is near enough to show the default sea's
+/// ripples.
 const DEFAULT_OCEAN: &str = "grid.extent = 64";
 
 pub(super) fn noise(args: &BakeArgs) -> Result<()> {
@@ -16,11 +19,25 @@ pub(super) fn noise(args: &BakeArgs) -> Result<()> {
 }
 
 pub(super) fn flow(args: FlowArgs) -> Result<()> {
-    run(&args.bake, &Request { maps: args.map, ..request(Subject::Flow, &args.bake)? })
+    run(
+        &args.bake,
+        &Request {
+            maps: args.map,
+            ..request(Subject::Flow, &args.bake)?
+        },
+    )
 }
 
 pub(super) fn ocean(args: OceanArgs) -> Result<()> {
-    run(&args.bake, &Request { maps: args.map, mesh: args.mesh, vat: args.vat, ..request(Subject::Ocean, &args.bake)? })
+    run(
+        &args.bake,
+        &Request {
+            maps: args.map,
+            mesh: args.mesh,
+            vat: args.vat,
+            ..request(Subject::Ocean, &args.bake)?
+        },
+    )
 }
 
 pub(super) fn particles(args: &BakeArgs) -> Result<()> {
@@ -28,11 +45,18 @@ pub(super) fn particles(args: &BakeArgs) -> Result<()> {
 }
 
 pub(super) fn shader(args: ShaderArgs) -> Result<()> {
-    let mut recipe = args.recipe.map(|path| Recipe::load_with(path, &Disk, &overrides(&args.set))).transpose()?;
+    let mut recipe = args
+        .recipe
+        .map(|path| Recipe::load_with(path, &Disk, &overrides(&args.set)))
+        .transpose()?;
     if let Some(recipe) = &mut recipe {
         recipe.seed = args.seed.unwrap_or(recipe.seed);
     }
-    let request = ShaderRequest { outputs: args.output, parts: args.only, prefix: args.prefix };
+    let request = ShaderRequest {
+        outputs: args.output,
+        parts: args.only,
+        prefix: args.prefix,
+    };
     baker().shaders(recipe.as_ref(), &request).map(drop)
 }
 
@@ -42,34 +66,53 @@ pub(super) fn convert(args: &ConvertArgs) -> Result<()> {
         encoding: args.encoding.encoding(),
         max_speed: args.max_speed,
     };
-    baker().convert(&args.input, &args.output, &request).map(drop)
+    baker()
+        .convert(&args.input, &args.output, &request)
+        .map(drop)
 }
 
 pub(super) fn calibrate(args: &CalibrateArgs) -> Result<()> {
     let size = args.size.as_ref().map_or(&[][..], |size| &size.0);
-    baker().calibrate(&args.output, size, &args.encoding.encoding()).map(drop)
+    baker()
+        .calibrate(&args.output, size, &args.encoding.encoding())
+        .map(drop)
 }
 
 /// What `--set` asks for.
 pub(super) fn overrides(pairs: &[(String, String)]) -> Vec<Override> {
-    pairs.iter().map(|(key, value)| Override::new(key, value).with_origin(format!("--set {key}"))).collect()
+    pairs
+        .iter()
+        .map(|(key, value)| Override::new(key, value).with_origin(format!("--set {key}")))
+        .collect()
 }
 
 fn run(args: &BakeArgs, request: &Request) -> Result<()> {
     if let Some(threads) = args.threads {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads as usize).build_global();
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(threads as usize)
+            .build_global();
         pool.map_err(|error| Error::Resources(format!("cannot start threads: {error}")))?;
     }
-    baker().bake(&recipe(args, request.subject)?, request).map(drop)
+    baker()
+        .bake(&recipe(args, request.subject)?, request)
+        .map(drop)
 }
 
 fn recipe(args: &BakeArgs, subject: Subject) -> Result<Recipe> {
     let mut overrides = overrides(&args.set);
     if let Some(Numbers(size)) = &args.size {
-        let value = if let [side] = size[..] { side.to_string() } else { format!("{size:?}") };
+        let value = if let [side] = size[..] {
+            side.to_string()
+        } else {
+            format!("{size:?}")
+        };
         overrides.push(Override::new("grid.size", value).with_origin("--size"));
     }
-    let default = if subject == Subject::Ocean { DEFAULT_OCEAN } else { "" };
+    let default = if subject == Subject::Ocean {
+        DEFAULT_OCEAN
+    } else {
+        ""
+    };
     let recipe = match &args.recipe {
         Some(path) => Recipe::load_with(path, &Disk, &overrides)?,
         None => Recipe::parse_with(default, "the default recipe", &Disk, &overrides)?,
@@ -104,10 +147,15 @@ fn frame_range(Numbers(numbers): &Numbers) -> Result<RangeInclusive<u32>> {
     match numbers[..] {
         [frame] => Ok(frame..=frame),
         [first, last] => Ok(first..=last),
-        _ => Err(Error::input("--frame-range", "must be one frame or FIRST-LAST")),
+        _ => Err(Error::input(
+            "--frame-range",
+            "must be one frame or FIRST-LAST",
+        )),
     }
 }
 
 fn region(Numbers(numbers): &Numbers) -> Result<[u32; 4]> {
-    numbers[..].try_into().map_err(|_| Error::input("--region", "needs four numbers: X,Y,W,H"))
+    numbers[..]
+        .try_into()
+        .map_err(|_| Error::input("--region", "needs four numbers: X,Y,W,H"))
 }

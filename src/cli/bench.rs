@@ -19,7 +19,10 @@ pub(super) fn run(args: &BenchArgs) -> Result<bool> {
     let wanted = |name: &str| name.contains(&args.only);
     let as_text = !args.format.json;
     let cases: Vec<_> = cases().iter().filter(|case| wanted(case.name)).collect();
-    let comparisons: Vec<_> = targets::COMPARISONS.iter().filter(|(name, _)| wanted(name)).collect();
+    let comparisons: Vec<_> = targets::COMPARISONS
+        .iter()
+        .filter(|(name, _)| wanted(name))
+        .collect();
     let queries: Vec<_> = QUERIES.iter().filter(|(name, _)| wanted(name)).collect();
     check::that(
         cases.len() + comparisons.len() + queries.len() > 0 || wanted(targets::SOLVES),
@@ -27,24 +30,47 @@ pub(super) fn run(args: &BenchArgs) -> Result<bool> {
         "matches no kernel; `verify` lists them",
     )?;
     let mut claims = Claims::new(&Sink::disk());
-    args.report.iter().try_for_each(|path| claims.claim(path, &["md"]))?;
+    args.report
+        .iter()
+        .try_for_each(|path| claims.claim(path, &["md"]))?;
     // The report's own plot, unless `--plot` names the same file.
     let report_plot = args.report.as_ref().map(|path| path.with_extension("svg"));
-    let plots: Vec<_> =
-        args.plot.iter().chain(report_plot.iter().filter(|&path| Some(path) != args.plot.as_ref())).collect();
-    plots.iter().try_for_each(|path| claims.claim(path, &["svg"]))?;
-    args.system.iter().try_for_each(|path| claims.claim(path, &["npy"]))?;
+    let plots: Vec<_> = args
+        .plot
+        .iter()
+        .chain(
+            report_plot
+                .iter()
+                .filter(|&path| Some(path) != args.plot.as_ref()),
+        )
+        .collect();
+    plots
+        .iter()
+        .try_for_each(|path| claims.claim(path, &["svg"]))?;
+    args.system
+        .iter()
+        .try_for_each(|path| claims.claim(path, &["npy"]))?;
     if cfg!(debug_assertions) {
         tell("warning: this is a debug build; use --release for figures that mean something");
     }
-    let cpu = format!("{}, {} threads", Cpu::new().instruction_set(), rayon::current_num_threads());
+    let cpu = format!(
+        "{}, {} threads",
+        Cpu::new().instruction_set(),
+        rayon::current_num_threads()
+    );
     if as_text {
         say(format_args!("cpu: {cpu}. Times are warm medians, in ms."));
     }
 
     // First, while the process's peak memory is still theirs.
     let solves = if wanted(targets::SOLVES) {
-        busy("solving", || targets::solves(args.sizes.as_deref().unwrap_or(&[256, 512, 1024, 2048, 4096])))?
+        busy("solving", || {
+            targets::solves(
+                args.sizes
+                    .as_deref()
+                    .unwrap_or(&[256, 512, 1024, 2048, 4096]),
+            )
+        })?
     } else {
         Vec::new()
     };
@@ -55,27 +81,53 @@ pub(super) fn run(args: &BenchArgs) -> Result<bool> {
         formats::write_npy(path, &targets::straits_system()?).map(|()| wrote(path))?;
     }
 
-    let comparisons =
-        busy("comparing", || comparisons.iter().map(|(name, compare)| compare(name)).collect::<Result<Vec<_>>>())?;
+    let comparisons = busy("comparing", || {
+        comparisons
+            .iter()
+            .map(|(name, compare)| compare(name))
+            .collect::<Result<Vec<_>>>()
+    })?;
     if as_text && !comparisons.is_empty() {
         print_comparisons(&comparisons);
     }
 
     let time = |&&(name, time): &&(_, fn() -> Result<f64>)| time().map(|ns| Query { name, ns });
-    let queries = busy("querying", || queries.iter().map(time).collect::<Result<Vec<_>>>())?;
+    let queries = busy("querying", || {
+        queries.iter().map(time).collect::<Result<Vec<_>>>()
+    })?;
     for Query { name, ns } in queries.iter().filter(|_| as_text) {
         say(format_args!("{name:<58}{ns:>7.0} ns"));
     }
     let machine = report::machine_name();
-    let mut results =
-        Results { machine, cpu, adapter: None, passed: true, solves, comparisons, queries, kernels: Vec::new() };
+    let mut results = Results {
+        machine,
+        cpu,
+        adapter: None,
+        passed: true,
+        solves,
+        comparisons,
+        queries,
+        kernels: Vec::new(),
+    };
     if !cases.is_empty() {
-        time_kernels(&cases, args.sizes.as_deref().unwrap_or(&[64, 256, 1024]), as_text, &mut results)?;
+        time_kernels(
+            &cases,
+            args.sizes.as_deref().unwrap_or(&[64, 256, 1024]),
+            as_text,
+            &mut results,
+        )?;
     }
 
-    plots.into_iter().try_for_each(|path| write_plot(path, &results))?;
+    plots
+        .into_iter()
+        .try_for_each(|path| write_plot(path, &results))?;
     if let Some((path, plot)) = args.report.as_ref().zip(report_plot) {
-        let verdicts = verify::check(if cases.is_empty() { crate::proof::cases().iter().collect() } else { cases })?.1;
+        let verdicts = verify::check(if cases.is_empty() {
+            crate::proof::cases().iter().collect()
+        } else {
+            cases
+        })?
+        .1;
         results.passed &= verdicts.iter().all(|verdict| verdict.passed);
         let plot = plot.file_name().unwrap_or_default().to_string_lossy();
         write_text(path, || report::markdown(&results, &verdicts, &plot))?;
@@ -86,22 +138,40 @@ pub(super) fn run(args: &BenchArgs) -> Result<bool> {
     Ok(results.passed)
 }
 
-fn time_kernels(cases: &[&Case], sizes: &[u32], as_text: bool, results: &mut Results) -> Result<()> {
+fn time_kernels(
+    cases: &[&Case],
+    sizes: &[u32],
+    as_text: bool,
+    results: &mut Results,
+) -> Result<()> {
     let gpu = Gpu::new().ok();
-    let measured = gpu.as_ref().map(|gpu| Limits::measure(gpu).map(|limits| (gpu, limits))).transpose()?;
+    let measured = gpu
+        .as_ref()
+        .map(|gpu| Limits::measure(gpu).map(|limits| (gpu, limits)))
+        .transpose()?;
     results.adapter = measured.map(|(gpu, limits)| {
         let info = gpu.device().adapter_info();
-        let driver = format!("{} {}", info.driver, info.driver_info).trim().to_owned();
-        Adapter { name: gpu.to_string(), driver, software: gpu.is_software(), limits }
+        let driver = format!("{} {}", info.driver, info.driver_info)
+            .trim()
+            .to_owned();
+        Adapter {
+            name: gpu.to_string(),
+            driver,
+            software: gpu.is_software(),
+            limits,
+        }
     });
     let label = results.adapter_label();
     if as_text {
         match &results.adapter {
-            Some(Adapter { name, limits, .. }) => say(format_args!("\nadapter: {name}\nIts limits: {limits}.")),
+            Some(Adapter { name, limits, .. }) => {
+                say(format_args!("\nadapter: {name}\nIts limits: {limits}."))
+            }
             None => say("\nadapter: none"),
         }
         say(
-            "M/s is millions of samples, or of particle-steps, a second. Share is the kernel's, of the limit that binds it.",
+            "M/s is millions of samples, or of particle-steps, a second. Share is the \
+             kernel's, of the limit that binds it.",
         );
         say(format_args!(
             "{:<10}{:>10}{:>10}{:>7}{:>10}{:>9} |{label:>9}{:>9}{:>9}{:>10}{:>7}{:>11}{:>6} |{:>8}",
@@ -121,16 +191,25 @@ fn time_kernels(cases: &[&Case], sizes: &[u32], as_text: bool, results: &mut Res
         ));
     }
     for case in cases {
-        let rows =
-            progress(case.name, sizes.len() as u64).wrap_iter(sizes.iter()).map(|&side| measure(case, side, measured));
+        let rows = progress(case.name, sizes.len() as u64)
+            .wrap_iter(sizes.iter())
+            .map(|&side| measure(case, side, measured));
         let rows = rows.collect::<Result<Vec<_>>>()?;
         let whole = crossover(&rows, |gpu| gpu.total_ms);
         let resident = crossover(&rows, |gpu| gpu.kernel_ms);
         results.passed &= rows.iter().all(|row| row.error <= BOUND);
         if as_text {
-            let from = |size: Option<u32>| size.map_or("at no size timed".to_owned(), |size| format!("from {size}²"));
+            let from = |size: Option<u32>| {
+                size.map_or("at no size timed".to_owned(), |size| {
+                    format!("from {size}²")
+                })
+            };
             let verdict = gpu.as_ref().map_or(String::new(), |_| {
-                format!(": {label} wins {}; its kernel alone, {}", from(whole), from(resident))
+                format!(
+                    ": {label} wins {}; its kernel alone, {}",
+                    from(whole),
+                    from(resident)
+                )
             });
             say(format_args!("{}{verdict}", case.name));
             rows.iter().for_each(print_row);
@@ -146,15 +225,24 @@ fn time_kernels(cases: &[&Case], sizes: &[u32], as_text: bool, results: &mut Res
 }
 
 fn write_plot(path: &Path, results: &Results) -> Result<()> {
-    let adapter =
-        if results.adapter_label() == "GPU" { "WGSL kernel on a GPU" } else { "WGSL kernel on a software adapter" };
-    let largest =
-        results.kernels.iter().filter_map(|it| Some((it.kernel, it.sizes.iter().max_by_key(|row| row.size)?)));
-    write_text(path, || plot::svg(&largest.collect::<Vec<_>>(), &results.cpu, adapter))
+    let adapter = if results.adapter_label() == "GPU" {
+        "WGSL kernel on a GPU"
+    } else {
+        "WGSL kernel on a software adapter"
+    };
+    let largest = results
+        .kernels
+        .iter()
+        .filter_map(|it| Some((it.kernel, it.sizes.iter().max_by_key(|row| row.size)?)));
+    write_text(path, || {
+        plot::svg(&largest.collect::<Vec<_>>(), &results.cpu, adapter)
+    })
 }
 
 fn write_text(path: &Path, text: impl FnOnce() -> Result<String, std::fmt::Error>) -> Result<()> {
-    let write = |writer: &mut formats::sink::Writer| Ok(std::io::Write::write_all(writer, text()?.as_bytes())?);
+    let write = |writer: &mut formats::sink::Writer| {
+        Ok(std::io::Write::write_all(writer, text()?.as_bytes())?)
+    };
     Sink::disk().write(path, write).map(|()| wrote(path))
 }
 
@@ -168,7 +256,9 @@ fn print_solves(solves: &[Solve]) {
         "peak MiB"
     ));
     for solve in solves {
-        let peak = solve.peak_mib.map_or("-".to_owned(), |peak| peak.to_string());
+        let peak = solve
+            .peak_mib
+            .map_or("-".to_owned(), |peak| peak.to_string());
         say(format_args!(
             "{:<30}{:>11}{:>9.1}{:>13.1}{peak:>11}",
             format!("  {}²", solve.size),
@@ -195,7 +285,9 @@ fn print_comparisons(comparisons: &[Comparison]) {
 
 fn print_row(row: &Row) {
     let number = |value: Option<f64>, width: usize, digits: usize| {
-        value.map_or(format!("{:>width$}", "-"), |value| format!("{value:>width$.digits$}"))
+        value.map_or(format!("{:>width$}", "-"), |value| {
+            format!("{value:>width$.digits$}")
+        })
     };
     let gpu = row.adapter.as_ref();
     say(format_args!(
@@ -210,12 +302,19 @@ fn print_row(row: &Row) {
         number(gpu.map(|gpu| gpu.upload_ms), 9, 2),
         number(gpu.map(|gpu| gpu.kernel_ms), 9, 2),
         number(gpu.map(|gpu| gpu.read_back_ms), 10, 2),
-        gpu.map_or("-".to_owned(), |gpu| format!("{:.0}%", 100.0 * gpu.share.share_of_limit)),
+        gpu.map_or("-".to_owned(), |gpu| format!(
+            "{:.0}%",
+            100.0 * gpu.share.share_of_limit
+        )),
         number(gpu.map(|gpu| gpu.dispatches as f64), 11, 0),
         number(gpu.map(|gpu| gpu.waits as f64), 6, 0),
         row.error,
         if row.error <= BOUND { "" } else { " OVER" },
-        if gpu.is_some_and(|gpu| !gpu.by_timestamps) { " (kernel by the host's clock)" } else { "" },
+        if gpu.is_some_and(|gpu| !gpu.by_timestamps) {
+            " (kernel by the host's clock)"
+        } else {
+            ""
+        },
     ));
     if row.undecided > 0 {
         say(format_args!(

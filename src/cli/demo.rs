@@ -1,7 +1,6 @@
 //! `eddyline demo`
 
 use std::ffi::OsString;
-
 use std::path::Path;
 
 use clap::Parser;
@@ -43,7 +42,8 @@ const COMMANDS: [&str; 7] = [
     "noise terrain.toml -o terrain.png --bits 16 --preview terrain-preview.png",
     "flow wind.toml -o wind.ktx2 -o wind.fga --preview wind-preview.png",
     "particles smoke.toml -o smoke.ply --preview smoke-preview.png",
-    "particles river.toml --time 40 -o leaves.npy --preview leaves-preview.png --preview leaves.gif",
+    "particles river.toml --time 40 -o leaves.npy --preview \
+     leaves-preview.png --preview leaves.gif",
 ];
 
 pub(super) fn run(folder: &Path) -> Result<()> {
@@ -54,17 +54,31 @@ pub(super) fn run(folder: &Path) -> Result<()> {
             Sink::disk().write_bytes(&folder.join(name), bytes)?;
         }
     }
-    let folder =
-        if folder.as_os_str().as_encoded_bytes().starts_with(b"-") { &Path::new(".").join(folder) } else { folder };
+    let folder = if folder.as_os_str().as_encoded_bytes().starts_with(b"-") {
+        &Path::new(".").join(folder)
+    } else {
+        folder
+    };
     for command in COMMANDS {
         tell(format_args!("\neddyline {command}"));
-        let word = |word: &str| if word.contains('.') { folder.join(word).into() } else { OsString::from(word) };
+        let word = |word: &str| {
+            if word.contains('.') {
+                folder.join(word).into()
+            } else {
+                OsString::from(word)
+            }
+        };
         let words = ["eddyline"].into_iter().chain(command.split(' ')).map(word);
         super::run(Command::try_parse_from(words).map_err(|error| Error::input("demo", error))?)?;
     }
-    let [swamp, leaves, recipe] =
-        ["swamp.gif", "leaves.gif", "swamp.toml"].map(|name| folder.join(name).display().to_string());
-    tell(format_args!("\nOpen {swamp} and {leaves}, then the files that end in -preview.png."));
-    tell(format_args!("Each recipe there is yours to change. To watch one while you edit it: eddyline view {recipe}"));
+    let [swamp, leaves, recipe] = ["swamp.gif", "leaves.gif", "swamp.toml"]
+        .map(|name| folder.join(name).display().to_string());
+    tell(format_args!(
+        "\nOpen {swamp} and {leaves}, then the files that end in -preview.png."
+    ));
+    tell(format_args!(
+        "Each recipe there is yours to change. To watch one while you edit \
+         it: eddyline view {recipe}"
+    ));
     Ok(())
 }

@@ -62,7 +62,12 @@ pub(super) fn quit(status: i32, message: impl Display) -> ! {
 
 /// Prints an error in the terms of the command line.
 pub(super) fn fail(mut error: Error) {
-    if let Error::Input { key, problem, place } = &mut error {
+    if let Error::Input {
+        key,
+        problem,
+        place,
+    } = &mut error
+    {
         *problem = with_flags(problem);
         // The viewer hands its flag straight to the particles.
         if key == "time" && place.is_none() {
@@ -77,7 +82,9 @@ pub(super) fn fail(mut error: Error) {
 
 /// Replaces each setting that the library names in backticks by its flag.
 fn with_flags(text: &str) -> String {
-    FLAGS.iter().fold(text.to_owned(), |text, (name, flag)| text.replace(&format!("`{name}`"), flag))
+    FLAGS.iter().fold(text.to_owned(), |text, (name, flag)| {
+        text.replace(&format!("`{name}`"), flag)
+    })
 }
 
 /// A baker that writes files, and shows its progress and messages as they come.
@@ -87,7 +94,8 @@ pub(super) fn baker() -> Baker<'static> {
         let mut bar = shown.borrow_mut();
         match *event {
             Event::Progress { stage, done, total } if done < total => {
-                bar.get_or_insert_with(|| progress(stage, total)).set_position(done);
+                bar.get_or_insert_with(|| progress(stage, total))
+                    .set_position(done);
                 return;
             }
             _ => *bar = None,
@@ -96,16 +104,29 @@ pub(super) fn baker() -> Baker<'static> {
             Event::Progress { .. } => {}
             Event::Message(message) => tell(with_flags(&message.to_string())),
             Event::Wrote { first, last } if first == last => wrote(first),
-            Event::Wrote { first, last } => tell(format_args!("wrote {} to {}", first.display(), last.display())),
+            Event::Wrote { first, last } => tell(format_args!(
+                "wrote {} to {}",
+                first.display(),
+                last.display()
+            )),
         }
     })
 }
 
 /// A progress bar of `len` parts. It draws only on a terminal, and clears itself when dropped.
 pub(super) fn progress(what: &'static str, len: u64) -> ProgressBar {
-    let template = if len > 1 { "{msg} [{bar:40}] {percent}%, {eta} left" } else { "{msg} {spinner} {elapsed}" };
-    let style = ProgressStyle::with_template(template).expect("a valid template").progress_chars("=> ");
-    let bar = ProgressBar::new(len).with_style(style).with_message(what).with_finish(ProgressFinish::AndClear);
+    let template = if len > 1 {
+        "{msg} [{bar:40}] {percent}%, {eta} left"
+    } else {
+        "{msg} {spinner} {elapsed}"
+    };
+    let style = ProgressStyle::with_template(template)
+        .expect("a valid template")
+        .progress_chars("=> ");
+    let bar = ProgressBar::new(len)
+        .with_style(style)
+        .with_message(what)
+        .with_finish(ProgressFinish::AndClear);
     bar.enable_steady_tick(std::time::Duration::from_millis(120));
     bar
 }

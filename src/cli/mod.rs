@@ -35,7 +35,11 @@ pub fn main() -> ExitCode {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::FAILURE,
         Err(error) => {
-            let status = if matches!(error, Error::Input { .. }) { 2 } else { 1 };
+            let status = if matches!(error, Error::Input { .. }) {
+                2
+            } else {
+                1
+            };
             fail(error);
             ExitCode::from(status)
         }

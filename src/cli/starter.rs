@@ -22,18 +22,37 @@ pub(super) fn new(kind: Subject, path: Option<PathBuf>) -> Result<()> {
     };
     let path = path.unwrap_or_else(|| name.into());
     Claims::new(&Sink::disk()).claim(&path, &["toml"])?;
-    check::that(!path.exists(), &path.display().to_string(), "is already there; choose another name with -o")?;
+    check::that(
+        !path.exists(),
+        &path.display().to_string(),
+        "is already there; choose another name with -o",
+    )?;
     Claims::new(&Sink::disk()).claim(&path.with_file_name(SCHEMA_NAME), &["json"])?;
-    let own_name = path.file_name().unwrap_or_default().to_string_lossy().replace(char::is_control, " ");
+    let own_name = path
+        .file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .replace(char::is_control, " ");
     // Editors that use Taplo, such as VS Code with Even Better TOML, read this first line.
-    write(&path, &format!("#:schema ./{SCHEMA_NAME}\n{}", text.replace(name, &own_name)))?;
+    write(
+        &path,
+        &format!(
+            "#:schema ./{SCHEMA_NAME}\n{}",
+            text.replace(name, &own_name)
+        ),
+    )?;
     write(&path.with_file_name(SCHEMA_NAME), &recipe::schema())?;
-    tell(format_args!("see it with: eddyline view {}", path.display()));
+    tell(format_args!(
+        "see it with: eddyline view {}",
+        path.display()
+    ));
     Ok(())
 }
 
 fn write(path: &Path, text: &str) -> Result<()> {
-    Sink::disk().write_bytes(path, text.as_bytes()).map(|()| wrote(path))
+    Sink::disk()
+        .write_bytes(path, text.as_bytes())
+        .map(|()| wrote(path))
 }
 
 pub(super) fn completions(shell: clap_complete::Shell) {

@@ -30,7 +30,10 @@ pub(super) fn devices(format: Format) -> Result<()> {
         ));
         return Ok(());
     }
-    say(format_args!("cpu: {} on {threads} threads", sets.join(", ")));
+    say(format_args!(
+        "cpu: {} on {threads} threads",
+        sets.join(", ")
+    ));
     adapters.iter().for_each(say);
     if adapters.iter().all(Adapter::is_software) {
         say("no hardware GPU: `--backend auto` uses the CPU");
@@ -44,10 +47,14 @@ pub(super) fn check(cases: Vec<&Case>) -> Result<(Vec<Backend>, Vec<Verdict>)> {
     if gpus.is_empty() {
         tell("warning: no graphics adapter, so the WGSL kernels were not checked");
     }
-    let backends: Vec<_> =
-        Cpu::available().into_iter().map(Backend::Cpu).chain(gpus.into_iter().map(Backend::Gpu)).collect();
-    let verdicts =
-        progress("verifying", cases.len() as u64).wrap_iter(cases.into_iter()).map(|case| verify(case, &backends));
+    let backends: Vec<_> = Cpu::available()
+        .into_iter()
+        .map(Backend::Cpu)
+        .chain(gpus.into_iter().map(Backend::Gpu))
+        .collect();
+    let verdicts = progress("verifying", cases.len() as u64)
+        .wrap_iter(cases.into_iter())
+        .map(|case| verify(case, &backends));
     let verdicts = verdicts.collect::<Result<Vec<_>>>()?.concat();
     Ok((backends, verdicts))
 }
@@ -56,16 +63,34 @@ pub(super) fn run(format: Format) -> Result<bool> {
     let (backends, verdicts) = check(cases().iter().collect())?;
     let failed = verdicts.iter().filter(|verdict| !verdict.passed).count();
     if format.json {
-        say(format_args!("{:#}", json!({ "passed": failed == 0, "checks": verdicts })));
+        say(format_args!(
+            "{:#}",
+            json!({ "passed": failed == 0, "checks": verdicts })
+        ));
         return Ok(failed == 0);
     }
     for backend in backends.iter().map(Backend::to_string) {
-        say(format_args!("{backend}\n  {:<30}{:>12}{:>9}", "kernel", "worst error", "bound"));
-        for Verdict { kernel, error, passed, .. } in verdicts.iter().filter(|verdict| verdict.backend == backend) {
-            say(format_args!("  {kernel:<30}{error:>12.1e}{BOUND:>9.0e}  {}", if *passed { "ok" } else { "OVER" }));
+        say(format_args!(
+            "{backend}\n  {:<30}{:>12}{:>9}",
+            "kernel", "worst error", "bound"
+        ));
+        for Verdict {
+            kernel,
+            error,
+            passed,
+            ..
+        } in verdicts.iter().filter(|verdict| verdict.backend == backend)
+        {
+            say(format_args!(
+                "  {kernel:<30}{error:>12.1e}{BOUND:>9.0e}  {}",
+                if *passed { "ok" } else { "OVER" }
+            ));
         }
     }
     say("Errors are shares of each output's scale, near the origin and at 10,000 km after a week.");
-    say(format_args!("{} passed, {failed} failed", verdicts.len() - failed));
+    say(format_args!(
+        "{} passed, {failed} failed",
+        verdicts.len() - failed
+    ));
     Ok(failed == 0)
 }

@@ -10,15 +10,33 @@ use crate::{Error, Result, check};
 
 pub(super) fn run(args: ViewArgs) -> Result<()> {
     let [width @ 16..=4096, height @ 16..=4096] = args.window.0[..] else {
-        return Err(Error::input("--window", "needs a width and a height from 16 to 4096, such as 1280x720"));
+        return Err(Error::input(
+            "--window",
+            "needs a width and a height from 16 to 4096, such as 1280x720",
+        ));
     };
-    args.time.map_or(Ok(()), |time| check::within("--time", time, 0.0..=1e9))?;
-    let loader = Loader { path: args.recipe, overrides: overrides(&args.set) };
-    let options = Options { loader, subject: args.show, size: [width, height], time: args.time, lines: args.lines };
-    let Some(path) = args.screenshot else { return view::open(options, tell) };
+    args.time
+        .map_or(Ok(()), |time| check::within("--time", time, 0.0..=1e9))?;
+    let loader = Loader {
+        path: args.recipe,
+        overrides: overrides(&args.set),
+    };
+    let options = Options {
+        loader,
+        subject: args.show,
+        size: [width, height],
+        time: args.time,
+        lines: args.lines,
+    };
+    let Some(path) = args.screenshot else {
+        return view::open(options, tell);
+    };
     let recipe = options.loader.load()?;
     let mut claims = Claims::new(&Sink::disk());
-    recipe.inputs().iter().for_each(|input| claims.protect(input));
+    recipe
+        .inputs()
+        .iter()
+        .for_each(|input| claims.protect(input));
     claims.claim(&path, &["png"])?;
     busy("drawing", || view::screenshot(&options, &recipe, &path)).map(|()| wrote(&path))
 }

@@ -28,13 +28,14 @@ pub use gpu::solve::GpuSolve;
 pub use map::{Companion, FlowMap};
 use scene::{Scene, VORTEX_REACH};
 pub use solver::Convergence;
-pub use spec::{Curl, Downhill, Edges, FlowSpec, Goal, Guide, Inlet, Obstacle, Painted, Uniform, Vortex};
+pub use spec::{
+    Curl, Downhill, Edges, FlowSpec, Goal, Guide, Inlet, Obstacle, Painted, Uniform, Vortex,
+};
 use turbulence::{CurlOctave, Drift};
 use unsolved::Unsolved;
 use volume::Volume;
 
 use crate::backend::Formula;
-
 use crate::samples::Span;
 use crate::{Backend, Cpu, Field, Grid, Result, Samples, Vector, check};
 
@@ -44,13 +45,16 @@ use crate::{Backend, Cpu, Field, Grid, Result, Samples, Vector, check};
 /// once, on the grid's cells, when the flow is made. Clones share that work.
 ///
 /// ```
-/// use eddyline::{Backend, Flow, FlowSpec, Grid, Shape, Uniform};
 /// use eddyline::glam::dvec2;
+/// use eddyline::{Backend, Flow, FlowSpec, Grid, Shape, Uniform};
 ///
 /// let mut river = FlowSpec::default();
 /// river.uniform.push(Uniform::new([1.0, 0.0]));
 /// let rock = Shape::circle([32.0, 32.0], 4.0).into();
-/// let (grid, backend) = (Grid::new([128, 128], [0.0, 0.0], [64.0, 64.0])?, Backend::cpu());
+/// let (grid, backend) = (
+///     Grid::new([128, 128], [0.0, 0.0], [64.0, 64.0])?,
+///     Backend::cpu(),
+/// );
 /// let flow = Flow::new(&river, &[rock], &grid, 0, &backend)?;
 ///
 /// let beside_the_rock = flow.sample(&backend, &[dvec2(32.0, 37.0)], 0.0)?;
@@ -69,13 +73,21 @@ impl Flow {
     ///
     /// # Errors
     /// If a key is out of range, an inlet or a goal is on land, or the solver does not converge.
-    pub fn new(spec: &FlowSpec, obstacles: &[Obstacle], grid: &Grid, seed: u64, backend: &Backend) -> Result<Self> {
+    pub fn new(
+        spec: &FlowSpec,
+        obstacles: &[Obstacle],
+        grid: &Grid,
+        seed: u64,
+        backend: &Backend,
+    ) -> Result<Self> {
         Unsolved::new(spec, obstacles, grid, seed)?.solve(backend)
     }
 
-    /// Replaces the layers. A current is solved again only if they change it, and then from the last solution.
+    /// Replaces the layers. A current is solved again only if they change it, and then from the
+    /// last solution.
     ///
-    /// Clones keep the old flow, and so does all that was given one: see [`Particles::set_flow`](crate::Particles::set_flow).
+    /// Clones keep the old flow, and so does all that was given one: see
+    /// [`Particles::set_flow`](crate::Particles::set_flow).
     ///
     /// # Errors
     /// As for [`Flow::new`]. The flow is then as it was.
@@ -84,8 +96,9 @@ impl Flow {
         Ok(())
     }
 
-    /// Adds, moves or removes obstacles, by replacing them all. The solve starts from the last solution, and masks that
-    /// have not changed are not measured again. The result is that of [`Flow::new`], to the solver's tolerance.
+    /// Adds, moves or removes obstacles, by replacing them all. The solve starts from the last
+    /// solution, and masks that have not changed are not measured again. The result is that of
+    /// [`Flow::new`], to the solver's tolerance.
     ///
     /// ```
     /// use eddyline::{Backend, Flow, FlowSpec, Grid, Shape, Uniform};
@@ -93,7 +106,13 @@ impl Flow {
     /// let cpu = Backend::cpu();
     /// let grid = Grid::new([128, 128], [0.0, 0.0], [64.0, 64.0])?;
     /// let river = FlowSpec::default().with_uniform(Uniform::new([1.0, 0.0]));
-    /// let mut flow = Flow::new(&river, &[Shape::circle([20.0, 32.0], 4.0).into()], &grid, 0, &cpu)?;
+    /// let mut flow = Flow::new(
+    ///     &river,
+    ///     &[Shape::circle([20.0, 32.0], 4.0).into()],
+    ///     &grid,
+    ///     0,
+    ///     &cpu,
+    /// )?;
     ///
     /// flow.set_obstacles(&[Shape::circle([30.0, 32.0], 4.0).into()], &cpu)?;
     /// assert_eq!(flow.velocity_at([30.0, 32.0], 0.0)?.x, 0.0);
@@ -131,14 +150,29 @@ impl Flow {
     pub(crate) fn count_clipped(&self, velocity: &Field) -> usize {
         let limit = (self.max_speed() as f32 * (1.0 + 1.0 / 255.0)).powi(2);
         match velocity.channels() {
-            2 => velocity.values().as_chunks().0.iter().filter(|[x, y]| x * x + y * y > limit).count(),
-            _ => velocity.values().as_chunks().0.iter().filter(|[x, y, z]| x * x + y * y + z * z > limit).count(),
+            2 => velocity
+                .values()
+                .as_chunks()
+                .0
+                .iter()
+                .filter(|[x, y]| x * x + y * y > limit)
+                .count(),
+            _ => velocity
+                .values()
+                .as_chunks()
+                .0
+                .iter()
+                .filter(|[x, y, z]| x * x + y * y + z * z > limit)
+                .count(),
         }
     }
 
     /// How the solve went, if there was one.
     pub fn convergence(&self) -> Option<Convergence> {
-        self.scene.current.as_ref().map(|current| current.convergence)
+        self.scene
+            .current
+            .as_ref()
+            .map(|current| current.convergence)
     }
 
     /// What the scene's author should know, such as water that cannot reach a goal.
@@ -148,13 +182,16 @@ impl Flow {
 
     /// The velocity at one point, at `time` seconds. In 2D, z is 0.
     ///
-    /// It allocates nothing and uses no thread pool. For more than a few dozen points, [`Flow::sample`] is faster.
+    /// It allocates nothing and uses no thread pool. For more than a few dozen points,
+    /// [`Flow::sample`] is faster.
     ///
     /// # Errors
     /// If the point has the wrong number of dimensions, or lies too far out.
     pub fn velocity_at(&self, point: impl Into<Vector>, time: f64) -> Result<Vec3> {
         check::time(time)?;
-        let point = point.into().point_in(self.grid().dimensions(), self.reach())?;
+        let point = point
+            .into()
+            .point_in(self.grid().dimensions(), self.reach())?;
         let drifts = |octave: usize, potential| self.scene.octaves[octave].drift(time, potential);
         Ok(reference::velocity_in(&self.scene, &drifts, point).as_vec3())
     }
@@ -163,9 +200,15 @@ impl Flow {
     ///
     /// # Errors
     /// If the samples have the wrong number of dimensions or lie too far out, or the GPU fails.
-    pub fn sample<'a>(&self, backend: &Backend, samples: impl Into<Samples<'a>>, time: f64) -> Result<Field> {
+    pub fn sample<'a>(
+        &self,
+        backend: &Backend,
+        samples: impl Into<Samples<'a>>,
+        time: f64,
+    ) -> Result<Field> {
         let mut field = Field::default();
-        self.sample_into(backend, samples, time, &mut field).map(|()| field)
+        self.sample_into(backend, samples, time, &mut field)
+            .map(|()| field)
     }
 
     /// As [`Flow::sample`], reusing the memory of `field`.
@@ -185,8 +228,12 @@ impl Flow {
 
     /// The flow at one time, for a kernel to read.
     pub(crate) fn at(&self, time: f64) -> Moment<'_> {
-        let drifts =
-            self.scene.octaves.iter().map(|octave| [0, 1, 2].map(|potential| octave.drift(time, potential))).collect();
+        let drifts = self
+            .scene
+            .octaves
+            .iter()
+            .map(|octave| [0, 1, 2].map(|potential| octave.drift(time, potential)))
+            .collect();
         Moment {
             scene: &self.scene,
             drifts,
@@ -211,9 +258,16 @@ impl Flow {
 
     /// Why it cannot be worked out at a point from a few numbers, if it cannot.
     pub(crate) fn needs_a_texture(&self) -> Option<&'static str> {
-        let is_masked = self.scene.walls.as_ref().is_some_and(|walls| walls.mask.is_some());
+        let is_masked = self
+            .scene
+            .walls
+            .as_ref()
+            .is_some_and(|walls| walls.mask.is_some());
         [
-            (self.scene.current.is_some(), "its current is solved on the grid"),
+            (
+                self.scene.current.is_some(),
+                "its current is solved on the grid",
+            ),
             (self.scene.volume.is_some(), "it reads a field from a file"),
             (is_masked, "its walls come from an image"),
         ]
@@ -253,7 +307,11 @@ impl Formula for Moment<'_> {
 
     fn cpu(&self, cpu: &Cpu, samples: &Samples, out: &mut [f32]) -> Span {
         let kernel = cpu::curl_grid::CurlGrid::new(self, samples);
-        if self.channels() == 2 { cpu.fill::<2>(&kernel, samples, out) } else { cpu.fill::<3>(&kernel, samples, out) }
+        if self.channels() == 2 {
+            cpu.fill::<2>(&kernel, samples, out)
+        } else {
+            cpu.fill::<3>(&kernel, samples, out)
+        }
     }
 
     #[cfg(feature = "any-wgpu")]

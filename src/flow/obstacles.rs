@@ -42,11 +42,14 @@ impl Flow {
             outlines: walls.map_or(&[], |walls| &walls.outlines),
             mask: walls.and_then(|walls| walls.mask.as_deref()),
             solids: solids.map_or(&[], |solids| &solids.list),
-            reach: walls.map(|walls| walls.reach).or(solids.map(|solids| solids.reach)),
+            reach: walls
+                .map(|walls| walls.reach)
+                .or(solids.map(|solids| solids.reach)),
         }
     }
 
-    /// A volume's spheres and boxes where they stand, for drawing. On a tile, their copies beside it are among them.
+    /// A volume's spheres and boxes where they stand, for drawing. On a tile, their copies beside
+    /// it are among them.
     pub fn solids(&self) -> Vec<Obstacle> {
         let shape = |solid: &super::solids::Solid| match solid.form.half {
             DVec3::ZERO => Obstacle::Sphere(Sphere::new(solid.center, solid.form.radius)),
@@ -72,7 +75,8 @@ impl Flow {
 }
 
 impl Scene {
-    /// Checks the layers, and measures the obstacles. `last` is the scene that this one follows, on the same grid.
+    /// Checks the layers, and measures the obstacles. `last` is the scene that this one follows, on
+    /// the same grid.
     pub(super) fn unsolved(
         spec: &FlowSpec,
         obstacles: &[Obstacle],
@@ -82,9 +86,12 @@ impl Scene {
     ) -> Result<Self> {
         let scene = Self::analytic(spec, grid, seed).map_err(|error| error.under("flow"))?;
         let band = scene.band();
-        let has_same_images =
-            |last: &&Self| last.band() == band && walls::images(&last.obstacles).eq(walls::images(obstacles));
-        let mask = last.filter(has_same_images).and_then(|last| last.walls.as_ref()?.mask.clone());
+        let has_same_images = |last: &&Self| {
+            last.band() == band && walls::images(&last.obstacles).eq(walls::images(obstacles))
+        };
+        let mask = last
+            .filter(has_same_images)
+            .and_then(|last| last.walls.as_ref()?.mask.clone());
         Ok(Self {
             obstacles: obstacles.to_vec(),
             solids: Solids::new(obstacles, band, &scene)?,

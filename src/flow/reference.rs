@@ -13,7 +13,11 @@ use crate::noise::reference::perlin;
 type Drifts<'a> = &'a dyn Fn(usize, usize) -> Drift;
 
 pub(crate) fn velocity(moment: &Moment, position: DVec3) -> DVec3 {
-    velocity_in(moment.scene, &|octave, potential| moment.drifts[octave][potential], position)
+    velocity_in(
+        moment.scene,
+        &|octave, potential| moment.drifts[octave][potential],
+        position,
+    )
 }
 
 pub(super) fn velocity_in(scene: &Scene, drifts: Drifts, position: DVec3) -> DVec3 {
@@ -24,9 +28,11 @@ pub(super) fn velocity_in(scene: &Scene, drifts: Drifts, position: DVec3) -> DVe
     let (psi, psi_gradient) = potential(scene, drifts, 0, position);
     let walls = walls(scene, position);
     // The ramp shapes the potential and not the velocity, which keeps the divergence zero.
-    let gradient =
-        walls.as_ref().map_or(psi_gradient.xy(), |near| near.ramp * psi_gradient.xy() + psi * near.ramp_gradient);
-    let mut velocity = dvec2(gradient.y, -gradient.x) + steady(scene, scene.grid.placed(position)).xy();
+    let gradient = walls.as_ref().map_or(psi_gradient.xy(), |near| {
+        near.ramp * psi_gradient.xy() + psi * near.ramp_gradient
+    });
+    let mut velocity =
+        dvec2(gradient.y, -gradient.x) + steady(scene, scene.grid.placed(position)).xy();
 
     if let Some(current) = &scene.current {
         let cell = bilinear(current, scene.grid.cells(scene.grid.placed(position).xy()));
@@ -39,14 +45,21 @@ pub(super) fn velocity_in(scene: &Scene, drifts: Drifts, position: DVec3) -> DVe
             velocity -= near.normal * velocity.dot(near.normal).min(0.0) * closeness;
         }
     }
-    if walls.is_some_and(|near| near.distance <= 0.0) { DVec3::ZERO } else { velocity.extend(0.0) }
+    if walls.is_some_and(|near| near.distance <= 0.0) {
+        DVec3::ZERO
+    } else {
+        velocity.extend(0.0)
+    }
 }
 
 fn in_volume(scene: &Scene, drifts: Drifts, position: DVec3) -> DVec3 {
     let [(a, x), (b, y), (c, z)] = [0, 1, 2].map(|index| potential(scene, drifts, index, position));
     let curl = dvec3(z.y - y.z, x.z - z.x, y.x - x.y);
     let steady = steady(scene, position);
-    let stored = scene.volume.as_ref().map_or(DVec3::ZERO, |volume| volume.at(position));
+    let stored = scene
+        .volume
+        .as_ref()
+        .map_or(DVec3::ZERO, |volume| volume.at(position));
     match &scene.solids {
         None => curl + steady + stored,
         Some(bodies) if solids::nearest(bodies, position).0 <= 0.0 => DVec3::ZERO,
@@ -60,12 +73,22 @@ fn in_volume(scene: &Scene, drifts: Drifts, position: DVec3) -> DVec3 {
 
 /// The signed distance to the nearest obstacle and the way out of it, if there are any.
 pub(super) fn clearance(scene: &Scene, position: DVec3) -> Option<(f64, DVec3)> {
-    let in_volume = || scene.solids.as_ref().map(|bodies| solids::nearest(bodies, scene.grid.placed(position)));
-    walls(scene, position).map(|near| (near.distance, near.normal.extend(0.0))).or_else(in_volume)
+    let in_volume = || {
+        scene
+            .solids
+            .as_ref()
+            .map(|bodies| solids::nearest(bodies, scene.grid.placed(position)))
+    };
+    walls(scene, position)
+        .map(|near| (near.distance, near.normal.extend(0.0)))
+        .or_else(in_volume)
 }
 
 fn walls(scene: &Scene, position: DVec3) -> Option<Near> {
-    scene.walls.as_ref().map(|walls| near(walls, scene.grid.placed(position).xy()))
+    scene
+        .walls
+        .as_ref()
+        .map(|walls| near(walls, scene.grid.placed(position).xy()))
 }
 
 /// Potential `index` and its gradient, summed over the octaves.
@@ -75,7 +98,9 @@ fn potential(scene: &Scene, drifts: Drifts, index: usize, position: DVec3) -> (f
     for (number, octave) in scene.octaves.iter().enumerate() {
         let drift = drifts(number, index);
         let dimensions = scene.grid.dimensions();
-        let (n, n_gradient) = perlin(&octave.lattice, dimensions, position, |hash| drifting_gradient(&drift, hash));
+        let (n, n_gradient) = perlin(&octave.lattice, dimensions, position, |hash| {
+            drifting_gradient(&drift, hash)
+        });
         value += octave.lattice.amplitude * n;
         gradient += octave.lattice.amplitude * n_gradient;
     }
@@ -84,14 +109,23 @@ fn potential(scene: &Scene, drifts: Drifts, index: usize, position: DVec3) -> (f
 
 fn drifting_gradient(drift: &Drift, hash: u32) -> DVec3 {
     let draw = |multipliers: [u32; 3]| {
-        DVec3::from(multipliers.map(|multiplier| f64::from(hash.wrapping_mul(multiplier) as i32) / 2f64.powi(31)))
+        DVec3::from(
+            multipliers
+                .map(|multiplier| f64::from(hash.wrapping_mul(multiplier) as i32) / 2f64.powi(31)),
+        )
     };
     drift.weights[0] * draw(drift.multipliers[0]) + drift.weights[1] * draw(drift.multipliers[1])
 }
 
 /// The uniform drift and the vortices.
 pub(super) fn steady(scene: &Scene, position: DVec3) -> DVec3 {
-    let swirl = |ground: DVec2| scene.vortices.iter().map(|it| vortex(it, ground)).sum::<DVec2>();
+    let swirl = |ground: DVec2| {
+        scene
+            .vortices
+            .iter()
+            .map(|it| vortex(it, ground))
+            .sum::<DVec2>()
+    };
     scene.uniform
         + if scene.grid.dimensions() == 2 {
             swirl(position.xy()).extend(0.0)
@@ -102,7 +136,11 @@ pub(super) fn steady(scene: &Scene, position: DVec3) -> DVec3 {
 
 /// The upright potential whose curl is a volume's vortices.
 pub(super) fn swirl_potential(scene: &Scene, position: DVec3) -> f64 {
-    scene.vortices.iter().map(|it| -0.8 * it.speed * it.radius * taper(it, position.xz()).powi(5)).sum()
+    scene
+        .vortices
+        .iter()
+        .map(|it| -0.8 * it.speed * it.radius * taper(it, position.xz()).powi(5))
+        .sum()
 }
 
 /// The speed at ρ radii is ρ ((9 − ρ²) / 8)⁴ times the peak, which is at ρ = 1.
@@ -111,7 +149,8 @@ fn vortex(vortex: &Vortex, ground: DVec2) -> DVec2 {
 }
 
 fn taper(vortex: &Vortex, ground: DVec2) -> f64 {
-    (VORTEX_REACH.powi(2) - ((ground - vortex.center) / vortex.radius).length_squared()).max(0.0) / 8.0
+    (VORTEX_REACH.powi(2) - ((ground - vortex.center) / vortex.radius).length_squared()).max(0.0)
+        / 8.0
 }
 
 fn bilinear(current: &Current, cells: DVec2) -> DVec4 {
@@ -119,22 +158,38 @@ fn bilinear(current: &Current, cells: DVec2) -> DVec4 {
     let corner = |step: DVec2| {
         let cell = first + step;
         let weights = 1.0 - (cells - 0.5 - first - step).abs();
-        current.cells.get(cell.x as isize, cell.y as isize).as_dvec4() * weights.element_product()
+        current
+            .cells
+            .get(cell.x as isize, cell.y as isize)
+            .as_dvec4()
+            * weights.element_product()
     };
-    [DVec2::ZERO, DVec2::X, DVec2::Y, DVec2::ONE].map(corner).into_iter().sum()
+    [DVec2::ZERO, DVec2::X, DVec2::Y, DVec2::ONE]
+        .map(corner)
+        .into_iter()
+        .sum()
 }
 
 impl Scene {
-    /// The fastest that the drift and the vortices get together, which is on or near some vortex's ring.
+    /// The fastest that the drift and the vortices get together, which is on or near some vortex's
+    /// ring.
     pub(super) fn peak_steady_speed(&self) -> f64 {
         let rings = self.vortices.iter().flat_map(|vortex| {
             (0..32).map(|step| {
-                vortex.center + vortex.radius * DVec2::from_angle(f64::from(step) / 32.0 * std::f64::consts::TAU)
+                vortex.center
+                    + vortex.radius
+                        * DVec2::from_angle(f64::from(step) / 32.0 * std::f64::consts::TAU)
             })
         });
         let lift = |ground: DVec2| {
-            if self.grid.dimensions() == 2 { ground.extend(0.0) } else { DVec3::new(ground.x, 0.0, ground.y) }
+            if self.grid.dimensions() == 2 {
+                ground.extend(0.0)
+            } else {
+                DVec3::new(ground.x, 0.0, ground.y)
+            }
         };
-        rings.map(|ground| steady(self, lift(ground)).length()).fold(self.uniform.length(), f64::max)
+        rings
+            .map(|ground| steady(self, lift(ground)).length())
+            .fold(self.uniform.length(), f64::max)
     }
 }

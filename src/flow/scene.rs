@@ -1,7 +1,8 @@
 //! The checked parameters of a flow, which all three forms read.
 
-use glam::DVec3;
 use std::sync::Arc;
+
+use glam::DVec3;
 
 use super::current::Current;
 use super::solids::Solids;
@@ -14,7 +15,8 @@ use crate::{Grid, Result, check};
 
 /// A vortex ends this many radii from its centre.
 pub(super) const VORTEX_REACH: f64 = 3.0;
-/// The most vortices, with their images on a tile. Each is weighed against all the others, for the full scale.
+/// The most vortices, with their images on a tile. Each is weighed against all the others, for the
+/// full scale.
 const MAX_VORTICES: usize = 4096;
 
 /// The checked parameters that all three forms read.
@@ -44,7 +46,12 @@ pub(super) struct Scene {
 impl Scene {
     /// The width of the ramp at walls, in metres, if there is turbulence to ramp.
     pub(super) fn band(&self) -> Option<f64> {
-        let largest_scale = self.spec.curl.iter().map(|curl| curl.scale).reduce(f64::max);
+        let largest_scale = self
+            .spec
+            .curl
+            .iter()
+            .map(|curl| curl.scale)
+            .reduce(f64::max);
         largest_scale.map(|scale| self.spec.band.unwrap_or(scale / 2.0))
     }
 
@@ -83,14 +90,22 @@ impl Scene {
     /// The layers that are exact at any point.
     pub(super) fn analytic(spec: &FlowSpec, grid: &Grid, seed: u64) -> Result<Self> {
         check::within("wayfinding", spec.wayfinding, 0.0..=1.0)?;
-        spec.max_speed.map_or(Ok(()), |speed| check::within("max_speed", speed, 1e-9..=1e9))?;
-        spec.band.map_or(Ok(()), |band| check::length("band", band))?;
+        spec.max_speed.map_or(Ok(()), |speed| {
+            check::within("max_speed", speed, 1e-9..=1e9)
+        })?;
+        spec.band
+            .map_or(Ok(()), |band| check::length("band", band))?;
         let drifts = check::each("uniform", &spec.uniform, |&Uniform { velocity }| {
             check::speed("velocity", velocity.length())?;
-            check::that(grid.dimensions() == 3 || velocity.z == 0.0, "velocity", "has a z, but the grid is 2D")?;
+            check::that(
+                grid.dimensions() == 3 || velocity.z == 0.0,
+                "velocity",
+                "has a z, but the grid is 2D",
+            )?;
             Ok(velocity)
         })?;
-        let vortices = check::each("vortex", &spec.vortex, |vortex| vortex_images(vortex, grid))?.concat();
+        let vortices =
+            check::each("vortex", &spec.vortex, |vortex| vortex_images(vortex, grid))?.concat();
         let problem = format_args!("has {} in all; the most is {MAX_VORTICES}", vortices.len());
         check::that(vortices.len() <= MAX_VORTICES, "vortex", problem)?;
         Ok(Self {
@@ -104,7 +119,11 @@ impl Scene {
             walls: None,
             solids: None,
             current: None,
-            volume: if grid.dimensions() == 3 { Volume::new(&spec.file, grid)? } else { None },
+            volume: if grid.dimensions() == 3 {
+                Volume::new(&spec.file, grid)?
+            } else {
+                None
+            },
             max_speed: 1.0,
             floor: 0.0,
             notes: Vec::new(),
@@ -118,7 +137,9 @@ impl Scene {
 
     pub(super) fn is_curl_alone(&self) -> bool {
         let is_stored = self.current.is_some() || self.volume.is_some();
-        !(self.has_obstacles() || is_stored) && self.vortices.is_empty() && self.uniform == DVec3::ZERO
+        !(self.has_obstacles() || is_stored)
+            && self.vortices.is_empty()
+            && self.uniform == DVec3::ZERO
     }
 
     pub(super) fn has_obstacles(&self) -> bool {
@@ -126,7 +147,10 @@ impl Scene {
     }
 
     pub(super) fn reach(&self) -> f64 {
-        lattice::reach(self.octaves.iter().map(|octave| &octave.lattice), &self.grid)
+        lattice::reach(
+            self.octaves.iter().map(|octave| &octave.lattice),
+            &self.grid,
+        )
     }
 
     /// Within this distance of a wall, a current's motion into it fades to nothing.
@@ -140,6 +164,13 @@ fn vortex_images(vortex: &Vortex, grid: &Grid) -> Result<Vec<Vortex>> {
     check::coordinates("center", &vortex.center.to_array())?;
     check::length("radius", vortex.radius)?;
     check::speed("speed", vortex.speed)?;
-    let images = grid.footprint().images(vortex.center, vortex.center, VORTEX_REACH * vortex.radius)?;
-    Ok(images.map(|offset| Vortex { center: vortex.center + offset, ..*vortex }).collect())
+    let images =
+        grid.footprint()
+            .images(vortex.center, vortex.center, VORTEX_REACH * vortex.radius)?;
+    Ok(images
+        .map(|offset| Vortex {
+            center: vortex.center + offset,
+            ..*vortex
+        })
+        .collect())
 }

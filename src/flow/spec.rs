@@ -8,7 +8,11 @@ use crate::{Raster, Shape};
 
 /// A recipe's `[flow]` table. The default is still water; its layers add up.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "files", derive(serde::Serialize, serde::Deserialize), serde(default, deny_unknown_fields))]
+#[cfg_attr(
+    feature = "files",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(default, deny_unknown_fields)
+)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct FlowSpec {
@@ -59,7 +63,11 @@ impl Default for FlowSpec {
 
 /// What the border of a grid that does not tile does to water.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "files", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "kebab-case"))]
+#[cfg_attr(
+    feature = "files",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "kebab-case")
+)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub enum Edges {
@@ -72,7 +80,11 @@ pub enum Edges {
 
 /// Curl noise: swirls with no divergence, which slide along walls.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "files", derive(serde::Serialize, serde::Deserialize), serde(default, deny_unknown_fields))]
+#[cfg_attr(
+    feature = "files",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(default, deny_unknown_fields)
+)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Curl {
@@ -93,7 +105,14 @@ pub struct Curl {
 impl Curl {
     /// Three octaves at this `scale` and `speed`, evolving slowly.
     pub fn new(scale: f64, speed: f64) -> Self {
-        Self { scale, octaves: 3, lacunarity: 2.0, gain: 0.5, speed, evolve: 0.1 }
+        Self {
+            scale,
+            octaves: 3,
+            lacunarity: 2.0,
+            gain: 0.5,
+            speed,
+            evolve: 0.1,
+        }
     }
 }
 
@@ -114,12 +133,16 @@ pub struct Uniform {
 impl Uniform {
     /// A drift over the ground of a 2D grid.
     pub fn new(velocity: impl Into<DVec2>) -> Self {
-        Self { velocity: velocity.into().extend(0.0) }
+        Self {
+            velocity: velocity.into().extend(0.0),
+        }
     }
 
     /// A drift through a volume.
     pub fn spatial(velocity: impl Into<DVec3>) -> Self {
-        Self { velocity: velocity.into() }
+        Self {
+            velocity: velocity.into(),
+        }
     }
 }
 
@@ -138,7 +161,11 @@ pub struct Vortex {
 impl Vortex {
     /// A whirlpool around `center`.
     pub fn new(center: impl Into<DVec2>, radius: f64, speed: f64) -> Self {
-        Self { center: center.into(), radius, speed }
+        Self {
+            center: center.into(),
+            radius,
+            speed,
+        }
     }
 }
 
@@ -159,17 +186,26 @@ pub struct Guide {
 impl Guide {
     /// A stream through `points`.
     pub fn new(points: Vec<DVec2>, width: f64, speed: f64) -> Self {
-        Self { points, curve: Curve::CatmullRom, width, speed }
+        Self {
+            points,
+            curve: Curve::CatmullRom,
+            width,
+            speed,
+        }
     }
 
     /// As [`Guide::new`], from vectors or arrays.
-    pub fn through(points: impl IntoIterator<Item = impl Into<DVec2>>, width: f64, speed: f64) -> Self {
+    pub fn through(
+        points: impl IntoIterator<Item = impl Into<DVec2>>,
+        width: f64,
+        speed: f64,
+    ) -> Self {
         Self::new(points.into_iter().map(Into::into).collect(), width, speed)
     }
 }
 
-/// Water that runs down a height map, at a speed that goes as the root of the slope, and gathers into
-/// streams along its valleys.
+/// Water that runs down a height map, at a speed that goes as the root of the slope, and gathers
+/// into streams along its valleys.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Downhill {
@@ -187,7 +223,12 @@ pub struct Downhill {
 impl Downhill {
     /// Run-off from rain on `height_map`.
     pub fn new(height_map: Raster, speed: f64) -> Self {
-        Self { height_map, speed, smoothing: None, rain: true }
+        Self {
+            height_map,
+            speed,
+            smoothing: None,
+            rain: true,
+        }
     }
 }
 
@@ -204,7 +245,10 @@ pub struct Painted {
 impl Painted {
     /// The field as it is.
     pub fn new(velocity: Raster) -> Self {
-        Self { velocity, strength: DVec3::ONE }
+        Self {
+            velocity,
+            strength: DVec3::ONE,
+        }
     }
 }
 
@@ -273,8 +317,11 @@ impl From<Shape> for Obstacle {
 impl FlowSpec {
     /// Whether, on a 2D grid, it is likely to be solved. This is known before any image is read.
     pub(crate) fn may_need_a_solve(&self, has_obstacles: bool) -> bool {
-        let solved_layers =
-            self.guide.len() + self.downhill.len() + self.file.len() + self.inlet.len() + self.goal.len();
+        let solved_layers = self.guide.len()
+            + self.downhill.len()
+            + self.file.len()
+            + self.inlet.len()
+            + self.goal.len();
         let has_walls = has_obstacles || self.edges == Edges::Closed;
         solved_layers > 0 || (has_walls && self.uniform.len() + self.vortex.len() > 0)
     }

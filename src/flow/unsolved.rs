@@ -19,7 +19,12 @@ pub(super) struct Unsolved {
 }
 
 impl Unsolved {
-    pub(super) fn new(spec: &FlowSpec, obstacles: &[Obstacle], grid: &Grid, seed: u64) -> Result<Self> {
+    pub(super) fn new(
+        spec: &FlowSpec,
+        obstacles: &[Obstacle],
+        grid: &Grid,
+        seed: u64,
+    ) -> Result<Self> {
         Self::of_scene(Scene::unsolved(spec, obstacles, grid, seed, None)?, None)
     }
 
@@ -34,17 +39,26 @@ impl Unsolved {
 
     fn of_scene(scene: Scene, last: Option<&Scene>) -> Result<Self> {
         let is_needed = scene.current.is_none() && current::is_needed(&scene)?;
-        Ok(Self { projection: is_needed.then(|| Projection::new(&scene, last)).transpose()?, scene })
+        Ok(Self {
+            projection: is_needed
+                .then(|| Projection::new(&scene, last))
+                .transpose()?,
+            scene,
+        })
     }
 
     /// The pressure equation, if there is one.
     #[cfg(feature = "any-wgpu")]
     pub(super) fn system(&self) -> Option<&solver::System> {
-        self.projection.as_ref().map(|projection| &projection.system)
+        self.projection
+            .as_ref()
+            .map(|projection| &projection.system)
     }
 
     pub(super) fn solve(self, backend: &Backend) -> Result<Flow> {
-        let Some(projection) = &self.projection else { return Ok(self.finish(None, None)) };
+        let Some(projection) = &self.projection else {
+            return Ok(self.finish(None, None));
+        };
         let mut way = None;
         let solution = rayon::in_place_scope(|scope| {
             scope.spawn(|_| way = projection.way());
@@ -72,10 +86,24 @@ impl Unsolved {
         } else {
             scene.peak_steady_speed() + scene.volume.as_ref().map_or(0.0, Volume::typical_speed)
         };
-        let turbulence = scene.spec.curl.iter().map(|curl| curl.speed.powi(2)).sum::<f64>().sqrt();
+        let turbulence = scene
+            .spec
+            .curl
+            .iter()
+            .map(|curl| curl.speed.powi(2))
+            .sum::<f64>()
+            .sqrt();
         let full_scale = steady_speed + PEAK_TO_RMS * turbulence;
-        scene.max_speed = scene.spec.max_speed.unwrap_or(if full_scale > 1e-12 { full_scale } else { 1.0 });
-        scene.floor = if scene.spec.goal.is_empty() { 0.0 } else { scene.spec.wayfinding * scene.max_speed };
+        scene.max_speed =
+            scene
+                .spec
+                .max_speed
+                .unwrap_or(if full_scale > 1e-12 { full_scale } else { 1.0 });
+        scene.floor = if scene.spec.goal.is_empty() {
+            0.0
+        } else {
+            scene.spec.wayfinding * scene.max_speed
+        };
         Flow {
             scene: Arc::new(scene),
             #[cfg(feature = "any-wgpu")]

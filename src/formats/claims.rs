@@ -19,7 +19,10 @@ pub(crate) struct Claims {
 
 impl Claims {
     pub(crate) fn new(sink: &Sink) -> Self {
-        Self { sink: sink.clone(), taken: Vec::new() }
+        Self {
+            sink: sink.clone(),
+            taken: Vec::new(),
+        }
     }
 
     pub(crate) fn protect(&mut self, input: &Path) {
@@ -30,8 +33,16 @@ impl Claims {
 
     pub(crate) fn claim(&mut self, path: &Path, extensions: &[&str]) -> Result<()> {
         let name = path.display().to_string();
-        let list = extensions.iter().map(|extension| format!(".{extension}")).collect::<Vec<_>>().join(" or ");
-        check::that(extensions.contains(&extension(path).as_str()), &name, format_args!("must end in {list} here"))?;
+        let list = extensions
+            .iter()
+            .map(|extension| format!(".{extension}"))
+            .collect::<Vec<_>>()
+            .join(" or ");
+        check::that(
+            extensions.contains(&extension(path).as_str()),
+            &name,
+            format_args!("must end in {list} here"),
+        )?;
         let place = self.unclaimed(path)?;
         self.taken.push(place);
         self.unclaimed(&sidecar::path_for(path))?;
@@ -42,7 +53,11 @@ impl Claims {
     /// Where `path` really is, unless it is taken.
     pub(crate) fn unclaimed(&self, path: &Path) -> Result<PathBuf> {
         let name = path.display().to_string();
-        let place = if self.sink.is_in_memory() { normalized(path) } else { place_on_disk(path)? };
+        let place = if self.sink.is_in_memory() {
+            normalized(path)
+        } else {
+            place_on_disk(path)?
+        };
         check::that(
             !self.taken.contains(&place),
             &name,
@@ -54,7 +69,11 @@ impl Claims {
 
 fn place_on_disk(path: &Path) -> Result<PathBuf> {
     let name = path.display().to_string();
-    let folder = folder_of(path).canonicalize().map_err(|_| Error::input(&name, "its folder does not exist"))?;
-    let place = path.canonicalize().unwrap_or_else(|_| folder.join(path.file_name().unwrap_or_default()));
+    let folder = folder_of(path)
+        .canonicalize()
+        .map_err(|_| Error::input(&name, "its folder does not exist"))?;
+    let place = path
+        .canonicalize()
+        .unwrap_or_else(|_| folder.join(path.file_name().unwrap_or_default()));
     check::that(!place.is_dir(), &name, "is a folder").map(|()| place)
 }

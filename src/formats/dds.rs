@@ -11,7 +11,12 @@ use super::staged::Cause;
 
 pub(super) fn write(
     writer: &mut Writer,
-    Levels { format, size: [width, height], depth, bytes }: &Levels,
+    Levels {
+        format,
+        size: [width, height],
+        depth,
+        bytes,
+    }: &Levels,
 ) -> Result<(), Cause> {
     let header = match *depth {
         Some(depth) => Header::new_volume(*width, *height, depth, format.codec()),
@@ -27,5 +32,9 @@ pub(super) fn parse(mut bytes: &[u8]) -> Result<Picture, Cause> {
     if header.is_cube_map() || header.array_size() > 1 {
         return Err("is a cube map or an array; a field is one image or one volume".into());
     }
-    decode(bytes, dds::Format::from_header(&header)?, [header.width(), header.height(), header.depth().unwrap_or(0)])
+    decode(
+        bytes,
+        dds::Format::from_header(&header)?,
+        [header.width(), header.height(), header.depth().unwrap_or(0)],
+    )
 }

@@ -19,8 +19,8 @@ pub struct Encoding {
     pub format: Option<PixelFormat>,
     /// Whether a KTX2 or DDS file has mipmaps.
     pub mipmaps: bool,
-    /// Whether floats hold a flow in m/s, or from 0 to 1 with zero at a half, as stock shaders expect. If
-    /// `None`, only an EXR for no engine is signed.
+    /// Whether floats hold a flow in m/s, or from 0 to 1 with zero at a half, as stock shaders
+    /// expect. If `None`, only an EXR for no engine is signed.
     pub signed: Option<bool>,
     /// Whether a PNG has 16 bits a channel. If `None`, only heights and displacements do.
     pub deep: Option<bool>,
@@ -62,16 +62,33 @@ impl Encoding {
         self.plan(path, contents).map(drop)
     }
 
-    pub(super) fn plan(&self, path: &Path, Contents { shape, is_flow, channels, is_deep }: Contents) -> Result<Plan> {
+    pub(super) fn plan(
+        &self,
+        path: &Path,
+        Contents {
+            shape,
+            is_flow,
+            channels,
+            is_deep,
+        }: Contents,
+    ) -> Result<Plan> {
         let format = extension(path);
         let name = path.display().to_string();
         let is_flat = shape.len() == 2;
-        check::that(shape.len() > 1, &name, "needs a grid; scattered points go in .npy")?;
+        check::that(
+            shape.len() > 1,
+            &name,
+            "needs a grid; scattered points go in .npy",
+        )?;
         let engine = implied_engine(&format).or(self.engine).unwrap_or_default();
         let is_deep = self.deep.unwrap_or(is_deep);
-        let clash = format_args!("is always on {engine}'s axes, so it cannot be for {}", self.engine.unwrap_or(engine));
+        let clash = format_args!(
+            "is always on {engine}'s axes, so it cannot be for {}",
+            self.engine.unwrap_or(engine)
+        );
         check::that(
-            self.engine.is_none_or(|it| it == engine || (it, engine) == (Engine::Crest, Engine::Unity)),
+            self.engine
+                .is_none_or(|it| it == engine || (it, engine) == (Engine::Crest, Engine::Unity)),
             &name,
             clash,
         )?;
@@ -101,20 +118,51 @@ impl Encoding {
             "ktx2" => (Container::Ktx2(pixels), pixels.is_float()),
             "dds" => (Container::Dds(pixels), pixels.is_float()),
             "fga" if is_flow => at_most(fga::MAX_CELLS).map(|()| (Container::Fga, true))?,
-            "vf" if is_flow || !is_flat => at_most(vf::MAX_CELLS).map(|()| (Container::Vf, true))?,
-            _ => return Err(Error::input(name, "must end in .png, .exr, .ktx2 or .dds or, for a flow, .fga or .vf")),
+            "vf" if is_flow || !is_flat => {
+                at_most(vf::MAX_CELLS).map(|()| (Container::Vf, true))?
+            }
+            _ => {
+                return Err(Error::input(
+                    name,
+                    "must end in .png, .exr, .ktx2 or .dds or, for a flow, .fga or .vf",
+                ));
+            }
         };
         if matches!(container, Container::Ktx2(_) | Container::Dds(_)) {
-            let problem = format_args!("needs {channels} channels, and {pixels:?} has {}", pixels.channels());
+            let problem = format_args!(
+                "needs {channels} channels, and {pixels:?} has {}",
+                pixels.channels()
+            );
             check::that(channels <= pixels.channels(), &name, problem)?;
-            let is_whole = pixels != PixelFormat::Bc5 || (is_flat && shape.iter().all(|side| side % 4 == 0));
-            check::that(is_whole, &name, "BC5 needs a 2D grid whose sides are multiples of 4")?;
+            let is_whole =
+                pixels != PixelFormat::Bc5 || (is_flat && shape.iter().all(|side| side % 4 == 0));
+            check::that(
+                is_whole,
+                &name,
+                "BC5 needs a 2D grid whose sides are multiples of 4",
+            )?;
         }
-        check::that(is_float || !is_flow || self.signed != Some(true), &name, "cannot hold signed values; use floats")?;
+        check::that(
+            is_float || !is_flow || self.signed != Some(true),
+            &name,
+            "cannot hold signed values; use floats",
+        )?;
         let is_field = matches!(container, Container::Fga | Container::Vf);
-        let is_signed = self.signed.unwrap_or(container == Container::Exr && self.engine.is_none());
-        let axes = if is_flow && is_flat && !is_field { engine.image_axes(self.flip) } else { engine.axes(self.flip) };
-        Ok(Plan { container, engine, axes, is_raw: is_field || (is_float && (is_signed || !is_flow)), is_deep })
+        let is_signed = self
+            .signed
+            .unwrap_or(container == Container::Exr && self.engine.is_none());
+        let axes = if is_flow && is_flat && !is_field {
+            engine.image_axes(self.flip)
+        } else {
+            engine.axes(self.flip)
+        };
+        Ok(Plan {
+            container,
+            engine,
+            axes,
+            is_raw: is_field || (is_float && (is_signed || !is_flow)),
+            is_deep,
+        })
     }
 }
 

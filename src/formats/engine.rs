@@ -54,7 +54,12 @@ impl Engine {
             Self::Unreal => ([0, 2, 1], [1.0, 1.0, 1.0], 100.0),
             Self::Source => ([0, 2, 1], [1.0, -1.0, 1.0], 1.0 / 0.0254),
         };
-        Axes { order, signs: signs.into(), part_signs: flipped(signs.into(), flip), unit }
+        Axes {
+            order,
+            signs: signs.into(),
+            part_signs: flipped(signs.into(), flip),
+            unit,
+        }
     }
 
     /// The same for a flow map, whose two parts are along the image.
@@ -64,14 +69,22 @@ impl Engine {
             Self::Unity | Self::Crest => [1.0, -1.0, 1.0],
             Self::Source | Self::Babylon => [-1.0, -1.0, 1.0],
         };
-        Axes { order: [0, 1, 2], signs: Vec3::ONE, part_signs: flipped(signs.into(), flip), unit: self.axes(flip).unit }
+        Axes {
+            order: [0, 1, 2],
+            signs: Vec3::ONE,
+            part_signs: flipped(signs.into(), flip),
+            unit: self.axes(flip).unit,
+        }
     }
 
-    /// A flow map's blue and, if the engine reads it, alpha, from 0 to 1. `extras` is the foam and the
-    /// phase, where there are any.
+    /// A flow map's blue and, if the engine reads it, alpha, from 0 to 1. `extras` is the foam and
+    /// the phase, where there are any.
     pub(super) fn spare_channels(self, share: Vec3, extras: &[f32]) -> (f32, Option<f32>) {
         match self {
-            Self::Godot => (extras.first().copied().unwrap_or(0.0), Some(extras.get(1).copied().unwrap_or(1.0))),
+            Self::Godot => (
+                extras.first().copied().unwrap_or(0.0),
+                Some(extras.get(1).copied().unwrap_or(1.0)),
+            ),
             Self::Unity => (share.length(), None),
             Self::Babylon => (0.5, Some(f32::from(share != Vec3::ZERO))),
             _ => (0.5, None),
@@ -112,13 +125,24 @@ impl Axes {
     }
 
     pub(super) fn world_point(&self, stored: DVec3) -> DVec3 {
-        DVec3::from(self.order.map(|axis| stored[axis] * f64::from(self.signs[axis]))) / self.unit
+        DVec3::from(
+            self.order
+                .map(|axis| stored[axis] * f64::from(self.signs[axis])),
+        ) / self.unit
     }
 
     /// Which of the world's axes each part of a vector is along, such as `-z`.
     pub(super) fn names(&self) -> [String; 3] {
         [0, 1, 2].map(|part| {
-            format!("{}{}", if self.part_signs[part] < 0.0 { '-' } else { '+' }, ["x", "y", "z"][self.order[part]])
+            format!(
+                "{}{}",
+                if self.part_signs[part] < 0.0 {
+                    '-'
+                } else {
+                    '+'
+                },
+                ["x", "y", "z"][self.order[part]]
+            )
         })
     }
 
@@ -129,18 +153,30 @@ impl Axes {
         let from = [shape[2], shape[1], shape[0]];
         let to = self.order.map(|axis| shape[2 - axis]);
         let source = |index: usize| {
-            let place = [index % to[0], index / to[0] % to[1], index / (to[0] * to[1])];
+            let place = [
+                index % to[0],
+                index / to[0] % to[1],
+                index / (to[0] * to[1]),
+            ];
             let mut cell = [0; 3];
             for axis in 0..3 {
                 let is_reversed = self.signs[if back { self.order[axis] } else { axis }] < 0.0;
-                cell[self.order[axis]] = if is_reversed { to[axis] - 1 - place[axis] } else { place[axis] };
+                cell[self.order[axis]] = if is_reversed {
+                    to[axis] - 1 - place[axis]
+                } else {
+                    place[axis]
+                };
             }
-            &volume.values()[((cell[2] * from[1] + cell[1]) * from[0] + cell[0]) * channels..][..channels]
+            &volume.values()[((cell[2] * from[1] + cell[1]) * from[0] + cell[0]) * channels..]
+                [..channels]
         };
         Field::of_values(
             vec![to[2], to[1], to[0]],
             channels,
-            (0..volume.samples().len()).flat_map(source).copied().collect(),
+            (0..volume.samples().len())
+                .flat_map(source)
+                .copied()
+                .collect(),
         )
     }
 }

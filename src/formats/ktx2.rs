@@ -35,11 +35,19 @@ const FORMATS: [(Format, Codec); 20] = [
 ];
 
 pub(super) fn write(writer: &mut Writer, levels: &Levels) -> Result<(), Cause> {
-    let format = FORMATS.iter().find(|it| it.1 == levels.format.codec()).ok_or("KTX2 lacks this format")?.0;
+    let format = FORMATS
+        .iter()
+        .find(|it| it.1 == levels.format.codec())
+        .ok_or("KTX2 lacks this format")?
+        .0;
     let (description, type_size) = dfd::Basic::from_format(format)?;
     let alignment = usize::from(description.bytes_planes[0]).next_multiple_of(4);
     let description = dfd::Block::Basic(description).to_vec();
-    let description = [&(4 + description.len() as u32).to_le_bytes()[..], &description].concat();
+    let description = [
+        &(4 + description.len() as u32).to_le_bytes()[..],
+        &description,
+    ]
+    .concat();
     let entry = b"KTXwriter\0eddyline\0";
     let mut metadata = [&(entry.len() as u32).to_le_bytes()[..], entry].concat();
     metadata.resize(metadata.len().next_multiple_of(4), 0);
@@ -73,32 +81,54 @@ pub(super) fn write(writer: &mut Writer, levels: &Levels) -> Result<(), Cause> {
         let length = level.len() as u64;
         index.insert(
             0,
-            LevelIndex { byte_offset: offset as u64, byte_length: length, uncompressed_byte_length: length }.as_bytes(),
+            LevelIndex {
+                byte_offset: offset as u64,
+                byte_length: length,
+                uncompressed_byte_length: length,
+            }
+            .as_bytes(),
         );
         gaps.push(vec![0; offset - end]);
         end = offset + level.len();
     }
-    let data = gaps.iter().zip(levels.bytes.iter().rev()).flat_map(|(gap, level)| [&gap[..], level]);
-    Ok([&header.as_bytes()[..], index.as_flattened(), &description, &metadata]
-        .into_iter()
-        .chain(data)
-        .try_for_each(|part| writer.write_all(part))?)
+    let data = gaps
+        .iter()
+        .zip(levels.bytes.iter().rev())
+        .flat_map(|(gap, level)| [&gap[..], level]);
+    Ok([
+        &header.as_bytes()[..],
+        index.as_flattened(),
+        &description,
+        &metadata,
+    ]
+    .into_iter()
+    .chain(data)
+    .try_for_each(|part| writer.write_all(part))?)
 }
 
 pub(super) fn parse(bytes: &[u8]) -> Result<Picture, Cause> {
     const CUT_SHORT: &str = "is cut short before its texels";
-    // The library's whole reader can overflow on a damaged format description, which is not needed here.
+    // The library's whole reader can overflow on a damaged format description, which is not needed
+    // here.
     let (header, rest) = bytes.split_first_chunk().ok_or(CUT_SHORT)?;
     let header = Header::from_bytes(header)?;
     let first = LevelIndex::from_bytes(rest.first_chunk().ok_or(CUT_SHORT)?);
     if header.face_count > 1 || header.layer_count > 1 {
         return Err("is a cube map or an array; a field is one image or one volume".into());
     }
-    let codec = FORMATS.iter().find(|it| Some(it.0) == header.format && header.supercompression_scheme.is_none());
-    let codec =
-        codec.ok_or("is supercompressed, or in a format that is not read; save it as plain 8-bit, float or BC5")?.1;
+    let codec = FORMATS
+        .iter()
+        .find(|it| Some(it.0) == header.format && header.supercompression_scheme.is_none());
+    let codec = codec
+        .ok_or(
+            "is supercompressed, or in a format that is not read; save it as \
+             plain 8-bit, float or BC5",
+        )?
+        .1;
     decode(
-        bytes.get(first.byte_offset.try_into()?..).ok_or(CUT_SHORT)?,
+        bytes
+            .get(first.byte_offset.try_into()?..)
+            .ok_or(CUT_SHORT)?,
         codec,
         [header.pixel_width, header.pixel_height, header.pixel_depth],
     )

@@ -55,7 +55,10 @@ pub(crate) fn implied_engine(extension: &str) -> Option<Engine> {
 
 /// The extension, in lower case.
 pub(crate) fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+    path.extension()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_lowercase()
 }
 
 /// Turns a reader's failure into bad input that names the file.

@@ -18,7 +18,8 @@ use crate::{Field, Grid, Result, check};
 pub(crate) struct Packing {
     pub kind: &'static str,
     pub scale: Scale,
-    /// The first channel of each of the world's vectors that is not a flow, and whether it is in metres.
+    /// The first channel of each of the world's vectors that is not a flow, and whether it is in
+    /// metres.
     pub vectors: Vec<(usize, bool)>,
     /// Whether eight bits are too few by default.
     pub is_deep: bool,
@@ -28,7 +29,8 @@ pub(crate) struct Packing {
     pub details: Value,
 }
 
-/// What the darkest and the brightest code stand for. It comes from the recipe, never from the image.
+/// What the darkest and the brightest code stand for. It comes from the recipe, never from the
+/// image.
 #[derive(Clone)]
 pub(crate) enum Scale {
     /// The range of each of the first one or three channels.
@@ -42,14 +44,31 @@ impl Packing {
     pub(crate) fn new(kind: &'static str, scale: Scale, grid: &Grid, encoding: Encoding) -> Self {
         let corners = [grid.origin(), grid.origin() + grid.extent()]
             .map(|corner| corner.to_array()[..grid.dimensions()].to_vec());
-        let details = json!({ "bounds": { "min": corners[0], "max": corners[1] }, "tile": grid.is_tiled() });
-        Self { kind, scale, vectors: Vec::new(), is_deep: false, encoding, grid: *grid, details }
+        let details =
+            json!({ "bounds": { "min": corners[0], "max": corners[1] }, "tile": grid.is_tiled() });
+        Self {
+            kind,
+            scale,
+            vectors: Vec::new(),
+            is_deep: false,
+            encoding,
+            grid: *grid,
+            details,
+        }
     }
 
     pub(crate) fn contents<'a>(&self, shape: &'a [usize]) -> Contents<'a> {
-        let (is_flow, channels) =
-            if let Scale::Ranges(ranges) = &self.scale { (false, ranges.len()) } else { (true, shape.len()) };
-        Contents { shape, is_flow, channels, is_deep: self.is_deep }
+        let (is_flow, channels) = if let Scale::Ranges(ranges) = &self.scale {
+            (false, ranges.len())
+        } else {
+            (true, shape.len())
+        };
+        Contents {
+            shape,
+            is_flow,
+            channels,
+            is_deep: self.is_deep,
+        }
     }
 
     /// Writes `field` in the format that `path` names, and its sidecar.
@@ -57,7 +76,8 @@ impl Packing {
         self.write_bands(sink, path, field.shape(), std::iter::once(field))
     }
 
-    /// The same for a field of `shape` that comes in runs of rows. A PNG or an EXR never holds it all.
+    /// The same for a field of `shape` that comes in runs of rows. A PNG or an EXR never holds it
+    /// all.
     pub(crate) fn write_bands(
         &self,
         sink: &Sink,
@@ -74,8 +94,8 @@ impl Packing {
                 self.image(sink, path, &plan, [width, height], texels)?
             }
             (container, _) => {
-                let mut whole =
-                    Field::joined(shape, texels).map_err(|cause| super::staged::failed(path, cause.into()))?;
+                let mut whole = Field::joined(shape, texels)
+                    .map_err(|cause| super::staged::failed(path, cause.into()))?;
                 if shape.len() == 2 && matches!(container, Container::Fga | Container::Vf) {
                     whole = Field::of_values(vec![shape[0], 1, shape[1]], 3, whole.into_values());
                 }
@@ -85,15 +105,28 @@ impl Packing {
                 }
                 let levels = |format| Levels::encode(&whole, format, self.encoding.mipmaps);
                 match container {
-                    Container::Ktx2(format) => sink.stage(path, |writer| ktx2::write(writer, &levels(format)?))?,
-                    Container::Dds(format) => sink.stage(path, |writer| dds::write(writer, &levels(format)?))?,
-                    Container::Fga => sink.stage(path, |writer| fga::write(writer, &whole, self.corners(&plan)))?,
+                    Container::Ktx2(format) => {
+                        sink.stage(path, |writer| ktx2::write(writer, &levels(format)?))?
+                    }
+                    Container::Dds(format) => {
+                        sink.stage(path, |writer| dds::write(writer, &levels(format)?))?
+                    }
+                    Container::Fga => sink.stage(path, |writer| {
+                        fga::write(writer, &whole, self.corners(&plan))
+                    })?,
                     Container::Vf => sink.stage(path, |writer| vf::write(writer, &whole))?,
                     Container::Png | Container::Exr => {
                         let [columns, rows] = atlas::exact_layout(size[2]);
-                        keys["atlas"] = json!({ "slices": size[2], "columns": columns, "rows": rows });
+                        keys["atlas"] =
+                            json!({ "slices": size[2], "columns": columns, "rows": rows });
                         let image = std::iter::once(atlas::laid_out(&whole, [columns, rows]));
-                        self.image(sink, path, &plan, [columns * size[0], rows * size[1]], image)?
+                        self.image(
+                            sink,
+                            path,
+                            &plan,
+                            [columns * size[0], rows * size[1]],
+                            image,
+                        )?
                     }
                 }
             }
@@ -133,15 +166,30 @@ impl Packing {
 
     /// The numbers that the file holds, on its axes.
     fn texels(&self, plan: &Plan, field: &Field, dimensions: usize) -> Field {
-        let Scale::Flow(max_speed) = self.scale else { return self.plain_texels(plan, field) };
-        let unit = if plan.container == Container::Fga { plan.axes.unit as f32 } else { 1.0 };
+        let Scale::Flow(max_speed) = self.scale else {
+            return self.plain_texels(plan, field);
+        };
+        let unit = if plan.container == Container::Fga {
+            plan.axes.unit as f32
+        } else {
+            1.0
+        };
         let stored = |world: Vec3| {
             // Flipping comes before rounding, so that zero is 128 either way.
             let share = match plan.container {
-                Container::Exr => (plan.axes.vector(world) / max_speed as f32).clamp_length_max(1.0),
+                Container::Exr => {
+                    (plan.axes.vector(world) / max_speed as f32).clamp_length_max(1.0)
+                }
                 _ => full_scale_share(plan.axes.vector(world), max_speed),
             };
-            (if plan.is_raw { plan.axes.vector(world) * unit } else { 0.5 + share / 2.0 }, share)
+            (
+                if plan.is_raw {
+                    plan.axes.vector(world) * unit
+                } else {
+                    0.5 + share / 2.0
+                },
+                share,
+            )
         };
         let ground = |sample: &[f32]| Vec2::from_slice(sample).extend(0.0);
         if dimensions == 3 {
@@ -156,7 +204,11 @@ impl Packing {
             [
                 stored.x,
                 stored.y,
-                if plan.is_raw && !plan.engine.reads_spare_channels() { 0.0 } else { blue },
+                if plan.is_raw && !plan.engine.reads_spare_channels() {
+                    0.0
+                } else {
+                    blue
+                },
                 alpha.unwrap_or(1.0),
             ]
         };
@@ -180,11 +232,20 @@ impl Packing {
             values.extend_from_slice(&sample[..channels]);
             let texel = &mut values[start..];
             for &(first, is_length) in self.vectors.iter().filter(|vector| vector.0 < channels) {
-                let unit = if is_length { plan.axes.unit as f32 } else { 1.0 };
-                (plan.axes.vector(Vec3::from_slice(&sample[first..])) * unit).write_to_slice(&mut texel[first..]);
+                let unit = if is_length {
+                    plan.axes.unit as f32
+                } else {
+                    1.0
+                };
+                (plan.axes.vector(Vec3::from_slice(&sample[first..])) * unit)
+                    .write_to_slice(&mut texel[first..]);
             }
             for (value, &[low, high]) in texel.iter_mut().zip(&ranges).filter(|_| !plan.is_raw) {
-                *value = if high > low { ((f64::from(*value) - low) / (high - low)) as f32 } else { 0.5 };
+                *value = if high > low {
+                    ((f64::from(*value) - low) / (high - low)) as f32
+                } else {
+                    0.5
+                };
             }
         }
         Field::of_values(field.shape().to_vec(), channels, values)
@@ -192,13 +253,21 @@ impl Packing {
 
     /// On the file's axes.
     fn ranges(&self, plan: &Plan) -> Vec<[f64; 2]> {
-        let Scale::Ranges(ranges) = &self.scale else { return Vec::new() };
-        let Some(&(0, is_length)) = self.vectors.first() else { return ranges.clone() };
+        let Scale::Ranges(ranges) = &self.scale else {
+            return Vec::new();
+        };
+        let Some(&(0, is_length)) = self.vectors.first() else {
+            return ranges.clone();
+        };
         let [first, second] = [0, 1].map(|end| {
-            let corner = plan.axes.vector(DVec3::from([0, 1, 2].map(|axis| ranges[axis][end])).as_vec3());
+            let corner = plan
+                .axes
+                .vector(DVec3::from([0, 1, 2].map(|axis| ranges[axis][end])).as_vec3());
             corner.as_dvec3() * if is_length { plan.axes.unit } else { 1.0 }
         });
-        (0..3).map(|axis| [first[axis].min(second[axis]), first[axis].max(second[axis])]).collect()
+        (0..3)
+            .map(|axis| [first[axis].min(second[axis]), first[axis].max(second[axis])])
+            .collect()
     }
 
     fn describe(&self, plan: &Plan, dimensions: usize, mut keys: Value) -> Value {
@@ -215,26 +284,38 @@ impl Packing {
         let Scale::Flow(max_speed) = self.scale else {
             keys["ranges"] = json!(self.ranges(plan));
             if !self.vectors.is_empty() {
-                keys["convention"] = json!({ "r": red, "g": green, "b": blue, "units_in_a_metre": plan.axes.unit });
+                keys["convention"] =
+                    json!({ "r": red, "g": green, "b": blue, "units_in_a_metre": plan.axes.unit });
             }
             return keys;
         };
         keys["max_speed"] = json!(max_speed);
         keys["signed"] = json!(plan.is_raw);
         keys["convention"] = if dimensions == 2 {
-            let way = |name: &str, ways: [&str; 2]| format!("{name} ({})", ways[usize::from(name.starts_with('-'))]);
+            let way = |name: &str, ways: [&str; 2]| {
+                format!("{name} ({})", ways[usize::from(name.starts_with('-'))])
+            };
             json!({ "r": way(&red, ["right", "left"]), "g": way(&green, ["down", "up"]) })
         } else {
             json!({ "r": red, "g": green, "b": blue })
         };
-        keys["convention"]["velocity"] = json!(if plan.is_raw { "texel" } else { "(2 * texel - 1) * max_speed" });
-        keys["convention"]["unit"] = json!(if plan.container == Container::Fga { "cm/s" } else { "m/s" });
+        keys["convention"]["velocity"] = json!(if plan.is_raw {
+            "texel"
+        } else {
+            "(2 * texel - 1) * max_speed"
+        });
+        keys["convention"]["unit"] = json!(if plan.container == Container::Fga {
+            "cm/s"
+        } else {
+            "m/s"
+        });
         keys
     }
 }
 
-/// Writes `velocity`, which covers `grid` and has a channel for each of its dimensions, with `NAME.json`
-/// beside it. The extension picks the format: `.png`, `.exr`, `.ktx2`, `.dds`, `.fga` or `.vf`.
+/// Writes `velocity`, which covers `grid` and has a channel for each of its dimensions, with
+/// `NAME.json` beside it. The extension picks the format: `.png`, `.exr`, `.ktx2`, `.dds`, `.fga`
+/// or `.vf`.
 ///
 /// By default a `.png` is 8-bit RGB, with `round(127.5 * v / max_speed + 127.5)` in R and G.
 ///
@@ -247,7 +328,14 @@ pub fn write_flow_map(
     max_speed: f64,
     encoding: &Encoding,
 ) -> Result<()> {
-    write_flow(&Sink::disk(), path.as_ref(), velocity, grid, max_speed, encoding)
+    write_flow(
+        &Sink::disk(),
+        path.as_ref(),
+        velocity,
+        grid,
+        max_speed,
+        encoding,
+    )
 }
 
 pub(crate) fn write_flow(
@@ -258,8 +346,13 @@ pub(crate) fn write_flow(
     max_speed: f64,
     encoding: &Encoding,
 ) -> Result<()> {
-    let fits = [velocity.channels(), velocity.shape().len()] == [grid.dimensions(); 2] && !velocity.values().is_empty();
-    check::that(fits, "velocity", "needs an axis and a channel for each of the grid's dimensions")?;
+    let fits = [velocity.channels(), velocity.shape().len()] == [grid.dimensions(); 2]
+        && !velocity.values().is_empty();
+    check::that(
+        fits,
+        "velocity",
+        "needs an axis and a channel for each of the grid's dimensions",
+    )?;
     check::within("max_speed", max_speed, 1e-12..=1e12)?;
     Packing::new("flow", Scale::Flow(max_speed), grid, *encoding).write(sink, path, velocity)
 }

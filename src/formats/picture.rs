@@ -18,9 +18,15 @@ pub(super) struct Picture {
 }
 
 /// Refuses a header before anything is allocated for it. `planes` is how many values a texel has.
-pub(super) fn check_size(bytes: &[u8], [width, height]: [usize; 2], planes: usize) -> Result<(), Cause> {
+pub(super) fn check_size(
+    bytes: &[u8],
+    [width, height]: [usize; 2],
+    planes: usize,
+) -> Result<(), Cause> {
     if width.max(height) > MAX_SIDE || width * height > MAX_TEXELS {
-        return Err(format!("is {width}x{height}; the most is {MAX_SIDE} a side, and 2^28 texels").into());
+        return Err(
+            format!("is {width}x{height}; the most is {MAX_SIDE} a side, and 2^28 texels").into(),
+        );
     }
     if width * height * planes / MAX_TEXELS_PER_BYTE > bytes.len() {
         return Err(format!("is cut short: it cannot hold {width}x{height} texels").into());

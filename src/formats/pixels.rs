@@ -66,11 +66,16 @@ pub(super) struct Levels {
 
 impl Levels {
     /// `texels` has up to four channels.
-    pub(super) fn encode(texels: &Field, format: PixelFormat, mipmaps: bool) -> Result<Self, Cause> {
+    pub(super) fn encode(
+        texels: &Field,
+        format: PixelFormat,
+        mipmaps: bool,
+    ) -> Result<Self, Cause> {
         let side = |axis: usize| texels.shape().iter().rev().nth(axis).copied();
         let size = USizeVec3::from([0, 1, 2].map(|axis| side(axis).unwrap_or(1)));
-        let padded =
-            |texel: &[f32]| Vec4::from([0, 1, 2, 3].map(|at| texel.get(at).copied().unwrap_or(f32::from(at == 3))));
+        let padded = |texel: &[f32]| {
+            Vec4::from([0, 1, 2, 3].map(|at| texel.get(at).copied().unwrap_or(f32::from(at == 3))))
+        };
         let first = (size, texels.samples().map(padded).collect::<Vec<_>>());
         let levels = std::iter::successors(Some(first), |(size, texels)| {
             (mipmaps && size.max_element() > 1).then(|| halved(*size, texels))
@@ -79,7 +84,9 @@ impl Levels {
         let encode = |(size, mut texels): (USizeVec3, Vec<Vec4>)| {
             if !format.is_float() {
                 // To whole codes first, so that still water is 128 in a compressed block too.
-                texels.iter_mut().for_each(|texel| *texel = (*texel * 255.0 + 0.5).floor() / 255.0);
+                texels
+                    .iter_mut()
+                    .for_each(|texel| *texel = (*texel * 255.0 + 0.5).floor() / 255.0);
             }
             let mut bytes = Vec::new();
             for slice in texels.chunks(size.x * size.y) {
@@ -88,12 +95,23 @@ impl Levels {
                     Size::new(size.x as u32, size.y as u32),
                     ColorFormat::RGBA_F32,
                 );
-                dds::encode(&mut bytes, view.ok_or("a slice has the wrong size")?, format.codec(), None, &options)?;
+                dds::encode(
+                    &mut bytes,
+                    view.ok_or("a slice has the wrong size")?,
+                    format.codec(),
+                    None,
+                    &options,
+                )?;
             }
             Ok(bytes)
         };
         let bytes = levels.map(encode).collect::<Result<_, Cause>>()?;
-        Ok(Self { format, size: [size.x as u32, size.y as u32], depth: side(2).map(|depth| depth as u32), bytes })
+        Ok(Self {
+            format,
+            size: [size.x as u32, size.y as u32],
+            depth: side(2).map(|depth| depth as u32),
+            bytes,
+        })
     }
 }
 
@@ -104,30 +122,53 @@ fn halved(size: USizeVec3, texels: &[Vec4]) -> (USizeVec3, Vec<Vec4>) {
         let place = USizeVec3::new(index, index / half.x, index / (half.x * half.y)) % half;
         let low = place * size / half;
         let high = (place + 1) * size / half;
-        let rows = (low.z..high.z).flat_map(|z| (low.y..high.y).map(move |y| (z * size.y + y) * size.x));
-        rows.flat_map(|row| &texels[row + low.x..row + high.x]).sum::<Vec4>() / (high - low).element_product() as f32
+        let rows =
+            (low.z..high.z).flat_map(|z| (low.y..high.y).map(move |y| (z * size.y + y) * size.x));
+        rows.flat_map(|row| &texels[row + low.x..row + high.x])
+            .sum::<Vec4>()
+            / (high - low).element_product() as f32
     };
     (half, (0..half.element_product()).map(mean).collect())
 }
 
 /// The first level, from the start of `bytes`. A `depth` of 0 is a 2D texture.
-pub(super) fn decode(mut bytes: &[u8], format: Format, [width, height, depth]: [u32; 3]) -> Result<Picture, Cause> {
+pub(super) fn decode(
+    mut bytes: &[u8],
+    format: Format,
+    [width, height, depth]: [u32; 3],
+) -> Result<Picture, Cause> {
     let size = Size::new(width, height.max(1));
     let slices = depth.max(1) as usize;
-    let needed = PixelInfo::from(format).surface_bytes(size).and_then(|slice| slice.checked_mul(slices as u64));
+    let needed = PixelInfo::from(format)
+        .surface_bytes(size)
+        .and_then(|slice| slice.checked_mul(slices as u64));
     if width == 0 || needed.is_none_or(|needed| needed > bytes.len() as u64) {
-        return Err(format!("is cut short: it cannot hold {width}x{height}x{slices} texels").into());
+        return Err(
+            format!("is cut short: it cannot hold {width}x{height}x{slices} texels").into(),
+        );
     }
     let shape = [slices, size.height as usize, width as usize][usize::from(slices == 1)..].to_vec();
     let mut pixels = Field::default();
-    for slice in pixels.reshape(shape, 4)?.chunks_mut(4 * size.pixels() as usize) {
+    for slice in pixels
+        .reshape(shape, 4)?
+        .chunks_mut(4 * size.pixels() as usize)
+    {
         let view = ImageViewMut::new(bytemuck::cast_slice_mut(slice), size, ColorFormat::RGBA_F32);
-        dds::decode(&mut bytes, view.ok_or("a slice has the wrong size")?, format, &Default::default())?;
+        dds::decode(
+            &mut bytes,
+            view.ok_or("a slice has the wrong size")?,
+            format,
+            &Default::default(),
+        )?;
     }
     let top_code = match format.precision() {
         dds::Precision::U8 => Some(255.0),
         dds::Precision::U16 => Some(65535.0),
         dds::Precision::F32 => None,
     };
-    Ok(Picture { pixels, top_code, is_grey: format.channels() == dds::Channels::Grayscale })
+    Ok(Picture {
+        pixels,
+        top_code,
+        is_grey: format.channels() == dds::Channels::Grayscale,
+    })
 }

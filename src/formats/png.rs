@@ -16,9 +16,14 @@ pub fn write_png(path: impl AsRef<Path>, picture: &Field) -> Result<()> {
 }
 
 pub(crate) fn write(sink: &Sink, path: &Path, picture: &Field) -> Result<()> {
-    let is_picture =
-        picture.shape().len() == 2 && [1, 3, 4].contains(&picture.channels()) && !picture.values().is_empty();
-    check::that(is_picture, "picture", "needs rows and columns, of 1, 3 or 4 channels")?;
+    let is_picture = picture.shape().len() == 2
+        && [1, 3, 4].contains(&picture.channels())
+        && !picture.values().is_empty();
+    check::that(
+        is_picture,
+        "picture",
+        "needs rows and columns, of 1, 3 or 4 channels",
+    )?;
     let size = [picture.width(), picture.shape()[0]];
     sink.commit([stage(sink, path, size, std::iter::once(picture), false)?])
 }
@@ -39,7 +44,11 @@ pub(crate) fn stage(
             Some(4) => png::ColorType::Rgba,
             _ => png::ColorType::Rgb,
         });
-        encoder.set_depth(if is_deep { png::BitDepth::Sixteen } else { png::BitDepth::Eight });
+        encoder.set_depth(if is_deep {
+            png::BitDepth::Sixteen
+        } else {
+            png::BitDepth::Eight
+        });
         encoder.set_compression(png::Compression::Fast);
         let mut image = encoder.write_header()?;
         let mut rows = image.stream_writer_with_size(1 << 18)?;
@@ -47,7 +56,10 @@ pub(crate) fn stage(
             // Casts saturate, and adding a half rounds.
             let shares = band.borrow().values().iter();
             rows.write_all(&if is_deep {
-                shares.map(|share| ((share * 65535.0 + 0.5) as u16).to_be_bytes()).collect::<Vec<_>>().into_flattened()
+                shares
+                    .map(|share| ((share * 65535.0 + 0.5) as u16).to_be_bytes())
+                    .collect::<Vec<_>>()
+                    .into_flattened()
             } else {
                 shares.map(|share| (share * 255.0 + 0.5) as u8).collect()
             })?;
@@ -59,10 +71,14 @@ pub(crate) fn stage(
 
 /// Whether it is a PNG whose chunks tell a reader to apply a gamma.
 pub(crate) fn is_tagged_as_colour(bytes: &[u8]) -> bool {
-    png::Decoder::new(std::io::Cursor::new(bytes)).read_info().is_ok_and(|reader| {
-        let info = reader.info();
-        info.srgb.is_some()
-            || info.icc_profile.is_some()
-            || info.gamma().is_some_and(|gamma| (gamma.into_value() - 1.0).abs() > 0.05)
-    })
+    png::Decoder::new(std::io::Cursor::new(bytes))
+        .read_info()
+        .is_ok_and(|reader| {
+            let info = reader.info();
+            info.srgb.is_some()
+                || info.icc_profile.is_some()
+                || info
+                    .gamma()
+                    .is_some_and(|gamma| (gamma.into_value() - 1.0).abs() > 0.05)
+        })
 }

@@ -12,7 +12,8 @@ pub trait Resolver {
     /// The whole file.
     ///
     /// # Errors
-    /// [`io::ErrorKind::NotFound`] if there is none. Some files, such as sidecars, are asked for in case they exist.
+    /// [`io::ErrorKind::NotFound`] if there is none. Some files, such as sidecars, are asked for in
+    /// case they exist.
     fn read(&self, path: &Path) -> io::Result<Cow<'_, [u8]>>;
 }
 
@@ -29,9 +30,18 @@ impl Resolver for Disk {
 impl<Name: AsRef<Path>, Bytes: AsRef<[u8]>, Hasher> Resolver for HashMap<Name, Bytes, Hasher> {
     fn read(&self, path: &Path) -> io::Result<Cow<'_, [u8]>> {
         let path = normalized(path);
-        let found = self.iter().find(|(name, _)| normalized(name.as_ref()) == path);
-        let missing = || io::Error::new(io::ErrorKind::NotFound, "is not among the files that were given");
-        found.map(|(_, bytes)| bytes.as_ref().into()).ok_or_else(missing)
+        let found = self
+            .iter()
+            .find(|(name, _)| normalized(name.as_ref()) == path);
+        let missing = || {
+            io::Error::new(
+                io::ErrorKind::NotFound,
+                "is not among the files that were given",
+            )
+        };
+        found
+            .map(|(_, bytes)| bytes.as_ref().into())
+            .ok_or_else(missing)
     }
 }
 

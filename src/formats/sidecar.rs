@@ -46,7 +46,9 @@ pub(crate) fn path_for(file: &Path) -> PathBuf {
 
 pub(super) fn stage(sink: &Sink, file: &Path, mut keys: Value) -> Result<Staged> {
     keys["version"] = VERSION.into();
-    sink.stage(&path_for(file), |writer| Ok(serde_json::to_writer_pretty(writer, &keys)?))
+    sink.stage(&path_for(file), |writer| {
+        Ok(serde_json::to_writer_pretty(writer, &keys)?)
+    })
 }
 
 /// The sidecar beside `file`; empty if there is none.
@@ -54,20 +56,30 @@ pub(super) fn read(resolver: &dyn Resolver, file: &Path) -> Result<Sidecar> {
     let path = path_for(file);
     let bytes = match resolver.read(&path) {
         // The file's own name may be so long that no sidecar could have one.
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::InvalidFilename) => {
+        Err(error)
+            if matches!(
+                error.kind(),
+                ErrorKind::NotFound | ErrorKind::InvalidFilename
+            ) =>
+        {
             return Ok(Sidecar::default());
         }
         bytes => bytes.map_err(unreadable(&path))?,
     };
     let text = str::from_utf8(&bytes).map_err(unreadable(&path))?;
-    let keys: Value = serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(unreadable(&path))?;
+    let keys: Value =
+        serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(unreadable(&path))?;
     let name = path.display().to_string();
     check::that(
-        keys["version"].as_u64().is_none_or(|version| version <= VERSION),
+        keys["version"]
+            .as_u64()
+            .is_none_or(|version| version <= VERSION),
         &name,
         "was written by a newer eddyline",
     )?;
     let sidecar: Sidecar = serde_path_to_error::deserialize(keys).map_err(unreadable(&path))?;
-    sidecar.max_speed.map_or(Ok(()), |speed| check::within(&format!("{name}: max_speed"), speed, 1e-12..=1e12))?;
+    sidecar.max_speed.map_or(Ok(()), |speed| {
+        check::within(&format!("{name}: max_speed"), speed, 1e-12..=1e12)
+    })?;
     Ok(sidecar)
 }

@@ -25,7 +25,8 @@ pub(crate) struct Sink {
     finished: Arc<Mutex<Finished>>,
 }
 
-/// A file that is written in full, and does not have its name yet. Dropping it leaves nothing behind.
+/// A file that is written in full, and does not have its name yet. Dropping it leaves nothing
+/// behind.
 pub(crate) struct Staged {
     path: PathBuf,
     file: Option<StagedFile>,
@@ -34,11 +35,17 @@ pub(crate) struct Staged {
 
 impl Sink {
     pub(crate) fn disk() -> Self {
-        Self { is_in_memory: false, finished: Arc::default() }
+        Self {
+            is_in_memory: false,
+            finished: Arc::default(),
+        }
     }
 
     pub(crate) fn memory() -> Self {
-        Self { is_in_memory: true, finished: Arc::default() }
+        Self {
+            is_in_memory: true,
+            finished: Arc::default(),
+        }
     }
 
     pub(crate) fn is_in_memory(&self) -> bool {
@@ -46,7 +53,11 @@ impl Sink {
     }
 
     /// Makes a file of what `write` writes.
-    pub(crate) fn write(&self, path: &Path, write: impl FnOnce(&mut Writer) -> Result<(), Cause>) -> Result<()> {
+    pub(crate) fn write(
+        &self,
+        path: &Path,
+        write: impl FnOnce(&mut Writer) -> Result<(), Cause>,
+    ) -> Result<()> {
         self.commit([self.stage(path, write)?])
     }
 
@@ -55,15 +66,24 @@ impl Sink {
     }
 
     /// As [`Sink::write`], but the file appears only at [`Sink::commit`].
-    pub(crate) fn stage(&self, path: &Path, write: impl FnOnce(&mut Writer) -> Result<(), Cause>) -> Result<Staged> {
+    pub(crate) fn stage(
+        &self,
+        path: &Path,
+        write: impl FnOnce(&mut Writer) -> Result<(), Cause>,
+    ) -> Result<Staged> {
         let fill = |target: &mut dyn WriteSeek| {
             let mut writer = BufWriter::new(target);
             write(&mut writer)?;
             Ok(writer.flush()?)
         };
-        let mut staged = Staged { path: path.to_owned(), file: None, bytes: None };
+        let mut staged = Staged {
+            path: path.to_owned(),
+            file: None,
+            bytes: None,
+        };
         if self.is_in_memory {
-            fill(&mut Cursor::new(staged.bytes.insert(Vec::new()))).map_err(|cause| failed(path, cause))?;
+            fill(&mut Cursor::new(staged.bytes.insert(Vec::new())))
+                .map_err(|cause| failed(path, cause))?;
         } else {
             staged.file = Some(StagedFile::with(path, |file| fill(file))?);
         }
@@ -72,8 +92,14 @@ impl Sink {
 
     /// Gives the files their names. An interruption comes before all of them, or after.
     pub(crate) fn commit<const N: usize>(&self, mut files: [Staged; N]) -> Result<()> {
-        StagedFile::commit_together(files.iter_mut().filter_map(|staged| staged.file.take()).collect())?;
-        self.finished().extend(files.map(|staged| (staged.path, staged.bytes)));
+        StagedFile::commit_together(
+            files
+                .iter_mut()
+                .filter_map(|staged| staged.file.take())
+                .collect(),
+        )?;
+        self.finished()
+            .extend(files.map(|staged| (staged.path, staged.bytes)));
         Ok(())
     }
 

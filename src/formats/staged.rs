@@ -23,11 +23,14 @@ fn drafts() -> MutexGuard<'static, Vec<PathBuf>> {
 #[cfg(feature = "cli")]
 pub(crate) fn abandon_all() {
     let drafts = drafts();
-    drafts.iter().for_each(|path| drop(std::fs::remove_file(path)));
+    drafts
+        .iter()
+        .for_each(|path| drop(std::fs::remove_file(path)));
     std::mem::forget(drafts);
 }
 
-/// A file that is written in full, in its folder but not under its name. Dropping it leaves nothing behind.
+/// A file that is written in full, in its folder but not under its name. Dropping it leaves nothing
+/// behind.
 pub(super) struct StagedFile {
     path: PathBuf,
     file: File,
@@ -37,7 +40,10 @@ pub(super) struct StagedFile {
 
 impl StagedFile {
     /// Creates it, with what `write` writes.
-    pub(super) fn with(path: &Path, write: impl FnOnce(&mut File) -> Result<(), Cause>) -> Result<Self> {
+    pub(super) fn with(
+        path: &Path,
+        write: impl FnOnce(&mut File) -> Result<(), Cause>,
+    ) -> Result<Self> {
         let fill = || {
             let (mut file, draft) = match nameless::create(folder_of(path)) {
                 Ok(file) => (file, None),
@@ -51,7 +57,11 @@ impl StagedFile {
                 }
             };
             write(&mut file)?;
-            Ok(Self { path: path.to_owned(), file, draft })
+            Ok(Self {
+                path: path.to_owned(),
+                file,
+                draft,
+            })
         };
         fill().map_err(|cause| failed(path, cause))
     }
@@ -60,18 +70,30 @@ impl StagedFile {
     pub(super) fn commit_together(files: Vec<Self>) -> Result<()> {
         let _no_interruption = drafts();
         let named = files.into_iter().map(|Self { path, file, draft }| {
-            let link = || hidden_beside(&path, |draft| nameless::link(&file, draft)).map(|made| made.1);
-            draft.map_or_else(link, Ok).map_err(|cause| failed(&path, cause.into())).map(|draft| (draft, path))
+            let link =
+                || hidden_beside(&path, |draft| nameless::link(&file, draft)).map(|made| made.1);
+            draft
+                .map_or_else(link, Ok)
+                .map_err(|cause| failed(&path, cause.into()))
+                .map(|draft| (draft, path))
         });
         for (draft, path) in named.collect::<Result<Vec<_>>>()? {
-            draft.persist(&path).map_err(|refusal| failed(&path, refusal.error.into()))?;
+            draft
+                .persist(&path)
+                .map_err(|refusal| failed(&path, refusal.error.into()))?;
         }
         Ok(())
     }
 }
 
-fn hidden_beside<T>(path: &Path, make: impl FnMut(&Path) -> io::Result<T>) -> io::Result<(T, TempPath)> {
-    tempfile::Builder::new().prefix(".eddyline-").make_in(folder_of(path), make).map(|made| made.into_parts())
+fn hidden_beside<T>(
+    path: &Path,
+    make: impl FnMut(&Path) -> io::Result<T>,
+) -> io::Result<(T, TempPath)> {
+    tempfile::Builder::new()
+        .prefix(".eddyline-")
+        .make_in(folder_of(path), make)
+        .map(|made| made.into_parts())
 }
 
 #[cfg(target_os = "linux")]
@@ -86,11 +108,22 @@ mod nameless {
 
     pub(super) fn create(folder: &Path) -> io::Result<File> {
         std::fs::metadata(OPEN_FILES)?;
-        Ok(rustix::fs::open(folder, OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC, Mode::from(0o666))?.into())
+        Ok(rustix::fs::open(
+            folder,
+            OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC,
+            Mode::from(0o666),
+        )?
+        .into())
     }
 
     pub(super) fn link(file: &File, name: &Path) -> io::Result<()> {
-        Ok(rustix::fs::linkat(CWD, format!("{OPEN_FILES}/{}", file.as_raw_fd()), CWD, name, AtFlags::SYMLINK_FOLLOW)?)
+        Ok(rustix::fs::linkat(
+            CWD,
+            format!("{OPEN_FILES}/{}", file.as_raw_fd()),
+            CWD,
+            name,
+            AtFlags::SYMLINK_FOLLOW,
+        )?)
     }
 }
 
@@ -108,9 +141,14 @@ mod nameless {
 }
 
 pub(crate) fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+    path.parent()
+        .filter(|parent| !parent.as_os_str().is_empty())
+        .unwrap_or(Path::new("."))
 }
 
 pub(crate) fn failed(path: &Path, source: Cause) -> Error {
-    Error::Write { path: path.to_owned(), source }
+    Error::Write {
+        path: path.to_owned(),
+        source,
+    }
 }

@@ -12,13 +12,17 @@ impl Adapter {
     pub(crate) async fn all() -> Vec<Self> {
         let descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
         // Debug builds would otherwise ask for validation layers, and run slower for it.
-        let descriptor = wgpu::InstanceDescriptor { flags: wgpu::InstanceFlags::empty(), ..descriptor };
+        let descriptor = wgpu::InstanceDescriptor {
+            flags: wgpu::InstanceFlags::empty(),
+            ..descriptor
+        };
         Self::of(&wgpu::Instance::new(descriptor.with_env())).await
     }
 
     pub(crate) fn missing() -> crate::Error {
         failure(
-            "no adapter found. Install a graphics driver (for a software one on Debian or Ubuntu, mesa-vulkan-drivers), or bake with the CPU back end",
+            "no adapter found. Install a graphics driver (for a software one on Debian or \
+             Ubuntu, mesa-vulkan-drivers), or bake with the CPU back end",
         )
     }
 
@@ -26,7 +30,10 @@ impl Adapter {
     pub(crate) async fn of(instance: &wgpu::Instance) -> Vec<Self> {
         let mut found = instance.enumerate_adapters(wgpu::Backends::all()).await;
         found.retain(|adapter| {
-            adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
+            adapter
+                .get_downlevel_capabilities()
+                .flags
+                .contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
         });
         found.sort_by_key(|adapter| {
             let info = adapter.get_info();
@@ -63,7 +70,11 @@ pub(super) fn is_software(info: &wgpu::AdapterInfo) -> bool {
 }
 
 pub(super) fn describe(info: &wgpu::AdapterInfo) -> String {
-    let kind = if is_software(info) { "software adapter" } else { "GPU" };
+    let kind = if is_software(info) {
+        "software adapter"
+    } else {
+        "GPU"
+    };
     format!("{kind} ({}, {:?})", info.name, info.backend)
 }
 

@@ -9,7 +9,8 @@ use super::{Adapter, Dispatch, Gpu, GpuField, ReadBack, lost};
 use crate::error::contained;
 use crate::{Field, Result};
 
-/// This many submissions are enough that the device never idles, and few enough to bound the memory that they hold.
+/// This many submissions are enough that the device never idles, and few enough to bound the memory
+/// that they hold.
 const MAX_SUBMISSIONS_IN_FLIGHT: usize = 8;
 
 impl Gpu {
@@ -26,13 +27,20 @@ impl Gpu {
     /// # Errors
     /// If one refuses to open.
     pub fn available() -> Result<Vec<Self>> {
-        pollster::block_on(Adapter::all()).iter().map(|adapter| pollster::block_on(adapter.open())).collect()
+        pollster::block_on(Adapter::all())
+            .iter()
+            .map(|adapter| pollster::block_on(adapter.open()))
+            .collect()
     }
 
-    /// The best hardware adapter that opens or, if none does, why the last did not. `None` if there is no hardware.
+    /// The best hardware adapter that opens or, if none does, why the last did not. `None` if there
+    /// is no hardware.
     pub(crate) fn hardware() -> Option<Result<Self>> {
         let mut outcome = None;
-        for adapter in pollster::block_on(Adapter::all()).iter().filter(|adapter| !adapter.is_software()) {
+        for adapter in pollster::block_on(Adapter::all())
+            .iter()
+            .filter(|adapter| !adapter.is_software())
+        {
             if outcome.insert(pollster::block_on(adapter.open())).is_ok() {
                 break;
             }
@@ -48,19 +56,28 @@ impl Gpu {
     }
 
     /// Submits what `record` records, and waits for it.
-    pub(crate) fn submit<T>(&self, record: impl FnOnce(&mut wgpu::CommandEncoder) -> T) -> Result<T> {
+    pub(crate) fn submit<T>(
+        &self,
+        record: impl FnOnce(&mut wgpu::CommandEncoder) -> T,
+    ) -> Result<T> {
         let (submission, value) = self.send(record)?;
         self.wait(submission).map(|()| value)
     }
 
     /// Fills `out` from the start of `buffer`, once all submitted work is done.
     pub(crate) fn read<T: Pod>(&self, buffer: &wgpu::Buffer, out: &mut [T]) -> Result<()> {
-        self.start_read(buffer, 0..size_of_val(out) as u64)?.wait_into(out)
+        self.start_read(buffer, 0..size_of_val(out) as u64)?
+            .wait_into(out)
     }
 
     fn wait(&self, submission_index: Submission) -> Result<()> {
         self.count(|counts| counts.waits += 1);
-        let poll = || self.device().poll(wgpu::PollType::Wait { submission_index, timeout: None });
+        let poll = || {
+            self.device().poll(wgpu::PollType::Wait {
+                submission_index,
+                timeout: None,
+            })
+        };
         contained(poll).map_err(lost)?.map(drop).map_err(lost)
     }
 }
@@ -68,7 +85,8 @@ impl Gpu {
 impl ReadBack {
     /// Waits until it is settled.
     pub(crate) fn wait(&self) -> Result<()> {
-        self.gpu.timing_read_back(|| self.gpu.wait(self.submission.clone()))?;
+        self.gpu
+            .timing_read_back(|| self.gpu.wait(self.submission.clone()))?;
         // On a device that other threads use, one of them may be about to make the call back.
         pollster::block_on(self.settled());
         Ok(())
@@ -92,7 +110,8 @@ impl GpuField {
     }
 }
 
-/// Dispatches that come a few at a time, and are submitted in as few submissions as their work allows.
+/// Dispatches that come a few at a time, and are submitted in as few submissions as their work
+/// allows.
 pub(crate) struct Stream<'a> {
     gpu: &'a Gpu,
     held: Vec<Dispatch>,
@@ -101,7 +120,11 @@ pub(crate) struct Stream<'a> {
 
 impl<'a> Stream<'a> {
     pub(crate) fn new(gpu: &'a Gpu) -> Self {
-        Self { gpu, held: Vec::new(), in_flight: VecDeque::new() }
+        Self {
+            gpu,
+            held: Vec::new(),
+            in_flight: VecDeque::new(),
+        }
     }
 
     pub(crate) fn push(&mut self, dispatches: Vec<Dispatch>) -> Result<()> {
@@ -117,7 +140,9 @@ impl<'a> Stream<'a> {
         if !self.held.is_empty() {
             self.submit_some()?;
         }
-        self.in_flight.pop_back().map_or(Ok(()), |last| self.gpu.wait(last))
+        self.in_flight
+            .pop_back()
+            .map_or(Ok(()), |last| self.gpu.wait(last))
     }
 
     fn submit_some(&mut self) -> Result<()> {
@@ -125,7 +150,8 @@ impl<'a> Stream<'a> {
         if self.gpu.is_timing() {
             return self.gpu.run_timed(&now);
         }
-        self.in_flight.push_back(self.gpu.send(|encoder| self.gpu.record(&now, encoder))?.0);
+        self.in_flight
+            .push_back(self.gpu.send(|encoder| self.gpu.record(&now, encoder))?.0);
         if self.in_flight.len() > MAX_SUBMISSIONS_IN_FLIGHT {
             self.gpu.wait(self.in_flight.pop_front().flatten())?;
         }

@@ -1,4 +1,5 @@
-//! Counts of what the host asks of a device. On a real card each costs time that a software adapter hides.
+//! Counts of what the host asks of a device. On a real card each costs time that a software adapter
+//! hides.
 
 use std::ops::Sub;
 

@@ -30,8 +30,8 @@ pub(crate) struct Pool {
     owner: Option<Weak<()>>,
 }
 
-/// Kept beside a scene's buffers. Once the last clone is dropped, pools drop the slots that hold those buffers, so a
-/// scene that is replaced on every frame does not pile up.
+/// Kept beside a scene's buffers. Once the last clone is dropped, pools drop the slots that hold
+/// those buffers, so a scene that is replaced on every frame does not pile up.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Owner(Arc<()>);
 
@@ -49,17 +49,28 @@ impl Pool {
 
     /// The same slots, for launches that bind the buffers of `owner`.
     pub(super) fn for_owner(&self, owner: Option<&Owner>) -> Self {
-        Self { idle: self.idle.clone(), owner: owner.map(|owner| Arc::downgrade(&owner.0)) }
+        Self {
+            idle: self.idle.clone(),
+            owner: owner.map(|owner| Arc::downgrade(&owner.0)),
+        }
     }
 
     fn take(&self, pipeline: &wgpu::ComputePipeline, bindings: &[Binding]) -> Option<Slot> {
         let Idle { loans, slots } = &mut *self.lock();
         *loans += 1;
-        let is_owned = |slot: &Slot| slot.owner.as_ref().is_none_or(|owner| owner.strong_count() > 0);
+        let is_owned = |slot: &Slot| {
+            slot.owner
+                .as_ref()
+                .is_none_or(|owner| owner.strong_count() > 0)
+        };
         slots.retain(|(returned, slot)| *loans - returned < MAX_IDLE_LOANS && is_owned(slot));
-        let fits =
-            |slot: &Slot| slot.pipeline == *pipeline && slot.bindings.iter().zip(bindings).all(|(a, b)| a.fits(b));
-        slots.iter().rposition(|(_, slot)| fits(slot)).map(|index| slots.remove(index).1)
+        let fits = |slot: &Slot| {
+            slot.pipeline == *pipeline && slot.bindings.iter().zip(bindings).all(|(a, b)| a.fits(b))
+        };
+        slots
+            .iter()
+            .rposition(|(_, slot)| fits(slot))
+            .map(|index| slots.remove(index).1)
     }
 }
 
@@ -82,7 +93,8 @@ pub(crate) struct Dispatch {
 }
 
 impl Gpu {
-    /// Records `dispatches` in order, as one pass: Metal loses the device at about 2,000 passes in a submission.
+    /// Records `dispatches` in order, as one pass: Metal loses the device at about 2,000 passes in
+    /// a submission.
     pub(crate) fn record(&self, dispatches: &[Dispatch], encoder: &mut wgpu::CommandEncoder) {
         self.record_timed(dispatches, encoder, None);
     }
@@ -103,9 +115,16 @@ impl Gpu {
         });
         let loans = dispatches.to_vec();
         encoder.on_submitted_work_done(move || drop(loans));
-        let mut pass =
-            encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some("eddyline"), timestamp_writes });
-        for Dispatch { loan, workgroups: [x, y, z], .. } in dispatches {
+        let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
+            label: Some("eddyline"),
+            timestamp_writes,
+        });
+        for Dispatch {
+            loan,
+            workgroups: [x, y, z],
+            ..
+        } in dispatches
+        {
             pass.set_pipeline(&loan.0.pipeline);
             pass.set_bind_group(0, &loan.0.group, &[]);
             pass.dispatch_workgroups(*x, *y, *z);
@@ -122,24 +141,51 @@ impl Gpu {
         work: u64,
     ) -> Result<Dispatch> {
         let pipeline = self.pipeline(entry, bindings)?;
-        let slot = pool.take(&pipeline.pipeline, bindings).map_or_else(|| self.slot(pool, pipeline, bindings), Ok)?;
+        let slot = pool
+            .take(&pipeline.pipeline, bindings)
+            .map_or_else(|| self.slot(pool, pipeline, bindings), Ok)?;
         for ((bytes, ..), buffer) in fresh(bindings).zip(&slot.buffers) {
             self.write(buffer, bytes)?;
         }
-        Ok(Dispatch { loan: Arc::new(Loan(slot, pool.clone())), workgroups, work })
+        Ok(Dispatch {
+            loan: Arc::new(Loan(slot, pool.clone())),
+            workgroups,
+            work,
+        })
     }
 
-    fn slot(&self, pool: &Pool, Pipeline { pipeline, layout }: Pipeline, bindings: &[Binding]) -> Result<Slot> {
-        let buffers = fresh(bindings).map(|(_, size, usage)| self.buffer(size, usage | BufferUsages::COPY_DST, false));
+    fn slot(
+        &self,
+        pool: &Pool,
+        Pipeline { pipeline, layout }: Pipeline,
+        bindings: &[Binding],
+    ) -> Result<Slot> {
+        let buffers = fresh(bindings)
+            .map(|(_, size, usage)| self.buffer(size, usage | BufferUsages::COPY_DST, false));
         let buffers = buffers.collect::<Result<Vec<_>>>()?;
         let mut unused = buffers.iter();
         let entries: Vec<_> = (0..)
             .zip(bindings)
-            .filter_map(|(binding, what)| Some(wgpu::BindGroupEntry { binding, resource: what.resource(&mut unused)? }))
+            .filter_map(|(binding, what)| {
+                Some(wgpu::BindGroupEntry {
+                    binding,
+                    resource: what.resource(&mut unused)?,
+                })
+            })
             .collect();
-        let descriptor = wgpu::BindGroupDescriptor { label: Some("eddyline"), layout: &layout, entries: &entries };
+        let descriptor = wgpu::BindGroupDescriptor {
+            label: Some("eddyline"),
+            layout: &layout,
+            entries: &entries,
+        };
         let group = self.guarded(|| self.device().create_bind_group(&descriptor))?;
-        Ok(Slot { pipeline, bindings: bindings.to_vec(), buffers, group, owner: pool.owner.clone() })
+        Ok(Slot {
+            pipeline,
+            bindings: bindings.to_vec(),
+            buffers,
+            group,
+            owner: pool.owner.clone(),
+        })
     }
 }
 

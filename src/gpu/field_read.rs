@@ -12,10 +12,11 @@ pub(crate) struct FieldReadBack {
 }
 
 impl GpuField {
-    /// Submits a copy of the values, behind all work submitted so far, and gives them once they reach the host.
+    /// Submits a copy of the values, behind all work submitted so far, and gives them once they
+    /// reach the host.
     ///
-    /// The copy is submitted by this call and not by the first `await`, so the next frame may be submitted at once.
-    /// Any executor will do, and nobody need poll the device.
+    /// The copy is submitted by this call and not by the first `await`, so the next frame may be
+    /// submitted at once. Any executor will do, and nobody need poll the device.
     ///
     /// # Errors
     /// If the device fails.
@@ -40,10 +41,18 @@ impl GpuField {
             let len = samples.len() * self.channels;
             for start in (0..len).step_by(VALUES_PER_PART) {
                 let end = len.min(start + VALUES_PER_PART);
-                parts.push((self.gpu().start_read(buffer, 4 * start as u64..4 * end as u64)?, end - start));
+                parts.push((
+                    self.gpu()
+                        .start_read(buffer, 4 * start as u64..4 * end as u64)?,
+                    end - start,
+                ));
             }
         }
-        Ok(FieldReadBack { shape: self.shape.clone(), channels: self.channels, parts })
+        Ok(FieldReadBack {
+            shape: self.shape.clone(),
+            channels: self.channels,
+            parts,
+        })
     }
 }
 
@@ -53,17 +62,24 @@ impl FieldReadBack {
         self.copy_to(values, ReadBack::wait_into)
     }
 
-    fn copy_to(self, mut out: &mut [f32], copy: fn(ReadBack, &mut [f32]) -> Result<()>) -> Result<()> {
+    fn copy_to(
+        self,
+        mut out: &mut [f32],
+        copy: fn(ReadBack, &mut [f32]) -> Result<()>,
+    ) -> Result<()> {
         for (part, len) in self.parts {
-            copy(part, out.split_off_mut(..len).expect("a value for each sample"))?;
+            copy(
+                part,
+                out.split_off_mut(..len).expect("a value for each sample"),
+            )?;
         }
         Ok(())
     }
 }
 
 impl Gpu {
-    /// Fills `out` by the dispatches that `work` gives for each part of `samples`. One part is read back while the
-    /// next is worked out, and the device holds no more than those two.
+    /// Fills `out` by the dispatches that `work` gives for each part of `samples`. One part is read
+    /// back while the next is worked out, and the device holds no more than those two.
     pub(crate) fn fill(
         &self,
         samples: &Samples,
@@ -80,7 +96,9 @@ impl Gpu {
         while let Some(part) = started.next() {
             let (target, read_back) = part?;
             started.peek();
-            let out = out.split_off_mut(..target.len() * channels).expect("a value for each sample");
+            let out = out
+                .split_off_mut(..target.len() * channels)
+                .expect("a value for each sample");
             read_back.copy_to(out, ReadBack::wait_into)?;
         }
         Ok(())

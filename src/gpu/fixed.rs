@@ -21,17 +21,36 @@ pub(super) fn from_fixed(fixed: i64) -> f64 {
 pub(crate) fn split_rate(rate: f64) -> (u32, u32, f32) {
     let steps = (rate * ONE).floor();
     let bits = steps as i128;
-    ((bits >> 32) as u32, bits as u32, ((rate * ONE - steps) / ONE) as f32)
+    (
+        (bits >> 32) as u32,
+        bits as u32,
+        ((rate * ONE - steps) / ONE) as f32,
+    )
 }
 
-shader_struct!(Fixed { whole: [u32; 4], fraction: [u32; 4] });
-shader_struct!(Scale { whole: [u32; 4], high: [u32; 4], low: [f32; 4], shift: Fixed });
-shader_struct!(Domain { origin: Fixed, extent: Scale, per_extent: Scale });
+shader_struct!(Fixed {
+    whole: [u32; 4],
+    fraction: [u32; 4]
+});
+shader_struct!(Scale {
+    whole: [u32; 4],
+    high: [u32; 4],
+    low: [f32; 4],
+    shift: Fixed
+});
+shader_struct!(Domain {
+    origin: Fixed,
+    extent: Scale,
+    per_extent: Scale
+});
 
 impl Fixed {
     pub(crate) fn new(value: DVec3) -> Self {
         let fixed = value.extend(0.0).to_array().map(to_fixed);
-        Self { whole: fixed.map(|bits| (bits >> 32) as u32), fraction: fixed.map(|bits| bits as u32) }
+        Self {
+            whole: fixed.map(|bits| (bits >> 32) as u32),
+            fraction: fixed.map(|bits| bits as u32),
+        }
     }
 }
 

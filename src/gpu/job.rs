@@ -24,19 +24,30 @@ pub(crate) struct Job {
 impl Job {
     /// A job in which all samples take the same work.
     pub(crate) fn new(entry: Entry, bindings: Vec<Binding>, work: u64) -> Self {
-        Self { entry, bindings, work, loops: work, scenery: Pages::default(), owner: None }
+        Self {
+            entry,
+            bindings,
+            work,
+            loops: work,
+            scenery: Pages::default(),
+            owner: None,
+        }
     }
 
     /// The same job, for a kernel that reads `scenery`.
     pub(crate) fn reading(mut self, scenery: &Pages) -> Self {
         scenery.declare(&mut self.entry);
-        Self { scenery: scenery.clone(), ..self }
+        Self {
+            scenery: scenery.clone(),
+            ..self
+        }
     }
 
     pub(super) fn check(&self) -> Result<()> {
         if self.loops > MAX_LOOPS {
             return Err(failure(format!(
-                "this scene has too many layers and edges for one thread ({} turns of a loop); use the CPU back end",
+                "this scene has too many layers and edges for one thread ({} turns of \
+                 a loop); use the CPU back end",
                 self.loops
             )));
         }

@@ -1,4 +1,5 @@
-//! The bytes of mapped buffers. This is all that differs between the wgpu majors that the library builds on.
+//! The bytes of mapped buffers. This is all that differs between the wgpu majors that the library
+//! builds on.
 
 use std::ops::RangeBounds;
 
@@ -11,11 +12,16 @@ fn checked<View>(map: impl FnOnce() -> View) -> Result<View, String> {
 }
 
 #[cfg(any(feature = "gpu", feature = "wgpu-30"))]
-fn checked<View, Cause: ToString>(map: impl FnOnce() -> Result<View, Cause>) -> Result<View, String> {
+fn checked<View, Cause: ToString>(
+    map: impl FnOnce() -> Result<View, Cause>,
+) -> Result<View, String> {
     contained(map)?.map_err(|cause| cause.to_string())
 }
 
-pub(super) fn view(buffer: &wgpu::Buffer, range: impl RangeBounds<u64>) -> Result<wgpu::BufferView, String> {
+pub(super) fn view(
+    buffer: &wgpu::Buffer,
+    range: impl RangeBounds<u64>,
+) -> Result<wgpu::BufferView, String> {
     checked(|| buffer.get_mapped_range(range))
 }
 

@@ -55,8 +55,8 @@ use crate::{Error, Result};
 
 /// A wgpu device, with the pipelines compiled on it. Clones share them.
 ///
-/// A kernel is compiled on first use, for the kinds of layer that its scene has. Times, amplitudes and
-/// seeds never need another pipeline.
+/// A kernel is compiled on first use, for the kinds of layer that its scene has. Times, amplitudes
+/// and seeds never need another pipeline.
 #[derive(Clone)]
 pub struct Gpu(Arc<Shared>);
 
@@ -72,17 +72,27 @@ struct Shared {
 }
 
 impl Gpu {
-    /// Opens the best adapter, hardware before software, with all of its limits. `WGPU_BACKEND` narrows the choice.
+    /// Opens the best adapter, hardware before software, with all of its limits. `WGPU_BACKEND`
+    /// narrows the choice.
     ///
     /// # Errors
     /// If no adapter runs compute shaders.
     pub async fn request() -> Result<Self> {
-        Adapter::all().await.first().ok_or_else(Adapter::missing)?.open().await
+        Adapter::all()
+            .await
+            .first()
+            .ok_or_else(Adapter::missing)?
+            .open()
+            .await
     }
 
     /// The adapters of `instance` that run compute shaders, best first: hardware before software.
     pub async fn adapters(instance: &wgpu::Instance) -> Vec<wgpu::Adapter> {
-        Adapter::of(instance).await.into_iter().map(|adapter| adapter.0).collect()
+        Adapter::of(instance)
+            .await
+            .into_iter()
+            .map(|adapter| adapter.0)
+            .collect()
     }
 
     /// Works on the caller's device, which needs wgpu's downlevel limits and no feature.
@@ -119,22 +129,46 @@ impl Gpu {
 
     /// Runs `work`, and turns what wgpu would panic over into an error.
     pub(crate) fn guarded<T>(&self, work: impl FnOnce() -> T) -> Result<T> {
-        self.scoped(work).map_err(|cause| if self.is_lost() { lost(cause) } else { failure(cause) })
+        self.scoped(work).map_err(|cause| {
+            if self.is_lost() {
+                lost(cause)
+            } else {
+                failure(cause)
+            }
+        })
     }
 
     fn scoped<T>(&self, work: impl FnOnce() -> T) -> Result<T, String> {
         use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
-        let scopes = [Validation, Internal, OutOfMemory].map(|filter| self.device().push_error_scope(filter));
+        let scopes = [Validation, Internal, OutOfMemory]
+            .map(|filter| self.device().push_error_scope(filter));
         let value = contained(work);
-        let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| if_ready(scope.pop())?).collect();
-        errors.first().map_or(value, |error| Err(error.to_string().split_whitespace().collect::<Vec<_>>().join(" ")))
+        let errors: Vec<_> = scopes
+            .into_iter()
+            .rev()
+            .filter_map(|scope| if_ready(scope.pop())?)
+            .collect();
+        errors.first().map_or(value, |error| {
+            Err(error
+                .to_string()
+                .split_whitespace()
+                .collect::<Vec<_>>()
+                .join(" "))
+        })
     }
 
-    /// Whether the device is lost. It is found by a trial, since the device's one callback for this may be its owner's.
+    /// Whether the device is lost. It is found by a trial, since the device's one callback for this
+    /// may be its owner's.
     fn is_lost(&self) -> bool {
         let usage = wgpu::BufferUsages::COPY_SRC;
-        let descriptor = wgpu::BufferDescriptor { label: None, size: 4, usage, mapped_at_creation: true };
-        self.scoped(|| mapped::view(&self.device().create_buffer(&descriptor), ..).is_ok()) != Ok(true)
+        let descriptor = wgpu::BufferDescriptor {
+            label: None,
+            size: 4,
+            usage,
+            mapped_at_creation: true,
+        };
+        self.scoped(|| mapped::view(&self.device().create_buffer(&descriptor), ..).is_ok())
+            != Ok(true)
     }
 }
 
@@ -146,7 +180,8 @@ fn if_ready<T>(future: impl Future<Output = T>) -> Option<T> {
     }
 }
 
-/// What these mutexes guard is whole between any two statements, so a panic elsewhere cannot have spoilt it.
+/// What these mutexes guard is whole between any two statements, so a panic elsewhere cannot have
+/// spoilt it.
 pub(crate) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
@@ -157,7 +192,9 @@ pub(crate) fn failure(error: impl ToString) -> Error {
 
 /// For what fails only when the device has gone, or has no memory left.
 fn lost(cause: impl std::fmt::Display) -> Error {
-    failure(format!("the device was lost or is out of memory ({cause}); try again, or use the CPU back end"))
+    failure(format!(
+        "the device was lost or is out of memory ({cause}); try again, or use the CPU back end"
+    ))
 }
 
 impl std::fmt::Display for Gpu {

@@ -41,7 +41,8 @@ fn settle(mapping: &Mutex<Mapping>, outcome: Result<(), String>) {
 }
 
 impl Gpu {
-    /// Records a copy of these `bytes` of `buffer`, which arrives some time after `encoder` is submitted.
+    /// Records a copy of these `bytes` of `buffer`, which arrives some time after `encoder` is
+    /// submitted.
     pub(crate) fn record_read(
         &self,
         encoder: &mut wgpu::CommandEncoder,
@@ -49,7 +50,10 @@ impl Gpu {
         bytes: Range<u64>,
     ) -> Result<ReadBack> {
         let len = bytes.end - bytes.start;
-        let mut staging = self.borrow(len as usize, BufferUsages::MAP_READ | BufferUsages::COPY_DST)?;
+        let mut staging = self.borrow(
+            len as usize,
+            BufferUsages::MAP_READ | BufferUsages::COPY_DST,
+        )?;
         staging.is_reusable = false;
         encoder.copy_buffer_to_buffer(buffer, bytes.start, &staging, 0, len);
         let mapping = Arc::<Mutex<Mapping>>::default();
@@ -58,18 +62,30 @@ impl Gpu {
             settle(&shared, outcome.map_err(|error| error.to_string()));
         };
         encoder.map_buffer_on_submit(&staging, wgpu::MapMode::Read, .., on_mapped);
-        Ok(ReadBack { gpu: self.clone(), staging, len, submission: None, mapping })
+        Ok(ReadBack {
+            gpu: self.clone(),
+            staging,
+            len,
+            submission: None,
+            mapping,
+        })
     }
 
     /// Submits that copy, behind all work submitted so far.
     pub(crate) fn start_read(&self, buffer: &wgpu::Buffer, bytes: Range<u64>) -> Result<ReadBack> {
-        let (submission, read_back) = self.send(|encoder| self.record_read(encoder, buffer, bytes))?;
-        Ok(ReadBack { submission, ..read_back? })
+        let (submission, read_back) =
+            self.send(|encoder| self.record_read(encoder, buffer, bytes))?;
+        Ok(ReadBack {
+            submission,
+            ..read_back?
+        })
     }
 
     /// Lets wgpu call back for whatever has finished.
     fn poll_once(&self) -> Result<(), String> {
-        contained(|| self.device().poll(wgpu::PollType::Poll))?.map(drop).map_err(|error| error.to_string())
+        contained(|| self.device().poll(wgpu::PollType::Poll))?
+            .map(drop)
+            .map_err(|error| error.to_string())
     }
 }
 
@@ -95,13 +111,17 @@ impl ReadBack {
         std::future::poll_fn(|context| {
             let mut mapping = locked(&self.mapping);
             mapping.waker = Some(context.waker().clone());
-            if mapping.outcome.is_some() { Poll::Ready(()) } else { Poll::Pending }
+            if mapping.outcome.is_some() {
+                Poll::Ready(())
+            } else {
+                Poll::Pending
+            }
         })
         .await;
     }
 
-    /// A browser polls its device by itself, and native wgpu does not. The thread sleeps outside wgpu, since a
-    /// wait inside it would hold OpenGL's one context.
+    /// A browser polls its device by itself, and native wgpu does not. The thread sleeps outside
+    /// wgpu, since a wait inside it would hold OpenGL's one context.
     #[cfg(not(target_family = "wasm"))]
     fn poll_in_the_background(&self) {
         const PAUSE: std::time::Duration = std::time::Duration::from_micros(200);
@@ -125,10 +145,14 @@ impl ReadBack {
         /// One core cannot fill the memory bus.
         const BYTES_PER_TASK: usize = 1 << 20;
         let outcome = locked(&self.mapping).outcome.clone();
-        outcome.ok_or_else(|| lost("a read-back never arrived"))?.map_err(lost)?;
+        outcome
+            .ok_or_else(|| lost("a read-back never arrived"))?
+            .map_err(lost)?;
         let view = super::mapped::view(&self.staging, ..self.len).map_err(lost)?;
         let tasks = bytemuck::cast_slice_mut::<_, u8>(out).par_chunks_mut(BYTES_PER_TASK);
-        tasks.zip(view.par_chunks(BYTES_PER_TASK)).for_each(|(out, bytes)| out.copy_from_slice(bytes));
+        tasks
+            .zip(view.par_chunks(BYTES_PER_TASK))
+            .for_each(|(out, bytes)| out.copy_from_slice(bytes));
         drop(view);
         self.gpu.guarded(|| self.staging.unmap())?;
         self.staging.is_reusable = true;

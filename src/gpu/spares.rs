@@ -10,7 +10,8 @@ use crate::Result;
 /// The oldest spares are dropped beyond this many bytes in all.
 const MAX_SPARE_BYTES: u64 = 256 << 20;
 
-/// A buffer that goes back to its device's spares when dropped. It holds whatever its last user left.
+/// A buffer that goes back to its device's spares when dropped. It holds whatever its last user
+/// left.
 #[derive(Debug)]
 pub(super) struct Borrowed {
     gpu: Gpu,
@@ -24,13 +25,22 @@ impl Gpu {
     pub(super) fn borrow(&self, bytes: usize, usage: BufferUsages) -> Result<Borrowed> {
         // Eight sizes to a doubling, so that calls of nearly the same size share buffers.
         let step = (bytes.next_power_of_two() / 16).max(256);
-        let size = bytes.max(1).next_multiple_of(step).min(self.binding_limit().max(bytes));
+        let size = bytes
+            .max(1)
+            .next_multiple_of(step)
+            .min(self.binding_limit().max(bytes));
         let mut spares = locked(&self.0.spares);
-        let found = spares.iter().rposition(|spare| spare.size() == size as u64 && spare.usage() == usage);
+        let found = spares
+            .iter()
+            .rposition(|spare| spare.size() == size as u64 && spare.usage() == usage);
         let spare = found.map(|index| spares.remove(index));
         drop(spares);
         let buffer = spare.map_or_else(|| self.buffer(size, usage, false), Ok)?;
-        Ok(Borrowed { gpu: self.clone(), buffer, is_reusable: true })
+        Ok(Borrowed {
+            gpu: self.clone(),
+            buffer,
+            is_reusable: true,
+        })
     }
 }
 

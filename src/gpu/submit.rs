@@ -19,13 +19,22 @@ pub(super) fn fitting(dispatches: &[Dispatch]) -> usize {
         work += dispatch.work;
         work <= WORK_PER_SUBMISSION
     };
-    dispatches.iter().take(MAX_DISPATCHES_PER_SUBMISSION).take_while(fits).count().max(1).min(dispatches.len())
+    dispatches
+        .iter()
+        .take(MAX_DISPATCHES_PER_SUBMISSION)
+        .take_while(fits)
+        .count()
+        .max(1)
+        .min(dispatches.len())
 }
 
 impl Gpu {
     /// Submits what `record` records.
     #[allow(clippy::useless_conversion, reason = "wgpu 30 gives the index bare")]
-    pub(crate) fn send<T>(&self, record: impl FnOnce(&mut wgpu::CommandEncoder) -> T) -> Result<(Submission, T)> {
+    pub(crate) fn send<T>(
+        &self,
+        record: impl FnOnce(&mut wgpu::CommandEncoder) -> T,
+    ) -> Result<(Submission, T)> {
         self.count(|counts| counts.submissions += 1);
         self.guarded(|| {
             let mut encoder = self.device().create_command_encoder(&Default::default());
@@ -34,13 +43,15 @@ impl Gpu {
         })
     }
 
-    /// Submits the copy that `record` makes, for a `Clone`, which can keep only the text of a failure.
+    /// Submits the copy that `record` makes, for a `Clone`, which can keep only the text of a
+    /// failure.
     pub(crate) fn copied<T>(
         &self,
         record: impl FnOnce(&mut wgpu::CommandEncoder) -> Result<T>,
     ) -> Result<Box<T>, String> {
         let copy = self.send(record).and_then(|(_, copy)| copy);
-        copy.map(Box::new).map_err(|error| format!("this clone could not be made ({error})"))
+        copy.map(Box::new)
+            .map_err(|error| format!("this clone could not be made ({error})"))
     }
 
     /// Submits `dispatches` in order, in short submissions.

@@ -13,7 +13,8 @@ pub(super) struct Uploaded {
     pub bindings: [Binding; 3],
 }
 
-/// The boxes of a field's latest jobs, newest last, so that a run of frames tabulates and uploads nothing.
+/// The boxes of a field's latest jobs, newest last, so that a run of frames tabulates and uploads
+/// nothing.
 #[derive(Clone, Debug, Default)]
 pub(super) struct KeptTiles(pub Arc<Mutex<Vec<Kept>>>);
 

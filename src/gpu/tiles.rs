@@ -1,4 +1,5 @@
-//! The host's side of `shaders/kernels/tile.wgsl`: a grid cut into boxes, each with the tables of its axes.
+//! The host's side of `shaders/kernels/tile.wgsl`: a grid cut into boxes, each with the tables of
+//! its axes.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -39,7 +40,8 @@ pub(crate) struct Tables {
     pub of_long_runs: Vec<Record>,
 }
 
-/// The maker of a grid kernel's tables. A sample's result must not depend on the box that it falls in.
+/// The maker of a grid kernel's tables. A sample's result must not depend on the box that it falls
+/// in.
 pub(crate) trait Tabulate {
     /// Numbers that differ whenever the tables would.
     fn key(&self) -> Vec<u64>;
@@ -61,21 +63,37 @@ impl GpuField {
         output: Output,
     ) -> Result<Vec<Dispatch>> {
         job.check()?;
-        job.entry.constants.push(("SLICES", self.slices_per_workgroup() as u32));
-        job.entry.edit("ROW_RECORDS = 1024u", format!("ROW_RECORDS = {}u", self.row_records()));
+        job.entry
+            .constants
+            .push(("SLICES", self.slices_per_workgroup() as u32));
+        job.entry.edit(
+            "ROW_RECORDS = 1024u",
+            format!("ROW_RECORDS = {}u", self.row_records()),
+        );
         let pool = self.pool().for_owner(job.owner.as_ref());
         let launch = |tile: &Uploaded| {
             let shared = self.grid_bindings(tile.piece, output);
             let mut bindings = job.all_bindings(shared, Vec::new());
             bindings[TILE_BINDING..][..3].clone_from_slice(&tile.bindings);
-            self.gpu().dispatch(&pool, &job.entry, &bindings, tile.workgroups, tile.samples as u64 * job.work)
+            self.gpu().dispatch(
+                &pool,
+                &job.entry,
+                &bindings,
+                tile.workgroups,
+                tile.samples as u64 * job.work,
+            )
         };
         self.tiles(tables, job.work)?.iter().map(launch).collect()
     }
 
     /// Every device binds a uniform of 16 KiB, and nearly all of 64 KiB.
     fn row_records(&self) -> usize {
-        self.gpu().device().limits().max_uniform_buffer_binding_size.min(1 << 16) as usize / size_of::<Record>()
+        self.gpu()
+            .device()
+            .limits()
+            .max_uniform_buffer_binding_size
+            .min(1 << 16) as usize
+            / size_of::<Record>()
     }
 
     fn slices_per_workgroup(&self) -> usize {
@@ -84,7 +102,12 @@ impl GpuField {
 
     fn workgroups(&self, [columns, runs, slices]: [usize; 3]) -> [u32; 3] {
         let depth = self.slices_per_workgroup();
-        [columns.div_ceil(WORKGROUP / depth), runs, slices.div_ceil(depth)].map(|count| count as u32)
+        [
+            columns.div_ceil(WORKGROUP / depth),
+            runs,
+            slices.div_ceil(depth),
+        ]
+        .map(|count| count as u32)
     }
 
     fn tiles(&self, tables: &impl Tabulate, work: u64) -> Result<Arc<[Uploaded]>> {
@@ -106,14 +129,24 @@ impl GpuField {
     fn upload_tiles(&self, tables: &impl Tabulate, work: u64) -> Result<Vec<Uploaded>> {
         let axes = self.axes().expect("a grid");
         let sides = axes.each_ref().map(Vec::len);
-        let max_groups = self.gpu().device().limits().max_compute_workgroups_per_dimension;
+        let max_groups = self
+            .gpu()
+            .device()
+            .limits()
+            .max_compute_workgroups_per_dimension;
         let most_places = self.gpu().binding_limit() / size_of::<Record>() / (tables.records() + 1);
         // The axis along which a box must be halved, if any.
         let too_long = |size: [usize; 3]| {
             let samples: usize = size.iter().product();
-            let is_heavy = samples as u64 * work > WORK_PER_SUBMISSION || size.iter().sum::<usize>() > most_places;
-            let longest = (0..3).max_by_key(|&axis| size[axis]).filter(|_| is_heavy && samples > 1);
-            self.workgroups(size).iter().position(|&count| count > max_groups).or(longest)
+            let is_heavy = samples as u64 * work > WORK_PER_SUBMISSION
+                || size.iter().sum::<usize>() > most_places;
+            let longest = (0..3)
+                .max_by_key(|&axis| size[axis])
+                .filter(|_| is_heavy && samples > 1);
+            self.workgroups(size)
+                .iter()
+                .position(|&count| count > max_groups)
+                .or(longest)
         };
         let mut tiles = Vec::new();
         for (piece, held) in self.piece_ranges().enumerate() {
@@ -124,10 +157,21 @@ impl GpuField {
                     pending.extend(halves(extent, axis));
                     continue;
                 }
-                let first = (extent[2].start * sides[1] + extent[1].start) * sides[0] + extent[0].start - held.start;
+                let first = (extent[2].start * sides[1] + extent[1].start) * sides[0]
+                    + extent[0].start
+                    - held.start;
                 let tables = tables.tables([0, 1, 2].map(|axis| &axes[axis][extent[axis].clone()]));
-                let ranges: Vec<_> = tables.runs.iter().map(|run| [run.start as u32, run.end as u32, 0, 0]).collect();
-                let row_words = [ranges.as_flattened(), tables.of_runs.as_flattened(), &tables.of_rows].concat();
+                let ranges: Vec<_> = tables
+                    .runs
+                    .iter()
+                    .map(|run| [run.start as u32, run.end as u32, 0, 0])
+                    .collect();
+                let row_words = [
+                    ranges.as_flattened(),
+                    tables.of_runs.as_flattened(),
+                    &tables.of_rows,
+                ]
+                .concat();
                 if row_words.len() > 4 * self.row_records() {
                     pending.extend(halves(extent, 1));
                     continue;
@@ -148,8 +192,11 @@ impl GpuField {
                     workgroups: self.workgroups([size[0], runs.len(), size[2]]),
                     bindings: [
                         self.gpu().constant_list(&[tile], 1)?,
-                        self.gpu().constant_list(&row_words, 4 * self.row_records())?,
-                        self.gpu().list(&[tables.of_columns, tables.of_slices, tables.of_long_runs].concat())?,
+                        self.gpu()
+                            .constant_list(&row_words, 4 * self.row_records())?,
+                        self.gpu().list(
+                            &[tables.of_columns, tables.of_slices, tables.of_long_runs].concat(),
+                        )?,
                     ],
                 });
             }

@@ -17,7 +17,8 @@ pub(crate) struct Timing {
 }
 
 impl Gpu {
-    /// Runs `work`, and says how long its kernels and read-backs took. Meanwhile each submission is waited for.
+    /// Runs `work`, and says how long its kernels and read-backs took. Meanwhile each submission is
+    /// waited for.
     #[cfg(feature = "cli")]
     pub(crate) fn timed(&self, work: impl FnOnce() -> Result<()>) -> Result<Timing> {
         *locked(&self.0.timing) = Some(Timing::default());
@@ -42,16 +43,26 @@ impl Gpu {
 
     pub(super) fn run_timed(&self, dispatches: &[Dispatch]) -> Result<()> {
         // Earlier copies go first, so that they do not count as kernel time.
-        self.timing_read_back(|| self.device().poll(wgpu::PollType::wait_indefinitely())).map_err(super::lost)?;
+        self.timing_read_back(|| self.device().poll(wgpu::PollType::wait_indefinitely()))
+            .map_err(super::lost)?;
         self.submit(|_| {})?;
-        let descriptor = wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: 2 };
-        let has_timestamps = self.device().features().contains(wgpu::Features::TIMESTAMP_QUERY);
+        let descriptor = wgpu::QuerySetDescriptor {
+            label: None,
+            ty: wgpu::QueryType::Timestamp,
+            count: 2,
+        };
+        let has_timestamps = self
+            .device()
+            .features()
+            .contains(wgpu::Features::TIMESTAMP_QUERY);
         let queries = has_timestamps.then(|| self.device().create_query_set(&descriptor));
-        let writes = queries.as_ref().map(|query_set| wgpu::ComputePassTimestampWrites {
-            query_set,
-            beginning_of_pass_write_index: Some(0),
-            end_of_pass_write_index: Some(1),
-        });
+        let writes = queries
+            .as_ref()
+            .map(|query_set| wgpu::ComputePassTimestampWrites {
+                query_set,
+                beginning_of_pass_write_index: Some(0),
+                end_of_pass_write_index: Some(1),
+            });
         let start = Instant::now();
         self.submit(|encoder| self.record_timed(dispatches, encoder, writes))?;
         let waited = start.elapsed().as_secs_f64();
@@ -63,7 +74,9 @@ impl Gpu {
             self.read(&resolved, &mut ticks)?;
         }
         // Drivers may return timestamps that are zero, reversed, or longer than the wait itself.
-        let stamped = ticks[1].saturating_sub(ticks[0]) as f64 * f64::from(self.queue().get_timestamp_period()) * 1e-9;
+        let stamped = ticks[1].saturating_sub(ticks[0]) as f64
+            * f64::from(self.queue().get_timestamp_period())
+            * 1e-9;
         let is_usable = ticks[0] > 0 && stamped > 0.0 && stamped <= waited;
         if let Some(timing) = locked(&self.0.timing).as_mut() {
             timing.kernel += if is_usable { stamped } else { waited };

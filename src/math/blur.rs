@@ -24,21 +24,32 @@ impl Plane<f32> {
     fn box_down(&self, radius: usize, out: &mut Self) {
         let reach = radius as isize;
         let share = 1.0 / (2 * radius + 1) as f64;
-        // Each band sums its first window afresh. Their height is fixed, so the threads change nothing.
+        // Each band sums its first window afresh. Their height is fixed, so the threads change
+        // nothing.
         let band = (16 * radius).max(128);
-        out.texels.par_chunks_mut(band * self.width).enumerate().for_each(|(index, out)| {
-            let mut sums = vec![0.0; self.width];
-            for step in -reach..=reach {
-                sums.iter_mut().zip(self.row_beside(index * band, step)).for_each(|(sum, &it)| *sum += f64::from(it));
-            }
-            for (y, out) in (index * band..).zip(out.chunks_mut(self.width)) {
-                let changes = self.row_beside(y, reach + 1).iter().zip(self.row_beside(y, -reach));
-                for ((out, sum), (&entering, &leaving)) in out.iter_mut().zip(&mut sums).zip(changes) {
-                    *out = (*sum * share) as f32;
-                    *sum += f64::from(entering) - f64::from(leaving);
+        out.texels
+            .par_chunks_mut(band * self.width)
+            .enumerate()
+            .for_each(|(index, out)| {
+                let mut sums = vec![0.0; self.width];
+                for step in -reach..=reach {
+                    sums.iter_mut()
+                        .zip(self.row_beside(index * band, step))
+                        .for_each(|(sum, &it)| *sum += f64::from(it));
                 }
-            }
-        });
+                for (y, out) in (index * band..).zip(out.chunks_mut(self.width)) {
+                    let changes = self
+                        .row_beside(y, reach + 1)
+                        .iter()
+                        .zip(self.row_beside(y, -reach));
+                    for ((out, sum), (&entering, &leaving)) in
+                        out.iter_mut().zip(&mut sums).zip(changes)
+                    {
+                        *out = (*sum * share) as f32;
+                        *sum += f64::from(entering) - f64::from(leaving);
+                    }
+                }
+            });
     }
 }
 

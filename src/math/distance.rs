@@ -11,7 +11,9 @@ pub(crate) fn signed_distance(coverage: &Plane<f32>, texel: Vec2, limit: f32) ->
         let [above, row, below] = [-1, 0, 1].map(|step| coverage.row_beside(y, step));
         let differs = |x: usize, left: usize, right: usize| {
             let here = is_covered(row[x]);
-            [above[x], below[x], row[left], row[right]].iter().fold(false, |any, &it| any | (is_covered(it) != here))
+            [above[x], below[x], row[left], row[right]]
+                .iter()
+                .fold(false, |any, &it| any | (is_covered(it) != here))
         };
         for x in 1..row.len() - 1 {
             at_edge[x] = differs(x, x - 1, x + 1);
@@ -23,7 +25,11 @@ pub(crate) fn signed_distance(coverage: &Plane<f32>, texel: Vec2, limit: f32) ->
     });
     let mut distance = coverage.like_rows(|y, distance| {
         for (x, (distance, &at_edge)) in distance.iter_mut().zip(at_edge.row(y)).enumerate() {
-            *distance = if at_edge { edge_distance(coverage, (x, y), texel).min(limit) } else { limit };
+            *distance = if at_edge {
+                edge_distance(coverage, (x, y), texel).min(limit)
+            } else {
+                limit
+            };
         }
     });
     // A front that crosses a wrapping edge needs a second round.
@@ -34,7 +40,11 @@ pub(crate) fn signed_distance(coverage: &Plane<f32>, texel: Vec2, limit: f32) ->
     }
     distance.update_rows(|y, distances| {
         for (distance, &coverage) in distances.iter_mut().zip(coverage.row(y)) {
-            *distance = if is_covered(coverage) { -*distance } else { *distance };
+            *distance = if is_covered(coverage) {
+                -*distance
+            } else {
+                *distance
+            };
         }
     });
     distance
@@ -44,27 +54,43 @@ fn is_covered(coverage: f32) -> bool {
     coverage >= 0.5
 }
 
-/// The distance to the edge if it passes between this texel and a neighbour, and otherwise infinity.
+/// The distance to the edge if it passes between this texel and a neighbour, and otherwise
+/// infinity.
 fn edge_distance(coverage: &Plane<f32>, cell: (usize, usize), texel: Vec2) -> f32 {
     let here = coverage[cell];
     let mut nearest = f32::INFINITY;
     for (dx, dy) in SIDES {
         let there = coverage.beside(cell, (dx, dy));
         if is_covered(there) != is_covered(here) {
-            let (along, across) = if dx == 0 { (texel.y, texel.x) } else { (texel.x, texel.y) };
-            let flank = |side: isize| {
-                coverage.beside(cell, (side * dy, side * dx)) + coverage.beside(cell, (dx + side * dy, dy + side * dx))
+            let (along, across) = if dx == 0 {
+                (texel.y, texel.x)
+            } else {
+                (texel.x, texel.y)
             };
-            let normal = vec2((there - here) / along, (flank(1) - flank(-1)) / (4.0 * across)).normalize();
+            let flank = |side: isize| {
+                coverage.beside(cell, (side * dy, side * dx))
+                    + coverage.beside(cell, (dx + side * dy, dy + side * dx))
+            };
+            let normal = vec2(
+                (there - here) / along,
+                (flank(1) - flank(-1)) / (4.0 * across),
+            )
+            .normalize();
             // Never zero, so that the sign survives.
-            nearest = nearest.min(((0.5 - here) / (there - here)).max(1e-3) * along * normal.x.abs());
+            nearest =
+                nearest.min(((0.5 - here) / (there - here)).max(1e-3) * along * normal.x.abs());
         }
     }
     nearest
 }
 
 /// One pass of the fast sweeping method (Zhao, 2005).
-fn sweep(distance: &mut Plane<f32>, at_edge: &Plane<bool>, texel: Vec2, (leftward, upward): (bool, bool)) {
+fn sweep(
+    distance: &mut Plane<f32>,
+    at_edge: &Plane<bool>,
+    texel: Vec2,
+    (leftward, upward): (bool, bool),
+) {
     let width = distance.width;
     let height = distance.height;
     let sides = texel.as_dvec2().into();
@@ -74,22 +100,34 @@ fn sweep(distance: &mut Plane<f32>, at_edge: &Plane<bool>, texel: Vec2, (leftwar
         let y = if upward { height - 1 - row } else { row };
         behind.copy_from_slice(distance.row_beside(y, if upward { 1 } else { -1 }));
         let mut last = distance.get(if leftward { width as isize } else { -1 }, y as isize);
-        let texels = distance.texels[y * width..][..width].iter_mut().zip(&behind).zip(at_edge.row(y));
+        let texels = distance.texels[y * width..][..width]
+            .iter_mut()
+            .zip(&behind)
+            .zip(at_edge.row(y));
         let visit = |((held, &above), &at_edge): ((&mut f32, &f32), &bool)| {
-            if (last < *held || above < *held) && may_arrive_before([last, above], per_side, *held) && !at_edge {
+            if (last < *held || above < *held)
+                && may_arrive_before([last, above], per_side, *held)
+                && !at_edge
+            {
                 let arrives = arrival([last.into(), above.into()], sides) as f32;
-                // A branch and not a minimum, so that the next texel need not wait for this one's root.
+                // A branch and not a minimum, so that the next texel need not wait for this one's
+                // root.
                 if arrives < *held {
                     *held = arrives;
                 }
             }
             last = *held;
         };
-        if leftward { texels.rev().for_each(visit) } else { texels.for_each(visit) }
+        if leftward {
+            texels.rev().for_each(visit)
+        } else {
+            texels.for_each(visit)
+        }
     }
 }
 
-/// Whether the [`arrival`] can be sooner than `time`: the slope up to it is then steeper than one. It takes no root.
+/// Whether the [`arrival`] can be sooner than `time`: the slope up to it is then steeper than one.
+/// It takes no root.
 #[inline(always)]
 fn may_arrive_before(neighbours: [f32; 2], per_side: Vec2, time: f32) -> bool {
     let rise = |earlier: f32| if earlier < time { time - earlier } else { 0.0 };
@@ -118,26 +156,41 @@ pub(crate) fn without_staircase(distance: &Plane<f32>, texel: f32) -> Plane<f32>
         (1..=2).any(|far| distance.beside(cell, (far * dx, far * dy)) * distance[cell] < 0.0)
     };
     let is_thin = |cell| {
-        [(1, 0), (0, 1)].into_iter().any(|(dx, dy)| changes_side(cell, (dx, dy)) && changes_side(cell, (-dx, -dy)))
+        [(1, 0), (0, 1)]
+            .into_iter()
+            .any(|(dx, dy)| changes_side(cell, (dx, dy)) && changes_side(cell, (-dx, -dy)))
     };
     let is_feature = |cell| (blurred[cell] - distance[cell]).abs() > 0.55 * texel || is_thin(cell);
     let features = distance.like_rows(|y, features| {
-        for (x, _) in distance.row(y).iter().enumerate().filter(|(_, exact)| exact.abs() < texel) {
+        for (x, _) in distance
+            .row(y)
+            .iter()
+            .enumerate()
+            .filter(|(_, exact)| exact.abs() < texel)
+        {
             features[x] = f32::from(is_feature((x, y)));
         }
     });
     let near_feature = features.blurred(2);
     let mut change = blurred;
-    change.update_rows(|y, row| row.iter_mut().zip(distance.row(y)).for_each(|(blurred, exact)| *blurred -= exact));
-    // A blur also shrinks every island, by its curvature. That part of the change is smooth, and is taken out.
+    change.update_rows(|y, row| {
+        row.iter_mut()
+            .zip(distance.row(y))
+            .for_each(|(blurred, exact)| *blurred -= exact)
+    });
+    // A blur also shrinks every island, by its curvature. That part of the change is smooth, and is
+    // taken out.
     let shrinkage = change.blurred(2);
     let mut smoothed = features;
     smoothed.update_rows(|y, smoothed| {
         let [exact, change, shrinkage, near_feature] =
             [distance, &change, &shrinkage, &near_feature].map(|it| it.row(y));
         for x in 0..smoothed.len() {
-            let smooth = exact[x] + (change[x] - shrinkage[x]) * (1.0 - smoothstep(0.0, 0.03, near_feature[x]));
-            smoothed[x] = (smooth * 1f32.copysign(exact[x])).max(exact[x].abs().min(0.02 * texel)).copysign(exact[x]);
+            let smooth = exact[x]
+                + (change[x] - shrinkage[x]) * (1.0 - smoothstep(0.0, 0.03, near_feature[x]));
+            smoothed[x] = (smooth * 1f32.copysign(exact[x]))
+                .max(exact[x].abs().min(0.02 * texel))
+                .copysign(exact[x]);
         }
     });
     smoothed
@@ -147,7 +200,10 @@ pub(crate) fn without_staircase(distance: &Plane<f32>, texel: f32) -> Plane<f32>
 /// the distance, so that the edge itself does not move.
 pub(crate) fn without_creases(mut distance: Plane<f32>, texel: f32, reach: f32) -> Plane<f32> {
     let widest = (reach / texel / 2.0).min(distance.width.max(distance.height) as f32);
-    for radius in (0..).map(|power| 1usize << power).take_while(|&radius| radius as f32 <= widest) {
+    for radius in (0..)
+        .map(|power| 1usize << power)
+        .take_while(|&radius| radius as f32 <= widest)
+    {
         let blurred = distance.blurred(radius);
         let span = radius as f32 * texel;
         distance.update_rows(|y, row| {

@@ -4,7 +4,11 @@ use glam::{DVec2, DVec3, DVec4, Vec2, Vec3, Vec4};
 
 /// How progress from 0 to 1 is paced (Penner, 2002).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "files", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "kebab-case"))]
+#[cfg_attr(
+    feature = "files",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "kebab-case")
+)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub enum Easing {
@@ -42,7 +46,10 @@ impl Easing {
             Self::InOutQuad if t < 0.5 => (2.0 * t * t, 4.0 * t),
             Self::InOutQuad => (1.0 - 2.0 * left * left, 4.0 * left),
             Self::OutCubic => (1.0 - left.powi(3), 3.0 * left * left),
-            Self::OutBack => (1.0 - left * left * (left - BACK * t), left * (3.0 * (BACK + 1.0) * left - 2.0 * BACK)),
+            Self::OutBack => (
+                1.0 - left * left * (left - BACK * t),
+                left * (3.0 * (BACK + 1.0) * left - 2.0 * BACK),
+            ),
         }
     }
 }
@@ -94,7 +101,13 @@ pub struct Tween<T> {
 impl<T: Blend> Tween<T> {
     /// Takes `duration` seconds. With none, it is finished from the start.
     pub fn new(from: T, to: T, duration: f64, easing: Easing) -> Self {
-        Self { from, to, duration, easing, elapsed: 0.0 }
+        Self {
+            from,
+            to,
+            duration,
+            easing,
+            elapsed: 0.0,
+        }
     }
 
     /// Moves on by `seconds`, and gives the new value. A negative time counts as none.
@@ -108,7 +121,8 @@ impl<T: Blend> Tween<T> {
         if self.is_finished() {
             self.to
         } else {
-            self.from.blend(self.to, self.easing.at(self.elapsed / self.duration))
+            self.from
+                .blend(self.to, self.easing.at(self.elapsed / self.duration))
         }
     }
 

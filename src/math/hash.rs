@@ -24,7 +24,9 @@ impl Key {
 
     /// Mixes in `label`, by the finaliser of SplitMix64 (Steele, Lea and Flood, 2014).
     pub(crate) fn with(self, label: u64) -> Self {
-        let mut bits = self.0.wrapping_add(label.wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15));
+        let mut bits = self
+            .0
+            .wrapping_add(label.wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15));
         bits = (bits ^ (bits >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
         bits = (bits ^ (bits >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
         Self(bits ^ (bits >> 31))
@@ -47,7 +49,9 @@ pub(crate) struct CounterRng(pub u32);
 impl CounterRng {
     /// Mixes in `label`, with the multipliers that Wellons found by search (2018).
     pub(crate) fn with(self, label: u32) -> Self {
-        let mut bits = self.0.wrapping_add(label.wrapping_add(1).wrapping_mul(0x9e37_79b9));
+        let mut bits = self
+            .0
+            .wrapping_add(label.wrapping_add(1).wrapping_mul(0x9e37_79b9));
         bits = (bits ^ (bits >> 16)).wrapping_mul(0x7feb_352d);
         bits = (bits ^ (bits >> 15)).wrapping_mul(0x846c_a68b);
         Self(bits ^ (bits >> 16))
@@ -64,9 +68,19 @@ impl CounterRng {
 
     /// Uniform in the unit disc or ball, and never zero.
     pub(crate) fn in_ball(self, dimensions: usize) -> DVec3 {
-        let draws = (0..32).map(|attempt| (2.0 * (16384.0 * self.with(attempt).in_cube()).floor() - 16383.0) / 16384.0);
-        let mut draws = draws.map(|draw| if dimensions == 3 { draw } else { draw.with_z(0.0) });
-        draws.find(|draw| draw.length_squared() < 1.0).unwrap_or(DVec3::X)
+        let draws = (0..32).map(|attempt| {
+            (2.0 * (16384.0 * self.with(attempt).in_cube()).floor() - 16383.0) / 16384.0
+        });
+        let mut draws = draws.map(|draw| {
+            if dimensions == 3 {
+                draw
+            } else {
+                draw.with_z(0.0)
+            }
+        });
+        draws
+            .find(|draw| draw.length_squared() < 1.0)
+            .unwrap_or(DVec3::X)
     }
 
     pub(crate) fn direction(self, dimensions: usize) -> DVec3 {

@@ -31,12 +31,18 @@ pub(crate) fn smoothstep(low: f32, high: f32, value: f32) -> f32 {
 
 /// The value that `share` of `values` do not exceed, or 0 if there are none.
 pub(crate) fn percentile(values: &mut [f32], share: f64) -> f32 {
-    let Some(last) = values.len().checked_sub(1) else { return 0.0 };
-    *values.select_nth_unstable_by((last as f64 * share).round() as usize, f32::total_cmp).1
+    let Some(last) = values.len().checked_sub(1) else {
+        return 0.0;
+    };
+    *values
+        .select_nth_unstable_by((last as f64 * share).round() as usize, f32::total_cmp)
+        .1
 }
 
 /// A velocity as a flow map holds it: a share of `max_speed`, shortened along its direction to fit.
 pub(crate) fn full_scale_share(velocity: glam::Vec3, max_speed: f64) -> glam::Vec3 {
     // Zero lies between two codes. Rounding noise must not choose between them.
-    (velocity / max_speed as f32).clamp_length_max(1.0).map(|part| if part.abs() < 1e-4 { 0.0 } else { part })
+    (velocity / max_speed as f32)
+        .clamp_length_max(1.0)
+        .map(|part| if part.abs() < 1e-4 { 0.0 } else { part })
 }

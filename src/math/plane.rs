@@ -21,30 +21,58 @@ pub(crate) struct Plane<T> {
 }
 
 impl<T: Copy + Send + Sync> Plane<T> {
-    pub(crate) fn from_fn(width: usize, height: usize, wraps: bool, texel: impl Fn(usize, usize) -> T + Sync) -> Self
+    pub(crate) fn from_fn(
+        width: usize,
+        height: usize,
+        wraps: bool,
+        texel: impl Fn(usize, usize) -> T + Sync,
+    ) -> Self
     where
         T: Default,
     {
         let mut texels = vec![T::default(); width * height];
-        texels.par_chunks_mut(width).enumerate().for_each(|(y, row)| {
-            row.iter_mut().enumerate().for_each(|(x, value)| *value = texel(x, y));
-        });
-        Self { width, height, wraps, texels }
+        texels
+            .par_chunks_mut(width)
+            .enumerate()
+            .for_each(|(y, row)| {
+                row.iter_mut()
+                    .enumerate()
+                    .for_each(|(x, value)| *value = texel(x, y));
+            });
+        Self {
+            width,
+            height,
+            wraps,
+            texels,
+        }
     }
 
     /// A plane of zeros, each of whose rows `fill` is then given, with its index.
-    pub(crate) fn from_rows(width: usize, height: usize, wraps: bool, fill: impl Fn(usize, &mut [T]) + Sync) -> Self
+    pub(crate) fn from_rows(
+        width: usize,
+        height: usize,
+        wraps: bool,
+        fill: impl Fn(usize, &mut [T]) + Sync,
+    ) -> Self
     where
         T: Zeroable,
     {
-        let mut plane = Self { width, height, wraps, texels: bytemuck::zeroed_vec(width * height) };
+        let mut plane = Self {
+            width,
+            height,
+            wraps,
+            texels: bytemuck::zeroed_vec(width * height),
+        };
         plane.update_rows(fill);
         plane
     }
 
     /// Gives `update` each row, with its index.
     pub(crate) fn update_rows(&mut self, update: impl Fn(usize, &mut [T]) + Sync) {
-        self.texels.par_chunks_mut(self.width).enumerate().for_each(|(y, row)| update(y, row));
+        self.texels
+            .par_chunks_mut(self.width)
+            .enumerate()
+            .for_each(|(y, row)| update(y, row));
     }
 
     /// A plane of zeros, of this one's size and edges.
@@ -79,27 +107,44 @@ impl<T: Copy + Send + Sync> Plane<T> {
     /// The columns that reads to the left and to the right of `x` land on.
     #[inline(always)]
     pub(crate) fn columns_beside(&self, x: usize) -> [usize; 2] {
-        [resolve(x as isize - 1, self.width, self.wraps), resolve(x as isize + 1, self.width, self.wraps)]
+        [
+            resolve(x as isize - 1, self.width, self.wraps),
+            resolve(x as isize + 1, self.width, self.wraps),
+        ]
     }
 
-    /// The texels on the edges that do not wrap, each with the step that leaves the plane. A corner comes twice.
+    /// The texels on the edges that do not wrap, each with the step that leaves the plane. A corner
+    /// comes twice.
     pub(crate) fn border(&self) -> impl Iterator<Item = ((usize, usize), (isize, isize))> + use<T> {
-        let (width, height) = if self.wraps { (0, 0) } else { (self.width, self.height) };
+        let (width, height) = if self.wraps {
+            (0, 0)
+        } else {
+            (self.width, self.height)
+        };
         let sides = (0..height).flat_map(move |y| [((width - 1, y), (1, 0)), ((0, y), (-1, 0))]);
         sides.chain((0..width).flat_map(move |x| [((x, height - 1), (0, 1)), ((x, 0), (0, -1))]))
     }
 
     /// A plane of this one's size and edges.
-    pub(crate) fn like<U: Copy + Default + Send + Sync>(&self, texel: impl Fn(usize, usize) -> U + Sync) -> Plane<U> {
+    pub(crate) fn like<U: Copy + Default + Send + Sync>(
+        &self,
+        texel: impl Fn(usize, usize) -> U + Sync,
+    ) -> Plane<U> {
         Plane::from_fn(self.width, self.height, self.wraps, texel)
     }
 
-    pub(crate) fn map<U: Copy + Default + Send + Sync>(&self, map: impl Fn(T) -> U + Sync) -> Plane<U> {
+    pub(crate) fn map<U: Copy + Default + Send + Sync>(
+        &self,
+        map: impl Fn(T) -> U + Sync,
+    ) -> Plane<U> {
         self.like(|x, y| map(self[(x, y)]))
     }
 
     pub(crate) fn to_field<const N: usize>(&self, channels: impl Fn(T) -> [f32; N]) -> Field {
-        Field::of_samples(vec![self.height, self.width], self.texels.iter().map(|&texel| channels(texel)))
+        Field::of_samples(
+            vec![self.height, self.width],
+            self.texels.iter().map(|&texel| channels(texel)),
+        )
     }
 
     /// Every texel's coordinates, in memory order.
@@ -111,7 +156,10 @@ impl<T: Copy + Send + Sync> Plane<T> {
     /// The texel that a read at `(x, y)` lands on.
     #[inline(always)]
     pub(crate) fn resolve(&self, x: isize, y: isize) -> (usize, usize) {
-        (resolve(x, self.width, self.wraps), resolve(y, self.height, self.wraps))
+        (
+            resolve(x, self.width, self.wraps),
+            resolve(y, self.height, self.wraps),
+        )
     }
 
     #[inline(always)]
@@ -127,10 +175,15 @@ impl<T: Copy + Send + Sync> Plane<T> {
 
     /// The cell at `step` from `(x, y)`, unless that is past an edge that does not wrap.
     #[inline(always)]
-    pub(crate) fn neighbour(&self, (x, y): (usize, usize), step: (isize, isize)) -> Option<(usize, usize)> {
+    pub(crate) fn neighbour(
+        &self,
+        (x, y): (usize, usize),
+        step: (isize, isize),
+    ) -> Option<(usize, usize)> {
         let x = x as isize + step.0;
         let y = y as isize + step.1;
-        (self.wraps || ((x as usize) < self.width && (y as usize) < self.height)).then(|| self.resolve(x, y))
+        (self.wraps || ((x as usize) < self.width && (y as usize) < self.height))
+            .then(|| self.resolve(x, y))
     }
 
     /// The texel that holds `point`, which is in texels from the plane's corner.
@@ -158,8 +211,13 @@ impl<T: Copy + Send + Sync + Add<Output = T> + Mul<f32, Output = T>> Plane<T> {
     where
         T: Default,
     {
-        let ratio = DVec2::new(self.width as f64 / width as f64, self.height as f64 / height as f64);
-        Self::from_fn(width, height, self.wraps, |x, y| self.bilinear((DVec2::new(x as f64, y as f64) + 0.5) * ratio))
+        let ratio = DVec2::new(
+            self.width as f64 / width as f64,
+            self.height as f64 / height as f64,
+        );
+        Self::from_fn(width, height, self.wraps, |x, y| {
+            self.bilinear((DVec2::new(x as f64, y as f64) + 0.5) * ratio)
+        })
     }
 }
 

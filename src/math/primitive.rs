@@ -8,7 +8,10 @@ use glam::{DVec2, DVec3};
 /// use eddyline::glam::dvec2;
 /// use eddyline::math::{Circle, Overlap, Rect};
 ///
-/// let (ball, floor) = (Circle::new([0.0, 0.75], 1.0), Rect::new([-5.0, -1.0], [5.0, 0.0]));
+/// let (ball, floor) = (
+///     Circle::new([0.0, 0.75], 1.0),
+///     Rect::new([-5.0, -1.0], [5.0, 0.0]),
+/// );
 /// assert_eq!(ball.penetration(&floor), Some(dvec2(0.0, 0.25)));
 /// ```
 pub trait Overlap<Other> {
@@ -36,7 +39,10 @@ pub(crate) struct Rounded {
 impl Rounded {
     /// The Minkowski sum.
     pub(crate) fn plus(self, other: Self) -> Self {
-        Self { half: self.half + other.half, radius: self.radius + other.radius }
+        Self {
+            half: self.half + other.half,
+            radius: self.radius + other.radius,
+        }
     }
 
     /// The signed distance of the point at `offset` from the centre, and the way out.
@@ -45,7 +51,10 @@ impl Rounded {
         let sides = DVec3::select(offset.cmplt(DVec3::ZERO), -DVec3::ONE, DVec3::ONE);
         let outside = past.max(DVec3::ZERO);
         match outside.length() {
-            0.0 => (past.max_element() - self.radius, sides * DVec3::AXES[past.max_position()]),
+            0.0 => (
+                past.max_element() - self.radius,
+                sides * DVec3::AXES[past.max_position()],
+            ),
             length => (length - self.radius, sides * outside / length),
         }
     }
@@ -123,7 +132,10 @@ macro_rules! shapes {
     };
 }
 
-fn penetration((center, form): (DVec3, Rounded), (other_center, other): (DVec3, Rounded)) -> Option<DVec3> {
+fn penetration(
+    (center, form): (DVec3, Rounded),
+    (other_center, other): (DVec3, Rounded),
+) -> Option<DVec3> {
     let (gap, out) = form.plus(other).gap(center - other_center);
     (gap < 0.0).then(|| -gap * out)
 }

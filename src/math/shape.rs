@@ -42,27 +42,41 @@ impl Shape {
             Self::Rect(Rect { min, max }) => {
                 check::coordinates("rect.min", &min.to_array())?;
                 check::coordinates("rect.max", &max.to_array())?;
-                check::that(min.cmplt(*max).all(), "rect.max", "must be above min on both axes")
+                check::that(
+                    min.cmplt(*max).all(),
+                    "rect.max",
+                    "must be above min on both axes",
+                )
             }
             Self::Polygon(vertices) => {
                 check::list("polygon", vertices)?;
                 check::coordinates("polygon", bytemuck::cast_slice(vertices))?;
-                let spans_area =
-                    vertices.windows(2).any(|pair| (pair[0] - vertices[0]).perp_dot(pair[1] - vertices[0]) != 0.0);
-                check::that(spans_area, "polygon", "needs three vertices that are not in a line")
+                let spans_area = vertices
+                    .windows(2)
+                    .any(|pair| (pair[0] - vertices[0]).perp_dot(pair[1] - vertices[0]) != 0.0);
+                check::that(
+                    spans_area,
+                    "polygon",
+                    "needs three vertices that are not in a line",
+                )
             }
         }
     }
 
-    /// The shape as a closed outline, and the radius by which that is inflated: a disc is one vertex and its radius.
+    /// The shape as a closed outline, and the radius by which that is inflated: a disc is one
+    /// vertex and its radius.
     pub(crate) fn outline(&self) -> (Vec<DVec2>, f64) {
         match *self {
             Self::Circle(Circle { center, radius }) => (vec![center], radius),
-            Self::Rect(Rect { min, max }) => (vec![min, dvec2(max.x, min.y), max, dvec2(min.x, max.y)], 0.0),
+            Self::Rect(Rect { min, max }) => (
+                vec![min, dvec2(max.x, min.y), max, dvec2(min.x, max.y)],
+                0.0,
+            ),
             Self::Polygon(ref vertices) => {
                 let mut vertices = vertices.clone();
                 vertices.dedup();
-                vertices.truncate(vertices.len() - usize::from(vertices.first() == vertices.last()));
+                vertices
+                    .truncate(vertices.len() - usize::from(vertices.first() == vertices.last()));
                 (vertices, 0.0)
             }
         }
@@ -72,7 +86,10 @@ impl Shape {
     pub(crate) fn bounds(&self) -> (DVec2, DVec2) {
         let (vertices, inflation) = self.outline();
         let low = vertices.iter().copied().fold(DVec2::MAX, DVec2::min);
-        (low - inflation, vertices.into_iter().fold(DVec2::MIN, DVec2::max) + inflation)
+        (
+            low - inflation,
+            vertices.into_iter().fold(DVec2::MIN, DVec2::max) + inflation,
+        )
     }
 
     /// The distance to the boundary, negative inside.
@@ -85,7 +102,8 @@ impl Shape {
                 let mut nearest = f64::MAX;
                 let mut inside = false;
                 for (&start, &end) in vertices.iter().zip(vertices.iter().cycle().skip(1)) {
-                    nearest = nearest.min(point.distance(start.lerp(end, along_segment(start, end, point))));
+                    nearest = nearest
+                        .min(point.distance(start.lerp(end, along_segment(start, end, point))));
                     inside ^= crosses_ray(start, end, point);
                 }
                 if inside { -nearest } else { nearest }
@@ -105,14 +123,22 @@ impl Box3 {
     pub(crate) fn check(&self) -> Result<()> {
         check::coordinates("box.min", &self.min.to_array())?;
         check::coordinates("box.max", &self.max.to_array())?;
-        check::that(self.min.cmple(self.max).all(), "box.max", "must not be below min")
+        check::that(
+            self.min.cmple(self.max).all(),
+            "box.max",
+            "must not be below min",
+        )
     }
 }
 
 /// How far along a segment, from 0 to 1, its nearest point to `point` is.
 pub(crate) fn along_segment(start: DVec2, end: DVec2, point: DVec2) -> f64 {
     let span = end - start;
-    if span == DVec2::ZERO { 0.0 } else { ((point - start).dot(span) / span.length_squared()).clamp(0.0, 1.0) }
+    if span == DVec2::ZERO {
+        0.0
+    } else {
+        ((point - start).dot(span) / span.length_squared()).clamp(0.0, 1.0)
+    }
 }
 
 /// Whether a segment crosses the ray from `point` toward +x.

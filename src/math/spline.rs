@@ -10,7 +10,11 @@ const PARTS: usize = 64;
 
 /// How a list of points makes a curve.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "files", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "kebab-case"))]
+#[cfg_attr(
+    feature = "files",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "kebab-case")
+)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub enum Curve {
@@ -18,8 +22,8 @@ pub enum Curve {
     /// kind, which has no cusp or loop within a segment (Yuksel, Schaefer and Keyser, 2011).
     #[default]
     CatmullRom,
-    /// Cubic segments: a point, two handles, a point, and so on. Two points make a line, and three a
-    /// parabola.
+    /// Cubic segments: a point, two handles, a point, and so on. Two points make a line, and three
+    /// a parabola.
     Bezier,
 }
 
@@ -29,7 +33,10 @@ pub enum Curve {
 /// use eddyline::glam::dvec2;
 /// use eddyline::math::{Curve, Spline};
 ///
-/// let road = Spline::new(Curve::CatmullRom, &[dvec2(0.0, 0.0), dvec2(1.0, 0.0), dvec2(10.0, 0.0)])?;
+/// let road = Spline::new(
+///     Curve::CatmullRom,
+///     &[dvec2(0.0, 0.0), dvec2(1.0, 0.0), dvec2(10.0, 0.0)],
+/// )?;
 /// assert!(road.point_at_distance(4.0).distance(dvec2(4.0, 0.0)) < 1e-9);
 /// # Ok::<(), eddyline::Error>(())
 /// ```
@@ -49,20 +56,36 @@ impl<P: Point> Spline<P> {
         let points: Vec<_> = points.iter().map(|point| point.widen()).collect();
         check::list("points", &points)?;
         check::coordinates("points", bytemuck::cast_slice(&points))?;
-        check::that(points.iter().any(|&point| point != points[0]), "points", "needs two different points")?;
+        check::that(
+            points.iter().any(|&point| point != points[0]),
+            "points",
+            "needs two different points",
+        )?;
         let segments = match (curve, &points[..]) {
             (Curve::CatmullRom, _) => catmull_rom(points),
-            (Curve::Bezier, &[start, end]) => vec![Bezier::quadratic(start, start.midpoint(end), end)],
-            (Curve::Bezier, &[start, pull, end]) => vec![Bezier::quadratic(start, pull, end)],
-            (Curve::Bezier, _) if points.len() % 3 == 1 => {
-                points.windows(4).step_by(3).map(|p| Bezier([p[0], p[1], p[2], p[3]])).collect()
+            (Curve::Bezier, &[start, end]) => {
+                vec![Bezier::quadratic(start, start.midpoint(end), end)]
             }
+            (Curve::Bezier, &[start, pull, end]) => vec![Bezier::quadratic(start, pull, end)],
+            (Curve::Bezier, _) if points.len() % 3 == 1 => points
+                .windows(4)
+                .step_by(3)
+                .map(|p| Bezier([p[0], p[1], p[2], p[3]]))
+                .collect(),
             (Curve::Bezier, _) => {
-                let problem = format!("a Bézier path has 2, 3, 4, 7, 10, ... points, not {}", points.len());
+                let problem = format!(
+                    "a Bézier path has 2, 3, 4, 7, 10, ... points, not {}",
+                    points.len()
+                );
                 return Err(Error::input("points", problem));
             }
         };
-        Ok(Self::measured(segments.into_iter().map(|segment| segment.map(P::narrow)).collect()))
+        Ok(Self::measured(
+            segments
+                .into_iter()
+                .map(|segment| segment.map(P::narrow))
+                .collect(),
+        ))
     }
 
     fn measured(segments: Vec<Bezier<P>>) -> Self {
@@ -71,7 +94,9 @@ impl<P: Point> Spline<P> {
             for part in 0..PARTS {
                 let from = part as f64 / PARTS as f64;
                 let to = (part + 1) as f64 / PARTS as f64;
-                lengths.push(lengths[lengths.len() - 1] + segment.map(P::widen).length_between(from, to));
+                lengths.push(
+                    lengths[lengths.len() - 1] + segment.map(P::widen).length_between(from, to),
+                );
             }
         }
         Self { segments, lengths }
@@ -102,9 +127,17 @@ impl<P: Point> Spline<P> {
     /// The `t` of its nearest point to `point`.
     pub fn nearest(&self, point: P) -> f64 {
         let distance = |t: f64| self.point(t).widen().distance_squared(point.widen());
-        let candidates = (0u32..).zip(&self.segments).map(|(index, segment)| f64::from(index) + segment.nearest(point));
+        let candidates = (0u32..)
+            .zip(&self.segments)
+            .map(|(index, segment)| f64::from(index) + segment.nearest(point));
         let candidates = candidates.map(|place| place / self.segments.len() as f64);
-        candidates.fold(0.0, |best, t| if distance(t) < distance(best) { t } else { best })
+        candidates.fold(0.0, |best, t| {
+            if distance(t) < distance(best) {
+                t
+            } else {
+                best
+            }
+        })
     }
 
     /// The `t` that is `distance` along it, clamped to its ends.
@@ -113,7 +146,11 @@ impl<P: Point> Spline<P> {
         if distance >= self.length() {
             return 1.0;
         }
-        let part = self.lengths.partition_point(|&length| length <= distance).max(1) - 1;
+        let part = self
+            .lengths
+            .partition_point(|&length| length <= distance)
+            .max(1)
+            - 1;
         let segment = self.segments[part / PARTS].map(P::widen);
         let start = (part % PARTS) as f64 / PARTS as f64;
         // Newton's method, kept inside a bracket, since the speed is zero at a cusp.
@@ -121,13 +158,18 @@ impl<P: Point> Spline<P> {
         let mut high = start + 1.0 / PARTS as f64;
         let mut t = start;
         for _ in 0..40 {
-            let excess = segment.length_between(start, t) - (distance.max(0.0) - self.lengths[part]);
+            let excess =
+                segment.length_between(start, t) - (distance.max(0.0) - self.lengths[part]);
             if excess.abs() <= 1e-13 * self.length() {
                 break;
             }
             (low, high) = if excess < 0.0 { (t, high) } else { (low, t) };
             let newton = t - excess / segment.derivative(t).length();
-            t = if low < newton && newton < high { newton } else { low.midpoint(high) };
+            t = if low < newton && newton < high {
+                newton
+            } else {
+                low.midpoint(high)
+            };
         }
         (part as f64 + (t - start) * PARTS as f64) / parts as f64
     }
@@ -139,7 +181,8 @@ impl<P: Point> Spline<P> {
 
     /// The values of `t` that cut it into `pieces` of equal length, both ends included.
     pub(crate) fn evenly(&self, pieces: usize) -> impl Iterator<Item = f64> {
-        (0..=pieces).map(move |piece| self.t_at_distance(piece as f64 / pieces as f64 * self.length()))
+        (0..=pieces)
+            .map(move |piece| self.t_at_distance(piece as f64 / pieces as f64 * self.length()))
     }
 
     fn locate(&self, t: f64) -> (&Bezier<P>, f64) {
@@ -168,13 +211,27 @@ fn catmull_rom(mut points: Vec<DVec3>) -> Vec<Bezier<DVec3>> {
     let (before, after) = if points[0] == points[last] {
         (points[last - 1], points[1])
     } else {
-        (2.0 * points[0] - points[1], 2.0 * points[last] - points[last - 1])
+        (
+            2.0 * points[0] - points[1],
+            2.0 * points[last] - points[last - 1],
+        )
     };
     let handle = |behind: DVec3, at: DVec3, ahead: DVec3| {
         let back = at.distance(behind).sqrt();
         let forward = at.distance(ahead).sqrt();
-        at + ((at - behind) * (forward * forward) + (ahead - at) * (back * back)) / (3.0 * back * (back + forward))
+        at + ((at - behind) * (forward * forward) + (ahead - at) * (back * back))
+            / (3.0 * back * (back + forward))
     };
     let padded = [&[before], &points[..], &[after]].concat();
-    padded.windows(4).map(|p| Bezier([p[1], handle(p[0], p[1], p[2]), handle(p[3], p[2], p[1]), p[2]])).collect()
+    padded
+        .windows(4)
+        .map(|p| {
+            Bezier([
+                p[1],
+                handle(p[0], p[1], p[2]),
+                handle(p[3], p[2], p[1]),
+                p[2],
+            ])
+        })
+        .collect()
 }

@@ -18,13 +18,14 @@ const MAX_OCTAVES: u32 = 24;
 pub(crate) const MAX_LATTICES: usize = 56;
 /// Cells from zero within which `f64` still resolves 4e-6 of one.
 const MAX_CELL: f64 = (1u64 << 35) as f64;
-/// Within this many cells of zero, a coordinate fits the 20 whole bits that SIMD splits it into at once.
+/// Within this many cells of zero, a coordinate fits the 20 whole bits that SIMD splits it into at
+/// once.
 pub(crate) const NEAR_CELLS: f64 = (1 << 18) as f64;
 /// A tile holds at most this many cells, and the world this many tiles, so that both fit 32 bits.
 const MAX_COUNT: f64 = (1u64 << 30) as f64;
 
-/// One axis's part of a corner's hash, which is the XOR of them all. The shift makes it non-linear, so that
-/// no translation or mirror of the lattice reproduces it.
+/// One axis's part of a corner's hash, which is the XOR of them all. The shift makes it non-linear,
+/// so that no translation or mirror of the lattice reproduces it.
 pub(crate) fn hash_axis(cell: u32, axis: usize, salt: u32) -> u32 {
     let spread = cell.wrapping_mul(AXIS_MULTIPLIERS[axis]).wrapping_add(salt);
     spread ^ (spread >> 15)
@@ -35,8 +36,8 @@ pub(crate) fn hash_axis(cell: u32, axis: usize, salt: u32) -> u32 {
 pub(crate) struct Lattice {
     /// Cells a metre.
     pub rate: DVec3,
-    /// Random, so that the octaves' zeros line up neither with each other nor with a grid. On a tile
-    /// it also brings the coordinate between 0 and `2 * period + 1`.
+    /// Random, so that the octaves' zeros line up neither with each other nor with a grid. On a
+    /// tile it also brings the coordinate between 0 and `2 * period + 1`.
     pub shift: DVec3,
     /// Cells in a tile; zeros if there is none.
     pub period: [u32; 3],
@@ -56,7 +57,13 @@ impl Lattice {
     /// This axis's part of the hash, on each side of `cell`.
     pub(crate) fn hashes(&self, axis: usize, cell: i64) -> [u32; 2] {
         let period = i64::from(self.period[axis]);
-        let wrapped = [cell, cell + 1].map(|index| if period == 0 { index } else { index.rem_euclid(period) });
+        let wrapped = [cell, cell + 1].map(|index| {
+            if period == 0 {
+                index
+            } else {
+                index.rem_euclid(period)
+            }
+        });
         wrapped.map(|index| hash_axis(index as u32, axis, self.salt[axis]))
     }
 
@@ -66,7 +73,9 @@ impl Lattice {
         for axis in 0..3 {
             let (cell, fraction) = self.locate(axis, origin[axis]);
             moved.shift[axis] = fraction;
-            moved.salt[axis] = (cell as u32).wrapping_mul(AXIS_MULTIPLIERS[axis]).wrapping_add(self.salt[axis]);
+            moved.salt[axis] = (cell as u32)
+                .wrapping_mul(AXIS_MULTIPLIERS[axis])
+                .wrapping_add(self.salt[axis]);
         }
         moved
     }
@@ -93,10 +102,19 @@ impl Octaves {
         check::within("lacunarity", self.lacunarity, 1.0..=16.0)?;
         check::within("gain", self.gain, 0.0..=4.0)?;
         let finest = self.scale / self.lacunarity.powi(self.count as i32 - 1);
-        let least = if grid.is_tiled() { grid.extent().max_element() / MAX_COUNT } else { 0.0 }.max(check::MIN_LENGTH);
-        let problem = format_args!("the finest octave's cell would be {finest:.1e} m; the least is {least:.1e} m");
+        let least = if grid.is_tiled() {
+            grid.extent().max_element() / MAX_COUNT
+        } else {
+            0.0
+        }
+        .max(check::MIN_LENGTH);
+        let problem = format_args!(
+            "the finest octave's cell would be {finest:.1e} m; the least is {least:.1e} m"
+        );
         check::that(finest >= least, "octaves", problem)?;
-        Ok((0..self.count).map(|octave| self.lattice(octave, grid, key.with(octave.into()))).collect())
+        Ok((0..self.count)
+            .map(|octave| self.lattice(octave, grid, key.with(octave.into())))
+            .collect())
     }
 
     fn lattice(&self, octave: u32, grid: &Grid, key: Key) -> Lattice {
@@ -127,8 +145,15 @@ impl Octaves {
 
 /// How far from zero, in metres, these lattices keep their accuracy.
 pub(crate) fn reach<'a>(lattices: impl IntoIterator<Item = &'a Lattice>, grid: &Grid) -> f64 {
-    let shortest_side = grid.extent().to_array()[..grid.dimensions()].iter().copied().fold(f64::MAX, f64::min);
-    let tiles = if grid.is_tiled() { MAX_COUNT * shortest_side } else { f64::MAX };
+    let shortest_side = grid.extent().to_array()[..grid.dimensions()]
+        .iter()
+        .copied()
+        .fold(f64::MAX, f64::min);
+    let tiles = if grid.is_tiled() {
+        MAX_COUNT * shortest_side
+    } else {
+        f64::MAX
+    };
     lattices
         .into_iter()
         .map(|lattice| MAX_CELL / lattice.rate.max_element())

@@ -47,20 +47,34 @@ impl Noise {
     /// # Errors
     /// If a key is out of range.
     pub fn new(spec: &NoiseSpec, grid: &Grid, seed: u64) -> Result<Self> {
-        let octaves = Octaves { scale: spec.scale, count: spec.octaves, lacunarity: spec.lacunarity, gain: spec.gain };
-        let mut lattices =
-            octaves.lattices(grid, Key::new(seed, Stream::Noise)).map_err(|error| error.under("noise"))?;
+        let octaves = Octaves {
+            scale: spec.scale,
+            count: spec.octaves,
+            lacunarity: spec.lacunarity,
+            gain: spec.gain,
+        };
+        let mut lattices = octaves
+            .lattices(grid, Key::new(seed, Stream::Noise))
+            .map_err(|error| error.under("noise"))?;
         let total: f64 = lattices.iter().map(|lattice| lattice.amplitude).sum();
         for lattice in &mut lattices {
             lattice.amplitude /= total;
         }
-        Ok(Self { grid: *grid, lattices, style: spec.style, has_gradient: true })
+        Ok(Self {
+            grid: *grid,
+            lattices,
+            style: spec.style,
+            has_gradient: true,
+        })
     }
 
     /// The same noise with its value alone, which is two or three times as fast.
     #[must_use]
     pub fn without_gradient(self) -> Self {
-        Self { has_gradient: false, ..self }
+        Self {
+            has_gradient: false,
+            ..self
+        }
     }
 
     pub(crate) fn grid(&self) -> &Grid {
@@ -78,12 +92,17 @@ impl Noise {
 
     /// Values a sample: 3 in 2D and 4 in 3D, or 1 without the gradient.
     pub fn channels(&self) -> usize {
-        if self.has_gradient { self.grid.dimensions() + 1 } else { 1 }
+        if self.has_gradient {
+            self.grid.dimensions() + 1
+        } else {
+            1
+        }
     }
 
     /// The value at one point, and its gradient per metre. In 2D, z is 0.
     ///
-    /// It allocates nothing and uses no thread pool. For more than a few dozen points, [`Noise::sample`] is faster.
+    /// It allocates nothing and uses no thread pool. For more than a few dozen points,
+    /// [`Noise::sample`] is faster.
     ///
     /// # Errors
     /// If the point has the wrong number of dimensions, or lies too far out.
@@ -99,21 +118,30 @@ impl Noise {
     /// If the samples have the wrong number of dimensions or lie too far out, or the GPU fails.
     pub fn sample<'a>(&self, backend: &Backend, samples: impl Into<Samples<'a>>) -> Result<Field> {
         let mut field = Field::default();
-        self.sample_into(backend, samples, &mut field).map(|()| field)
+        self.sample_into(backend, samples, &mut field)
+            .map(|()| field)
     }
 
     /// As [`Noise::sample`], reusing the memory of `field`.
     ///
     /// # Errors
     /// As for [`Noise::sample`].
-    pub fn sample_into<'a>(&self, backend: &Backend, samples: impl Into<Samples<'a>>, field: &mut Field) -> Result<()> {
+    pub fn sample_into<'a>(
+        &self,
+        backend: &Backend,
+        samples: impl Into<Samples<'a>>,
+        field: &mut Field,
+    ) -> Result<()> {
         backend.fill(self, &samples.into(), field)
     }
 }
 
 impl Formula for Noise {
     fn domain(&self) -> (usize, f64) {
-        (self.grid.dimensions(), lattice::reach(&self.lattices, &self.grid))
+        (
+            self.grid.dimensions(),
+            lattice::reach(&self.lattices, &self.grid),
+        )
     }
 
     fn channels(&self) -> usize {

@@ -8,7 +8,11 @@ use super::{CREASE, Noise, NoiseStyle, PEAK};
 /// Eight directions of equal length, none along an axis or a diagonal.
 fn gradient_2d(mixed: u32) -> DVec3 {
     let sign = |bit: u32| if mixed >> bit & 1 == 0 { 1.0 } else { -1.0 };
-    let (x, y) = if mixed >> 22 & 1 == 0 { (7.0, 3.0) } else { (3.0, 7.0) };
+    let (x, y) = if mixed >> 22 & 1 == 0 {
+        (7.0, 3.0)
+    } else {
+        (3.0, 7.0)
+    };
     dvec3(sign(31) * x, sign(30) * y, 0.0)
 }
 
@@ -33,8 +37,11 @@ pub(super) fn noise(noise: &Noise, position: DVec3) -> (f64, DVec3) {
     let dimensions = noise.grid.dimensions();
     let pick = |hash: u32| {
         let mixed = hash.wrapping_mul(CORNER_MULTIPLIER);
-        let gradient =
-            if dimensions == 2 { gradient_2d(mixed) } else { GRADIENTS_3D[(((mixed >> 8) * 12) >> 24) as usize] };
+        let gradient = if dimensions == 2 {
+            gradient_2d(mixed)
+        } else {
+            GRADIENTS_3D[(((mixed >> 8) * 12) >> 24) as usize]
+        };
         gradient / PEAK[dimensions - 2]
     };
     let mut value = 0.0;
@@ -50,8 +57,11 @@ pub(super) fn noise(noise: &Noise, position: DVec3) -> (f64, DVec3) {
 
 /// The styled value of an octave `n`, and its derivative by `n`.
 fn style(style: NoiseStyle, n: f64) -> (f64, f64) {
-    let (magnitude, slope) =
-        if n.abs() < CREASE { (n * n / (2.0 * CREASE) + CREASE / 2.0, n / CREASE) } else { (n.abs(), n.signum()) };
+    let (magnitude, slope) = if n.abs() < CREASE {
+        (n * n / (2.0 * CREASE) + CREASE / 2.0, n / CREASE)
+    } else {
+        (n.abs(), n.signum())
+    };
     match style {
         NoiseStyle::Fbm => (n, 1.0),
         NoiseStyle::Billow => (2.0 * magnitude - 1.0, 2.0 * slope),
@@ -87,7 +97,11 @@ pub(crate) fn perlin(
         }
         let direction = gradient_of(hash);
         let ramp = direction.dot(offset);
-        let other_weights = dvec3(weights.y * weights.z, weights.x * weights.z, weights.x * weights.y);
+        let other_weights = dvec3(
+            weights.y * weights.z,
+            weights.x * weights.z,
+            weights.x * weights.y,
+        );
         value += weights.element_product() * ramp;
         gradient += weights.element_product() * direction + weight_slopes * other_weights * ramp;
     }
@@ -98,5 +112,8 @@ pub(crate) fn perlin(
 pub(crate) fn falloff(offset: f64) -> (f64, f64) {
     let t = offset.abs();
     let fade = 6.0 * t.powi(5) - 15.0 * t.powi(4) + 10.0 * t.powi(3);
-    (1.0 - fade, -30.0 * t * t * (1.0 - t).powi(2) * offset.signum())
+    (
+        1.0 - fade,
+        -30.0 * t * t * (1.0 - t).powi(2) * offset.signum(),
+    )
 }

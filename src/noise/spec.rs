@@ -3,7 +3,11 @@
 use crate::builder::builders;
 /// What is done to each octave `n` before they are summed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "files", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "kebab-case"))]
+#[cfg_attr(
+    feature = "files",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "kebab-case")
+)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub enum NoiseStyle {
@@ -29,7 +33,11 @@ impl NoiseStyle {
 
 /// A recipe's `[noise]` table.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "files", derive(serde::Serialize, serde::Deserialize), serde(default, deny_unknown_fields))]
+#[cfg_attr(
+    feature = "files",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(default, deny_unknown_fields)
+)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct NoiseSpec {
@@ -47,7 +55,13 @@ pub struct NoiseSpec {
 
 impl Default for NoiseSpec {
     fn default() -> Self {
-        Self { scale: 32.0, octaves: 4, lacunarity: 2.0, gain: 0.5, style: NoiseStyle::Fbm }
+        Self {
+            scale: 32.0,
+            octaves: 4,
+            lacunarity: 2.0,
+            gain: 0.5,
+            style: NoiseStyle::Fbm,
+        }
     }
 }
 

@@ -46,20 +46,39 @@ pub(crate) struct Cascade {
 }
 
 impl Cascade {
-    pub(super) fn all(sea: &SeaState, spec: &Spectrum, patch: DVec2, period: f64, key: Key) -> Result<Vec<Self>> {
+    pub(super) fn all(
+        sea: &SeaState,
+        spec: &Spectrum,
+        patch: DVec2,
+        period: f64,
+        key: Key,
+    ) -> Result<Vec<Self>> {
         let known = (64..=1024).contains(&spec.resolution) && spec.resolution.is_power_of_two();
-        check::that(known, "resolution", format_args!("must be 64, 128, 256, 512 or 1024, not {}", spec.resolution))?;
+        check::that(
+            known,
+            "resolution",
+            format_args!("must be 64, 128, 256, 512 or 1024, not {}", spec.resolution),
+        )?;
         check::within("cascades", spec.cascades, 1..=4)?;
         let mut cascades = Vec::new();
         let mut low = 0.0;
         for (index, divisor) in (1..).zip(&DIVISORS[..spec.cascades as usize]) {
             let size = patch / divisor;
-            let side = if index == spec.cascades { spec.resolution as usize } else { COARSE_SIDE };
+            let side = if index == spec.cascades {
+                spec.resolution as usize
+            } else {
+                COARSE_SIDE
+            };
             let high = TAU * (side / 4) as f64 / size.max_element();
 
             cascades.push(Self::new(
                 sea,
-                Band { side, size, wavenumbers: low..high, key: key.with(index.into()) },
+                Band {
+                    side,
+                    size,
+                    wavenumbers: low..high,
+                    key: key.with(index.into()),
+                },
                 spec.chop,
                 period,
             ));
@@ -70,39 +89,66 @@ impl Cascade {
 
     fn new(sea: &SeaState, band: Band, chop: f64, period: f64) -> Self {
         let reach = (band.side / 4) as i32;
-        let bins: Vec<_> = (-reach..=reach).flat_map(|x| (-reach..=reach).map(move |z| IVec2::new(x, z))).collect();
-        let variances: Vec<_> = bins.par_iter().map(|&bin| band.variance(sea, bin)).collect();
+        let bins: Vec<_> = (-reach..=reach)
+            .flat_map(|x| (-reach..=reach).map(move |z| IVec2::new(x, z)))
+            .collect();
+        let variances: Vec<_> = bins
+            .par_iter()
+            .map(|&bin| band.variance(sea, bin))
+            .collect();
         let amplitude = |(&bin, variance): (&IVec2, &f64)| {
             let phase = TAU * band.key.with(bin.x as u64).with(bin.y as u64).unit();
-            let response =
-                (TAU * bin.as_dvec2() / band.side as f64).map(|angle| (2.0 + angle.cos()) / 3.0).element_product();
+            let response = (TAU * bin.as_dvec2() / band.side as f64)
+                .map(|angle| (2.0 + angle.cos()) / 3.0)
+                .element_product();
             (DVec2::from_angle(phase) * (variance / 2.0).sqrt() / response).as_vec2()
         };
         let amplitudes: Vec<_> = bins.par_iter().zip(&variances).map(amplitude).collect();
         let wavenumber = |bin: &IVec2| TAU * bin.as_dvec2() / band.size;
-        let frequency = |bin: &IVec2| sea.dispersion.frequency(wavenumber(bin).length().max(1e-12)) / TAU;
+        let frequency = |bin: &IVec2| {
+            sea.dispersion
+                .frequency(wavenumber(bin).length().max(1e-12))
+                / TAU
+        };
         Self {
             side: band.side,
             size: band.size,
-            amplitudes: [0, 1].map(|part| amplitudes.iter().map(|amplitude| amplitude[part]).collect()),
-            horizontal_factors: [0, 1]
-                .map(|axis| bins.iter().map(|bin| (chop * wavenumber(bin).normalize_or_zero()[axis]) as f32).collect()),
-            cycles: bins.iter().map(|bin| cycles_in(period, frequency(bin)) as u32).collect(),
+            amplitudes: [0, 1]
+                .map(|part| amplitudes.iter().map(|amplitude| amplitude[part]).collect()),
+            horizontal_factors: [0, 1].map(|axis| {
+                bins.iter()
+                    .map(|bin| (chop * wavenumber(bin).normalize_or_zero()[axis]) as f32)
+                    .collect()
+            }),
+            cycles: bins
+                .iter()
+                .map(|bin| cycles_in(period, frequency(bin)) as u32)
+                .collect(),
             period,
             variance: variances.iter().sum(),
         }
     }
 
-    /// The cascade without its waves under `shortest` metres, if it has any others. It keeps its variance, as a bound.
+    /// The cascade without its waves under `shortest` metres, if it has any others. It keeps its
+    /// variance, as a bound.
     pub(super) fn without_waves_under(&self, shortest: f64) -> Option<Self> {
         let mut smooth = self.clone();
         for mode in 0..self.cycles.len() {
-            let bin = DVec2::new((mode / self.modes()) as f64, (mode % self.modes()) as f64) - (self.side / 4) as f64;
+            let bin = DVec2::new((mode / self.modes()) as f64, (mode % self.modes()) as f64)
+                - (self.side / 4) as f64;
             if (bin / self.size).length() * shortest > 1.0 {
-                smooth.amplitudes.iter_mut().for_each(|part| part[mode] = 0.0);
+                smooth
+                    .amplitudes
+                    .iter_mut()
+                    .for_each(|part| part[mode] = 0.0);
             }
         }
-        smooth.amplitudes.iter().flatten().any(|&part| part != 0.0).then_some(smooth)
+        smooth
+            .amplitudes
+            .iter()
+            .flatten()
+            .any(|&part| part != 0.0)
+            .then_some(smooth)
     }
 
     /// The modes along each axis.
@@ -138,9 +184,13 @@ impl Band {
         // Near zero a bin is wide beside the peak, and its centre does not speak for it.
         let steps = if bin.abs().max_element() <= 34 { 4 } else { 1 };
         let spacing = TAU / self.size / f64::from(steps);
-        let parts = (0..steps * steps).map(|part| (bin * steps + IVec2::new(part % steps, part / steps)).as_dvec2());
+        let parts = (0..steps * steps)
+            .map(|part| (bin * steps + IVec2::new(part % steps, part / steps)).as_dvec2());
         let vectors = parts.map(|part| (part - f64::from(steps - 1) / 2.0) * spacing);
-        vectors.filter(|k| self.wavenumbers.contains(&k.length())).map(|k| sea.planar_density(k)).sum::<f64>()
+        vectors
+            .filter(|k| self.wavenumbers.contains(&k.length()))
+            .map(|k| sea.planar_density(k))
+            .sum::<f64>()
             * spacing.element_product()
     }
 }

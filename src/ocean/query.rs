@@ -34,8 +34,8 @@ impl Ocean {
     /// The surface straight above each of `points` at `time`, for buoyancy. It depends on no mesh,
     /// camera or earlier query.
     ///
-    /// For a big hull, ask [`Ocean::without_waves_under`] its length. On the CPU, queries at the same
-    /// time share one transform.
+    /// For a big hull, ask [`Ocean::without_waves_under`] its length. On the CPU, queries at the
+    /// same time share one transform.
     ///
     /// # Errors
     /// If a point is not finite or lies too far out, or the GPU fails.
@@ -43,7 +43,8 @@ impl Ocean {
         self.query_samples(backend, points, time)
     }
 
-    /// As [`Ocean::query`], at any 2D samples, such as a slice of arrays or [`Samples::offsets_2d`].
+    /// As [`Ocean::query`], at any 2D samples, such as a slice of arrays or
+    /// [`Samples::offsets_2d`].
     ///
     /// # Errors
     /// As for [`Ocean::query`].
@@ -54,7 +55,11 @@ impl Ocean {
         time: f64,
     ) -> Result<Vec<Water>> {
         let samples = samples.into();
-        let points = if samples.axes().is_some() { samples.into_points() } else { samples };
+        let points = if samples.axes().is_some() {
+            samples.into_points()
+        } else {
+            samples
+        };
         let water = |values: &[f32]| Water {
             height: values[0],
             normal: Vec3::from_slice(&values[1..]),
@@ -63,11 +68,20 @@ impl Ocean {
             folded: values[8] != 0.0,
             breaking: values[9],
         };
-        Ok(self.query_field(backend, &points, time)?.samples().map(water).collect())
+        Ok(self
+            .query_field(backend, &points, time)?
+            .samples()
+            .map(water)
+            .collect())
     }
 
     /// The query's answers as a field. `points` must be scattered ones.
-    pub(crate) fn query_field(&self, backend: &Backend, points: &Samples, time: f64) -> Result<Field> {
+    pub(crate) fn query_field(
+        &self,
+        backend: &Backend,
+        points: &Samples,
+        time: f64,
+    ) -> Result<Field> {
         check::time(time)?;
         points.span().check(2, self.reach())?;
         let moment = self.at(time);
@@ -84,7 +98,9 @@ impl Ocean {
             #[cfg(feature = "any-wgpu")]
             Backend::Gpu(gpu) => {
                 let uploaded = super::gpu::Uploaded::new(gpu, self)?;
-                gpu.fill(points, Water::CHANNELS, values, |target| uploaded.query(&moment, target))?;
+                gpu.fill(points, Water::CHANNELS, values, |target| {
+                    uploaded.query(&moment, target)
+                })?;
             }
         }
         Ok(field)
@@ -93,6 +109,9 @@ impl Ocean {
     pub(crate) fn search(&self) -> Search {
         let reach = self.displacement_bounds().1;
         let longest_step = reach.x.hypot(reach.z).max(1e-6);
-        Search { longest_step, close_enough: 5e-5 * longest_step }
+        Search {
+            longest_step,
+            close_enough: 5e-5 * longest_step,
+        }
     }
 }

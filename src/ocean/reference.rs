@@ -43,10 +43,18 @@ impl<'a> Surface<'a> {
         let nodes = |cascade| {
             [
                 transform(cascade, moment.time, false),
-                if with_velocity { transform(cascade, moment.time, true) } else { Vec::new() },
+                if with_velocity {
+                    transform(cascade, moment.time, true)
+                } else {
+                    Vec::new()
+                },
             ]
         };
-        Self { moment, nodes: moment.ocean.cascades.iter().map(nodes).collect(), search: moment.ocean.search() }
+        Self {
+            moment,
+            nodes: moment.ocean.cascades.iter().map(nodes).collect(),
+            search: moment.ocean.search(),
+        }
     }
 
     /// Displacement, normal and foam. `lingering` is what is left of earlier foam.
@@ -86,7 +94,10 @@ impl<'a> Surface<'a> {
             }
             offset += step;
             (step, best_miss) = if jacobian.determinant() > FLAT_JACOBIAN {
-                (-(jacobian.inverse() * miss).clamp_length_max(self.search.longest_step), miss.length())
+                (
+                    -(jacobian.inverse() * miss).clamp_length_max(self.search.longest_step),
+                    miss.length(),
+                )
             } else {
                 (-miss, f64::MAX)
             };
@@ -128,7 +139,11 @@ impl<'a> Surface<'a> {
             let (sine, cosine) = (TAU * (wave.wavenumber.dot(rest) + wave.phase).fract()).sin_cos();
             let along = wave.horizontal_amplitude().extend(0.0).xzy();
             let up = wave.amplitude * DVec3::Y;
-            (wave, up * cosine - along * sine, -up * sine - along * cosine)
+            (
+                wave,
+                up * cosine - along * sine,
+                -up * sine - along * cosine,
+            )
         });
         for (wave, displacement, by_phase) in crests.chain(gerstner) {
             jet.displacement += displacement;
@@ -144,7 +159,8 @@ impl<'a> Surface<'a> {
                 let node = place.floor() + dvec2(f64::from(tap % 4 - 1), f64::from(tap / 4 - 1));
                 let (across, across_slope) = b_spline(place.x - node.x);
                 let (down, down_slope) = b_spline(place.y - node.y);
-                let index = ((node.y as i64).rem_euclid(side) * side + (node.x as i64).rem_euclid(side)) as usize;
+                let index = ((node.y as i64).rem_euclid(side) * side
+                    + (node.x as i64).rem_euclid(side)) as usize;
                 let gain = self.moment.ocean.spectrum_gain;
                 jet.displacement += gain * nodes[index] * across * down;
                 jet.along_x += gain * nodes[index] * across_slope * down * cascade.rate().x;
@@ -160,7 +176,10 @@ impl<'a> Surface<'a> {
 fn b_spline(offset: f64) -> (f64, f64) {
     let outer = 2.0 - offset.abs();
     let inner = (1.0 - offset.abs()).max(0.0);
-    ((outer.powi(3) - 4.0 * inner.powi(3)) / 6.0, -offset.signum() * (outer * outer - 4.0 * inner * inner) / 2.0)
+    (
+        (outer.powi(3) - 4.0 * inner.powi(3)) / 6.0,
+        -offset.signum() * (outer * outer - 4.0 * inner * inner) / 2.0,
+    )
 }
 
 /// Σₖ H(k) e^(ik·x) at every node, where H = h₀(k) e^(−iωt) + conj(h₀(−k)) e^(iωt) for the height,
@@ -168,8 +187,12 @@ fn b_spline(offset: f64) -> (f64, f64) {
 fn transform(cascade: &Cascade, time: f64, rate: bool) -> Vec<DVec3> {
     let side = cascade.side;
     let modes = cascade.modes();
-    let amplitude =
-        |mode: usize| Complex64::new(cascade.amplitudes[0][mode].into(), cascade.amplitudes[1][mode].into());
+    let amplitude = |mode: usize| {
+        Complex64::new(
+            cascade.amplitudes[0][mode].into(),
+            cascade.amplitudes[1][mode].into(),
+        )
+    };
     let spectrum = |mode: usize| {
         let cycles = f64::from(cascade.cycles[mode]);
         let mut turn = Complex64::cis(-TAU * (cycles * cascade.progress(time)).fract());
@@ -183,17 +206,28 @@ fn transform(cascade: &Cascade, time: f64, rate: bool) -> Vec<DVec3> {
     };
     let spectra: Vec<_> = (0..modes * modes).map(spectrum).collect();
 
-    let roots: Vec<_> = (0..side).map(|step| Complex64::cis(TAU * step as f64 / side as f64)).collect();
+    let roots: Vec<_> = (0..side)
+        .map(|step| Complex64::cis(TAU * step as f64 / side as f64))
+        .collect();
     // Mode 0 is the bin −side/4, which is 3·side/4 modulo the side.
     let sum_at = |node: usize, terms: &[[Complex64; 3]]| {
-        terms.iter().enumerate().fold([Complex64::ZERO; 3], |sum, (mode, term)| {
-            let root = roots[((mode + 3 * side / 4) * node) & (side - 1)];
-            [0, 1, 2].map(|field| sum[field] + term[field] * root)
-        })
+        terms
+            .iter()
+            .enumerate()
+            .fold([Complex64::ZERO; 3], |sum, (mode, term)| {
+                let root = roots[((mode + 3 * side / 4) * node) & (side - 1)];
+                [0, 1, 2].map(|field| sum[field] + term[field] * root)
+            })
     };
     let row = |z: usize| {
-        let columns: Vec<_> = spectra.chunks(modes).map(|column| sum_at(z, column)).collect();
-        (0..side).map(|x| sum_at(x, &columns)).map(|[x, y, z]| dvec3(x.re, y.re, z.re)).collect::<Vec<_>>()
+        let columns: Vec<_> = spectra
+            .chunks(modes)
+            .map(|column| sum_at(z, column))
+            .collect();
+        (0..side)
+            .map(|x| sum_at(x, &columns))
+            .map(|[x, y, z]| dvec3(x.re, y.re, z.re))
+            .collect::<Vec<_>>()
     };
     (0..side).flat_map(row).collect()
 }

@@ -9,7 +9,8 @@ use crate::{Backend, Cpu, Field, Result, Samples, check};
 /// An [`Ocean`] at fixed samples. It keeps its buffers and its foam between frames, which saves
 /// time and changes nothing: a frame is what [`Ocean::sample`] gives.
 ///
-/// A clone goes on exactly as the original does, for rollback. If a GPU cannot make one, its calls give that error.
+/// A clone goes on exactly as the original does, for rollback. If a GPU cannot make one, its calls
+/// give that error.
 #[derive(Clone)]
 pub struct Sea {
     state: State,
@@ -30,9 +31,11 @@ impl Clone for State {
         match self {
             Self::Host(host) => Self::Host(host.clone()),
             #[cfg(feature = "any-wgpu")]
-            Self::Gpu(sea) => {
-                sea.field().gpu().copied(|encoder| sea.try_clone(encoder)).map_or_else(Self::Failed, Self::Gpu)
-            }
+            Self::Gpu(sea) => sea
+                .field()
+                .gpu()
+                .copied(|encoder| sea.try_clone(encoder))
+                .map_or_else(Self::Failed, Self::Gpu),
             #[cfg(feature = "any-wgpu")]
             Self::Failed(cause) => Self::Failed(cause.clone()),
         }
@@ -55,7 +58,11 @@ impl Sea {
     ///
     /// # Errors
     /// If the samples are not 2D or lie too far out, or the GPU fails.
-    pub fn new<'a>(ocean: &Ocean, backend: &Backend, samples: impl Into<Samples<'a>>) -> Result<Self> {
+    pub fn new<'a>(
+        ocean: &Ocean,
+        backend: &Backend,
+        samples: impl Into<Samples<'a>>,
+    ) -> Result<Self> {
         let samples = samples.into();
         samples.span().check(2, ocean.reach())?;
         let cpu = match backend {
@@ -76,7 +83,10 @@ impl Sea {
             clock: Clock::new(ocean.tick_interval()),
             foam: Default::default(),
         };
-        Ok(Self { state: State::Host(Box::new(host)), frame: Field::default() })
+        Ok(Self {
+            state: State::Host(Box::new(host)),
+            frame: Field::default(),
+        })
     }
 
     /// The surface at `time`, with [`Ocean::CHANNELS`] channels. Times may come in any order, but
@@ -96,7 +106,8 @@ impl Sea {
         Ok(&self.frame)
     }
 
-    /// Gives `each` the frame at each of `times`, in order. A GPU works on the next while one is read back and used.
+    /// Gives `each` the frame at each of `times`, in order. A GPU works on the next while one is
+    /// read back and used.
     ///
     /// # Errors
     /// As for [`Sea::frame`], or the first that `each` gives.
@@ -107,7 +118,10 @@ impl Sea {
     ) -> Result<()> {
         #[cfg(feature = "any-wgpu")]
         if let State::Gpu(sea) = &mut self.state {
-            let mut started = times.into_iter().map(|time| sea.start_frame(time)).peekable();
+            let mut started = times
+                .into_iter()
+                .map(|time| sea.start_frame(time))
+                .peekable();
             while let Some(read_back) = started.next() {
                 started.peek();
                 read_back?.wait_into(&mut self.frame)?;
@@ -115,7 +129,9 @@ impl Sea {
             }
             return Ok(());
         }
-        times.into_iter().try_for_each(|time| each(self.frame(time)?))
+        times
+            .into_iter()
+            .try_for_each(|time| each(self.frame(time)?))
     }
 
     pub(super) fn into_frame(mut self, time: f64) -> Result<Field> {
@@ -164,7 +180,10 @@ impl OnHost {
         let mut clock = self.clock;
         let (due, now) = self.ocean.ticks_due(&clock, time);
         clock.run(due, ONE_BATCH, |steps| {
-            self.ocean.ticks(steps).into_iter().try_for_each(|tick| self.lay_foam(tick))
+            self.ocean
+                .ticks(steps)
+                .into_iter()
+                .try_for_each(|tick| self.lay_foam(tick))
         })?;
         self.clock = clock;
         self.fill::<{ Ocean::CHANNELS }>(now, frame)
@@ -185,13 +204,21 @@ impl OnHost {
         match &mut self.cpu {
             Some((cpu, transforms)) => {
                 transforms.update(cpu, &moment, false);
-                cpu.fill::<C>(&cpu::SurfaceKernel::new(&moment, transforms, history, tick.fade), &self.samples, values);
+                cpu.fill::<C>(
+                    &cpu::SurfaceKernel::new(&moment, transforms, history, tick.fade),
+                    &self.samples,
+                    values,
+                );
             }
             None => {
                 let surface = reference::Surface::new(&moment, false);
                 fill_reference(&self.samples, C, values, |index, point, out| {
-                    let lingering = history.get(index).map_or(0.0, |&old| f64::from(old) - f64::from(tick.fade));
-                    out.copy_from_slice(&surface.sample(point.truncate(), lingering)[Ocean::CHANNELS - C..]);
+                    let lingering = history
+                        .get(index)
+                        .map_or(0.0, |&old| f64::from(old) - f64::from(tick.fade));
+                    out.copy_from_slice(
+                        &surface.sample(point.truncate(), lingering)[Ocean::CHANNELS - C..],
+                    );
                 });
             }
         }
@@ -201,6 +228,9 @@ impl OnHost {
 
 impl std::fmt::Debug for Sea {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.debug_struct("Sea").field("frame", &self.frame).finish_non_exhaustive()
+        formatter
+            .debug_struct("Sea")
+            .field("frame", &self.frame)
+            .finish_non_exhaustive()
     }
 }

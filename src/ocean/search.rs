@@ -1,7 +1,8 @@
 //! The search for the water above a ground point p.
 //!
-//! It rests at the q with q + D(q) = p, which Newton's method finds. A step that misses by more than
-//! the last is halved. Where the Jacobian all but vanishes, the step is the plain q ← p − D(q).
+//! It rests at the q with q + D(q) = p, which Newton's method finds. A step that misses by more
+//! than the last is halved. Where the Jacobian all but vanishes, the step is the plain q ← p −
+//! D(q).
 
 pub(super) const MAX_ITERATIONS: u32 = 24;
 /// Below this Jacobian, Newton's step is not trusted.

@@ -3,7 +3,11 @@
 use crate::builder::builders;
 /// A recipe's `[ocean]` table. The default is flat calm; its layers add up.
 #[derive(Clone, Debug, Default, PartialEq)]
-#[cfg_attr(feature = "files", derive(serde::Serialize, serde::Deserialize), serde(default, deny_unknown_fields))]
+#[cfg_attr(
+    feature = "files",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(default, deny_unknown_fields)
+)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct OceanSpec {
@@ -26,7 +30,11 @@ pub struct OceanSpec {
 
 /// The layer `-amplitude * |sin(frequency * (d·p - speed * t) + offset)|`.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "files", derive(serde::Serialize, serde::Deserialize), serde(default, deny_unknown_fields))]
+#[cfg_attr(
+    feature = "files",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(default, deny_unknown_fields)
+)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Crest {
@@ -45,7 +53,13 @@ pub struct Crest {
 impl Crest {
     /// A layer at its natural speed.
     pub fn new(frequency: f64, amplitude: f64, offset: f64, direction: f64) -> Self {
-        Self { frequency, amplitude, offset, direction, speed: None }
+        Self {
+            frequency,
+            amplitude,
+            offset,
+            direction,
+            speed: None,
+        }
     }
 }
 
@@ -58,7 +72,11 @@ impl Default for Crest {
 /// With φ = k d·q − ωt + offset, water rises by `amplitude * cos φ` and moves along d by
 /// `-chop * amplitude * sin φ`.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "files", derive(serde::Serialize, serde::Deserialize), serde(default, deny_unknown_fields))]
+#[cfg_attr(
+    feature = "files",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(default, deny_unknown_fields)
+)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Gerstner {
@@ -77,7 +95,13 @@ pub struct Gerstner {
 impl Gerstner {
     /// A wave that moves water in circles.
     pub fn new(wavelength: f64, amplitude: f64, direction: f64) -> Self {
-        Self { wavelength, amplitude, direction, chop: 1.0, offset: 0.0 }
+        Self {
+            wavelength,
+            amplitude,
+            direction,
+            chop: 1.0,
+            offset: 0.0,
+        }
     }
 }
 
@@ -89,7 +113,11 @@ impl Default for Gerstner {
 
 /// A sea state. Give `height` and `period`, or `wind` and `fetch`; with neither it is a 2 m sea.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "files", derive(serde::Serialize, serde::Deserialize), serde(default, deny_unknown_fields))]
+#[cfg_attr(
+    feature = "files",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(default, deny_unknown_fields)
+)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Spectrum {
@@ -124,12 +152,20 @@ pub struct Spectrum {
 impl Spectrum {
     /// A JONSWAP sea of this significant `height` and peak `period`.
     pub fn from_height(height: f64, period: f64) -> Self {
-        Self { height: Some(height), period: Some(period), ..Self::default() }
+        Self {
+            height: Some(height),
+            period: Some(period),
+            ..Self::default()
+        }
     }
 
     /// The JONSWAP sea that `wind` raises over `fetch`.
     pub fn from_wind(wind: f64, fetch: f64) -> Self {
-        Self { wind: Some(wind), fetch: Some(fetch), ..Self::default() }
+        Self {
+            wind: Some(wind),
+            fetch: Some(fetch),
+            ..Self::default()
+        }
     }
 }
 
@@ -155,7 +191,11 @@ impl Default for Spectrum {
 
 /// How a sea's energy is shared among periods.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "files", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "kebab-case"))]
+#[cfg_attr(
+    feature = "files",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "kebab-case")
+)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub enum SpectrumModel {
@@ -170,7 +210,11 @@ pub enum SpectrumModel {
 
 /// Foam forms where waves squeeze the surface, and then fades.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "files", derive(serde::Serialize, serde::Deserialize), serde(default, deny_unknown_fields))]
+#[cfg_attr(
+    feature = "files",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(default, deny_unknown_fields)
+)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Foam {
@@ -182,7 +226,10 @@ pub struct Foam {
 
 impl Default for Foam {
     fn default() -> Self {
-        Self { jacobian: 0.7, lifetime: 2.0 }
+        Self {
+            jacobian: 0.7,
+            lifetime: 2.0,
+        }
     }
 }
 

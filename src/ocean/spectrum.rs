@@ -38,7 +38,9 @@ impl Dispersion {
         }
         // Newton's method from Eckart's estimate, which is within 5%.
         let estimate = deep / (deep * self.depth).tanh().sqrt();
-        (0..4).fold(estimate, |k, _| k - (self.frequency(k) - omega) / self.group_speed(k))
+        (0..4).fold(estimate, |k, _| {
+            k - (self.frequency(k) - omega) / self.group_speed(k)
+        })
     }
 }
 
@@ -60,7 +62,11 @@ pub(crate) struct SeaState {
 impl SeaState {
     pub(crate) fn new(spec: &Spectrum, dispersion: Dispersion) -> Result<Self> {
         let needs_depth = spec.model == SpectrumModel::Tma && dispersion.depth.is_infinite();
-        check::that(!needs_depth, "model", "tma is for shallow water, and needs ocean.depth")?;
+        check::that(
+            !needs_depth,
+            "model",
+            "tma is for shallow water, and needs ocean.depth",
+        )?;
         check::angle("direction", spec.direction)?;
         check::within("swell", spec.swell, 0.0..=1.0)?;
         check::within("chop", spec.chop, 0.0..=10.0)?;
@@ -68,7 +74,10 @@ impl SeaState {
 
         let (peak, scale, height) = match (spec.wind, spec.height.or(spec.period)) {
             (Some(_), Some(_)) => {
-                return Err(Error::input("wind", "give wind and fetch, or height and period, but not both"));
+                return Err(Error::input(
+                    "wind",
+                    "give wind and fetch, or height and period, but not both",
+                ));
             }
             (Some(wind), None) => Self::raised_by(wind, spec)?,
             (None, _) => {
@@ -84,7 +93,15 @@ impl SeaState {
         let age = spec.wind.map_or(0.8772, |wind| wind * peak / GRAVITY);
         let peak_spreading = spec.spreading.unwrap_or(11.5 * age.powf(-2.5));
         let direction = spec.direction.to_radians();
-        let mut sea = Self { model: spec.model, dispersion, peak, scale, direction, peak_spreading, swell: spec.swell };
+        let mut sea = Self {
+            model: spec.model,
+            dispersion,
+            peak,
+            scale,
+            direction,
+            peak_spreading,
+            swell: spec.swell,
+        };
         if let Some(height) = height {
             sea.scale *= (height / 4.0).powi(2) / sea.variance();
         }
@@ -100,13 +117,21 @@ impl SeaState {
                 "fetch",
                 "a pierson-moskowitz sea is fully grown; use jonswap for a limited fetch",
             )?;
-            return Ok((0.8772 * GRAVITY / wind, 1.0, Some(0.20925 * wind * wind / GRAVITY)));
+            return Ok((
+                0.8772 * GRAVITY / wind,
+                1.0,
+                Some(0.20925 * wind * wind / GRAVITY),
+            ));
         }
         // Hasselmann et al. (1973).
         let fetch = spec.fetch.unwrap_or(check::MAX_COORDINATE);
         check::within("fetch", fetch, 1.0..=check::MAX_COORDINATE)?;
         let fetch = (GRAVITY * fetch / (wind * wind)).min(FULLY_DEVELOPED_FETCH);
-        Ok((22.0 * GRAVITY / wind / fetch.cbrt(), 0.076 * fetch.powf(-0.22) * GRAVITY * GRAVITY, None))
+        Ok((
+            22.0 * GRAVITY / wind / fetch.cbrt(),
+            0.076 * fetch.powf(-0.22) * GRAVITY * GRAVITY,
+            None,
+        ))
     }
 
     /// S(ω), in m²·s/rad.
@@ -114,12 +139,14 @@ impl SeaState {
         let mut density = self.scale * omega.powi(-5) * (-1.25 * (self.peak / omega).powi(4)).exp();
         if self.model != SpectrumModel::PiersonMoskowitz && omega < 2.0 * self.peak {
             let width: f64 = if omega <= self.peak { 0.07 } else { 0.09 };
-            density *= 3.3f64.powf((-(omega / self.peak - 1.0).powi(2) / (2.0 * width * width)).exp());
+            density *=
+                3.3f64.powf((-(omega / self.peak - 1.0).powi(2) / (2.0 * width * width)).exp());
         }
         if self.model == SpectrumModel::Tma {
             // Kitaigorodskii's factor.
             let k = self.dispersion.wavenumber(omega);
-            density *= (k * self.dispersion.depth).tanh().powi(2) / (1.0 + self.dispersion.shoaling(k));
+            density *=
+                (k * self.dispersion.depth).tanh().powi(2) / (1.0 + self.dispersion.shoaling(k));
         }
         density
     }
@@ -129,7 +156,9 @@ impl SeaState {
         let steps = ((high / low).ln() * 400.0).ceil().max(4.0);
         let stride = (high / low).ln() / steps;
         let omegas = (0..steps as u32).map(|step| low * ((f64::from(step) + 0.5) * stride).exp());
-        omegas.map(|omega| self.density(omega) * omega * stride).sum()
+        omegas
+            .map(|omega| self.density(omega) * omega * stride)
+            .sum()
     }
 
     /// The variance of the surface's height, in m².
@@ -137,10 +166,16 @@ impl SeaState {
         self.variance_between(self.peak / 4.0, 100.0 * self.peak)
     }
 
-    /// D(θ) per radian, at `angle` from the main direction: Mitsuyasu's, with Horvath's (2015) swell.
+    /// D(θ) per radian, at `angle` from the main direction: Mitsuyasu's, with Horvath's (2015)
+    /// swell.
     pub(crate) fn spreading(&self, omega: f64, angle: f64) -> f64 {
         let ratio = omega / self.peak;
-        let by_wind = self.peak_spreading * if ratio <= 1.0 { ratio.powi(5) } else { ratio.powf(-2.5) };
+        let by_wind = self.peak_spreading
+            * if ratio <= 1.0 {
+                ratio.powi(5)
+            } else {
+                ratio.powf(-2.5)
+            };
         let s = by_wind + 16.0 * ratio.recip().tanh() * self.swell * self.swell;
         gamma_ratio(s) / (2.0 * PI.sqrt()) * (angle / 2.0).cos().abs().powf(2.0 * s)
     }
@@ -149,7 +184,9 @@ impl SeaState {
     pub(crate) fn planar_density(&self, k: glam::DVec2) -> f64 {
         let size = k.length();
         let omega = self.dispersion.frequency(k.length());
-        self.density(omega) * self.spreading(omega, k.to_angle() - self.direction) * self.dispersion.group_speed(size)
+        self.density(omega)
+            * self.spreading(omega, k.to_angle() - self.direction)
+            * self.dispersion.group_speed(size)
             / size
     }
 

@@ -29,7 +29,10 @@ pub(crate) struct Wave {
 impl Wave {
     /// The same wave, with `time` folded into its phase.
     pub(super) fn at(self, time: f64) -> Self {
-        Self { phase: (self.phase - self.frequency * time).rem_euclid(1.0), ..self }
+        Self {
+            phase: (self.phase - self.frequency * time).rem_euclid(1.0),
+            ..self
+        }
     }
 
     /// How far it moves water along the ground: the vector that multiplies −sin φ.
@@ -61,10 +64,20 @@ impl Fitter {
         check::angle("direction", crest.direction)?;
         check::speed("speed", crest.speed.unwrap_or(0.0))?;
         // |sin| repeats every half turn, so what shows is a wave of twice the wavenumber.
-        let seen = self.fit(PI / crest.frequency, crest.direction.to_radians(), crest.speed);
+        let seen = self.fit(
+            PI / crest.frequency,
+            crest.direction.to_radians(),
+            crest.speed,
+        );
         let wavenumber = seen.wavenumber / 2.0;
         let frequency = seen.frequency / 2.0;
-        Ok(Wave { wavenumber, frequency, phase: crest.offset / TAU, amplitude: crest.amplitude, chop: 0.0 })
+        Ok(Wave {
+            wavenumber,
+            frequency,
+            phase: crest.offset / TAU,
+            amplitude: crest.amplitude,
+            chop: 0.0,
+        })
     }
 
     pub(super) fn gerstner(&mut self, wave: &Gerstner) -> Result<Wave> {
@@ -74,7 +87,12 @@ impl Fitter {
         check::angle("offset", wave.offset)?;
         check::within("chop", wave.chop, 0.0..=100.0)?;
         let fitted = self.fit(wave.wavelength, wave.direction.to_radians(), None);
-        Ok(Wave { phase: wave.offset / TAU, amplitude: wave.amplitude, chop: wave.chop, ..fitted })
+        Ok(Wave {
+            phase: wave.offset / TAU,
+            amplitude: wave.amplitude,
+            chop: wave.chop,
+            ..fitted
+        })
     }
 
     /// `count` waves that together have the sea's variance: one for each band of frequency.
@@ -86,33 +104,66 @@ impl Fitter {
         let wave = |band: u32| {
             let key = key.with(band.into());
             let index = f64::from(band);
-            let from = if band == 0 { sea.peak / 4.0 } else { frequency(index) };
-            let to = if band + 1 == count { 100.0 * sea.peak } else { frequency(index + 1.0) };
+            let from = if band == 0 {
+                sea.peak / 4.0
+            } else {
+                frequency(index)
+            };
+            let to = if band + 1 == count {
+                100.0 * sea.peak
+            } else {
+                frequency(index + 1.0)
+            };
             let omega = frequency(index + 0.25 + 0.5 * key.with(0).unit());
             // The golden ratio keeps neighbouring bands' directions apart.
-            let angle = angle_at(sea, omega, (0.45 + index * 0.618_033_988_749_895 + 0.1 * key.with(1).unit()).fract());
-            let fitted = self.fit(TAU / sea.dispersion.wavenumber(omega), sea.direction + angle, None);
-            Wave { phase: key.with(2).unit(), amplitude: (2.0 * sea.variance_between(from, to)).sqrt(), chop, ..fitted }
+            let angle = angle_at(
+                sea,
+                omega,
+                (0.45 + index * 0.618_033_988_749_895 + 0.1 * key.with(1).unit()).fract(),
+            );
+            let fitted = self.fit(
+                TAU / sea.dispersion.wavenumber(omega),
+                sea.direction + angle,
+                None,
+            );
+            Wave {
+                phase: key.with(2).unit(),
+                amplitude: (2.0 * sea.variance_between(from, to)).sqrt(),
+                chop,
+                ..fitted
+            }
         };
         (0..count).map(wave).collect()
     }
 
     fn fit(&mut self, wavelength: f64, direction: f64, speed: Option<f64>) -> Wave {
         // Along an axis the other part is exactly zero, which the sine of a rounded π is not.
-        let exact = DVec2::from_angle(direction).map(|part| if part.abs() < 1e-15 { 0.0 } else { part }) / wavelength;
+        let exact = DVec2::from_angle(direction)
+            .map(|part| if part.abs() < 1e-15 { 0.0 } else { part })
+            / wavelength;
         let wavenumber = self.tile.map_or(exact, |tile| {
             let across_tile = exact * tile;
             (across_tile / across_tile.abs().max_element().min(1.0)).round() / tile
         });
-        let natural = speed
-            .map_or(self.dispersion.frequency(TAU * wavenumber.length()) / TAU, |speed| speed * wavenumber.length());
+        let natural = speed.map_or(
+            self.dispersion.frequency(TAU * wavenumber.length()) / TAU,
+            |speed| speed * wavenumber.length(),
+        );
         let mut frequency = natural;
         if let Some(period) = self.period.filter(|_| natural != 0.0) {
             frequency = cycles_in(period, natural.abs()).copysign(natural) / period;
             self.speed_error = self.speed_error.max((frequency / natural - 1.0).abs());
         }
-        self.wavenumber_error = self.wavenumber_error.max(wavenumber.distance(exact) * wavelength);
-        Wave { wavenumber, frequency, phase: 0.0, amplitude: 0.0, chop: 0.0 }
+        self.wavenumber_error = self
+            .wavenumber_error
+            .max(wavenumber.distance(exact) * wavelength);
+        Wave {
+            wavenumber,
+            frequency,
+            phase: 0.0,
+            amplitude: 0.0,
+            chop: 0.0,
+        }
     }
 }
 

@@ -23,6 +23,12 @@ pub(super) enum Status {
 
 impl Status {
     pub(super) fn from_code(code: u32) -> Self {
-        [Self::Gone, Self::Airborne, Self::Grounded, Self::Floating, Self::PendingSpray][code.min(4) as usize]
+        [
+            Self::Gone,
+            Self::Airborne,
+            Self::Grounded,
+            Self::Floating,
+            Self::PendingSpray,
+        ][code.min(4) as usize]
     }
 }

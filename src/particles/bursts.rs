@@ -1,6 +1,7 @@
 //! The bursts that a game has asked an emitter for.
 //!
-//! They take the emitter's rows in turn, as a stream's births do. So the host can count who is alive from this list.
+//! They take the emitter's rows in turn, as a stream's births do. So the host can count who is
+//! alive from this list.
 
 use std::collections::VecDeque;
 
@@ -40,7 +41,9 @@ impl Bursts {
 
     /// How many particles have been born by the end of `step`.
     pub(super) fn born_by(&self, step: i64) -> u64 {
-        self.count_by(step).checked_sub(1).map_or(self.forgotten, |index| self.queue[index].end())
+        self.count_by(step)
+            .checked_sub(1)
+            .map_or(self.forgotten, |index| self.queue[index].end())
     }
 
     /// The bursts that have come by the end of `step`, newest first.
@@ -55,14 +58,18 @@ impl Bursts {
 
     /// The step at which the particle with this number was born, if it is remembered.
     pub(super) fn birth_step(&self, number: u64) -> Option<i64> {
-        self.queue.get(self.queue.partition_point(|burst| burst.end() <= number)).map(|burst| burst.step)
+        self.queue
+            .get(self.queue.partition_point(|burst| burst.end() <= number))
+            .map(|burst| burst.step)
     }
 
     /// Puts `burst` behind all that come no later, and gives it with its particles numbered.
     pub(super) fn insert(&mut self, mut burst: QueuedBurst) -> QueuedBurst {
         let index = self.count_by(burst.step);
         burst.first = self.born_by(burst.step);
-        self.queue.range_mut(index..).for_each(|later| later.first += u64::from(burst.count));
+        self.queue
+            .range_mut(index..)
+            .for_each(|later| later.first += u64::from(burst.count));
         self.queue.insert(index, burst);
         burst
     }

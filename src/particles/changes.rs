@@ -11,8 +11,15 @@ use crate::{Error, Flow, Ocean, Result, check};
 impl System {
     pub(super) fn kick(&self, rows: Range<usize>, velocity: Vector) -> Result<Event> {
         check::that(self.is_inertial, "impulse", "needs inertial motion")?;
-        check::that(rows.end <= self.rows(), "rows", format_args!("must end by {}", self.rows()))?;
-        Ok(Event::Kick(rows, self.space.rate("velocity", Some(velocity))?))
+        check::that(
+            rows.end <= self.rows(),
+            "rows",
+            format_args!("must end by {}", self.rows()),
+        )?;
+        Ok(Event::Kick(
+            rows,
+            self.space.rate("velocity", Some(velocity))?,
+        ))
     }
 
     /// The same particles in another flow, and what must then be done to them.
@@ -32,7 +39,11 @@ impl System {
         if flow.has_obstacles_of(&self.flow) {
             return Ok((next, None));
         }
-        for spawn_region in next.sources.iter_mut().filter_map(|source| source.spawn.spawn_region.as_mut()) {
+        for spawn_region in next
+            .sources
+            .iter_mut()
+            .filter_map(|source| source.spawn.spawn_region.as_mut())
+        {
             spawn_region.find_open_cells(flow);
         }
         Ok((next, flow.has_obstacles().then_some(Event::Depenetrate)))
@@ -44,25 +55,37 @@ impl System {
             "ocean",
             "does nothing to these particles, which neither resolve_contact it nor spray",
         )?;
-        Ok(Self { ocean: Some(with_top(ocean)), ..self.clone() })
+        Ok(Self {
+            ocean: Some(with_top(ocean)),
+            ..self.clone()
+        })
     }
 
     pub(super) fn move_emitter(&mut self, emitter: usize, position: Vector) -> Result<()> {
         self.check_emitter(emitter)?;
         let origin = self.space.place("position", position)?;
         let source = &mut self.sources[emitter];
-        check::that(source.schedule.bursts.is_none(), "emitter", "is on demand, so each burst has its own position")?;
-        let spawn_region = source
-            .spawn
-            .spawn_region
-            .as_mut()
-            .ok_or_else(|| Error::input("emitter", "starts at given points, and cannot move"))?;
+        check::that(
+            source.schedule.bursts.is_none(),
+            "emitter",
+            "is on demand, so each burst has its own position",
+        )?;
+        let spawn_region =
+            source.spawn.spawn_region.as_mut().ok_or_else(|| {
+                Error::input("emitter", "starts at given points, and cannot move")
+            })?;
         *spawn_region = spawn_region.moved_to(origin);
         Ok(())
     }
 
-    /// Queues `burst`. If it is due at step `now`, which has been taken, this gives the event to run at once.
-    pub(super) fn emit(&mut self, emitter: usize, burst: &Burst, now: i64) -> Result<Option<Event>> {
+    /// Queues `burst`. If it is due at step `now`, which has been taken, this gives the event to
+    /// run at once.
+    pub(super) fn emit(
+        &mut self,
+        emitter: usize,
+        burst: &Burst,
+        now: i64,
+    ) -> Result<Option<Event>> {
         self.check_emitter(emitter)?;
         let source = &self.sources[emitter];
         check::that(
@@ -78,18 +101,26 @@ impl System {
             "does nothing to a tracer, or to a particle on a route",
         )?;
         burst.time.map_or(Ok(()), check::time)?;
-        let step = burst.time.map_or(now, |time| (time / self.step).round() as i64);
+        let step = burst
+            .time
+            .map_or(now, |time| (time / self.step).round() as i64);
         check::that(
             step >= now,
             "time",
-            format_args!("is past: the particles have reached {} s", now as f64 * self.step),
+            format_args!(
+                "is past: the particles have reached {} s",
+                now as f64 * self.step
+            ),
         )?;
         let burst = QueuedBurst {
             step,
             first: 0,
             count: burst.count as u32,
             position: self.space.place("position", burst.position)?,
-            velocity: burst.velocity.map(|velocity| self.space.rate("velocity", Some(velocity))).transpose()?,
+            velocity: burst
+                .velocity
+                .map(|velocity| self.space.rate("velocity", Some(velocity)))
+                .transpose()?,
         };
         if burst.count == 0 {
             return Ok(None);
@@ -100,6 +131,10 @@ impl System {
 
     fn check_emitter(&self, emitter: usize) -> Result<()> {
         let count = self.sources.len();
-        check::that(emitter < count, "emitter", format_args!("is {emitter}, and there are only {count}"))
+        check::that(
+            emitter < count,
+            "emitter",
+            format_args!("is {emitter}, and there are only {count}"),
+        )
     }
 }

@@ -18,7 +18,8 @@ pub struct Emitter {
     pub count: u64,
     /// How many particles are born each second. It needs a `lifetime` or a `duration`.
     pub rate: Option<f64>,
-    /// If given, it makes none by itself, and keeps this many rows for the [`Burst`]s that a game emits.
+    /// If given, it makes none by itself, and keeps this many rows for the [`Burst`]s that a game
+    /// emits.
     pub capacity: Option<u64>,
     /// When it begins, in seconds.
     pub start: f64,
@@ -63,13 +64,21 @@ impl Emitter {
 
     /// `rate` particles a second, which each live for `lifetime` seconds.
     pub fn stream(region: Region, rate: f64, lifetime: f64) -> Self {
-        Self { rate: Some(rate), lifetime: Some(lifetime), ..Self::burst(region, 0) }
+        Self {
+            rate: Some(rate),
+            lifetime: Some(lifetime),
+            ..Self::burst(region, 0)
+        }
     }
 
-    /// Rows for `capacity` particles, which [`Particles::emit`](crate::Particles::emit) fills. Each burst is spread over
-    /// `region`, moved to the burst's place. When the rows are full, the oldest particles give way.
+    /// Rows for `capacity` particles, which [`Particles::emit`](crate::Particles::emit) fills. Each
+    /// burst is spread over `region`, moved to the burst's place. When the rows are full, the
+    /// oldest particles give way.
     pub fn on_demand(region: Region, capacity: u64) -> Self {
-        Self { capacity: Some(capacity), ..Self::burst(region, 0) }
+        Self {
+            capacity: Some(capacity),
+            ..Self::burst(region, 0)
+        }
     }
 }
 
@@ -90,7 +99,12 @@ pub struct Burst {
 impl Burst {
     /// `count` particles at `position`, at once.
     pub fn new(count: u64, position: impl Into<Vector>) -> Self {
-        Self { count, position: position.into(), time: None, velocity: None }
+        Self {
+            count,
+            position: position.into(),
+            time: None,
+            velocity: None,
+        }
     }
 }
 
@@ -110,7 +124,8 @@ pub enum Region {
     Box(Box3),
     /// Evenly along a curve.
     Curve(Curve, Vec<Vector>),
-    /// A burst of one at each of these: see [`ParticleSpec::starting_at`](super::ParticleSpec::starting_at).
+    /// A burst of one at each of these: see
+    /// [`ParticleSpec::starting_at`](super::ParticleSpec::starting_at).
     Points(Samples<'static>),
 }
 

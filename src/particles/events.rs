@@ -1,6 +1,7 @@
 //! What happens to single particles between steps: births, kicks, and obstacles that land on them.
 //!
-//! These are rare, so the CPU back end shares them with the reference. The WGSL is in `shaders/kernels/particles.wgsl`.
+//! These are rare, so the CPU back end shares them with the reference. The WGSL is in
+//! `shaders/kernels/particles.wgsl`.
 
 use std::ops::Range;
 
@@ -12,7 +13,8 @@ use super::schedule::Emission;
 use super::source::{Purpose, Source, Spawn};
 use super::system::System;
 
-/// The most pushes out of obstacles, since leaving one may enter another. `particles.wgsl` has the same limit.
+/// The most pushes out of obstacles, since leaving one may enter another. `particles.wgsl` has the
+/// same limit.
 const MAX_PUSHES: u32 = 4;
 
 #[derive(Clone)]
@@ -39,7 +41,13 @@ impl System {
                 let emission = source.schedule.emission_of(burst);
                 let spawn = source.spawn_of(burst);
                 Box::new(move |row, body| {
-                    self.born(source, &spawn, &emission, source.schedule.rank(&emission, row), body.position)
+                    self.born(
+                        source,
+                        &spawn,
+                        &emission,
+                        source.schedule.rank(&emission, row),
+                        body.position,
+                    )
                 })
             }
         };
@@ -54,39 +62,84 @@ impl System {
             Event::Kick(rows, _) => [own(rows.start)..own(rows.end), 0..0],
             // A particle on a route ignores obstacles.
             Event::Depenetrate if source.way.is_none() => [0..source.rows().len(), 0..0],
-            Event::Burst(emitter, burst) if *emitter == index => {
-                source.schedule.rows_of(&source.schedule.emission_of(burst), 0..burst.count)
-            }
+            Event::Burst(emitter, burst) if *emitter == index => source
+                .schedule
+                .rows_of(&source.schedule.emission_of(burst), 0..burst.count),
             _ => [0..0, 0..0],
         }
     }
 
     /// A particle that is born during a step, and how much of that step it lives through.
-    pub(super) fn birth(&self, source: &Source, emission: &Emission, rank: u32, start_position: DVec3) -> (Body, f64) {
+    pub(super) fn birth(
+        &self,
+        source: &Source,
+        emission: &Emission,
+        rank: u32,
+        start_position: DVec3,
+    ) -> (Body, f64) {
         let body = self.born(source, &source.spawn, emission, rank, start_position);
         // Spray starts where the water is known: at the step's end.
         let is_moving = body.status == Status::Airborne;
-        (body, if is_moving { source.schedule.age(emission, rank).min(self.step) } else { 0.0 })
+        (
+            body,
+            if is_moving {
+                source.schedule.age(emission, rank).min(self.step)
+            } else {
+                0.0
+            },
+        )
     }
 
-    fn born(&self, source: &Source, spawn: &Spawn, emission: &Emission, rank: u32, start_position: DVec3) -> Body {
+    fn born(
+        &self,
+        source: &Source,
+        spawn: &Spawn,
+        emission: &Emission,
+        rank: u32,
+        start_position: DVec3,
+    ) -> Body {
         let place = match &spawn.spawn_region {
-            Some(spawn_region) => spawn_region.place(&self.flow, source.rng_for(emission, rank, Purpose::Place)),
+            Some(spawn_region) => {
+                spawn_region.place(&self.flow, source.rng_for(emission, rank, Purpose::Place))
+            }
             None => Some(start_position),
         };
-        let Some(position) = place else { return Body { position: start_position, ..Body::default() } };
+        let Some(position) = place else {
+            return Body {
+                position: start_position,
+                ..Body::default()
+            };
+        };
         let mut velocity = spawn.velocity;
         if source.spread > 0.0 {
-            velocity +=
-                source.spread * source.rng_for(emission, rank, Purpose::Velocity).in_ball(self.space.dimensions);
+            velocity += source.spread
+                * source
+                    .rng_for(emission, rank, Purpose::Velocity)
+                    .in_ball(self.space.dimensions);
         }
-        let status = if source.spray { Status::PendingSpray } else { Status::Airborne };
-        Body { position, velocity: velocity.clamp_length_max(self.max_speed), status }
+        let status = if source.spray {
+            Status::PendingSpray
+        } else {
+            Status::Airborne
+        };
+        Body {
+            position,
+            velocity: velocity.clamp_length_max(self.max_speed),
+            status,
+        }
     }
 
     fn kicked(&self, body: Body, velocity: DVec3) -> Body {
-        let status = if body.status == Status::Gone { Status::Gone } else { Status::Airborne };
-        Body { velocity: (body.velocity + velocity).clamp_length_max(self.max_speed), status, ..body }
+        let status = if body.status == Status::Gone {
+            Status::Gone
+        } else {
+            Status::Airborne
+        };
+        Body {
+            velocity: (body.velocity + velocity).clamp_length_max(self.max_speed),
+            status,
+            ..body
+        }
     }
 
     /// Moves it to the nearest surface. One that is too deep to find the way out ends.
@@ -99,6 +152,9 @@ impl System {
                 _ => return body,
             }
         }
-        Body { status: Status::Gone, ..body }
+        Body {
+            status: Status::Gone,
+            ..body
+        }
     }
 }

@@ -38,19 +38,24 @@ use crate::{Backend, Cpu, Field, Flow, Ocean, Result, Vector};
 
 /// Particles in a flow. On the GPU back end they stay there between steps.
 ///
-/// A run depends on the spec and the flow's seed alone: on one back end it replays bit for bit, at any
-/// frame rate. Positions are kept to a nanometre however far out they are.
+/// A run depends on the spec and the flow's seed alone: on one back end it replays bit for bit, at
+/// any frame rate. Positions are kept to a nanometre however far out they are.
 ///
-/// A clone goes on exactly as the original does, for rollback. If a GPU cannot make one, its calls give that error.
+/// A clone goes on exactly as the original does, for rollback. If a GPU cannot make one, its calls
+/// give that error.
 ///
 /// ```
-/// use eddyline::{Backend, Emitter, Flow, FlowSpec, Grid, Motion, ParticleSpec, Particles, Region};
+/// use eddyline::{
+///     Backend, Emitter, Flow, FlowSpec, Grid, Motion, ParticleSpec, Particles, Region,
+/// };
 ///
 /// let (grid, backend) = (Grid::volume([8; 3], [0.0; 3], [8.0; 3])?, Backend::cpu());
 /// let still_air = Flow::new(&FlowSpec::default(), &[], &grid, 0, &backend)?;
 /// let mut spec = ParticleSpec::default();
-/// (spec.motion, spec.gravity, spec.ground) = (Motion::Inertial, Some([0.0, -10.0, 0.0].into()), Some(0.0));
-/// spec.emitter.push(Emitter::burst(Region::Point([4.0, 6.0, 4.0].into()), 1));
+/// (spec.motion, spec.gravity, spec.ground) =
+///     (Motion::Inertial, Some([0.0, -10.0, 0.0].into()), Some(0.0));
+/// spec.emitter
+///     .push(Emitter::burst(Region::Point([4.0, 6.0, 4.0].into()), 1));
 ///
 /// let mut stone = Particles::new(&spec, &still_air, None, &backend)?;
 /// for frame in [0.3, 0.45, 0.25] {
@@ -82,9 +87,11 @@ impl Clone for Store {
             Self::Reference(bodies) => Self::Reference(bodies.clone()),
             Self::Cpu(cpu, packets) => Self::Cpu(cpu.clone(), packets.clone()),
             #[cfg(feature = "any-wgpu")]
-            Self::Gpu(resident) => {
-                resident.field.gpu().copied(|encoder| resident.duplicate(encoder)).map_or_else(Self::Failed, Self::Gpu)
-            }
+            Self::Gpu(resident) => resident
+                .field
+                .gpu()
+                .copied(|encoder| resident.duplicate(encoder))
+                .map_or_else(Self::Failed, Self::Gpu),
             #[cfg(feature = "any-wgpu")]
             Self::Failed(cause) => Self::Failed(cause.clone()),
         }
@@ -92,19 +99,33 @@ impl Clone for Store {
 }
 
 impl Particles {
-    /// The spec's emitters, at time zero. Give an `ocean` if the spec [needs one](ParticleSpec::needs_ocean).
+    /// The spec's emitters, at time zero. Give an `ocean` if the spec [needs
+    /// one](ParticleSpec::needs_ocean).
     ///
     /// # Errors
     /// If a key is out of range, an emitter is on land, there are over 2²⁸ rows, or the GPU fails.
-    pub fn new(spec: &ParticleSpec, flow: &Flow, ocean: Option<&Ocean>, backend: &Backend) -> Result<Self> {
+    pub fn new(
+        spec: &ParticleSpec,
+        flow: &Flow,
+        ocean: Option<&Ocean>,
+        backend: &Backend,
+    ) -> Result<Self> {
         let system = System::new(spec, flow, ocean)?;
         let store = match backend {
             Backend::Reference => Store::Reference(reference::unborn_bodies(&system)),
             Backend::Cpu(cpu) => Store::Cpu(cpu.clone(), cpu::packets(&system)),
             #[cfg(feature = "any-wgpu")]
-            Backend::Gpu(gpu) => Store::Gpu(Box::new(gpu::Resident::new(gpu, &system, gpu::Caller::Waiting)?)),
+            Backend::Gpu(gpu) => Store::Gpu(Box::new(gpu::Resident::new(
+                gpu,
+                &system,
+                gpu::Caller::Waiting,
+            )?)),
         };
-        let mut particles = Self { system, clock: Clock::new(spec.step), store };
+        let mut particles = Self {
+            system,
+            clock: Clock::new(spec.step),
+            store,
+        };
         particles.step(0).map(|()| particles)
     }
 
@@ -118,8 +139,8 @@ impl Particles {
         self.clock.time()
     }
 
-    /// Adds a frame of any length, and takes the whole steps that have built up. Gives the seconds left
-    /// over: drawing each particle that far along its velocity hides the steps.
+    /// Adds a frame of any length, and takes the whole steps that have built up. Gives the seconds
+    /// left over: drawing each particle that far along its velocity hides the steps.
     ///
     /// # Errors
     /// If `seconds` is negative, or as for [`Particles::step`].
@@ -133,14 +154,22 @@ impl Particles {
     /// # Errors
     /// If the time would pass 10⁹ s, or the GPU fails.
     pub fn step(&mut self, steps: u64) -> Result<()> {
-        let Self { system, clock, store } = self;
+        let Self {
+            system,
+            clock,
+            store,
+        } = self;
         let steps = clock.next(steps)?;
         let batch_end = &|first| system.batch_end(first);
         #[cfg(feature = "any-wgpu")]
         if let Store::Gpu(resident) = store {
-            return clock.submit(resident.field.gpu(), steps, batch_end, |batch| resident.batch(system, batch));
+            return clock.submit(resident.field.gpu(), steps, batch_end, |batch| {
+                resident.batch(system, batch)
+            });
         }
-        clock.run(steps, batch_end, |batch| system.each_task(batch, |task| store.run(system, task)))
+        clock.run(steps, batch_end, |batch| {
+            system.each_task(batch, |task| store.run(system, task))
+        })
     }
 
     /// Steps on to the step nearest `time`.
@@ -160,16 +189,29 @@ impl Particles {
         self.apply(Some(kick))
     }
 
-    /// Emits `burst` from the spec's emitter with this index, which must be [on demand](Emitter::on_demand). Particles that
-    /// find no room outside the obstacles are not born.
+    /// Emits `burst` from the spec's emitter with this index, which must be [on
+    /// demand](Emitter::on_demand). Particles that find no room outside the obstacles are not born.
     ///
     /// ```
-    /// use eddyline::{Backend, Burst, Emitter, Flow, FlowSpec, Grid, ParticleSpec, Particles, Region};
+    /// use eddyline::{
+    ///     Backend, Burst, Emitter, Flow, FlowSpec, Grid, ParticleSpec, Particles, Region,
+    /// };
     ///
     /// let cpu = Backend::cpu();
-    /// let pond = Flow::new(&FlowSpec::default(), &[], &Grid::new([8, 8], [0.0; 2], [8.0; 2])?, 0, &cpu)?;
+    /// let pond = Flow::new(
+    ///     &FlowSpec::default(),
+    ///     &[],
+    ///     &Grid::new([8, 8], [0.0; 2], [8.0; 2])?,
+    ///     0,
+    ///     &cpu,
+    /// )?;
     /// let drops = Emitter::on_demand(Region::Point([0.0, 0.0].into()), 500).with_lifetime(2.0);
-    /// let mut particles = Particles::new(&ParticleSpec::default().with_emitter(drops), &pond, None, &cpu)?;
+    /// let mut particles = Particles::new(
+    ///     &ParticleSpec::default().with_emitter(drops),
+    ///     &pond,
+    ///     None,
+    ///     &cpu,
+    /// )?;
     ///
     /// particles.emit(0, &Burst::new(40, [3.0, 5.0]).with_time(1.0))?;
     /// particles.advance_to(1.5)?;
@@ -178,14 +220,16 @@ impl Particles {
     /// ```
     ///
     /// # Errors
-    /// If there is no such emitter, the count is more than its capacity, the time is past, or the GPU fails.
+    /// If there is no such emitter, the count is more than its capacity, the time is past, or the
+    /// GPU fails.
     pub fn emit(&mut self, emitter: usize, burst: &Burst) -> Result<()> {
         let event = self.system.emit(emitter, burst, self.clock.step())?;
         self.apply(event)
     }
 
-    /// Moves the spec's emitter with this index, for all later births. `position` is where the middle of its region goes,
-    /// or the start of its curve. Particles that find no room there outside the obstacles are not born.
+    /// Moves the spec's emitter with this index, for all later births. `position` is where the
+    /// middle of its region goes, or the start of its curve. Particles that find no room there
+    /// outside the obstacles are not born.
     ///
     /// # Errors
     /// If there is no such emitter, or it has given points, or is on demand.
@@ -195,8 +239,9 @@ impl Particles {
 
     /// Has them ride `flow` from now on. The particles, the clock and the random numbers are kept.
     ///
-    /// A particle that a new obstacle covers is pushed to its surface. It ends if it is deeper than the flow measures,
-    /// which in a polygon or a mask is at least six cells. A covered emitter makes none until it is free again.
+    /// A particle that a new obstacle covers is pushed to its surface. It ends if it is deeper than
+    /// the flow measures, which in a polygon or a mask is at least six cells. A covered emitter
+    /// makes none until it is free again.
     ///
     /// # Errors
     /// If one flow is 2D and the other a volume, or the GPU fails.
@@ -225,7 +270,9 @@ impl Particles {
     }
 
     fn apply(&mut self, event: Option<Event>) -> Result<()> {
-        event.map_or(Ok(()), |event| self.store.run(&self.system, Task::Event(event)))
+        event.map_or(Ok(()), |event| {
+            self.store.run(&self.system, Task::Event(event))
+        })
     }
 
     /// How many rows the emitters have in all, in their order.
@@ -254,7 +301,12 @@ impl Particles {
     /// # Errors
     /// If the GPU fails.
     pub fn living(&self) -> Result<Vec<Particle>> {
-        Ok(self.report()?.samples().enumerate().filter_map(|(row, values)| Particle::read(row, values)).collect())
+        Ok(self
+            .report()?
+            .samples()
+            .enumerate()
+            .filter_map(|(row, values)| Particle::read(row, values))
+            .collect())
     }
 
     /// Each row's position and then its velocity, or NaN: four channels in 2D, six in 3D.
@@ -264,10 +316,24 @@ impl Particles {
     pub fn snapshot(&self) -> Result<Field> {
         let report = self.report()?;
         Ok(match self.dimensions() {
-            2 => report.map(|row| [0, 1, 4, 5].map(|channel| if row[7] == 0.0 { f32::NAN } else { row[channel] })),
-            _ => {
-                report.map(|row| [0, 1, 2, 4, 5, 6].map(|channel| if row[7] == 0.0 { f32::NAN } else { row[channel] }))
-            }
+            2 => report.map(|row| {
+                [0, 1, 4, 5].map(|channel| {
+                    if row[7] == 0.0 {
+                        f32::NAN
+                    } else {
+                        row[channel]
+                    }
+                })
+            }),
+            _ => report.map(|row| {
+                [0, 1, 2, 4, 5, 6].map(|channel| {
+                    if row[7] == 0.0 {
+                        f32::NAN
+                    } else {
+                        row[channel]
+                    }
+                })
+            }),
         })
     }
 
@@ -276,12 +342,20 @@ impl Particles {
         let system = &self.system;
         let bodies = match &self.store {
             Store::Reference(bodies) => reference::observed(system, self.time(), bodies),
-            Store::Cpu(cpu, packets) => {
-                cpu::bodies(cpu, (!system.is_inertial).then(|| system.flow.at(self.time())).as_ref(), packets)
-            }
+            Store::Cpu(cpu, packets) => cpu::bodies(
+                cpu,
+                (!system.is_inertial)
+                    .then(|| system.flow.at(self.time()))
+                    .as_ref(),
+                packets,
+            ),
             #[cfg(feature = "any-wgpu")]
             Store::Gpu(resident) => {
-                resident.field.gpu().start(&resident.report(system, self.clock.step(), DVec3::ZERO)?)?;
+                resident.field.gpu().start(&resident.report(
+                    system,
+                    self.clock.step(),
+                    DVec3::ZERO,
+                )?)?;
                 return resident.field.read();
             }
             #[cfg(feature = "any-wgpu")]

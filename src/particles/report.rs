@@ -45,7 +45,12 @@ impl Particle {
     pub const CHANNELS: usize = 12;
 
     pub(super) fn read(row: usize, values: &[f32]) -> Option<Self> {
-        let states = [State::Rising, State::Falling, State::Grounded, State::Floating];
+        let states = [
+            State::Rising,
+            State::Falling,
+            State::Grounded,
+            State::Floating,
+        ];
         Some(Self {
             row,
             position: Vec3::from_slice(values),
@@ -58,7 +63,8 @@ impl Particle {
 }
 
 impl System {
-    /// Each row after `step`, on the results' axes: where it has got to, and the share of its life gone.
+    /// Each row after `step`, on the results' axes: where it has got to, and the share of its life
+    /// gone.
     fn seen<'a>(
         &'a self,
         bodies: &'a [Body],
@@ -66,16 +72,19 @@ impl System {
     ) -> impl Iterator<Item = impl IndexedParallelIterator<Item = Option<(Body, f64)>>> {
         self.sources.iter().map(move |source| {
             let emission = source.schedule.emission(step);
-            bodies[source.rows()].par_iter().enumerate().map(move |(row, &body)| {
-                let rank = source.schedule.rank(&emission, row as u32);
-                let is_alive = rank < emission.living && body.status != Status::Gone;
-                is_alive.then(|| {
-                    (
-                        source.follow(self.space, &emission, rank, body),
-                        source.schedule.age(&emission, rank) * source.per_lifetime,
-                    )
+            bodies[source.rows()]
+                .par_iter()
+                .enumerate()
+                .map(move |(row, &body)| {
+                    let rank = source.schedule.rank(&emission, row as u32);
+                    let is_alive = rank < emission.living && body.status != Status::Gone;
+                    is_alive.then(|| {
+                        (
+                            source.follow(self.space, &emission, rank, body),
+                            source.schedule.age(&emission, rank) * source.per_lifetime,
+                        )
+                    })
                 })
-            })
         })
     }
 
@@ -83,8 +92,9 @@ impl System {
     pub(super) fn positions(&self, bodies: &[Body], step: i64) -> Vec<DVec3> {
         let mut positions = Vec::with_capacity(bodies.len());
         for rows in self.seen(bodies, step) {
-            positions
-                .par_extend(rows.map(|seen| seen.map_or(DVec3::NAN, |(body, _)| self.space.outward(body.position))));
+            positions.par_extend(rows.map(|seen| {
+                seen.map_or(DVec3::NAN, |(body, _)| self.space.outward(body.position))
+            }));
         }
         positions
     }
@@ -93,7 +103,10 @@ impl System {
     pub(super) fn report(&self, bodies: &[Body], step: i64) -> Result<Field> {
         let mut field = Field::default();
         let skyward = self.skyward();
-        let values = field.reshape(vec![bodies.len()], Particle::CHANNELS)?.as_chunks_mut::<4>().0;
+        let values = field
+            .reshape(vec![bodies.len()], Particle::CHANNELS)?
+            .as_chunks_mut::<4>()
+            .0;
         for (source, rows) in self.sources.iter().zip(self.seen(bodies, step)) {
             let out = values[3 * source.first..3 * source.rows().end].par_chunks_mut(3);
             out.zip(rows).for_each(|(out, seen)| {
@@ -104,8 +117,18 @@ impl System {
                     _ if body.velocity.dot(skyward) > 0.0 => State::Rising,
                     _ => State::Falling,
                 };
-                out[0] = self.space.outward(body.position).extend(source.size.at(life).max(0.0)).as_vec4().into();
-                out[1] = self.space.outward(body.velocity).as_vec3().extend(state as u8 as f32).into();
+                out[0] = self
+                    .space
+                    .outward(body.position)
+                    .extend(source.size.at(life).max(0.0))
+                    .as_vec4()
+                    .into();
+                out[1] = self
+                    .space
+                    .outward(body.velocity)
+                    .as_vec3()
+                    .extend(state as u8 as f32)
+                    .into();
                 out[2] = source.color.at(life).clamp(Vec4::ZERO, Vec4::ONE).into();
             });
         }

@@ -3,11 +3,12 @@
 //! Births come at known times and take an emitter's rows in turn, so a row's particle, its age and
 //! its random numbers all follow from the clock. Nothing is counted on the GPU, or read back.
 
+use std::ops::Range;
+
 use super::Emitter;
 use super::bursts::{Bursts, QueuedBurst};
 use crate::clock::SLACK;
 use crate::{Result, check};
-use std::ops::Range;
 
 pub(super) const MAX_PARTICLES: usize = 1 << 28;
 
@@ -42,11 +43,17 @@ pub(super) struct Emission {
 impl Schedule {
     pub(super) fn new(emitter: &Emitter, step: f64) -> Result<Self> {
         check::within("start", emitter.start, 0.0..=1e9)?;
-        emitter.lifetime.map_or(Ok(()), |lifetime| check::within("lifetime", lifetime, 1e-6..=1e9))?;
+        emitter.lifetime.map_or(Ok(()), |lifetime| {
+            check::within("lifetime", lifetime, 1e-6..=1e9)
+        })?;
         // One more step, so that a route's end is seen.
-        let span = emitter.lifetime.unwrap_or(f64::INFINITY) + if emitter.route.is_some() { step } else { 0.0 };
+        let span = emitter.lifetime.unwrap_or(f64::INFINITY)
+            + if emitter.route.is_some() { step } else { 0.0 };
         if emitter.capacity.is_some() {
-            let is_unscheduled = emitter.count == 0 && emitter.rate.is_none() && emitter.start == 0.0 && !emitter.spray;
+            let is_unscheduled = emitter.count == 0
+                && emitter.rate.is_none()
+                && emitter.start == 0.0
+                && !emitter.spray;
             check::that(
                 is_unscheduled,
                 "capacity",
@@ -56,18 +63,36 @@ impl Schedule {
         let (interval, total, rows) = match emitter.rate {
             None => {
                 check::that(emitter.duration.is_none(), "duration", "needs a rate")?;
-                (0.0, emitter.count as f64, emitter.capacity.unwrap_or(emitter.count) as f64)
+                (
+                    0.0,
+                    emitter.count as f64,
+                    emitter.capacity.unwrap_or(emitter.count) as f64,
+                )
             }
             Some(rate) => {
                 check::within("rate", rate, 0.0..=1e9)?;
-                emitter.duration.map_or(Ok(()), |duration| check::within("duration", duration, 0.0..=1e9))?;
+                emitter.duration.map_or(Ok(()), |duration| {
+                    check::within("duration", duration, 0.0..=1e9)
+                })?;
                 let ends = emitter.lifetime.or(emitter.duration).is_some();
-                check::that(ends, "rate", "needs a lifetime or a duration, or there is no end to its particles")?;
+                check::that(
+                    ends,
+                    "rate",
+                    "needs a lifetime or a duration, or there is no end to its particles",
+                )?;
                 let total = (rate * emitter.duration.unwrap_or(1e10)).round();
-                (rate.max(1e-30).recip(), total, (rate * span * (1.0 - 1e-12)).ceil().min(total))
+                (
+                    rate.max(1e-30).recip(),
+                    total,
+                    (rate * span * (1.0 - 1e-12)).ceil().min(total),
+                )
             }
         };
-        let key = emitter.rate.map(|_| "rate").or(emitter.capacity.map(|_| "capacity")).unwrap_or("count");
+        let key = emitter
+            .rate
+            .map(|_| "rate")
+            .or(emitter.capacity.map(|_| "capacity"))
+            .unwrap_or("count");
         let problem = format_args!("asks for {rows} particles at once; the most is 2^28");
         check::that(rows <= MAX_PARTICLES as f64, key, problem)?;
         Ok(Self {
@@ -94,7 +119,11 @@ impl Schedule {
         if let Some(bursts) = &self.bursts {
             let born = bursts.born_by(step);
             let lives_for = (self.span / self.step - SLACK).ceil().max(1.0) as i64;
-            return self.emission_after(step, born, born - bursts.born_by(step.saturating_sub(lives_for)));
+            return self.emission_after(
+                step,
+                born,
+                born - bursts.born_by(step.saturating_sub(lives_for)),
+            );
         }
         let time = step as f64 * self.step;
         let born = self.born(time);
@@ -112,7 +141,8 @@ impl Schedule {
         }
     }
 
-    /// The emitter's state with this many born in all, of which the latest `living` are within their lifetime.
+    /// The emitter's state with this many born in all, of which the latest `living` are within
+    /// their lifetime.
     fn emission_after(&self, step: i64, born: u64, living: u64) -> Emission {
         let latest = born.saturating_sub(1);
         let rows = u64::from(self.rows);
@@ -128,10 +158,14 @@ impl Schedule {
 
     /// The emitter just after `burst`, whose particles are its newborn.
     pub(super) fn emission_of(&self, burst: &QueuedBurst) -> Emission {
-        Emission { newborn: burst.count, ..self.emission_after(burst.step, burst.end(), burst.end()) }
+        Emission {
+            newborn: burst.count,
+            ..self.emission_after(burst.step, burst.end(), burst.end())
+        }
     }
 
-    /// Adds `burst`, and forgets those that are over by `now`. Gives it with its particles numbered.
+    /// Adds `burst`, and forgets those that are over by `now`. Gives it with its particles
+    /// numbered.
     pub(super) fn queue(&mut self, burst: QueuedBurst, now: i64) -> QueuedBurst {
         let living = self.emission(now).living;
         let bursts = self.bursts.get_or_insert_default();
@@ -150,12 +184,21 @@ impl Schedule {
 
     #[inline(always)]
     pub(super) fn rank(&self, emission: &Emission, row: u32) -> u32 {
-        emission.head.wrapping_sub(row).wrapping_add(if row > emission.head { self.rows } else { 0 })
+        emission
+            .head
+            .wrapping_sub(row)
+            .wrapping_add(if row > emission.head { self.rows } else { 0 })
     }
 
     pub(super) fn age(&self, emission: &Emission, rank: u32) -> f64 {
-        let Some(bursts) = &self.bursts else { return emission.since + f64::from(rank) * self.interval };
-        let number = bursts.born_by(emission.step).saturating_sub(u64::from(rank) + 1);
-        bursts.birth_step(number).map_or(0.0, |step| (emission.step - step) as f64 * self.step)
+        let Some(bursts) = &self.bursts else {
+            return emission.since + f64::from(rank) * self.interval;
+        };
+        let number = bursts
+            .born_by(emission.step)
+            .saturating_sub(u64::from(rank) + 1);
+        bursts
+            .birth_step(number)
+            .map_or(0.0, |step| (emission.step - step) as f64 * self.step)
     }
 }

@@ -24,7 +24,10 @@ impl Space {
             || spec.gravity.iter().chain(kicks).any(is_spatial)
             || spec.emitter.iter().any(has_height);
         let is_volume = grid.dimensions() == 3;
-        Self { dimensions: if is_volume || has_height { 3 } else { 2 }, up: if is_volume { 1 } else { 2 } }
+        Self {
+            dimensions: if is_volume || has_height { 3 } else { 2 },
+            up: if is_volume { 1 } else { 2 },
+        }
     }
 
     /// From the world's axes to these.
@@ -32,9 +35,14 @@ impl Space {
         if self.up == 2 { world.xzy() } else { world }
     }
 
-    /// From these axes to those that results have: the world's, or in 2D the ground's. It is its own inverse.
+    /// From these axes to those that results have: the world's, or in 2D the ground's. It is its
+    /// own inverse.
     pub(super) fn outward(self, inner: DVec3) -> DVec3 {
-        if self.dimensions == 3 { self.inward(inner) } else { inner }
+        if self.dimensions == 3 {
+            self.inward(inner)
+        } else {
+            inner
+        }
     }
 
     pub(super) fn upward(self) -> DVec3 {
@@ -49,9 +57,13 @@ impl Space {
     /// Checks a place, and gives it on these axes.
     pub(super) fn place(self, key: &str, vector: Vector) -> Result<DVec3> {
         let inner = match vector {
-            Vector::Flat(_) if self.up == 1 => return Err(Error::input(key, "needs 3 numbers in a volume")),
+            Vector::Flat(_) if self.up == 1 => {
+                return Err(Error::input(key, "needs 3 numbers in a volume"));
+            }
             Vector::Flat(ground) => ground.extend(0.0),
-            Vector::Spatial(_) if self.dimensions == 2 => return Err(Error::input(key, "needs 2 numbers in 2D")),
+            Vector::Spatial(_) if self.dimensions == 2 => {
+                return Err(Error::input(key, "needs 2 numbers in 2D"));
+            }
             Vector::Spatial(world) => self.inward(world),
         };
         check::coordinates(key, &inner.to_array()).map(|()| inner)

@@ -3,9 +3,10 @@
 //! Places are drawn until one is in the region and not in a solid. A region that is mostly land is
 //! first cut into cells, and only those with room are drawn from, so that a few draws are enough.
 
+use std::sync::Arc;
+
 use glam::{DVec2, DVec3, UVec3};
 use rayon::prelude::*;
-use std::sync::Arc;
 
 use super::Region;
 use super::space::Space;
@@ -23,7 +24,8 @@ pub(super) struct SpawnRegion {
     pub origin: DVec3,
     /// Half the sides of the box around it.
     pub half: DVec3,
-    /// The cells that have room. They are absent once the region has moved, or if it is all solid. Places are then drawn from the whole box.
+    /// The cells that have room. They are absent once the region has moved, or if it is all solid.
+    /// Places are then drawn from the whole box.
     pub cells: Option<Arc<Cells>>,
     /// The radius of a ball around the origin that holds every birthplace.
     pub radius: f64,
@@ -52,24 +54,40 @@ impl SpawnRegion {
         let (origin, half) = match region {
             Region::Points(_) => return Ok(None),
             Region::Everywhere => {
-                let half = if space.up == 2 { grid.extent().with_z(0.0) } else { grid.extent() } / 2.0;
+                let half = if space.up == 2 {
+                    grid.extent().with_z(0.0)
+                } else {
+                    grid.extent()
+                } / 2.0;
                 (grid.origin() + half, half)
             }
             Region::Point(point) => (space.place("point", *point)?, DVec3::ZERO),
             Region::Shape(shape) => {
-                check::that(grid.dimensions() == 2, "", "is flat; in a volume, use sphere or box")?;
+                check::that(
+                    grid.dimensions() == 2,
+                    "",
+                    "is flat; in a volume, use sphere or box",
+                )?;
                 shape.check()?;
                 let (low, high) = shape.bounds();
                 match shape {
                     Shape::Circle(circle) => radius = circle.radius,
-                    Shape::Polygon(vertices) => outline = vertices.iter().map(|it| it - low.midpoint(high)).collect(),
+                    Shape::Polygon(vertices) => {
+                        outline = vertices.iter().map(|it| it - low.midpoint(high)).collect()
+                    }
                     Shape::Rect(_) => {}
                 }
-                (low.midpoint(high).extend(0.0), (high - low).extend(0.0) / 2.0)
+                (
+                    low.midpoint(high).extend(0.0),
+                    (high - low).extend(0.0) / 2.0,
+                )
             }
             Region::Sphere(sphere) => {
                 radius = sphere.radius;
-                sphere.check().map(|()| boxed(sphere.rounded())).map(|(center, half)| (space.inward(center), half))?
+                sphere
+                    .check()
+                    .map(|()| boxed(sphere.rounded()))
+                    .map(|(center, half)| (space.inward(center), half))?
             }
             Region::Box(block) => {
                 let (center, half) = block.check().map(|()| boxed(block.rounded()))?;
@@ -80,16 +98,30 @@ impl SpawnRegion {
                 (track.start, DVec3::ZERO)
             }
         };
-        let mut spawn_region =
-            Self { origin, half, cells: None, radius, outline: outline.into(), track: Arc::new(track) };
+        let mut spawn_region = Self {
+            origin,
+            half,
+            cells: None,
+            radius,
+            outline: outline.into(),
+            track: Arc::new(track),
+        };
         spawn_region.find_open_cells(flow);
-        check::that(spawn_region.cells.is_some(), "", "is on land; move it into the open")?;
+        check::that(
+            spawn_region.cells.is_some(),
+            "",
+            "is on land; move it into the open",
+        )?;
         Ok(Some(spawn_region))
     }
 
     /// The same region around another origin.
     pub(super) fn moved_to(&self, origin: DVec3) -> Self {
-        Self { origin, cells: None, ..self.clone() }
+        Self {
+            origin,
+            cells: None,
+            ..self.clone()
+        }
     }
 
     pub(super) fn find_open_cells(&mut self, flow: &Flow) {
@@ -104,38 +136,65 @@ impl SpawnRegion {
             Vec::from_iter(found.first().map(|&place| [-self.half, place]))
         } else {
             let is_thick = sides.cmpgt(DVec3::ZERO);
-            let parts = UVec3::select(is_thick, UVec3::splat(if is_thick.all() { 24 } else { 128 }), UVec3::ONE);
+            let parts = UVec3::select(
+                is_thick,
+                UVec3::splat(if is_thick.all() { 24 } else { 128 }),
+                UVec3::ONE,
+            );
             sides /= parts.as_dvec3();
             let cell = |index: u32| {
                 let steps = UVec3::new(index, index / parts.x, index / (parts.x * parts.y)) % parts;
                 let corner = -self.half + steps.as_dvec3() * sides;
-                probes(corner, sides, 12).first().map(|&place| [corner, place])
+                probes(corner, sides, 12)
+                    .first()
+                    .map(|&place| [corner, place])
             };
-            (0..parts.element_product()).into_par_iter().filter_map(cell).collect()
+            (0..parts.element_product())
+                .into_par_iter()
+                .filter_map(cell)
+                .collect()
         };
         self.cells = (!open.is_empty()).then(|| Arc::new(Cells { sides, open }));
     }
 
     fn draw(&self, corner: DVec3, sides: DVec3, rng: CounterRng) -> DVec3 {
-        if self.track.pieces.is_empty() { corner + sides * rng.in_cube() } else { self.track.at(rng.unit()).0 }
+        if self.track.pieces.is_empty() {
+            corner + sides * rng.in_cube()
+        } else {
+            self.track.at(rng.unit()).0
+        }
     }
 
     fn fits(&self, flow: &Flow, offset: DVec3) -> bool {
         let edges = self.outline.iter().zip(self.outline.iter().cycle().skip(1));
-        let crossings = edges.filter(|&(&start, &end)| crosses_ray(start, end, offset.truncate())).count();
+        let crossings = edges
+            .filter(|&(&start, &end)| crosses_ray(start, end, offset.truncate()))
+            .count();
         offset.length() <= self.radius
             && (self.outline.is_empty() || crossings % 2 == 1)
-            && flow.clearance(self.origin + offset).is_none_or(|(gap, _)| gap > 0.0)
+            && flow
+                .clearance(self.origin + offset)
+                .is_none_or(|(gap, _)| gap > 0.0)
     }
 
     /// Draws a birthplace by rejection sampling. Gives `None` if it finds no room.
     pub(super) fn place(&self, flow: &Flow, rng: CounterRng) -> Option<DVec3> {
         let cells = self.cells.as_deref();
-        let cell = |rng: CounterRng| cells.map(|cells| cells.open[rng.with(3).0 as usize % cells.open.len()]);
+        let cell = |rng: CounterRng| {
+            cells.map(|cells| cells.open[rng.with(3).0 as usize % cells.open.len()])
+        };
         let sides = cells.map_or(2.0 * self.half, |cells| cells.sides);
-        let draw = |rng: CounterRng| self.draw(cell(rng).map_or(-self.half, |[corner, _]| corner), sides, rng);
+        let draw = |rng: CounterRng| {
+            self.draw(
+                cell(rng).map_or(-self.half, |[corner, _]| corner),
+                sides,
+                rng,
+            )
+        };
         let mut draws = (0..MAX_DRAWS).map(|attempt| draw(rng.with(attempt)));
-        let offset = draws.find(|&offset| self.fits(flow, offset)).or_else(|| cell(rng).map(|[_, place]| place));
+        let offset = draws
+            .find(|&offset| self.fits(flow, offset))
+            .or_else(|| cell(rng).map(|[_, place]| place));
         offset.map(|offset| self.origin + offset)
     }
 }

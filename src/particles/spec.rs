@@ -6,7 +6,11 @@ use crate::{Samples, Vector};
 
 /// A recipe's `[particles]` table. The keys from `gravity` on are for inertial motion.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "files", derive(serde::Serialize, serde::Deserialize), serde(default, deny_unknown_fields))]
+#[cfg_attr(
+    feature = "files",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(default, deny_unknown_fields)
+)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct ParticleSpec {
@@ -68,11 +72,18 @@ impl ParticleSpec {
         crate::clock::check_steps("time", steps).map(|()| steps.round() as u64)
     }
 
-    /// A copy in which each stream with no lifetime and no duration stops at `time`, so that its particles can be counted.
+    /// A copy in which each stream with no lifetime and no duration stops at `time`, so that its
+    /// particles can be counted.
     pub fn ending_by(&self, time: f64) -> Self {
         let mut spec = self.clone();
-        for emitter in spec.emitter.iter_mut().filter(|it| it.rate.is_some() && it.lifetime.is_none()) {
-            emitter.duration.get_or_insert((time - emitter.start).max(0.0));
+        for emitter in spec
+            .emitter
+            .iter_mut()
+            .filter(|it| it.rate.is_some() && it.lifetime.is_none())
+        {
+            emitter
+                .duration
+                .get_or_insert((time - emitter.start).max(0.0));
         }
         spec
     }
@@ -85,10 +96,20 @@ impl ParticleSpec {
         let count = points.len() as u64;
         let region = Region::Points(points);
         let emitter = match self.emitter.first() {
-            Some(first) => Emitter { region, count, rate: None, capacity: None, duration: None, ..first.clone() },
+            Some(first) => Emitter {
+                region,
+                count,
+                rate: None,
+                capacity: None,
+                duration: None,
+                ..first.clone()
+            },
             None => Emitter::burst(region, count),
         };
-        Self { emitter: vec![emitter], ..self.clone() }
+        Self {
+            emitter: vec![emitter],
+            ..self.clone()
+        }
     }
 
     /// Whether they meet the ocean, or are thrown off it.
@@ -99,7 +120,11 @@ impl ParticleSpec {
 
 /// How particles respond to the flow.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "files", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "kebab-case"))]
+#[cfg_attr(
+    feature = "files",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "kebab-case")
+)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub enum Motion {
@@ -110,9 +135,14 @@ pub enum Motion {
     Inertial,
 }
 
-/// How the flow is read within a step. Gravity, and drag toward a uniform flow, are exact in all three.
+/// How the flow is read within a step. Gravity, and drag toward a uniform flow, are exact in all
+/// three.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "files", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "kebab-case"))]
+#[cfg_attr(
+    feature = "files",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "kebab-case")
+)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub enum Integrator {
@@ -127,7 +157,11 @@ pub enum Integrator {
 
 /// What the grid's edge does to a particle.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "files", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "kebab-case"))]
+#[cfg_attr(
+    feature = "files",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "kebab-case")
+)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub enum Bounds {
@@ -144,14 +178,19 @@ pub enum Bounds {
 
 /// What the ocean's surface does to a particle.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "files", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "kebab-case"))]
+#[cfg_attr(
+    feature = "files",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "kebab-case")
+)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub enum Splash {
     /// Nothing.
     #[default]
     None,
-    /// It bounces until it settles. Then it rides the waves and, if it has drag, drifts with the flow.
+    /// It bounces until it settles. Then it rides the waves and, if it has drag, drifts with the
+    /// flow.
     Float,
     /// It ends.
     Kill,
@@ -159,7 +198,11 @@ pub enum Splash {
 
 /// A kick that makes every particle jump.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "files", derive(serde::Serialize, serde::Deserialize), serde(deny_unknown_fields))]
+#[cfg_attr(
+    feature = "files",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(deny_unknown_fields)
+)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Impulse {
@@ -173,7 +216,10 @@ pub struct Impulse {
 impl Impulse {
     /// Adds `velocity` at `time`.
     pub fn new(time: f64, velocity: impl Into<Vector>) -> Self {
-        Self { time, velocity: velocity.into() }
+        Self {
+            time,
+            velocity: velocity.into(),
+        }
     }
 }
 

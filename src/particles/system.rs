@@ -18,7 +18,8 @@ pub(super) const STILL: f64 = 1e-5;
 /// A share of a length or a speed that is safely above `f32` rounding.
 pub(super) const ROUNDING: f64 = 1e-5;
 
-/// One stage of a Runge-Kutta method. It samples the flow some half steps ahead, along the last stage's velocity.
+/// One stage of a Runge-Kutta method. It samples the flow some half steps ahead, along the last
+/// stage's velocity.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Stage {
     pub halves: usize,
@@ -64,7 +65,9 @@ impl System {
         let is_inertial = spec.motion == Motion::Inertial;
         check::within("step", spec.step, 1e-6..=1e6)?;
         check::within("drag", spec.drag, 0.0..=1e6)?;
-        spec.max_speed.map_or(Ok(()), |speed| check::within("max_speed", speed, 1e-6..=1e6))?;
+        spec.max_speed.map_or(Ok(()), |speed| {
+            check::within("max_speed", speed, 1e-6..=1e6)
+        })?;
         check::coordinates("ground", spec.ground.as_slice())?;
         check::within("bounce", spec.bounce, 0.0..=1.0)?;
         check::within("friction", spec.friction, 0.0..=1e3)?;
@@ -84,15 +87,23 @@ impl System {
         }
         let impulses = check::each("impulse", &spec.impulse, |impulse| {
             check::within("time", impulse.time, 0.0..=1e9)?;
-            Ok(((impulse.time / spec.step).round() as i64, space.rate("velocity", Some(impulse.velocity))?))
+            Ok((
+                (impulse.time / spec.step).round() as i64,
+                space.rate("velocity", Some(impulse.velocity))?,
+            ))
         })?;
         let mut rows = 0;
         let mut keys = (0..).map(|index| Key::new(flow.seed(), Stream::Emitter).with(index));
         let sources = check::each("emitter", &spec.emitter, |emitter| {
             let rng = CounterRng(keys.next().expect("unbounded").word());
-            Source::new(emitter, rows, rng, (space, spec.step), flow).inspect(|source| rows = source.rows().end)
+            Source::new(emitter, rows, rng, (space, spec.step), flow)
+                .inspect(|source| rows = source.rows().end)
         })?;
-        check::that(rows <= MAX_PARTICLES, "emitter", format_args!("asks for {rows} particles; the most is 2^28"))?;
+        check::that(
+            rows <= MAX_PARTICLES,
+            "emitter",
+            format_args!("asks for {rows} particles; the most is 2^28"),
+        )?;
 
         Ok(Self {
             flow: flow.clone(),
@@ -127,21 +138,37 @@ impl System {
     }
 }
 
-/// How far particles keep from a surface, in metres. It grows with the largest obstacle, as the rounding of a distance to it does.
+/// How far particles keep from a surface, in metres. It grows with the largest obstacle, as the
+/// rounding of a distance to it does.
 pub(super) fn skin(flow: &Flow, space: Space, is_inertial: bool) -> f64 {
     let outlines = flow.colliders().outlines.iter();
-    let edges =
-        outlines.flat_map(|outline| outline.edges().map(|(start, end)| start.distance(end) + outline.inflation));
+    let edges = outlines.flat_map(|outline| {
+        outline
+            .edges()
+            .map(|(start, end)| start.distance(end) + outline.inflation)
+    });
     let solids = flow.colliders().solids.iter();
-    let shores = flow.colliders().mask.map(|mask| 100.0 / mask.rate.min_element());
-    let largest =
-        edges.chain(solids.map(|it| it.form.half.max_element() + it.form.radius)).chain(shores).fold(10.0, f64::max);
-    if is_inertial || space.up == 1 { 1e-6 * largest } else { flow.glide() / 50.0 }
+    let shores = flow
+        .colliders()
+        .mask
+        .map(|mask| 100.0 / mask.rate.min_element());
+    let largest = edges
+        .chain(solids.map(|it| it.form.half.max_element() + it.form.radius))
+        .chain(shores)
+        .fold(10.0, f64::max);
+    if is_inertial || space.up == 1 {
+        1e-6 * largest
+    } else {
+        flow.glide() / 50.0
+    }
 }
 
 /// See [`System::safe_distance`].
 pub(super) fn safe_distance(flow: &Flow) -> f64 {
-    flow.colliders().reach.filter(|_| flow.grid().is_tiled()).unwrap_or(1e18)
+    flow.colliders()
+        .reach
+        .filter(|_| flow.grid().is_tiled())
+        .unwrap_or(1e18)
 }
 
 /// The ocean, with the height that no wave passes.
@@ -152,14 +179,20 @@ pub(super) fn with_top(ocean: &Ocean) -> (Ocean, f64) {
 /// Refuses the keys that a tracer would ignore.
 fn refuse_forces(spec: &ParticleSpec) -> Result<()> {
     const PROBLEM: &str = "does nothing to a tracer; set particles.motion = \"inertial\"";
-    let is_moving = |vector| !matches!(vector, Vector::Flat(glam::DVec2::ZERO) | Vector::Spatial(DVec3::ZERO));
+    let is_moving = |vector| {
+        !matches!(
+            vector,
+            Vector::Flat(glam::DVec2::ZERO) | Vector::Spatial(DVec3::ZERO)
+        )
+    };
     check::each("emitter", &spec.emitter, |emitter| {
         let keys = [
             ("velocity", emitter.velocity.is_some_and(is_moving)),
             ("spread", emitter.spread != 0.0),
             ("spray", emitter.spray),
         ];
-        keys.into_iter().try_for_each(|(key, is_set)| check::that(!is_set, key, PROBLEM))
+        keys.into_iter()
+            .try_for_each(|(key, is_set)| check::that(!is_set, key, PROBLEM))
     })?;
     let keys = [
         ("gravity", spec.gravity.is_some_and(is_moving)),
@@ -171,36 +204,55 @@ fn refuse_forces(spec: &ParticleSpec) -> Result<()> {
         ("ocean", spec.ocean != Splash::None),
         ("impulse", !spec.impulse.is_empty()),
     ];
-    keys.into_iter().try_for_each(|(key, is_set)| check::that(!is_set, key, PROBLEM))
+    keys.into_iter()
+        .try_for_each(|(key, is_set)| check::that(!is_set, key, PROBLEM))
 }
 
 /// The Butcher tableau.
 fn stages(spec: &ParticleSpec) -> Vec<Stage> {
     let alike = |stages: &[(usize, f32)]| {
-        stages.iter().map(|&(halves, weight)| Stage { halves, weights: [weight; 2] }).collect()
+        stages
+            .iter()
+            .map(|&(halves, weight)| Stage {
+                halves,
+                weights: [weight; 2],
+            })
+            .collect()
     };
     match (spec.integrator, spec.motion) {
         (_, Motion::Inertial) if spec.drag == 0.0 => Vec::new(),
         (Integrator::Euler, _) => alike(&[(0, 1.0)]),
         (Integrator::Midpoint, _) => alike(&[(0, 0.0), (1, 1.0)]),
-        (Integrator::Rk4, Motion::Tracer) => alike(&[(0, 1.0 / 6.0), (1, 1.0 / 3.0), (1, 1.0 / 3.0), (2, 1.0 / 6.0)]),
+        (Integrator::Rk4, Motion::Tracer) => alike(&[
+            (0, 1.0 / 6.0),
+            (1, 1.0 / 3.0),
+            (1, 1.0 / 3.0),
+            (2, 1.0 / 6.0),
+        ]),
         (Integrator::Rk4, Motion::Inertial) => {
             let [for_position, for_velocity] = nystrom_weights(spec.drag * spec.step);
             (0..3)
-                .map(|halves| Stage { halves, weights: [for_position[halves] as f32, for_velocity[halves] as f32] })
+                .map(|halves| Stage {
+                    halves,
+                    weights: [for_position[halves] as f32, for_velocity[halves] as f32],
+                })
                 .collect()
         }
     }
 }
 
-/// Exponential Runge-Kutta-Nyström (Hochbruck and Ostermann, 2010): the flow is the parabola through
-/// three looks, and drag's memory of it, e^(−z·(1 − s)), is integrated exactly.
+/// Exponential Runge-Kutta-Nyström (Hochbruck and Ostermann, 2010): the flow is the parabola
+/// through three looks, and drag's memory of it, e^(−z·(1 − s)), is integrated exactly.
 pub(super) fn nystrom_weights(z: f64) -> [[f64; 3]; 2] {
     [2, 1].map(|order| {
         // The means of s and of s² over the step, under that memory.
         let mean = phi(order + 1, z) / phi(order, z);
         let square = 2.0 * phi(order + 2, z) / phi(order, z);
-        [1.0 - 3.0 * mean + 2.0 * square, 4.0 * (mean - square), 2.0 * square - mean]
+        [
+            1.0 - 3.0 * mean + 2.0 * square,
+            4.0 * (mean - square),
+            2.0 * square - mean,
+        ]
     })
 }
 
@@ -208,7 +260,10 @@ pub(super) fn nystrom_weights(z: f64) -> [[f64; 3]; 2] {
 pub(super) fn phi(order: u32, z: f64) -> f64 {
     let factorial = |n: u32| (1..=n).map(f64::from).product::<f64>();
     if z < 1.0 {
-        (1..=16).rev().fold(1.0, |sum, k| 1.0 - z * sum / f64::from(k + order)) / factorial(order)
+        (1..=16)
+            .rev()
+            .fold(1.0, |sum, k| 1.0 - z * sum / f64::from(k + order))
+            / factorial(order)
     } else {
         (0..order).fold((-z).exp(), |lower, n| (factorial(n).recip() - lower) / z)
     }

@@ -1,5 +1,5 @@
-//! Particles and the ocean, on the host. Each step asks for the water where a particle is heading, and
-//! takes the surface to be the moving plane that touches it there.
+//! Particles and the ocean, on the host. Each step asks for the water where a particle is heading,
+//! and takes the surface to be the moving plane that touches it there.
 
 use glam::{DVec2, DVec3};
 
@@ -20,36 +20,61 @@ pub(super) struct WaterPlane {
 }
 
 impl System {
-    /// The surface for each of `bodies` that could reach it in its part of the step that ends at `time`.
+    /// The surface for each of `bodies` that could reach it in its part of the step that ends at
+    /// `time`.
     pub(super) fn water_planes(
         &self,
         backend: &Backend,
         bodies: &[(Body, f64)],
         time: f64,
     ) -> Result<Vec<Option<WaterPlane>>> {
-        let Some((ocean, top)) = &self.ocean else { return Ok(vec![None; bodies.len()]) };
+        let Some((ocean, top)) = &self.ocean else {
+            return Ok(vec![None; bodies.len()]);
+        };
         let up = self.space.up;
         let asks = |(body, dt): &(Body, f64)| match body.status {
             Status::Gone => false,
             Status::Floating | Status::PendingSpray => true,
             Status::Airborne | Status::Grounded => {
-                let lowest = body.position[up] - (body.velocity.length() + self.gravity.length() * dt) * dt;
+                let lowest =
+                    body.position[up] - (body.velocity.length() + self.gravity.length() * dt) * dt;
                 self.splash != Splash::None && lowest <= *top
             }
         };
-        let query_point = |(body, dt): &(Body, f64)| self.space.ground(body.position + body.velocity * dt);
-        let query_points: Vec<DVec2> = bodies.iter().filter(|body| asks(body)).map(query_point).collect();
-        let mut answers =
-            if query_points.is_empty() { Vec::new() } else { ocean.query(backend, &query_points, time)? }.into_iter();
+        let query_point =
+            |(body, dt): &(Body, f64)| self.space.ground(body.position + body.velocity * dt);
+        let query_points: Vec<DVec2> = bodies
+            .iter()
+            .filter(|body| asks(body))
+            .map(query_point)
+            .collect();
+        let mut answers = if query_points.is_empty() {
+            Vec::new()
+        } else {
+            ocean.query(backend, &query_points, time)?
+        }
+        .into_iter();
         let water_plane = |(body, dt): &(Body, f64), water: Water| {
             let mut offset = body.velocity * dt;
             offset[up] = f64::from(water.height) - body.position[up];
-            let [normal, velocity] = [water.normal, water.velocity].map(|world| self.space.inward(world.as_dvec3()));
-            WaterPlane { offset, normal, velocity, breaking: water.breaking.into() }
+            let [normal, velocity] =
+                [water.normal, water.velocity].map(|world| self.space.inward(world.as_dvec3()));
+            WaterPlane {
+                offset,
+                normal,
+                velocity,
+                breaking: water.breaking.into(),
+            }
         };
         Ok(bodies
             .iter()
-            .map(|body| if asks(body) { answers.next().map(|water| water_plane(body, water)) } else { None })
+            .map(|body| {
+                if asks(body) {
+                    answers.next().map(|water| water_plane(body, water))
+                } else {
+                    None
+                }
+            })
             .collect())
     }
 }
@@ -57,7 +82,15 @@ impl System {
 impl WaterPlane {
     /// Puts spray on the surface. Its chance of living is how hard the crest is breaking.
     pub(super) fn spawn_spray(&self, body: Body, rng: CounterRng) -> Body {
-        let status = if rng.unit() < self.breaking { Status::Airborne } else { Status::Gone };
-        Body { position: body.position + self.offset, velocity: body.velocity + self.velocity, status }
+        let status = if rng.unit() < self.breaking {
+            Status::Airborne
+        } else {
+            Status::Gone
+        };
+        Body {
+            position: body.position + self.offset,
+            velocity: body.velocity + self.velocity,
+            status,
+        }
     }
 }

@@ -18,8 +18,8 @@ pub(crate) struct Row {
     pub one_thread_ms: f64,
     pub all_threads_ms: f64,
     pub adapter: Option<AdapterTimes>,
-    /// The worst of the timed results: against the reference or, where that is too slow to run, against
-    /// SIMD on one thread.
+    /// The worst of the timed results: against the reference or, where that is too slow to run,
+    /// against SIMD on one thread.
     pub error: f64,
     /// How many particles `error` leaves out, because rounding decides their bounce.
     pub undecided: usize,
@@ -28,7 +28,8 @@ pub(crate) struct Row {
 #[derive(Clone, Copy, Serialize)]
 pub(crate) struct AdapterTimes {
     pub total_ms: f64,
-    /// All that is neither kernel nor read-back: allocation, upload, recording and the host's share.
+    /// All that is neither kernel nor read-back: allocation, upload, recording and the host's
+    /// share.
     pub upload_ms: f64,
     pub kernel_ms: f64,
     pub read_back_ms: f64,
@@ -45,7 +46,8 @@ pub(crate) struct AdapterTimes {
 pub(super) fn median<T>(mut run: impl FnMut() -> Result<T>) -> Result<(f64, T)> {
     let mut runs = Vec::new();
     let began = Instant::now();
-    while runs.is_empty() || began.elapsed().as_secs_f64() < if runs.len() < 3 { 1.0 } else { 0.25 } {
+    while runs.is_empty() || began.elapsed().as_secs_f64() < if runs.len() < 3 { 1.0 } else { 0.25 }
+    {
         let start = Instant::now();
         let value = run()?;
         runs.push((start.elapsed().as_secs_f64() * 1e3, value));
@@ -70,12 +72,19 @@ pub(crate) fn measure(case: &Case, size: u32, gpu: Option<(&Gpu, Limits)>) -> Re
         let (mut workload, result) = warm(backend)?;
         Ok((median(|| workload.run())?.0, result))
     };
-    let reference = (size <= case.reference_up_to).then(|| on_one_thread(|| timed(&Backend::Reference))).transpose()?;
+    let reference = (size <= case.reference_up_to)
+        .then(|| on_one_thread(|| timed(&Backend::Reference)))
+        .transpose()?;
     let one_thread = on_one_thread(|| timed(&Backend::cpu()))?;
     let all_threads = timed(&Backend::cpu())?;
     let expected = &reference.as_ref().unwrap_or(&one_thread).1;
-    let undecided =
-        case.undecided(&reference.as_ref().map_or_else(Backend::cpu, |_| Backend::Reference), size, expected)?;
+    let undecided = case.undecided(
+        &reference
+            .as_ref()
+            .map_or_else(Backend::cpu, |_| Backend::Reference),
+        size,
+        expected,
+    )?;
     let error_of = |result: &Field| case.worst_error(expected, result, &undecided);
     let mut error = error_of(&one_thread.1).max(error_of(&all_threads.1));
 
@@ -91,7 +100,11 @@ pub(crate) fn measure(case: &Case, size: u32, gpu: Option<(&Gpu, Limits)>) -> Re
         let kernel_ms = timing.kernel * 1e3;
         let read_back_ms = timing.read_back * 1e3;
         let upload_ms = (total_ms - kernel_ms - read_back_ms).max(0.0);
-        let updates = if case.iterates { counts.work } else { result.samples().len() as u64 * case.repeats };
+        let updates = if case.iterates {
+            counts.work
+        } else {
+            result.samples().len() as u64 * case.repeats
+        };
         Ok(AdapterTimes {
             total_ms,
             upload_ms,
@@ -119,7 +132,14 @@ pub(crate) fn measure(case: &Case, size: u32, gpu: Option<(&Gpu, Limits)>) -> Re
 
 /// The smallest size from which the adapter's `time` beats SIMD on all threads at every size.
 pub(crate) fn crossover(rows: &[Row], time: fn(&AdapterTimes) -> f64) -> Option<u32> {
-    let loses = |row: &&Row| row.adapter.as_ref().is_none_or(|adapter| time(adapter) >= row.all_threads_ms);
+    let loses = |row: &&Row| {
+        row.adapter
+            .as_ref()
+            .is_none_or(|adapter| time(adapter) >= row.all_threads_ms)
+    };
     let last_loss = rows.iter().filter(loses).map(|row| row.size).max();
-    rows.iter().map(|row| row.size).filter(|&size| Some(size) > last_loss).min()
+    rows.iter()
+        .map(|row| row.size)
+        .filter(|&size| Some(size) > last_loss)
+        .min()
 }

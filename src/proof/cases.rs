@@ -3,16 +3,19 @@
 use super::limits::Cost;
 use super::particles::{self, tracers};
 use super::scenes::{
-    Built, Form, SEED, among_solids, among_walls, crests, currents, gerstner, obstacles, open_water, spectrum,
+    Built, Form, SEED, among_solids, among_walls, crests, currents, gerstner, obstacles,
+    open_water, spectrum,
 };
 use super::{Case, Setting, Workload};
 use crate::flow::current::Projection;
 use crate::flow::solver;
 use crate::{
-    Backend, Field, Flow, Grid, Integrator, Noise, NoiseSpec, NoiseStyle, Ocean, OceanSpec, Result, Samples, Sea,
+    Backend, Field, Flow, Grid, Integrator, Noise, NoiseSpec, NoiseStyle, Ocean, OceanSpec, Result,
+    Samples, Sea,
 };
 
-// The multiply-adds of one octave or wave at a scattered point, with the derivatives that its kernel gives.
+// The multiply-adds of one octave or wave at a scattered point, with the derivatives that its
+// kernel gives.
 const NOISE_2D: u32 = 45;
 const NOISE_3D: u32 = 120;
 const CURL_2D: u32 = 55;
@@ -28,15 +31,40 @@ const TYPICAL_EVALUATIONS: u32 = 4;
 type Build = fn(&Backend, Setting) -> Built;
 
 /// `words` are read or written for each sample. An `f64` coordinate is two.
-const fn case(name: &'static str, groups: &'static [usize], [words, multiply_adds]: [u32; 2], build: Build) -> Case {
-    let cost = Cost { bytes: 4 * words, multiply_adds };
-    Case { name, groups, reference_up_to: 1024, repeats: 1, cost, iterates: false, has_corners: false, build }
+const fn case(
+    name: &'static str,
+    groups: &'static [usize],
+    [words, multiply_adds]: [u32; 2],
+    build: Build,
+) -> Case {
+    let cost = Cost {
+        bytes: 4 * words,
+        multiply_adds,
+    };
+    Case {
+        name,
+        groups,
+        reference_up_to: 1024,
+        repeats: 1,
+        cost,
+        iterates: false,
+        has_corners: false,
+        build,
+    }
 }
 
-/// `multiply_adds` are for one step. A run's steps share one read and one write of a particle's ten words.
+/// `multiply_adds` are for one step. A run's steps share one read and one write of a particle's ten
+/// words.
 const fn particle_case(name: &'static str, multiply_adds: u32, build: Build) -> Case {
-    let cost = Cost { bytes: 80 / particles::STEPS as u32, multiply_adds };
-    Case { repeats: particles::STEPS, cost, ..case(name, &[3, 1, 3, 4], [0; 2], build) }
+    let cost = Cost {
+        bytes: 80 / particles::STEPS as u32,
+        multiply_adds,
+    };
+    Case {
+        repeats: particles::STEPS,
+        cost,
+        ..case(name, &[3, 1, 3, 4], [0; 2], build)
+    }
 }
 
 /// Every kernel, on a grid and at points.
@@ -60,20 +88,52 @@ pub fn cases() -> &'static [Case] {
         case("noise 3D, offsets", &[1, 3], [7, 3 * NOISE_3D], |on, at| {
             noise(on, at, at.grid(3)?, Form::Offsets, NoiseStyle::Fbm)
         }),
-        case("noise 2D, ridged tile", &[1, 2], [3, 9 * SEXTIC], |on, at| {
-            noise(on, at, at.grid(2)?.tiled(), Form::Grid, NoiseStyle::Ridged)
+        case(
+            "noise 2D, ridged tile",
+            &[1, 2],
+            [3, 9 * SEXTIC],
+            |on, at| noise(on, at, at.grid(2)?.tiled(), Form::Grid, NoiseStyle::Ridged),
+        ),
+        case(
+            "noise 3D, billow tile, points",
+            &[1, 3],
+            [10, 3 * NOISE_3D],
+            |on, at| {
+                noise(
+                    on,
+                    at,
+                    at.grid(3)?.tiled(),
+                    Form::Points,
+                    NoiseStyle::Billow,
+                )
+            },
+        ),
+        case("curl 2D, grid", &[2], [2, 2 * SEXTIC], |on, at| {
+            velocity(on, at, open_water(at, 2)?, Form::Grid)
         }),
-        case("noise 3D, billow tile, points", &[1, 3], [10, 3 * NOISE_3D], |on, at| {
-            noise(on, at, at.grid(3)?.tiled(), Form::Points, NoiseStyle::Billow)
+        case("curl 2D, points", &[2], [6, 3 * CURL_2D], |on, at| {
+            velocity(on, at, open_water(at, 2)?, Form::Points)
         }),
-        case("curl 2D, grid", &[2], [2, 2 * SEXTIC], |on, at| velocity(on, at, open_water(at, 2)?, Form::Grid)),
-        case("curl 2D, points", &[2], [6, 3 * CURL_2D], |on, at| velocity(on, at, open_water(at, 2)?, Form::Points)),
-        case("curl 3D, grid", &[3], [3, 3 * SEXTIC], |on, at| velocity(on, at, open_water(at, 3)?, Form::Grid)),
-        case("curl 3D, points", &[3], [9, 3 * CURL_3D], |on, at| velocity(on, at, open_water(at, 3)?, Form::Points)),
-        case("curl 3D, offsets", &[3], [6, 3 * CURL_3D], |on, at| velocity(on, at, open_water(at, 3)?, Form::Offsets)),
-        case("curl 2D, walls", &[2], [2, 3 * SEXTIC], |on, at| velocity(on, at, among_walls(at)?, Form::Grid)),
-        case("curl 3D, solids", &[3], [3, 6 * SEXTIC], |on, at| velocity(on, at, among_solids(at)?, Form::Grid)),
-        Case { reference_up_to: 256, iterates: true, ..case("pressure solve", &[2], [15, 6], solve) },
+        case("curl 3D, grid", &[3], [3, 3 * SEXTIC], |on, at| {
+            velocity(on, at, open_water(at, 3)?, Form::Grid)
+        }),
+        case("curl 3D, points", &[3], [9, 3 * CURL_3D], |on, at| {
+            velocity(on, at, open_water(at, 3)?, Form::Points)
+        }),
+        case("curl 3D, offsets", &[3], [6, 3 * CURL_3D], |on, at| {
+            velocity(on, at, open_water(at, 3)?, Form::Offsets)
+        }),
+        case("curl 2D, walls", &[2], [2, 3 * SEXTIC], |on, at| {
+            velocity(on, at, among_walls(at)?, Form::Grid)
+        }),
+        case("curl 3D, solids", &[3], [3, 6 * SEXTIC], |on, at| {
+            velocity(on, at, among_solids(at)?, Form::Grid)
+        }),
+        Case {
+            reference_up_to: 256,
+            iterates: true,
+            ..case("pressure solve", &[2], [15, 6], solve)
+        },
         case("solved flow, points", &[2], [6, 3 * CURL_2D], |on, at| {
             let flow = Flow::new(
                 &currents(at),
@@ -99,41 +159,84 @@ pub fn cases() -> &'static [Case] {
         particle_case("particles 3D, solids, Euler", 3 * CURL_3D, |on, at| {
             tracers(on, at, among_solids(at)?, Integrator::Euler)
         }),
-        particle_case("particles, flight and drag", 4 * 3 * CURL_3D, particles::flight),
-        Case { has_corners: true, ..particle_case("particles, collisions 2D", 0, particles::collisions_2d) },
-        Case { has_corners: true, ..particle_case("particles, collisions 3D", 0, particles::collisions_3d) },
+        particle_case(
+            "particles, flight and drag",
+            4 * 3 * CURL_3D,
+            particles::flight,
+        ),
+        Case {
+            has_corners: true,
+            ..particle_case("particles, collisions 2D", 0, particles::collisions_2d)
+        },
+        Case {
+            has_corners: true,
+            ..particle_case("particles, collisions 3D", 0, particles::collisions_3d)
+        },
         particle_case("particles, emitters and routes", 0, particles::emitters),
         Case {
             reference_up_to: 256,
-            ..particle_case("particles, afloat", TYPICAL_EVALUATIONS * 32 * WAVE, particles::afloat)
+            ..particle_case(
+                "particles, afloat",
+                TYPICAL_EVALUATIONS * 32 * WAVE,
+                particles::afloat,
+            )
         },
-        case("crests, grid", &[3, 3], [8, 4 * WAVE], |on, at| surface(on, at, &crests(), Form::Grid)),
-        case("crests, points", &[3, 3], [12, 4 * WAVE], |on, at| surface(on, at, &crests(), Form::Points)),
-        case("Gerstner x32, grid", &[3, 3, 1], [8, 32 * GRID_WAVE], |on, at| surface(on, at, &gerstner(), Form::Grid)),
-        case("Gerstner x32, points", &[3, 3, 1], [12, 32 * WAVE], |on, at| surface(on, at, &gerstner(), Form::Points)),
-        case("Gerstner x32, offsets", &[3, 3, 1], [10, 32 * WAVE], |on, at| {
-            surface(on, at, &gerstner(), Form::Offsets)
+        case("crests, grid", &[3, 3], [8, 4 * WAVE], |on, at| {
+            surface(on, at, &crests(), Form::Grid)
         }),
-        case("spectrum x3, grid", &[3, 3, 1], [8, 3 * CASCADE], |on, at| {
-            surface(on, at, &spectrum(3, 256, 0.0), Form::Grid)
+        case("crests, points", &[3, 3], [12, 4 * WAVE], |on, at| {
+            surface(on, at, &crests(), Form::Points)
         }),
+        case(
+            "Gerstner x32, grid",
+            &[3, 3, 1],
+            [8, 32 * GRID_WAVE],
+            |on, at| surface(on, at, &gerstner(), Form::Grid),
+        ),
+        case(
+            "Gerstner x32, points",
+            &[3, 3, 1],
+            [12, 32 * WAVE],
+            |on, at| surface(on, at, &gerstner(), Form::Points),
+        ),
+        case(
+            "Gerstner x32, offsets",
+            &[3, 3, 1],
+            [10, 32 * WAVE],
+            |on, at| surface(on, at, &gerstner(), Form::Offsets),
+        ),
+        case(
+            "spectrum x3, grid",
+            &[3, 3, 1],
+            [8, 3 * CASCADE],
+            |on, at| surface(on, at, &spectrum(3, 256, 0.0), Form::Grid),
+        ),
         Case {
             reference_up_to: 256,
-            ..case("spectrum x1, lingering foam", &[3, 3, 1], [8, CASCADE], |on, at| {
-                surface(on, at, &spectrum(1, 128, 2.0), Form::Grid)
-            })
+            ..case(
+                "spectrum x1, lingering foam",
+                &[3, 3, 1],
+                [8, CASCADE],
+                |on, at| surface(on, at, &spectrum(1, 128, 2.0), Form::Grid),
+            )
         },
         Case {
             reference_up_to: 256,
-            ..case("queries, Gerstner x32", &[1, 3, 3], [14, TYPICAL_EVALUATIONS * 32 * WAVE], |on, at| {
-                queries(on, at, &gerstner())
-            })
+            ..case(
+                "queries, Gerstner x32",
+                &[1, 3, 3],
+                [14, TYPICAL_EVALUATIONS * 32 * WAVE],
+                |on, at| queries(on, at, &gerstner()),
+            )
         },
         Case {
             reference_up_to: 256,
-            ..case("queries, spectrum x3", &[1, 3, 3], [14, TYPICAL_EVALUATIONS * 3 * CASCADE], |on, at| {
-                queries(on, at, &spectrum(3, 256, 0.0))
-            })
+            ..case(
+                "queries, spectrum x3",
+                &[1, 3, 3],
+                [14, TYPICAL_EVALUATIONS * 3 * CASCADE],
+                |on, at| queries(on, at, &spectrum(3, 256, 0.0)),
+            )
         },
     ];
     &CASES
@@ -157,7 +260,15 @@ pub(super) fn filling(fill: impl FnMut(&mut Field) -> Result<()> + 'static) -> B
 }
 
 fn noise(backend: &Backend, setting: Setting, grid: Grid, form: Form, style: NoiseStyle) -> Built {
-    let noise = Noise::new(&NoiseSpec { octaves: 3, style, ..NoiseSpec::default() }, &grid, SEED)?;
+    let noise = Noise::new(
+        &NoiseSpec {
+            octaves: 3,
+            style,
+            ..NoiseSpec::default()
+        },
+        &grid,
+        SEED,
+    )?;
     let backend = backend.clone();
     let samples = setting.samples(&grid, form);
     filling(move |field| noise.sample_into(&backend, &samples, field))
@@ -172,14 +283,22 @@ fn velocity(backend: &Backend, setting: Setting, flow: Flow, form: Form) -> Buil
 /// The result is the flux through each cell's east and south faces.
 fn solve(backend: &Backend, setting: Setting) -> Built {
     let backend = backend.clone();
-    let system = Projection::of(&currents(setting), &obstacles(setting)?, &setting.grid(2)?)?.system;
+    let system =
+        Projection::of(&currents(setting), &obstacles(setting)?, &setting.grid(2)?)?.system;
     filling(move |field| {
         let pressure = solver::solve(&backend, &system)?.0;
         let len = system.rhs.len();
-        let flux = |at: usize, step: usize, link: f32| (pressure[at] - pressure[(at + step) % len]) as f32 * link;
+        let flux = |at: usize, step: usize, link: f32| {
+            (pressure[at] - pressure[(at + step) % len]) as f32 * link
+        };
         *field = Field::of_samples(
             vec![len],
-            (0..len).map(|at| [flux(at, 1, system.east[at]), flux(at, system.width, system.south[at])]),
+            (0..len).map(|at| {
+                [
+                    flux(at, 1, system.east[at]),
+                    flux(at, system.width, system.south[at]),
+                ]
+            }),
         );
         Ok(())
     })
@@ -192,8 +311,17 @@ pub(super) struct Playing {
 }
 
 impl Playing {
-    pub(super) fn new(backend: &Backend, spec: &OceanSpec, grid: &Grid, samples: Samples, time: f64) -> Result<Self> {
-        Ok(Self { sea: Sea::new(&Ocean::new(spec, grid, SEED)?, backend, samples)?, time })
+    pub(super) fn new(
+        backend: &Backend,
+        spec: &OceanSpec,
+        grid: &Grid,
+        samples: Samples,
+        time: f64,
+    ) -> Result<Self> {
+        Ok(Self {
+            sea: Sea::new(&Ocean::new(spec, grid, SEED)?, backend, samples)?,
+            time,
+        })
     }
 }
 
@@ -210,7 +338,13 @@ impl Workload for Playing {
 
 fn surface(backend: &Backend, setting: Setting, spec: &OceanSpec, form: Form) -> Built {
     let grid = setting.grid(2)?;
-    Ok(Box::new(Playing::new(backend, spec, &grid, setting.samples(&grid, form), setting.time())?))
+    Ok(Box::new(Playing::new(
+        backend,
+        spec,
+        &grid,
+        setting.samples(&grid, form),
+        setting.time(),
+    )?))
 }
 
 /// Each run is at a new time, so each pays for its transforms.
@@ -222,6 +356,8 @@ fn queries(backend: &Backend, setting: Setting, spec: &OceanSpec) -> Built {
     let mut time = setting.time();
     filling(move |field| {
         time += 1.0 / 60.0;
-        ocean.query_field(&backend, &points, time).map(|water| *field = water)
+        ocean
+            .query_field(&backend, &points, time)
+            .map(|water| *field = water)
     })
 }

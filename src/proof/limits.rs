@@ -1,4 +1,5 @@
-//! What an adapter can do at best, and how near a kernel comes: the roofline (Williams, Waterman and Patterson, 2009).
+//! What an adapter can do at best, and how near a kernel comes: the roofline (Williams, Waterman
+//! and Patterson, 2009).
 
 use serde::Serialize;
 
@@ -16,7 +17,8 @@ const MULTIPLY_ADDS_PER_THREAD: f64 = 32.0 * 16.0 * 16.0;
 pub(crate) struct Cost {
     /// Read and written once: coordinates, states and results.
     pub bytes: u32,
-    /// The floating-point arithmetic of its octaves, waves and splines. Hashes, walls and collisions are left out.
+    /// The floating-point arithmetic of its octaves, waves and splines. Hashes, walls and
+    /// collisions are left out.
     pub multiply_adds: u32,
 }
 
@@ -37,17 +39,31 @@ pub(crate) struct Share {
 impl Limits {
     pub(crate) fn measure(gpu: &Gpu) -> Result<Self> {
         // Larger than the caches of most cards.
-        let bytes = gpu.binding_limit().min(if gpu.is_software() { 64 << 20 } else { 256 << 20 });
+        let bytes = gpu.binding_limit().min(if gpu.is_software() {
+            64 << 20
+        } else {
+            256 << 20
+        });
         let max_groups = gpu.device().limits().max_compute_workgroups_per_dimension as usize;
         let groups = (bytes / size_of::<[f32; 4]>() / WORKGROUP).min(max_groups);
         let threads = (groups * WORKGROUP) as f64;
-        let bindings = [Binding::Read(gpu.zeroed(bytes / 4)?), Binding::Write(gpu.zeroed(bytes / 4)?)];
+        let bindings = [
+            Binding::Read(gpu.zeroed(bytes / 4)?),
+            Binding::Write(gpu.zeroed(bytes / 4)?),
+        ];
         // The shortest of a few runs, after one that warms up.
         let seconds = |name: &'static str, groups: usize| -> Result<f64> {
-            let dispatch =
-                gpu.dispatch(&Pool::default(), &Entry::new(SHADER, name, &[]), &bindings, [groups as u32, 1, 1], 1)?;
+            let dispatch = gpu.dispatch(
+                &Pool::default(),
+                &Entry::new(SHADER, name, &[]),
+                &bindings,
+                [groups as u32, 1, 1],
+                1,
+            )?;
             gpu.run(vec![dispatch.clone()])?;
-            (0..5).try_fold(f64::MAX, |best, _| Ok(best.min(gpu.timed(|| gpu.run(vec![dispatch.clone()]))?.kernel)))
+            (0..5).try_fold(f64::MAX, |best, _| {
+                Ok(best.min(gpu.timed(|| gpu.run(vec![dispatch.clone()]))?.kernel))
+            })
         };
         let written = 16.0 * threads / seconds("fill", groups)?;
         let copied = 32.0 * threads / seconds("copy", groups)?;
@@ -65,15 +81,23 @@ impl Limits {
         let computing = f64::from(cost.multiply_adds) / self.multiply_adds_per_second;
         Share {
             share_of_limit: samples * moving.max(computing) / seconds,
-            limit: if moving >= computing { "bandwidth" } else { "arithmetic" },
+            limit: if moving >= computing {
+                "bandwidth"
+            } else {
+                "arithmetic"
+            },
         }
     }
 }
 
 impl std::fmt::Display for Limits {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let [bytes, multiply_adds] = [self.bytes_per_second, self.multiply_adds_per_second].map(|rate| rate / 1e9);
-        write!(formatter, "{bytes:.1} GB/s, and {multiply_adds:.1} billion multiply-adds a second")
+        let [bytes, multiply_adds] =
+            [self.bytes_per_second, self.multiply_adds_per_second].map(|rate| rate / 1e9);
+        write!(
+            formatter,
+            "{bytes:.1} GB/s, and {multiply_adds:.1} billion multiply-adds a second"
+        )
     }
 }
 
@@ -83,9 +107,25 @@ mod tests {
 
     #[test]
     fn the_slower_of_memory_and_arithmetic_is_the_limit() {
-        let limits = Limits { bytes_per_second: 1e9, multiply_adds_per_second: 1e10 };
-        let share = |multiply_adds| limits.share(Cost { bytes: 12, multiply_adds }, 1e6, 0.048);
-        assert!(share(100).limit == "bandwidth" && (share(100).share_of_limit - 0.25).abs() < 1e-12);
-        assert!(share(240).limit == "arithmetic" && (share(240).share_of_limit - 0.5).abs() < 1e-12);
+        let limits = Limits {
+            bytes_per_second: 1e9,
+            multiply_adds_per_second: 1e10,
+        };
+        let share = |multiply_adds| {
+            limits.share(
+                Cost {
+                    bytes: 12,
+                    multiply_adds,
+                },
+                1e6,
+                0.048,
+            )
+        };
+        assert!(
+            share(100).limit == "bandwidth" && (share(100).share_of_limit - 0.25).abs() < 1e-12
+        );
+        assert!(
+            share(240).limit == "arithmetic" && (share(240).share_of_limit - 0.5).abs() < 1e-12
+        );
     }
 }

@@ -57,7 +57,11 @@ struct Setting {
 
 impl Setting {
     fn new(side: u32, far: bool) -> Self {
-        Self { side, far, nudge: DVec3::ZERO }
+        Self {
+            side,
+            far,
+            nudge: DVec3::ZERO,
+        }
     }
 }
 
@@ -90,7 +94,8 @@ impl Case {
         workload.result()
     }
 
-    /// Each sample's largest difference in any group, as a share of that group's largest expected value.
+    /// Each sample's largest difference in any group, as a share of that group's largest expected
+    /// value.
     fn errors(&self, expected: &Field, got: &Field) -> Vec<f64> {
         let mut first = 0;
         let mut errors = vec![0f64; expected.samples().len()];
@@ -100,11 +105,18 @@ impl Case {
         for &count in self.groups {
             let expected = expected.select(first..first + count);
             let got = got.select(first..first + count);
-            let scale = expected.values().iter().fold(f32::MIN_POSITIVE, |scale, value| scale.max(value.abs()));
+            let scale = expected
+                .values()
+                .iter()
+                .fold(f32::MIN_POSITIVE, |scale, value| scale.max(value.abs()));
             for (index, (expected, got)) in expected.values().iter().zip(got.values()).enumerate() {
                 let error = f64::from((expected - got).abs() / scale);
                 let worst = &mut errors[index / count];
-                *worst = if error.is_nan() { f64::INFINITY } else { worst.max(error) };
+                *worst = if error.is_nan() {
+                    f64::INFINITY
+                } else {
+                    worst.max(error)
+                };
             }
             first += count;
         }
@@ -113,17 +125,29 @@ impl Case {
 
     fn worst_error(&self, expected: &Field, got: &Field, left_out: &[usize]) -> f64 {
         let errors = self.errors(expected, got).into_iter().enumerate();
-        errors.filter(|(sample, _)| !left_out.contains(sample)).fold(0.0, |worst, (_, error)| worst.max(error))
+        errors
+            .filter(|(sample, _)| !left_out.contains(sample))
+            .fold(0.0, |worst, (_, error)| worst.max(error))
     }
 
-    /// The particles whose bounce rounding decides, as at a sharp corner: `backend`, which gave `expected`,
-    /// itself misses the bound when they start a nudge away. A million hold a few.
+    /// The particles whose bounce rounding decides, as at a sharp corner: `backend`, which gave
+    /// `expected`, itself misses the bound when they start a nudge away. A million hold a few.
     fn undecided(&self, backend: &Backend, side: u32, expected: &Field) -> Result<Vec<usize>> {
         let mut samples = std::collections::BTreeSet::new();
         for axis in DVec3::AXES.into_iter().filter(|_| self.has_corners) {
-            let nudged = self.outcome(backend, Setting { nudge: axis * PERTURBATION, ..Setting::new(side, false) })?;
+            let nudged = self.outcome(
+                backend,
+                Setting {
+                    nudge: axis * PERTURBATION,
+                    ..Setting::new(side, false)
+                },
+            )?;
             let errors = self.errors(expected, &nudged).into_iter().enumerate();
-            samples.extend(errors.filter(|&(_, error)| error.is_finite() && error > BOUND).map(|(sample, _)| sample));
+            samples.extend(
+                errors
+                    .filter(|&(_, error)| error.is_finite() && error > BOUND)
+                    .map(|(sample, _)| sample),
+            );
         }
         Ok(samples.into_iter().collect())
     }
@@ -142,14 +166,22 @@ pub(crate) struct Verdict {
 pub(crate) fn verify(case: &Case, backends: &[Backend]) -> Result<Vec<Verdict>> {
     // Not a multiple of any vector, batch or workgroup.
     let settings = [false, true].map(|far| Setting::new(139, far));
-    let expected =
-        settings.iter().map(|&setting| case.outcome(&Backend::Reference, setting)).collect::<Result<Vec<_>>>()?;
+    let expected = settings
+        .iter()
+        .map(|&setting| case.outcome(&Backend::Reference, setting))
+        .collect::<Result<Vec<_>>>()?;
     let verdict = |backend: &Backend| {
         let mut error = 0f64;
         for (&setting, expected) in settings.iter().zip(&expected) {
             error = error.max(case.worst_error(expected, &case.outcome(backend, setting)?, &[]));
         }
-        Ok(Verdict { kernel: case.name, backend: backend.to_string(), error, bound: BOUND, passed: error <= BOUND })
+        Ok(Verdict {
+            kernel: case.name,
+            backend: backend.to_string(),
+            error,
+            bound: BOUND,
+            passed: error <= BOUND,
+        })
     };
     backends.iter().map(verdict).collect()
 }

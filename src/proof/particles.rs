@@ -4,11 +4,10 @@ use glam::{DVec3, Vec4};
 
 use super::scenes::{Built, Form, SEED, among_solids, among_walls, gerstner, open_water};
 use super::{Setting, Workload};
-
 use crate::math::{Box3, Easing, Sphere};
 use crate::{
-    Backend, Curve, Emitter, Field, Flow, Integrator, Motion, Ocean, OverLife, ParticleSpec, Particles, Region, Result,
-    Route, Samples, Splash, Vector,
+    Backend, Curve, Emitter, Field, Flow, Integrator, Motion, Ocean, OverLife, ParticleSpec,
+    Particles, Region, Result, Route, Samples, Splash, Vector,
 };
 
 pub(super) const STEPS: u64 = 2;
@@ -28,8 +27,13 @@ impl Workload for Stepping {
     fn result(&mut self) -> Result<Field> {
         let report = self.particles.report()?;
         let positions = self.particles.positions()?;
-        let moved =
-            positions.iter().zip(&self.starts).map(|(now, start)| if now.is_nan() { DVec3::ZERO } else { now - start });
+        let moved = positions.iter().zip(&self.starts).map(|(now, start)| {
+            if now.is_nan() {
+                DVec3::ZERO
+            } else {
+                now - start
+            }
+        });
         let rows = moved
             .zip(report.samples())
             .flat_map(|(moved, row)| [&moved.as_vec3().to_array(), &row[3..7], &row[8..]].concat());
@@ -37,7 +41,13 @@ impl Workload for Stepping {
     }
 }
 
-fn stepping(backend: &Backend, setting: Setting, spec: &ParticleSpec, flow: &Flow, ocean: Option<&Ocean>) -> Built {
+fn stepping(
+    backend: &Backend,
+    setting: Setting,
+    spec: &ParticleSpec,
+    flow: &Flow,
+    ocean: Option<&Ocean>,
+) -> Built {
     let particles = Particles::new(spec, flow, ocean, backend)?;
     let starts = match &spec.emitter[0].region {
         Region::Points(points) => points.positions().collect(),
@@ -46,19 +56,45 @@ fn stepping(backend: &Backend, setting: Setting, spec: &ParticleSpec, flow: &Flo
     Ok(Box::new(Stepping { particles, starts }))
 }
 
-pub(super) fn tracers(backend: &Backend, setting: Setting, flow: Flow, integrator: Integrator) -> Built {
-    let spec = ParticleSpec { integrator, step: 0.1, ..ParticleSpec::default() };
-    stepping(backend, setting, &spec.starting_at(setting.samples(flow.grid(), Form::Points)), &flow, None)
+pub(super) fn tracers(
+    backend: &Backend,
+    setting: Setting,
+    flow: Flow,
+    integrator: Integrator,
+) -> Built {
+    let spec = ParticleSpec {
+        integrator,
+        step: 0.1,
+        ..ParticleSpec::default()
+    };
+    stepping(
+        backend,
+        setting,
+        &spec.starting_at(setting.samples(flow.grid(), Form::Points)),
+        &flow,
+        None,
+    )
 }
 
 /// Thrown from points that are clear of the solids.
 fn thrown(setting: Setting, flow: &Flow, velocity: Vector, gravity: Vector) -> ParticleSpec {
     let all = setting.samples(flow.grid(), Form::Points);
     let dimensions = flow.grid().dimensions();
-    let clear = all.positions().filter(|&point| flow.clearance(point).is_none_or(|near| near.0 > 0.01));
-    let coordinates = clear.flat_map(|point| (point + setting.nudge).to_array().into_iter().take(dimensions));
+    let clear = all
+        .positions()
+        .filter(|&point| flow.clearance(point).is_none_or(|near| near.0 > 0.01));
+    let coordinates = clear.flat_map(|point| {
+        (point + setting.nudge)
+            .to_array()
+            .into_iter()
+            .take(dimensions)
+    });
     let points = Samples::of_coordinates(coordinates.collect(), dimensions);
-    let emitter = vec![Emitter { velocity: Some(velocity), spread: 3.0, ..Emitter::burst(Region::Everywhere, 0) }];
+    let emitter = vec![Emitter {
+        velocity: Some(velocity),
+        spread: 3.0,
+        ..Emitter::burst(Region::Everywhere, 0)
+    }];
     let spec = ParticleSpec {
         motion: Motion::Inertial,
         step: 0.1,
@@ -71,42 +107,99 @@ fn thrown(setting: Setting, flow: &Flow, velocity: Vector, gravity: Vector) -> P
 
 pub(super) fn flight(backend: &Backend, setting: Setting) -> Built {
     let flow = open_water(setting, 3)?;
-    let spec = thrown(setting, &flow, [2.0, 3.0, 0.0].into(), [0.0, -9.81, 0.0].into());
-    let spec = ParticleSpec { drag: 6.0, max_speed: Some(5.0), integrator: Integrator::Rk4, ..spec };
+    let spec = thrown(
+        setting,
+        &flow,
+        [2.0, 3.0, 0.0].into(),
+        [0.0, -9.81, 0.0].into(),
+    );
+    let spec = ParticleSpec {
+        drag: 6.0,
+        max_speed: Some(5.0),
+        integrator: Integrator::Rk4,
+        ..spec
+    };
     stepping(backend, setting, &spec, &flow, None)
 }
 
 pub(super) fn collisions_2d(backend: &Backend, setting: Setting) -> Built {
     let flow = among_walls(setting)?;
     let spec = thrown(setting, &flow, [4.0, 3.0].into(), [0.0, 2.0].into());
-    stepping(backend, setting, &ParticleSpec { bounce: 0.5, friction: 0.2, ..spec }, &flow, None)
+    stepping(
+        backend,
+        setting,
+        &ParticleSpec {
+            bounce: 0.5,
+            friction: 0.2,
+            ..spec
+        },
+        &flow,
+        None,
+    )
 }
 
 pub(super) fn collisions_3d(backend: &Backend, setting: Setting) -> Built {
     let flow = among_solids(setting)?;
-    let spec = thrown(setting, &flow, [2.0, -5.0, 0.0].into(), [0.0, -9.81, 0.0].into());
-    let spec = ParticleSpec { ground: Some(setting.origin().y), bounce: 0.5, friction: 0.2, ..spec };
+    let spec = thrown(
+        setting,
+        &flow,
+        [2.0, -5.0, 0.0].into(),
+        [0.0, -9.81, 0.0].into(),
+    );
+    let spec = ParticleSpec {
+        ground: Some(setting.origin().y),
+        bounce: 0.5,
+        friction: 0.2,
+        ..spec
+    };
     stepping(backend, setting, &spec, &flow, None)
 }
 
 /// A third each: a stream off a curve, followers of a path, and arcs.
 pub(super) fn emitters(backend: &Backend, setting: Setting) -> Built {
-    let (at, count) = (|x, y, z| setting.origin() + DVec3::new(x, y, z), f64::from(setting.side.pow(2)) / 3.0);
-    let points: Vec<Vector> = [at(2.0, 3.0, 1.0), at(20.0, 40.0, 9.0), at(60.0, 30.0, 50.0)].map(Vector::from).to_vec();
+    let (at, count) = (
+        |x, y, z| setting.origin() + DVec3::new(x, y, z),
+        f64::from(setting.side.pow(2)) / 3.0,
+    );
+    let points: Vec<Vector> = [at(2.0, 3.0, 1.0), at(20.0, 40.0, 9.0), at(60.0, 30.0, 50.0)]
+        .map(Vector::from)
+        .to_vec();
     let stream = |region, route| Emitter {
         route,
         size: OverLife::new(0.1, 2.0, Easing::InOutQuad),
         color: OverLife::new(Vec4::ONE, Vec4::new(0.2, 0.3, 0.4, 0.2), Easing::OutCubic),
         ..Emitter::stream(region, count / 0.15, 0.15)
     };
-    let path = Route::Path { curve: Curve::CatmullRom, points: points.clone(), easing: Easing::OutBack };
-    let arc = Route::Arc { target: points[2], reach: 20.0, easing: Easing::InQuad };
+    let path = Route::Path {
+        curve: Curve::CatmullRom,
+        points: points.clone(),
+        easing: Easing::OutBack,
+    };
+    let arc = Route::Arc {
+        target: points[2],
+        reach: 20.0,
+        easing: Easing::InQuad,
+    };
     let emitter = vec![
-        Emitter { spread: 200.0, ..stream(Region::Curve(Curve::Bezier, points), None) },
-        stream(Region::Box(Box3::new(at(0.0, 0.0, 0.0), at(4.0, 0.0, 4.0))), Some(path)),
-        stream(Region::Sphere(Sphere::new(at(9.0, 9.0, 9.0), 5.0)), Some(arc)),
+        Emitter {
+            spread: 200.0,
+            ..stream(Region::Curve(Curve::Bezier, points), None)
+        },
+        stream(
+            Region::Box(Box3::new(at(0.0, 0.0, 0.0), at(4.0, 0.0, 4.0))),
+            Some(path),
+        ),
+        stream(
+            Region::Sphere(Sphere::new(at(9.0, 9.0, 9.0), 5.0)),
+            Some(arc),
+        ),
     ];
-    let spec = ParticleSpec { motion: Motion::Inertial, step: 0.1, emitter, ..ParticleSpec::default() };
+    let spec = ParticleSpec {
+        motion: Motion::Inertial,
+        step: 0.1,
+        emitter,
+        ..ParticleSpec::default()
+    };
     stepping(backend, setting, &spec, &open_water(setting, 3)?, None)
 }
 
@@ -117,9 +210,15 @@ pub(super) fn afloat(backend: &Backend, setting: Setting) -> Built {
     let ocean = Ocean::new(&gerstner(), flow.grid(), SEED)?;
     let ground = setting.samples(flow.grid(), Form::Points);
     let water = ocean.query_field(&Backend::cpu(), &ground, 0.0)?;
-    let above = ground.positions().zip(water.samples()).flat_map(|(at, water)| [at.x, f64::from(water[0]) + 0.4, at.y]);
+    let above = ground
+        .positions()
+        .zip(water.samples())
+        .flat_map(|(at, water)| [at.x, f64::from(water[0]) + 0.4, at.y]);
     let points = Samples::of_coordinates(above.collect(), 3);
-    let emitter = vec![Emitter { velocity: Some([1.0, -9.0, 0.0].into()), ..Emitter::burst(Region::Everywhere, 0) }];
+    let emitter = vec![Emitter {
+        velocity: Some([1.0, -9.0, 0.0].into()),
+        ..Emitter::burst(Region::Everywhere, 0)
+    }];
     let spec = ParticleSpec {
         motion: Motion::Inertial,
         step: 0.1,
@@ -129,5 +228,11 @@ pub(super) fn afloat(backend: &Backend, setting: Setting) -> Built {
         emitter,
         ..ParticleSpec::default()
     };
-    stepping(backend, setting, &spec.starting_at(points), &flow, Some(&ocean))
+    stepping(
+        backend,
+        setting,
+        &spec.starting_at(points),
+        &flow,
+        Some(&ocean),
+    )
 }

@@ -1,4 +1,5 @@
-//! The plot that `eddyline bench` draws: each kernel's rate on each back end, as dots on a logarithmic scale.
+//! The plot that `eddyline bench` draws: each kernel's rate on each back end, as dots on a
+//! logarithmic scale.
 
 use std::fmt::Write;
 
@@ -9,40 +10,56 @@ const SCALE_WIDTH: f64 = 700.0;
 
 /// Millions a second, for each back end in the legend's order.
 fn rates(row: &Row) -> [Option<f64>; 4] {
-    let times =
-        [row.reference_ms, Some(row.one_thread_ms), Some(row.all_threads_ms), row.adapter.map(|it| it.kernel_ms)];
-    times.map(|ms| Some(row.per_second / 1e6 * row.all_threads_ms / ms?).filter(|rate| rate.is_normal()))
+    let times = [
+        row.reference_ms,
+        Some(row.one_thread_ms),
+        Some(row.all_threads_ms),
+        row.adapter.map(|it| it.kernel_ms),
+    ];
+    times.map(|ms| {
+        Some(row.per_second / 1e6 * row.all_threads_ms / ms?).filter(|rate| rate.is_normal())
+    })
 }
 
 /// The powers of ten at the ends of a scale that holds 1 and all the `rates`.
 fn powers(rates: impl Iterator<Item = f64>) -> [i32; 2] {
     let below = rates.map(|rate| rate.log10().floor() as i32);
-    below.fold([0, 1], |[lowest, highest], power| [lowest.min(power), highest.max(power + 1)])
+    below.fold([0, 1], |[lowest, highest], power| {
+        [lowest.min(power), highest.max(power + 1)]
+    })
 }
 
 /// `rows` has each kernel's name and its largest size. `adapter` says what kind of adapter ran.
-pub(crate) fn svg(rows: &[(&str, &Row)], cpu: &str, adapter: &str) -> Result<String, std::fmt::Error> {
+pub(crate) fn svg(
+    rows: &[(&str, &Row)],
+    cpu: &str,
+    adapter: &str,
+) -> Result<String, std::fmt::Error> {
     let [lowest, highest] = powers(rows.iter().flat_map(|(_, row)| rates(row)).flatten());
-    let place = |power: f64| LEFT + SCALE_WIDTH * (power - f64::from(lowest)) / f64::from(highest - lowest);
+    let place =
+        |power: f64| LEFT + SCALE_WIDTH * (power - f64::from(lowest)) / f64::from(highest - lowest);
     let width = LEFT + SCALE_WIDTH + 40.0;
     let bottom = 70.0 + 19.0 * rows.len() as f64;
     let mut svg = String::new();
     writeln!(
         svg,
-        "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 {width} {}' font-family='sans-serif' font-size='12'>",
+        "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 {width} {}' \
+         font-family='sans-serif' font-size='12'>",
         bottom + 44.0
     )?;
     writeln!(svg, "<rect width='100%' height='100%' fill='white'/>")?;
     writeln!(
         svg,
-        "<text x='{LEFT}' y='20' font-size='14'>Millions of samples or particle-steps a second ({cpu})</text>"
+        "<text x='{LEFT}' y='20' font-size='14'>Millions of samples or \
+         particle-steps a second ({cpu})</text>"
     )?;
     for power in lowest..=highest {
         let x = place(power.into()).round();
         let label = 10f64.powi(power);
         writeln!(
             svg,
-            "<path d='M{x} 58V{bottom}' stroke='#ddd'/><text x='{x}' y='{}' text-anchor='middle'>{label}</text>",
+            "<path d='M{x} 58V{bottom}' stroke='#ddd'/><text x='{x}' y='{}' \
+             text-anchor='middle'>{label}</text>",
             bottom + 18.0
         )?;
     }
@@ -52,7 +69,10 @@ pub(crate) fn svg(rows: &[(&str, &Row)], cpu: &str, adapter: &str) -> Result<Str
         ("SIMD, all threads", "#0055a0"),
         (adapter, "#e69f00"),
     ];
-    for ((name, color), x) in series.iter().zip([0.0, 110.0, 245.0, 380.0].map(|offset| LEFT + offset)) {
+    for ((name, color), x) in series
+        .iter()
+        .zip([0.0, 110.0, 245.0, 380.0].map(|offset| LEFT + offset))
+    {
         writeln!(
             svg,
             "<circle cx='{}' cy='40' r='5' fill='{color}'/><text x='{}' y='44'>{name}</text>",
@@ -60,17 +80,25 @@ pub(crate) fn svg(rows: &[(&str, &Row)], cpu: &str, adapter: &str) -> Result<Str
             x + 14.0
         )?;
     }
-    for ((name, row), y) in rows.iter().zip((0..).map(|index| 72.0 + 19.0 * f64::from(index))) {
+    for ((name, row), y) in rows
+        .iter()
+        .zip((0..).map(|index| 72.0 + 19.0 * f64::from(index)))
+    {
         writeln!(
             svg,
-            "<text x='{}' y='{}' text-anchor='end'>{name}</text><path d='M{LEFT} {y}H{}' stroke='#f0f0f0'/>",
+            "<text x='{}' y='{}' text-anchor='end'>{name}</text><path \
+             d='M{LEFT} {y}H{}' stroke='#f0f0f0'/>",
             LEFT - 12.0,
             y + 4.0,
             width - 40.0
         )?;
         for (rate, (_, color)) in rates(row).into_iter().zip(series) {
             let Some(rate) = rate else { continue };
-            writeln!(svg, "<circle cx='{:.1}' cy='{y}' r='5' fill='{color}'/>", place(rate.log10()))?;
+            writeln!(
+                svg,
+                "<circle cx='{:.1}' cy='{y}' r='5' fill='{color}'/>",
+                place(rate.log10())
+            )?;
         }
     }
     Ok(svg + "</svg>\n")

@@ -10,9 +10,14 @@ use super::{BOUND, Verdict};
 pub(crate) fn machine_name() -> String {
     let cpus = sysinfo::RefreshKind::nothing().with_cpu(sysinfo::CpuRefreshKind::nothing());
     let system = sysinfo::System::new_with_specifics(cpus);
-    let brand = system.ok().and_then(|system| Some(system.cpus().first()?.brand().trim().to_owned()));
+    let brand = system
+        .ok()
+        .and_then(|system| Some(system.cpus().first()?.brand().trim().to_owned()));
     let processor = brand.unwrap_or_else(|| std::env::consts::ARCH.to_owned());
-    format!("{processor}, {}", sysinfo::System::long_os_version().unwrap_or_else(|_| std::env::consts::OS.to_owned()))
+    format!(
+        "{processor}, {}",
+        sysinfo::System::long_os_version().unwrap_or_else(|_| std::env::consts::OS.to_owned())
+    )
 }
 
 /// `plot` is the name of the picture beside the page.
@@ -22,22 +27,42 @@ pub(crate) fn markdown(
     plot: &str,
 ) -> std::result::Result<String, std::fmt::Error> {
     let mut page = String::new();
-    writeln!(page, "# eddyline {} on {}\n", env!("CARGO_PKG_VERSION"), text(&results.machine))?;
+    writeln!(
+        page,
+        "# eddyline {} on {}\n",
+        env!("CARGO_PKG_VERSION"),
+        text(&results.machine)
+    )?;
     writeln!(page, "- CPU: {}.", results.cpu)?;
     match &results.adapter {
         Some(adapter) => {
-            writeln!(page, "- Adapter: {}. Driver: {}.", text(&adapter.name), text(&adapter.driver))?;
+            writeln!(
+                page,
+                "- Adapter: {}. Driver: {}.",
+                text(&adapter.name),
+                text(&adapter.driver)
+            )?;
             writeln!(page, "- Its limits, as measured: {}.", adapter.limits)?;
         }
         None => writeln!(page, "- No adapter ran, so there are no figures for WGSL.")?,
     }
     if cfg!(debug_assertions) {
-        writeln!(page, "- **This was a debug build, and its times mean little.**")?;
+        writeln!(
+            page,
+            "- **This was a debug build, and its times mean little.**"
+        )?;
     }
-    writeln!(page, "\nTimes are warm medians in ms, from one run of `eddyline bench`.")?;
+    writeln!(
+        page,
+        "\nTimes are warm medians in ms, from one run of `eddyline bench`."
+    )?;
     verification(&mut page, verdicts)?;
     if !results.kernels.is_empty() {
-        writeln!(page, "\n## Kernels\n\n![Each kernel's rate on each back end](<{}>)\n", text(plot))?;
+        writeln!(
+            page,
+            "\n## Kernels\n\n![Each kernel's rate on each back end](<{}>)\n",
+            text(plot)
+        )?;
         kernels(&mut page, results)?;
     }
     whole_jobs(&mut page, results).map(|()| page)
@@ -45,11 +70,32 @@ pub(crate) fn markdown(
 
 fn verification(page: &mut String, verdicts: &[Verdict]) -> Result {
     let failed: Vec<_> = verdicts.iter().filter(|verdict| !verdict.passed).collect();
-    let worst = verdicts.iter().map(|verdict| verdict.error).fold(0.0, f64::max);
-    writeln!(page, "\n## Verify\n\n{} passed, {} failed.", verdicts.len() - failed.len(), failed.len())?;
-    writeln!(page, "The worst error is {worst:.1e} of an output's scale, and the bound is {BOUND:.0e}.")?;
-    for Verdict { kernel, backend, error, .. } in failed {
-        writeln!(page, "- **Failed:** {kernel}, on {}: {error:.1e}", text(backend))?;
+    let worst = verdicts
+        .iter()
+        .map(|verdict| verdict.error)
+        .fold(0.0, f64::max);
+    writeln!(
+        page,
+        "\n## Verify\n\n{} passed, {} failed.",
+        verdicts.len() - failed.len(),
+        failed.len()
+    )?;
+    writeln!(
+        page,
+        "The worst error is {worst:.1e} of an output's scale, and the bound is {BOUND:.0e}."
+    )?;
+    for Verdict {
+        kernel,
+        backend,
+        error,
+        ..
+    } in failed
+    {
+        writeln!(
+            page,
+            "- **Failed:** {kernel}, on {}: {error:.1e}",
+            text(backend)
+        )?;
     }
     Ok(())
 }
@@ -58,23 +104,54 @@ fn kernels(page: &mut String, results: &Results) -> Result {
     let label = results.adapter_label();
     writeln!(
         page,
-        "| Kernel | Size | Reference | SIMD, one thread | SIMD, all | WGSL on {label}, in all | Its kernel | Read-back | Share of the limit | Dispatches | Waits | Error |"
+        "| Kernel | Size | Reference | SIMD, one thread | SIMD, all | WGSL on {label}, in \
+         all | Its kernel | Read-back | Share of the limit | Dispatches | Waits | Error |"
     )?;
     writeln!(page, "{}|", "|---".repeat(12))?;
     for kernel in &results.kernels {
-        for Row { size, reference_ms, one_thread_ms, all_threads_ms, adapter, error, .. } in &kernel.sizes {
+        for Row {
+            size,
+            reference_ms,
+            one_thread_ms,
+            all_threads_ms,
+            adapter,
+            error,
+            ..
+        } in &kernel.sizes
+        {
             let reference = reference_ms.map_or(String::new(), |ms| format!("{ms:.2}"));
-            write!(page, "| {} | {size}² | {reference} | {one_thread_ms:.3} | {all_threads_ms:.3} |", kernel.kernel)?;
+            write!(
+                page,
+                "| {} | {size}² | {reference} | {one_thread_ms:.3} | {all_threads_ms:.3} |",
+                kernel.kernel
+            )?;
             match adapter {
                 Some(it) => {
-                    let clock = if it.by_timestamps { "" } else { ", by the host's clock" };
-                    write!(page, " {:.3} | {:.3}{clock} | {:.3} |", it.total_ms, it.kernel_ms, it.read_back_ms)?;
-                    write!(page, " {:.0}% of {} |", 100.0 * it.share.share_of_limit, it.share.limit)?;
+                    let clock = if it.by_timestamps {
+                        ""
+                    } else {
+                        ", by the host's clock"
+                    };
+                    write!(
+                        page,
+                        " {:.3} | {:.3}{clock} | {:.3} |",
+                        it.total_ms, it.kernel_ms, it.read_back_ms
+                    )?;
+                    write!(
+                        page,
+                        " {:.0}% of {} |",
+                        100.0 * it.share.share_of_limit,
+                        it.share.limit
+                    )?;
                     write!(page, " {} | {} |", it.dispatches, it.waits)?;
                 }
                 None => write!(page, "{}", " |".repeat(6))?,
             }
-            writeln!(page, " {error:.0e}{} |", if *error <= BOUND { "" } else { " **over**" })?;
+            writeln!(
+                page,
+                " {error:.0e}{} |",
+                if *error <= BOUND { "" } else { " **over**" }
+            )?;
         }
     }
     Ok(())
@@ -84,22 +161,35 @@ fn whole_jobs(page: &mut String, results: &Results) -> Result {
     if !results.solves.is_empty() {
         writeln!(
             page,
-            "\n## The Danish straits, on the CPU\n\n| Size | Iterations | Solve | Whole flow | Peak MiB |\n|---|---|---|---|---|"
+            "\n## The Danish straits, on the CPU\n\n| Size | Iterations | Solve | Whole \
+             flow | Peak MiB |\n|---|---|---|---|---|"
         )?;
     }
     for it in &results.solves {
         let peak = it.peak_mib.map_or(String::new(), |peak| peak.to_string());
-        writeln!(page, "| {}² | {} | {:.1} | {:.1} | {peak} |", it.size, it.iterations, it.solve_ms, it.flow_ms)?;
+        writeln!(
+            page,
+            "| {}² | {} | {:.1} | {:.1} | {peak} |",
+            it.size, it.iterations, it.solve_ms, it.flow_ms
+        )?;
     }
     if !results.comparisons.is_empty() {
-        writeln!(page, "\n## Whole jobs, on the CPU\n\n| Work | ms | Against | ms |\n|---|---|---|---|")?;
+        writeln!(
+            page,
+            "\n## Whole jobs, on the CPU\n\n| Work | ms | Against | ms |\n|---|---|---|---|"
+        )?;
     }
     for it in &results.comparisons {
-        let baseline = it.baseline.map_or("|".to_owned(), |(name, ms)| format!("{name} | {ms:.2}"));
+        let baseline = it
+            .baseline
+            .map_or("|".to_owned(), |(name, ms)| format!("{name} | {ms:.2}"));
         writeln!(page, "| {} | {:.2} | {baseline} |", it.name, it.ms)?;
     }
     if !results.queries.is_empty() {
-        writeln!(page, "\n## One point, on one thread\n\n| Query | ns |\n|---|---|")?;
+        writeln!(
+            page,
+            "\n## One point, on one thread\n\n| Query | ns |\n|---|---|"
+        )?;
     }
     for query in &results.queries {
         writeln!(page, "| {} | {:.0} |", query.name, query.ns)?;
@@ -110,7 +200,9 @@ fn whole_jobs(page: &mut String, results: &Results) -> Result {
 /// A name from a driver or a user, with no character left that Markdown would act on.
 fn text(name: &str) -> String {
     let escape = |character: char| match character {
-        '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '>' | '|' | '&' | '#' | '~' => format!("\\{character}"),
+        '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '>' | '|' | '&' | '#' | '~' => {
+            format!("\\{character}")
+        }
         _ if character.is_control() => " ".to_owned(),
         _ => character.to_string(),
     };

@@ -39,6 +39,14 @@ pub(crate) struct Kernel {
 
 impl Results {
     pub(crate) fn adapter_label(&self) -> &'static str {
-        if self.adapter.as_ref().is_some_and(|adapter| adapter.software) { "software" } else { "GPU" }
+        if self
+            .adapter
+            .as_ref()
+            .is_some_and(|adapter| adapter.software)
+        {
+            "software"
+        } else {
+            "GPU"
+        }
     }
 }

@@ -6,8 +6,8 @@ use super::{Setting, Workload};
 use crate::math::hash::{Key, Stream};
 use crate::math::{Box3, Sphere};
 use crate::{
-    Backend, Crest, Curl, Edges, Flow, FlowSpec, Gerstner, Goal, Grid, Inlet, Noise, NoiseSpec, Obstacle, OceanSpec,
-    Result, Samples, Shape, Spectrum, Uniform, Vortex,
+    Backend, Crest, Curl, Edges, Flow, FlowSpec, Gerstner, Goal, Grid, Inlet, Noise, NoiseSpec,
+    Obstacle, OceanSpec, Result, Samples, Shape, Spectrum, Uniform, Vortex,
 };
 
 pub(super) const SEED: u64 = 7;
@@ -24,7 +24,11 @@ pub(super) enum Form {
 
 impl Setting {
     pub(super) fn origin(self) -> DVec3 {
-        if self.far { DVec3::new(1e7, -1e7, 1e7) } else { DVec3::splat(-EXTENT / 2.0) }
+        if self.far {
+            DVec3::new(1e7, -1e7, 1e7)
+        } else {
+            DVec3::splat(-EXTENT / 2.0)
+        }
     }
 
     pub(super) fn time(self) -> f64 {
@@ -48,7 +52,8 @@ impl Setting {
         let spread = if grid.is_tiled() { 5.0 } else { 1.0 };
         let coordinate = |index: usize| {
             let axis = index % grid.dimensions();
-            grid.origin()[axis] + grid.extent()[axis] * (0.5 + spread * (key.with(index as u64).unit() - 0.5))
+            grid.origin()[axis]
+                + grid.extent()[axis] * (0.5 + spread * (key.with(index as u64).unit() - 0.5))
         };
         let dimensions = grid.dimensions();
         let coordinates = (0..self.side.pow(2) as usize * dimensions).map(coordinate);
@@ -56,10 +61,14 @@ impl Setting {
             return Samples::of_coordinates(coordinates.collect(), dimensions);
         }
         let middle = grid.origin() + grid.extent() * 0.4;
-        let offsets: Vec<_> =
-            coordinates.enumerate().map(|(index, it)| (it - middle[index % dimensions]) as f32).collect();
+        let offsets: Vec<_> = coordinates
+            .enumerate()
+            .map(|(index, it)| (it - middle[index % dimensions]) as f32)
+            .collect();
         match dimensions {
-            2 => Samples::offsets_2d(middle.truncate(), bytemuck::cast_slice(&offsets)).into_owned(),
+            2 => {
+                Samples::offsets_2d(middle.truncate(), bytemuck::cast_slice(&offsets)).into_owned()
+            }
             _ => Samples::offsets_3d(middle, bytemuck::cast_slice(&offsets)).into_owned(),
         }
     }
@@ -85,22 +94,45 @@ pub(super) fn open_water(setting: Setting, dimensions: usize) -> Result<Flow> {
 /// One of each shape, and a mask of islands.
 pub(super) fn obstacles(setting: Setting) -> Result<Vec<Obstacle>> {
     let grid = Grid::new([200, 160], [0.0; 2], [EXTENT; 2])?;
-    let heights = Noise::new(&NoiseSpec { scale: 60.0, octaves: 3, ..NoiseSpec::default() }, &grid, SEED)?
-        .sample(&Backend::Reference, &grid)?;
+    let heights = Noise::new(
+        &NoiseSpec {
+            scale: 60.0,
+            octaves: 3,
+            ..NoiseSpec::default()
+        },
+        &grid,
+        SEED,
+    )?
+    .sample(&Backend::Reference, &grid)?;
     Ok(vec![
-        Obstacle::Mask(heights.map(|sample| [0.5 + 25.0 * (sample[0] - 0.27)]).into()),
+        Obstacle::Mask(
+            heights
+                .map(|sample| [0.5 + 25.0 * (sample[0] - 0.27)])
+                .into(),
+        ),
         Shape::circle(setting.at(70.0, 60.0), 14.0).into(),
         Shape::rect(setting.at(150.2, 30.1), setting.at(170.3, 90.4)).into(),
         Shape::Polygon(
-            [(60.0, 150.0), (120.0, 170.0), (90.0, 180.0), (70.0, 215.0)].map(|(x, y)| setting.at(x, y)).to_vec(),
+            [(60.0, 150.0), (120.0, 170.0), (90.0, 180.0), (70.0, 215.0)]
+                .map(|(x, y)| setting.at(x, y))
+                .to_vec(),
         )
         .into(),
     ])
 }
 
 pub(super) fn among_walls(setting: Setting) -> Result<Flow> {
-    let spec = FlowSpec { curl: vec![Curl::new(32.0, 1.0)], ..FlowSpec::default() };
-    Flow::new(&spec, &obstacles(setting)?, &setting.grid(2)?, SEED, &Backend::cpu())
+    let spec = FlowSpec {
+        curl: vec![Curl::new(32.0, 1.0)],
+        ..FlowSpec::default()
+    };
+    Flow::new(
+        &spec,
+        &obstacles(setting)?,
+        &setting.grid(2)?,
+        SEED,
+        &Backend::cpu(),
+    )
 }
 
 /// A sphere that stands in a box, and a slab whose ramp overlaps theirs.
@@ -114,7 +146,11 @@ pub(super) fn among_solids(setting: Setting) -> Result<Flow> {
     let spec = FlowSpec {
         curl: vec![Curl::new(32.0, 1.0)],
         uniform: vec![Uniform::spatial([0.6, 0.2, -0.3])],
-        vortex: vec![Vortex::new([at(30.0, 0.0, 0.0).x, at(0.0, 0.0, 40.0).z], 8.0, 0.5)],
+        vortex: vec![Vortex::new(
+            [at(30.0, 0.0, 0.0).x, at(0.0, 0.0, 40.0).z],
+            8.0,
+            0.5,
+        )],
         ..FlowSpec::default()
     };
     Flow::new(&spec, &solids, &setting.grid(3)?, SEED, &Backend::cpu())
@@ -125,25 +161,45 @@ pub(super) fn currents(setting: Setting) -> FlowSpec {
         edges: Edges::Closed,
         curl: vec![Curl::new(32.0, 0.1)],
         vortex: vec![Vortex::new(setting.at(200.0, 140.0), 15.0, 0.5)],
-        inlet: vec![Inlet::new(Shape::rect(setting.at(0.0, 0.0), setting.at(32.0, EXTENT)), 80.0)],
+        inlet: vec![Inlet::new(
+            Shape::rect(setting.at(0.0, 0.0), setting.at(32.0, EXTENT)),
+            80.0,
+        )],
         goal: vec![Goal::new(Shape::circle(setting.at(220.0, 220.0), 32.0))],
         ..FlowSpec::default()
     }
 }
 
 pub(super) fn crests() -> OceanSpec {
-    let layers = [(0.5, 0.5, 1.3, 0.0), (1.3, 0.12, 2.1, 40.0), (2.3, 0.03, 3.1, -35.0), (4.7, 0.015, 1.0, 80.0)];
+    let layers = [
+        (0.5, 0.5, 1.3, 0.0),
+        (1.3, 0.12, 2.1, 40.0),
+        (2.3, 0.03, 3.1, -35.0),
+        (4.7, 0.015, 1.0, 80.0),
+    ];
     let crest = layers
-        .map(|(frequency, amplitude, offset, direction)| Crest::new(frequency, amplitude, offset, direction))
+        .map(|(frequency, amplitude, offset, direction)| {
+            Crest::new(frequency, amplitude, offset, direction)
+        })
         .to_vec();
-    OceanSpec { crest, ..OceanSpec::default() }
+    OceanSpec {
+        crest,
+        ..OceanSpec::default()
+    }
 }
 
 pub(super) fn gerstner() -> OceanSpec {
     let wave = |index: i32| {
-        Gerstner::new(60.0 * 0.9f64.powi(index), 0.45 * 0.9f64.powi(index), (f64::from(index) * 47.0) % 140.0 - 70.0)
+        Gerstner::new(
+            60.0 * 0.9f64.powi(index),
+            0.45 * 0.9f64.powi(index),
+            (f64::from(index) * 47.0) % 140.0 - 70.0,
+        )
     };
-    let mut spec = OceanSpec { gerstner: (0..32).map(wave).collect(), ..OceanSpec::default() };
+    let mut spec = OceanSpec {
+        gerstner: (0..32).map(wave).collect(),
+        ..OceanSpec::default()
+    };
     spec.foam.jacobian = 0.9;
     spec.foam.lifetime = 0.0;
     spec
@@ -151,7 +207,11 @@ pub(super) fn gerstner() -> OceanSpec {
 
 pub(super) fn spectrum(cascades: u32, resolution: u32, foam_lifetime: f64) -> OceanSpec {
     let mut spec = OceanSpec {
-        spectrum: Some(Spectrum { cascades, resolution, ..Spectrum::from_height(2.0, 8.0) }),
+        spectrum: Some(Spectrum {
+            cascades,
+            resolution,
+            ..Spectrum::from_height(2.0, 8.0)
+        }),
         ..OceanSpec::default()
     };
     spec.foam.jacobian = 0.95;

@@ -14,8 +14,8 @@ use super::scenes::{gerstner, spectrum};
 use crate::flow::current::Projection;
 use crate::flow::solver;
 use crate::{
-    Backend, Curl, Edges, Emitter, Error, Field, Flow, FlowSpec, Goal, Grid, Inlet, Integrator, Mesh, Obstacle, Ocean,
-    OceanSpec, ParticleSpec, Particles, Region, Result, Sea, Shape,
+    Backend, Curl, Edges, Emitter, Error, Field, Flow, FlowSpec, Goal, Grid, Inlet, Integrator,
+    Mesh, Obstacle, Ocean, OceanSpec, ParticleSpec, Particles, Region, Result, Sea, Shape,
 };
 
 pub(crate) const SOLVES: &str = "Danish straits solve";
@@ -35,15 +35,25 @@ pub(crate) struct Solve {
 /// The Kattegat to the Baltic, a metre to a pixel of the mask.
 fn straits(side: u32) -> Result<(FlowSpec, [Obstacle; 1], Grid)> {
     let mask = image::load_from_memory(include_bytes!("../../examples/recipes/danish-straits.png"));
-    let mask = mask.map_err(|error| Error::input("danish-straits.png", error))?.to_luma32f();
+    let mask = mask
+        .map_err(|error| Error::input("danish-straits.png", error))?
+        .to_luma32f();
     let spec = FlowSpec {
         edges: Edges::Closed,
         inlet: vec![Inlet::new(Shape::circle([560.0, 40.0], 16.0), 50.0)],
         goal: vec![Goal::new(Shape::circle([960.0, 790.0], 16.0))],
         ..FlowSpec::default()
     };
-    let mask = Field::new(&[mask.height() as usize, mask.width() as usize], 1, mask.into_raw())?;
-    Ok((spec, [Obstacle::Mask(mask.into())], Grid::new([side; 2], [0.0; 2], [1024.0; 2])?))
+    let mask = Field::new(
+        &[mask.height() as usize, mask.width() as usize],
+        1,
+        mask.into_raw(),
+    )?;
+    Ok((
+        spec,
+        [Obstacle::Mask(mask.into())],
+        Grid::new([side; 2], [0.0; 2], [1024.0; 2])?,
+    ))
 }
 
 /// Give rising `sizes`, so that each peak is its own.
@@ -53,11 +63,16 @@ pub(crate) fn solves(sizes: &[u32]) -> Result<Vec<Solve>> {
         let backend = Backend::cpu();
         let flow_ms = median(|| Flow::new(&spec, &obstacles, &grid, 0, &backend).map(drop))?.0;
         let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-        let peak_kib = status
-            .lines()
-            .find_map(|line| line.strip_prefix("VmHWM:")?.trim_end_matches("kB").trim().parse::<u64>().ok());
+        let peak_kib = status.lines().find_map(|line| {
+            line.strip_prefix("VmHWM:")?
+                .trim_end_matches("kB")
+                .trim()
+                .parse::<u64>()
+                .ok()
+        });
         let system = Projection::of(&spec, &obstacles, &grid)?.system;
-        let (solve_ms, convergence) = median(|| solver::solve(&backend, &system).map(|solved| solved.1))?;
+        let (solve_ms, convergence) =
+            median(|| solver::solve(&backend, &system).map(|solved| solved.1))?;
         Ok(Solve {
             size,
             iterations: convergence.iterations,
@@ -69,12 +84,23 @@ pub(crate) fn solves(sizes: &[u32]) -> Result<Vec<Solve>> {
     sizes.iter().copied().map(solve).collect()
 }
 
-/// For each cell: the links to the east and to the south, the link to ground, and the right-hand side.
+/// For each cell: the links to the east and to the south, the link to ground, and the right-hand
+/// side.
 pub(crate) fn straits_system() -> Result<Field> {
     let (spec, obstacles, grid) = straits(1024)?;
     let system = Projection::of(&spec, &obstacles, &grid)?.system;
-    let cell = |at: usize| [system.east[at], system.south[at], system.ground[at], system.rhs[at] as f32];
-    Ok(Field::of_samples(vec![1024, 1024], (0..system.rhs.len()).map(cell)))
+    let cell = |at: usize| {
+        [
+            system.east[at],
+            system.south[at],
+            system.ground[at],
+            system.rhs[at] as f32,
+        ]
+    };
+    Ok(Field::of_samples(
+        vec![1024, 1024],
+        (0..system.rhs.len()).map(cell),
+    ))
 }
 
 #[derive(Serialize)]
@@ -88,32 +114,75 @@ pub(crate) struct Comparison {
 type Compare = fn(&'static str) -> Result<Comparison>;
 
 pub(crate) const COMPARISONS: [(&str, Compare); 9] = [
-    ("tracers: an Euler step of 2²⁰ in 3D curl, one thread", |name| {
-        on_one_thread(|| Ok(Comparison { name, ms: tracer_step()?, baseline: None }))
-    }),
+    (
+        "tracers: an Euler step of 2²⁰ in 3D curl, one thread",
+        |name| {
+            on_one_thread(|| {
+                Ok(Comparison {
+                    name,
+                    ms: tracer_step()?,
+                    baseline: None,
+                })
+            })
+        },
+    ),
     ("ocean: 32 Gerstner waves on 512², one thread", |name| {
-        on_one_thread(|| race(name, &gerstner(), "a scalar f32 sin_cos loop", scalar_gerstner))
+        on_one_thread(|| {
+            race(
+                name,
+                &gerstner(),
+                "a scalar f32 sin_cos loop",
+                scalar_gerstner,
+            )
+        })
     }),
     ("ocean: a whole 512² cascade, one thread", |name| {
         on_one_thread(|| {
-            race(name, &spectrum(1, 512, 0.0), "rustfft on its 8 fields, as four 2D transforms", || bare_transforms(4))
+            race(
+                name,
+                &spectrum(1, 512, 0.0),
+                "rustfft on its 8 fields, as four 2D transforms",
+                || bare_transforms(4),
+            )
         })
     }),
-    ("ocean: that cascade, against only the transforms it needs", |name| {
-        on_one_thread(|| race(name, &spectrum(1, 512, 0.0), "rustfft, two 2D transforms", || bare_transforms(2)))
-    }),
+    (
+        "ocean: that cascade, against only the transforms it needs",
+        |name| {
+            on_one_thread(|| {
+                race(
+                    name,
+                    &spectrum(1, 512, 0.0),
+                    "rustfft, two 2D transforms",
+                    || bare_transforms(2),
+                )
+            })
+        },
+    ),
     ("ocean: a 256² frame at 30 fps, lingering foam", |name| {
         let mut playing = playing(&spectrum(1, 256, 2.0), 256)?;
         // Only some frames lay foam down, so this is the mean over a second's.
-        Ok(Comparison { name, ms: median(|| (0..30).try_for_each(|_| playing.run()))?.0 / 30.0, baseline: None })
+        Ok(Comparison {
+            name,
+            ms: median(|| (0..30).try_for_each(|_| playing.run()))?.0 / 30.0,
+            baseline: None,
+        })
     }),
     ("ocean: one such frame alone, its foam replayed", |name| {
         let grid = patch(256)?;
         let ocean = Ocean::new(&spectrum(1, 256, 2.0), &grid, 0)?;
-        Ok(Comparison { name, ms: median(|| ocean.sample(&Backend::cpu(), &grid, 5.0).map(drop))?.0, baseline: None })
+        Ok(Comparison {
+            name,
+            ms: median(|| ocean.sample(&Backend::cpu(), &grid, 5.0).map(drop))?.0,
+            baseline: None,
+        })
     }),
     ("ocean: a mesh of 256² vertices under 257² modes", |name| {
-        Ok(Comparison { name, ms: mesh_frame()?, baseline: None })
+        Ok(Comparison {
+            name,
+            ms: mesh_frame()?,
+            baseline: None,
+        })
     }),
     ("live: a rock moved in the straits at 512²", |name| {
         let (spec, [land], grid) = straits(512)?;
@@ -121,11 +190,18 @@ pub(crate) const COMPARISONS: [(&str, Compare); 9] = [
     }),
     ("live: a rock moved in open water at 512²", |name| {
         let river = FlowSpec::default().with_uniform(crate::Uniform::new([1.0, 0.0]));
-        moved_rock(name, &river, &[], &Grid::new([512; 2], [0.0; 2], [1024.0; 2])?, [500.0, 500.0])
+        moved_rock(
+            name,
+            &river,
+            &[],
+            &Grid::new([512; 2], [0.0; 2], [1024.0; 2])?,
+            [500.0, 500.0],
+        )
     }),
 ];
 
-/// Times a rock of 12 m radius that moves by a cell, against a new flow of the same scene, by turns. Both are solved to 1e-6.
+/// Times a rock of 12 m radius that moves by a cell, against a new flow of the same scene, by
+/// turns. Both are solved to 1e-6.
 fn moved_rock(
     name: &'static str,
     spec: &FlowSpec,
@@ -134,25 +210,44 @@ fn moved_rock(
     [x, y]: [f64; 2],
 ) -> Result<Comparison> {
     let backend = Backend::cpu();
-    let [before, after] = [x, x + grid.cell().x].map(|x| [land, &[Shape::circle([x, y], 12.0).into()]].concat());
+    let [before, after] =
+        [x, x + grid.cell().x].map(|x| [land, &[Shape::circle([x, y], 12.0).into()]].concat());
     let flow = Flow::new(spec, &before, grid, 0, &backend)?;
     let warm = || Ok(median(|| flow.clone().set_obstacles(&after, &backend))?.0);
     let cold = || Ok(median(|| Flow::new(spec, &after, grid, 0, &backend).map(drop))?.0);
     by_turns(name, warm, "a new flow", cold)
 }
 
-/// The work of `scripts/compare_blender.py`: each vertex's position, normal and foam, on a mesh that may be any shape.
+/// The work of `scripts/compare_blender.py`: each vertex's position, normal and foam, on a mesh
+/// that may be any shape.
 fn mesh_frame() -> Result<f64> {
     let (grid, flat) = (patch(255)?, Mesh::grid(&patch(255)?)?);
-    let mesh = Mesh::new(flat.origin(), flat.positions().to_vec(), flat.uvs().to_vec(), flat.triangles().to_vec())?;
+    let mesh = Mesh::new(
+        flat.origin(),
+        flat.positions().to_vec(),
+        flat.uvs().to_vec(),
+        flat.triangles().to_vec(),
+    )?;
     // A cascade's band fills a quarter of its spectrum.
-    let mut sea = Sea::new(&Ocean::new(&spectrum(1, 512, 0.0), &grid, 0)?, &Backend::cpu(), &mesh)?;
+    let mut sea = Sea::new(
+        &Ocean::new(&spectrum(1, 512, 0.0), &grid, 0)?,
+        &Backend::cpu(),
+        &mesh,
+    )?;
     let mut vertices = vec![(Vec3::ZERO, Vec3::ZERO, 0.0); mesh.positions().len()];
     let mut time = 0.0;
     let frame = || {
         time += 1.0 / 30.0;
-        for ((vertex, rest), sample) in vertices.iter_mut().zip(mesh.positions()).zip(sea.frame(time)?.samples()) {
-            *vertex = (rest + Vec3::from_slice(sample), Vec3::from_slice(&sample[3..]), sample[6]);
+        for ((vertex, rest), sample) in vertices
+            .iter_mut()
+            .zip(mesh.positions())
+            .zip(sea.frame(time)?.samples())
+        {
+            *vertex = (
+                rest + Vec3::from_slice(sample),
+                Vec3::from_slice(&sample[3..]),
+                sample[6],
+            );
         }
         black_box(&mut vertices);
         Ok(())
@@ -162,11 +257,22 @@ fn mesh_frame() -> Result<f64> {
 
 /// The work of `scripts/compare_warp.py`: three octaves that hold still.
 fn tracer_step() -> Result<f64> {
-    let spec = FlowSpec { curl: vec![Curl { evolve: 0.0, ..Curl::new(32.0, 1.0) }], ..FlowSpec::default() };
+    let spec = FlowSpec {
+        curl: vec![Curl {
+            evolve: 0.0,
+            ..Curl::new(32.0, 1.0)
+        }],
+        ..FlowSpec::default()
+    };
     let grid = Grid::volume([8; 3], [0.0; 3], [64.0; 3])?;
     let flow = Flow::new(&spec, &[], &grid, 7, &Backend::cpu())?;
     let emitter = vec![Emitter::burst(Region::Everywhere, 1 << 20)];
-    let spec = ParticleSpec { integrator: Integrator::Euler, step: 0.1, emitter, ..ParticleSpec::default() };
+    let spec = ParticleSpec {
+        integrator: Integrator::Euler,
+        step: 0.1,
+        emitter,
+        ..ParticleSpec::default()
+    };
     let mut tracers = Particles::new(&spec, &flow, None, &Backend::cpu())?;
     Ok(median(|| tracers.step(1))?.0)
 }
@@ -177,7 +283,13 @@ fn patch(side: u32) -> Result<Grid> {
 }
 
 fn playing(spec: &OceanSpec, side: u32) -> Result<Playing> {
-    let mut playing = Playing::new(&Backend::cpu(), spec, &patch(side)?, (&patch(side)?).into(), 0.0)?;
+    let mut playing = Playing::new(
+        &Backend::cpu(),
+        spec,
+        &patch(side)?,
+        (&patch(side)?).into(),
+        0.0,
+    )?;
     playing.run().map(|()| playing)
 }
 
@@ -189,19 +301,31 @@ fn race(
     time_baseline: fn() -> Result<f64>,
 ) -> Result<Comparison> {
     let mut playing = playing(spec, 512)?;
-    by_turns(name, || Ok(median(|| playing.run())?.0), baseline, time_baseline)
+    by_turns(
+        name,
+        || Ok(median(|| playing.run())?.0),
+        baseline,
+        time_baseline,
+    )
 }
 
-/// Takes two times by turns, since a shared machine's speed drifts, and gives the round of median ratio.
+/// Takes two times by turns, since a shared machine's speed drifts, and gives the round of median
+/// ratio.
 fn by_turns(
     name: &'static str,
     mut time: impl FnMut() -> Result<f64>,
     baseline: &'static str,
     mut time_baseline: impl FnMut() -> Result<f64>,
 ) -> Result<Comparison> {
-    let mut rounds = (0..5).map(|_| Ok((time()?, time_baseline()?))).collect::<Result<Vec<_>>>()?;
+    let mut rounds = (0..5)
+        .map(|_| Ok((time()?, time_baseline()?)))
+        .collect::<Result<Vec<_>>>()?;
     rounds.sort_by(|a, b| (a.0 / a.1).total_cmp(&(b.0 / b.1)));
-    Ok(Comparison { name, ms: rounds[2].0, baseline: Some((baseline, rounds[2].1)) })
+    Ok(Comparison {
+        name,
+        ms: rounds[2].0,
+        baseline: Some((baseline, rounds[2].1)),
+    })
 }
 
 /// The loop that a game would write first. It gives five sums a sample, where eddyline gives eight
@@ -247,7 +371,8 @@ fn scalar_gerstner() -> Result<f64> {
     Ok(median(run)?.0)
 }
 
-/// The row and column passes of `count` complex 512² transforms, without even the transposes between.
+/// The row and column passes of `count` complex 512² transforms, without even the transposes
+/// between.
 fn bare_transforms(count: usize) -> Result<f64> {
     let fft = FftPlanner::new().plan_fft_inverse(512);
     let mut fields = vec![Complex32::ZERO; count * 512 * 512];

@@ -6,15 +6,14 @@ use toml::Spanned;
 use toml::de::{DeArray, DeTable, DeValue};
 
 use super::tables::RecipeTable;
-
 use crate::{Error, Result, check};
 
 pub(super) const VERSION: i64 = 1;
 const DEFAULTS: &str = include_str!("defaults.toml");
 /// The keys that hold lists of tables.
 pub(super) const LISTS: [&str; 13] = [
-    "obstacle", "curl", "uniform", "vortex", "guide", "downhill", "file", "inlet", "goal", "crest", "gerstner",
-    "emitter", "impulse",
+    "obstacle", "curl", "uniform", "vortex", "guide", "downhill", "file", "inlet", "goal", "crest",
+    "gerstner", "emitter", "impulse",
 ];
 
 /// A change to one key of a recipe, from outside its text.
@@ -29,13 +28,20 @@ impl Override {
     /// `key` is a whole name, such as `flow.curl[0].speed`. `value` is TOML, or else a bare string.
     pub fn new(key: impl Into<String>, value: impl Into<String>) -> Self {
         let key = key.into();
-        Self { origin: format!("the override of {key}"), key, value: value.into() }
+        Self {
+            origin: format!("the override of {key}"),
+            key,
+            value: value.into(),
+        }
     }
 
     /// Says where it came from, for messages.
     #[must_use]
     pub fn with_origin(self, origin: impl Into<String>) -> Self {
-        Self { origin: origin.into(), ..self }
+        Self {
+            origin: origin.into(),
+            ..self
+        }
     }
 }
 
@@ -50,8 +56,16 @@ impl Places {
 
     /// A key that was left to its default takes the place of its table.
     pub(super) fn locate(&self, mut error: Error) -> Error {
-        if let Error::Input { key, place: place @ None, .. } = &mut error {
-            let ends = key.match_indices(['.', '[']).map(|(end, _)| end).chain([key.len()]);
+        if let Error::Input {
+            key,
+            place: place @ None,
+            ..
+        } = &mut error
+        {
+            let ends = key
+                .match_indices(['.', '['])
+                .map(|(end, _)| end)
+                .chain([key.len()]);
             *place = ends.rev().find_map(|end| self.0.get(&key[..end])).cloned();
         }
         error
@@ -59,12 +73,15 @@ impl Places {
 
     fn record(&mut self, key: &str, value: &DeValue, place: &impl Fn(usize) -> String) {
         let children: Vec<_> = match value {
-            DeValue::Table(table) => {
-                table.iter().map(|(name, child)| (join(key, name.get_ref()), name.span(), child)).collect()
-            }
-            DeValue::Array(items) => {
-                items.iter().enumerate().map(|(index, item)| (format!("{key}[{index}]"), item.span(), item)).collect()
-            }
+            DeValue::Table(table) => table
+                .iter()
+                .map(|(name, child)| (join(key, name.get_ref()), name.span(), child))
+                .collect(),
+            DeValue::Array(items) => items
+                .iter()
+                .enumerate()
+                .map(|(index, item)| (format!("{key}[{index}]"), item.span(), item))
+                .collect(),
             _ => Vec::new(),
         };
         for (key, span, child) in children {
@@ -75,16 +92,31 @@ impl Places {
 }
 
 fn join(table: &str, key: &str) -> String {
-    if table.is_empty() { key.to_owned() } else { format!("{table}.{key}") }
+    if table.is_empty() {
+        key.to_owned()
+    } else {
+        format!("{table}.{key}")
+    }
 }
 
-pub(super) fn read<'a>(text: &'a str, name: &str, overrides: &'a [Override]) -> Result<(RecipeTable, Places)> {
-    let line_starts: Vec<_> = text.match_indices('\n').map(|(offset, _)| offset + 1).collect();
+pub(super) fn read<'a>(
+    text: &'a str,
+    name: &str,
+    overrides: &'a [Override],
+) -> Result<(RecipeTable, Places)> {
+    let line_starts: Vec<_> = text
+        .match_indices('\n')
+        .map(|(offset, _)| offset + 1)
+        .collect();
     let line = |offset: usize| 1 + line_starts.partition_point(|&start| start <= offset);
     let place = |offset: usize| format!("{}, line {}", name, line(offset));
     let root = DeTable::parse(text).map_err(|error| {
         let offset = error.span().map_or(0, |span| span.start);
-        let text = text.lines().nth(line(offset) - 1).unwrap_or_default().trim();
+        let text = text
+            .lines()
+            .nth(line(offset) - 1)
+            .unwrap_or_default()
+            .trim();
         Error::Input {
             key: format!("`{}`", text.chars().take(60).collect::<String>()),
             problem: error.message().to_owned(),
@@ -97,65 +129,95 @@ pub(super) fn read<'a>(text: &'a str, name: &str, overrides: &'a [Override]) -> 
 
     add_defaults(&mut root, overrides);
     for change in overrides {
-        let value = DeValue::parse(&change.value)
-            .map_or_else(|_| DeValue::String(change.value.as_str().into()), Spanned::into_inner);
-        let (key, slot) = reach(&mut root, &change.key).map_err(|problem| Error::input(&change.origin, problem))?;
+        let value = DeValue::parse(&change.value).map_or_else(
+            |_| DeValue::String(change.value.as_str().into()),
+            Spanned::into_inner,
+        );
+        let (key, slot) = reach(&mut root, &change.key)
+            .map_err(|problem| Error::input(&change.origin, problem))?;
         places.record(&key, &value, &|_| change.origin.clone());
         for end in key.match_indices(['.', '[']).map(|(end, _)| end) {
-            places.0.entry(key[..end].to_owned()).or_insert_with(|| change.origin.clone());
+            places
+                .0
+                .entry(key[..end].to_owned())
+                .or_insert_with(|| change.origin.clone());
         }
         places.0.insert(key, change.origin.clone());
         *slot = value;
     }
-    deserialize(root).map_err(|error| places.locate(error)).map(|table| (table, places))
+    deserialize(root)
+        .map_err(|error| places.locate(error))
+        .map(|table| (table, places))
 }
 
 fn deserialize(root: DeValue) -> Result<RecipeTable> {
     // Before anything else: a later version's keys would only be called unknown.
-    if let Some(version) = root.get("version").and_then(|version| version.get_ref().as_integer()) {
+    if let Some(version) = root
+        .get("version")
+        .and_then(|version| version.get_ref().as_integer())
+    {
         check::that(
             version.as_str().parse() == Ok(VERSION),
             "version",
             format_args!("this eddyline reads version {VERSION}, not {version}"),
         )?;
     }
-    serde_path_to_error::deserialize(toml::de::ValueDeserializer::from(Spanned::new(0..0, root))).map_err(|error| {
-        let plain = [
-            ("field", "key"),
-            ("variant", "value"),
-            ("f64", "a number"),
-            ("u32", "a whole number, 0 or more"),
-            ("u64", "a whole number, 0 or more"),
-        ];
-        let mut problem = plain.iter().fold(error.inner().message().to_owned(), |text, (jargon, word)| {
-            text.replace(&format!(" {jargon}"), &format!(" {word}"))
-        });
-        if problem == "invalid type: map, expected a sequence" {
-            problem = format!("is a list; write [[{}]] with double brackets", error.path());
-        }
-        Error::input(error.path(), with_nearest(&problem).unwrap_or(problem))
-    })
+    serde_path_to_error::deserialize(toml::de::ValueDeserializer::from(Spanned::new(0..0, root)))
+        .map_err(|error| {
+            let plain = [
+                ("field", "key"),
+                ("variant", "value"),
+                ("f64", "a number"),
+                ("u32", "a whole number, 0 or more"),
+                ("u64", "a whole number, 0 or more"),
+            ];
+            let mut problem = plain.iter().fold(
+                error.inner().message().to_owned(),
+                |text, (jargon, word)| text.replace(&format!(" {jargon}"), &format!(" {word}")),
+            );
+            if problem == "invalid type: map, expected a sequence" {
+                problem = format!("is a list; write [[{}]] with double brackets", error.path());
+            }
+            Error::input(error.path(), with_nearest(&problem).unwrap_or(problem))
+        })
 }
 
 /// Adds the likeliest of the names that serde lists after an unknown one.
 fn with_nearest(problem: &str) -> Option<String> {
-    let (unknown, known) = problem.strip_prefix("unknown ").and(problem.rsplit_once(", expected "))?;
+    let (unknown, known) = problem
+        .strip_prefix("unknown ")
+        .and(problem.rsplit_once(", expected "))?;
     let typed = unknown.split('`').nth(1)?.to_lowercase();
     let likeness = |name: &str| strsim::jaro_winkler(&typed, name);
-    let nearest = known.split('`').skip(1).step_by(2).max_by(|a, b| likeness(a).total_cmp(&likeness(b)))?;
-    Some(format!("{unknown}; the nearest is `{nearest}`. Expected {known}"))
+    let nearest = known
+        .split('`')
+        .skip(1)
+        .step_by(2)
+        .max_by(|a, b| likeness(a).total_cmp(&likeness(b)))?;
+    Some(format!(
+        "{unknown}; the nearest is `{nearest}`. Expected {known}"
+    ))
 }
 
-/// Adds each default table that the recipe lacks, unless an override brings a layer of its own to it.
+/// Adds each default table that the recipe lacks, unless an override brings a layer of its own to
+/// it.
 fn add_defaults(root: &mut DeValue, overrides: &[Override]) {
     let DeValue::Table(root) = root else { return };
-    for (name, table) in DeTable::parse(DEFAULTS).expect("the defaults are TOML").into_inner() {
-        let brings_a_layer = overrides.iter().any(|change| match parts(&change.key).collect::<Vec<_>>()[..] {
-            [section, layer, ..] => {
-                section == name.get_ref() && LISTS.contains(&layer) && table.get_ref().get(layer).is_none()
-            }
-            _ => false,
-        });
+    for (name, table) in DeTable::parse(DEFAULTS)
+        .expect("the defaults are TOML")
+        .into_inner()
+    {
+        let brings_a_layer =
+            overrides
+                .iter()
+                .any(|change| match parts(&change.key).collect::<Vec<_>>()[..] {
+                    [section, layer, ..] => {
+                        section == name.get_ref()
+                            && LISTS.contains(&layer)
+                            && table.get_ref().get(layer).is_none()
+                    }
+                    _ => false,
+                });
         if !brings_a_layer {
             root.entry(name).or_insert(table);
         }
@@ -163,10 +225,13 @@ fn add_defaults(root: &mut DeValue, overrides: &[Override]) {
 }
 
 fn parts(key: &str) -> impl Iterator<Item = &str> {
-    key.split(['.', '[', ']']).map(str::trim).filter(|part| !part.is_empty())
+    key.split(['.', '[', ']'])
+        .map(str::trim)
+        .filter(|part| !part.is_empty())
 }
 
-/// The value at `key`, made if it is missing, and the key's full name. A list of one needs no index.
+/// The value at `key`, made if it is missing, and the key's full name. A list of one needs no
+/// index.
 fn reach<'tree, 'text>(
     root: &'tree mut DeValue<'text>,
     key: &'text str,
@@ -185,13 +250,21 @@ fn reach<'tree, 'text>(
                 } else {
                     empty_table()
                 };
-                table.entry(Spanned::new(0..0, part.into())).or_insert(empty).get_mut()
+                table
+                    .entry(Spanned::new(0..0, part.into()))
+                    .or_insert(empty)
+                    .get_mut()
             }
             DeValue::Array(items) => {
                 let index = match part.parse::<usize>() {
                     Ok(index) if index <= items.len() => parts.next().map_or(0, |_| index),
                     Err(_) if items.len() <= 1 => 0,
-                    _ => return Err(format!("{name} is a list of {}; pick an entry, as in {name}[0]", items.len())),
+                    _ => {
+                        return Err(format!(
+                            "{name} is a list of {}; pick an entry, as in {name}[0]",
+                            items.len()
+                        ));
+                    }
                 };
                 if index == items.len() {
                     items.push(empty_table());
@@ -202,5 +275,9 @@ fn reach<'tree, 'text>(
             _ => return Err(format!("{name} is a value, and has no key `{part}`")),
         };
     }
-    if name.is_empty() { Err("needs a key, as in noise.octaves=6".to_owned()) } else { Ok((name, node)) }
+    if name.is_empty() {
+        Err("needs a key, as in noise.octaves=6".to_owned())
+    } else {
+        Ok((name, node))
+    }
 }

@@ -32,7 +32,8 @@ struct ArcTable {
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(untagged, deny_unknown_fields)]
 #[serde(
-    expecting = "must be a size or a colour of 3 or 4 numbers, or { from = ..., to = ... } with an easing such as 'out-quad'"
+    expecting = "must be a size or a colour of 3 or 4 numbers, or { from = ..., to = ... } \
+         with an easing such as 'out-quad'"
 )]
 enum Eased<T> {
     Steady(T),
@@ -71,9 +72,27 @@ impl From<Color> for Vec4 {
 }
 
 table!(Emitter, {
-    point: Vector, circle: Round<2>, rect: Corners<2>, polygon: Points, sphere: Round<3>, r#box: Corners<3>,
-    points: Vec<Vector>, curve: Curve, count: u64, rate: f64, capacity: u64, start: f64, duration: f64, lifetime: f64,
-    velocity: Vector, spread: f64, spray: bool, path: PathTable, arc: ArcTable, size: Eased<f64>, color: Eased<Color>,
+    point: Vector,
+    circle: Round<2>,
+    rect: Corners<2>,
+    polygon: Points,
+    sphere: Round<3>,
+    r#box: Corners<3>,
+    points: Vec<Vector>,
+    curve: Curve,
+    count: u64,
+    rate: f64,
+    capacity: u64,
+    start: f64,
+    duration: f64,
+    lifetime: f64,
+    velocity: Vector,
+    spread: f64,
+    spray: bool,
+    path: PathTable,
+    arc: ArcTable,
+    size: Eased<f64>,
+    color: Eased<Color>,
 } => {
     if count.is_some() && rate.is_some() {
         return Err("takes a count, at once, or a rate, a second; not both");
@@ -81,17 +100,61 @@ table!(Emitter, {
     if curve.is_some() && points.is_none() {
         return Err("has a curve, and needs its points");
     }
-    let unplaced = path.as_ref().and_then(|path| path.points.first().copied()).map_or(Region::Everywhere, Region::Point);
-    let solids = [sphere.map(|it| Region::Sphere(it.into())), r#box.map(|it| Region::Box(it.into()))];
-    let others = [point.map(Region::Point), points.map(|points| Region::Curve(curve.unwrap_or_default(), points))];
-    let mut given = shapes(circle, rect, polygon).map(Region::Shape).chain(solids.into_iter().chain(others).flatten()).peekable();
-    let region = if given.peek().is_none() { unplaced } else { only(given, "can have only one place")? };
+    let unplaced = path
+        .as_ref()
+        .and_then(|path| path.points.first().copied())
+        .map_or(Region::Everywhere, Region::Point);
+    let solids = [
+        sphere.map(|it| Region::Sphere(it.into())),
+        r#box.map(|it| Region::Box(it.into())),
+    ];
+    let others = [
+        point.map(Region::Point),
+        points.map(|points| Region::Curve(curve.unwrap_or_default(), points)),
+    ];
+    let mut given = shapes(circle, rect, polygon)
+        .map(Region::Shape)
+        .chain(solids.into_iter().chain(others).flatten())
+        .peekable();
+    let region = if given.peek().is_none() {
+        unplaced
+    } else {
+        only(given, "can have only one place")?
+    };
     let route = match (path, arc) {
         (Some(_), Some(_)) => return Err("takes a path or an arc, not both"),
-        (Some(PathTable { points, curve, easing }), None) => Some(Route::Path { curve, points, easing }),
-        (None, arc) => arc.map(|ArcTable { target, reach, easing }| Route::Arc { target, reach, easing }),
+        (
+            Some(PathTable {
+                points,
+                curve,
+                easing,
+            }),
+            None,
+        ) => Some(Route::Path {
+            curve,
+            points,
+            easing,
+        }),
+        (None, arc) => arc.map(
+            |ArcTable {
+                 target,
+                 reach,
+                 easing,
+             }| Route::Arc {
+                target,
+                reach,
+                easing,
+            },
+        ),
     };
-    let plain = Emitter::burst(region, count.unwrap_or(if rate.is_some() || capacity.is_some() { 0 } else { 100_000 }));
+    let plain = Emitter::burst(
+        region,
+        count.unwrap_or(if rate.is_some() || capacity.is_some() {
+            0
+        } else {
+            100_000
+        }),
+    );
     Ok(Emitter {
         rate,
         capacity,

@@ -17,8 +17,8 @@ use crate::formats::stored::StoredFlow;
 use crate::formats::{self, Decoding, Disk, Engine, Resolver};
 use crate::raster::RasterSource;
 use crate::{
-    Backend, Downhill, Flow, FlowSpec, Grid, Noise, NoiseSpec, Obstacle, Ocean, OceanSpec, Painted, ParticleSpec,
-    Particles, Raster, Result, check,
+    Backend, Downhill, Flow, FlowSpec, Grid, Noise, NoiseSpec, Obstacle, Ocean, OceanSpec, Painted,
+    ParticleSpec, Particles, Raster, Result, check,
 };
 
 /// A scene, read from TOML. `docs/recipes.md` lists the keys.
@@ -48,7 +48,8 @@ pub struct Recipe {
 }
 
 /// What a recipe has where it says nothing.
-static DEFAULT: LazyLock<Recipe> = LazyLock::new(|| Recipe::parse("", "").expect("the defaults are valid"));
+static DEFAULT: LazyLock<Recipe> =
+    LazyLock::new(|| Recipe::parse("", "").expect("the defaults are valid"));
 
 /// Gives each of these parts a method that replaces it.
 macro_rules! parts {
@@ -64,9 +65,14 @@ macro_rules! parts {
 }
 
 impl Recipe {
-    /// A scene on `grid`, to be built up in code. Each part has a recipe's default until it is given.
+    /// A scene on `grid`, to be built up in code. Each part has a recipe's default until it is
+    /// given.
     pub fn new(grid: Grid) -> Self {
-        Self { grid, built: vec!["grid", "grid.size"], ..DEFAULT.clone() }
+        Self {
+            grid,
+            built: vec!["grid", "grid.size"],
+            ..DEFAULT.clone()
+        }
     }
 
     parts!(with_noise: noise(NoiseSpec), with_flow: flow(FlowSpec));
@@ -108,9 +114,18 @@ impl Recipe {
     ///
     /// # Errors
     /// As for [`Recipe::load`].
-    pub fn load_with(path: impl AsRef<Path>, resolver: &dyn Resolver, overrides: &[Override]) -> Result<Self> {
+    pub fn load_with(
+        path: impl AsRef<Path>,
+        resolver: &dyn Resolver,
+        overrides: &[Override],
+    ) -> Result<Self> {
         let path = path.as_ref();
-        let mut recipe = Self::parse_with(&formats::read_text(resolver, path)?, path, resolver, overrides)?;
+        let mut recipe = Self::parse_with(
+            &formats::read_text(resolver, path)?,
+            path,
+            resolver,
+            overrides,
+        )?;
         recipe.inputs.insert(0, path.to_owned());
         Ok(recipe)
     }
@@ -123,7 +138,8 @@ impl Recipe {
         Self::read(text, "recipe", folder.as_ref(), &Disk, &[])
     }
 
-    /// As [`Recipe::load_with`], from the text of a recipe. `path` names it in messages, and its images are relative to that.
+    /// As [`Recipe::load_with`], from the text of a recipe. `path` names it in messages, and its
+    /// images are relative to that.
     ///
     /// # Errors
     /// As for [`Recipe::load`].
@@ -134,44 +150,92 @@ impl Recipe {
         overrides: &[Override],
     ) -> Result<Self> {
         let path = path.as_ref();
-        Self::read(text, &path.display().to_string(), path.parent().unwrap_or(path), resolver, overrides)
+        Self::read(
+            text,
+            &path.display().to_string(),
+            path.parent().unwrap_or(path),
+            resolver,
+            overrides,
+        )
     }
 
-    fn read(text: &str, name: &str, folder: &Path, resolver: &dyn Resolver, overrides: &[Override]) -> Result<Self> {
+    fn read(
+        text: &str,
+        name: &str,
+        folder: &Path,
+        resolver: &dyn Resolver,
+        overrides: &[Override],
+    ) -> Result<Self> {
         let (table, places) = document::read(text, name, overrides)?;
-        Self::assemble(table, folder, resolver, places.clone()).map_err(|error| places.locate(error))
+        Self::assemble(table, folder, resolver, places.clone())
+            .map_err(|error| places.locate(error))
     }
 
-    fn assemble(table: RecipeTable, folder: &Path, resolver: &dyn Resolver, places: Places) -> Result<Self> {
-        let RecipeTable { seed, grid, obstacle, noise, mut flow, ocean, particles, .. } = table;
+    fn assemble(
+        table: RecipeTable,
+        folder: &Path,
+        resolver: &dyn Resolver,
+        places: Places,
+    ) -> Result<Self> {
+        let RecipeTable {
+            seed,
+            grid,
+            obstacle,
+            noise,
+            mut flow,
+            ocean,
+            particles,
+            ..
+        } = table;
         let mut inputs = Vec::new();
-        let mut load =
-            |key: &str,
-             raster: &Raster,
-             read: &mut dyn FnMut(&dyn Resolver, &Path, &RasterSource) -> Result<Raster>| {
-                let source = raster.source.clone().unwrap_or_default();
-                let path = folder.join(&source.path);
-                let loaded = read(resolver, &path, &source).map_err(|error| crate::Error::input(key, error))?;
-                inputs.push(path);
-                Ok(Raster { source: Some(source), ..loaded })
-            };
+        let mut load = |key: &str,
+                        raster: &Raster,
+                        read: &mut dyn FnMut(
+            &dyn Resolver,
+            &Path,
+            &RasterSource,
+        ) -> Result<Raster>| {
+            let source = raster.source.clone().unwrap_or_default();
+            let path = folder.join(&source.path);
+            let loaded =
+                read(resolver, &path, &source).map_err(|error| crate::Error::input(key, error))?;
+            inputs.push(path);
+            Ok(Raster {
+                source: Some(source),
+                ..loaded
+            })
+        };
         let obstacles = check::each("obstacle", &obstacle, |ObstacleTable(obstacle)| {
             Ok(match *obstacle {
                 Obstacle::Mask(ref mask) => Obstacle::Mask(load("mask", mask, &mut read_mask)?),
-                Obstacle::Terrain { ref height_map, water_level } => {
-                    Obstacle::Terrain { height_map: load("height_map", height_map, &mut read_heights)?, water_level }
-                }
+                Obstacle::Terrain {
+                    ref height_map,
+                    water_level,
+                } => Obstacle::Terrain {
+                    height_map: load("height_map", height_map, &mut read_heights)?,
+                    water_level,
+                },
                 _ => obstacle.clone(),
             })
         })?;
         flow.downhill = check::each("flow.downhill", &flow.downhill, |layer| {
-            Ok(Downhill { height_map: load("height_map", &layer.height_map, &mut read_heights)?, ..*layer })
+            Ok(Downhill {
+                height_map: load("height_map", &layer.height_map, &mut read_heights)?,
+                ..*layer
+            })
         })?;
         let mut own_grid = None;
         flow.file = check::each("flow.file", &flow.file, |layer| {
             let velocity = load("path", &layer.velocity, &mut |resolver, path, source| {
                 let engine = source.engine.as_deref().and_then(Engine::named);
-                let stored = StoredFlow::read(resolver, path, &Decoding { engine, slices: source.slices })?;
+                let stored = StoredFlow::read(
+                    resolver,
+                    path,
+                    &Decoding {
+                        engine,
+                        slices: source.slices,
+                    },
+                )?;
                 if stored.velocity.shape().len() == 3 && !places.has("grid") {
                     own_grid.get_or_insert(stored.grid_or_cells()?);
                 }
@@ -181,7 +245,18 @@ impl Recipe {
         })?;
         // With no grid of the user's, a volume from a file brings its own.
         let grid = own_grid.map_or_else(|| grid.build(), Ok)?;
-        Ok(Self { seed, grid, obstacles, noise, flow, ocean, particles, places, built: Vec::new(), inputs })
+        Ok(Self {
+            seed,
+            grid,
+            obstacles,
+            noise,
+            flow,
+            ocean,
+            particles,
+            places,
+            built: Vec::new(),
+            inputs,
+        })
     }
 
     /// [`Noise::new`] on this scene.
@@ -197,7 +272,13 @@ impl Recipe {
     /// # Errors
     /// As for [`Flow::new`].
     pub fn build_flow(&self, backend: &Backend) -> Result<Flow> {
-        self.locate(Flow::new(&self.flow, &self.obstacles, &self.grid, self.seed, backend))
+        self.locate(Flow::new(
+            &self.flow,
+            &self.obstacles,
+            &self.grid,
+            self.seed,
+            backend,
+        ))
     }
 
     /// [`Ocean::new`] on this scene.
@@ -215,17 +296,29 @@ impl Recipe {
     pub fn build_particles(&self, backend: &Backend) -> Result<Particles> {
         let flow = self.build_flow(backend)?;
         let ocean = self.ocean_for_particles()?;
-        self.locate(Particles::new(&self.particles, &flow, ocean.as_ref(), backend))
+        self.locate(Particles::new(
+            &self.particles,
+            &flow,
+            ocean.as_ref(),
+            backend,
+        ))
     }
 
     /// As [`Recipe::build_flow`], on no more cells than a picture can show.
     pub(crate) fn flow_to_draw(&self, backend: &Backend) -> Result<Flow> {
-        Self { grid: self.grid.coarsened(4096), ..self.clone() }.build_flow(backend)
+        Self {
+            grid: self.grid.coarsened(4096),
+            ..self.clone()
+        }
+        .build_flow(backend)
     }
 
     /// The ocean under the grid, if the particles need one.
     pub(crate) fn ocean_for_particles(&self) -> Result<Option<Ocean>> {
-        self.particles.needs_ocean().then(|| self.ocean_under_grid()).transpose()
+        self.particles
+            .needs_ocean()
+            .then(|| self.ocean_under_grid())
+            .transpose()
     }
 
     /// As [`Recipe::build_ocean`], under a volume too.
@@ -267,15 +360,32 @@ impl Recipe {
 #[cfg(feature = "cli")]
 pub(crate) fn schema() -> String {
     let settings = schemars::generate::SchemaSettings::draft07();
-    format!("{:#}", settings.into_generator().into_root_schema_for::<RecipeTable>().as_value())
+    format!(
+        "{:#}",
+        settings
+            .into_generator()
+            .into_root_schema_for::<RecipeTable>()
+            .as_value()
+    )
 }
 
 fn read_mask(resolver: &dyn Resolver, path: &Path, source: &RasterSource) -> Result<Raster> {
-    formats::raster::mask(resolver, path).map(|mask| if source.is_inverted { mask.inverted() } else { mask })
+    formats::raster::mask(resolver, path).map(|mask| {
+        if source.is_inverted {
+            mask.inverted()
+        } else {
+            mask
+        }
+    })
 }
 
 fn read_heights(resolver: &dyn Resolver, path: &Path, source: &RasterSource) -> Result<Raster> {
     let heights = formats::raster::height_map(resolver, path)?;
-    let Some([low, high]) = source.range else { return Ok(heights) };
-    Ok(heights.field.map(|height| [(low + (high - low) * f64::from(height[0])) as f32]).into())
+    let Some([low, high]) = source.range else {
+        return Ok(heights);
+    };
+    Ok(heights
+        .field
+        .map(|height| [(low + (high - low) * f64::from(height[0])) as f32])
+        .into())
 }

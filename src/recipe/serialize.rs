@@ -1,4 +1,5 @@
-//! The way back for `tables.rs` and `emitter.rs`: the TOML of the types whose tables differ from their fields.
+//! The way back for `tables.rs` and `emitter.rs`: the TOML of the types whose tables differ from
+//! their fields.
 
 use glam::{DVec2, Vec4};
 use serde::ser::Error as _;
@@ -8,8 +9,8 @@ use toml::{Table, Value};
 use crate::math::{Box3, Sphere};
 use crate::raster::RasterSource;
 use crate::{
-    Downhill, Emitter, Goal, Guide, Inlet, Obstacle, OverLife, Painted, Raster, Region, Route, Shape, Uniform, Vector,
-    Vortex,
+    Downhill, Emitter, Goal, Guide, Inlet, Obstacle, OverLife, Painted, Raster, Region, Route,
+    Shape, Uniform, Vector, Vortex,
 };
 
 /// A table's keys, or why no recipe can say this.
@@ -43,7 +44,12 @@ impl Keys {
 
     /// Refuses the table if `is_unsayable`.
     fn unless(self, is_unsayable: bool, problem: &str) -> Self {
-        Self { problem: self.problem.or_else(|| is_unsayable.then(|| problem.to_owned())), ..self }
+        Self {
+            problem: self
+                .problem
+                .or_else(|| is_unsayable.then(|| problem.to_owned())),
+            ..self
+        }
     }
 }
 
@@ -96,7 +102,9 @@ fn corners(min: &[f64], max: &[f64]) -> Keys {
 
 fn shape(shape: &Shape) -> Keys {
     match shape {
-        Shape::Circle(circle) => keys().with("circle", round(circle.center.as_ref(), circle.radius)),
+        Shape::Circle(circle) => {
+            keys().with("circle", round(circle.center.as_ref(), circle.radius))
+        }
         Shape::Rect(rect) => keys().with("rect", corners(rect.min.as_ref(), rect.max.as_ref())),
         Shape::Polygon(vertices) => keys().with("polygon", points(vertices)),
     }
@@ -110,18 +118,33 @@ fn cuboid(cuboid: &Box3) -> Keys {
     keys().with("box", corners(cuboid.min.as_ref(), cuboid.max.as_ref()))
 }
 
-/// The raster's file under `key`, and how it was read. The table takes only the `known` ones of those keys.
+/// The raster's file under `key`, and how it was read. The table takes only the `known` ones of
+/// those keys.
 fn image(key: &str, raster: &Raster, known: &[&str]) -> Keys {
-    let Some(RasterSource { path, is_inverted, range, engine, slices }) = &raster.source else {
-        return keys().unless(true, "has an image with no file; save it, and name it with Raster::with_path");
+    let Some(RasterSource {
+        path,
+        is_inverted,
+        range,
+        engine,
+        slices,
+    }) = &raster.source
+    else {
+        return keys().unless(
+            true,
+            "has an image with no file; save it, and name it with Raster::with_path",
+        );
     };
     let reading = keys()
         .with_some("invert", is_inverted.then_some(true))
         .with_some("range", *range)
         .with_some("engine", engine.as_ref())
         .with_some("slices", *slices);
-    let is_foreign = reading.table.keys().any(|key| !known.contains(&key.as_str()));
-    let problem = "has an image that was read as another kind; save it, and name it with Raster::with_path";
+    let is_foreign = reading
+        .table
+        .keys()
+        .any(|key| !known.contains(&key.as_str()));
+    let problem =
+        "has an image that was read as another kind; save it, and name it with Raster::with_path";
     reading.unless(is_foreign, problem).with(key, path)
 }
 
@@ -129,37 +152,85 @@ fn obstacle(obstacle: &Obstacle) -> Keys {
     match obstacle {
         Obstacle::Shape(own) => shape(own),
         Obstacle::Mask(mask) => image("mask", mask, &["invert"]),
-        Obstacle::Terrain { height_map, water_level } => {
-            image("height_map", height_map, &["range"]).with("water_level", water_level)
-        }
+        Obstacle::Terrain {
+            height_map,
+            water_level,
+        } => image("height_map", height_map, &["range"]).with("water_level", water_level),
         Obstacle::Sphere(own) => sphere(own),
         Obstacle::Box(own) => cuboid(own),
     }
 }
 
 fn uniform(&Uniform { velocity }: &Uniform) -> Keys {
-    keys().with("velocity", if velocity.z == 0.0 { Vector::Flat(velocity.truncate()) } else { velocity.into() })
+    keys().with(
+        "velocity",
+        if velocity.z == 0.0 {
+            Vector::Flat(velocity.truncate())
+        } else {
+            velocity.into()
+        },
+    )
 }
 
-fn vortex(&Vortex { center, radius, speed }: &Vortex) -> Keys {
+fn vortex(
+    &Vortex {
+        center,
+        radius,
+        speed,
+    }: &Vortex,
+) -> Keys {
     round(center.as_ref(), radius).with("speed", speed)
 }
 
-fn guide(Guide { points: own, curve, width, speed }: &Guide) -> Keys {
-    keys().with("points", points(own)).with("curve", curve).with("width", width).with("speed", speed)
+fn guide(
+    Guide {
+        points: own,
+        curve,
+        width,
+        speed,
+    }: &Guide,
+) -> Keys {
+    keys()
+        .with("points", points(own))
+        .with("curve", curve)
+        .with("width", width)
+        .with("speed", speed)
 }
 
-fn downhill(Downhill { height_map, speed, smoothing, rain }: &Downhill) -> Keys {
-    image("height_map", height_map, &[]).with("speed", speed).with_some("smoothing", *smoothing).with("rain", rain)
+fn downhill(
+    Downhill {
+        height_map,
+        speed,
+        smoothing,
+        rain,
+    }: &Downhill,
+) -> Keys {
+    image("height_map", height_map, &[])
+        .with("speed", speed)
+        .with_some("smoothing", *smoothing)
+        .with("rain", rain)
 }
 
 fn painted(Painted { velocity, strength }: &Painted) -> Keys {
-    let channels = if velocity.field.shape().len() == 2 { 2 } else { 3 };
-    let is_uneven = strength.abs().to_array()[..channels].iter().any(|&part| part != strength.x.abs());
+    let channels = if velocity.field.shape().len() == 2 {
+        2
+    } else {
+        3
+    };
+    let is_uneven = strength.abs().to_array()[..channels]
+        .iter()
+        .any(|&part| part != strength.x.abs());
     let own = image("path", velocity, &["engine", "slices"]).with("strength", strength.x.abs());
-    let flips = ["flip_x", "flip_y", "flip_z"].into_iter().zip(strength.to_array());
-    let own = flips.fold(own, |own, (key, part)| own.with_some(key, (part < 0.0).then_some(true)));
-    own.unless(is_uneven, "has a strength for each axis, and a recipe takes one for all")
+    let flips = ["flip_x", "flip_y", "flip_z"]
+        .into_iter()
+        .zip(strength.to_array());
+    let own = flips.fold(own, |own, (key, part)| {
+        own.with_some(key, (part < 0.0).then_some(true))
+    });
+    own.unless(
+        is_uneven,
+        "has a strength for each axis, and a recipe takes one for all",
+    )
 }
 
 fn inlet(inlet: &Inlet) -> Keys {
@@ -188,29 +259,55 @@ fn emitter(emitter: &Emitter) -> Keys {
     } = *emitter;
     let has_path = matches!(route, Some(Route::Path { .. }));
     let placed = match region {
-        Region::Everywhere => {
-            keys().unless(has_path, "has a path, which a recipe starts at its first point; give it a region")
-        }
+        Region::Everywhere => keys().unless(
+            has_path,
+            "has a path, which a recipe starts at its first point; give it a region",
+        ),
         Region::Point(point) => keys().with("point", point),
         Region::Shape(own) => shape(own),
         Region::Sphere(own) => sphere(own),
         Region::Box(own) => cuboid(own),
         Region::Curve(curve, points) => keys().with("curve", curve).with("points", points),
-        Region::Points(_) => keys().unless(true, "starts at given points, which a recipe cannot hold"),
+        Region::Points(_) => {
+            keys().unless(true, "starts at given points, which a recipe cannot hold")
+        }
     };
     let routed = match route {
-        Some(Route::Path { curve, points, easing }) => {
-            placed.with("path", keys().with("curve", curve).with("points", points).with("easing", easing))
-        }
-        Some(Route::Arc { target, reach, easing }) => {
-            placed.with("arc", keys().with("target", target).with("reach", reach).with("easing", easing))
-        }
+        Some(Route::Path {
+            curve,
+            points,
+            easing,
+        }) => placed.with(
+            "path",
+            keys()
+                .with("curve", curve)
+                .with("points", points)
+                .with("easing", easing),
+        ),
+        Some(Route::Arc {
+            target,
+            reach,
+            easing,
+        }) => placed.with(
+            "arc",
+            keys()
+                .with("target", target)
+                .with("reach", reach)
+                .with("easing", easing),
+        ),
         None => placed,
     };
     // The shortest decimal that reads back as the same `f32`.
-    let decimals = |color: Vec4| color.to_array().map(|part| part.to_string().parse().unwrap_or(f64::NAN));
+    let decimals = |color: Vec4| {
+        color
+            .to_array()
+            .map(|part| part.to_string().parse().unwrap_or(f64::NAN))
+    };
     let timed = routed
-        .with_some("count", (rate.is_none() && capacity.is_none()).then_some(count))
+        .with_some(
+            "count",
+            (rate.is_none() && capacity.is_none()).then_some(count),
+        )
         .with_some("rate", rate)
         .with_some("capacity", capacity)
         .with_some("start", (start != 0.0).then_some(start))
@@ -220,7 +317,12 @@ fn emitter(emitter: &Emitter) -> Keys {
         .with_some("velocity", velocity)
         .with_some("spread", (spread != 0.0).then_some(spread))
         .with_some("spray", spray.then_some(true));
-    over_life(over_life(thrown, "size", size, |size| size), "color", color, decimals)
+    over_life(
+        over_life(thrown, "size", size, |size| size),
+        "color",
+        color,
+        decimals,
+    )
 }
 
 fn over_life<T: Copy + PartialEq, U: Serialize>(
@@ -233,5 +335,11 @@ fn over_life<T: Copy + PartialEq, U: Serialize>(
     if from == to && easing == Default::default() {
         return table.with(key, plain(from));
     }
-    table.with(key, keys().with("from", plain(from)).with("to", plain(to)).with("easing", easing))
+    table.with(
+        key,
+        keys()
+            .with("from", plain(from))
+            .with("to", plain(to))
+            .with("easing", easing),
+    )
 }

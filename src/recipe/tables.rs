@@ -1,5 +1,5 @@
-//! The tables whose TOML differs from their Rust type: points are lists, shapes are keys, and images
-//! are paths.
+//! The tables whose TOML differs from their Rust type: points are lists, shapes are keys, and
+//! images are paths.
 
 use std::path::PathBuf;
 
@@ -10,8 +10,8 @@ use crate::formats::Engine;
 use crate::math::{Box3, Sphere};
 use crate::raster::RasterSource;
 use crate::{
-    Curve, Downhill, FlowSpec, Goal, Grid, Guide, Inlet, NoiseSpec, Obstacle, OceanSpec, Painted, ParticleSpec, Raster,
-    Result, Shape, Uniform, Vector, Vortex, check,
+    Curve, Downhill, FlowSpec, Goal, Grid, Guide, Inlet, NoiseSpec, Obstacle, OceanSpec, Painted,
+    ParticleSpec, Raster, Result, Shape, Uniform, Vector, Vortex, check,
 };
 
 /// An eddyline recipe.
@@ -49,7 +49,10 @@ pub(super) struct GridTable {
 
 #[derive(Deserialize)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
-#[serde(untagged, expecting = "must be a positive number or a list of them; sizes are whole numbers")]
+#[serde(
+    untagged,
+    expecting = "must be a positive number or a list of them; sizes are whole numbers"
+)]
 enum Sides<T> {
     Longest(T),
     Each(Vec<T>),
@@ -69,7 +72,9 @@ impl GridTable {
         let extent = match self.extent.unwrap_or(Sides::Longest(256.0)) {
             Sides::Longest(metres) => size
                 .iter()
-                .map(|&side| metres * f64::from(side) / f64::from(size.iter().fold(1, |a, &b| b.max(a))))
+                .map(|&side| {
+                    metres * f64::from(side) / f64::from(size.iter().fold(1, |a, &b| b.max(a)))
+                })
                 .collect(),
             Sides::Each(sides) => sides,
         };
@@ -78,12 +83,24 @@ impl GridTable {
             check::that(
                 numbers.len() == size.len(),
                 key,
-                format_args!("has {} numbers, but the size has {}", numbers.len(), size.len()),
+                format_args!(
+                    "has {} numbers, but the size has {}",
+                    numbers.len(),
+                    size.len()
+                ),
             )?;
         }
         let grid = match size[..] {
-            [width, height] => Grid::new([width, height], DVec2::from_slice(&origin), DVec2::from_slice(&extent)),
-            _ => Grid::volume(UVec3::from_slice(&size), DVec3::from_slice(&origin), DVec3::from_slice(&extent)),
+            [width, height] => Grid::new(
+                [width, height],
+                DVec2::from_slice(&origin),
+                DVec2::from_slice(&extent),
+            ),
+            _ => Grid::volume(
+                UVec3::from_slice(&size),
+                DVec3::from_slice(&origin),
+                DVec3::from_slice(&extent),
+            ),
         };
         grid.map(|grid| if self.tile { grid.tiled() } else { grid })
     }
@@ -101,7 +118,12 @@ impl<const N: usize> schemars::JsonSchema for Numbers<N> {
     }
 
     fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
-        schemars::json_schema!({ "type": "array", "items": { "type": "number" }, "minItems": N, "maxItems": N })
+        schemars::json_schema!({
+            "type": "array",
+            "items": { "type": "number" },
+            "minItems": N,
+            "maxItems": N,
+        })
     }
 }
 
@@ -109,7 +131,10 @@ impl<const N: usize> TryFrom<Vec<f64>> for Numbers<N> {
     type Error = String;
 
     fn try_from(numbers: Vec<f64>) -> Result<Self, String> {
-        numbers.try_into().map(Self).map_err(|numbers: Vec<_>| format!("needs {N} numbers, not {}", numbers.len()))
+        numbers
+            .try_into()
+            .map(Self)
+            .map_err(|numbers: Vec<_>| format!("needs {N} numbers, not {}", numbers.len()))
     }
 }
 
@@ -189,31 +214,49 @@ pub(super) fn shapes(
     polygon: Option<Points>,
 ) -> impl Iterator<Item = Shape> {
     let circle = circle.map(|circle| Shape::circle(circle.center.0, circle.radius));
-    [circle, rect.map(|rect| Shape::rect(rect.min.0, rect.max.0)), polygon.map(to_points).map(Shape::Polygon)]
-        .into_iter()
-        .flatten()
+    [
+        circle,
+        rect.map(|rect| Shape::rect(rect.min.0, rect.max.0)),
+        polygon.map(to_points).map(Shape::Polygon),
+    ]
+    .into_iter()
+    .flatten()
 }
 
-pub(super) fn only<T>(mut given: impl Iterator<Item = T>, problem: &'static str) -> Result<T, &'static str> {
-    given.next().filter(|_| given.next().is_none()).ok_or(problem)
+pub(super) fn only<T>(
+    mut given: impl Iterator<Item = T>,
+    problem: &'static str,
+) -> Result<T, &'static str> {
+    given
+        .next()
+        .filter(|_| given.next().is_none())
+        .ok_or(problem)
 }
 
 const ONE_SHAPE: &str = "needs exactly one of circle, rect and polygon";
 
 fn image(path: PathBuf) -> RasterSource {
-    RasterSource { path, ..RasterSource::default() }
+    RasterSource {
+        path,
+        ..RasterSource::default()
+    }
 }
 
 pub(super) struct ObstacleTable(pub Obstacle);
 
 table!(ObstacleTable, {
-    circle: Round<2>, rect: Corners<2>, polygon: Points, sphere: Round<3>, r#box: Corners<3>,
+    circle: Round<2>,
+    rect: Corners<2>,
+    polygon: Points,
+    sphere: Round<3>,
+    r#box: Corners<3>,
     /// An image: white is solid, and black or transparent is water.
     mask: PathBuf,
     /// Swaps that image's land and water.
     invert: bool,
     /// An image of heights. Ground above `water_level` is solid.
-    height_map: PathBuf, water_level: f64,
+    height_map: PathBuf,
+    water_level: f64,
     /// The heights of that image's black and white.
     range: Numbers<2>,
 } => {
@@ -222,18 +265,35 @@ table!(ObstacleTable, {
     }
     let terrain = match (height_map, water_level) {
         (Some(path), Some(water_level)) => {
-            let source = RasterSource { range: range.map(|range| range.0), ..image(path) };
-            Some(Obstacle::Terrain { height_map: Raster::unloaded(source), water_level })
+            let source = RasterSource {
+                range: range.map(|range| range.0),
+                ..image(path)
+            };
+            Some(Obstacle::Terrain {
+                height_map: Raster::unloaded(source),
+                water_level,
+            })
         }
         (None, None) if range.is_none() => None,
         _ => return Err("terrain needs both height_map and water_level"),
     };
     let is_inverted = invert == Some(true);
-    let mask = mask.map(|path| Raster::unloaded(RasterSource { is_inverted, ..image(path) }));
+    let mask = mask.map(|path| {
+        Raster::unloaded(RasterSource {
+            is_inverted,
+            ..image(path)
+        })
+    });
     let given = shapes(circle, rect, polygon).map(Obstacle::Shape);
     let given = given.chain(mask.map(Obstacle::Mask)).chain(terrain);
-    let given = given.chain(sphere.map(|it| Obstacle::Sphere(it.into()))).chain(r#box.map(|it| Obstacle::Box(it.into())));
-    let obstacle = only(given, "needs exactly one of mask, height_map, circle, rect, polygon, sphere and box")?;
+    let given = given
+        .chain(sphere.map(|it| Obstacle::Sphere(it.into())))
+        .chain(r#box.map(|it| Obstacle::Box(it.into())));
+    let obstacle = only(
+        given,
+        "needs exactly one of mask, height_map, circle, rect, \
+         polygon, sphere and box",
+    )?;
     Ok(ObstacleTable(obstacle))
 });
 
@@ -247,33 +307,70 @@ table!(Vortex, { center: Vector, radius: f64, speed: f64 } => {
         Vector::Flat(center) => center,
         Vector::Spatial(center) => center.xz(),
     };
-    Ok(Vortex::new(center, radius.unwrap_or(20.0), speed.unwrap_or(2.0)))
+    Ok(Vortex::new(
+        center,
+        radius.unwrap_or(20.0),
+        speed.unwrap_or(2.0),
+    ))
 });
 
 table!(Guide, { points: Points, curve: Curve, width: f64, speed: f64 } => {
-    let guide = Guide::new(to_points(points.ok_or("needs points")?), width.unwrap_or(12.0), speed.unwrap_or(1.0));
-    Ok(Guide { curve: curve.unwrap_or_default(), ..guide })
+    let guide = Guide::new(
+        to_points(points.ok_or("needs points")?),
+        width.unwrap_or(12.0),
+        speed.unwrap_or(1.0),
+    );
+    Ok(Guide {
+        curve: curve.unwrap_or_default(),
+        ..guide
+    })
 });
 
 table!(Downhill, { height_map: PathBuf, speed: f64, smoothing: f64, rain: bool } => {
-    let layer = Downhill::new(Raster::unloaded(image(height_map.ok_or("needs height_map")?)), speed.unwrap_or(1.0));
-    Ok(Downhill { smoothing, rain: rain.unwrap_or(layer.rain), ..layer })
+    let layer = Downhill::new(
+        Raster::unloaded(image(height_map.ok_or("needs height_map")?)),
+        speed.unwrap_or(1.0),
+    );
+    Ok(Downhill {
+        smoothing,
+        rain: rain.unwrap_or(layer.rain),
+        ..layer
+    })
 });
 
 table!(Painted, {
-    path: PathBuf, strength: f64, flip_x: bool, flip_y: bool, flip_z: bool, engine: Engine, slices: [usize; 2],
+    path: PathBuf,
+    strength: f64,
+    flip_x: bool,
+    flip_y: bool,
+    flip_z: bool,
+    engine: Engine,
+    slices: [usize; 2],
 } => {
     let signs = [flip_x, flip_y, flip_z].map(|flip| if flip == Some(true) { -1.0 } else { 1.0 });
     let engine = engine.map(|engine| engine.to_string());
-    let source = RasterSource { engine, slices, ..image(path.ok_or("needs path")?) };
+    let source = RasterSource {
+        engine,
+        slices,
+        ..image(path.ok_or("needs path")?)
+    };
     let velocity = Raster::unloaded(source);
-    Ok(Painted { velocity, strength: DVec3::from(signs) * strength.unwrap_or(1.0) })
+    Ok(Painted {
+        velocity,
+        strength: DVec3::from(signs) * strength.unwrap_or(1.0),
+    })
 });
 
 table!(Inlet, { circle: Round<2>, rect: Corners<2>, polygon: Points, rate: f64 } => {
-    Ok(Inlet::new(only(shapes(circle, rect, polygon), ONE_SHAPE)?, rate.unwrap_or(20.0)))
+    Ok(Inlet::new(
+        only(shapes(circle, rect, polygon), ONE_SHAPE)?,
+        rate.unwrap_or(20.0),
+    ))
 });
 
 table!(Goal, { circle: Round<2>, rect: Corners<2>, polygon: Points, rate: f64 } => {
-    Ok(Goal { shape: only(shapes(circle, rect, polygon), ONE_SHAPE)?, rate })
+    Ok(Goal {
+        shape: only(shapes(circle, rect, polygon), ONE_SHAPE)?,
+        rate,
+    })
 });

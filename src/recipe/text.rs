@@ -11,7 +11,8 @@ use crate::{Error, Result};
 const HEADED: [&str; 2] = ["spectrum", "foam"];
 
 impl Recipe {
-    /// The text of a recipe that reads back as this scene. It has no comments, and names its images as they were named.
+    /// The text of a recipe that reads back as this scene. It has no comments, and names its images
+    /// as they were named.
     ///
     /// ```
     /// use eddyline::{FlowSpec, Grid, Recipe, Shape, Uniform};
@@ -26,7 +27,8 @@ impl Recipe {
     /// ```
     ///
     /// # Errors
-    /// If it has something that no recipe can say, such as an image with no [file](crate::Raster::with_path).
+    /// If it has something that no recipe can say, such as an image with no
+    /// [file](crate::Raster::with_path).
     pub fn to_toml(&self) -> Result<String> {
         let mut text = format!("version = {VERSION}\nseed = {}\n", self.seed);
         if self.has("grid") {
@@ -47,7 +49,12 @@ impl Recipe {
             ("particles", table(&self.particles)),
         ];
         for (name, part) in parts.into_iter().filter(|(name, _)| self.has(name)) {
-            write_table(&mut text, &format!("[{name}]"), name, part.map_err(|error| error.under(name))?);
+            write_table(
+                &mut text,
+                &format!("[{name}]"),
+                name,
+                part.map_err(|error| error.under(name))?,
+            );
         }
         Ok(text)
     }
@@ -60,8 +67,14 @@ impl Recipe {
         if self.has("grid.size") {
             table.insert("size".into(), grid.size().to_array()[axes].to_vec().into());
         }
-        table.insert("origin".into(), grid.origin().to_array()[axes].to_vec().into());
-        table.insert("extent".into(), grid.extent().to_array()[axes].to_vec().into());
+        table.insert(
+            "origin".into(),
+            grid.origin().to_array()[axes].to_vec().into(),
+        );
+        table.insert(
+            "extent".into(),
+            grid.extent().to_array()[axes].to_vec().into(),
+        );
         table.insert("tile".into(), grid.is_tiled().into());
         table
     }
@@ -75,16 +88,21 @@ fn table(spec: &impl Serialize) -> Result<Table> {
     Table::try_from(spec).map_err(|error| Error::input("", error))
 }
 
-/// Writes the plain keys under `heading`, and then the tables and the lists of tables inside `name`.
+/// Writes the plain keys under `heading`, and then the tables and the lists of tables inside
+/// `name`.
 fn write_table(text: &mut String, heading: &str, name: &str, table: Table) {
     *text += &format!("\n{heading}\n");
     let mut inner = Vec::new();
     for (key, value) in table {
         let whole = format!("{name}.{key}");
         match value {
-            Value::Table(table) if HEADED.contains(&key.as_str()) => inner.push((format!("[{whole}]"), whole, table)),
+            Value::Table(table) if HEADED.contains(&key.as_str()) => {
+                inner.push((format!("[{whole}]"), whole, table))
+            }
             Value::Array(items) if super::document::LISTS.contains(&key.as_str()) => {
-                let tables = items.into_iter().filter_map(|item| item.as_table().cloned());
+                let tables = items
+                    .into_iter()
+                    .filter_map(|item| item.as_table().cloned());
                 inner.extend(tables.map(|table| (format!("[[{whole}]]"), whole.clone(), table)));
             }
             plain => *text += &format!("{key} = {plain}\n"),

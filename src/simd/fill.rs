@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::{BATCH, Batch, Cpu, Lanes, Level, Offsets, Simd, SimdBase, dispatch, f32x4, prefetch, transpose};
+use super::{
+    BATCH, Batch, Cpu, Lanes, Level, Offsets, Simd, SimdBase, dispatch, f32x4, prefetch, transpose,
+};
 use crate::samples::{Layout, Samples, Span, farthest};
 
 /// A row of a strip of the grid.
@@ -31,11 +33,26 @@ pub(crate) struct Block<'a, 'b, const C: usize> {
 }
 
 impl<const C: usize> Block<'_, '_, C> {
-    pub(crate) fn fill_by_rows<K: Kernel<C> + ?Sized>(self, level: Level, kernel: &K, strip: &mut K::Strip) {
-        let Row { z, index: [top, slice], first, .. } = self.first;
+    pub(crate) fn fill_by_rows<K: Kernel<C> + ?Sized>(
+        self,
+        level: Level,
+        kernel: &K,
+        strip: &mut K::Strip,
+    ) {
+        let Row {
+            z,
+            index: [top, slice],
+            first,
+            ..
+        } = self.first;
         let mut planes = [Lanes::ZERO; C];
         for (offset, (out, &y)) in self.rows.iter_mut().zip(self.ys).enumerate() {
-            let row = Row { y, z, index: [top + offset, slice], first: first + offset * self.width };
+            let row = Row {
+                y,
+                z,
+                index: [top + offset, slice],
+                first: first + offset * self.width,
+            };
             let out = &mut out[self.columns.clone()];
             prefetch(level, out);
             kernel.row(level, strip, row, &mut planes);
@@ -46,7 +63,8 @@ impl<const C: usize> Block<'_, '_, C> {
 
 /// A SIMD formula with `C` channels. It overwrites `out`.
 ///
-/// A grid is walked in strips of [`BATCH`] columns, so that what depends on x alone is worked out once.
+/// A grid is walked in strips of [`BATCH`] columns, so that what depends on x alone is worked out
+/// once.
 pub(crate) trait Kernel<const C: usize>: Sync {
     /// What the rows of a strip share.
     type Strip;
@@ -61,16 +79,30 @@ pub(crate) trait Kernel<const C: usize>: Sync {
         block.fill_by_rows(level, self, strip);
     }
     /// `first` is the index of the batch's first sample. The kernel may move the points.
-    fn points(&self, level: Level, scratch: &mut Self::Scratch, points: &mut Batch, first: usize, out: &mut [Lanes; C]);
-    /// For a kernel that is faster on `f32` offsets than on the points that they make. Gives whether it took them.
+    fn points(
+        &self,
+        level: Level,
+        scratch: &mut Self::Scratch,
+        points: &mut Batch,
+        first: usize,
+        out: &mut [Lanes; C],
+    );
+    /// For a kernel that is faster on `f32` offsets than on the points that they make. Gives
+    /// whether it took them.
     fn offsets(&self, _: Level, _: &mut Self::Scratch, _: &Offsets, _out: &mut [Lanes; C]) -> bool {
         false
     }
 }
 
 impl Cpu {
-    /// Runs `kernel` at every sample, and gives how far out scattered points were. A batch that is not finite is skipped.
-    pub(crate) fn fill<const C: usize>(&self, kernel: &impl Kernel<C>, samples: &Samples, out: &mut [f32]) -> Span {
+    /// Runs `kernel` at every sample, and gives how far out scattered points were. A batch that is
+    /// not finite is skipped.
+    pub(crate) fn fill<const C: usize>(
+        &self,
+        kernel: &impl Kernel<C>,
+        samples: &Samples,
+        out: &mut [f32],
+    ) -> Span {
         const MIN_TASK: usize = 16 * BATCH;
         let level = self.level;
         let out = out.as_chunks_mut::<C>().0;
@@ -79,12 +111,20 @@ impl Cpu {
             return samples.span_within(0.0);
         }
         let task_len = (out.len() / 64).next_multiple_of(BATCH).max(MIN_TASK);
-        let task = |(task, out): (usize, &mut [[f32; C]])| fill_points(level, kernel, samples, task * task_len, out);
+        let task = |(task, out): (usize, &mut [[f32; C]])| {
+            fill_points(level, kernel, samples, task * task_len, out)
+        };
         // A boat's few points are done before another thread would wake.
         let farthest = if out.len() <= task_len {
             task((0, out))
         } else {
-            self.install(|| out.par_chunks_mut(task_len).enumerate().map(task).max().unwrap_or(0))
+            self.install(|| {
+                out.par_chunks_mut(task_len)
+                    .enumerate()
+                    .map(task)
+                    .max()
+                    .unwrap_or(0)
+            })
         };
         samples.span_within(f64::from_bits(farthest))
     }
@@ -96,28 +136,49 @@ fn fill_grid<const C: usize>(
     axes @ [xs, ys, zs]: &[Vec<f64>; 3],
     out: &mut [[f32; C]],
 ) {
-    // Tall bands share more of a strip's set-up; short ones keep every thread busy. If there are too few
-    // rows for that, they are cut across as well.
+    // Tall bands share more of a strip's set-up; short ones keep every thread busy. If there are
+    // too few rows for that, they are cut across as well.
     let rows = ys.len() * zs.len();
     let threads = rayon::current_num_threads();
     let tasks = if threads == 1 { 1 } else { 4 * threads };
-    let band = rows.div_ceil(tasks).clamp(32, if zs.len() > 1 { 1 << 14 } else { 1024 });
-    let width = xs.len().div_ceil(tasks.div_ceil(rows.div_ceil(band))).next_multiple_of(BATCH);
-    out.par_chunks_mut(band * xs.len()).enumerate().for_each(|(index, out)| {
-        let mut parts: Vec<Vec<_>> = vec![out.chunks_mut(xs.len()).collect()];
-        for left in (width..xs.len()).step_by(width).rev() {
-            let part = parts[0].iter_mut().filter_map(|row| row.split_off_mut(left..)).collect();
-            parts.insert(1, part);
-        }
-        parts.into_par_iter().enumerate().for_each(|(part, mut rows)| {
-            for left in (0..rows[0].len()).step_by(BATCH) {
-                fill_strip(level, kernel, axes, [part * width, index * band], left, &mut rows);
+    let band = rows
+        .div_ceil(tasks)
+        .clamp(32, if zs.len() > 1 { 1 << 14 } else { 1024 });
+    let width = xs
+        .len()
+        .div_ceil(tasks.div_ceil(rows.div_ceil(band)))
+        .next_multiple_of(BATCH);
+    out.par_chunks_mut(band * xs.len())
+        .enumerate()
+        .for_each(|(index, out)| {
+            let mut parts: Vec<Vec<_>> = vec![out.chunks_mut(xs.len()).collect()];
+            for left in (width..xs.len()).step_by(width).rev() {
+                let part = parts[0]
+                    .iter_mut()
+                    .filter_map(|row| row.split_off_mut(left..))
+                    .collect();
+                parts.insert(1, part);
             }
+            parts
+                .into_par_iter()
+                .enumerate()
+                .for_each(|(part, mut rows)| {
+                    for left in (0..rows[0].len()).step_by(BATCH) {
+                        fill_strip(
+                            level,
+                            kernel,
+                            axes,
+                            [part * width, index * band],
+                            left,
+                            &mut rows,
+                        );
+                    }
+                });
         });
-    });
 }
 
-/// Fills the strip of `rows` that starts at their column `start`. Their corner is at `[left, top]` of all the grid's.
+/// Fills the strip of `rows` that starts at their column `start`. Their corner is at `[left, top]`
+/// of all the grid's.
 fn fill_strip<const C: usize>(
     level: Level,
     kernel: &impl Kernel<C>,
@@ -134,10 +195,25 @@ fn fill_strip<const C: usize>(
         let y = (top + done) % ys.len();
         let z = (top + done) / ys.len();
         let count = (rows.len() - done).min(ys.len() - y);
-        let first = Row { y: ys[y], z: zs[z], index: [y, z], first: (top + done) * xs.len() + left + start };
+        let first = Row {
+            y: ys[y],
+            z: zs[z],
+            index: [y, z],
+            first: (top + done) * xs.len() + left + start,
+        };
         let rows = &mut rows[done..done + count];
         let columns = start..start + batch.len;
-        kernel.rows(level, &mut strip, Block { first, ys: &ys[y..], width: xs.len(), rows, columns });
+        kernel.rows(
+            level,
+            &mut strip,
+            Block {
+                first,
+                ys: &ys[y..],
+                width: xs.len(),
+                rows,
+                columns,
+            },
+        );
         done += count;
     }
 }
@@ -160,12 +236,22 @@ fn fill_points<const C: usize>(
         let start = first * dimensions;
         let reach = match &samples.layout {
             Layout::Offsets(origin, all) => {
-                dispatch!(level, _ => if dimensions == 2 { offsets.load::<2>(&all[start..]) } else { offsets.load::<3>(&all[start..]) });
+                dispatch!(level, _ => {
+                    if dimensions == 2 {
+                        offsets.load::<2>(&all[start..])
+                    } else {
+                        offsets.load::<3>(&all[start..])
+                    }
+                });
                 farthest(&origin.to_array()) + offsets.longest
             }
             Layout::Points(all) => {
                 dispatch!(level, simd => {
-                    if dimensions == 2 { points.load::<2>(&all[start..]) } else { points.load::<3>(&all[start..]) }
+                    if dimensions == 2 {
+                        points.load::<2>(&all[start..])
+                    } else {
+                        points.load::<3>(&all[start..])
+                    }
                     points.measure(simd, dimensions);
                 });
                 points.farthest
@@ -195,17 +281,27 @@ fn interleave<const C: usize>(level: Level, planes: &[Lanes; C], out: &mut [[f32
 }
 
 #[inline(always)]
-pub(crate) fn interleave_with<S: Simd, const C: usize>(simd: S, planes: &[Lanes; C], out: &mut [[f32; C]]) {
+pub(crate) fn interleave_with<S: Simd, const C: usize>(
+    simd: S,
+    planes: &[Lanes; C],
+    out: &mut [[f32; C]],
+) {
     // The compiler finds the shuffles for up to four channels. More go four at a time, and the last
     // four overlap those before them.
     let len = out.len().min(BATCH);
     let transposed = if C > 4 { len - len % 4 } else { 0 };
-    for (quad, samples) in out[..transposed].as_chunks_mut::<4>().0.iter_mut().enumerate() {
+    for (quad, samples) in out[..transposed]
+        .as_chunks_mut::<4>()
+        .0
+        .iter_mut()
+        .enumerate()
+    {
         for group in 0..C.div_ceil(4) {
             let first = (4 * group).min(C.saturating_sub(4));
             let mut block = [f32x4::splat(simd, 0.0); 4];
             for channel in 0..4 {
-                block[channel] = f32x4::from_slice(simd, &planes[first + channel][4 * quad..4 * quad + 4]);
+                block[channel] =
+                    f32x4::from_slice(simd, &planes[first + channel][4 * quad..4 * quad + 4]);
             }
             for (sample, channels) in samples.iter_mut().zip(transpose(block)) {
                 channels.store_slice(&mut sample[first..first + 4]);

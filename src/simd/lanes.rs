@@ -42,7 +42,13 @@ impl Lanes {
 
     /// Adds `value * factor`.
     #[inline(always)]
-    pub(crate) fn add_scaled<S: Simd>(&mut self, simd: S, at: usize, value: F<S>, factor: impl SimdInto<F<S>, S>) {
+    pub(crate) fn add_scaled<S: Simd>(
+        &mut self,
+        simd: S,
+        at: usize,
+        value: F<S>,
+        factor: impl SimdInto<F<S>, S>,
+    ) {
         self.set(simd, at, value.mul_add(factor, self.get(simd, at)));
     }
 }
@@ -64,7 +70,10 @@ impl Lanes<f64> {
     #[inline(always)]
     pub(crate) fn get<S: Simd>(&self, simd: S, at: usize) -> [S::f64s; 2] {
         let (low, high) = self.0[at..at + F::<S>::LEN].split_at(S::f64s::LEN);
-        [S::f64s::from_slice(simd, low), S::f64s::from_slice(simd, high)]
+        [
+            S::f64s::from_slice(simd, low),
+            S::f64s::from_slice(simd, high),
+        ]
     }
 
     #[inline(always)]
@@ -103,12 +112,17 @@ impl<T> DerefMut for Lanes<T> {
 pub(crate) struct Batch {
     pub axes: [Lanes<f64>; 3],
     pub len: usize,
-    /// No coordinate is larger than this. It is infinite unless they have just been loaded or measured.
+    /// No coordinate is larger than this. It is infinite unless they have just been loaded or
+    /// measured.
     pub farthest: f64,
 }
 
 impl Batch {
-    pub(crate) const EMPTY: Self = Self { axes: [Lanes([0.0; BATCH]); 3], len: 0, farthest: f64::INFINITY };
+    pub(crate) const EMPTY: Self = Self {
+        axes: [Lanes([0.0; BATCH]); 3],
+        len: 0,
+        farthest: f64::INFINITY,
+    };
 
     /// Takes points of `D` coordinates each.
     #[inline(always)]
@@ -134,7 +148,10 @@ impl Batch {
         let mut top = U::<S>::splat(simd, 0);
         for axis in &self.axes[..dimensions] {
             for lanes in axis.chunks_exact(S::f64s::LEN) {
-                top = top.max((S::f64s::from_slice(simd, lanes).to_bits() & 0x7fff_ffff_0000_0000).bitcast::<U<S>>());
+                top = top.max(
+                    (S::f64s::from_slice(simd, lanes).to_bits() & 0x7fff_ffff_0000_0000)
+                        .bitcast::<U<S>>(),
+                );
             }
         }
         self.farthest = f64::from_bits(u64::from(top.reduce_max()) << 32);
@@ -187,7 +204,11 @@ pub(crate) struct Offsets {
 }
 
 impl Offsets {
-    pub(crate) const EMPTY: Self = Self { axes: [Lanes::ZERO; 3], len: 0, longest: 0.0 };
+    pub(crate) const EMPTY: Self = Self {
+        axes: [Lanes::ZERO; 3],
+        len: 0,
+        longest: 0.0,
+    };
 
     /// Takes offsets of `D` coordinates each.
     #[inline(always)]
@@ -197,8 +218,8 @@ impl Offsets {
     }
 }
 
-/// Deals up to [`BATCH`] points of `D` coordinates each into an array an axis, and gives how many. The lanes past
-/// them repeat the last.
+/// Deals up to [`BATCH`] points of `D` coordinates each into an array an axis, and gives how many.
+/// The lanes past them repeat the last.
 #[inline(always)]
 fn spread<T: Copy, const D: usize>(coordinates: &[T], axes: &mut [Lanes<T>; 3]) -> usize {
     let points = coordinates.as_chunks::<D>().0;
@@ -243,13 +264,21 @@ pub(crate) const ROUNDER: f64 = 1.5 * (1u64 << 52) as f64;
 
 /// Splits `position * rate + shift` into a cell, modulo 2³², and a fraction in [0, 1].
 #[inline(always)]
-pub(crate) fn cell_and_fraction<S: Simd>(_: S, position: [S::f64s; 2], rate: f64, shift: f64) -> (U<S>, F<S>) {
+pub(crate) fn cell_and_fraction<S: Simd>(
+    _: S,
+    position: [S::f64s; 2],
+    rate: f64,
+    shift: f64,
+) -> (U<S>, F<S>) {
     let low = position[0].mul_add(rate, shift - 0.5);
     let high = position[1].mul_add(rate, shift - 0.5);
     let low_cell = low + ROUNDER;
     let high_cell = high + ROUNDER;
     let from_center = (low - (low_cell - ROUNDER)).narrow(high - (high_cell - ROUNDER));
-    (low_cell.to_bits().narrow(high_cell.to_bits()), from_center + 0.5)
+    (
+        low_cell.to_bits().narrow(high_cell.to_bits()),
+        from_center + 0.5,
+    )
 }
 
 /// How far `turns` is from the nearest whole turn, in [-0.5, 0.5].

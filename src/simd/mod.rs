@@ -16,7 +16,8 @@ pub(crate) use fearless_simd::prelude::*;
 pub(crate) use fearless_simd::{Level, dispatch, f32x4};
 pub(crate) use fill::{Block, Kernel, Row, interleave_with};
 pub(crate) use lanes::{
-    BATCH, Batch, F, Lanes, Offsets, ROUNDER, U, blocks, cell_and_fraction, nearest_turn, splat, transpose, vectors,
+    BATCH, Batch, F, Lanes, Offsets, ROUNDER, U, blocks, cell_and_fraction, nearest_turn, splat,
+    transpose, vectors,
 };
 pub(crate) use prefetch::prefetch;
 pub(crate) use triple::{Mask, Triple};
@@ -33,7 +34,10 @@ pub struct Cpu {
 impl Cpu {
     /// The widest instruction set that this processor has, on rayon's current pool.
     pub fn new() -> Self {
-        Self { level: Level::new(), pool: None }
+        Self {
+            level: Level::new(),
+            pool: None,
+        }
     }
 
     /// One back end for each instruction set that this processor has, widest first.
@@ -47,7 +51,11 @@ impl Cpu {
             best.as_sse4_2().map(Level::Sse4_2),
             Some(Level::baseline()),
         ];
-        let mut all: Vec<_> = levels.into_iter().flatten().map(|level| Self { level, pool: None }).collect();
+        let mut all: Vec<_> = levels
+            .into_iter()
+            .flatten()
+            .map(|level| Self { level, pool: None })
+            .collect();
         all.dedup_by_key(|cpu| cpu.instruction_set());
         all
     }
@@ -59,8 +67,12 @@ impl Cpu {
     pub fn with_threads(self, threads: usize) -> Result<Self> {
         crate::check::within("threads", threads, 1..=1024)?;
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
-        let pool = pool.map_err(|error| Error::Resources(format!("cannot start threads: {error}")))?;
-        Ok(Self { pool: Some(Arc::new(pool)), ..self })
+        let pool =
+            pool.map_err(|error| Error::Resources(format!("cannot start threads: {error}")))?;
+        Ok(Self {
+            pool: Some(Arc::new(pool)),
+            ..self
+        })
     }
 
     /// The instruction set's name, such as `AVX2`.

@@ -1,4 +1,5 @@
-//! Asks for memory before it is needed. Kernels read and write in bursts, which the processor does not foresee.
+//! Asks for memory before it is needed. Kernels read and write in bursts, which the processor does
+//! not foresee.
 
 use fearless_simd::Level;
 

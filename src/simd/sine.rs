@@ -55,5 +55,8 @@ pub(crate) fn sin_cos_exact(turns: f64) -> (f32, f32) {
         cosine = cosine * square + COSINE[index];
     }
     sine *= r;
-    ((2.0 * sine * cosine) as f32, (1.0 - 2.0 * sine * sine) as f32)
+    (
+        (2.0 * sine * cosine) as f32,
+        (1.0 - 2.0 * sine * sine) as f32,
+    )
 }

@@ -17,7 +17,11 @@ pub(crate) struct Triple<S: Simd>(pub [F<S>; 3]);
 impl<S: Simd> Triple<S> {
     #[inline(always)]
     pub(crate) fn splat(simd: S, value: Vec3) -> Self {
-        Self([splat(simd, value.x), splat(simd, value.y), splat(simd, value.z)])
+        Self([
+            splat(simd, value.x),
+            splat(simd, value.y),
+            splat(simd, value.z),
+        ])
     }
 
     #[inline(always)]
@@ -27,7 +31,11 @@ impl<S: Simd> Triple<S> {
 
     #[inline(always)]
     pub(crate) fn get(simd: S, lanes: &[Lanes], at: usize) -> Self {
-        Self([lanes[0].get(simd, at), lanes[1].get(simd, at), lanes[2].get(simd, at)])
+        Self([
+            lanes[0].get(simd, at),
+            lanes[1].get(simd, at),
+            lanes[2].get(simd, at),
+        ])
     }
 
     #[inline(always)]
@@ -41,19 +49,30 @@ impl<S: Simd> Triple<S> {
     #[inline(always)]
     pub(crate) fn offset(simd: S, points: &Batch, at: usize, origin: DVec3) -> Self {
         let [x, y, z] = &points.axes;
-        Self([x.minus(simd, at, origin.x), y.minus(simd, at, origin.y), z.minus(simd, at, origin.z)])
+        Self([
+            x.minus(simd, at, origin.x),
+            y.minus(simd, at, origin.y),
+            z.minus(simd, at, origin.z),
+        ])
     }
 
     #[inline(always)]
     pub(crate) fn dot(self, other: Self) -> F<S> {
-        self.0[0].mul_add(other.0[0], self.0[1].mul_add(other.0[1], self.0[2] * other.0[2]))
+        self.0[0].mul_add(
+            other.0[0],
+            self.0[1].mul_add(other.0[1], self.0[2] * other.0[2]),
+        )
     }
 
     #[inline(always)]
     pub(crate) fn cross(self, other: Self) -> Self {
         let [a, b, c] = self.0;
         let [x, y, z] = other.0;
-        Self([b.mul_sub(z, c * y), c.mul_sub(x, a * z), a.mul_sub(y, b * x)])
+        Self([
+            b.mul_sub(z, c * y),
+            c.mul_sub(x, a * z),
+            a.mul_sub(y, b * x),
+        ])
     }
 
     #[inline(always)]
@@ -72,7 +91,11 @@ impl<S: Simd> Triple<S> {
     pub(crate) fn when(self, choice: Mask<S>, otherwise: Self) -> Self {
         let [a, b, c] = self.0;
         let [x, y, z] = otherwise.0;
-        Self([choice.select(a, x), choice.select(b, y), choice.select(c, z)])
+        Self([
+            choice.select(a, x),
+            choice.select(b, y),
+            choice.select(c, z),
+        ])
     }
 
     /// [`Rounded::gap`], with `self` as the offset.
@@ -83,11 +106,17 @@ impl<S: Simd> Triple<S> {
         let past = [x.abs() - half.x, y.abs() - half.y, z.abs() - half.z];
         let outside = Self([past[0].max(0.0), past[1].max(0.0), past[2].max(0.0)]);
         let deepest = past[0].max(past[1].max(past[2]));
-        let side = Self::splat(simd, Vec3::Y).when(past[1].simd_ge(past[2]), Self::splat(simd, Vec3::Z));
+        let side =
+            Self::splat(simd, Vec3::Y).when(past[1].simd_ge(past[2]), Self::splat(simd, Vec3::Z));
         let face = Self::splat(simd, Vec3::X).when(past[0].simd_ge(deepest), side);
         let is_out = deepest.simd_gt(1e-18);
         let length = outside.length();
-        let mut out = Self([outside.0[0] / length, outside.0[1] / length, outside.0[2] / length]).when(is_out, face);
+        let mut out = Self([
+            outside.0[0] / length,
+            outside.0[1] / length,
+            outside.0[2] / length,
+        ])
+        .when(is_out, face);
         for axis in 0..3 {
             out.0[axis] = self.0[axis].simd_lt(0.0).select(-out.0[axis], out.0[axis]);
         }
@@ -100,7 +129,11 @@ impl<S: Simd> Add for Triple<S> {
 
     #[inline(always)]
     fn add(self, other: Self) -> Self {
-        Self([self.0[0] + other.0[0], self.0[1] + other.0[1], self.0[2] + other.0[2]])
+        Self([
+            self.0[0] + other.0[0],
+            self.0[1] + other.0[1],
+            self.0[2] + other.0[2],
+        ])
     }
 }
 
@@ -109,7 +142,11 @@ impl<S: Simd> Sub for Triple<S> {
 
     #[inline(always)]
     fn sub(self, other: Self) -> Self {
-        Self([self.0[0] - other.0[0], self.0[1] - other.0[1], self.0[2] - other.0[2]])
+        Self([
+            self.0[0] - other.0[0],
+            self.0[1] - other.0[1],
+            self.0[2] - other.0[2],
+        ])
     }
 }
 

@@ -1,4 +1,5 @@
-//! The live viewer. It draws straight from the kernels' buffers, through the public interface that a game has.
+//! The live viewer. It draws straight from the kernels' buffers, through the public interface that
+//! a game has.
 
 mod camera;
 mod device;
@@ -10,14 +11,13 @@ mod window;
 
 use std::path::Path;
 
+use eddyline::bake::Subject;
+use eddyline::formats::write_png;
+use eddyline::{Gpu, Recipe, Result};
 use painter::Painter;
 use scene::Scene;
 pub(crate) use watch::Loader;
 pub(crate) use window::open;
-
-use eddyline::bake::Subject;
-use eddyline::formats::write_png;
-use eddyline::{Gpu, Recipe, Result};
 
 /// How the viewer starts.
 pub(crate) struct Options {
@@ -34,9 +34,21 @@ pub(crate) struct Options {
 pub(crate) fn screenshot(options: &Options, recipe: &Recipe, path: &Path) -> Result<()> {
     let painter = Painter::new(&Gpu::new()?, wgpu::TextureFormat::Rgba8Unorm, 4);
     let mut scene = Scene::new(&painter, recipe, options.subject)?;
-    let time = options.time.unwrap_or(if scene.has_particles() { 8.0 } else { 0.0 });
+    let time = options
+        .time
+        .unwrap_or(if scene.has_particles() { 8.0 } else { 0.0 });
     let camera = scene.home;
-    save(&painter, &mut scene, painter::Shot { camera, time, lines: options.lines, size: options.size }, path)
+    save(
+        &painter,
+        &mut scene,
+        painter::Shot {
+            camera,
+            time,
+            lines: options.lines,
+            size: options.size,
+        },
+        path,
+    )
 }
 
 fn save(painter: &Painter, scene: &mut Scene, shot: painter::Shot, path: &Path) -> Result<()> {

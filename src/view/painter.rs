@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 
 use bytemuck::{Pod, Zeroable};
+use eddyline::{Field, Gpu, Result, wgsl};
 use font8x8::legacy::BASIC_LEGACY;
 use glam::{Vec2, Vec4};
 use wgpu::util::DeviceExt;
@@ -11,7 +12,6 @@ use wgpu::{BufferUsages, TextureFormat, TextureUsages};
 
 use super::camera::{Camera, FOCAL};
 use super::device::{self, guarded};
-use eddyline::{Field, Gpu, Result, wgsl};
 
 const SHADER: [&str; 8] = [
     wgsl::FLOW_MAP,
@@ -93,22 +93,38 @@ impl Painter {
             } else {
                 wgpu::BufferBindingType::Storage { read_only: true }
             };
-            let ty = wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
-            wgpu::BindGroupLayoutEntry { binding, visibility: wgpu::ShaderStages::VERTEX_FRAGMENT, ty, count: None }
+            let ty = wgpu::BindingType::Buffer {
+                ty,
+                has_dynamic_offset: false,
+                min_binding_size: None,
+            };
+            wgpu::BindGroupLayoutEntry {
+                binding,
+                visibility: wgpu::ShaderStages::VERTEX_FRAGMENT,
+                ty,
+                count: None,
+            }
         });
         Self {
             gpu: gpu.clone(),
             format,
             samples,
-            module: device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("view"), source }),
-            layout: device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries }),
+            module: device.create_shader_module(wgpu::ShaderModuleDescriptor {
+                label: Some("view"),
+                source,
+            }),
+            layout: device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+                label: None,
+                entries,
+            }),
             view: uniform(device, &View::default()),
             pipelines: Mutex::default(),
             targets: Mutex::default(),
         }
     }
 
-    /// A triangle over the screen, until the caller says otherwise. `buffers` are `values` and `ripples` in the shader.
+    /// A triangle over the screen, until the caller says otherwise. `buffers` are `values` and
+    /// `ripples` in the shader.
     pub(super) fn drawing(
         &self,
         style: Style,
@@ -119,17 +135,30 @@ impl Painter {
         let device = self.gpu.device();
         guarded(&self.gpu, || {
             // A binding cannot be empty.
-            let extras = if extras.is_empty() { &[Vec4::ZERO] } else { extras };
+            let extras = if extras.is_empty() {
+                &[Vec4::ZERO]
+            } else {
+                extras
+            };
             let extras = buffer(device, bytemuck::cast_slice(extras), BufferUsages::STORAGE);
             let given = |index: usize| buffers.get(index).copied().unwrap_or(&extras);
             let layer = uniform(device, &layer);
             let entries = (0..).zip([&self.view, &layer, given(0), &extras, given(1)]);
             let entries: Vec<_> = entries
-                .map(|(binding, it)| wgpu::BindGroupEntry { binding, resource: it.as_entire_binding() })
+                .map(|(binding, it)| wgpu::BindGroupEntry {
+                    binding,
+                    resource: it.as_entire_binding(),
+                })
                 .collect();
-            let mut pipelines = self.pipelines.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut pipelines = self
+                .pipelines
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner);
             Drawing {
-                pipeline: pipelines.entry(style).or_insert_with(|| self.pipeline(style)).clone(),
+                pipeline: pipelines
+                    .entry(style)
+                    .or_insert_with(|| self.pipeline(style))
+                    .clone(),
                 bindings: device.create_bind_group(&wgpu::BindGroupDescriptor {
                     label: None,
                     layout: &self.layout,
@@ -146,17 +175,31 @@ impl Painter {
         let zoom = 1 + width / 1500;
         let most = ((width / zoom).saturating_sub(8) as usize / 8).max(1);
         let lines: Vec<Vec<char>> = text.lines().map(|line| line.chars().collect()).collect();
-        let lines: Vec<_> = lines.iter().flat_map(|line| line.chunks(most)).take(20).collect();
+        let lines: Vec<_> = lines
+            .iter()
+            .flat_map(|line| line.chunks(most))
+            .take(20)
+            .collect();
         let columns = lines.iter().map(|line| line.len()).max().unwrap_or(1);
         let glyph = |character: char| {
-            let rows = BASIC_LEGACY.get(character as usize).unwrap_or(&BASIC_LEGACY[usize::from(b'?')]);
-            Vec4::from([0, 2, 4, 6].map(|row| f32::from(u16::from_le_bytes([rows[row], rows[row + 1]]))))
+            let rows = BASIC_LEGACY
+                .get(character as usize)
+                .unwrap_or(&BASIC_LEGACY[usize::from(b'?')]);
+            Vec4::from(
+                [0, 2, 4, 6].map(|row| f32::from(u16::from_le_bytes([rows[row], rows[row + 1]]))),
+            )
         };
-        let glyphs: Vec<_> =
-            lines.iter().flat_map(|line| (0..columns).map(|at| glyph(line.get(at).copied().unwrap_or(' ')))).collect();
+        let glyphs: Vec<_> = lines
+            .iter()
+            .flat_map(|line| (0..columns).map(|at| glyph(line.get(at).copied().unwrap_or(' '))))
+            .collect();
         self.drawing(
             ["cover", "text"],
-            Layer { size: [columns as u32, lines.len() as u32, 1], channels: zoom, numbers: backing },
+            Layer {
+                size: [columns as u32, lines.len() as u32, 1],
+                channels: zoom,
+                numbers: backing,
+            },
             &glyphs,
             &[],
         )
@@ -171,7 +214,10 @@ impl Painter {
             step_mode: wgpu::VertexStepMode::Instance,
             attributes,
         })];
-        let target = wgpu::ColorTargetState { blend: Some(wgpu::BlendState::ALPHA_BLENDING), ..self.format.into() };
+        let target = wgpu::ColorTargetState {
+            blend: Some(wgpu::BlendState::ALPHA_BLENDING),
+            ..self.format.into()
+        };
         let layout = wgpu::PipelineLayoutDescriptor {
             label: None,
             bind_group_layouts: &[Some(&self.layout)],
@@ -201,29 +247,49 @@ impl Painter {
                 stencil: Default::default(),
                 bias: Default::default(),
             }),
-            multisample: wgpu::MultisampleState { count: self.samples, ..Default::default() },
+            multisample: wgpu::MultisampleState {
+                count: self.samples,
+                ..Default::default()
+            },
             multiview_mask: None,
             cache: None,
         })
     }
 
-    fn texture(&self, [width, height]: [u32; 2], format: TextureFormat, sample_count: u32) -> wgpu::TextureView {
+    fn texture(
+        &self,
+        [width, height]: [u32; 2],
+        format: TextureFormat,
+        sample_count: u32,
+    ) -> wgpu::TextureView {
         let descriptor = wgpu::TextureDescriptor {
             label: Some("view"),
-            size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+            size: wgpu::Extent3d {
+                width,
+                height,
+                depth_or_array_layers: 1,
+            },
             mip_level_count: 1,
             sample_count,
             dimension: wgpu::TextureDimension::D2,
             format,
             usage: TextureUsages::RENDER_ATTACHMENT
-                | if sample_count == 1 { TextureUsages::COPY_SRC } else { TextureUsages::empty() },
+                | if sample_count == 1 {
+                    TextureUsages::COPY_SRC
+                } else {
+                    TextureUsages::empty()
+                },
             view_formats: &[],
             texture_binding_view_dimension: None,
         };
-        self.gpu.device().create_texture(&descriptor).create_view(&Default::default())
+        self.gpu
+            .device()
+            .create_texture(&descriptor)
+            .create_view(&Default::default())
     }
 
-    /// Draws after what `encoder` holds, and submits both. `extent` is that of the scene's ground, in metres.
+    /// Draws after what `encoder` holds, and submits both. `extent` is that of the scene's ground,
+    /// in metres.
     pub(super) fn paint<'a>(
         &self,
         mut encoder: wgpu::CommandEncoder,
@@ -248,13 +314,22 @@ impl Painter {
             extent: extent.into(),
         };
         guarded(&self.gpu, || {
-            self.gpu.queue().write_buffer(&self.view, 0, bytemuck::bytes_of(&view));
+            self.gpu
+                .queue()
+                .write_buffer(&self.view, 0, bytemuck::bytes_of(&view));
             let mut targets = self.targets.lock().unwrap_or_else(PoisonError::into_inner);
-            targets.take_if(|targets| [targets[0].texture().width(), targets[0].texture().height()] != size);
-            let [depth, color] = targets.get_or_insert_with(|| {
-                [TextureFormat::Depth32Float, self.format].map(|it| self.texture(size, it, self.samples))
+            targets.take_if(|targets| {
+                [targets[0].texture().width(), targets[0].texture().height()] != size
             });
-            let (view, resolve_target) = if self.samples > 1 { (&*color, Some(screen)) } else { (screen, None) };
+            let [depth, color] = targets.get_or_insert_with(|| {
+                [TextureFormat::Depth32Float, self.format]
+                    .map(|it| self.texture(size, it, self.samples))
+            });
+            let (view, resolve_target) = if self.samples > 1 {
+                (&*color, Some(screen))
+            } else {
+                (screen, None)
+            };
             let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
                 color_attachments: &[Some(wgpu::RenderPassColorAttachment {
                     view,
@@ -297,8 +372,13 @@ impl Painter {
         // A copy's rows start at multiples of 256 bytes.
         let stride = width.next_multiple_of(64);
         let usage = BufferUsages::COPY_DST | BufferUsages::MAP_READ;
-        let buffer = &guarded(&self.gpu, || buffer(self.gpu.device(), &vec![0; 4 * stride * height], usage))?;
-        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(4 * stride as u32), ..Default::default() };
+        let buffer = &guarded(&self.gpu, || {
+            buffer(self.gpu.device(), &vec![0; 4 * stride * height], usage)
+        })?;
+        let layout = wgpu::TexelCopyBufferLayout {
+            bytes_per_row: Some(4 * stride as u32),
+            ..Default::default()
+        };
         device::submit(&self.gpu, |encoder| {
             let texture = screen.texture();
             encoder.copy_texture_to_buffer(
@@ -311,7 +391,11 @@ impl Painter {
         })?;
         let bytes = buffer.get_mapped_range(..).map_err(device::failure)?;
         let texels: &[[u8; 4]] = bytemuck::cast_slice(&bytes);
-        let order = if self.format.remove_srgb_suffix() == TextureFormat::Bgra8Unorm { [2, 1, 0] } else { [0, 1, 2] };
+        let order = if self.format.remove_srgb_suffix() == TextureFormat::Bgra8Unorm {
+            [2, 1, 0]
+        } else {
+            [0, 1, 2]
+        };
         let pixels = texels
             .chunks(stride)
             .flat_map(|row| &row[..width])
@@ -321,9 +405,17 @@ impl Painter {
 }
 
 fn uniform(device: &wgpu::Device, value: &impl Pod) -> wgpu::Buffer {
-    buffer(device, bytemuck::bytes_of(value), BufferUsages::UNIFORM | BufferUsages::COPY_DST)
+    buffer(
+        device,
+        bytemuck::bytes_of(value),
+        BufferUsages::UNIFORM | BufferUsages::COPY_DST,
+    )
 }
 
 fn buffer(device: &wgpu::Device, contents: &[u8], usage: BufferUsages) -> wgpu::Buffer {
-    device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: Some("view"), contents, usage })
+    device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+        label: Some("view"),
+        contents,
+        usage,
+    })
 }

@@ -22,14 +22,18 @@ impl Loader {
     }
 }
 
-/// Each file's time and length. Looking a few times a second works with every editor's way of saving,
-/// and on every file system.
+/// Each file's time and length. Looking a few times a second works with every editor's way of
+/// saving, and on every file system.
 #[derive(PartialEq)]
 pub(super) struct Stamps(Vec<(PathBuf, Option<(SystemTime, u64)>)>);
 
 impl Stamps {
     pub(super) fn of<'a>(paths: impl Iterator<Item = &'a PathBuf>) -> Self {
-        let stamp = |path: &Path| std::fs::metadata(path).and_then(|it| Ok((it.modified()?, it.len()))).ok();
+        let stamp = |path: &Path| {
+            std::fs::metadata(path)
+                .and_then(|it| Ok((it.modified()?, it.len())))
+                .ok()
+        };
         Self(paths.map(|path| (path.clone(), stamp(path))).collect())
     }
 
@@ -43,7 +47,13 @@ impl Stamps {
 
     /// Watches these files from now on. Those that it has already keep their stamps.
     pub(super) fn follow<'a>(&mut self, paths: impl Iterator<Item = &'a PathBuf>) {
-        let kept = |file: (PathBuf, _)| self.0.iter().find(|old| old.0 == file.0).cloned().unwrap_or(file);
+        let kept = |file: (PathBuf, _)| {
+            self.0
+                .iter()
+                .find(|old| old.0 == file.0)
+                .cloned()
+                .unwrap_or(file)
+        };
         self.0 = Self::of(paths).0.into_iter().map(kept).collect();
     }
 }

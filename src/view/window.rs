@@ -5,6 +5,8 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::time::{Duration, Instant};
 
+use eddyline::bake::Subject;
+use eddyline::{Error, Recipe, Result};
 use glam::Vec2;
 use winit::application::ApplicationHandler;
 use winit::event::{ElementState, MouseButton, MouseScrollDelta, WindowEvent};
@@ -17,9 +19,6 @@ use super::scene::Scene;
 use super::watch::Loader;
 use super::watch::Stamps;
 use super::{Options, device};
-use eddyline::bake::Subject;
-
-use eddyline::{Error, Recipe, Result};
 
 const KEYS: &str = "drag: orbit  right-drag: pan  wheel: zoom  R: reset  space: pause  arrows: scrub  Home: start\n\
                     L: streamlines or trails  1-4: flow, ocean, noise, particles  S: screenshot  H: hide this";
@@ -27,14 +26,22 @@ const KEYS: &str = "drag: orbit  right-drag: pan  wheel: zoom  R: reset  space: 
 /// Shows the recipe until the window is closed. `tell` is given each message.
 pub(crate) fn open(options: Options, tell: fn(String)) -> Result<()> {
     let recipe = options.loader.load()?;
-    let events = EventLoop::new().map_err(|cause| no_window(format!("there is no display ({cause})")))?;
-    let mut app = App { start: Some((options, recipe)), viewer: None, outcome: Ok(()), tell };
+    let events =
+        EventLoop::new().map_err(|cause| no_window(format!("there is no display ({cause})")))?;
+    let mut app = App {
+        start: Some((options, recipe)),
+        viewer: None,
+        outcome: Ok(()),
+        tell,
+    };
     events.run_app(&mut app).map_err(no_window)?;
     app.outcome
 }
 
 fn no_window(cause: impl std::fmt::Display) -> Error {
-    Error::Resources(format!("cannot open a window: {cause}. `--screenshot FILE` needs none"))
+    Error::Resources(format!(
+        "cannot open a window: {cause}. `--screenshot FILE` needs none"
+    ))
 }
 
 struct App {
@@ -47,7 +54,8 @@ struct App {
 impl ApplicationHandler for App {
     fn resumed(&mut self, events: &ActiveEventLoop) {
         if let Some((options, recipe)) = self.start.take() {
-            self.outcome = Viewer::new(events, options, recipe, self.tell).map(|viewer| self.viewer = Some(viewer));
+            self.outcome = Viewer::new(events, options, recipe, self.tell)
+                .map(|viewer| self.viewer = Some(viewer));
             self.outcome.as_ref().inspect_err(|_| events.exit()).ok();
         }
     }
@@ -83,36 +91,81 @@ struct Viewer {
 }
 
 impl Viewer {
-    fn new(events: &ActiveEventLoop, options: Options, recipe: Recipe, tell: fn(String)) -> Result<Self> {
-        let name = options.loader.path.as_ref().map_or(String::new(), |path| format!("{} - ", path.display()));
+    fn new(
+        events: &ActiveEventLoop,
+        options: Options,
+        recipe: Recipe,
+        tell: fn(String),
+    ) -> Result<Self> {
+        let name = options
+            .loader
+            .path
+            .as_ref()
+            .map_or(String::new(), |path| format!("{} - ", path.display()));
         let size = winit::dpi::LogicalSize::new(options.size[0], options.size[1]);
-        let attributes = Window::default_attributes().with_title(name + "eddyline").with_inner_size(size);
+        let attributes = Window::default_attributes()
+            .with_title(name + "eddyline")
+            .with_inner_size(size);
         let window = Arc::new(events.create_window(attributes).map_err(no_window)?);
-        let descriptor = wgpu::InstanceDescriptor::new_with_display_handle(Box::new(events.owned_display_handle()));
+        let descriptor = wgpu::InstanceDescriptor::new_with_display_handle(Box::new(
+            events.owned_display_handle(),
+        ));
         // Debug builds would otherwise ask for validation layers, and run slower for it.
-        let descriptor = wgpu::InstanceDescriptor { flags: wgpu::InstanceFlags::empty(), ..descriptor };
+        let descriptor = wgpu::InstanceDescriptor {
+            flags: wgpu::InstanceFlags::empty(),
+            ..descriptor
+        };
         let instance = wgpu::Instance::new(descriptor.with_env());
-        let surface = instance.create_surface(window.clone()).map_err(|_| device::no_adapter())?;
+        let surface = instance
+            .create_surface(window.clone())
+            .map_err(|_| device::no_adapter())?;
         let (adapter, gpu) = device::open(&instance, &surface)?;
-        let mut configuration = surface.get_default_config(&adapter, 0, 0).ok_or_else(device::no_adapter)?;
+        let mut configuration = surface
+            .get_default_config(&adapter, 0, 0)
+            .ok_or_else(device::no_adapter)?;
         // The shaders give colours as they are to be shown.
-        let plain = [wgpu::TextureFormat::Bgra8Unorm, wgpu::TextureFormat::Rgba8Unorm];
+        let plain = [
+            wgpu::TextureFormat::Bgra8Unorm,
+            wgpu::TextureFormat::Rgba8Unorm,
+        ];
         let formats = surface.get_capabilities(&adapter).formats;
-        configuration.format = plain.into_iter().find(|it| formats.contains(it)).unwrap_or(configuration.format);
+        configuration.format = plain
+            .into_iter()
+            .find(|it| formats.contains(it))
+            .unwrap_or(configuration.format);
         configuration.present_mode = wgpu::PresentMode::AutoVsync;
         tell(format!("drawing on the {gpu}"));
 
-        let painter = Arc::new(Painter::new(&gpu, configuration.format, if gpu.is_software() { 1 } else { 4 }));
+        let painter = Arc::new(Painter::new(
+            &gpu,
+            configuration.format,
+            if gpu.is_software() { 1 } else { 4 },
+        ));
         let stamps = Stamps::of(recipe.inputs().iter());
         let scene = Scene::new(&painter, &recipe, options.subject)?;
         let (ask, asked) = channel();
         let (deliver, delivered) = channel();
-        scene.notes.iter().for_each(|note| tell(format!("note: {note}")));
-        let shot =
-            Shot { camera: scene.home, time: options.time.unwrap_or(0.0), lines: options.lines, size: options.size };
+        scene
+            .notes
+            .iter()
+            .for_each(|note| tell(format!("note: {note}")));
+        let shot = Shot {
+            camera: scene.home,
+            time: options.time.unwrap_or(0.0),
+            lines: options.lines,
+            size: options.size,
+        };
         let shared = painter.clone();
         let now = Instant::now();
-        std::thread::spawn(move || reload(&options.loader, &shared, (stamps, options.subject), &asked, &deliver));
+        std::thread::spawn(move || {
+            reload(
+                &options.loader,
+                &shared,
+                (stamps, options.subject),
+                &asked,
+                &deliver,
+            )
+        });
         window.request_redraw();
         Ok(Self {
             window,
@@ -137,22 +190,33 @@ impl Viewer {
     fn handle(&mut self, event: WindowEvent) -> Result<bool> {
         match event {
             WindowEvent::CloseRequested => return Ok(false),
-            // winit makes up a press for each key that is down when the window gains focus. The real one may follow.
-            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } if event.state.is_pressed() => {
+            // winit makes up a press for each key that is down when the window gains focus. The
+            // real one may follow.
+            WindowEvent::KeyboardInput {
+                event,
+                is_synthetic: false,
+                ..
+            } if event.state.is_pressed() => {
                 return Ok(self.press(event.logical_key));
             }
             WindowEvent::MouseInput { state, button, .. } => {
                 self.held = (state == ElementState::Pressed).then_some(button)
             }
-            WindowEvent::MouseWheel { delta: MouseScrollDelta::LineDelta(_, notches), .. } => {
-                self.shot.camera.zoom(notches)
-            }
-            WindowEvent::MouseWheel { delta: MouseScrollDelta::PixelDelta(pixels), .. } => {
-                self.shot.camera.zoom(pixels.y as f32 / 40.0)
-            }
+            WindowEvent::MouseWheel {
+                delta: MouseScrollDelta::LineDelta(_, notches),
+                ..
+            } => self.shot.camera.zoom(notches),
+            WindowEvent::MouseWheel {
+                delta: MouseScrollDelta::PixelDelta(pixels),
+                ..
+            } => self.shot.camera.zoom(pixels.y as f32 / 40.0),
             WindowEvent::CursorMoved { position, .. } => {
-                let cursor = Vec2::new(position.x as f32, position.y as f32) / self.shot.size[1] as f32;
-                match (self.held, cursor - std::mem::replace(&mut self.cursor, cursor)) {
+                let cursor =
+                    Vec2::new(position.x as f32, position.y as f32) / self.shot.size[1] as f32;
+                match (
+                    self.held,
+                    cursor - std::mem::replace(&mut self.cursor, cursor),
+                ) {
                     (Some(MouseButton::Left), drag) => self.shot.camera.orbit(drag),
                     (Some(_), drag) => self.shot.camera.pan(drag),
                     (None, _) => {}
@@ -165,22 +229,34 @@ impl Viewer {
     }
 
     fn press(&mut self, key: Key) -> bool {
-        let subjects = [Subject::Flow, Subject::Ocean, Subject::Noise, Subject::Particles];
+        let subjects = [
+            Subject::Flow,
+            Subject::Ocean,
+            Subject::Noise,
+            Subject::Particles,
+        ];
         match key {
             Key::Named(NamedKey::Escape) => return false,
             Key::Named(NamedKey::Space) => self.is_paused ^= true,
             Key::Named(NamedKey::Home) => self.shot.time = 0.0,
             Key::Named(arrow @ (NamedKey::ArrowLeft | NamedKey::ArrowRight)) => {
                 let stride = if self.is_paused { 0.1 } else { 1.0 };
-                self.shot.time =
-                    (self.shot.time + if arrow == NamedKey::ArrowLeft { -stride } else { stride }).max(0.0);
+                self.shot.time = (self.shot.time
+                    + if arrow == NamedKey::ArrowLeft {
+                        -stride
+                    } else {
+                        stride
+                    })
+                .max(0.0);
             }
             Key::Character(text) => match text.to_lowercase().as_bytes() {
                 b"l" => self.shot.lines ^= true,
                 b"h" => self.shows_keys ^= true,
                 b"r" => self.shot.camera = self.scene.home,
                 b"s" => self.screenshot(),
-                [digit @ b'1'..=b'4'] => drop(self.reloader.0.send(subjects[usize::from(digit - b'1')])),
+                [digit @ b'1'..=b'4'] => {
+                    _ = self.reloader.0.send(subjects[usize::from(digit - b'1')]);
+                }
                 _ => {}
             },
             _ => {}
@@ -194,14 +270,24 @@ impl Viewer {
             .find(|path| !path.exists())
             .expect("endless");
         let saved = super::save(&self.painter, &mut self.scene, self.shot, &path);
-        (self.tell)(saved.map_or_else(|error| format!("error: {error}"), |()| format!("wrote {}", path.display())));
+        (self.tell)(saved.map_or_else(
+            |error| format!("error: {error}"),
+            |()| format!("wrote {}", path.display()),
+        ));
     }
 
     fn take(&mut self, arrival: Result<Scene>) {
         self.problem = arrival.as_ref().err().map(Error::to_string);
-        (self.tell)(self.problem.as_ref().map_or("reloaded".to_owned(), |problem| format!("error: {problem}")));
+        (self.tell)(
+            self.problem
+                .as_ref()
+                .map_or("reloaded".to_owned(), |problem| format!("error: {problem}")),
+        );
         let Ok(scene) = arrival else { return };
-        scene.notes.iter().for_each(|note| (self.tell)(format!("note: {note}")));
+        scene
+            .notes
+            .iter()
+            .for_each(|note| (self.tell)(format!("note: {note}")));
         if (scene.subject, scene.extent) != (self.scene.subject, self.scene.extent) {
             self.shot.camera = scene.home;
         }
@@ -217,7 +303,10 @@ impl Viewer {
             self.take(arrival);
         }
         // A slow frame slows the clock, so that particles never fall ever further behind.
-        let elapsed = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed().as_secs_f64().min(0.1);
+        let elapsed = std::mem::replace(&mut self.last_frame, Instant::now())
+            .elapsed()
+            .as_secs_f64()
+            .min(0.1);
         self.shot.time += if self.is_paused { 0.0 } else { elapsed };
         self.window.request_redraw();
         let size: [u32; 2] = self.window.inner_size().into();
@@ -229,11 +318,12 @@ impl Viewer {
             [self.configuration.width, self.configuration.height] = size;
             self.shot.size = size;
             device::guarded(&self.painter.gpu, || {
-                self.surface.configure(self.painter.gpu.device(), &self.configuration)
+                self.surface
+                    .configure(self.painter.gpu.device(), &self.configuration)
             })?;
         }
-        let (wgpu::CurrentSurfaceTexture::Success(screen) | wgpu::CurrentSurfaceTexture::Suboptimal(screen)) =
-            self.surface.get_current_texture()
+        let (wgpu::CurrentSurfaceTexture::Success(screen)
+        | wgpu::CurrentSurfaceTexture::Suboptimal(screen)) = self.surface.get_current_texture()
         else {
             // It is configured again for the next frame.
             self.configuration.width = 0;
@@ -263,11 +353,21 @@ impl Viewer {
                 1e3 * seconds / frames
             );
             let (more, backing) = match &self.problem {
-                Some(problem) => (format!("{problem}\nShowing the last good scene."), [0.6, 0.05, 0.05, 0.92]),
-                None => ((if self.shows_keys { KEYS } else { "" }).to_owned(), [0.0, 0.0, 0.0, 0.55]),
+                Some(problem) => (
+                    format!("{problem}\nShowing the last good scene."),
+                    [0.6, 0.05, 0.05, 0.92],
+                ),
+                None => (
+                    (if self.shows_keys { KEYS } else { "" }).to_owned(),
+                    [0.0, 0.0, 0.0, 0.55],
+                ),
             };
             self.caption = (
-                Some(self.painter.caption(&format!("{status}\n{more}"), backing, self.shot.size[0])?),
+                Some(self.painter.caption(
+                    &format!("{status}\n{more}"),
+                    backing,
+                    self.shot.size[0],
+                )?),
                 Instant::now(),
                 0,
             );
@@ -276,7 +376,8 @@ impl Viewer {
     }
 }
 
-/// Builds a new scene whenever a file is saved or another subject is asked for, until the window closes.
+/// Builds a new scene whenever a file is saved or another subject is asked for, until the window
+/// closes.
 fn reload(
     loader: &Loader,
     painter: &Painter,
@@ -284,10 +385,15 @@ fn reload(
     asked: &Receiver<Subject>,
     deliver: &Sender<Result<Scene>>,
 ) {
-    // A recipe that cannot be read does not say which images it needs, so it is tried again and again.
+    // A recipe that cannot be read does not say which images it needs, so it is tried again and
+    // again.
     let mut unreadable: Option<String> = None;
     loop {
-        match asked.recv_timeout(Duration::from_millis(if unreadable.is_some() { 500 } else { 150 })) {
+        match asked.recv_timeout(Duration::from_millis(if unreadable.is_some() {
+            500
+        } else {
+            150
+        })) {
             Ok(next) => subject = Some(next),
             Err(RecvTimeoutError::Timeout) if unreadable.is_some() || stamps.are_stale() => {}
             Err(RecvTimeoutError::Timeout) => continue,
@@ -296,12 +402,15 @@ fn reload(
         // Stamped before it is read, so that a save during the read is seen.
         stamps = stamps.renewed();
         let recipe = loader.load();
-        let before = std::mem::replace(&mut unreadable, recipe.as_ref().err().map(Error::to_string));
+        let before =
+            std::mem::replace(&mut unreadable, recipe.as_ref().err().map(Error::to_string));
         if let Ok(recipe) = &recipe {
             stamps.follow(recipe.inputs().iter());
         }
         if (unreadable.is_none() || unreadable != before)
-            && deliver.send(recipe.and_then(|it| Scene::new(painter, &it, subject))).is_err()
+            && deliver
+                .send(recipe.and_then(|it| Scene::new(painter, &it, subject)))
+                .is_err()
         {
             return;
         }

@@ -11,20 +11,29 @@ const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 fn assert_same_scene(first: &Recipe, second: &Recipe) {
     assert_eq!((first.seed, first.grid), (second.seed, second.grid));
     assert!(first.obstacles == second.obstacles && first.flow == second.flow);
-    assert_eq!((&first.noise, &first.ocean, &first.particles), (&second.noise, &second.ocean, &second.particles));
+    assert_eq!(
+        (&first.noise, &first.ocean, &first.particles),
+        (&second.noise, &second.ocean, &second.particles)
+    );
 }
 
 #[test]
 fn every_shipped_recipe_reads_back_from_its_own_text_as_the_same_scene() {
     let mut count = 0;
-    for folder in ["examples/recipes", "src/cli/starters", "tests/released/1"].map(|folder| format!("{ROOT}/{folder}"))
+    for folder in ["examples/recipes", "src/cli/starters", "tests/released/1"]
+        .map(|folder| format!("{ROOT}/{folder}"))
     {
-        let paths = std::fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().path());
-        for path in paths.filter(|path| path.extension().is_some_and(|extension| extension == "toml")) {
+        let paths = std::fs::read_dir(&folder)
+            .unwrap()
+            .map(|entry| entry.unwrap().path());
+        for path in paths.filter(|path| {
+            path.extension()
+                .is_some_and(|extension| extension == "toml")
+        }) {
             let original = Recipe::load(&path).unwrap();
             let text = original.to_toml().unwrap();
-            let copy =
-                Recipe::parse(&text, &folder).unwrap_or_else(|error| panic!("{}: {error}\n{text}", path.display()));
+            let copy = Recipe::parse(&text, &folder)
+                .unwrap_or_else(|error| panic!("{}: {error}\n{text}", path.display()));
             assert_same_scene(&original, &copy);
             assert_eq!(copy.to_toml().unwrap(), text);
             count += 1;
@@ -58,17 +67,28 @@ fn builders_give_the_scene_that_its_recipe_does() {
         .with_curl(Curl::new(8.0, 0.5).with_evolve(0.0))
         .with_guide(Guide::through([[0.0, 0.0], [50.0, 9.0]], 4.0, 2.0))
         .with_goal(Goal::new(Shape::circle([90.0, 30.0], 3.0)).with_rate(4.0));
-    let drops = Emitter::on_demand(Region::Point([1.0, 2.0, 3.0].into()), 50).with_lifetime(2.0).with_size(0.3);
+    let drops = Emitter::on_demand(Region::Point([1.0, 2.0, 3.0].into()), 50)
+        .with_lifetime(2.0)
+        .with_size(0.3);
     let built = Recipe::new(Grid::new([64, 32], [1.0, 2.0], [128.0, 64.0]).unwrap())
         .with_seed(9)
         .with_obstacle(Shape::polygon([[1.0, 2.0], [9.0, 2.0], [5.0, 8.0]]))
-        .with_noise(NoiseSpec::default().with_octaves(2).with_style(NoiseStyle::Ridged))
+        .with_noise(
+            NoiseSpec::default()
+                .with_octaves(2)
+                .with_style(NoiseStyle::Ridged),
+        )
         .with_flow(flow)
         .with_ocean(
-            OceanSpec::default().with_depth(12.0).with_spectrum(Spectrum::from_height(2.0, 7.0).with_direction(30.0)),
+            OceanSpec::default()
+                .with_depth(12.0)
+                .with_spectrum(Spectrum::from_height(2.0, 7.0).with_direction(30.0)),
         )
         .with_particles(
-            ParticleSpec::default().with_motion(Motion::Inertial).with_gravity([0.0, -9.0, 0.0]).with_emitter(drops),
+            ParticleSpec::default()
+                .with_motion(Motion::Inertial)
+                .with_gravity([0.0, -9.0, 0.0])
+                .with_emitter(drops),
         );
     assert_same_scene(&built, &written);
     assert_same_scene(&recipe(&built.to_toml().unwrap()), &written);
@@ -84,11 +104,25 @@ fn empty_parts_the_largest_seed_and_odd_file_names_survive_the_text() {
     assert_same_scene(&recipe(&still.to_toml().unwrap()), &still);
 
     let land = Raster::from(Field::new(&[1, 1], 1, vec![1.0]).unwrap());
-    let error = still.clone().with_obstacle(Obstacle::Mask(land.clone())).to_toml().unwrap_err().to_string();
-    assert!(error.contains("obstacle[0]") && error.contains("with_path"), "{error}");
+    let error = still
+        .clone()
+        .with_obstacle(Obstacle::Mask(land.clone()))
+        .to_toml()
+        .unwrap_err()
+        .to_string();
+    assert!(
+        error.contains("obstacle[0]") && error.contains("with_path"),
+        "{error}"
+    );
     let name = "it's \"land\"\n[noise].png";
-    let text = still.with_obstacle(Obstacle::Mask(land.with_path(name))).to_toml().unwrap();
-    assert_eq!(text.parse::<toml::Table>().unwrap()["obstacle"][0]["mask"].as_str(), Some(name));
+    let text = still
+        .with_obstacle(Obstacle::Mask(land.with_path(name)))
+        .to_toml()
+        .unwrap();
+    assert_eq!(
+        text.parse::<toml::Table>().unwrap()["obstacle"][0]["mask"].as_str(),
+        Some(name)
+    );
 }
 
 #[test]
@@ -99,9 +133,18 @@ fn arrays_stand_for_vectors() {
     let vectors: [DVec2; 2] = [dvec2(1.5, 2.5), dvec2(-7.0, 3.0)];
     let expected = noise.sample(&cpu, &vectors).unwrap();
     assert!(noise.sample(&cpu, &[[1.5, 2.5], [-7.0, 3.0]]).unwrap() == expected);
-    assert!(noise.sample(&cpu, &vectors.map(Into::<[f64; 2]>::into).to_vec()).unwrap() == expected);
-    let triangle =
-        Mesh::from_arrays([0.0; 3], &[[0.0; 3], [1.0, 0.0, 0.0], [0.0, 0.0, 1.0]], &[[0.0; 2]; 3], &[[0, 2, 1]])
-            .unwrap();
+    assert!(
+        noise
+            .sample(&cpu, &vectors.map(Into::<[f64; 2]>::into).to_vec())
+            .unwrap()
+            == expected
+    );
+    let triangle = Mesh::from_arrays(
+        [0.0; 3],
+        &[[0.0; 3], [1.0, 0.0, 0.0], [0.0, 0.0, 1.0]],
+        &[[0.0; 2]; 3],
+        &[[0, 2, 1]],
+    )
+    .unwrap();
     assert_eq!(triangle.positions()[2], glam::Vec3::Z);
 }

@@ -8,8 +8,8 @@ use eddyline::{Backend, Cpu, Field, Flow, FlowMap, Gpu, GpuField, Grid, Obstacle
 
 pub use crate::folder::{Folder, messages};
 
-/// The reference, each instruction set, the best adapter, and on wgpu's downlevel limits each other adapter
-/// or, if there is none, the same again.
+/// The reference, each instruction set, the best adapter, and on wgpu's downlevel limits each other
+/// adapter or, if there is none, the same again.
 ///
 /// One test has them at a time: a GL context panics if it is kept waiting.
 pub fn backends() -> MutexGuard<'static, Vec<Backend>> {
@@ -20,11 +20,23 @@ pub fn backends() -> MutexGuard<'static, Vec<Backend>> {
             gpus.retain(|gpu| gpu.to_string() != best.to_string());
         }
         gpus.insert(0, best);
-        for name in std::env::var("EDDYLINE_TEST_ADAPTERS").unwrap_or_default().split(';') {
-            assert!(gpus.iter().any(|gpu| gpu.to_string().contains(name)), "no adapter has {name:?} in its name");
+        for name in std::env::var("EDDYLINE_TEST_ADAPTERS")
+            .unwrap_or_default()
+            .split(';')
+        {
+            assert!(
+                gpus.iter().any(|gpu| gpu.to_string().contains(name)),
+                "no adapter has {name:?} in its name"
+            );
         }
         let cpus = Cpu::available().into_iter().map(Backend::Cpu);
-        Mutex::new([Backend::Reference].into_iter().chain(cpus).chain(gpus.into_iter().map(Backend::Gpu)).collect())
+        Mutex::new(
+            [Backend::Reference]
+                .into_iter()
+                .chain(cpus)
+                .chain(gpus.into_iter().map(Backend::Gpu))
+                .collect(),
+        )
     });
     ALL.lock().unwrap_or_else(PoisonError::into_inner)
 }
@@ -32,11 +44,21 @@ pub fn backends() -> MutexGuard<'static, Vec<Backend>> {
 /// The caller's own device on each adapter that has these limits.
 pub fn own_devices(required_limits: wgpu::Limits) -> Vec<Gpu> {
     let descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
-    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor { flags: wgpu::InstanceFlags::empty(), ..descriptor });
-    let descriptor = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
+    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
+        flags: wgpu::InstanceFlags::empty(),
+        ..descriptor
+    });
+    let descriptor = wgpu::DeviceDescriptor {
+        required_limits,
+        ..Default::default()
+    };
     let adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
-    let devices = adapters.iter().filter_map(|adapter| pollster::block_on(adapter.request_device(&descriptor)).ok());
-    devices.map(|(device, queue)| Gpu::from_device(&device, &queue)).collect()
+    let devices = adapters
+        .iter()
+        .filter_map(|adapter| pollster::block_on(adapter.request_device(&descriptor)).ok());
+    devices
+        .map(|(device, queue)| Gpu::from_device(&device, &queue))
+        .collect()
 }
 
 /// The caller's own device, which binds only 256 KiB and launches only 20 workgroups.
@@ -47,11 +69,20 @@ pub fn cramped() -> Gpu {
         ..wgpu::Limits::downlevel_defaults()
     };
     let best = Gpu::new().unwrap().to_string();
-    own_devices(limits).into_iter().find(|gpu| gpu.to_string() == best).unwrap()
+    own_devices(limits)
+        .into_iter()
+        .find(|gpu| gpu.to_string() == best)
+        .unwrap()
 }
 
 pub fn gpus(backends: &[Backend]) -> impl Iterator<Item = &Gpu> {
-    backends.iter().filter_map(|backend| if let Backend::Gpu(gpu) = backend { Some(gpu) } else { None })
+    backends.iter().filter_map(|backend| {
+        if let Backend::Gpu(gpu) = backend {
+            Some(gpu)
+        } else {
+            None
+        }
+    })
 }
 
 pub fn submit(gpu: &Gpu, record: impl FnOnce(&mut wgpu::CommandEncoder)) {
@@ -60,7 +91,8 @@ pub fn submit(gpu: &Gpu, record: impl FnOnce(&mut wgpu::CommandEncoder)) {
     gpu.queue().submit([encoder.finish()]);
 }
 
-/// Runs a throwaway kernel once for each of `inputs`. `body` reads `input` and writes `result`: arrays of vectors.
+/// Runs a throwaway kernel once for each of `inputs`. `body` reads `input` and writes `result`:
+/// arrays of vectors.
 pub fn run_wgsl<const N: usize, const M: usize>(
     gpu: &Gpu,
     library: &str,
@@ -93,11 +125,17 @@ pub fn run_wgsl<const N: usize, const M: usize>(
     });
     let contents = bytemuck::cast_slice(inputs);
     let usage = wgpu::BufferUsages::STORAGE;
-    let given = device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage });
+    let given = device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+        label: None,
+        contents,
+        usage,
+    });
     let results = GpuField::new(gpu, &vec![DVec2::ZERO; inputs.len()], 4 * M).unwrap();
     let entries = [(0, &given), (1, results.buffers().next().unwrap().1)];
-    let entries =
-        entries.map(|(binding, buffer)| wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() });
+    let entries = entries.map(|(binding, buffer)| wgpu::BindGroupEntry {
+        binding,
+        resource: buffer.as_entire_binding(),
+    });
     let group = device.create_bind_group(&wgpu::BindGroupDescriptor {
         label: None,
         layout: &pipeline.get_bind_group_layout(0),
@@ -113,11 +151,19 @@ pub fn run_wgsl<const N: usize, const M: usize>(
 }
 
 pub fn recipe(text: &str) -> Recipe {
-    Recipe::parse(text, concat!(env!("CARGO_MANIFEST_DIR"), "/examples/recipes")).unwrap()
+    Recipe::parse(
+        text,
+        concat!(env!("CARGO_MANIFEST_DIR"), "/examples/recipes"),
+    )
+    .unwrap()
 }
 
 pub fn example(name: &str) -> Recipe {
-    Recipe::load(format!("{}/examples/recipes/{name}.toml", env!("CARGO_MANIFEST_DIR"))).unwrap()
+    Recipe::load(format!(
+        "{}/examples/recipes/{name}.toml",
+        env!("CARGO_MANIFEST_DIR")
+    ))
+    .unwrap()
 }
 
 pub fn flow(text: &str, backend: &Backend) -> Flow {
@@ -126,7 +172,12 @@ pub fn flow(text: &str, backend: &Backend) -> Flow {
 
 /// A metre to a cell.
 pub fn metre_grid(width: usize, height: usize) -> Grid {
-    Grid::new([width as u32, height as u32], [0.0; 2], [width as f64, height as f64]).unwrap()
+    Grid::new(
+        [width as u32, height as u32],
+        [0.0; 2],
+        [width as f64, height as f64],
+    )
+    .unwrap()
 }
 
 /// Knuth's MMIX generator.
@@ -134,16 +185,24 @@ pub struct Random(pub u64);
 
 impl Random {
     pub fn unit(&mut self) -> f64 {
-        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        self.0 = self
+            .0
+            .wrapping_mul(6_364_136_223_846_793_005)
+            .wrapping_add(1_442_695_040_888_963_407);
         (self.0 >> 11) as f64 / (1u64 << 53) as f64
     }
 
     pub fn ground(&mut self, count: usize, low: f64, high: f64) -> Vec<DVec2> {
-        self.space(count, low, high).into_iter().map(DVec3::truncate).collect()
+        self.space(count, low, high)
+            .into_iter()
+            .map(DVec3::truncate)
+            .collect()
     }
 
     pub fn space(&mut self, count: usize, low: f64, high: f64) -> Vec<DVec3> {
-        (0..count).map(|_| low + (high - low) * DVec3::new(self.unit(), self.unit(), self.unit())).collect()
+        (0..count)
+            .map(|_| low + (high - low) * DVec3::new(self.unit(), self.unit(), self.unit()))
+            .collect()
     }
 }
 
@@ -152,21 +211,37 @@ pub fn channel(field: &Field, index: usize) -> Vec<f64> {
 }
 
 pub fn vectors(field: &Field) -> Vec<DVec2> {
-    field.samples().map(|sample| Vec2::from_slice(sample).as_dvec2()).collect()
+    field
+        .samples()
+        .map(|sample| Vec2::from_slice(sample).as_dvec2())
+        .collect()
 }
 
 /// The largest magnitude; infinity if any is NaN.
 pub fn worst(values: impl IntoIterator<Item = f64>) -> f64 {
-    values.into_iter().fold(0.0, |worst, value| if value.is_nan() { f64::INFINITY } else { value.abs().max(worst) })
+    values.into_iter().fold(0.0, |worst, value| {
+        if value.is_nan() {
+            f64::INFINITY
+        } else {
+            value.abs().max(worst)
+        }
+    })
 }
 
 pub fn difference(a: &Field, b: &Field) -> f64 {
     assert_eq!(a.values().len(), b.values().len());
-    worst(a.values().iter().zip(b.values()).map(|(a, b)| f64::from(a - b)))
+    worst(
+        a.values()
+            .iter()
+            .zip(b.values())
+            .map(|(a, b)| f64::from(a - b)),
+    )
 }
 
 pub fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
-    let (sum, count) = values.into_iter().fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
+    let (sum, count) = values
+        .into_iter()
+        .fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
     sum / count
 }
 
@@ -192,13 +267,21 @@ pub struct Land {
 
 impl Land {
     pub fn new(side: usize, is_solid: impl Fn(usize, usize) -> bool) -> Self {
-        Self { side, solid: (0..side * side).map(|at| is_solid(at % side, at / side)).collect() }
+        Self {
+            side,
+            solid: (0..side * side)
+                .map(|at| is_solid(at % side, at / side))
+                .collect(),
+        }
     }
 
     pub fn danish_straits() -> Self {
-        let image = image::open(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/recipes/danish-straits.png"))
-            .unwrap()
-            .to_luma8();
+        let image = image::open(concat!(
+            env!("CARGO_MANIFEST_DIR"),
+            "/examples/recipes/danish-straits.png"
+        ))
+        .unwrap()
+        .to_luma8();
         Self::new(1024, |x, y| image[(x as u32, y as u32)][0] > 127)
     }
 
@@ -206,20 +289,30 @@ impl Land {
     pub fn maze(side: usize, pitch: usize, seed: u64) -> Self {
         let rooms = (side - 1) / pitch;
         let mut random = Random(seed);
-        let mut land = Self::new(side, |x, y| x % pitch == 0 || y % pitch == 0 || x.max(y) > rooms * pitch);
+        let mut land = Self::new(side, |x, y| {
+            x % pitch == 0 || y % pitch == 0 || x.max(y) > rooms * pitch
+        });
         let mut seen = vec![false; rooms * rooms];
         let mut path = vec![(0usize, 0usize)];
         while let Some(&(x, y)) = path.last() {
             seen[y * rooms + x] = true;
-            let around = [(x + 1, y), (x, y + 1), (x.wrapping_sub(1), y), (x, y.wrapping_sub(1))];
-            let unseen: Vec<_> =
-                around.into_iter().filter(|&(x, y)| x < rooms && y < rooms && !seen[y * rooms + x]).collect();
+            let around = [
+                (x + 1, y),
+                (x, y + 1),
+                (x.wrapping_sub(1), y),
+                (x, y.wrapping_sub(1)),
+            ];
+            let unseen: Vec<_> = around
+                .into_iter()
+                .filter(|&(x, y)| x < rooms && y < rooms && !seen[y * rooms + x])
+                .collect();
             let Some(&next) = unseen.get((random.unit() * unseen.len() as f64) as usize) else {
                 path.pop();
                 continue;
             };
             for row in y.min(next.1) * pitch + 1..(y.max(next.1) + 1) * pitch {
-                land.solid[row * side..][x.min(next.0) * pitch + 1..(x.max(next.0) + 1) * pitch].fill(false);
+                land.solid[row * side..][x.min(next.0) * pitch + 1..(x.max(next.0) + 1) * pitch]
+                    .fill(false);
             }
             path.push(next);
         }
@@ -238,19 +331,30 @@ impl Land {
         Self::new(side, |x, y| {
             let point = DVec2::new(x as f64, y as f64);
             let is_clear = point.length() < 0.15 * span || (point - span).length() < 0.15 * span;
-            !is_clear && islands.iter().any(|(center, radius)| point.distance_squared(*center) < radius * radius)
+            !is_clear
+                && islands
+                    .iter()
+                    .any(|(center, radius)| point.distance_squared(*center) < radius * radius)
         })
     }
 
     pub fn obstacle(&self) -> Obstacle {
         Obstacle::Mask(
-            Field::new(&[self.side; 2], 1, self.solid.iter().map(|&solid| solid.into()).collect()).unwrap().into(),
+            Field::new(
+                &[self.side; 2],
+                1,
+                self.solid.iter().map(|&solid| solid.into()).collect(),
+            )
+            .unwrap()
+            .into(),
         )
     }
 
     /// Whether `point`, in texels, is on a white one.
     pub fn holds(&self, point: DVec2) -> bool {
-        let texel = point.clamp(DVec2::ZERO, DVec2::splat(self.side as f64 - 0.5)).as_usizevec2();
+        let texel = point
+            .clamp(DVec2::ZERO, DVec2::splat(self.side as f64 - 0.5))
+            .as_usizevec2();
         self.solid[texel.y * self.side + texel.x]
     }
 
@@ -260,9 +364,17 @@ impl Land {
         let mut pending = vec![(start.x as usize, start.y as usize)];
         let mut joined = Vec::new();
         while let Some((x, y)) = pending.pop() {
-            if x < self.side && y < self.side && !std::mem::replace(&mut closed[y * self.side + x], true) {
+            if x < self.side
+                && y < self.side
+                && !std::mem::replace(&mut closed[y * self.side + x], true)
+            {
                 joined.push(DVec2::new(x as f64, y as f64) + 0.5);
-                pending.extend([(x + 1, y), (x, y + 1), (x.wrapping_sub(1), y), (x, y.wrapping_sub(1))]);
+                pending.extend([
+                    (x + 1, y),
+                    (x, y + 1),
+                    (x.wrapping_sub(1), y),
+                    (x, y.wrapping_sub(1)),
+                ]);
             }
         }
         joined
@@ -280,9 +392,18 @@ impl Texture {
         let folder = tempfile::tempdir().unwrap();
         let map = FlowMap::bake(flow, backend, 0.0).unwrap();
         let path = folder.path().join("flow.png");
-        eddyline::formats::write_flow_map(&path, &map.velocity(), flow.grid(), flow.max_speed(), &Default::default())
-            .unwrap();
-        Self { image: image::open(path).unwrap().to_rgb8(), max_speed: flow.max_speed() }
+        eddyline::formats::write_flow_map(
+            &path,
+            &map.velocity(),
+            flow.grid(),
+            flow.max_speed(),
+            &Default::default(),
+        )
+        .unwrap();
+        Self {
+            image: image::open(path).unwrap().to_rgb8(),
+            max_speed: flow.max_speed(),
+        }
     }
 
     /// A bilinear look-up at `point`, in texels, clamped at the edges.
@@ -301,6 +422,8 @@ impl Texture {
     /// The path of a drifter that follows the map's direction, a quarter of a texel at a time.
     pub fn drift(&self, start: DVec2) -> impl Iterator<Item = DVec2> {
         let heading = |point| self.at(point).normalize_or_zero() / 4.0;
-        std::iter::successors(Some(start), move |&point| Some(point + heading(point + heading(point) / 2.0)))
+        std::iter::successors(Some(start), move |&point| {
+            Some(point + heading(point + heading(point) / 2.0))
+        })
     }
 }

@@ -10,13 +10,22 @@ use eddyline::{Backend, Error, GpuField, GpuSea, wgpu};
 use crate::common::*;
 
 fn contents(folder: &Folder) -> BTreeMap<OsString, Vec<u8>> {
-    let entries = std::fs::read_dir(folder.path("")).unwrap().map(Result::unwrap);
-    entries.map(|entry| (entry.file_name(), std::fs::read(entry.path()).unwrap())).collect()
+    let entries = std::fs::read_dir(folder.path(""))
+        .unwrap()
+        .map(Result::unwrap);
+    entries
+        .map(|entry| (entry.file_name(), std::fs::read(entry.path()).unwrap()))
+        .collect()
 }
 
 fn bytes_written(process: u32) -> u64 {
     let counts = std::fs::read_to_string(format!("/proc/{process}/io")).unwrap();
-    counts.lines().find_map(|line| line.strip_prefix("wchar: ")).unwrap().parse().unwrap()
+    counts
+        .lines()
+        .find_map(|line| line.strip_prefix("wchar: "))
+        .unwrap()
+        .parse()
+        .unwrap()
 }
 
 #[test]
@@ -26,24 +35,43 @@ fn ctrl_c_and_a_kill_leave_the_old_files_and_nothing_else() {
     let before = contents(&folder);
     for (signal, status) in [("INT", Some(130)), ("TERM", Some(130)), ("KILL", None)] {
         // Whatever started the tests may be ignoring signals.
-        let mut bake = folder.under("exec env --default-signal", "noise --size 32768 -o old.png -o old.npy -o new.exr");
+        let mut bake = folder.under(
+            "exec env --default-signal",
+            "noise --size 32768 -o old.png -o old.npy -o new.exr",
+        );
         let mut bake = bake.stderr(Stdio::piped()).spawn().unwrap();
         while bytes_written(bake.id()) < 1 << 20 {
             assert!(bake.try_wait().unwrap().is_none());
             std::thread::yield_now();
         }
-        assert!(Command::new("sh").args(["-c", &format!("kill -{signal} {}", bake.id())]).status().unwrap().success());
+        assert!(
+            Command::new("sh")
+                .args(["-c", &format!("kill -{signal} {}", bake.id())])
+                .status()
+                .unwrap()
+                .success()
+        );
         let output = bake.wait_with_output().unwrap();
-        assert_eq!((output.status.code(), messages(&output).contains("interrupted")), (status, status.is_some()));
-        assert!(contents(&folder) == before, "{signal}: {:?}", contents(&folder).keys());
+        assert_eq!(
+            (
+                output.status.code(),
+                messages(&output).contains("interrupted")
+            ),
+            (status, status.is_some())
+        );
+        assert!(
+            contents(&folder) == before,
+            "{signal}: {:?}",
+            contents(&folder).keys()
+        );
     }
 }
 
 #[test]
 fn a_full_disk_is_reported_for_every_format() {
     let folder = Folder::new();
-    let fields =
-        ["png", "exr", "npy", "ktx2", "dds", "fga", "vf"].map(|format| format!("flow --size 128 -o old.{format}"));
+    let fields = ["png", "exr", "npy", "ktx2", "dds", "fga", "vf"]
+        .map(|format| format!("flow --size 128 -o old.{format}"));
     let others = [
         "ocean --size 16 --frames 2 -o old.glb",
         "ocean --size 128 --frames 2 -o old.png",
@@ -55,33 +83,70 @@ fn a_full_disk_is_reported_for_every_format() {
         folder.run(line);
         let before = contents(&folder);
         // A limit on a file's size fails a write as a full disk does.
-        let output = folder.under("trap '' XFSZ; ulimit -f 4; exec", line).output().unwrap();
+        let output = folder
+            .under("trap '' XFSZ; ulimit -f 4; exec", line)
+            .output()
+            .unwrap();
         assert!(
             output.status.code() == Some(1) && messages(&output).contains("cannot write old"),
             "{line}: {output:?}"
         );
         assert!(contents(&folder) == before, "{line}");
     }
-    let output = folder.command("schema").stdout(std::fs::File::create("/dev/full").unwrap()).output().unwrap();
-    assert!(output.status.code() == Some(1) && messages(&output).contains("No space"), "{output:?}");
+    let output = folder
+        .command("schema")
+        .stdout(std::fs::File::create("/dev/full").unwrap())
+        .output()
+        .unwrap();
+    assert!(
+        output.status.code() == Some(1) && messages(&output).contains("No space"),
+        "{output:?}"
+    );
 }
 
 #[test]
 fn an_unwritable_folder_is_found_before_the_work() {
     // Permissions would not stop the superuser, and this stops everyone.
-    let output = Folder::new().command("flow -o /proc/flow.png").output().unwrap();
-    assert!(output.status.code() == Some(1) && messages(&output).starts_with("error: cannot write /proc/flow.png"));
+    let output = Folder::new()
+        .command("flow -o /proc/flow.png")
+        .output()
+        .unwrap();
+    assert!(
+        output.status.code() == Some(1)
+            && messages(&output).starts_with("error: cannot write /proc/flow.png")
+    );
 }
 
 #[test]
 fn a_closed_pipe_is_no_failure() {
     let folder = Folder::new();
-    for line in ["schema", "completions zsh", "--help", "flow --size 64 -o flow.png", "inspect flow.png"] {
+    for line in [
+        "schema",
+        "completions zsh",
+        "--help",
+        "flow --size 64 -o flow.png",
+        "inspect flow.png",
+    ] {
         let closed = || std::io::pipe().unwrap().1;
-        assert!(folder.command(line).stdout(closed()).stderr(closed()).status().unwrap().success(), "{line}");
+        assert!(
+            folder
+                .command(line)
+                .stdout(closed())
+                .stderr(closed())
+                .status()
+                .unwrap()
+                .success(),
+            "{line}"
+        );
     }
-    let mut bake = folder.command("ocean --size 64 --frames 9 -o sea.npy").stderr(Stdio::piped()).spawn().unwrap();
-    BufReader::new(bake.stderr.take().unwrap().take(5)).read_line(&mut String::new()).unwrap();
+    let mut bake = folder
+        .command("ocean --size 64 --frames 9 -o sea.npy")
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    BufReader::new(bake.stderr.take().unwrap().take(5))
+        .read_line(&mut String::new())
+        .unwrap();
     assert!(bake.wait().unwrap().success() && folder.array("sea.npy").1.len() == 9 * 64 * 64 * 7);
 }
 
@@ -91,7 +156,11 @@ fn an_output_never_overwrites_an_input() {
     folder.run("noise --size 8 --frames 2 -o land.png");
     folder.run("flow --size 8 -o flow.png");
     folder.run("ocean --size 2 --frames 1 -o pond_mesh.glb");
-    eddyline::formats::write_npy(folder.path("p.npy"), &eddyline::Field::new(&[1], 2, vec![1.0; 2]).unwrap()).unwrap();
+    eddyline::formats::write_npy(
+        folder.path("p.npy"),
+        &eddyline::Field::new(&[1], 2, vec![1.0; 2]).unwrap(),
+    )
+    .unwrap();
     std::fs::write(
         folder.path("r.toml"),
         "obstacle = [{ mask = 'land_0001.png' }]\nflow.file = [{ path = 'flow.png' }]",
@@ -122,7 +191,8 @@ fn an_output_never_overwrites_an_input() {
 fn a_lost_device_is_an_error_from_every_kernel() {
     let _one_at_a_time = backends();
     let scene = recipe("grid.size = 16\nparticles.emitter = [{ count = 9 }]");
-    let river = recipe("grid.size = 16\nflow.goal = [{ circle = { center = [9, 9], radius = 30 } }]");
+    let river =
+        recipe("grid.size = 16\nflow.goal = [{ circle = { center = [9, 9], radius = 30 } }]");
     for gpu in eddyline::Gpu::available().unwrap() {
         let backend = Backend::Gpu(gpu.clone());
         let ocean = scene.build_ocean().unwrap();
@@ -131,12 +201,22 @@ fn a_lost_device_is_an_error_from_every_kernel() {
         gpu.device().destroy();
         for outcome in [
             sea.field().read().map(drop),
-            particles.step(2).and_then(|()| particles.snapshot()).map(drop),
-            scene.build_noise().unwrap().sample(&backend, &scene.grid).map(drop),
+            particles
+                .step(2)
+                .and_then(|()| particles.snapshot())
+                .map(drop),
+            scene
+                .build_noise()
+                .unwrap()
+                .sample(&backend, &scene.grid)
+                .map(drop),
             ocean.sample(&backend, &scene.grid, 0.0).map(drop),
             river.build_flow(&backend).map(drop),
         ] {
-            assert!(matches!(&outcome, Err(Error::Gpu(cause)) if cause.contains("lost")), "{gpu}: {outcome:?}");
+            assert!(
+                matches!(&outcome, Err(Error::Gpu(cause)) if cause.contains("lost")),
+                "{gpu}: {outcome:?}"
+            );
         }
     }
 }
@@ -144,10 +224,26 @@ fn a_lost_device_is_an_error_from_every_kernel() {
 #[test]
 fn a_refused_gpu_allocation_is_an_error() {
     let _one_at_a_time = backends();
-    let gpu = own_devices(wgpu::Limits { max_buffer_size: 1 << 16, ..Default::default() }).remove(0);
+    let gpu = own_devices(wgpu::Limits {
+        max_buffer_size: 1 << 16,
+        ..Default::default()
+    })
+    .remove(0);
     let scene = recipe("grid.size = 64");
     let backend = Backend::Gpu(gpu.clone());
-    let refusal = scene.build_ocean().unwrap().sample(&backend, &scene.grid, 0.0).unwrap_err();
-    assert!(refusal.to_string().contains("use the CPU back end"), "{refusal}");
-    assert!(GpuField::new(&gpu, &scene.grid, 3).and_then(|field| field.read()).is_ok(), "the device lives on");
+    let refusal = scene
+        .build_ocean()
+        .unwrap()
+        .sample(&backend, &scene.grid, 0.0)
+        .unwrap_err();
+    assert!(
+        refusal.to_string().contains("use the CPU back end"),
+        "{refusal}"
+    );
+    assert!(
+        GpuField::new(&gpu, &scene.grid, 3)
+            .and_then(|field| field.read())
+            .is_ok(),
+        "the device lives on"
+    );
 }

@@ -36,7 +36,12 @@ impl Folder {
     #[cfg(target_os = "linux")]
     pub fn under(&self, shell: &str, line: &str) -> Command {
         let mut command = Command::new("sh");
-        command.args(["-c", &format!(r#"{shell} "$@""#), "sh", env!("CARGO_BIN_EXE_eddyline")]);
+        command.args([
+            "-c",
+            &format!(r#"{shell} "$@""#),
+            "sh",
+            env!("CARGO_BIN_EXE_eddyline"),
+        ]);
         command.args(line.split(' ')).current_dir(self.0.path());
         command
     }
@@ -44,7 +49,11 @@ impl Folder {
     #[track_caller]
     pub fn refuses(&self, line: &str, cause: &str) {
         let output = self.command(line).output().unwrap();
-        assert!(output.status.code() == Some(2) && messages(&output).contains(cause), "{line}: {}", messages(&output));
+        assert!(
+            output.status.code() == Some(2) && messages(&output).contains(cause),
+            "{line}: {}",
+            messages(&output)
+        );
     }
 
     pub fn json(&self, line: &str) -> Value {

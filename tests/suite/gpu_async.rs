@@ -19,7 +19,11 @@ fn each_read_gets_the_frame_that_came_before_it() {
     drop(field.read_async());
     for (time, read) in reads.into_iter().rev() {
         let expected = flow.sample(&Backend::Reference, &scene.grid, time).unwrap();
-        below(difference(&pollster::block_on(read).unwrap(), &expected), 1e-5, time);
+        below(
+            difference(&pollster::block_on(read).unwrap(), &expected),
+            1e-5,
+            time,
+        );
     }
 }
 
@@ -36,7 +40,10 @@ fn overlapped_frames_come_in_order_and_stop_at_an_error() {
             Ok(())
         };
         sea.frames(times, keep).unwrap();
-        assert!(frames == times.map(|time| ocean.sample(backend, &scene.grid, time).unwrap()), "{backend}");
+        assert!(
+            frames == times.map(|time| ocean.sample(backend, &scene.grid, time).unwrap()),
+            "{backend}"
+        );
 
         let mut calls = 0;
         let refuse = |_: &eddyline::Field| {
@@ -53,10 +60,12 @@ fn a_solve_spread_over_frames_gives_the_references_flow() {
     let rock = "[[obstacle]]\ncircle = { center = [100, 120], radius = 30 }\n[[flow.uniform]]\nvelocity = [1, 0.3]";
     for grid in ["size = [300, 260]", "size = 50\ntile = true"] {
         let scene = recipe(&format!("[grid]\n{grid}\n{rock}"));
-        let at_cells = |flow: eddyline::Flow| flow.sample(&Backend::cpu(), &scene.grid, 0.0).unwrap();
+        let at_cells =
+            |flow: eddyline::Flow| flow.sample(&Backend::cpu(), &scene.grid, 0.0).unwrap();
         let expected = at_cells(scene.build_flow(&Backend::Reference).unwrap());
         for gpu in gpus(&backends()).chain([&cramped()]) {
-            let mut solve = GpuSolve::new(gpu, &scene.flow, &scene.obstacles, &scene.grid, scene.seed).unwrap();
+            let mut solve =
+                GpuSolve::new(gpu, &scene.flow, &scene.obstacles, &scene.grid, scene.seed).unwrap();
             let flow = loop {
                 submit(gpu, |encoder| solve.encode(encoder, 3).unwrap());
                 if let Some(flow) = solve.try_finish().unwrap() {

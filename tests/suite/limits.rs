@@ -1,4 +1,5 @@
-//! Input past a limit, damaged or made at random: a refusal that names the cause, and never a panic.
+//! Input past a limit, damaged or made at random: a refusal that names the cause, and never a
+//! panic.
 
 use eddyline::formats::{read_flow_map, read_mask, read_mesh};
 use eddyline::{Backend, Error, Recipe, Result};
@@ -10,7 +11,10 @@ use crate::common::*;
 fn refuses_at_once(folder: &Folder, line: &str, cause: &str) {
     let mut command = folder.under("ulimit -d 524288; ulimit -t 10; exec", line);
     let output = command.env("RAYON_NUM_THREADS", "2").output().unwrap();
-    assert!(output.status.code() == Some(2) && messages(&output).contains(cause), "{line}: {output:?}");
+    assert!(
+        output.status.code() == Some(2) && messages(&output).contains(cause),
+        "{line}: {output:?}"
+    );
 }
 
 #[test]
@@ -18,11 +22,17 @@ fn each_limit_is_named() {
     let folder = Folder::new();
     let circle = "circle = { center = [1, 1], radius = 1 }";
     for (name, text) in [
-        ("obstacles", format!("[[obstacle]]\n{circle}\n").repeat(100_001)),
+        (
+            "obstacles",
+            format!("[[obstacle]]\n{circle}\n").repeat(100_001),
+        ),
         ("crests", "[[ocean.crest]]\n".repeat(100_001)),
         ("vortices", "[[flow.vortex]]\n".repeat(4097)),
         ("curls", "[[flow.curl]]\n".repeat(19)),
-        ("solved", format!("grid.size = 8193\n[[flow.goal]]\n{circle}")),
+        (
+            "solved",
+            format!("grid.size = 8193\n[[flow.goal]]\n{circle}"),
+        ),
         ("nested", format!("seed = {}", "[".repeat(100_000))),
     ] {
         std::fs::write(folder.path(&format!("{name}.toml")), text).unwrap();
@@ -46,7 +56,10 @@ fn each_limit_is_named() {
         ("flow --time 999999000 --frames 99999", "--frames"),
         ("ocean crests.toml", "the most is 100000"),
         ("ocean --frames 2 --fps 0", "--fps"),
-        ("particles --set particles.emitter.count=268435457", "the most is 2^28"),
+        (
+            "particles --set particles.emitter.count=268435457",
+            "the most is 2^28",
+        ),
         ("particles --time 1e6", "steps"),
         ("particles --set particles.step=0", "particles.step"),
     ] {
@@ -55,7 +68,13 @@ fn each_limit_is_named() {
 }
 
 fn npy(header: &str) -> Vec<u8> {
-    [b"\x93NUMPY\x01\x00", &(header.len() as u16 + 1).to_le_bytes()[..], header.as_bytes(), b"\n"].concat()
+    [
+        b"\x93NUMPY\x01\x00",
+        &(header.len() as u16 + 1).to_le_bytes()[..],
+        header.as_bytes(),
+        b"\n",
+    ]
+    .concat()
 }
 
 #[test]
@@ -72,25 +91,61 @@ fn no_header_allocates_what_its_file_cannot_hold() {
         let mut bytes = Vec::new();
         let mut encoder = png::Encoder::new(&mut bytes, side, side);
         encoder.set_color(png::ColorType::Rgba);
-        encoder.write_header().unwrap().write_chunk(png::chunk::IDAT, &[0x78, 1]).unwrap();
+        encoder
+            .write_header()
+            .unwrap()
+            .write_chunk(png::chunk::IDAT, &[0x78, 1])
+            .unwrap();
         bytes
     };
     for (name, bytes, cause) in [
         ("big.png", png(16_000), "cut short"),
         ("huge.png", png(40_000), "32768 a side"),
-        ("big.tga", [&[0, 0, 10][..], &[0; 9], &[0, 60, 0, 60, 32, 8]].concat(), "cut short"),
-        ("big.exr", patched("a.exr", b"dataWindow", 29, [15_999; 2]), "cut short"),
-        ("big.ktx2", patched("a.ktx2", b"KTX", 19, [16_000; 2]), "cut short"),
-        ("big.dds", patched("a.dds", b"DDS ", 12, [16_000; 2]), "cut short"),
-        ("big.npy", npy("{'descr': '<f4', 'fortran_order': False, 'shape': (30000, 30000, 2), }"), "cut short"),
+        (
+            "big.tga",
+            [&[0, 0, 10][..], &[0; 9], &[0, 60, 0, 60, 32, 8]].concat(),
+            "cut short",
+        ),
+        (
+            "big.exr",
+            patched("a.exr", b"dataWindow", 29, [15_999; 2]),
+            "cut short",
+        ),
+        (
+            "big.ktx2",
+            patched("a.ktx2", b"KTX", 19, [16_000; 2]),
+            "cut short",
+        ),
+        (
+            "big.dds",
+            patched("a.dds", b"DDS ", 12, [16_000; 2]),
+            "cut short",
+        ),
+        (
+            "big.npy",
+            npy("{'descr': '<f4', 'fortran_order': False, 'shape': (30000, 30000, 2), }"),
+            "cut short",
+        ),
         (
             "wraps.npy",
             npy("{'descr': '<f4', 'fortran_order': True, 'shape': (4294967296, 4294967296, 2), }"),
             "cut short",
         ),
-        ("long.npy", b"\x93NUMPY\x02\x00\xff\xff\xff\xff{".to_vec(), "cut short"),
-        ("big.vf", b"VF_V\xff\xff\xff\xff\xff\xff".to_vec(), "its size needs"),
-        ("big.fga", b"1e9,1e9,1e9,0,0,0,1,1,1,".to_vec(), "its size of"),
+        (
+            "long.npy",
+            b"\x93NUMPY\x02\x00\xff\xff\xff\xff{".to_vec(),
+            "cut short",
+        ),
+        (
+            "big.vf",
+            b"VF_V\xff\xff\xff\xff\xff\xff".to_vec(),
+            "its size needs",
+        ),
+        (
+            "big.fga",
+            b"1e9,1e9,1e9,0,0,0,1,1,1,".to_vec(),
+            "its size of",
+        ),
     ] {
         std::fs::write(folder.path(name), bytes).unwrap();
         refuses_at_once(&folder, &format!("convert {name} out.npy"), cause);
@@ -103,8 +158,12 @@ fn a_file_that_is_cut_off_is_refused_and_a_scrambled_one_causes_no_panic() {
     let mut random = Random(9);
     folder.run("flow --size 40x20 -o a.png -o a.exr -o a.ktx2 -o a.dds -o a.npy -o a.vf -o a.fga");
     folder.run("ocean --size 3 --frames 1 -o a.glb");
-    ["a.jpg", "a.tga", "a.bmp"].iter().for_each(|name| folder.image("a.png").save(folder.path(name)).unwrap());
-    for format in ["png", "exr", "ktx2", "dds", "npy", "vf", "fga", "glb", "jpg", "tga", "bmp"] {
+    ["a.jpg", "a.tga", "a.bmp"]
+        .iter()
+        .for_each(|name| folder.image("a.png").save(folder.path(name)).unwrap());
+    for format in [
+        "png", "exr", "ktx2", "dds", "npy", "vf", "fga", "glb", "jpg", "tga", "bmp",
+    ] {
         let whole = std::fs::read(folder.path(&format!("a.{format}"))).unwrap();
         let path = folder.path(&format!("b.{format}"));
         let read = |bytes: &[u8]| {
@@ -116,15 +175,25 @@ fn a_file_that_is_cut_off_is_refused_and_a_scrambled_one_causes_no_panic() {
             }
         };
         read(&whole).unwrap();
-        for len in (0..64).chain((1..20).map(|part| part * whole.len() / 20)).filter(|len| len + 20 < whole.len()) {
-            assert!(matches!(read(&whole[..len]), Err(Error::Input { .. })), "{len} bytes of a .{format}");
+        for len in (0..64)
+            .chain((1..20).map(|part| part * whole.len() / 20))
+            .filter(|len| len + 20 < whole.len())
+        {
+            assert!(
+                matches!(read(&whole[..len]), Err(Error::Input { .. })),
+                "{len} bytes of a .{format}"
+            );
         }
         for _ in 0..400 {
             let mut bytes = whole.clone();
             for _ in 0..3 {
-                bytes[(random.unit().powi(4) * whole.len() as f64) as usize] = (256.0 * random.unit()) as u8;
+                bytes[(random.unit().powi(4) * whole.len() as f64) as usize] =
+                    (256.0 * random.unit()) as u8;
             }
-            assert!(matches!(read(&bytes), Ok(()) | Err(Error::Input { .. })), ".{format}");
+            assert!(
+                matches!(read(&bytes), Ok(()) | Err(Error::Input { .. })),
+                ".{format}"
+            );
         }
     }
 }
@@ -134,7 +203,11 @@ fn a_file_that_is_cut_off_is_refused_and_a_scrambled_one_causes_no_panic() {
 fn a_ktx2_whose_format_description_overflows_is_still_read() {
     let folder = Folder::new();
     let decoding = Default::default();
-    let mut bytes = std::fs::read(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/released/1/wind.ktx2")).unwrap();
+    let mut bytes = std::fs::read(concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/tests/released/1/wind.ktx2"
+    ))
+    .unwrap();
     let [whole, damaged] = [0..0, 118..124].map(|sides_of_a_block| {
         bytes[sides_of_a_block].fill(0xff);
         std::fs::write(folder.path("wind.ktx2"), &bytes).unwrap();
@@ -148,8 +221,10 @@ const GRAMMAR: [&str; 25] = [
     "grid.origin = @",
     "grid.extent = (#|@)",
     "grid.tile = true",
-    "noise = { scale = #, octaves = (1|3|24), lacunarity = (1|2|#), gain = (0.5|#), style = '(fbm|ridged)' }",
-    "obstacle = [{ (circle = { center = @, radius = # }|polygon = [@, @, @]|rect = { min = @, max = @ }|mask = 'land.png') }]",
+    "noise = { scale = #, octaves = (1|3|24), lacunarity = (1|2|#), gain = \
+     (0.5|#), style = '(fbm|ridged)' }",
+    "obstacle = [{ (circle = { center = @, radius = # }|polygon = [@, @, @]|rect = { min \
+     = @, max = @ }|mask = 'land.png') }]",
     "obstacle = [{ (sphere = { center = @, radius = # }|box = { min = @, max = @ }) }]",
     "flow.(edges = 'closed'|wayfinding = #|max_speed = #|band = #)",
     "flow.curl = [{ scale = #, speed = #, evolve = (0|#) }]",
@@ -162,25 +237,39 @@ const GRAMMAR: [&str; 25] = [
     "ocean.(depth|loop|shortest|foam.jacobian|foam.lifetime) = #",
     "ocean.crest = [{ frequency = #, amplitude = #, offset = #(|, speed = #) }]",
     "ocean.gerstner = [{ wavelength = #, amplitude = #, chop = #, direction = # }]",
-    "ocean.spectrum = { resolution = 64, cascades = 1, (height = #, period = #|wind = #, fetch = #)(|, patch = #|, waves = 5|, spreading = #|, swell = #|, chop = #) }",
+    "ocean.spectrum = { resolution = 64, cascades = 1, (height = #, period = #|wind = #, \
+     fetch = #)(|, patch = #|, waves = 5|, spreading = #|, swell = #|, chop = #) }",
     "particles.step = #",
-    "particles.(integrator = 'rk4'|integrator = 'euler'|bounds = 'clamp'|bounds = 'wrap'|bounds = 'kill')",
+    "particles.(integrator = 'rk4'|integrator = 'euler'|bounds = \
+     'clamp'|bounds = 'wrap'|bounds = 'kill')",
     "particles.motion = 'inertial'\nparticles.gravity = @\nparticles.drag = #",
     "particles.motion = 'inertial'\nparticles.ground = #\nparticles.bounce = #\nparticles.friction = #",
     "particles.motion = 'inertial'\nparticles.ocean = 'float'\nparticles.max_speed = #",
-    "particles.emitter = [{ count = 9, (point = @|points = [@, @]|circle = { center = @, radius = # })(|, start = #|, spread = #|, velocity = @) }]",
-    "particles.emitter = [{ rate = 99, duration = 0.2, lifetime = #, (size = #|arc = { target = @, reach = # }|path.points = [@, @, @]) }]",
+    "particles.emitter = [{ count = 9, (point = @|points = [@, @]|circle = { center = @, \
+     radius = # })(|, start = #|, spread = #|, velocity = @) }]",
+    "particles.emitter = [{ rate = 99, duration = 0.2, lifetime = #, (size = #|arc = { \
+     target = @, reach = # }|path.points = [@, @, @]) }]",
 ];
 
 fn any_recipe(random: &mut Random) -> String {
     const ORDINARY: [&str; 6] = ["0.3", "1", "7", "40", "120", "200"];
-    const EXTREME: [&str; 14] =
-        ["0", "-0.0", "-1", "1e-300", "1e-9", "1e-4", "0.01", "1e3", "1e6", "-1e6", "1e9", "1e300", "nan", "-inf"];
+    const EXTREME: [&str; 14] = [
+        "0", "-0.0", "-1", "1e-300", "1e-9", "1e-4", "0.01", "1e3", "1e6", "-1e6", "1e9", "1e300",
+        "nan", "-inf",
+    ];
     let mut below = |count: usize| (random.unit() * count as f64) as usize;
     let size = ["[1, 1]", "[2, 1]", "[9, 7]", "[12, 12]", "[3, 4, 2]"][below(5)];
     let mut lines = vec![format!("seed = {}\ngrid.size = {size}", below(99))];
-    lines.extend(GRAMMAR.iter().filter(|_| below(5) == 0).map(|line| (*line).to_owned()));
-    let fallbacks = ["ocean.gerstner = [{}]", "particles.emitter = [{ count = 9 }]"];
+    lines.extend(
+        GRAMMAR
+            .iter()
+            .filter(|_| below(5) == 0)
+            .map(|line| (*line).to_owned()),
+    );
+    let fallbacks = [
+        "ocean.gerstner = [{}]",
+        "particles.emitter = [{ count = 9 }]",
+    ];
     lines.extend(fallbacks.map(str::to_owned));
     let mut keys = std::collections::HashSet::new();
     lines.retain(|line| keys.insert(line.split(" =").next().map(str::to_owned)));
@@ -189,11 +278,22 @@ fn any_recipe(random: &mut Random) -> String {
         let choices: Vec<_> = text[start + 1..end].split('|').map(str::to_owned).collect();
         text.replace_range(start..=end, &choices[below(choices.len())]);
     }
-    text = text.replace('@', if size.matches(',').count() == 2 { "[#, #, #]" } else { "[#, #]" });
+    text = text.replace(
+        '@',
+        if size.matches(',').count() == 2 {
+            "[#, #, #]"
+        } else {
+            "[#, #]"
+        },
+    );
     while text.contains('#') {
         text = text.replacen(
             '#',
-            if below(4) == 0 { EXTREME[below(EXTREME.len())] } else { ORDINARY[below(ORDINARY.len())] },
+            if below(4) == 0 {
+                EXTREME[below(EXTREME.len())]
+            } else {
+                ORDINARY[below(ORDINARY.len())]
+            },
             1,
         );
     }
@@ -202,13 +302,26 @@ fn any_recipe(random: &mut Random) -> String {
 
 fn bake(recipe: &Recipe, part: &str, on: &Backend) -> Result<Vec<f32>> {
     Ok(match part {
-        "noise" => recipe.build_noise()?.sample(on, &recipe.grid)?.into_values(),
-        "flow" => recipe.build_flow(on)?.sample(on, &recipe.grid, 3.7)?.into_values(),
+        "noise" => recipe
+            .build_noise()?
+            .sample(on, &recipe.grid)?
+            .into_values(),
+        "flow" => recipe
+            .build_flow(on)?
+            .sample(on, &recipe.grid, 3.7)?
+            .into_values(),
         "map" => {
             let map = eddyline::FlowMap::bake(&recipe.build_flow(on)?, on, 3.7)?;
-            [map.velocity().into_values(), map.companion(eddyline::Companion::Foam)?.into_values()].concat()
+            [
+                map.velocity().into_values(),
+                map.companion(eddyline::Companion::Foam)?.into_values(),
+            ]
+            .concat()
         }
-        "ocean" => recipe.build_ocean()?.sample(on, &recipe.grid, 3.7)?.into_values(),
+        "ocean" => recipe
+            .build_ocean()?
+            .sample(on, &recipe.grid, 3.7)?
+            .into_values(),
         "query" => recipe
             .build_ocean()?
             .query(on, &Random(1).ground(9, -99.0, 99.0), 3.7)?
@@ -218,7 +331,12 @@ fn bake(recipe: &Recipe, part: &str, on: &Backend) -> Result<Vec<f32>> {
         _ => {
             let mut particles = recipe.build_particles(on)?;
             particles.step(5)?;
-            particles.living()?.iter().flat_map(|it| [it.position, it.velocity]).flat_map(|it| it.to_array()).collect()
+            particles
+                .living()?
+                .iter()
+                .flat_map(|it| [it.position, it.velocity])
+                .flat_map(|it| it.to_array())
+                .collect()
         }
     })
 }
@@ -228,20 +346,37 @@ fn any_recipe_bakes_finite_values_or_is_refused() {
     let mut random = Random(1);
     let mut faults = Vec::new();
     let mut counts = ["noise", "flow", "map", "ocean", "query", "particles"].map(|part| (part, 0));
-    let trials = std::env::var("EDDYLINE_TEST_RECIPES").map_or(1500, |count| count.parse().unwrap());
+    let trials =
+        std::env::var("EDDYLINE_TEST_RECIPES").map_or(1500, |count| count.parse().unwrap());
     for text in (0..trials).map(|_| any_recipe(&mut random)) {
-        let Ok(recipe) = Recipe::parse(&text, concat!(env!("CARGO_MANIFEST_DIR"), "/tests/released/1")) else {
+        let Ok(recipe) = Recipe::parse(
+            &text,
+            concat!(env!("CARGO_MANIFEST_DIR"), "/tests/released/1"),
+        ) else {
             continue;
         };
         for (part, baked) in &mut counts {
-            match std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| bake(&recipe, part, &Backend::cpu()))) {
+            match std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
+                bake(&recipe, part, &Backend::cpu())
+            })) {
                 Ok(Ok(values)) if values.iter().all(|value| value.is_finite()) => *baked += 1,
                 Ok(Err(Error::Input { .. } | Error::NotConverged { .. })) => {}
-                outcome => faults.push(format!("{part} gave {:?} for\n{text}\n", outcome.map(|it| it.map(|_| "NaN")))),
+                outcome => faults.push(format!(
+                    "{part} gave {:?} for\n{text}\n",
+                    outcome.map(|it| it.map(|_| "NaN"))
+                )),
             }
         }
     }
     faults.sort_by_key(String::len);
-    assert!(faults.is_empty(), "{} faults, such as\n{}", faults.len(), faults[..faults.len().min(12)].join("\n"));
-    assert!(counts.iter().all(|&(_, baked)| baked > trials / 20), "too few were baked: {counts:?}");
+    assert!(
+        faults.is_empty(),
+        "{} faults, such as\n{}",
+        faults.len(),
+        faults[..faults.len().min(12)].join("\n")
+    );
+    assert!(
+        counts.iter().all(|&(_, baked)| baked > trials / 20),
+        "too few were baked: {counts:?}"
+    );
 }

@@ -20,7 +20,9 @@ fn at(point: impl Into<Vector>) -> Region {
 }
 
 fn of(emitter: Emitter) -> ParticleSpec {
-    ParticleSpec::default().with_step(0.125).with_emitter(emitter)
+    ParticleSpec::default()
+        .with_step(0.125)
+        .with_emitter(emitter)
 }
 
 /// Asserts that the living particles are at `expected`, in any order.
@@ -30,8 +32,12 @@ fn assert_at(particles: &Particles, expected: &[DVec3], backend: &Backend) {
     positions.retain(|position| position.is_finite());
     assert_eq!(positions.len(), expected.len(), "{backend}: {positions:?}");
     for point in expected {
-        let found = positions.iter().position(|position| position.distance(*point) < 1e-4);
-        positions.remove(found.unwrap_or_else(|| panic!("{backend}: no particle at {point} in {positions:?}")));
+        let found = positions
+            .iter()
+            .position(|position| position.distance(*point) < 1e-4);
+        positions.remove(
+            found.unwrap_or_else(|| panic!("{backend}: no particle at {point} in {positions:?}")),
+        );
     }
 }
 
@@ -46,7 +52,13 @@ fn tracers_keep_their_places_and_their_clock_in_a_new_flow() {
         assert_at(&particles, &[dvec3(13.0, 16.0, 0.0)], backend);
         particles.advance_to(4.25).unwrap();
         assert_at(&particles, &[], backend);
-        assert!(particles.set_flow(&still_air(&[])).unwrap_err().to_string().contains("must be 2D"));
+        assert!(
+            particles
+                .set_flow(&still_air(&[]))
+                .unwrap_err()
+                .to_string()
+                .contains("must be 2D")
+        );
     }
 }
 
@@ -55,16 +67,30 @@ fn bursts_come_where_and_when_they_are_asked_for_and_the_oldest_make_room() {
     for backend in backends().iter() {
         let spec = of(Emitter::on_demand(at([0.0, 0.0]), 4).with_lifetime(10.0));
         let mut particles = Particles::new(&spec, &drift([1.0, 0.0], &[]), None, backend).unwrap();
-        particles.emit(0, &Burst::new(2, [20.0, 30.0]).with_time(3.0)).unwrap();
+        particles
+            .emit(0, &Burst::new(2, [20.0, 30.0]).with_time(3.0))
+            .unwrap();
         particles.advance_to(1.0).unwrap();
         assert_at(&particles, &[], backend);
         particles.emit(0, &Burst::new(1, [5.0, 6.0])).unwrap();
         assert_at(&particles, &[dvec3(5.0, 6.0, 0.0)], backend);
         particles.advance_to(4.0).unwrap();
-        assert_at(&particles, &[dvec3(8.0, 6.0, 0.0), dvec3(21.0, 30.0, 0.0), dvec3(21.0, 30.0, 0.0)], backend);
+        assert_at(
+            &particles,
+            &[
+                dvec3(8.0, 6.0, 0.0),
+                dvec3(21.0, 30.0, 0.0),
+                dvec3(21.0, 30.0, 0.0),
+            ],
+            backend,
+        );
         particles.emit(0, &Burst::new(2, [40.0, 1.0])).unwrap();
         particles.advance_to(12.0).unwrap();
-        assert_at(&particles, &[[dvec3(29.0, 30.0, 0.0); 2], [dvec3(48.0, 1.0, 0.0); 2]].concat(), backend);
+        assert_at(
+            &particles,
+            &[[dvec3(29.0, 30.0, 0.0); 2], [dvec3(48.0, 1.0, 0.0); 2]].concat(),
+            backend,
+        );
         particles.advance_to(13.5).unwrap();
         assert_at(&particles, &[dvec3(49.5, 1.0, 0.0); 2], backend);
 
@@ -73,7 +99,11 @@ fn bursts_come_where_and_when_they_are_asked_for_and_the_oldest_make_room() {
             (0, Burst::new(5, [0.0, 0.0]), "count"),
             (0, Burst::new(1, [0.0, 0.0]).with_time(2.0), "is past"),
             (0, Burst::new(1, [f64::NAN, 0.0]), "position"),
-            (0, Burst::new(1, [0.0, 0.0]).with_velocity([1.0, 0.0]), "tracer"),
+            (
+                0,
+                Burst::new(1, [0.0, 0.0]).with_velocity([1.0, 0.0]),
+                "tracer",
+            ),
         ] {
             let error = particles.emit(emitter, &burst).unwrap_err().to_string();
             assert!(error.contains(cause), "{error}");
@@ -84,27 +114,56 @@ fn bursts_come_where_and_when_they_are_asked_for_and_the_oldest_make_room() {
 #[test]
 fn a_thrown_burst_follows_its_parabola_from_its_own_moment() {
     let emitter = Emitter::on_demand(at([0.0, 0.0, 0.0]), 8).with_lifetime(5.0);
-    let spec = of(emitter).with_motion(Motion::Inertial).with_gravity([0.0, -10.0, 0.0]);
+    let spec = of(emitter)
+        .with_motion(Motion::Inertial)
+        .with_gravity([0.0, -10.0, 0.0]);
     for backend in backends().iter() {
         let mut particles = Particles::new(&spec, &still_air(&[]), None, backend).unwrap();
-        particles.emit(0, &Burst::new(1, [1.0, 2.0, 3.0]).with_velocity([2.0, 8.0, 0.0]).with_time(0.5)).unwrap();
+        particles
+            .emit(
+                0,
+                &Burst::new(1, [1.0, 2.0, 3.0])
+                    .with_velocity([2.0, 8.0, 0.0])
+                    .with_time(0.5),
+            )
+            .unwrap();
         particles.advance_to(2.0).unwrap();
-        assert_at(&particles, &[dvec3(4.0, 2.0 + 8.0 * 1.5 - 5.0 * 1.5 * 1.5, 3.0)], backend);
+        assert_at(
+            &particles,
+            &[dvec3(4.0, 2.0 + 8.0 * 1.5 - 5.0 * 1.5 * 1.5, 3.0)],
+            backend,
+        );
     }
 }
 
 #[test]
 fn a_moved_emitter_leaves_its_earlier_particles_behind() {
     for backend in backends().iter() {
-        let spec = of(Emitter::stream(Region::Shape(Shape::circle([10.0, 10.0], 1.0)), 40.0, 10.0));
+        let spec = of(Emitter::stream(
+            Region::Shape(Shape::circle([10.0, 10.0], 1.0)),
+            40.0,
+            10.0,
+        ));
         let mut particles = Particles::new(&spec, &drift([0.0, 0.0], &[]), None, backend).unwrap();
         particles.advance_to(1.0).unwrap();
         let before = particles.living().unwrap().len();
         particles.move_emitter(0, [50.0, 20.0]).unwrap();
         particles.advance_to(3.0).unwrap();
         let living = particles.living().unwrap();
-        let near = |center: Vec3| living.iter().filter(|particle| particle.position.distance(center) < 1.001).count();
-        assert_eq!([near(Vec3::new(10.0, 10.0, 0.0)), near(Vec3::new(50.0, 20.0, 0.0))], [before, 80], "{backend}");
+        let near = |center: Vec3| {
+            living
+                .iter()
+                .filter(|particle| particle.position.distance(center) < 1.001)
+                .count()
+        };
+        assert_eq!(
+            [
+                near(Vec3::new(10.0, 10.0, 0.0)),
+                near(Vec3::new(50.0, 20.0, 0.0))
+            ],
+            [before, 80],
+            "{backend}"
+        );
     }
 }
 
@@ -131,7 +190,11 @@ fn a_new_obstacle_pushes_out_the_particles_that_it_covers() {
                 let spec = of(Emitter::burst(at(start), 1)).with_motion(motion);
                 let mut particles = Particles::new(&spec, &before, None, backend).unwrap();
                 particles.set_flow(&after).unwrap();
-                below(particles.positions().unwrap()[0].distance(end), 0.1, format_args!("{backend}, {motion:?}"));
+                below(
+                    particles.positions().unwrap()[0].distance(end),
+                    0.1,
+                    format_args!("{backend}, {motion:?}"),
+                );
             }
         }
     }
@@ -140,7 +203,8 @@ fn a_new_obstacle_pushes_out_the_particles_that_it_covers() {
 #[test]
 fn floating_particles_ride_the_sea_that_they_are_given() {
     let sea = |amplitude| {
-        let spec = OceanSpec::default().with_gerstner(Gerstner::new(40.0, amplitude, 0.0).with_chop(0.0));
+        let spec =
+            OceanSpec::default().with_gerstner(Gerstner::new(40.0, amplitude, 0.0).with_chop(0.0));
         Ocean::new(&spec, &metre_grid(8, 8), 0).unwrap()
     };
     let spec = of(Emitter::burst(at([0.0, 0.5, 0.0]), 1))
@@ -148,12 +212,19 @@ fn floating_particles_ride_the_sea_that_they_are_given() {
         .with_gravity([0.0, -10.0, 0.0])
         .with_ocean(Splash::Float);
     for backend in backends().iter() {
-        let mut particles = Particles::new(&spec, &still_air(&[]), Some(&sea(0.01)), backend).unwrap();
+        let mut particles =
+            Particles::new(&spec, &still_air(&[]), Some(&sea(0.01)), backend).unwrap();
         particles.advance_to(3.0).unwrap();
         particles.set_ocean(&sea(1.0)).unwrap();
         particles.advance_to(5.0).unwrap();
         let position = particles.positions().unwrap()[0];
-        let water = sea(1.0).query(&Backend::Reference, &[glam::dvec2(position.x, position.z)], 5.0).unwrap()[0];
+        let water = sea(1.0)
+            .query(
+                &Backend::Reference,
+                &[glam::dvec2(position.x, position.z)],
+                5.0,
+            )
+            .unwrap()[0];
         assert!(water.height.abs() > 0.3, "{water:?}");
         below((position.y - f64::from(water.height)).abs(), 1e-3, backend);
     }
@@ -161,13 +232,24 @@ fn floating_particles_ride_the_sea_that_they_are_given() {
 
 fn eddies(speed: f64, rock: f64) -> Flow {
     let spec = FlowSpec::default().with_curl(Curl::new(16.0, speed));
-    Flow::new(&spec, &[Shape::circle([rock, 32.0], 5.0).into()], &metre_grid(64, 64), 9, &Backend::cpu()).unwrap()
+    Flow::new(
+        &spec,
+        &[Shape::circle([rock, 32.0], 5.0).into()],
+        &metre_grid(64, 64),
+        9,
+        &Backend::cpu(),
+    )
+    .unwrap()
 }
 
 fn busy_scene() -> ParticleSpec {
     let spark = Region::Shape(Shape::circle([0.0, 0.0], 2.0));
-    of(Emitter::stream(Region::Shape(Shape::circle([10.0, 10.0], 4.0)), 50.0, 2.0))
-        .with_emitter(Emitter::on_demand(spark, 64).with_lifetime(3.0))
+    of(Emitter::stream(
+        Region::Shape(Shape::circle([10.0, 10.0], 4.0)),
+        50.0,
+        2.0,
+    ))
+    .with_emitter(Emitter::on_demand(spark, 64).with_lifetime(3.0))
 }
 
 fn bits(field: &Field) -> Vec<u32> {
@@ -184,15 +266,21 @@ fn a_copy_goes_on_bit_for_bit_whatever_the_original_does() {
         bits(&particles.snapshot().unwrap())
     };
     for backend in backends().iter() {
-        let mut particles = Particles::new(&busy_scene(), &eddies(1.0, 30.0), None, backend).unwrap();
-        particles.emit(1, &Burst::new(20, [50.0, 20.0]).with_time(1.5)).unwrap();
+        let mut particles =
+            Particles::new(&busy_scene(), &eddies(1.0, 30.0), None, backend).unwrap();
+        particles
+            .emit(1, &Burst::new(20, [50.0, 20.0]).with_time(1.5))
+            .unwrap();
         particles.move_emitter(0, [20.0, 50.0]).unwrap();
         particles.update(1.1).unwrap();
         let mut copy = particles.clone();
         let expected = later(&mut particles);
         particles.set_flow(&eddies(5.0, 20.0)).unwrap();
         particles.update(1.0).unwrap();
-        assert!(later(&mut copy) == expected && copy.living().unwrap().len() > 140, "{backend}");
+        assert!(
+            later(&mut copy) == expected && copy.living().unwrap().len() > 140,
+            "{backend}"
+        );
     }
 }
 
@@ -224,13 +312,22 @@ fn changes_inside_a_frame_give_what_blocking_ones_do_and_roll_back() {
         let field = particles.field().read().unwrap();
         let rows: Vec<_> = field.samples().collect();
         for particle in expected.living().unwrap() {
-            below(Vec3::from_slice(rows[particle.row]).distance(particle.position).into(), 1e-3, gpu);
+            below(
+                Vec3::from_slice(rows[particle.row])
+                    .distance(particle.position)
+                    .into(),
+                1e-3,
+                gpu,
+            );
         }
         submit(gpu, |encoder| {
             particles.encode(encoder, 20, DVec3::ZERO).unwrap();
             particles.restore(encoder, saved.as_ref().unwrap()).unwrap();
             later(&mut particles, encoder);
         });
-        assert!(bits(&particles.field().read().unwrap()) == bits(&field), "{gpu}");
+        assert!(
+            bits(&particles.field().read().unwrap()) == bits(&field),
+            "{gpu}"
+        );
     }
 }

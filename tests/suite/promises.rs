@@ -1,7 +1,8 @@
-//! Programs written for a release keep working, what users stored with it opens whole, and a seed keeps its look.
+//! Programs written for a release keep working, what users stored with it opens whole, and a seed
+//! keeps its look.
 //!
-//! The files in `tests/released/` record those promises, and prove nothing else. Never remake them: if one of
-//! these tests fails, mend the code.
+//! The files in `tests/released/` record those promises, and prove nothing else. Never remake them:
+//! if one of these tests fails, mend the code.
 
 use crate::common::*;
 
@@ -19,10 +20,16 @@ fn sidecar(folder: &Folder, name: &str) -> serde_json::Value {
     serde_json::from_slice(&std::fs::read(folder.path(&format!("{name}.json"))).unwrap()).unwrap()
 }
 
-/// As a share of the largest stored value. NaN, for a particle that is not alive, matches only itself.
+/// As a share of the largest stored value. NaN, for a particle that is not alive, matches only
+/// itself.
 fn error(stored: &[f32], now: &[f32]) -> f64 {
-    let scale = stored.iter().fold(0f32, |scale, value| scale.max(value.abs()));
-    let pairs = stored.iter().zip(now).filter(|(stored, now)| !(stored.is_nan() && now.is_nan()));
+    let scale = stored
+        .iter()
+        .fold(0f32, |scale, value| scale.max(value.abs()));
+    let pairs = stored
+        .iter()
+        .zip(now)
+        .filter(|(stored, now)| !(stored.is_nan() && now.is_nan()));
     worst(pairs.map(|(stored, now)| f64::from((stored - now) / scale)))
 }
 
@@ -30,7 +37,10 @@ fn error(stored: &[f32], now: &[f32]) -> f64 {
 fn version_1_commands_and_recipes_give_the_values_that_they_gave() {
     let stored = released();
     let folder = released();
-    for line in std::fs::read_to_string(folder.path("commands.txt")).unwrap().lines() {
+    for line in std::fs::read_to_string(folder.path("commands.txt"))
+        .unwrap()
+        .lines()
+    {
         let name = line.split(' ').next_back().unwrap();
         std::fs::remove_file(folder.path(name)).unwrap();
         folder.run(line);
@@ -43,7 +53,10 @@ fn version_1_commands_and_recipes_give_the_values_that_they_gave() {
         }
         let [then, now] = [&stored, &folder].map(|it| sidecar(it, name));
         for (key, value) in then.as_object().unwrap() {
-            let is_near = value.as_f64().zip(now[key].as_f64()).is_some_and(|(a, b)| (a - b).abs() <= 1e-5 * a.abs());
+            let is_near = value
+                .as_f64()
+                .zip(now[key].as_f64())
+                .is_some_and(|(a, b)| (a - b).abs() <= 1e-5 * a.abs());
             assert!(is_near || *value == now[key], "{line}: {key}");
         }
     }
@@ -67,32 +80,56 @@ fn version_1_files_read_back_as_the_flow_that_they_were_baked_from() {
         let (same_shape, now) = folder.array("back.npy");
         assert_eq!(shape, same_shape, "{name}");
         let full_scale = sidecar(&folder, name)["max_speed"].as_f64().unwrap();
-        below(worst(then.iter().zip(now).map(|(then, now)| f64::from(then - now))) / full_scale, bound, name);
+        below(
+            worst(
+                then.iter()
+                    .zip(now)
+                    .map(|(then, now)| f64::from(then - now)),
+            ) / full_scale,
+            bound,
+            name,
+        );
     }
 }
 
-/// Runs an example of the first release in `folder`, and gives what it prints. `cargo test` builds them all.
+/// Runs an example of the first release in `folder`, and gives what it prints. `cargo test` builds
+/// them all.
 fn run_example(name: &str, folder: &Folder) -> String {
-    let program =
-        std::path::Path::new(env!("CARGO_BIN_EXE_eddyline")).with_file_name(format!("examples/released_{name}"));
-    let output = std::process::Command::new(program).current_dir(folder.path("")).output();
+    let program = std::path::Path::new(env!("CARGO_BIN_EXE_eddyline"))
+        .with_file_name(format!("examples/released_{name}"));
+    let output = std::process::Command::new(program)
+        .current_dir(folder.path(""))
+        .output();
     let output = output.expect("run `cargo build --examples` first");
     assert!(output.status.success(), "{name}: {}", messages(&output));
     String::from_utf8(output.stdout).unwrap()
 }
 
 fn numbers(text: &str) -> Vec<f64> {
-    text.split([' ', '\n', '°', '%']).filter_map(|word| word.parse().ok()).collect()
+    text.split([' ', '\n', '°', '%'])
+        .filter_map(|word| word.parse().ok())
+        .collect()
 }
 
 #[test]
 fn the_first_releases_programs_print_the_figures_that_they_printed() {
     // Each bound is one step of the last digit that is printed.
-    for (name, bound) in [("boat", 0.101), ("bolts", 0.5), ("flow_map", 0.0101), ("water_mesh", 0.5)] {
-        let then = numbers(&std::fs::read_to_string(format!("{RELEASED}/../examples/{name}.txt")).unwrap());
+    for (name, bound) in [
+        ("boat", 0.101),
+        ("bolts", 0.5),
+        ("flow_map", 0.0101),
+        ("water_mesh", 0.5),
+    ] {
+        let then = numbers(
+            &std::fs::read_to_string(format!("{RELEASED}/../examples/{name}.txt")).unwrap(),
+        );
         let now = numbers(&run_example(name, &Folder::new()));
         assert!(!then.is_empty() && then.len() == now.len(), "{name}");
-        below(worst(then.iter().zip(now).map(|(then, now)| then - now)), bound, name);
+        below(
+            worst(then.iter().zip(now).map(|(then, now)| then - now)),
+            bound,
+            name,
+        );
     }
 }
 
@@ -100,7 +137,10 @@ fn the_first_releases_programs_print_the_figures_that_they_printed() {
 fn the_first_releases_gpu_programs_draw_what_they_drew() {
     let folder = Folder::new();
     let errors = run_example("gpu_vs_cpu", &folder);
-    let errors: Vec<_> = errors.lines().flat_map(|line| numbers(line.split("worst error").nth(1).unwrap())).collect();
+    let errors: Vec<_> = errors
+        .lines()
+        .flat_map(|line| numbers(line.split("worst error").nth(1).unwrap()))
+        .collect();
     assert_eq!(errors.len(), 2);
     below(worst(errors), 1e-4, "gpu_vs_cpu");
 
@@ -109,11 +149,27 @@ fn the_first_releases_gpu_programs_draw_what_they_drew() {
     let now = run_example("music", &folder);
     assert!(
         then.len() == now.len()
-            && then.chars().zip(now.chars()).all(|(then, now)| u32::from(then).abs_diff(now.into()) <= 1)
+            && then
+                .chars()
+                .zip(now.chars())
+                .all(|(then, now)| u32::from(then).abs_diff(now.into()) <= 1)
     );
 
     run_example("frame", &folder);
-    let then = image::open(format!("{RELEASED}/../examples/frame-corner.png")).unwrap().to_rgb8();
-    let now = folder.image("frame.png").crop_imm(0, 0, then.width(), then.height()).to_rgb8();
-    below(worst(then.iter().zip(now.iter()).map(|(&then, &now)| then.abs_diff(now).into())), 2.5, "frame");
+    let then = image::open(format!("{RELEASED}/../examples/frame-corner.png"))
+        .unwrap()
+        .to_rgb8();
+    let now = folder
+        .image("frame.png")
+        .crop_imm(0, 0, then.width(), then.height())
+        .to_rgb8();
+    below(
+        worst(
+            then.iter()
+                .zip(now.iter())
+                .map(|(&then, &now)| then.abs_diff(now).into()),
+        ),
+        2.5,
+        "frame",
+    );
 }

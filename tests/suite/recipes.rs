@@ -17,54 +17,138 @@ fn refusal(text: &str) -> String {
 #[test]
 fn a_mistake_is_named_with_its_key_and_its_line() {
     for (text, start) in [
-        ("seed = 1\n[noise]\noctave = 3", "line 3: noise.octave: unknown key `octave`; the nearest is `octaves`"),
+        (
+            "seed = 1\n[noise]\noctave = 3",
+            "line 3: noise.octave: unknown key `octave`; the nearest is `octaves`",
+        ),
         (
             "[[flow.vortex]]\ncentre = [1, 1]",
             "line 2: flow.vortex[0].centre: unknown key `centre`; the nearest is `center`",
         ),
-        ("[[Obstacles]]", "line 1: Obstacles: unknown key `Obstacles`; the nearest is `obstacle`"),
-        ("noise.style = 'ridge'", "line 1: noise.style: unknown value `ridge`; the nearest is `ridged`"),
-        ("[noise]\n\noctaves = 39", "line 3: noise.octaves: must be from 1 to 24"),
-        ("[noise]\nscale = 'big'", "line 2: noise.scale: invalid type"),
+        (
+            "[[Obstacles]]",
+            "line 1: Obstacles: unknown key `Obstacles`; the nearest is `obstacle`",
+        ),
+        (
+            "noise.style = 'ridge'",
+            "line 1: noise.style: unknown value `ridge`; the nearest is `ridged`",
+        ),
+        (
+            "[noise]\n\noctaves = 39",
+            "line 3: noise.octaves: must be from 1 to 24",
+        ),
+        (
+            "[noise]\nscale = 'big'",
+            "line 2: noise.scale: invalid type",
+        ),
         ("[noise]\ngain = nan", "line 2: noise.gain"),
-        ("[noise]\nstyle = 'puffy'", "line 2: noise.style: unknown value"),
+        (
+            "[noise]\nstyle = 'puffy'",
+            "line 2: noise.style: unknown value",
+        ),
         ("[noise]\ngain = 0,5", "line 2: `gain = 0,5`"),
-        ("[[flow.curl]]\n[[flow.curl]]\nscale = -1", "line 3: flow.curl[1].scale"),
-        ("[flow.curl]\nscale = 4", "line 1: flow.curl: is a list; write [[flow.curl]]"),
+        (
+            "[[flow.curl]]\n[[flow.curl]]\nscale = -1",
+            "line 3: flow.curl[1].scale",
+        ),
+        (
+            "[flow.curl]\nscale = 4",
+            "line 1: flow.curl: is a list; write [[flow.curl]]",
+        ),
         (
             "[[obstacle]]\ncircle = { center = [1, 2, 3], radius = 1 }",
             "line 2: obstacle[0].circle.center: needs 2 numbers",
         ),
-        ("[[obstacle]]\nrect = { min = [5, 5], max = [1, 9] }", "line 2: obstacle[0].rect.max"),
-        ("[[obstacle]]\npolygon = [[0, 0], [1, 1]]", "line 2: obstacle[0].polygon"),
+        (
+            "[[obstacle]]\nrect = { min = [5, 5], max = [1, 9] }",
+            "line 2: obstacle[0].rect.max",
+        ),
+        (
+            "[[obstacle]]\npolygon = [[0, 0], [1, 1]]",
+            "line 2: obstacle[0].polygon",
+        ),
         ("[[obstacle]]\npolygon = []", "line 2: obstacle[0].polygon"),
         ("\n[[obstacle]]", "line 2: obstacle[0]: needs exactly one"),
-        ("[[obstacle]]\nmask = 'missing.png'", "line 2: obstacle[0].mask: ./missing.png"),
+        (
+            "[[obstacle]]\nmask = 'missing.png'",
+            "line 2: obstacle[0].mask: ./missing.png",
+        ),
         ("[grid]\nsize = [0, 4]", "line 2: grid.size"),
-        ("[grid]\nsize = [4, 4, 4]\norigin = [0, 0]", "line 3: grid.origin"),
-        ("grid.tile = true\n[flow]\nedges = 'closed'", "line 3: flow.edges"),
+        (
+            "[grid]\nsize = [4, 4, 4]\norigin = [0, 0]",
+            "line 3: grid.origin",
+        ),
+        (
+            "grid.tile = true\n[flow]\nedges = 'closed'",
+            "line 3: flow.edges",
+        ),
         (
             "grid.size = 8\n[[flow.guide]]\ncurve = 'bezier'\npoints = [[0, 0], [1, 1], [2, 0], [3, 1], [4, 0]]",
             "line 4: flow.guide[0].points",
         ),
-        ("[ocean.spectrum]\nheight = 2\nwind = 9", "line 3: ocean.spectrum.wind"),
-        ("[ocean.spectrum]\nresolution = 100", "line 2: ocean.spectrum.resolution"),
-        ("[ocean.spectrum]\nmodel = 'tma'", "line 2: ocean.spectrum.model"),
-        ("[particles]\ngravity = [0, -9.81, 0]", "line 2: particles.gravity: does nothing to a tracer"),
-        ("[particles]\nmotion = 'inertial'\nground = 0\ngravity = [0, -9]", "line 4: particles.gravity: needs 3"),
-        ("[particles]\nmotion = 'inertial'\nbounce = 1.5", "line 3: particles.bounce"),
-        ("[[particles.emitter]]\nrate = 5", "line 2: particles.emitter[0].rate: needs a lifetime"),
-        ("[[particles.emitter]]\nrate = 5\ncount = 5", "line 1: particles.emitter[0]: takes a count"),
-        ("[[particles.emitter]]\nrate = 1e9\nlifetime = 9", "line 2: particles.emitter[0].rate: asks for"),
-        ("[[particles.emitter]]\nsize = { from = 1, to = 2 }", "line 2: particles.emitter[0].size: runs over"),
-        ("[[particles.emitter]]\ncolor = [255, 0, 0]", "line 2: particles.emitter[0].color"),
-        ("[[particles.emitter]]\nlifetime = 1\npath.points = [[1, 1]]", "line 3: particles.emitter[0].path.points"),
-        ("[[obstacle]]\nsphere = { center = [0, 0, 0], radius = 1 }", "line 1: obstacle[0]: needs a volume"),
-        ("grid.size = [4, 4, 4]\n[[obstacle]]\nrect = { min = [0, 0], max = [1, 1] }", "line 2: obstacle[0]: is flat"),
+        (
+            "[ocean.spectrum]\nheight = 2\nwind = 9",
+            "line 3: ocean.spectrum.wind",
+        ),
+        (
+            "[ocean.spectrum]\nresolution = 100",
+            "line 2: ocean.spectrum.resolution",
+        ),
+        (
+            "[ocean.spectrum]\nmodel = 'tma'",
+            "line 2: ocean.spectrum.model",
+        ),
+        (
+            "[particles]\ngravity = [0, -9.81, 0]",
+            "line 2: particles.gravity: does nothing to a tracer",
+        ),
+        (
+            "[particles]\nmotion = 'inertial'\nground = 0\ngravity = [0, -9]",
+            "line 4: particles.gravity: needs 3",
+        ),
+        (
+            "[particles]\nmotion = 'inertial'\nbounce = 1.5",
+            "line 3: particles.bounce",
+        ),
+        (
+            "[[particles.emitter]]\nrate = 5",
+            "line 2: particles.emitter[0].rate: needs a lifetime",
+        ),
+        (
+            "[[particles.emitter]]\nrate = 5\ncount = 5",
+            "line 1: particles.emitter[0]: takes a count",
+        ),
+        (
+            "[[particles.emitter]]\nrate = 1e9\nlifetime = 9",
+            "line 2: particles.emitter[0].rate: asks for",
+        ),
+        (
+            "[[particles.emitter]]\nsize = { from = 1, to = 2 }",
+            "line 2: particles.emitter[0].size: runs over",
+        ),
+        (
+            "[[particles.emitter]]\ncolor = [255, 0, 0]",
+            "line 2: particles.emitter[0].color",
+        ),
+        (
+            "[[particles.emitter]]\nlifetime = 1\npath.points = [[1, 1]]",
+            "line 3: particles.emitter[0].path.points",
+        ),
+        (
+            "[[obstacle]]\nsphere = { center = [0, 0, 0], radius = 1 }",
+            "line 1: obstacle[0]: needs a volume",
+        ),
+        (
+            "grid.size = [4, 4, 4]\n[[obstacle]]\nrect = { min = [0, 0], max = [1, 1] }",
+            "line 2: obstacle[0]: is flat",
+        ),
         ("version = 2\nfuture = true", "line 1: version"),
     ] {
         let message = refusal(text);
-        assert!(message.starts_with(&format!("recipe, {start}")), "{message}");
+        assert!(
+            message.starts_with(&format!("recipe, {start}")),
+            "{message}"
+        );
     }
 }
 
@@ -72,9 +156,15 @@ fn a_mistake_is_named_with_its_key_and_its_line() {
 fn defaults_add_nothing_to_a_table_that_the_user_wrote() {
     let absent = recipe("");
     let written = recipe("[[flow.vortex]]\n[ocean]\n[particles]");
-    assert!(!absent.flow.curl.is_empty() && absent.ocean.crest.len() > 1 && !absent.particles.emitter.is_empty());
     assert!(
-        written.flow.curl.is_empty() && written.ocean == Default::default() && written.particles.emitter.is_empty()
+        !absent.flow.curl.is_empty()
+            && absent.ocean.crest.len() > 1
+            && !absent.particles.emitter.is_empty()
+    );
+    assert!(
+        written.flow.curl.is_empty()
+            && written.ocean == Default::default()
+            && written.particles.emitter.is_empty()
     );
 }
 
@@ -91,9 +181,27 @@ fn paths_are_from_the_recipe_wherever_it_is_run() {
     let folder = Folder::new();
     std::fs::create_dir(folder.path("Nivå")).unwrap();
     folder.run("noise --size 16 -o Nivå/land.png");
-    std::fs::rename(folder.path("Nivå/land.png"), folder.path("Nivå/Île du Nord.PNG")).unwrap();
-    std::fs::write(folder.path("Nivå/a.toml"), "grid.size = 8\n[[obstacle]]\nmask = 'Île du Nord.PNG'").unwrap();
+    std::fs::rename(
+        folder.path("Nivå/land.png"),
+        folder.path("Nivå/Île du Nord.PNG"),
+    )
+    .unwrap();
+    std::fs::write(
+        folder.path("Nivå/a.toml"),
+        "grid.size = 8\n[[obstacle]]\nmask = 'Île du Nord.PNG'",
+    )
+    .unwrap();
     folder.run("flow Nivå/a.toml -o far.npy");
-    assert!(folder.command("flow a.toml -o ../near.npy").current_dir(folder.path("Nivå")).status().unwrap().success());
-    assert!(folder.array("far.npy") == folder.array("near.npy") && folder.array("far.npy").1.contains(&0.0));
+    assert!(
+        folder
+            .command("flow a.toml -o ../near.npy")
+            .current_dir(folder.path("Nivå"))
+            .status()
+            .unwrap()
+            .success()
+    );
+    assert!(
+        folder.array("far.npy") == folder.array("near.npy")
+            && folder.array("far.npy").1.contains(&0.0)
+    );
 }

@@ -7,7 +7,9 @@ use crate::common::*;
 use crate::ocean::{ocean, triples};
 
 fn sea(keys: &str) -> eddyline::Ocean {
-    ocean(&format!("[ocean]\ndepth = 25\nfoam.lifetime = 0\n[ocean.spectrum]\n{keys}"))
+    ocean(&format!(
+        "[ocean]\ndepth = 25\nfoam.lifetime = 0\n[ocean.spectrum]\n{keys}"
+    ))
 }
 
 fn patch(side: u32) -> Grid {
@@ -28,7 +30,12 @@ fn a_two_metre_sea_measures_two_metres() {
             "model = 'tma'\nswell = 1",
             "waves = 32",
         ] {
-            let values = heights(&format!("height = 2\nperiod = 8\npatch = 800\n{keys}"), backend, &patch(197), 31.0);
+            let values = heights(
+                &format!("height = 2\nperiod = 8\npatch = 800\n{keys}"),
+                backend,
+                &patch(197),
+                31.0,
+            );
             below(
                 (4.0 * covariance(&values, &values).sqrt() / 2.0 - 1.0).abs(),
                 0.03,
@@ -49,18 +56,26 @@ fn waves_travel_the_way_they_were_told_to() {
                 "[ocean.spectrum]\nresolution = 64\ncascades = 1",
                 "[ocean.spectrum]\nwaves = 64",
             ] {
-                let ocean = ocean(&format!("ocean.foam.lifetime = 0\n{layer}\ndirection = {degrees}"));
+                let ocean = ocean(&format!(
+                    "ocean.foam.lifetime = 0\n{layer}\ndirection = {degrees}"
+                ));
                 // Where a wave moves along d, the surface rises on the slope that faces d.
-                let [before, after] = [0.0, 0.01].map(|time| ocean.sample(backend, &points, time).unwrap());
-                let rises =
-                    channel(&after, 1).into_iter().zip(channel(&before, 1)).map(|(after, before)| after - before);
+                let [before, after] =
+                    [0.0, 0.01].map(|time| ocean.sample(backend, &points, time).unwrap());
+                let rises = channel(&after, 1)
+                    .into_iter()
+                    .zip(channel(&before, 1))
+                    .map(|(after, before)| after - before);
                 let travel: DVec2 = triples(&before, 3)
                     .iter()
                     .zip(rises)
                     .map(|(normal, rise)| rise * DVec2::new(normal.x, normal.z))
                     .sum();
                 below(
-                    travel.angle_to(DVec2::from_angle(f64::to_radians(degrees))).to_degrees().abs(),
+                    travel
+                        .angle_to(DVec2::from_angle(f64::to_radians(degrees)))
+                        .to_degrees()
+                        .abs(),
                     6.0,
                     format_args!("{backend}, {layer}"),
                 );
@@ -73,7 +88,12 @@ fn waves_travel_the_way_they_were_told_to() {
 fn a_higher_resolution_refines_the_same_sea() {
     for cascades in [1, 3] {
         let [coarse, fine] = [128, 512].map(|side| {
-            heights(&format!("cascades = {cascades}\nresolution = {side}"), &Backend::cpu(), &patch(150), 3.0)
+            heights(
+                &format!("cascades = {cascades}\nresolution = {side}"),
+                &Backend::cpu(),
+                &patch(150),
+                3.0,
+            )
         });
         assert!(correlation(&coarse, &fine) > 0.96 && coarse != fine);
     }
@@ -83,20 +103,33 @@ fn a_higher_resolution_refines_the_same_sea() {
 fn layers_add_up_and_scale() {
     let grid = patch(40);
     let backend = Backend::cpu();
-    let layers = ["[[ocean.crest]]\n", "[[ocean.gerstner]]\n", "[ocean.spectrum]\n"];
+    let layers = [
+        "[[ocean.crest]]\n",
+        "[[ocean.gerstner]]\n",
+        "[ocean.spectrum]\n",
+    ];
     let shifts = |ocean: &eddyline::Ocean| triples(&ocean.sample(&backend, &grid, 2.0).unwrap(), 0);
     let [crest, gerstner, spectrum] = layers.map(|layer| shifts(&ocean(layer)));
     let mut whole = ocean(&layers.concat());
-    for (layer, amplitude) in [(Layer::Crest(0), 1.0), (Layer::Gerstner(0), 0.25), (Layer::Spectrum, 1.5)] {
+    for (layer, amplitude) in [
+        (Layer::Crest(0), 1.0),
+        (Layer::Gerstner(0), 0.25),
+        (Layer::Spectrum, 1.5),
+    ] {
         whole.set_amplitude(layer, amplitude).unwrap();
     }
     let (low, high) = whole.displacement_bounds();
     for (at, got) in shifts(&whole).into_iter().enumerate() {
-        below(got.distance(2.0 * crest[at] + 0.5 * gerstner[at] + 1.5 * spectrum[at]), 1e-5, at);
+        below(
+            got.distance(2.0 * crest[at] + 0.5 * gerstner[at] + 1.5 * spectrum[at]),
+            1e-5,
+            at,
+        );
         assert!(got.cmpge(low).all() && got.cmple(high).all());
     }
     assert!(
-        whole.set_amplitude(Layer::Crest(1), 1.0).is_err() && whole.set_amplitude(Layer::Spectrum, f64::NAN).is_err()
+        whole.set_amplitude(Layer::Crest(1), 1.0).is_err()
+            && whole.set_amplitude(Layer::Spectrum, f64::NAN).is_err()
     );
 }
 

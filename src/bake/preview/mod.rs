@@ -1,6 +1,8 @@
-//! Pictures for a person, drawn on the CPU with no graphics driver. Each is a field of sRGB values from 0 to 1.
+//! Pictures for a person, drawn on the CPU with no graphics driver. Each is a field of sRGB values
+//! from 0 to 1.
 //!
-//! A [`Request`](super::Request) asks for them by name. The functions here set up the same scenes for a live view.
+//! A [`Request`](super::Request) asks for them by name. The functions here set up the same scenes
+//! for a live view.
 
 pub(crate) mod flow;
 pub(crate) mod ocean;
@@ -28,7 +30,10 @@ pub(crate) struct Animation {
 
 impl Animation {
     fn still(picture: Field) -> Self {
-        Self { frames: vec![picture], seconds_per_frame: 1.0 }
+        Self {
+            frames: vec![picture],
+            seconds_per_frame: 1.0,
+        }
     }
 }
 
@@ -36,7 +41,14 @@ impl Animation {
 fn canvas(grid: &Grid, side: usize) -> Result<Grid> {
     let origin = grid.origin().truncate();
     let extent = grid.extent().truncate();
-    Grid::new((extent / extent.max_element() * side as f64).round().max(glam::DVec2::ONE).as_uvec2(), origin, extent)
+    Grid::new(
+        (extent / extent.max_element() * side as f64)
+            .round()
+            .max(glam::DVec2::ONE)
+            .as_uvec2(),
+        origin,
+        extent,
+    )
 }
 
 fn paint(canvas: &Grid, color: impl Fn(usize, usize) -> Vec3 + Sync) -> Field {
@@ -59,12 +71,15 @@ struct Land {
 impl Land {
     fn new(flow: &Flow, canvas: &Grid) -> Result<Self> {
         let metres = flow.wall_distances(canvas)?;
-        Ok(Self { distance: metres.map(|distance| distance / canvas.cell().x as f32) })
+        Ok(Self {
+            distance: metres.map(|distance| distance / canvas.cell().x as f32),
+        })
     }
 
     fn over(&self, water: Vec3, x: usize, y: usize) -> Vec3 {
         let distance = self.distance[(x, y)];
-        let land = vec3(0.86, 0.80, 0.63).lerp(vec3(0.62, 0.66, 0.47), smoothstep(0.0, 5.0, -distance));
+        let land =
+            vec3(0.86, 0.80, 0.63).lerp(vec3(0.62, 0.66, 0.47), smoothstep(0.0, 5.0, -distance));
         land.lerp(water, smoothstep(-0.6, 0.6, distance))
     }
 }
@@ -79,17 +94,38 @@ pub(crate) fn noise(noise: &Noise, grid: &Grid, moving: bool) -> Result<Animatio
         vec3(1.0, 0.98, 0.95),
     ];
     let canvas = canvas(grid, if moving { MOVING_SIDE } else { STILL_SIDE })?;
-    let slices = if moving && grid.dimensions() == 3 { 48 } else { 1 };
+    let slices = if moving && grid.dimensions() == 3 {
+        48
+    } else {
+        1
+    };
     let slice = |index: usize| {
         let z = grid.origin().z + grid.extent().z * (index as f64 + 0.5) / slices as f64;
-        let slab = Grid::volume(canvas.size(), canvas.origin().with_z(z - 0.5), canvas.extent())?;
-        let field = noise.sample(&crate::Backend::cpu(), if grid.dimensions() == 3 { &slab } else { &canvas })?;
-        let steepness = field.samples().map(|sample| sample[1].abs()).sum::<f32>() / field.samples().len() as f32;
+        let slab = Grid::volume(
+            canvas.size(),
+            canvas.origin().with_z(z - 0.5),
+            canvas.extent(),
+        )?;
+        let field = noise.sample(
+            &crate::Backend::cpu(),
+            if grid.dimensions() == 3 {
+                &slab
+            } else {
+                &canvas
+            },
+        )?;
+        let steepness = field.samples().map(|sample| sample[1].abs()).sum::<f32>()
+            / field.samples().len() as f32;
         Ok(paint(&canvas, |x, y| {
             let sample = field.at(x, y);
-            let light = Vec2::from_slice(&sample[1..]).dot(Vec2::splat(0.25)) / steepness.max(1e-20);
-            gradient(&HEIGHTS, 0.5 + 0.75 * (sample[0] - noise.typical_value())) * (0.88 + 0.22 * light.tanh())
+            let light =
+                Vec2::from_slice(&sample[1..]).dot(Vec2::splat(0.25)) / steepness.max(1e-20);
+            gradient(&HEIGHTS, 0.5 + 0.75 * (sample[0] - noise.typical_value()))
+                * (0.88 + 0.22 * light.tanh())
         }))
     };
-    Ok(Animation { frames: (0..slices).map(slice).collect::<Result<_>>()?, seconds_per_frame: 0.06 })
+    Ok(Animation {
+        frames: (0..slices).map(slice).collect::<Result<_>>()?,
+        seconds_per_frame: 0.06,
+    })
 }

@@ -23,13 +23,21 @@ struct Camera {
 
 impl Camera {
     fn ray(&self, pixel: Vec2) -> Vec3 {
-        vec3((pixel.x - self.size.x / 2.0) / self.size.y, HORIZON - pixel.y / self.size.y, -FOCAL)
+        vec3(
+            (pixel.x - self.size.x / 2.0) / self.size.y,
+            HORIZON - pixel.y / self.size.y,
+            -FOCAL,
+        )
     }
 
     /// The pixel and the depth of a point that is measured from the ground below the camera.
     fn project(&self, point: Vec3) -> Vec3 {
         let scale = FOCAL * self.size.y / -point.z;
-        vec3(self.size.x / 2.0 + point.x * scale, HORIZON * self.size.y + (self.height - point.y) * scale, -point.z)
+        vec3(
+            self.size.x / 2.0 + point.x * scale,
+            HORIZON * self.size.y + (self.height - point.y) * scale,
+            -point.z,
+        )
     }
 }
 
@@ -41,7 +49,11 @@ pub(crate) fn lit(
     seconds_per_frame: f64,
     mut on_frame: impl FnMut() -> Result<()>,
 ) -> Result<Animation> {
-    let width = if times.len() == 1 { STILL_SIDE } else { MOVING_SIDE } as f32;
+    let width = if times.len() == 1 {
+        STILL_SIDE
+    } else {
+        MOVING_SIDE
+    } as f32;
     let (low, high) = ocean.displacement_bounds();
     let swing = (high.y - low.y).max(0.05) as f32;
     let camera = Camera {
@@ -59,25 +71,44 @@ pub(crate) fn lit(
         (ray * camera.height / -ray.y).with_y(0.0)
     });
     let center = (grid.origin() + grid.extent() / 2.0).truncate();
-    let points: Vec<_> = rest.texels.iter().map(|point| center + DVec2::new(point.x.into(), point.z.into())).collect();
+    let points: Vec<_> = rest
+        .texels
+        .iter()
+        .map(|point| center + DVec2::new(point.x.into(), point.z.into()))
+        .collect();
     let mut sea = Sea::new(ocean, &Backend::cpu(), &points)?;
     let frame = |&time: &f64| {
         on_frame()?;
-        Ok(shade(&camera, &rasterize(&camera, &rest, sea.frame(time)?), swing))
+        Ok(shade(
+            &camera,
+            &rasterize(&camera, &rest, sea.frame(time)?),
+            swing,
+        ))
     };
-    Ok(Animation { frames: times.iter().map(frame).collect::<Result<_>>()?, seconds_per_frame })
+    Ok(Animation {
+        frames: times.iter().map(frame).collect::<Result<_>>()?,
+        seconds_per_frame,
+    })
 }
 
 /// The attributes are the normal's x and z, the height and the foam.
 fn rasterize(camera: &Camera, rest: &Plane<Vec3>, surface: &Field) -> Target {
     let vertices = rest.like(|x, y| {
         let sample = surface.at(y * rest.width + x, 0);
-        (camera.project(rest[(x, y)] + Vec3::from_slice(sample)), Vec4::new(sample[3], sample[5], sample[1], sample[6]))
+        (
+            camera.project(rest[(x, y)] + Vec3::from_slice(sample)),
+            Vec4::new(sample[3], sample[5], sample[1], sample[6]),
+        )
     });
-    let mut target =
-        Plane::from_fn(camera.size.x as usize, camera.size.y as usize, false, |_, _| (f32::MAX, Vec4::ZERO));
+    let mut target = Plane::from_fn(
+        camera.size.x as usize,
+        camera.size.y as usize,
+        false,
+        |_, _| (f32::MAX, Vec4::ZERO),
+    );
     for (x, y) in vertices.cells().filter(|&(x, y)| x > 0 && y > 0) {
-        let [a, b, c, d] = [(x - 1, y - 1), (x, y - 1), (x - 1, y), (x, y)].map(|corner| vertices[corner]);
+        let [a, b, c, d] =
+            [(x - 1, y - 1), (x, y - 1), (x - 1, y), (x, y)].map(|corner| vertices[corner]);
         draw(&mut target, [a, b, c]);
         draw(&mut target, [b, d, c]);
     }
@@ -92,19 +123,25 @@ fn shade(camera: &Camera, target: &Target, swing: f32) -> Field {
             return sky(view);
         }
         let tilt = attributes.xy();
-        let normal = vec3(tilt.x, (1.0 - tilt.length_squared()).max(0.0).sqrt(), tilt.y);
+        let normal = vec3(
+            tilt.x,
+            (1.0 - tilt.length_squared()).max(0.0).sqrt(),
+            tilt.y,
+        );
         let mirrored = view.reflect(normal);
         // Schlick's approximation for water.
         let fresnel = 0.02 + 0.98 * (1.0 - normal.dot(-view).clamp(0.05, 1.0)).powi(5);
         // Light comes through the thin top of a wave that leans toward the viewer.
-        let through = smoothstep(-0.25, 0.35, attributes.z / swing) * (0.25 + 2.5 * tilt.y.max(0.0));
+        let through =
+            smoothstep(-0.25, 0.35, attributes.z / swing) * (0.25 + 2.5 * tilt.y.max(0.0));
         let body = vec3(0.003, 0.028, 0.058) + through * vec3(0.004, 0.075, 0.07);
         let glint = vec3(14.0, 12.0, 9.0) * mirrored.dot(SUN).max(0.0).powi(900);
         let water = body.lerp(sky(mirrored) + glint, 0.85 * fresnel);
         let foam = vec3(0.78, 0.83, 0.86) * (0.75 + 0.6 * normal.dot(SUN).max(0.0));
-        water
-            .lerp(foam, smoothstep(0.05, 1.0, attributes.w))
-            .lerp(sky(view.with_y(0.0)), 1.0 - (-depth / (260.0 * camera.height)).exp())
+        water.lerp(foam, smoothstep(0.05, 1.0, attributes.w)).lerp(
+            sky(view.with_y(0.0)),
+            1.0 - (-depth / (260.0 * camera.height)).exp(),
+        )
     };
     let pixel = |x: usize, y: usize| {
         let mean = [(0, 0), (1, 0), (0, 1), (1, 1)]
@@ -114,7 +151,8 @@ fn shade(camera: &Camera, target: &Target, swing: f32) -> Field {
             / 4.0;
         mean.min(Vec3::ONE).powf(1.0 / 2.2)
     };
-    Plane::from_fn(target.width / 2, target.height / 2, false, pixel).to_field(|color| color.to_array())
+    Plane::from_fn(target.width / 2, target.height / 2, false, pixel)
+        .to_field(|color| color.to_array())
 }
 
 /// In linear light.

@@ -9,7 +9,11 @@ use crate::math::{Plane, smoothstep};
 use crate::{Flow, Grid, Particle, ParticleSpec, Result};
 
 /// A white particle's trail cools through these.
-const GLOW: [Vec3; 3] = [vec3(0.08, 0.36, 0.70), vec3(0.45, 0.82, 0.90), vec3(1.0, 1.0, 0.95)];
+const GLOW: [Vec3; 3] = [
+    vec3(0.08, 0.36, 0.70),
+    vec3(0.45, 0.82, 0.90),
+    vec3(1.0, 1.0, 0.95),
+];
 /// Trails are drawn through this many positions a frame.
 const SAMPLES_PER_FRAME: usize = 4;
 
@@ -21,7 +25,12 @@ pub(crate) fn volume(flow: &Flow, grid: &Grid, moving: bool) -> Result<Animation
         step: seconds / (FRAMES * SAMPLES_PER_FRAME) as f64,
         ..ParticleSpec::default()
     };
-    Scene { spec: &spec, flow, ocean: None }.trails(seconds, moving)
+    Scene {
+        spec: &spec,
+        flow,
+        ocean: None,
+    }
+    .trails(seconds, moving)
 }
 
 impl Scene<'_> {
@@ -30,7 +39,11 @@ impl Scene<'_> {
         let mut particles = self.thinned(MAX_SHOWN)?;
         let side = if moving { MOVING_SIDE } else { STILL_SIDE };
         let is_flat = particles.dimensions() == 2;
-        let mut stage = if is_flat { Stage::above(self, side)? } else { Stage::aside(self, side, self.bounds(end)?)? };
+        let mut stage = if is_flat {
+            Stage::above(self, side)?
+        } else {
+            Stage::aside(self, side, self.bounds(end)?)?
+        };
         // More trails than this would hide one another.
         let max_trails = stage.backdrop().texels.len() / if is_flat { 140 } else { 500 };
         // Later strokes are stronger, which is the same as fading the earlier ones.
@@ -51,24 +64,47 @@ impl Scene<'_> {
                     from.position.distance(to.position)
                         <= 1.5 * elapsed * (from.velocity.length() + to.velocity.length())
                 };
-                stroke(&mut ink, &stage, last[to.row].filter(is_same).unwrap_or(*to), *to, strength(sample));
+                stroke(
+                    &mut ink,
+                    &stage,
+                    last[to.row].filter(is_same).unwrap_or(*to),
+                    *to,
+                    strength(sample),
+                );
                 now[to.row] = Some(*to);
             }
             last = now;
-            if sample == FRAMES * SAMPLES_PER_FRAME || (moving && sample > 0 && sample % SAMPLES_PER_FRAME == 0) {
+            if sample == FRAMES * SAMPLES_PER_FRAME
+                || (moving && sample > 0 && sample % SAMPLES_PER_FRAME == 0)
+            {
                 let backdrop = stage.paint(particles.time())?;
                 let mut picture = backdrop.like(|x, y| {
                     let color = ink[(x, y)].truncate();
                     let cover = ink[(x, y)].w / strength(sample);
-                    let color = if color == Vec3::ONE { gradient(&GLOW, 1.3 * cover) } else { color };
+                    let color = if color == Vec3::ONE {
+                        gradient(&GLOW, 1.3 * cover)
+                    } else {
+                        color
+                    };
                     backdrop[(x, y)].lerp(color, (1.6 * cover).min(1.0))
                 });
-                living.sort_by(|a, b| stage.project(b.position).0.z.total_cmp(&stage.project(a.position).0.z));
-                living.iter().for_each(|particle| disc(&mut picture, &stage, particle));
+                living.sort_by(|a, b| {
+                    stage
+                        .project(b.position)
+                        .0
+                        .z
+                        .total_cmp(&stage.project(a.position).0.z)
+                });
+                living
+                    .iter()
+                    .for_each(|particle| disc(&mut picture, &stage, particle));
                 frames.push(picture.to_field(|color| color.to_array()));
             }
         }
-        Ok(Animation { frames, seconds_per_frame: (end / FRAMES as f64).clamp(0.03, 0.1) })
+        Ok(Animation {
+            frames,
+            seconds_per_frame: (end / FRAMES as f64).clamp(0.03, 0.1),
+        })
     }
 }
 
@@ -76,12 +112,19 @@ impl Scene<'_> {
 fn around(stage: &Stage, center: Vec3, radius: f32) -> impl Iterator<Item = ((usize, usize), f32)> {
     let backdrop = stage.backdrop();
     // Casts saturate, which clips to the left and the top.
-    let span = |center: f32, len: usize| (center - radius + 0.5) as usize..((center + radius + 0.5) as usize).min(len);
+    let span = |center: f32, len: usize| {
+        (center - radius + 0.5) as usize..((center + radius + 0.5) as usize).min(len)
+    };
     let columns = span(center.x, backdrop.width);
     let rows = span(center.y, backdrop.height);
     let pixels = rows.flat_map(move |y| columns.clone().map(move |x| (x, y)));
     let shown = pixels.filter(move |&pixel| 0.0 < center.z && center.z < backdrop[pixel].0);
-    shown.map(move |(x, y)| ((x, y), center.xy().distance(Vec2::new(x as f32, y as f32) + 0.5)))
+    shown.map(move |(x, y)| {
+        (
+            (x, y),
+            center.xy().distance(Vec2::new(x as f32, y as f32) + 0.5),
+        )
+    })
 }
 
 fn stroke(ink: &mut Plane<Vec4>, stage: &Stage, from: Particle, to: Particle, strength: f32) {
@@ -105,7 +148,11 @@ fn disc(picture: &mut Plane<Vec3>, stage: &Stage, particle: &Particle) {
     // An opaque one has a hard edge, and one smaller than a pixel is fainter.
     let drawn = radius.max(0.7);
     let opacity = particle.color.w * (radius / 0.7).min(1.0).powi(2);
-    let color = if particle.color == Vec4::ONE { GLOW[2] } else { particle.color.truncate() };
+    let color = if particle.color == Vec4::ONE {
+        GLOW[2]
+    } else {
+        particle.color.truncate()
+    };
     for (pixel, distance) in around(stage, center, drawn + 0.5) {
         let cover = smoothstep(drawn + 0.5, (drawn - 0.5) * particle.color.w, distance);
         picture[pixel] = picture[pixel].lerp(color, opacity * cover);

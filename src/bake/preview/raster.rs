@@ -25,12 +25,17 @@ pub(super) fn draw(target: &mut Target, corners: [(Vec3, Vec4); 3]) {
     for y in low.y as usize..(high.y as usize).min(target.height) {
         for x in low.x as usize..(high.x as usize).min(target.width) {
             let pixel = Vec2::new(x as f32, y as f32) + 0.5;
-            let weights =
-                Vec3::new((c - b).perp_dot(pixel - b), (a - c).perp_dot(pixel - c), (b - a).perp_dot(pixel - a)) / area;
+            let weights = Vec3::new(
+                (c - b).perp_dot(pixel - b),
+                (a - c).perp_dot(pixel - c),
+                (b - a).perp_dot(pixel - a),
+            ) / area;
             let depth = weights.dot(corners.map(|corner| corner.0.z).into());
             if weights.min_element() >= -1e-4 && depth < target[(x, y)].0 {
-                target[(x, y)] =
-                    (depth, corners[0].1 * weights.x + corners[1].1 * weights.y + corners[2].1 * weights.z);
+                target[(x, y)] = (
+                    depth,
+                    corners[0].1 * weights.x + corners[1].1 * weights.y + corners[2].1 * weights.z,
+                );
             }
         }
     }

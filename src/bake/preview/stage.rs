@@ -1,11 +1,11 @@
-//! What particles are drawn against: their map from above, or their solids, floor and sea in perspective.
+//! What particles are drawn against: their map from above, or their solids, floor and sea in
+//! perspective.
 
 use glam::{DVec3, Vec2, Vec3, Vec3Swizzles, Vec4, vec3};
 
 use super::raster::draw;
 use super::scene::Scene;
 use super::{Land, canvas};
-
 use crate::math::{Plane, smoothstep};
 use crate::{Backend, Grid, Result, Sea};
 
@@ -44,7 +44,11 @@ impl Camera {
         let half = ((high - low) / 2.0).as_vec3();
         let seen = axes.transpose().abs() * half;
         let distance = 2.05 * FOCAL * (seen.x * size.y / size.x).max(seen.y) + 0.5 * seen.z;
-        Self { eye: low.midpoint(high) - (forward * distance).as_dvec3(), axes, size }
+        Self {
+            eye: low.midpoint(high) - (forward * distance).as_dvec3(),
+            axes,
+            size,
+        }
     }
 
     fn ray(&self, pixel: Vec2) -> Vec3 {
@@ -62,8 +66,14 @@ impl Stage {
         let grid = *scene.flow.grid();
         let canvas = canvas(scene.flow.grid(), side)?;
         let land = Land::new(scene.flow, &canvas)?;
-        let backdrop = land.distance.like(|x, y| (f32::MAX, land.over(NIGHT, x, y)));
-        Ok(Self { backdrop, view: View::Above { canvas, grid }, sea: None })
+        let backdrop = land
+            .distance
+            .like(|x, y| (f32::MAX, land.over(NIGHT, x, y)));
+        Ok(Self {
+            backdrop,
+            view: View::Above { canvas, grid },
+            sea: None,
+        })
     }
 
     /// `bounds` is the box that the particles keep to.
@@ -73,25 +83,40 @@ impl Stage {
         let span = bounds[0].distance(bounds[1]);
         let camera = Camera::framing(bounds, Vec2::new(width as f32, height as f32));
         let backdrop = Plane::from_fn(width, height, false, |x, y| {
-            let corners =
-                [(0.25, 0.25), (0.75, 0.75)].map(|(dx, dy)| camera.ray(Vec2::new(x as f32 + dx, y as f32 + dy)));
+            let corners = [(0.25, 0.25), (0.75, 0.75)]
+                .map(|(dx, dy)| camera.ray(Vec2::new(x as f32 + dx, y as f32 + dy)));
             let [first, second] = corners.map(|ray| trace(scene, camera.eye, ray, span));
             (first.0.min(second.0), first.1.midpoint(second.1))
         });
         let sea = scene.ocean.map(|ocean| {
             let middle = bounds[0].midpoint(bounds[1]).xz();
-            let grid = Grid::new([side as u32 * 3 / 4; 2], middle - span * glam::dvec2(1.4, 1.6), [2.4 * span; 2])?;
+            let grid = Grid::new(
+                [side as u32 * 3 / 4; 2],
+                middle - span * glam::dvec2(1.4, 1.6),
+                [2.4 * span; 2],
+            )?;
             Sea::new(ocean, &Backend::cpu(), &grid).map(|sea| (sea, grid))
         });
-        Ok(Self { backdrop, view: View::Aside(camera), sea: sea.transpose()? })
+        Ok(Self {
+            backdrop,
+            view: View::Aside(camera),
+            sea: sea.transpose()?,
+        })
     }
 
     /// The pixel and the depth of a point, and how many pixels a metre is there.
     pub(super) fn project(&self, point: Vec3) -> (Vec3, f32) {
         match &self.view {
             View::Above { canvas, grid } => {
-                let point = if grid.is_tiled() { grid.wrap(point.as_dvec3()) } else { point.as_dvec3() };
-                (canvas.cells(point.xy()).as_vec2().extend(1.0), canvas.cell().x.recip() as f32)
+                let point = if grid.is_tiled() {
+                    grid.wrap(point.as_dvec3())
+                } else {
+                    point.as_dvec3()
+                };
+                (
+                    canvas.cells(point.xy()).as_vec2().extend(1.0),
+                    canvas.cell().x.recip() as f32,
+                )
             }
             View::Aside(camera) => {
                 let pixel = camera.project(point.as_dvec3());
@@ -121,41 +146,76 @@ impl Stage {
             let edge = (Vec2::new(x as f32, y as f32) / grid.width() as f32 - 0.5).length();
             (
                 camera.project(point),
-                water.lerp(vec3(0.55, 0.66, 0.72), 0.8 * sample[6]).extend(smoothstep(0.5, 0.3, edge)),
+                water
+                    .lerp(vec3(0.55, 0.66, 0.72), 0.8 * sample[6])
+                    .extend(smoothstep(0.5, 0.3, edge)),
             )
         });
         let mut target = self.backdrop.map(|pixel| (pixel.0, Vec4::ZERO));
         for (x, y) in vertices.cells().filter(|&(x, y)| x > 0 && y > 0) {
-            let [a, b, c, d] = [(x - 1, y - 1), (x, y - 1), (x - 1, y), (x, y)].map(|corner| vertices[corner]);
+            let [a, b, c, d] =
+                [(x - 1, y - 1), (x, y - 1), (x - 1, y), (x, y)].map(|corner| vertices[corner]);
             draw(&mut target, [a, b, c]);
             draw(&mut target, [b, d, c]);
         }
-        Ok(target.like(|x, y| self.backdrop[(x, y)].1.lerp(target[(x, y)].1.truncate(), target[(x, y)].1.w)))
+        Ok(target.like(|x, y| {
+            self.backdrop[(x, y)]
+                .1
+                .lerp(target[(x, y)].1.truncate(), target[(x, y)].1.w)
+        }))
     }
 }
 
-/// The depth and the colour of the first solid or floor along `ray`, in a scene `span` metres across.
+/// The depth and the colour of the first solid or floor along `ray`, in a scene `span` metres
+/// across.
 fn trace(scene: &Scene, eye: DVec3, ray: Vec3, span: f64) -> (f32, Vec3) {
     let (flow, ray, sky) = (scene.flow, ray.as_dvec3(), NIGHT * (1.25 + 1.5 * ray.y));
     let has_solids = !flow.colliders().solids.is_empty();
-    let to_floor = scene.spec.ground.map(|ground| (ground - eye.y) / ray.y).filter(|&depth| depth > 0.0);
+    let to_floor = scene
+        .spec
+        .ground
+        .map(|ground| (ground - eye.y) / ray.y)
+        .filter(|&depth| depth > 0.0);
     let mut depth = 0.0;
     for _ in (0..96).take_while(|_| has_solids) {
-        let Some((gap, normal)) = flow.clearance(eye + depth * ray) else { break };
+        let Some((gap, normal)) = flow.clearance(eye + depth * ray) else {
+            break;
+        };
         if gap < 2e-4 * span {
-            return (depth as f32, STONE * (0.32 + 0.5 * (0.5 + 0.5 * normal.as_vec3().dot(LIGHT)).powi(2)));
+            return (
+                depth as f32,
+                STONE * (0.32 + 0.5 * (0.5 + 0.5 * normal.as_vec3().dot(LIGHT)).powi(2)),
+            );
         }
         depth += gap / ray.length();
         if depth > to_floor.unwrap_or(f64::MAX).min(12.0 * span) {
             break;
         }
     }
-    let Some(depth) = to_floor else { return (f32::MAX, sky) };
+    let Some(depth) = to_floor else {
+        return (f32::MAX, sky);
+    };
     let point = eye + depth * ray;
-    let gap = flow.clearance(if has_solids { point } else { point.xzy() }).map_or(1e18, |near| near.0);
-    let tiles = (point.xz() / 2f64.powf((span / 16.0).log2().round())).floor().element_sum().rem_euclid(2.0) as f32;
-    let floor = if gap < 0.0 { 0.7 * STONE } else { vec3(0.10, 0.14, 0.21) * (1.0 + 0.12 * tiles) };
-    let shade = if has_solids { 0.55 + 0.45 * smoothstep(0.0, 0.06, (gap / span) as f32) } else { 1.0 };
+    let gap = flow
+        .clearance(if has_solids { point } else { point.xzy() })
+        .map_or(1e18, |near| near.0);
+    let tiles = (point.xz() / 2f64.powf((span / 16.0).log2().round()))
+        .floor()
+        .element_sum()
+        .rem_euclid(2.0) as f32;
+    let floor = if gap < 0.0 {
+        0.7 * STONE
+    } else {
+        vec3(0.10, 0.14, 0.21) * (1.0 + 0.12 * tiles)
+    };
+    let shade = if has_solids {
+        0.55 + 0.45 * smoothstep(0.0, 0.06, (gap / span) as f32)
+    } else {
+        1.0
+    };
     // A little behind, so that what lies on the floor is not hidden by it.
-    (1.02 * depth as f32, (floor * shade).lerp(sky, smoothstep(2.0, 5.0, (depth / span) as f32)))
+    (
+        1.02 * depth as f32,
+        (floor * shade).lerp(sky, smoothstep(2.0, 5.0, (depth / span) as f32)),
+    )
 }

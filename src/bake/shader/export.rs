@@ -1,27 +1,46 @@
 //! A recipe's analytic fields as shader functions, with their constants baked in.
 //!
-//! They are made of the kernels' own WGSL. Where a kernel has a binding or an override, they have a constant.
+//! They are made of the kernels' own WGSL. Where a kernel has a binding or an override, they have a
+//! constant.
 
 use glam::DVec3;
 
 use super::source::Source;
 use crate::bake::request::Subject;
-
 use crate::gpu::{Domain, Scale, shader, shader_struct, split_rate};
 use crate::noise::gpu::Octave;
 use crate::ocean::gpu::{Sinusoid, WavePhase};
 use crate::{Backend, Flow, Noise, Ocean, Recipe, Result, check, flow, noise, wgsl};
 
-shader_struct!(Renewal { rate: Scale, rng: u32, _pad: [u32; 3] });
-shader_struct!(TimedSinusoid { wave: Sinusoid, clock: WavePhase });
+shader_struct!(Renewal {
+    rate: Scale,
+    rng: u32,
+    _pad: [u32; 3]
+});
+shader_struct!(TimedSinusoid {
+    wave: Sinusoid,
+    clock: WavePhase
+});
 
 /// One part as WGSL whose names start with `prefix`, or why it needs a texture.
-pub(super) fn export(recipe: &Recipe, part: Subject, prefix: &str) -> Result<Result<String, String>> {
+pub(super) fn export(
+    recipe: &Recipe,
+    part: Subject,
+    prefix: &str,
+) -> Result<Result<String, String>> {
     let is_word = |text: &str| {
-        text.starts_with(|it: char| it.is_ascii_alphabetic()) && text.chars().all(|it| it.is_ascii_alphanumeric())
+        text.starts_with(|it: char| it.is_ascii_alphabetic())
+            && text.chars().all(|it| it.is_ascii_alphanumeric())
     };
-    let is_name = prefix.len() <= 40 && prefix.split('_').all(is_word) && !prefix.starts_with("gl_") && prefix != "gl";
-    check::that(is_name, "request.prefix", "must be words of letters and digits, joined by underscores")?;
+    let is_name = prefix.len() <= 40
+        && prefix.split('_').all(is_word)
+        && !prefix.starts_with("gl_")
+        && prefix != "gl";
+    check::that(
+        is_name,
+        "request.prefix",
+        "must be words of letters and digits, joined by underscores",
+    )?;
     let source = match part {
         Subject::Noise => Ok(of_noise(&recipe.build_noise()?)),
         Subject::Flow => of_flow(&recipe.build_flow(&Backend::cpu())?),
@@ -35,21 +54,48 @@ pub(super) fn export(recipe: &Recipe, part: Subject, prefix: &str) -> Result<Res
 
 fn of_noise(noise: &Noise) -> Source {
     let own = shader!("kernels/octave", "kernels/noise_field", "export/place").source;
-    let wrapper = [shader!("export/noise_2d"), shader!("export/noise_3d")][noise.grid().dimensions() - 2].source;
-    let mut source = Source::new(&[wgsl::FIXED, wgsl::PERLIN, own, wrapper], &noise::gpu::constants(noise));
+    let wrapper = [shader!("export/noise_2d"), shader!("export/noise_3d")]
+        [noise.grid().dimensions() - 2]
+        .source;
+    let mut source = Source::new(
+        &[wgsl::FIXED, wgsl::PERLIN, own, wrapper],
+        &noise::gpu::constants(noise),
+    );
     source.value("noise_domain", "Domain", &Domain::new(noise.grid()));
-    source.list("octaves", "Octave", &noise.lattices().iter().map(Octave::new).collect::<Vec<_>>());
+    source.list(
+        "octaves",
+        "Octave",
+        &noise.lattices().iter().map(Octave::new).collect::<Vec<_>>(),
+    );
     source
 }
 
 fn of_flow(flow: &Flow) -> Result<Source, String> {
     if let Some(reason) = flow.needs_a_texture() {
-        return Err(format!("{reason}. Bake it with `eddyline flow`, and read it with flow_map_velocity"));
+        return Err(format!(
+            "{reason}. Bake it with `eddyline flow`, and read it with flow_map_velocity"
+        ));
     }
     let tables = flow::gpu::Tables::new(flow);
-    let own = shader!("kernels/octave", "kernels/flow_field", "export/place", "export/scenery", "export/drift").source;
-    let wrapper = [shader!("export/flow_2d"), shader!("export/flow_3d")][flow.grid().dimensions() - 2].source;
-    let library = [wgsl::FIXED, wgsl::PERLIN, wgsl::FLOW, wgsl::SHAPES, wgsl::WALLS, wgsl::RANDOM, wgsl::WAVES];
+    let own = shader!(
+        "kernels/octave",
+        "kernels/flow_field",
+        "export/place",
+        "export/scenery",
+        "export/drift"
+    )
+    .source;
+    let wrapper =
+        [shader!("export/flow_2d"), shader!("export/flow_3d")][flow.grid().dimensions() - 2].source;
+    let library = [
+        wgsl::FIXED,
+        wgsl::PERLIN,
+        wgsl::FLOW,
+        wgsl::SHAPES,
+        wgsl::WALLS,
+        wgsl::RANDOM,
+        wgsl::WAVES,
+    ];
     let mut source = Source::new(&[&library.concat(), own, wrapper], &tables.constants);
     let renewal = |it: &flow::turbulence::CurlOctave| Renewal {
         rate: Scale::new(it.evolve * DVec3::X, DVec3::ZERO),
@@ -59,13 +105,21 @@ fn of_flow(flow: &Flow) -> Result<Source, String> {
     source.value("flow", "FlowParameters", &tables.parameters);
     source.list("scenery", "u32", &tables.scenery);
     source.list("octaves", "Octave", &tables.octaves);
-    source.list("renewals", "Renewal", &flow.curl_octaves().iter().map(renewal).collect::<Vec<_>>());
+    source.list(
+        "renewals",
+        "Renewal",
+        &flow.curl_octaves().iter().map(renewal).collect::<Vec<_>>(),
+    );
     Ok(source)
 }
 
 fn of_ocean(ocean: &Ocean) -> Result<Source, String> {
     if ocean.has_cascades() {
-        return Err("its spectrum is an FFT. Bake it with `eddyline ocean --map`, or draw waves from it with ocean.spectrum.waves = 48".to_owned());
+        return Err(
+            "its spectrum is an FFT. Bake it with `eddyline ocean --map`, or draw waves from \
+             it with ocean.spectrum.waves = 48"
+                .to_owned(),
+        );
     }
     let moment = ocean.at(0.0);
     let search = ocean.search();
@@ -73,10 +127,20 @@ fn of_ocean(ocean: &Ocean) -> Result<Source, String> {
         let (whole, high, low) = split_rate(-wave.frequency);
         TimedSinusoid {
             wave: Sinusoid::new(wave),
-            clock: WavePhase { whole: [whole, 0], high: [high, 0], low: [low, 0.0], ..Default::default() },
+            clock: WavePhase {
+                whole: [whole, 0],
+                high: [high, 0],
+                low: [low, 0.0],
+                ..Default::default()
+            },
         }
     };
-    let sinusoids: Vec<_> = moment.gerstner.iter().chain(&moment.crests).map(sinusoid).collect();
+    let sinusoids: Vec<_> = moment
+        .gerstner
+        .iter()
+        .chain(&moment.crests)
+        .map(sinusoid)
+        .collect();
     let own = shader!("kernels/ocean_search", "export/place", "export/ocean").source;
     let mut source = Source::new(&[wgsl::FIXED, wgsl::WAVES, own], &[]);
     source.list("sinusoids", "TimedSinusoid", &sinusoids);

@@ -28,7 +28,8 @@ pub struct ShaderRequest {
     pub outputs: Vec<PathBuf>,
     /// The parts of the recipe to export. If empty, those that it has a table for.
     pub parts: Vec<Subject>,
-    /// What the names start with, so that several recipes can share a shader. If `None`, `eddyline`.
+    /// What the names start with, so that several recipes can share a shader. If `None`,
+    /// `eddyline`.
     pub prefix: Option<String>,
 }
 
@@ -38,13 +39,35 @@ builders!(ShaderRequest {
     with_prefix: some prefix(impl Into<String>),
 });
 
-pub(super) fn write(context: &Context, recipe: Option<&Recipe>, request: &ShaderRequest) -> Result<()> {
-    check::that(!request.outputs.is_empty(), "request.outputs", "nothing to write")?;
-    check::that(recipe.is_some() || request.parts.is_empty(), "request.parts", "needs a recipe")?;
-    check::that(recipe.is_some() || request.prefix.is_none(), "request.prefix", "needs a recipe")?;
+pub(super) fn write(
+    context: &Context,
+    recipe: Option<&Recipe>,
+    request: &ShaderRequest,
+) -> Result<()> {
+    check::that(
+        !request.outputs.is_empty(),
+        "request.outputs",
+        "nothing to write",
+    )?;
+    check::that(
+        recipe.is_some() || request.parts.is_empty(),
+        "request.parts",
+        "needs a recipe",
+    )?;
+    check::that(
+        recipe.is_some() || request.prefix.is_none(),
+        "request.prefix",
+        "needs a recipe",
+    )?;
     let mut claims = Claims::new(&context.sink);
-    recipe.into_iter().flat_map(Recipe::inputs).for_each(|path| claims.protect(path));
-    request.outputs.iter().try_for_each(|path| claims.claim(path, &["wgsl", "glsl", "hlsl", "metal"]))?;
+    recipe
+        .into_iter()
+        .flat_map(Recipe::inputs)
+        .for_each(|path| claims.protect(path));
+    request
+        .outputs
+        .iter()
+        .try_for_each(|path| claims.claim(path, &["wgsl", "glsl", "hlsl", "metal"]))?;
     let source = match recipe {
         Some(recipe) => of_recipe(context, recipe, request)?,
         None => wgsl::ALL.to_owned(),
@@ -60,9 +83,18 @@ pub(super) fn write(context: &Context, recipe: Option<&Recipe>, request: &Shader
 /// The WGSL of each part that was asked for.
 fn of_recipe(context: &Context, recipe: &Recipe, request: &ShaderRequest) -> Result<String> {
     let are_formulas = request.parts.iter().all(|part| PARTS.contains(part));
-    check::that(are_formulas, "request.parts", "can have noise, flow and ocean; particles are not a formula")?;
-    let is_wanted =
-        |part: &Subject| if request.parts.is_empty() { recipe.has(part.key()) } else { request.parts.contains(part) };
+    check::that(
+        are_formulas,
+        "request.parts",
+        "can have noise, flow and ocean; particles are not a formula",
+    )?;
+    let is_wanted = |part: &Subject| {
+        if request.parts.is_empty() {
+            recipe.has(part.key())
+        } else {
+            request.parts.contains(part)
+        }
+    };
     let mut parts: Vec<_> = PARTS.into_iter().filter(is_wanted).collect();
     if parts.is_empty() {
         parts.extend(PARTS);
@@ -74,7 +106,10 @@ fn of_recipe(context: &Context, recipe: &Recipe, request: &ShaderRequest) -> Res
     for &part in &parts {
         match export(recipe, part, prefix)? {
             Ok(functions) => source += &functions,
-            Err(reason) => missing.push((part, Error::input(part.key(), format!("needs a baked texture: {reason}")))),
+            Err(reason) => missing.push((
+                part,
+                Error::input(part.key(), format!("needs a baked texture: {reason}")),
+            )),
         }
     }
     if source.is_empty() || (!request.parts.is_empty() && !missing.is_empty()) {
@@ -95,7 +130,8 @@ fn describe(context: &Context, recipe: &Recipe, part: Subject, prefix: &str) {
         Subject::Noise => format!("{prefix}_noise(position) gives the value, then its gradient"),
         Subject::Flow => format!("{prefix}_flow(position, time) gives the velocity"),
         _ => format!(
-            "{prefix}_ocean(position, time) gives the surface that rests there, and {prefix}_water that above it"
+            "{prefix}_ocean(position, time) gives the surface that rests there, and \
+             {prefix}_water that above it"
         ),
     });
     if part == Subject::Ocean && recipe.ocean.foam.lifetime > 0.0 {

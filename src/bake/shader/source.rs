@@ -24,16 +24,24 @@ impl Source {
     /// Joins `parts`, and fixes their overrides.
     pub(super) fn new(parts: &[&str], overrides: &[(&str, u32)]) -> Self {
         let fixed = |line: &str| {
-            let Some((name, default)) = line.strip_prefix("override ").and_then(|rest| rest.split_once(" = ")) else {
+            let Some((name, default)) = line
+                .strip_prefix("override ")
+                .and_then(|rest| rest.split_once(" = "))
+            else {
                 return format!("{line}\n");
             };
             match overrides.iter().rfind(|it| it.0 == name) {
-                Some((_, value)) if default.starts_with(['t', 'f']) => format!("const {name} = {};\n", *value != 0),
+                Some((_, value)) if default.starts_with(['t', 'f']) => {
+                    format!("const {name} = {};\n", *value != 0)
+                }
                 Some((_, value)) => format!("const {name} = {value}u;\n"),
                 None => format!("const {name} = {default}\n"),
             }
         };
-        Self { code: parts.join("\n").lines().map(fixed).collect(), constants: Vec::new() }
+        Self {
+            code: parts.join("\n").lines().map(fixed).collect(),
+            constants: Vec::new(),
+        }
     }
 
     pub(super) fn value(&mut self, name: &'static str, kind: &str, value: &impl Pod) {
@@ -46,7 +54,11 @@ impl Source {
 
     /// An array cannot be empty, so none gives one zeroed item.
     pub(super) fn list<T: Pod>(&mut self, name: &'static str, kind: &str, items: &[T]) {
-        let items = if items.is_empty() { &[T::zeroed()] } else { items };
+        let items = if items.is_empty() {
+            &[T::zeroed()]
+        } else {
+            items
+        };
         self.constants.push(Constant {
             name,
             kind: format!("array<{kind}, {}>", items.len()),
@@ -54,13 +66,18 @@ impl Source {
         });
     }
 
-    /// Names that start with `eddyline_` get `prefix` in its place. All others go under `prefix` and `part`.
+    /// Names that start with `eddyline_` get `prefix` in its place. All others go under `prefix`
+    /// and `part`.
     pub(super) fn finish(self, prefix: &str, part: &str) -> Result<String> {
         // As variables first, so that naga says how each is laid out.
-        let variables: String =
-            self.constants.iter().map(|it| format!("var<private> {}: {};\n", it.name, it.kind)).collect();
+        let variables: String = self
+            .constants
+            .iter()
+            .map(|it| format!("var<private> {}: {};\n", it.name, it.kind))
+            .collect();
         let draft = self.code.clone() + &variables;
-        let module = naga::front::wgsl::parse_str(&draft).map_err(|error| fault(error.emit_to_string(&draft)))?;
+        let module = naga::front::wgsl::parse_str(&draft)
+            .map_err(|error| fault(error.emit_to_string(&draft)))?;
         let mut code = self.code + "\n// The recipe's numbers.\n";
         for (_, variable) in module.global_variables.iter() {
             let constant = self
@@ -68,7 +85,11 @@ impl Source {
                 .iter()
                 .find(|it| variable.name.as_deref() == Some(it.name))
                 .ok_or_else(|| fault("it binds something"))?;
-            code += &format!("const {} = {};\n", constant.name, literal(&module, variable.ty, &constant.words));
+            code += &format!(
+                "const {} = {};\n",
+                constant.name,
+                literal(&module, variable.ty, &constant.words)
+            );
         }
 
         let declared = |line: &'_ str| {
@@ -88,7 +109,11 @@ impl Source {
             let pieces = code
                 .split_inclusive(|it| !is_in_a_name(it))
                 .map(|piece| piece.split_at(piece.trim_end_matches(|it| !is_in_a_name(it)).len()));
-            pieces.map(|(word, rest)| rename(word) + rest).collect::<String>() + comment + "\n"
+            pieces
+                .map(|(word, rest)| rename(word) + rest)
+                .collect::<String>()
+                + comment
+                + "\n"
         };
         Ok(code.lines().map(line).collect())
     }
@@ -102,7 +127,11 @@ fn is_in_a_name(character: char) -> bool {
 fn literal(module: &Module, kind: Handle<Type>, words: &[u32]) -> String {
     let scalars = |scalar: naga::Scalar, words: &[u32]| {
         let text = |&word: &u32| {
-            if scalar.kind == ScalarKind::Float { format!("{:?}f", f32::from_bits(word)) } else { format!("{word}u") }
+            if scalar.kind == ScalarKind::Float {
+                format!("{:?}f", f32::from_bits(word))
+            } else {
+                format!("{word}u")
+            }
         };
         words.iter().map(text).collect::<Vec<_>>().join(", ")
     };
@@ -110,17 +139,33 @@ fn literal(module: &Module, kind: Handle<Type>, words: &[u32]) -> String {
     match *inner {
         TypeInner::Scalar(scalar) => scalars(scalar, &words[..1]),
         TypeInner::Vector { size, scalar } => {
-            format!("vec{}({})", size as usize, scalars(scalar, &words[..size as usize]))
+            format!(
+                "vec{}({})",
+                size as usize,
+                scalars(scalar, &words[..size as usize])
+            )
         }
         TypeInner::Array { base, stride, .. } => {
-            let items: Vec<_> = words.chunks(stride as usize / 4).map(|item| literal(module, base, item)).collect();
-            let lines: Vec<_> = items.chunks(if stride > 4 { 1 } else { 8 }).map(|line| line.join(", ")).collect();
+            let items: Vec<_> = words
+                .chunks(stride as usize / 4)
+                .map(|item| literal(module, base, item))
+                .collect();
+            let lines: Vec<_> = items
+                .chunks(if stride > 4 { 1 } else { 8 })
+                .map(|line| line.join(", "))
+                .collect();
             format!("array(\n    {},\n)", lines.join(",\n    "))
         }
         TypeInner::Struct { ref members, .. } => {
-            let members: Vec<_> =
-                members.iter().map(|it| literal(module, it.ty, &words[it.offset as usize / 4..])).collect();
-            format!("{}({})", name.as_deref().unwrap_or_default(), members.join(", "))
+            let members: Vec<_> = members
+                .iter()
+                .map(|it| literal(module, it.ty, &words[it.offset as usize / 4..]))
+                .collect();
+            format!(
+                "{}({})",
+                name.as_deref().unwrap_or_default(),
+                members.join(", ")
+            )
         }
         _ => unreachable!("the exported structs hold only numbers and vectors"),
     }

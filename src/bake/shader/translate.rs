@@ -8,41 +8,78 @@ use crate::Result;
 
 /// `language` is a file's extension. WGSL is checked, and keeps its comments.
 pub(crate) fn translate(wgsl: &str, language: &str) -> Result<String> {
-    // GLSL is written only for an entry point, so it is lent one that only a fragment shader could be.
-    let source = if language == "glsl" { &format!("{wgsl}\n@fragment fn lent() {{ discard; }}") } else { wgsl };
-    let module = naga::front::wgsl::parse_str(source).map_err(|error| fault(error.emit_to_string(source)))?;
+    // GLSL is written only for an entry point, so it is lent one that only a fragment shader could
+    // be.
+    let source = if language == "glsl" {
+        &format!("{wgsl}\n@fragment fn lent() {{ discard; }}")
+    } else {
+        wgsl
+    };
+    let module = naga::front::wgsl::parse_str(source)
+        .map_err(|error| fault(error.emit_to_string(source)))?;
     let checked = Validator::new(ValidationFlags::all(), Capabilities::default()).validate(&module);
     let info = checked.map_err(|error| fault(error.emit_to_string(source)))?;
     let mut text = String::new();
     match language {
         "glsl" => {
-            let options = glsl::Options { version: glsl::Version::Desktop(450), ..Default::default() };
+            let options = glsl::Options {
+                version: glsl::Version::Desktop(450),
+                ..Default::default()
+            };
             let entry = glsl::PipelineOptions {
                 shader_stage: naga::ShaderStage::Fragment,
                 entry_point: "lent".to_owned(),
                 multiview: None,
             };
-            let writer = glsl::Writer::new(&mut text, &module, &info, &options, &entry, Default::default());
-            writer.and_then(|mut writer| writer.write()).map_err(fault)?;
+            let writer = glsl::Writer::new(
+                &mut text,
+                &module,
+                &info,
+                &options,
+                &entry,
+                Default::default(),
+            );
+            writer
+                .and_then(|mut writer| writer.write())
+                .map_err(fault)?;
             text.truncate(text.rfind("void main()").unwrap_or(text.len()));
         }
         "hlsl" => {
-            let options = hlsl::Options { force_loop_bounding: false, restrict_indexing: false, ..Default::default() };
-            hlsl::Writer::new(&mut text, &options, &Default::default()).write(&module, &info, None).map_err(fault)?;
+            let options = hlsl::Options {
+                force_loop_bounding: false,
+                restrict_indexing: false,
+                ..Default::default()
+            };
+            hlsl::Writer::new(&mut text, &options, &Default::default())
+                .write(&module, &info, None)
+                .map_err(fault)?;
             // Braces would have to fill the padding, which only a buffer needs.
-            let is_padding = |line: &str| line.starts_with("    int _pad") || line.starts_with("    int _end_pad");
-            text = text.lines().filter(|line| !is_padding(line)).map(with_braces).collect();
+            let is_padding = |line: &str| {
+                line.starts_with("    int _pad") || line.starts_with("    int _end_pad")
+            };
+            text = text
+                .lines()
+                .filter(|line| !is_padding(line))
+                .map(with_braces)
+                .collect();
         }
         "metal" => {
-            let options = msl::Options { lang_version: (2, 0), force_loop_bounding: false, ..Default::default() };
-            text = msl::write_string(&module, &info, &options, &Default::default()).map_err(fault)?.0;
+            let options = msl::Options {
+                lang_version: (2, 0),
+                force_loop_bounding: false,
+                ..Default::default()
+            };
+            text = msl::write_string(&module, &info, &options, &Default::default())
+                .map_err(fault)?
+                .0;
         }
         _ => text = wgsl.to_owned(),
     }
     Ok(text)
 }
 
-/// naga builds an HLSL constant by calling functions, which glslang takes for recursion. Braces need no call.
+/// naga builds an HLSL constant by calling functions, which glslang takes for recursion. Braces
+/// need no call.
 fn with_braces(line: &str) -> String {
     if !line.starts_with("static const ") {
         return format!("{line}\n");

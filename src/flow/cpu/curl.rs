@@ -19,7 +19,10 @@ pub(super) struct RandomGradients<const BOTH: bool> {
 
 impl<const BOTH: bool> RandomGradients<BOTH> {
     pub(super) fn new(drift: &Drift) -> Self {
-        Self { multipliers: drift.multipliers, weights: drift.weights.map(|weight| weight as f32) }
+        Self {
+            multipliers: drift.multipliers,
+            weights: drift.weights.map(|weight| weight as f32),
+        }
     }
 }
 
@@ -46,11 +49,15 @@ pub(super) struct Workspace {
 
 impl Default for Workspace {
     fn default() -> Self {
-        Self { located: Default::default(), weights: [[[Lanes::ZERO; 4]; 2]; 3] }
+        Self {
+            located: Default::default(),
+            weights: [[[Lanes::ZERO; 4]; 2]; 3],
+        }
     }
 }
 
-/// Overwrites `out` with the curl at `points`. If there are obstacles, it adds the potentials to `psi`.
+/// Overwrites `out` with the curl at `points`. If there are obstacles, it adds the potentials to
+/// `psi`.
 pub(super) fn curl_at_points(
     level: Level,
     moment: &Moment,
@@ -61,9 +68,24 @@ pub(super) fn curl_at_points(
 ) {
     Axes::load(&mut room.located[..out.len()], level, points);
     let locate = |located: &mut [Axes], octave: usize| {
-        Axes::locate(located, level, &moment.scene.octaves[octave].lattice, points)
+        Axes::locate(
+            located,
+            level,
+            &moment.scene.octaves[octave].lattice,
+            points,
+        )
     };
-    curl(level, moment, Cells { len: points.len, locate: &locate }, room, psi, out);
+    curl(
+        level,
+        moment,
+        Cells {
+            len: points.len,
+            locate: &locate,
+        },
+        room,
+        psi,
+        out,
+    );
 }
 
 /// As `curl_at_points`, at `offsets`, which `lattices` must be able to take.
@@ -75,9 +97,20 @@ pub(super) fn curl_at_offsets(
     psi: &mut [Lanes; 3],
     out: &mut [Lanes],
 ) {
-    let locate =
-        |located: &mut [Axes], octave: usize| Axes::locate_offsets(located, level, &lattices.all[octave], offsets);
-    curl(level, moment, Cells { len: offsets.len, locate: &locate }, room, psi, out);
+    let locate = |located: &mut [Axes], octave: usize| {
+        Axes::locate_offsets(located, level, &lattices.all[octave], offsets)
+    };
+    curl(
+        level,
+        moment,
+        Cells {
+            len: offsets.len,
+            locate: &locate,
+        },
+        room,
+        psi,
+        out,
+    );
 }
 
 /// A batch's length, and what finds its cells in an octave.
@@ -87,7 +120,14 @@ struct Cells<'a> {
     locate: &'a dyn Fn(&mut [Axes], usize),
 }
 
-fn curl(level: Level, moment: &Moment, cells: Cells, room: &mut Workspace, psi: &mut [Lanes; 3], out: &mut [Lanes]) {
+fn curl(
+    level: Level,
+    moment: &Moment,
+    cells: Cells,
+    room: &mut Workspace,
+    psi: &mut [Lanes; 3],
+    out: &mut [Lanes],
+) {
     out.fill(Lanes::ZERO);
     match out {
         [x, y] => curl_2d(level, moment, cells, room, &mut psi[0], [x, y]),
@@ -105,10 +145,17 @@ fn curl_2d(
     [x, y]: [&mut Lanes; 2],
 ) {
     let located = room.located.first_chunk_mut::<2>().expect("three axes");
-    for (index, (octave, [drift, ..])) in moment.scene.octaves.iter().zip(&moment.drifts).enumerate() {
+    for (index, (octave, [drift, ..])) in
+        moment.scene.octaves.iter().zip(&moment.drifts).enumerate()
+    {
         (cells.locate)(located, index);
-        let scales = (octave.lattice.rate.with_z(1.0) * octave.lattice.amplitude * DRAW_SCALE).as_vec3();
-        let sums = Sums { len: cells.len, scales: [scales.y, -scales.x, scales.z], lanes: [x, y, psi] };
+        let scales =
+            (octave.lattice.rate.with_z(1.0) * octave.lattice.amplitude * DRAW_SCALE).as_vec3();
+        let sums = Sums {
+            len: cells.len,
+            scales: [scales.y, -scales.x, scales.z],
+            lanes: [x, y, psi],
+        };
         if drift.weights[1] == 0.0 {
             sums.add_plane(level, located, RandomGradients::<false>::new(drift));
         } else {
@@ -130,7 +177,10 @@ fn curl_3d(
     let with_value = moment.scene.has_obstacles();
     for (index, (octave, drifts)) in moment.scene.octaves.iter().zip(&moment.drifts).enumerate() {
         (cells.locate)(located, index);
-        weights.iter_mut().zip(&*located).for_each(|(weights, axes)| axes.weigh(level, cells.len, weights));
+        weights
+            .iter_mut()
+            .zip(&*located)
+            .for_each(|(weights, axes)| axes.weigh(level, cells.len, weights));
         let amplitude = octave.lattice.amplitude * DRAW_SCALE;
         let rates = (octave.lattice.rate * amplitude).as_vec3();
         for (part, (drift, psi)) in drifts.iter().zip(&mut *psi).enumerate() {
@@ -142,9 +192,17 @@ fn curl_3d(
                 lanes: [gains, loses, psi],
             };
             let axes = order.map(|axis| (&located[axis].hashes, &weights[axis]));
-            let drift = &Drift { multipliers: drift.multipliers.map(|draw| order.map(|axis| draw[axis])), ..*drift };
+            let drift = &Drift {
+                multipliers: drift.multipliers.map(|draw| order.map(|axis| draw[axis])),
+                ..*drift
+            };
             if drift.weights[1] == 0.0 {
-                sums.add_volume(level, axes, RandomGradients::<false>::new(drift), with_value);
+                sums.add_volume(
+                    level,
+                    axes,
+                    RandomGradients::<false>::new(drift),
+                    with_value,
+                );
             } else {
                 sums.add_volume(level, axes, RandomGradients::<true>::new(drift), with_value);
             }
@@ -152,7 +210,8 @@ fn curl_3d(
     }
 }
 
-/// Where a potential's derivatives along its last axis and the one before are added, and then its value.
+/// Where a potential's derivatives along its last axis and the one before are added, and then its
+/// value.
 struct Sums<'a> {
     len: usize,
     scales: [f32; 3],
@@ -173,8 +232,9 @@ impl Sums<'_> {
         });
     }
 
-    /// The potential points along the first of `axes`, so its derivative that way is never needed. Noise
-    /// separates, as on a grid, and summing an axis at a time keeps few enough values to stay in registers.
+    /// The potential points along the first of `axes`, so its derivative that way is never needed.
+    /// Noise separates, as on a grid, and summing an axis at a time keeps few enough values to stay
+    /// in registers.
     fn add_volume(
         self,
         level: Level,
@@ -186,33 +246,48 @@ impl Sums<'_> {
             let Self { len, scales, lanes } = self;
             let drawn = drawn;
             let with_value = with_value;
-            let [(own_hashes, [own, _]), (next_hashes, next), (last_hashes, last)] = axes;
+            let [
+                (own_hashes, [own, _]),
+                (next_hashes, next),
+                (last_hashes, last),
+            ] = axes;
             for face in 0..2 {
                 for at in vectors(simd, len) {
-                    // On the face, and its rise along the last axis. Then their derivatives along the next.
+                    // On the face, and its rise along the last axis. Then their derivatives along
+                    // the next.
                     let mut sums = [[splat(simd, -0.0); 2]; 2];
                     for edge in 0..2 {
-                        let hash = last_hashes[face].get(simd, at) ^ next_hashes[edge].get(simd, at);
+                        let hash =
+                            last_hashes[face].get(simd, at) ^ next_hashes[edge].get(simd, at);
                         let near = drawn.at::<_, 3>(simd, hash ^ own_hashes[0].get(simd, at));
                         let mut line = drawn.at::<_, 3>(simd, hash ^ own_hashes[1].get(simd, at));
                         for part in 0..3 {
                             let term = usize::from(part == 0);
-                            line[part] = line[part].mul_add(own[2 + term].get(simd, at), near[part] * own[term].get(simd, at));
+                            line[part] = line[part].mul_add(
+                                own[2 + term].get(simd, at),
+                                near[part] * own[term].get(simd, at),
+                            );
                         }
                         for order in 0..2 {
                             let of_value = next[order][2 * edge].get(simd, at);
                             let of_rise = next[order][2 * edge + 1].get(simd, at);
-                            sums[order][0] = line[1].mul_add(of_rise, line[0].mul_add(of_value, sums[order][0]));
+                            sums[order][0] =
+                                line[1].mul_add(of_rise, line[0].mul_add(of_value, sums[order][0]));
                             sums[order][1] = line[2].mul_add(of_value, sums[order][1]);
                         }
                     }
-                    for (sum, [along_next, along_last]) in [[0, 1], [1, 0], [0, 0]].into_iter().enumerate() {
+                    for (sum, [along_next, along_last]) in
+                        [[0, 1], [1, 0], [0, 0]].into_iter().enumerate()
+                    {
                         if sum == 2 && !with_value {
                             break;
                         }
                         let [value, rise] = sums[along_next];
                         let weights = &last[along_last];
-                        let total = value.mul_add(weights[2 * face].get(simd, at), rise * weights[2 * face + 1].get(simd, at));
+                        let total = value.mul_add(
+                            weights[2 * face].get(simd, at),
+                            rise * weights[2 * face + 1].get(simd, at),
+                        );
                         lanes[sum].add_scaled(simd, at, total, scales[sum]);
                     }
                 }

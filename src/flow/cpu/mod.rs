@@ -4,15 +4,16 @@ mod curl;
 pub(super) mod curl_grid;
 mod lookup;
 
+use curl::{Workspace, curl_at_offsets, curl_at_points};
+use curl_grid::{CurlGrid, CurlStrip};
+use lookup::interpolate;
+
 use crate::flow::current::Current;
 use crate::flow::solids::Solids;
 use crate::flow::solids::cpu::deflect;
 pub(crate) use crate::flow::walls::cpu::Near;
 use crate::flow::{Flow, Moment, Scene, VORTEX_REACH};
 use crate::simd::*;
-use curl::{Workspace, curl_at_offsets, curl_at_points};
-use curl_grid::{CurlGrid, CurlStrip};
-use lookup::interpolate;
 
 /// What a batch's velocity needs besides its points.
 pub(crate) struct Scratch {
@@ -25,7 +26,11 @@ pub(crate) struct Scratch {
 
 impl Default for Scratch {
     fn default() -> Self {
-        Self { near: Near::ZERO, psi: [Lanes::ZERO; 3], room: None }
+        Self {
+            near: Near::ZERO,
+            psi: [Lanes::ZERO; 3],
+            room: None,
+        }
     }
 }
 
@@ -42,15 +47,33 @@ impl<const D: usize> Kernel<D> for CurlGrid<'_> {
     fn strip(&self, level: Level, columns: &Batch) -> Self::Strip {
         let mut points = columns.clone();
         points.place(level, &self.moment.scene.grid);
-        FlowStrip { curl: self.strip(level, &points), points, scratch: Scratch::default() }
+        FlowStrip {
+            curl: self.strip(level, &points),
+            points,
+            scratch: Scratch::default(),
+        }
     }
 
-    fn row(&self, level: Level, FlowStrip { points, curl, scratch }: &mut Self::Strip, row: Row, out: &mut [Lanes; D]) {
+    fn row(
+        &self,
+        level: Level,
+        FlowStrip {
+            points,
+            curl,
+            scratch,
+        }: &mut Self::Strip,
+        row: Row,
+        out: &mut [Lanes; D],
+    ) {
         let scene = self.moment.scene;
         self.row(level, curl, row, &mut scratch.psi, out);
         if !scene.is_curl_alone() {
             let place = glam::dvec3(0.0, row.y, row.z);
-            let place = if scene.grid.is_tiled() { scene.grid.wrap(place) } else { place };
+            let place = if scene.grid.is_tiled() {
+                scene.grid.wrap(place)
+            } else {
+                place
+            };
             (1..D).for_each(|axis| points.axes[axis].fill(place[axis]));
             add_the_rest(level, scene, points, &scratch.psi, &mut scratch.near, out);
         }
@@ -64,7 +87,14 @@ impl<const D: usize> Kernel<D> for CurlGrid<'_> {
         }
     }
 
-    fn points(&self, level: Level, scratch: &mut Scratch, points: &mut Batch, _: usize, out: &mut [Lanes; D]) {
+    fn points(
+        &self,
+        level: Level,
+        scratch: &mut Scratch,
+        points: &mut Batch,
+        _: usize,
+        out: &mut [Lanes; D],
+    ) {
         velocity(level, self.moment, points, scratch, out);
     }
 
@@ -75,11 +105,22 @@ impl<const D: usize> Kernel<D> for CurlGrid<'_> {
         offsets: &Offsets,
         out: &mut [Lanes; D],
     ) -> bool {
-        let Some(lattices) = self.offset_lattices.as_ref().filter(|it| it.can_take(level, offsets)) else {
+        let Some(lattices) = self
+            .offset_lattices
+            .as_ref()
+            .filter(|it| it.can_take(level, offsets))
+        else {
             return false;
         };
         *psi = [Lanes::ZERO; 3];
-        curl_at_offsets(level, self.moment, (lattices, offsets), room.get_or_insert_default(), psi, out);
+        curl_at_offsets(
+            level,
+            self.moment,
+            (lattices, offsets),
+            room.get_or_insert_default(),
+            psi,
+            out,
+        );
         true
     }
 }
@@ -94,14 +135,28 @@ pub(crate) fn velocity(
 ) {
     points.place(level, &moment.scene.grid);
     *psi = [Lanes::ZERO; 3];
-    curl_at_points(level, moment, points, room.get_or_insert_default(), psi, out);
+    curl_at_points(
+        level,
+        moment,
+        points,
+        room.get_or_insert_default(),
+        psi,
+        out,
+    );
     if !moment.scene.is_curl_alone() {
         add_the_rest(level, moment.scene, points, psi, near, out);
     }
 }
 
 /// Takes `out` from the curl of open water to the whole velocity.
-fn add_the_rest(level: Level, scene: &Scene, points: &Batch, psi: &[Lanes; 3], near: &mut Near, out: &mut [Lanes]) {
+fn add_the_rest(
+    level: Level,
+    scene: &Scene,
+    points: &Batch,
+    psi: &[Lanes; 3],
+    near: &mut Near,
+    out: &mut [Lanes],
+) {
     measure_scene(level, scene, points, near);
     if let Some(solids) = &scene.solids {
         return around_solids(level, (scene, solids), points, psi, near, out);
@@ -146,14 +201,23 @@ fn around_solids(
     let mut steady = [Lanes::ZERO; 3];
     let mut swirl = Lanes::ZERO;
     if solids.deflects {
-        dispatch!(level, simd => add_steady(simd, scene, points, &mut steady, Some(&mut swirl)));
+        dispatch!(level, simd => {
+            add_steady(simd, scene, points, &mut steady, Some(&mut swirl))
+        });
         deflect(level, solids, points, &swirl, &mut steady);
     }
     dispatch!(level, simd => add_stored(simd, scene, points, &mut steady));
-    dispatch!(level, simd => for at in vectors(simd, points.len) {
-        let sliding = Triple::get(simd, &near.ramp_gradient, at).cross(Triple::get(simd, psi, at));
-        let velocity = Triple::get(simd, out, at) * near.ramp.get(simd, at) + sliding + Triple::get(simd, &steady, at);
-        velocity.when(near.distance.get(simd, at).simd_gt(0.0), Triple::zero(simd)).set(simd, out, at);
+    dispatch!(level, simd => {
+        for at in vectors(simd, points.len) {
+            let sliding =
+                Triple::get(simd, &near.ramp_gradient, at).cross(Triple::get(simd, psi, at));
+            let velocity = Triple::get(simd, out, at) * near.ramp.get(simd, at)
+                + sliding
+                + Triple::get(simd, &steady, at);
+            velocity
+                .when(near.distance.get(simd, at).simd_gt(0.0), Triple::zero(simd))
+                .set(simd, out, at);
+        }
     });
 }
 
@@ -163,14 +227,28 @@ fn apply_ramp<S: Simd>(simd: S, near: &Near, psi: &Lanes, len: usize, out: &mut 
         let ramp = near.ramp.get(simd, at);
         let psi = psi.get(simd, at);
         let [x, y] = [out[0].get(simd, at), out[1].get(simd, at)];
-        out[0].set(simd, at, x.mul_add(ramp, psi * near.ramp_gradient[1].get(simd, at)));
-        out[1].set(simd, at, y.mul_sub(ramp, psi * near.ramp_gradient[0].get(simd, at)));
+        out[0].set(
+            simd,
+            at,
+            x.mul_add(ramp, psi * near.ramp_gradient[1].get(simd, at)),
+        );
+        out[1].set(
+            simd,
+            at,
+            y.mul_sub(ramp, psi * near.ramp_gradient[0].get(simd, at)),
+        );
     }
 }
 
 /// Adds the drift and the vortices, and to `potential` the vortices' upright one.
 #[inline(always)]
-fn add_steady<S: Simd>(simd: S, scene: &Scene, points: &Batch, out: &mut [Lanes], mut potential: Option<&mut Lanes>) {
+fn add_steady<S: Simd>(
+    simd: S,
+    scene: &Scene,
+    points: &Batch,
+    out: &mut [Lanes],
+    mut potential: Option<&mut Lanes>,
+) {
     for (axis, out) in out.iter_mut().enumerate() {
         for at in vectors(simd, points.len) {
             out.add(simd, at, splat(simd, scene.uniform[axis] as f32));
@@ -183,7 +261,10 @@ fn add_steady<S: Simd>(simd: S, scene: &Scene, points: &Batch, out: &mut [Lanes]
         for at in vectors(simd, points.len) {
             let x = points.axes[0].minus(simd, at, vortex.center.x) * per_radius;
             let y = points.axes[second].minus(simd, at, vortex.center.y) * per_radius;
-            let taper = x.mul_add(x, y * y).mul_add(-1.0 / 8.0, (VORTEX_REACH * VORTEX_REACH / 8.0) as f32).max(0.0);
+            let taper = x
+                .mul_add(x, y * y)
+                .mul_add(-1.0 / 8.0, (VORTEX_REACH * VORTEX_REACH / 8.0) as f32)
+                .max(0.0);
             let swirl = (taper * taper) * (taper * taper) * vortex.speed as f32;
             out[0].add_scaled(simd, at, -y, swirl);
             out[second].add_scaled(simd, at, x, swirl);
@@ -205,14 +286,28 @@ fn add_stored<S: Simd>(simd: S, scene: &Scene, points: &Batch, out: &mut [Lanes]
 }
 
 #[inline(always)]
-fn add_current<S: Simd>(simd: S, scene: &Scene, current: &Current, points: &Batch, out: &mut [Lanes]) {
+fn add_current<S: Simd>(
+    simd: S,
+    scene: &Scene,
+    current: &Current,
+    points: &Batch,
+    out: &mut [Lanes],
+) {
     let cells = interpolate::<S, 2>(simd, &scene.grid, &current.cells.texels, points);
     for at in vectors(simd, points.len) {
         let x = out[0].get(simd, at) + cells[0].get(simd, at);
         let y = out[1].get(simd, at) + cells[1].get(simd, at);
         let heading = [cells[2].get(simd, at), cells[3].get(simd, at)];
-        let scale = heading[0].mul_add(heading[0], heading[1] * heading[1]).max(0.25).sqrt().recip();
-        let pull = x.mul_add(heading[0], y * heading[1]).mul_add(-scale, scene.floor as f32).max(0.0) * scale;
+        let scale = heading[0]
+            .mul_add(heading[0], heading[1] * heading[1])
+            .max(0.25)
+            .sqrt()
+            .recip();
+        let pull = x
+            .mul_add(heading[0], y * heading[1])
+            .mul_add(-scale, scene.floor as f32)
+            .max(0.0)
+            * scale;
         out[0].set(simd, at, heading[0].mul_add(pull, x));
         out[1].set(simd, at, heading[1].mul_add(pull, y));
     }
@@ -225,12 +320,26 @@ fn keep_out<S: Simd>(simd: S, scene: &Scene, near: &Near, len: usize, out: &mut 
         let normal = [near.normal[0].get(simd, at), near.normal[1].get(simd, at)];
         let mut velocity = [out[0].get(simd, at), out[1].get(simd, at)];
         if scene.current.is_some() {
-            let closeness = distance.mul_add(-scene.glide().recip() as f32, 1.0).max(0.0);
-            let inward = velocity[0].mul_add(normal[0], velocity[1] * normal[1]).min(0.0) * closeness;
-            velocity = [velocity[0] - normal[0] * inward, velocity[1] - normal[1] * inward];
+            let closeness = distance
+                .mul_add(-scene.glide().recip() as f32, 1.0)
+                .max(0.0);
+            let inward = velocity[0]
+                .mul_add(normal[0], velocity[1] * normal[1])
+                .min(0.0)
+                * closeness;
+            velocity = [
+                velocity[0] - normal[0] * inward,
+                velocity[1] - normal[1] * inward,
+            ];
         }
         for axis in 0..2 {
-            out[axis].set(simd, at, distance.simd_gt(0.0).select(velocity[axis], splat(simd, 0.0)));
+            out[axis].set(
+                simd,
+                at,
+                distance
+                    .simd_gt(0.0)
+                    .select(velocity[axis], splat(simd, 0.0)),
+            );
         }
     }
 }

@@ -10,7 +10,9 @@ impl Basin {
     /// The wanted velocity through a side of `cell`, outward.
     #[inline(always)]
     pub(super) fn outward(wanted: &Plane<Vec2>, cell: (usize, usize), side: (isize, isize)) -> f64 {
-        f64::from((wanted[cell] + wanted.beside(cell, side)).dot(Vec2::new(side.0 as f32, side.1 as f32))) / 2.0
+        f64::from(
+            (wanted[cell] + wanted.beside(cell, side)).dot(Vec2::new(side.0 as f32, side.1 as f32)),
+        ) / 2.0
     }
 
     /// `supply` is what wells up in each cell, in m²/s.
@@ -34,13 +36,19 @@ impl Basin {
                 _ => {}
             }
         }
-        // A closed body's pressure is free by a constant. Its rates balance, so nothing flows through a pin.
+        // A closed body's pressure is free by a constant. Its rates balance, so nothing flows
+        // through a pin.
         for body in self.bodies.iter().filter(|body| !body.is_open) {
             ground[body.pin] = 1.0;
         }
         let mut rhs = supply;
         rhs.update_rows(|y, rhs| {
-            let is_still = |step| wanted.row_beside(y, step).iter().all(|&velocity| velocity == Vec2::ZERO);
+            let is_still = |step| {
+                wanted
+                    .row_beside(y, step)
+                    .iter()
+                    .all(|&velocity| velocity == Vec2::ZERO)
+            };
             if [-1, 0, 1].into_iter().all(is_still) {
                 return;
             }
@@ -65,7 +73,11 @@ impl Basin {
     /// The velocity at the centres of the water's cells, from that through their faces.
     pub(super) fn velocity(&self, wanted: &Plane<Vec2>, pressure: &[f64]) -> Plane<Vec2> {
         wanted.like_rows(|y, row: &mut [Vec2]| {
-            for (x, velocity) in row.iter_mut().enumerate().filter(|(x, _)| self.water[(*x, y)]) {
+            for (x, velocity) in row
+                .iter_mut()
+                .enumerate()
+                .filter(|(x, _)| self.water[(*x, y)])
+            {
                 velocity.x = self.along(wanted, pressure, (x, y), (1, 0));
                 velocity.y = self.along(wanted, pressure, (x, y), (0, 1));
             }
@@ -74,7 +86,13 @@ impl Basin {
 
     /// The velocity through a side of `cell`, outward.
     #[inline(always)]
-    fn through(&self, wanted: &Plane<Vec2>, pressure: &[f64], cell: (usize, usize), side: (isize, isize)) -> f64 {
+    fn through(
+        &self,
+        wanted: &Plane<Vec2>,
+        pressure: &[f64],
+        cell: (usize, usize),
+        side: (isize, isize),
+    ) -> f64 {
         let at = |(x, y): (usize, usize)| pressure[y * wanted.width + x];
         let beyond = wanted.neighbour(cell, side).map_or(-at(cell), at);
         Self::outward(wanted, cell, side) - (beyond - at(cell)) / self.spacing(side)
@@ -82,18 +100,28 @@ impl Basin {
 
     /// The velocity toward `ahead` at the centre of `cell`.
     #[inline(always)]
-    fn along(&self, wanted: &Plane<Vec2>, pressure: &[f64], cell: (usize, usize), ahead: (isize, isize)) -> f32 {
+    fn along(
+        &self,
+        wanted: &Plane<Vec2>,
+        pressure: &[f64],
+        cell: (usize, usize),
+        ahead: (isize, isize),
+    ) -> f32 {
         let behind = (-ahead.0, -ahead.1);
         let front = self.opening(cell, ahead);
         let back = self.opening(cell, behind);
-        let flux =
-            front * self.through(wanted, pressure, cell, ahead) - back * self.through(wanted, pressure, cell, behind);
+        let flux = front * self.through(wanted, pressure, cell, ahead)
+            - back * self.through(wanted, pressure, cell, behind);
         let mean = (flux / (front + back).max(1e-30)) as f32;
         if front > 0.0 && back > 0.0 {
             return mean;
         }
         // A wall square across the cell stops the water; one that slants lets it slide past.
-        let facing = self.distance.gradient(cell).normalize_or_zero().dot(Vec2::new(ahead.0 as f32, ahead.1 as f32));
+        let facing = self
+            .distance
+            .gradient(cell)
+            .normalize_or_zero()
+            .dot(Vec2::new(ahead.0 as f32, ahead.1 as f32));
         mean * (1.0 - facing.powi(4) / 2.0)
     }
 }

@@ -1,7 +1,7 @@
 //! The cells that a front is about to reach, soonest first: a calendar queue (Brown, 1988).
 //!
-//! Entries wait unsorted in a ring of buckets. Only the soonest bucket is ordered, and by then many of its guesses
-//! have been bettered and can be dropped.
+//! Entries wait unsorted in a ring of buckets. Only the soonest bucket is ordered, and by then many
+//! of its guesses have been bettered and can be dropped.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -72,7 +72,9 @@ impl Front {
                     self.open_next_bucket(&is_current);
                     continue;
                 }
-                (Some(sorted), late) if late.is_none_or(|late| *sorted < late.0) => self.sorted.pop()?,
+                (Some(sorted), late) if late.is_none_or(|late| *sorted < late.0) => {
+                    self.sorted.pop()?
+                }
                 _ => self.late.pop()?.0,
             };
             if is_current(entry.time(), entry.cell()) {
@@ -115,7 +117,9 @@ mod tests {
                 front.push(time, cell);
                 expected.extend((turn % 7 != 0).then_some(Reverse((f64::to_bits(time), cell))));
             }
-            let soonest = expected.pop().map(|Reverse((bits, cell))| (f64::from_bits(bits), cell));
+            let soonest = expected
+                .pop()
+                .map(|Reverse((bits, cell))| (f64::from_bits(bits), cell));
             assert_eq!(front.pop(|_, (turn, _)| turn % 7 != 0), soonest);
             now = soonest.map_or(now, |(time, _)| time);
         }

@@ -22,21 +22,35 @@ pub(super) struct Wanted {
 impl Wanted {
     pub(super) fn new(scene: &Scene) -> Result<Self> {
         let Scene { spec, grid, .. } = scene;
-        let steady = |x, y| reference::steady(scene, grid.center(x, y).extend(0.0)).truncate().as_vec2();
+        let steady = |x, y| {
+            reference::steady(scene, grid.center(x, y).extend(0.0))
+                .truncate()
+                .as_vec2()
+        };
         let mut sum = Plane::from_rows(grid.width(), grid.height(), grid.is_tiled(), |y, row| {
             if scene.vortices.is_empty() {
                 row.fill(steady(0, y));
             } else {
-                row.iter_mut().enumerate().for_each(|(x, velocity)| *velocity = steady(x, y));
+                row.iter_mut()
+                    .enumerate()
+                    .for_each(|(x, velocity)| *velocity = steady(x, y));
             }
         });
-        let mut add =
-            |layer: &Plane<Vec2>| sum.texels.iter_mut().zip(&layer.texels).for_each(|(sum, value)| *sum += *value);
-        check::each("guide", &spec.guide, |it| guide(it, grid).map(|layer| add(&layer)))?;
+        let mut add = |layer: &Plane<Vec2>| {
+            sum.texels
+                .iter_mut()
+                .zip(&layer.texels)
+                .for_each(|(sum, value)| *sum += *value)
+        };
+        check::each("guide", &spec.guide, |it| {
+            guide(it, grid).map(|layer| add(&layer))
+        })?;
         check::each("file", &spec.file, |painted| {
             check::speed("strength", painted.strength.length())?;
             let strength = painted.strength.truncate().as_vec2();
-            let velocity = painted.velocity.plane("path", 2, grid, |texel| Vec2::from_slice(texel) * strength)?;
+            let velocity = painted
+                .velocity
+                .plane("path", 2, grid, |texel| Vec2::from_slice(texel) * strength)?;
             add(&velocity.resized(grid.width(), grid.height()));
             Ok(())
         })?;
@@ -45,7 +59,10 @@ impl Wanted {
             add(&layer);
             Ok(it.rain.then_some(layer))
         })?;
-        Ok(Self { velocity: sum, run_off: run_off.into_iter().flatten().collect() })
+        Ok(Self {
+            velocity: sum,
+            run_off: run_off.into_iter().flatten().collect(),
+        })
     }
 
     /// The rain that the downhill layers keep, in m²/s a cell.
@@ -53,12 +70,19 @@ impl Wanted {
         let mut rain = self.velocity.zeros();
         for layer in &self.run_off {
             for cell in basin.open_cells() {
-                // What runs off a bank is kept too. What runs into one is no drain, and the projection turns it.
+                // What runs off a bank is kept too. What runs into one is no drain, and the
+                // projection turns it.
                 let through = |speed: &dyn Fn((isize, isize)) -> f64| {
-                    SIDES.into_iter().map(|side| basin.opening(cell, side) * speed(side)).sum::<f64>()
+                    SIDES
+                        .into_iter()
+                        .map(|side| basin.opening(cell, side) * speed(side))
+                        .sum::<f64>()
                 };
-                let into_wall = -through(&|(dx, dy)| layer[cell].as_dvec2().dot(DVec2::new(dx as f64, dy as f64)));
-                rain[cell] += through(&|side| Basin::outward(layer, cell, side)) + into_wall.max(0.0);
+                let into_wall = -through(&|(dx, dy)| {
+                    layer[cell].as_dvec2().dot(DVec2::new(dx as f64, dy as f64))
+                });
+                rain[cell] +=
+                    through(&|side| Basin::outward(layer, cell, side)) + into_wall.max(0.0);
             }
         }
         rain
@@ -75,9 +99,16 @@ fn guide(guide: &Guide, grid: &Grid) -> Result<Plane<Vec2>> {
     let width = guide.width.max(2.0 * grid.cell().truncate().max_element());
     let reach = 0.75 * width;
     let speed = (guide.speed * guide.width / width) as f32;
-    let mut nearest = Plane::from_fn(grid.width(), grid.height(), grid.is_tiled(), |_, _| (reach as f32, Vec2::ZERO));
-    let pieces = (8.0 * path.length() / width).ceil().clamp(16.0, 4096.0 * path.segments().len() as f64);
-    let stations: Vec<_> = path.evenly(pieces as usize).map(|t| (path.point(t), path.tangent(t))).collect();
+    let mut nearest = Plane::from_fn(grid.width(), grid.height(), grid.is_tiled(), |_, _| {
+        (reach as f32, Vec2::ZERO)
+    });
+    let pieces = (8.0 * path.length() / width)
+        .ceil()
+        .clamp(16.0, 4096.0 * path.segments().len() as f64);
+    let stations: Vec<_> = path
+        .evenly(pieces as usize)
+        .map(|t| (path.point(t), path.tangent(t)))
+        .collect();
     for pair in stations.windows(2) {
         let (start, start_tangent) = pair[0];
         let (end, end_tangent) = pair[1];
@@ -88,31 +119,53 @@ fn guide(guide: &Guide, grid: &Grid) -> Result<Plane<Vec2>> {
                 let along = along_segment(start, end, grid.center(x, y));
                 let distance = grid.center(x, y).distance(start.lerp(end, along)) as f32;
                 if distance < nearest[(x, y)].0 {
-                    nearest[(x, y)] = (distance, start_tangent.lerp(end_tangent, along).normalize_or_zero().as_vec2());
+                    nearest[(x, y)] = (
+                        distance,
+                        start_tangent
+                            .lerp(end_tangent, along)
+                            .normalize_or_zero()
+                            .as_vec2(),
+                    );
                 }
             }
         }
     }
-    Ok(nearest.map(|(distance, tangent)| tangent * speed * (1.0 - smoothstep(0.25, 0.75, distance / width as f32))))
+    Ok(nearest.map(|(distance, tangent)| {
+        tangent * speed * (1.0 - smoothstep(0.25, 0.75, distance / width as f32))
+    }))
 }
 
 fn downhill(layer: &Downhill, grid: &Grid) -> Result<Plane<Vec2>> {
     check::speed("speed", layer.speed)?;
-    let heights = layer.height_map.plane("height_map", 1, grid, |texel| texel[0])?;
+    let heights = layer
+        .height_map
+        .plane("height_map", 1, grid, |texel| texel[0])?;
     let texel = grid.extent().truncate() / DVec2::new(heights.width as f64, heights.height as f64);
     let smoothing = layer.smoothing.unwrap_or(2.0 * texel.max_element());
-    check::within("smoothing", smoothing, 0.0..=2.0 * grid.extent().max_element())?;
+    check::within(
+        "smoothing",
+        smoothing,
+        0.0..=2.0 * grid.extent().max_element(),
+    )?;
 
     // The slopes are blurred and not the heights, whose blur would flatten the map's border.
     let radius = (smoothing / texel.max_element() / 2.0).round() as usize;
-    let [x_slope, y_slope] =
-        [0, 1].map(|axis| heights.like(|x, y| heights.gradient((x, y))[axis] / texel[axis] as f32).blurred(radius));
+    let [x_slope, y_slope] = [0, 1].map(|axis| {
+        heights
+            .like(|x, y| heights.gradient((x, y))[axis] / texel[axis] as f32)
+            .blurred(radius)
+    });
     let slope = heights.like(|x, y| Vec2::new(x_slope[(x, y)], y_slope[(x, y)]));
     // Chézy's law: the speed goes as the root of the slope.
-    let mean_slope =
-        slope.texels.iter().map(|slope| slope.as_dvec2().length()).sum::<f64>() / slope.texels.len() as f64;
-    let velocity =
-        |slope: DVec2| -slope.normalize_or_zero() * layer.speed * (slope.length() / mean_slope.max(1e-300)).sqrt();
+    let mean_slope = slope
+        .texels
+        .iter()
+        .map(|slope| slope.as_dvec2().length())
+        .sum::<f64>()
+        / slope.texels.len() as f64;
+    let velocity = |slope: DVec2| {
+        -slope.normalize_or_zero() * layer.speed * (slope.length() / mean_slope.max(1e-300)).sqrt()
+    };
     let streams = drainage::streams(&heights.blurred(radius), texel.as_vec2(), radius.max(1));
     let sum = slope.like(|x, y| {
         let stream = streams[(x, y)];

@@ -21,12 +21,23 @@ pub(in crate::flow) fn is_needed(scene: &Scene) -> Result<bool> {
     let solved_layers = [
         ("guide", spec.guide.len()),
         ("downhill", spec.downhill.len()),
-        ("file", if scene.grid.dimensions() == 2 { spec.file.len() } else { 0 }),
+        (
+            "file",
+            if scene.grid.dimensions() == 2 {
+                spec.file.len()
+            } else {
+                0
+            },
+        ),
         ("inlet", spec.inlet.len()),
         ("goal", spec.goal.len()),
     ];
     if let Some((key, _)) = solved_layers.iter().find(|(_, count)| *count > 0) {
-        check::that(scene.grid.dimensions() == 2, &format!("flow.{key}[0]"), "needs a 2D grid")?;
+        check::that(
+            scene.grid.dimensions() == 2,
+            &format!("flow.{key}[0]"),
+            "needs a 2D grid",
+        )?;
         return Ok(true);
     }
     Ok(scene.walls.is_some() && scene.peak_steady_speed() > 0.0)
@@ -51,30 +62,62 @@ impl Projection {
 
     /// `last` is the scene that this one follows, on the same grid.
     pub(in crate::flow) fn new(scene: &Scene, last: Option<&Scene>) -> Result<Self> {
-        let Scene { spec, obstacles, grid, .. } = scene;
+        let Scene {
+            spec,
+            obstacles,
+            grid,
+            ..
+        } = scene;
         check::that(
             grid.width() * grid.height() <= MAX_CELLS,
             "grid.size",
             "is too large to solve; the most is 8192 by 8192",
         )?;
-        let basin = Basin::new(scene.walls.as_ref(), obstacles, spec.edges == Edges::Closed, grid)?;
+        let basin = Basin::new(
+            scene.walls.as_ref(),
+            obstacles,
+            spec.edges == Edges::Closed,
+            grid,
+        )?;
         let in_flow = |error: crate::Error| error.under("flow");
-        let wanted = match last.filter(|last| scene.has_steady_layers_of(last)).and_then(|last| last.current.as_ref()) {
+        let wanted = match last
+            .filter(|last| scene.has_steady_layers_of(last))
+            .and_then(|last| last.current.as_ref())
+        {
             Some(current) => current.wanted.clone(),
             None => Arc::new(Wanted::new(scene).map_err(in_flow)?),
         };
         let mut notes = Vec::new();
-        let (supply, goals) = sources::supply(spec, &basin, wanted.rain(&basin), &mut notes).map_err(in_flow)?;
-        let guess = last.and_then(|last| last.current.as_ref()).map(|current| basin.first_guess(&current.pressure));
-        let system = System { guess, ..basin.system(&wanted.velocity, supply) };
+        let (supply, goals) =
+            sources::supply(spec, &basin, wanted.rain(&basin), &mut notes).map_err(in_flow)?;
+        let guess = last
+            .and_then(|last| last.current.as_ref())
+            .map(|current| basin.first_guess(&current.pressure));
+        let system = System {
+            guess,
+            ..basin.system(&wanted.velocity, supply)
+        };
         let has_wayfinding = spec.wayfinding > 0.0 && !goals.is_empty();
-        Ok(Self { basin, wanted, goals, has_wayfinding, system, notes })
+        Ok(Self {
+            basin,
+            wanted,
+            goals,
+            has_wayfinding,
+            system,
+            notes,
+        })
     }
 
-    /// The way to the goals, if the flow leads to them. It needs no pressure, so it can be found beside the solve.
+    /// The way to the goals, if the flow leads to them. It needs no pressure, so it can be found
+    /// beside the solve.
     pub(in crate::flow) fn way(&self) -> Option<Way> {
-        let headings = self.has_wayfinding.then(|| wayfinding::headings(&self.basin, &self.goals))?;
-        Some(Way { note: wayfinding::note_on_narrows(&headings), headings })
+        let headings = self
+            .has_wayfinding
+            .then(|| wayfinding::headings(&self.basin, &self.goals))?;
+        Some(Way {
+            note: wayfinding::note_on_narrows(&headings),
+            headings,
+        })
     }
 }
 
@@ -84,24 +127,45 @@ pub(in crate::flow) struct Way {
 }
 
 impl Current {
-    pub(in crate::flow) fn new(projection: Projection, (pressure, convergence): Solution, way: Option<Way>) -> Self {
-        let Projection { basin, wanted, goals, system, mut notes, .. } = projection;
+    pub(in crate::flow) fn new(
+        projection: Projection,
+        (pressure, convergence): Solution,
+        way: Option<Way>,
+    ) -> Self {
+        let Projection {
+            basin,
+            wanted,
+            goals,
+            system,
+            mut notes,
+            ..
+        } = projection;
         drop(system);
         let mut velocity = basin.velocity(&wanted.velocity, &pressure);
         let in_water = |plane: &Plane<Vec2>| -> Vec<f32> {
-            let wet = plane.texels.iter().zip(&basin.water.texels).filter(|(_, is_water)| **is_water);
+            let wet = plane
+                .texels
+                .iter()
+                .zip(&basin.water.texels)
+                .filter(|(_, is_water)| **is_water);
             wet.map(|(velocity, _)| velocity.length_squared()).collect()
         };
         let (mut typical_speed, fastest_wanted) = rayon::join(
             || percentile(&mut in_water(&velocity), 0.99).sqrt(),
-            || in_water(&wanted.velocity).into_iter().fold(0.0, f32::max).sqrt(),
+            || {
+                in_water(&wanted.velocity)
+                    .into_iter()
+                    .fold(0.0, f32::max)
+                    .sqrt()
+            },
         );
 
         // Otherwise the solver's own rounding would set the full scale, and fill the map.
         if typical_speed < 1e-3 * fastest_wanted {
             typical_speed = fastest_wanted;
             notes.push(
-                "the layers leave 99% of the water still. Enclosed water cannot drift: it needs open edges, or a goal"
+                "the layers leave 99% of the water still. Enclosed water cannot drift: \
+                 it needs open edges, or a goal"
                     .to_owned(),
             );
         }
@@ -112,7 +176,9 @@ impl Current {
         }
         let cells = velocity.like_rows(|y, cells| {
             let [above, row, below] = [-1, 0, 1].map(|step| basin.water.row_beside(y, step));
-            let is_near_water: Vec<_> = (0..row.len()).map(|x| above[x] | row[x] | below[x]).collect();
+            let is_near_water: Vec<_> = (0..row.len())
+                .map(|x| above[x] | row[x] | below[x])
+                .collect();
             let headings = way.as_ref().map(|way| &way.headings);
             for (x, cell) in cells.iter_mut().enumerate() {
                 let [left, right] = velocity.columns_beside(x);
@@ -139,9 +205,15 @@ impl Current {
     }
 }
 
-/// The nearest multiples of a step, with halves away from zero. `f32::round` is a library call on baseline x86-64.
+/// The nearest multiples of a step, with halves away from zero. `f32::round` is a library call on
+/// baseline x86-64.
 fn in_heading_steps(heading: Vec2) -> Vec2 {
     let steps = Vec4::from((heading * HEADING_STEPS, Vec2::ZERO));
     let is_half = (steps - steps.round()).abs().cmpeq(Vec4::splat(0.5));
-    (Vec4::select(is_half, steps + Vec4::splat(0.5).copysign(steps), steps.round()) / HEADING_STEPS).xy()
+    (Vec4::select(
+        is_half,
+        steps + Vec4::splat(0.5).copysign(steps),
+        steps.round(),
+    ) / HEADING_STEPS)
+        .xy()
 }

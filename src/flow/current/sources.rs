@@ -28,7 +28,9 @@ pub(super) fn supply(
     let place = |shape, rate: Option<f64>| {
         check::within("rate", rate.unwrap_or(0.0), 0.0..=1e12).and_then(|()| patch(shape, basin))
     };
-    let inlets = check::each("inlet", &spec.inlet, |inlet| place(&inlet.shape, Some(inlet.rate)))?;
+    let inlets = check::each("inlet", &spec.inlet, |inlet| {
+        place(&inlet.shape, Some(inlet.rate))
+    })?;
     let goals = check::each("goal", &spec.goal, |goal| place(&goal.shape, goal.rate))?;
 
     let mut budgets = vec![Budget::default(); basin.bodies.len()];
@@ -49,11 +51,25 @@ pub(super) fn supply(
         }
     }
     let cell_area = basin.grid.cell().truncate().element_product();
-    for &(cell, _) in spec.goal.iter().zip(&goals).filter(|(goal, _)| goal.rate.is_none()).flat_map(|(_, patch)| patch)
+    for &(cell, _) in spec
+        .goal
+        .iter()
+        .zip(&goals)
+        .filter(|(goal, _)| goal.rate.is_none())
+        .flat_map(|(_, patch)| patch)
     {
-        let Budget { inlets, fixed_goals, free_cells, .. } = budgets[basin.body_of(cell)];
+        let Budget {
+            inlets,
+            fixed_goals,
+            free_cells,
+            ..
+        } = budgets[basin.body_of(cell)];
         let rim = 2.0 * (std::f64::consts::PI * cell_area * free_cells as f64).sqrt();
-        supply[cell] -= if inlets > 0.0 { (inlets - fixed_goals).max(0.0) } else { rim } / free_cells as f64;
+        supply[cell] -= if inlets > 0.0 {
+            (inlets - fixed_goals).max(0.0)
+        } else {
+            rim
+        } / free_cells as f64;
     }
 
     balance(basin, &mut supply);
@@ -61,18 +77,34 @@ pub(super) fn supply(
     Ok((supply, goals))
 }
 
-/// Spreads each closed body's surplus or shortfall over it, like evaporation or rain. Only open cells have a supply.
+/// Spreads each closed body's surplus or shortfall over it, like evaporation or rain. Only open
+/// cells have a supply.
 fn balance(basin: &Basin, supply: &mut Plane<f64>) {
     let mut surplus = vec![0.0; basin.bodies.len()];
     for y in 0..supply.height {
-        for (x, rate) in supply.row(y).iter().enumerate().filter(|(_, rate)| **rate != 0.0) {
+        for (x, rate) in supply
+            .row(y)
+            .iter()
+            .enumerate()
+            .filter(|(_, rate)| **rate != 0.0)
+        {
             surplus[basin.body_of((x, y))] += rate;
         }
     }
-    let spread = |(body, surplus): (&Body, f64)| if body.is_open { 0.0 } else { surplus / body.wet_cells as f64 };
+    let spread = |(body, surplus): (&Body, f64)| {
+        if body.is_open {
+            0.0
+        } else {
+            surplus / body.wet_cells as f64
+        }
+    };
     let spreads: Vec<_> = basin.bodies.iter().zip(surplus).map(spread).collect();
     supply.update_rows(|y, rates| {
-        for (x, rate) in rates.iter_mut().enumerate().filter(|(x, _)| basin.water[(*x, y)]) {
+        for (x, rate) in rates
+            .iter_mut()
+            .enumerate()
+            .filter(|(x, _)| basin.water[(*x, y)])
+        {
             *rate -= spreads[basin.body_of((x, y))];
         }
     });
@@ -82,7 +114,12 @@ fn describe(basin: &Basin, budgets: &[Budget]) -> Vec<String> {
     let mut notes = Vec::new();
     let bodies = || basin.bodies.iter().zip(budgets);
     for (_, budget) in bodies().filter(|(body, budget)| !body.is_open && budget.inlets > 0.0) {
-        let Budget { inlets, fixed_goals, free_cells, .. } = *budget;
+        let Budget {
+            inlets,
+            fixed_goals,
+            free_cells,
+            ..
+        } = *budget;
         if fixed_goals > 1.001 * inlets || (free_cells == 0 && fixed_goals < 0.999 * inlets) {
             notes.push(format!(
                 "enclosed water is given {inlets:.3} m²/s by inlets and drained of {fixed_goals:.3} by goals; \
@@ -90,12 +127,26 @@ fn describe(basin: &Basin, budgets: &[Budget]) -> Vec<String> {
             ));
         }
     }
-    let cut_off: Vec<_> = bodies().filter(|(_, budget)| !budget.has_goal).map(|(body, _)| body.wet_cells).collect();
+    let cut_off: Vec<_> = bodies()
+        .filter(|(_, budget)| !budget.has_goal)
+        .map(|(body, _)| body.wet_cells)
+        .collect();
     if !cut_off.is_empty() && cut_off.len() < budgets.len() {
-        let share =
-            cut_off.iter().sum::<usize>() as f64 / basin.bodies.iter().map(|body| body.wet_cells).sum::<usize>() as f64;
-        let bodies = if cut_off.len() == 1 { "1 body".to_owned() } else { format!("{} bodies", cut_off.len()) };
-        notes.push(format!("{:.2}% of the water, in {bodies}, is cut off from every goal", 100.0 * share));
+        let share = cut_off.iter().sum::<usize>() as f64
+            / basin
+                .bodies
+                .iter()
+                .map(|body| body.wet_cells)
+                .sum::<usize>() as f64;
+        let bodies = if cut_off.len() == 1 {
+            "1 body".to_owned()
+        } else {
+            format!("{} bodies", cut_off.len())
+        };
+        notes.push(format!(
+            "{:.2}% of the water, in {bodies}, is cut off from every goal",
+            100.0 * share
+        ));
     }
     notes
 }
@@ -107,13 +158,22 @@ fn patch(shape: &Shape, basin: &Basin) -> Result<Patch> {
     let mut touched = Patch::new();
     for offset in grid.images(low, high, 0.0)? {
         let cells = grid.cells_between(low + offset, high + offset);
-        touched.extend(cells.map(|(x, y)| ((x, y), shape.signed_distance(grid.center(x, y) - offset))));
+        touched.extend(
+            cells.map(|(x, y)| ((x, y), shape.signed_distance(grid.center(x, y) - offset))),
+        );
     }
     // A shape that slips between the cells' centres takes the nearest cells.
-    let nearest = touched.iter().map(|&(_, distance)| distance).fold(grid.cell().truncate().length(), f64::min);
+    let nearest = touched
+        .iter()
+        .map(|&(_, distance)| distance)
+        .fold(grid.cell().truncate().length(), f64::min);
     touched.retain(|&(_, distance)| distance <= nearest.max(0.0));
     check::that(!touched.is_empty(), "", "is outside the grid")?;
     touched.retain(|&(cell, _)| basin.water[cell]);
-    check::that(!touched.is_empty(), "", "is on land; move it into the water")?;
+    check::that(
+        !touched.is_empty(),
+        "",
+        "is on land; move it into the water",
+    )?;
     Ok(touched)
 }

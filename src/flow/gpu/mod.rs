@@ -7,6 +7,7 @@ use std::sync::Mutex;
 
 use bytemuck::cast_slice;
 use glam::{DVec2, UVec3, Vec3Swizzles, Vec4, Vec4Swizzles};
+use grid::{FlowTables, TexelMap};
 use rayon::prelude::*;
 
 use crate::flow::current::HEADING_STEPS;
@@ -14,14 +15,13 @@ use crate::flow::turbulence::Drift;
 use crate::flow::walls::Walls;
 use crate::flow::{Flow, Moment, Scene};
 use crate::gpu::{
-    Binding, Dispatch, Domain, Entry, Fixed, Gpu, GpuField, Job, MAX_LOOPS, Output, Owner, Pages, Scale, Shader,
-    locked, shader, shader_struct,
+    Binding, Dispatch, Domain, Entry, Fixed, Gpu, GpuField, Job, MAX_LOOPS, Output, Owner, Pages,
+    Scale, Shader, locked, shader, shader_struct,
 };
 use crate::noise::gpu::Octave;
 use crate::noise::gpu::grid::MAX_RUN;
 use crate::noise::lattice::MAX_LATTICES;
 use crate::{Result, check};
-use grid::{FlowTables, TexelMap};
 
 pub(crate) static SHADER: Shader = shader!(
     "lib/fixed",
@@ -40,8 +40,8 @@ pub(crate) static SHADER: Shader = shader!(
     "kernels/flow_grid"
 );
 
-/// As in `shaders/kernels/flow_bindings.wgsl`: three moments of the most octaves, in a volume. They fit the
-/// 16 KiB that any device binds as a uniform.
+/// As in `shaders/kernels/flow_bindings.wgsl`: three moments of the most octaves, in a volume. They
+/// fit the 16 KiB that any device binds as a uniform.
 const MAX_DRIFTS: usize = 9 * MAX_LATTICES;
 /// The words of vortices, edges and solids that fill the 16 KiB that any device binds as a uniform.
 const MAX_SHAPE_WORDS: usize = 4096;
@@ -49,9 +49,19 @@ const MAX_SHAPE_WORDS: usize = 4096;
 /// The override for turbulence that changes with time.
 const EVOLVES: &str = "EVOLVES";
 
-shader_struct!(PerlinDrift { before: [u32; 3], before_weight: f32, after: [u32; 3], after_weight: f32 });
+shader_struct!(PerlinDrift {
+    before: [u32; 3],
+    before_weight: f32,
+    after: [u32; 3],
+    after_weight: f32
+});
 
-shader_struct!(Vortex { center: Fixed, per_radius: f32, speed: f32, _pad: [u32; 2] });
+shader_struct!(Vortex {
+    center: Fixed,
+    per_radius: f32,
+    speed: f32,
+    _pad: [u32; 2]
+});
 shader_struct!(Edge {
     start: Fixed,
     end: Fixed,
@@ -71,7 +81,12 @@ shader_struct!(Solid {
     bias: [f32; 3],
     per_steady_band: f32
 });
-shader_struct!(Map { scale: Scale, size: [u32; 4], rate: [f32; 2], _pad: [u32; 2] });
+shader_struct!(Map {
+    scale: Scale,
+    size: [u32; 4],
+    rate: [f32; 2],
+    _pad: [u32; 2]
+});
 shader_struct!(FlowParameters {
     domain: Domain,
     mask: Map,
@@ -103,10 +118,15 @@ impl GpuFlow {
     /// If its mask and its current are larger than all that the device can bind at once.
     pub fn new(gpu: &Gpu, flow: &Flow) -> Result<Self> {
         let uploaded = Uploaded::shared(gpu, flow)?.for_frames(None);
-        Ok(Self { gpu: gpu.clone(), flow: flow.clone(), uploaded })
+        Ok(Self {
+            gpu: gpu.clone(),
+            flow: flow.clone(),
+            uploaded,
+        })
     }
 
-    /// Uploads `flow` in place of the one that it has, from the next call on. Other numbers need no new pipeline.
+    /// Uploads `flow` in place of the one that it has, from the next call on. Other numbers need no
+    /// new pipeline.
     ///
     /// # Errors
     /// As for [`GpuFlow::new`].
@@ -116,16 +136,28 @@ impl GpuFlow {
         Ok(())
     }
 
-    /// Records the work that fills `target` with the velocity at `time`. It needs a channel for each
-    /// of the grid's dimensions.
+    /// Records the work that fills `target` with the velocity at `time`. It needs a channel for
+    /// each of the grid's dimensions.
     ///
     /// # Errors
     /// If `target` does not suit this flow, or the device fails.
-    pub fn encode(&self, encoder: &mut wgpu::CommandEncoder, target: &GpuField, time: f64) -> Result<()> {
+    pub fn encode(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        target: &GpuField,
+        time: f64,
+    ) -> Result<()> {
         let scene = &self.flow.scene;
         check::time(time)?;
-        target.check(scene.grid.dimensions(), scene.reach(), scene.grid.dimensions())?;
-        target.gpu().record(&self.uploaded.velocity(&self.flow.at(time), target)?, encoder);
+        target.check(
+            scene.grid.dimensions(),
+            scene.reach(),
+            scene.grid.dimensions(),
+        )?;
+        target.gpu().record(
+            &self.uploaded.velocity(&self.flow.at(time), target)?,
+            encoder,
+        );
         Ok(())
     }
 }
@@ -154,7 +186,10 @@ pub(super) type LastUpload = Mutex<Option<(Gpu, Uploaded)>>;
 
 impl Uploaded {
     pub(super) fn shared(gpu: &Gpu, flow: &Flow) -> Result<Self> {
-        if let Some((_, uploaded)) = locked(&flow.last_upload).as_ref().filter(|(holder, _)| holder.is(gpu)) {
+        if let Some((_, uploaded)) = locked(&flow.last_upload)
+            .as_ref()
+            .filter(|(holder, _)| holder.is(gpu))
+        {
             return Ok(uploaded.clone());
         }
         let uploaded = Self::new(gpu, Tables::of_scene(&flow.scene))?;
@@ -163,10 +198,22 @@ impl Uploaded {
     }
 
     pub(crate) fn new(gpu: &Gpu, tables: Tables) -> Result<Self> {
-        let Tables { parameters, scenery, octaves, potentials, mut constants } = tables;
-        let shapes = Some(&scenery[..parameters.starts[2] as usize]).filter(|words| words.len() <= MAX_SHAPE_WORDS);
+        let Tables {
+            parameters,
+            scenery,
+            octaves,
+            potentials,
+            mut constants,
+        } = tables;
+        let shapes = Some(&scenery[..parameters.starts[2] as usize])
+            .filter(|words| words.len() <= MAX_SHAPE_WORDS);
         constants.push(("FEW_SHAPES", shapes.is_some().into()));
-        let FlowParameters { vortices, edges, solids, .. } = parameters;
+        let FlowParameters {
+            vortices,
+            edges,
+            solids,
+            ..
+        } = parameters;
         let wall_work = u64::from(1 + 2 * edges + solids);
         let work = wall_work + potentials as u64 + u64::from(vortices + solids);
         Ok(Self {
@@ -183,11 +230,16 @@ impl Uploaded {
         })
     }
 
-    /// For a game's frames, in which no change of numbers may compile a pipeline. Turbulence that holds still has a
-    /// faster kernel, so the other is compiled beside it, and is kept once it has been needed.
+    /// For a game's frames, in which no change of numbers may compile a pipeline. Turbulence that
+    /// holds still has a faster kernel, so the other is compiled beside it, and is kept once it has
+    /// been needed.
     pub(crate) fn for_frames(mut self, before: Option<&Self>) -> Self {
         let evolved = before.is_some_and(|before| before.constants.contains(&(EVOLVES, 1)));
-        for (_, evolves) in self.constants.iter_mut().filter(|constant| constant.0 == EVOLVES) {
+        for (_, evolves) in self
+            .constants
+            .iter_mut()
+            .filter(|constant| constant.0 == EVOLVES)
+        {
             *evolves |= u32::from(evolved);
             self.may_evolve = *evolves == 0 && !self.octaves.is_empty();
         }
@@ -208,7 +260,11 @@ impl Uploaded {
     ) -> Job {
         let mut entry = Entry::new(shader, name, &[&self.constants, constants].concat());
         entry.spare = self.may_evolve.then_some(EVOLVES);
-        Job { owner: Some(self.owner.clone()), ..Job::new(entry, bindings, self.work) }.reading(&self.scenery)
+        Job {
+            owner: Some(self.owner.clone()),
+            ..Job::new(entry, bindings, self.work)
+        }
+        .reading(&self.scenery)
     }
 
     /// What `flow_bindings.wgsl` binds, to read the flow at each of `moments`.
@@ -228,10 +284,22 @@ impl Uploaded {
 
     /// The work that fills `target` with the velocity.
     pub(super) fn velocity(&self, moment: &Moment, target: &GpuField) -> Result<Vec<Dispatch>> {
-        let name = if target.is_grid() { "flow_on_grid" } else { "flow_at_points" };
-        let (octaves, are_short) = Octave::all(moment.scene.octaves.iter().map(|octave| &octave.lattice), target);
+        let name = if target.is_grid() {
+            "flow_on_grid"
+        } else {
+            "flow_at_points"
+        };
+        let (octaves, are_short) = Octave::all(
+            moment.scene.octaves.iter().map(|octave| &octave.lattice),
+            target,
+        );
         let constants = [("UNROLLED", 1), ("SHORT_OFFSETS", are_short.into())];
-        let job = self.job(SHADER, name, &constants, self.bindings_with(&octaves, std::slice::from_ref(moment)));
+        let job = self.job(
+            SHADER,
+            name,
+            &constants,
+            self.bindings_with(&octaves, std::slice::from_ref(moment)),
+        );
         if target.is_grid() {
             // A thread does the walls' loops once for each row of its run.
             let max_run = (MAX_LOOPS / (self.work + 2)).clamp(1, MAX_RUN as u64) as usize;
@@ -266,7 +334,12 @@ impl Tables {
         let vortex = |vortex: &crate::flow::Vortex| {
             let center = vortex.center.extend(0.0);
             let center = Fixed::new(if is_volume { center.xzy() } else { center });
-            Vortex { center, per_radius: vortex.radius.recip() as f32, speed: vortex.speed as f32, _pad: [0; 2] }
+            Vortex {
+                center,
+                per_radius: vortex.radius.recip() as f32,
+                speed: vortex.speed as f32,
+                _pad: [0; 2],
+            }
         };
         let solid = |solid: &crate::flow::solids::Solid| Solid {
             center: Fixed::new(solid.center),
@@ -277,12 +350,22 @@ impl Tables {
             per_steady_band: solid.steady_band.recip() as f32,
         };
         let edges = walls.map(edges).unwrap_or_default();
-        let solids: Vec<_> = bodies.iter().flat_map(|bodies| &bodies.list).map(solid).collect();
+        let solids: Vec<_> = bodies
+            .iter()
+            .flat_map(|bodies| &bodies.list)
+            .map(solid)
+            .collect();
         let vortices: Vec<_> = scene.vortices.iter().map(vortex).collect();
-        // Layers with no speed need no solve. One cell of zeros stands in, so that speeding them up needs no new kernel.
+        // Layers with no speed need no solve. One cell of zeros stands in, so that speeding them up
+        // needs no new kernel.
         let has_idle_current = current.is_none() && walls.is_some() && scene.has_drift_layers();
         let shore = mask.map_or(&[][..], |mask| &mask.plane.texels);
-        let parts: [&[u32]; 4] = [cast_slice(&vortices), cast_slice(&edges), cast_slice(&solids), cast_slice(shore)];
+        let parts: [&[u32]; 4] = [
+            cast_slice(&vortices),
+            cast_slice(&edges),
+            cast_slice(&solids),
+            cast_slice(shore),
+        ];
         let mut scenery = parts.concat();
         if let Some(current) = current {
             append_cells(&mut scenery, &current.cells.texels, |cell| {
@@ -293,22 +376,39 @@ impl Tables {
         } else if has_idle_current {
             scenery.extend([0; 3]);
         }
-        let mask_size = mask.map_or(UVec3::ZERO, |it| UVec3::new(it.plane.width as u32, it.plane.height as u32, 1));
-        let current_grid = scene.volume.as_ref().map_or(&scene.grid, |volume| &volume.grid);
-        let current_size = if has_idle_current { UVec3::ONE } else { current_grid.size() };
+        let mask_size = mask.map_or(UVec3::ZERO, |it| {
+            UVec3::new(it.plane.width as u32, it.plane.height as u32, 1)
+        });
+        let current_grid = scene
+            .volume
+            .as_ref()
+            .map_or(&scene.grid, |volume| &volume.grid);
+        let current_size = if has_idle_current {
+            UVec3::ONE
+        } else {
+            current_grid.size()
+        };
         let parameters = FlowParameters {
             domain: Domain::new(&scene.grid),
             mask: Map::new(TexelMap::of_mask(scene), mask_size),
             current: Map::new(TexelMap::of_current(scene), current_size),
-            starts: [1, 2, 3, 4].map(|count| parts[..count].iter().map(|part| part.len() as u32).sum()),
+            starts: [1, 2, 3, 4]
+                .map(|count| parts[..count].iter().map(|part| part.len() as u32).sum()),
             drift: scene.uniform.as_vec3().into(),
             floor: scene.floor as f32,
             vortices: scene.vortices.len() as u32,
             edges: edges.len() as u32,
             solids: solids.len() as u32,
-            band: walls.map(|walls| walls.band).or(bodies.map(|bodies| bodies.band)).unwrap_or(1.0) as f32,
+            band: walls
+                .map(|walls| walls.band)
+                .or(bodies.map(|bodies| bodies.band))
+                .unwrap_or(1.0) as f32,
             reach: walls.map_or(1.0, |walls| walls.reach as f32),
-            glide: if has_idle_current { 1e-12 } else { scene.glide() as f32 },
+            glide: if has_idle_current {
+                1e-12
+            } else {
+                scene.glide() as f32
+            },
             _pad: [0; 2],
         };
         let switches = [
@@ -319,16 +419,30 @@ impl Tables {
             ("MASK", mask.is_some()),
             ("SOLIDS", bodies.is_some()),
             ("DEFLECTS", bodies.is_some() && scene.has_drift_layers()),
-            (EVOLVES, scene.octaves.iter().any(|octave| octave.evolve > 0.0)),
-            ("CURRENT", current.is_some() || scene.volume.is_some() || has_idle_current),
+            (
+                EVOLVES,
+                scene.octaves.iter().any(|octave| octave.evolve > 0.0),
+            ),
+            (
+                "CURRENT",
+                current.is_some() || scene.volume.is_some() || has_idle_current,
+            ),
         ];
-        let switches = switches.into_iter().map(|(name, is_on)| (name, is_on.into()));
+        let switches = switches
+            .into_iter()
+            .map(|(name, is_on)| (name, is_on.into()));
         Self {
             parameters,
             scenery,
-            octaves: scene.octaves.iter().map(|octave| Octave::new(&octave.lattice)).collect(),
+            octaves: scene
+                .octaves
+                .iter()
+                .map(|octave| Octave::new(&octave.lattice))
+                .collect(),
             potentials: scene.octaves.len() * scene.potentials(),
-            constants: switches.chain([("OCTAVES", scene.octaves.len() as u32)]).collect(),
+            constants: switches
+                .chain([("OCTAVES", scene.octaves.len() as u32)])
+                .collect(),
         }
     }
 }
@@ -336,8 +450,14 @@ impl Tables {
 impl PerlinDrift {
     /// Each octave's potentials.
     pub(crate) fn all(moment: &Moment) -> Vec<Self> {
-        let drifts = moment.drifts.iter().flat_map(|drifts| &drifts[..moment.scene.potentials()]);
-        let drift = |&Drift { multipliers: [before, after], weights }| Self {
+        let drifts = moment
+            .drifts
+            .iter()
+            .flat_map(|drifts| &drifts[..moment.scene.potentials()]);
+        let drift = |&Drift {
+                         multipliers: [before, after],
+                         weights,
+                     }| Self {
             before,
             before_weight: weights[0] as f32,
             after,
@@ -363,13 +483,18 @@ fn append_cells(scenery: &mut Vec<u32>, cells: &[Vec4], third: impl Fn(Vec4) -> 
     let start = scenery.len();
     scenery.resize(start + 3 * cells.len(), 0);
     let words = scenery[start..].as_chunks_mut().0.par_iter_mut();
-    words.zip(cells).for_each(|(words, &cell)| *words = [cell.x.to_bits(), cell.y.to_bits(), third(cell)]);
+    words
+        .zip(cells)
+        .for_each(|(words, &cell)| *words = [cell.x.to_bits(), cell.y.to_bits(), third(cell)]);
 }
 
 fn edges(walls: &Walls) -> Vec<Edge> {
     let outlines = walls.outlines.iter().flat_map(|outline| {
         let first = outline.vertices[0];
-        let bound = (outline.bounds.1 - first).max(first - outline.bounds.0).max_element().min(1e18) as f32;
+        let bound = (outline.bounds.1 - first)
+            .max(first - outline.bounds.0)
+            .max_element()
+            .min(1e18) as f32;
         outline.edges().map(move |(start, end)| Edge {
             start: Fixed::new(start.extend(0.0)),
             end: Fixed::new(end.extend(0.0)),

@@ -11,7 +11,6 @@ mod watershed;
 use std::ops::Range;
 
 pub use companion::Companion;
-
 use glam::Vec2;
 
 use super::Flow;
@@ -22,8 +21,8 @@ use crate::{Backend, Field, Grid, Result, check};
 /// A 2D flow at one time, at its grid's cells, ready to be a texture.
 ///
 /// It differs from [`Flow::sample`] at the shore. Land texels beside the water carry the flow on,
-/// and turn it away from the land, so that a bilinear look-up neither stalls nor runs aground. Where two
-/// ways to a goal part, it keeps to them.
+/// and turn it away from the land, so that a bilinear look-up neither stalls nor runs aground.
+/// Where two ways to a goal part, it keeps to them.
 #[derive(Clone, Debug)]
 pub struct FlowMap {
     flow: Flow,
@@ -42,21 +41,38 @@ impl FlowMap {
     /// # Errors
     /// If the flow is 3D, or the GPU fails.
     pub fn bake(flow: &Flow, backend: &Backend, time: f64) -> Result<Self> {
-        check::that(flow.grid().dimensions() == 2, "grid.size", "a flow map needs a 2D grid")?;
+        check::that(
+            flow.grid().dimensions() == 2,
+            "grid.size",
+            "a flow map needs a 2D grid",
+        )?;
         Self::on(flow, flow.grid(), backend, time)
     }
 
-    /// Only the velocity of these rows, and the clipped share of them. The flow must have no current, whose
-    /// shore is settled as a whole.
-    pub(crate) fn bake_rows(flow: &Flow, backend: &Backend, time: f64, rows: Range<usize>) -> Result<(Field, f64)> {
-        // A band is baked with this many more rows on each side, since the shore's texels depend on those around them.
+    /// Only the velocity of these rows, and the clipped share of them. The flow must have no
+    /// current, whose shore is settled as a whole.
+    pub(crate) fn bake_rows(
+        flow: &Flow,
+        backend: &Backend,
+        time: f64,
+        rows: Range<usize>,
+    ) -> Result<(Field, f64)> {
+        // A band is baked with this many more rows on each side, since the shore's texels depend on
+        // those around them.
         const MARGIN: isize = 4;
         let grid = flow.grid();
         let [first, end] = [rows.start as isize - MARGIN, rows.end as isize + MARGIN];
-        let [first, end] = if grid.is_tiled() { [first, end] } else { [first.max(0), end.min(grid.height() as isize)] };
+        let [first, end] = if grid.is_tiled() {
+            [first, end]
+        } else {
+            [first.max(0), end.min(grid.height() as isize)]
+        };
         let map = Self::on(flow, &grid.rows(first..end), backend, time)?;
         Ok((
-            map.velocity().cropped([0, (rows.start as isize - first) as usize], [grid.width(), rows.len()]),
+            map.velocity().cropped(
+                [0, (rows.start as isize - first) as usize],
+                [grid.width(), rows.len()],
+            ),
             map.clipped_share(),
         ))
     }
@@ -67,12 +83,23 @@ impl FlowMap {
         let mut sampled = water.like(|x, y| Vec2::from_slice(field.at(x, y)));
         drop(field);
         watershed::part(&mut sampled, &water, &flow.scene);
-        let velocity =
-            water.like(|x, y| if water[(x, y)] { sampled[(x, y)] } else { beside_water(&sampled, &water, (x, y)) });
+        let velocity = water.like(|x, y| {
+            if water[(x, y)] {
+                sampled[(x, y)]
+            } else {
+                beside_water(&sampled, &water, (x, y))
+            }
+        });
         drop(sampled);
         let mut texture = velocity.clone();
         shore::prepare(&mut texture, &water, &distance, &flow.scene);
-        Ok(Self { flow: flow.clone(), velocity, texture, distance, water })
+        Ok(Self {
+            flow: flow.clone(),
+            velocity,
+            texture,
+            distance,
+            water,
+        })
     }
 
     pub(crate) fn flow(&self) -> &Flow {
@@ -93,15 +120,26 @@ impl FlowMap {
     pub fn clipped_share(&self) -> f64 {
         // Half a step of eight bits is no loss.
         let limit = self.flow.max_speed() as f32 * (1.0 + 1.0 / 255.0);
-        let wet = || self.velocity.texels.iter().zip(&self.water.texels).filter(|(_, wet)| **wet);
-        wet().filter(|(velocity, _)| velocity.length() > limit).count() as f64 / wet().count().max(1) as f64
+        let wet = || {
+            self.velocity
+                .texels
+                .iter()
+                .zip(&self.water.texels)
+                .filter(|(_, wet)| **wet)
+        };
+        wet()
+            .filter(|(velocity, _)| velocity.length() > limit)
+            .count() as f64
+            / wet().count().max(1) as f64
     }
 
     /// Red and green for each texel: `round(127.5 * v / max_speed + 127.5)`, so that still water is
     /// 128. A vector past full scale is shortened along its direction.
     pub fn to_rg8(&self) -> Vec<[u8; 2]> {
         let bytes = |&velocity| {
-            (127.5 * full_scale_share(Vec2::extend(velocity, 0.0), self.flow.max_speed()).truncate() + 127.5)
+            (127.5
+                * full_scale_share(Vec2::extend(velocity, 0.0), self.flow.max_speed()).truncate()
+                + 127.5)
                 .round()
                 .as_u8vec2()
                 .into()

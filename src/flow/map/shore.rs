@@ -4,10 +4,10 @@
 //! drifter off the smooth shore.
 //!
 //! A wall one texel thick has no side to lean to, and a current's drifters should not clip even the
-//! corner of a land texel. Those get constraints. Along the side between a land texel and a water one,
-//! the look-up is linear from the side's middle, where it is the mean of two texels, to each end,
-//! where it is the mean of four. If it points into the water at those three places, nothing that
-//! follows it can cross that side.
+//! corner of a land texel. Those get constraints. Along the side between a land texel and a water
+//! one, the look-up is linear from the side's middle, where it is the mean of two texels, to each
+//! end, where it is the mean of four. If it points into the water at those three places, nothing
+//! that follows it can cross that side.
 
 use glam::Vec2;
 
@@ -19,7 +19,8 @@ type Cell = (usize, usize);
 
 /// How far land leans the flow toward the water, as a share of its speed.
 const OFFSHORE_BIAS: f32 = 0.3;
-/// A soft constraint may only turn its land texel further from the land, by up to this share of full scale.
+/// A soft constraint may only turn its land texel further from the land, by up to this share of
+/// full scale.
 const MAX_SOFT_CHANGE: f32 = 0.15;
 const ROUNDS: u32 = 24;
 
@@ -32,7 +33,12 @@ struct Constraint {
 }
 
 /// `velocity` must already carry on into the land.
-pub(super) fn prepare(velocity: &mut Plane<Vec2>, water: &Plane<bool>, distance: &Plane<f32>, scene: &Scene) {
+pub(super) fn prepare(
+    velocity: &mut Plane<Vec2>,
+    water: &Plane<bool>,
+    distance: &Plane<f32>,
+    scene: &Scene,
+) {
     if scene.walls.is_none() {
         return;
     }
@@ -44,19 +50,27 @@ pub(super) fn prepare(velocity: &mut Plane<Vec2>, water: &Plane<bool>, distance:
     for land in water.cells().filter(|&cell| !water[cell]) {
         let shores = shores_around(water, land);
         let mut carried = velocity[land];
-        let normal = if shores == 1 { (distance.gradient(land) / sides).normalize_or_zero() } else { Vec2::ZERO };
+        let normal = if shores == 1 {
+            (distance.gradient(land) / sides).normalize_or_zero()
+        } else {
+            Vec2::ZERO
+        };
         if shores == 1 {
-            let leaned = carried + normal * (OFFSHORE_BIAS * carried.length() - 2.0 * carried.dot(normal).min(0.0));
+            let leaned = carried
+                + normal * (OFFSHORE_BIAS * carried.length() - 2.0 * carried.dot(normal).min(0.0));
             carried = leaned.clamp_length_max(full_scale.max(carried.length()));
         }
         velocity[land] = carried;
         if shores > 1 || (shores == 1 && scene.current.is_some()) {
-            // At a corner whose true shore runs along the texel's sides, the constraints only say what is so.
+            // At a corner whose true shore runs along the texel's sides, the constraints only say
+            // what is so.
             let is_square = |&side: &(isize, isize)| {
                 water.beside(land, side)
-                    && distance.beside(land, side) - distance[land] > 0.8 * sides[side.1.unsigned_abs()]
+                    && distance.beside(land, side) - distance[land]
+                        > 0.8 * sides[side.1.unsigned_abs()]
             };
-            let is_hard = shores > 1 || scene.floor > 0.0 || SIDES.into_iter().filter(is_square).count() > 1;
+            let is_hard =
+                shores > 1 || scene.floor > 0.0 || SIDES.into_iter().filter(is_square).count() > 1;
             constraints.extend(constraints_of(water, land, is_hard));
             if !is_hard {
                 limits.push((land, carried, normal));
@@ -67,30 +81,56 @@ pub(super) fn prepare(velocity: &mut Plane<Vec2>, water: &Plane<bool>, distance:
     for water_gives in [false, true] {
         for _ in 0..ROUNDS {
             constraints.iter().for_each(|constraint| {
-                constraint.enforce(velocity, water, full_scale, water_gives && constraint.is_hard)
+                constraint.enforce(
+                    velocity,
+                    water,
+                    full_scale,
+                    water_gives && constraint.is_hard,
+                )
             });
             for &(cell, start, normal) in &limits {
-                velocity[cell] =
-                    start + normal * (velocity[cell] - start).dot(normal).clamp(0.0, MAX_SOFT_CHANGE * full_scale);
+                velocity[cell] = start
+                    + normal
+                        * (velocity[cell] - start)
+                            .dot(normal)
+                            .clamp(0.0, MAX_SOFT_CHANGE * full_scale);
             }
         }
     }
 }
 
-fn constraints_of(water: &Plane<bool>, land: Cell, is_hard: bool) -> impl Iterator<Item = Constraint> {
+fn constraints_of(
+    water: &Plane<bool>,
+    land: Cell,
+    is_hard: bool,
+) -> impl Iterator<Item = Constraint> {
     let at = move |x: isize, y: isize| water.resolve(land.0 as isize + x, land.1 as isize + y);
-    SIDES.into_iter().filter(move |&side| water.beside(land, side)).flat_map(move |(dx, dy)| {
-        [-1, 0, 1].map(|end| Constraint {
-            texels: [land, at(dx, dy), at(end * dy, end * dx), at(dx + end * dy, dy + end * dx)],
-            away: Vec2::new(dx as f32, dy as f32),
-            is_hard,
+    SIDES
+        .into_iter()
+        .filter(move |&side| water.beside(land, side))
+        .flat_map(move |(dx, dy)| {
+            [-1, 0, 1].map(|end| Constraint {
+                texels: [
+                    land,
+                    at(dx, dy),
+                    at(end * dy, end * dx),
+                    at(dx + end * dy, dy + end * dx),
+                ],
+                away: Vec2::new(dx as f32, dy as f32),
+                is_hard,
+            })
         })
-    })
 }
 
 impl Constraint {
     /// One step of Kaczmarz's method, on the vectors as encoding will clip them.
-    fn enforce(&self, velocity: &mut Plane<Vec2>, water: &Plane<bool>, full_scale: f32, water_gives: bool) {
+    fn enforce(
+        &self,
+        velocity: &mut Plane<Vec2>,
+        water: &Plane<bool>,
+        full_scale: f32,
+        water_gives: bool,
+    ) {
         let mut sum = 0.0;
         let mut fastest = 0f32;
         for cell in self.texels {
@@ -98,15 +138,23 @@ impl Constraint {
             sum += encoded.dot(self.away);
             fastest = fastest.max(if water[cell] { encoded.length() } else { 0.0 });
         }
-        // A margin for the rounding to eight bits, and for a drifter's finite step. The water is not
-        // turned for its sake.
-        let margin = if water_gives { 0.0 } else { (0.1 * fastest).min(0.02 * full_scale) };
+        // A margin for the rounding to eight bits, and for a drifter's finite step. The water is
+        // not turned for its sake.
+        let margin = if water_gives {
+            0.0
+        } else {
+            (0.1 * fastest).min(0.02 * full_scale)
+        };
         let shortfall = 4.0 * margin - sum;
         if shortfall > 0.0 {
-            let giving = self.texels.into_iter().filter(|&cell| water_gives || !water[cell]);
+            let giving = self
+                .texels
+                .into_iter()
+                .filter(|&cell| water_gives || !water[cell]);
             let push = self.away * shortfall / giving.clone().count() as f32;
             giving.for_each(|cell| {
-                velocity[cell] = (velocity[cell].clamp_length_max(full_scale) + push).clamp_length_max(full_scale)
+                velocity[cell] = (velocity[cell].clamp_length_max(full_scale) + push)
+                    .clamp_length_max(full_scale)
             });
         }
     }

@@ -1,12 +1,13 @@
 //! A volume's spheres and boxes, and how the flow parts around them.
 //!
-//! Turbulence is the curl of aψ, with the merged ramp a of `walls`. On a solid that is ∇a × ψ, which
-//! slides along it. Bridson's paper also keeps the normal part of ψ, whose curl has no bound at a
-//! box's edge.
+//! Turbulence is the curl of aψ, with the merged ramp a of `walls`. On a solid that is ∇a × ψ,
+//! which slides along it. Bridson's paper also keeps the normal part of ψ, whose curl has no bound
+//! at a box's edge.
 //!
-//! The steady flow S has a ramp of its own, as wide as the solid, and the potential is taken from the
-//! solid's centre, so that it makes no false whirlpool. Where several ramps overlap, their potentials
-//! are averaged into M with the weights aᵢ⁻⁴ − 1, and the velocity is S − ∇ × ((1 − a) M).
+//! The steady flow S has a ramp of its own, as wide as the solid, and the potential is taken from
+//! the solid's centre, so that it makes no false whirlpool. Where several ramps overlap, their
+//! potentials are averaged into M with the weights aᵢ⁻⁴ − 1, and the velocity is S − ∇ × ((1 − a)
+//! M).
 
 pub(super) mod cpu;
 mod placing;
@@ -34,7 +35,8 @@ pub(crate) struct Solids {
 pub(crate) struct Solid {
     pub center: DVec3,
     pub form: Rounded,
-    /// The uniform flow's potential is `gauge * offset + bias`, in m²/s, at an offset from the centre.
+    /// The uniform flow's potential is `gauge * offset + bias`, in m²/s, at an offset from the
+    /// centre.
     pub(super) gauge: DMat3,
     pub(super) bias: DVec3,
     /// The width of the steady flow's ramp, in metres.

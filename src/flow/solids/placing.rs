@@ -1,4 +1,5 @@
-//! From a volume's obstacles to its solids: their copies on a tile, their clusters and their potentials.
+//! From a volume's obstacles to its solids: their copies on a tile, their clusters and their
+//! potentials.
 
 use glam::{DMat3, DVec3, dvec3};
 
@@ -13,21 +14,34 @@ const MAX_SOLIDS: usize = 1024;
 
 impl Solids {
     /// `band` is `None` where there is no turbulence. Gives `None` where nothing is solid.
-    pub(in crate::flow) fn new(obstacles: &[Obstacle], band: Option<f64>, scene: &Scene) -> Result<Option<Self>> {
+    pub(in crate::flow) fn new(
+        obstacles: &[Obstacle],
+        band: Option<f64>,
+        scene: &Scene,
+    ) -> Result<Option<Self>> {
         let grid = &scene.grid;
-        let shapes = check::each("obstacle", obstacles, |obstacle| match (obstacle, grid.dimensions()) {
-            (Obstacle::Sphere(sphere), 3) => sphere.check().map(|()| Some(sphere.rounded())),
-            (Obstacle::Box(block), 3) => {
-                block.check()?;
-                check::that(block.min.cmplt(block.max).all(), "box.max", "must be above min on every axis")?;
-                Ok(Some(block.rounded()))
-            }
-            (Obstacle::Sphere(_) | Obstacle::Box(_), _) => Err(crate::Error::input(
-                "",
-                "needs a volume, such as grid.size = [64, 64, 64]; in 2D, use circle or rect",
-            )),
-            (_, dimensions) => {
-                check::that(dimensions == 2, "", "is flat; in a volume, use sphere or box").map(|()| None)
+        let shapes = check::each("obstacle", obstacles, |obstacle| {
+            match (obstacle, grid.dimensions()) {
+                (Obstacle::Sphere(sphere), 3) => sphere.check().map(|()| Some(sphere.rounded())),
+                (Obstacle::Box(block), 3) => {
+                    block.check()?;
+                    check::that(
+                        block.min.cmplt(block.max).all(),
+                        "box.max",
+                        "must be above min on every axis",
+                    )?;
+                    Ok(Some(block.rounded()))
+                }
+                (Obstacle::Sphere(_) | Obstacle::Box(_), _) => Err(crate::Error::input(
+                    "",
+                    "needs a volume, such as grid.size = [64, 64, 64]; in 2D, use circle or rect",
+                )),
+                (_, dimensions) => check::that(
+                    dimensions == 2,
+                    "",
+                    "is flat; in a volume, use sphere or box",
+                )
+                .map(|()| None),
             }
         })?;
         let reach = band.unwrap_or(0.0).max(grid.extent().min_element() / 4.0);
@@ -35,14 +49,26 @@ impl Solids {
         for (center, form) in shapes.into_iter().flatten() {
             let size = form.half + form.radius;
             placed.extend(
-                images(grid, center, size + reach.max(size.max_element())).take(MAX_SOLIDS + 1).map(|at| (at, form)),
+                images(grid, center, size + reach.max(size.max_element()))
+                    .take(MAX_SOLIDS + 1)
+                    .map(|at| (at, form)),
             );
         }
-        let problem = format_args!("a volume holds at most {MAX_SOLIDS} solids, with a tile's copies of them");
+        let problem = format_args!(
+            "a volume holds at most {MAX_SOLIDS} solids, with a tile's copies of them"
+        );
         check::that(placed.len() <= MAX_SOLIDS, "obstacle", problem)?;
-        let list: Vec<_> = clusters(placed).iter().flat_map(|cluster| gauged(cluster, scene)).collect();
+        let list: Vec<_> = clusters(placed)
+            .iter()
+            .flat_map(|cluster| gauged(cluster, scene))
+            .collect();
         let deflects = scene.uniform != DVec3::ZERO || !scene.vortices.is_empty();
-        Ok((!list.is_empty()).then_some(Self { list, band: band.unwrap_or(1.0), reach, deflects }))
+        Ok((!list.is_empty()).then_some(Self {
+            list,
+            band: band.unwrap_or(1.0),
+            reach,
+            deflects,
+        }))
     }
 }
 
@@ -54,11 +80,13 @@ fn images(grid: &Grid, center: DVec3, reach: DVec3) -> impl Iterator<Item = DVec
     let first = (((origin - center - reach) / extent).ceil() * repeats).as_i64vec3();
     let last = (((origin + extent - center + reach) / extent).floor() * repeats).as_i64vec3();
     let layers = (first.z..=last.z).flat_map(move |z| (first.y..=last.y).map(move |y| (y, z)));
-    layers
-        .flat_map(move |(y, z)| (first.x..=last.x).map(move |x| center + dvec3(x as f64, y as f64, z as f64) * extent))
+    layers.flat_map(move |(y, z)| {
+        (first.x..=last.x).map(move |x| center + dvec3(x as f64, y as f64, z as f64) * extent)
+    })
 }
 
-/// Solids that touch, or nearly, are one body. With a potential each, a jet would run in their seam.
+/// Solids that touch, or nearly, are one body. With a potential each, a jet would run in their
+/// seam.
 fn clusters(solids: Vec<(DVec3, Rounded)>) -> Vec<Vec<(DVec3, Rounded)>> {
     let mut clusters: Vec<Vec<(DVec3, Rounded)>> = Vec::new();
     for (center, form) in solids {
@@ -66,18 +94,25 @@ fn clusters(solids: Vec<(DVec3, Rounded)>) -> Vec<Vec<(DVec3, Rounded)>> {
         let touches = |&(at, other): &(DVec3, Rounded)| {
             form.plus(other).gap(center - at).0 < thickness(form).min(thickness(other)) / 4.0
         };
-        let mut joined: Vec<_> = clusters.extract_if(.., |cluster| cluster.iter().any(touches)).flatten().collect();
+        let mut joined: Vec<_> = clusters
+            .extract_if(.., |cluster| cluster.iter().any(touches))
+            .flatten()
+            .collect();
         joined.push((center, form));
         clusters.push(joined);
     }
     clusters
 }
 
-/// Of all the linear potentials of the uniform flow, takes the least on the body, so that wind along
-/// a flat slab is hardly turned.
+/// Of all the linear potentials of the uniform flow, takes the least on the body, so that wind
+/// along a flat slab is hardly turned.
 fn gauged(cluster: &[(DVec3, Rounded)], scene: &Scene) -> Vec<Solid> {
-    let corners = cluster.iter().flat_map(|(at, form)| [at - form.half - form.radius, at + form.half + form.radius]);
-    let (low, high) = corners.fold((DVec3::MAX, DVec3::MIN), |(low, high), at| (low.min(at), high.max(at)));
+    let corners = cluster
+        .iter()
+        .flat_map(|(at, form)| [at - form.half - form.radius, at + form.half + form.radius]);
+    let (low, high) = corners.fold((DVec3::MAX, DVec3::MIN), |(low, high), at| {
+        (low.min(at), high.max(at))
+    });
     let middle = low.midpoint(high);
     let half = (high - low) / 2.0;
     let mut columns = [DVec3::ZERO; 3];
@@ -95,6 +130,17 @@ fn gauged(cluster: &[(DVec3, Rounded)], scene: &Scene) -> Vec<Solid> {
         steady_band += width * steady.normalize_or(DVec3::ONE.normalize())[axis].powi(2);
     }
     let gauge = DMat3::from_cols(columns[0], columns[1], columns[2]);
-    let bias = |center: DVec3| gauge * (center - middle) - DVec3::Y * reference::swirl_potential(scene, middle);
-    cluster.iter().map(|&(center, form)| Solid { center, form, gauge, bias: bias(center), steady_band }).collect()
+    let bias = |center: DVec3| {
+        gauge * (center - middle) - DVec3::Y * reference::swirl_potential(scene, middle)
+    };
+    cluster
+        .iter()
+        .map(|&(center, form)| Solid {
+            center,
+            form,
+            gauge,
+            bias: bias(center),
+            steady_band,
+        })
+        .collect()
 }

@@ -69,7 +69,8 @@ impl Network for Graph {
 
     #[inline(always)]
     fn each_link(&self, node: usize, mut visit: impl FnMut(usize, f32)) {
-        self.links_of(node).for_each(|(other, link)| visit(other, link));
+        self.links_of(node)
+            .for_each(|(other, link)| visit(other, link));
     }
 }
 
@@ -79,20 +80,27 @@ impl System {
         let along_x = f32::from(self.width > 1);
         let along_y = f32::from(self.len() > self.width);
         let mut diagonal = vec![0.0; self.len()];
-        diagonal.par_chunks_mut(self.width).enumerate().for_each(|(y, diagonal)| {
-            let [row, _, north] = self.rows(y);
-            let ground = &self.ground[row.clone()];
-            let east = &self.east[row.clone()];
-            let south = &self.south[row];
-            let north = &self.south[north];
-            let total = |x: usize, west: f32| {
-                ground[x] + (along_x * east[x] + along_y * south[x] + along_x * west + along_y * north[x])
-            };
-            diagonal[0] = total(0, east[self.width - 1]);
-            for x in 1..self.width {
-                diagonal[x] = total(x, east[x - 1]);
-            }
-        });
+        diagonal
+            .par_chunks_mut(self.width)
+            .enumerate()
+            .for_each(|(y, diagonal)| {
+                let [row, _, north] = self.rows(y);
+                let ground = &self.ground[row.clone()];
+                let east = &self.east[row.clone()];
+                let south = &self.south[row];
+                let north = &self.south[north];
+                let total = |x: usize, west: f32| {
+                    ground[x]
+                        + (along_x * east[x]
+                            + along_y * south[x]
+                            + along_x * west
+                            + along_y * north[x])
+                };
+                diagonal[0] = total(0, east[self.width - 1]);
+                for x in 1..self.width {
+                    diagonal[x] = total(x, east[x - 1]);
+                }
+            });
         diagonal
     }
 }
@@ -107,21 +115,40 @@ impl<'a> Hierarchy<'a> {
             let diagonal = graph.diagonal();
             let first = pairs(graph, &diagonal);
             let halved = contract(graph, &first);
-            let masses: Vec<f32> =
-                first.aggregates().map(|pair| pair.iter().map(|&node| diagonal[node as usize]).sum()).collect();
+            let masses: Vec<f32> = first
+                .aggregates()
+                .map(|pair| pair.iter().map(|&node| diagonal[node as usize]).sum())
+                .collect();
             let second = pairs(&halved, &masses);
             let count = second.starts.len() - 1;
             let parent = |&pair: &u32| {
-                second.parents.get(pair as usize).copied().filter(|&it| it < count as u32).unwrap_or(NONE)
+                second
+                    .parents
+                    .get(pair as usize)
+                    .copied()
+                    .filter(|&it| it < count as u32)
+                    .unwrap_or(NONE)
             };
-            merges.push(Merge::new(first.parents.iter().map(parent).collect(), count));
+            merges.push(Merge::new(
+                first.parents.iter().map(parent).collect(),
+                count,
+            ));
             graphs.push(contract(&halved, &second));
             diagonals.push(diagonal);
         }
         diagonals.push(graphs[graphs.len() - 1].diagonal());
-        diagonals.iter_mut().flatten().for_each(|value| *value = if *value > 0.0 { value.recip() } else { 0.0 });
+        diagonals
+            .iter_mut()
+            .flatten()
+            .for_each(|value| *value = if *value > 0.0 { value.recip() } else { 0.0 });
         let inverse = invert(&graphs[graphs.len() - 1]);
-        Self { system, graphs, merges, inverse_diagonals: diagonals, inverse }
+        Self {
+            system,
+            graphs,
+            merges,
+            inverse_diagonals: diagonals,
+            inverse,
+        }
     }
 
     /// The index of the coarsest level.
@@ -131,11 +158,19 @@ impl<'a> Hierarchy<'a> {
 
     /// The nodes on `level`.
     pub(super) fn len(&self, level: usize) -> usize {
-        if level == 0 { self.system.len() } else { self.graphs[level - 1].ground.len() }
+        if level == 0 {
+            self.system.len()
+        } else {
+            self.graphs[level - 1].ground.len()
+        }
     }
 
     pub(super) fn ground(&self, level: usize) -> &[f32] {
-        if level == 0 { &self.system.ground } else { &self.graphs[level - 1].ground }
+        if level == 0 {
+            &self.system.ground
+        } else {
+            &self.graphs[level - 1].ground
+        }
     }
 
     /// Visits the far end and the weight of each of a node's links.
@@ -152,11 +187,16 @@ impl Graph {
     #[inline(always)]
     pub(super) fn links_of(&self, node: usize) -> impl ExactSizeIterator<Item = (usize, f32)> {
         let links = self.starts[node] as usize..self.starts[node + 1] as usize;
-        self.neighbours[links.clone()].iter().zip(&self.weights[links]).map(|(&other, &link)| (other as usize, link))
+        self.neighbours[links.clone()]
+            .iter()
+            .zip(&self.weights[links])
+            .map(|(&other, &link)| (other as usize, link))
     }
 
     fn diagonal(&self) -> Vec<f32> {
-        let total = |(node, ground): (usize, &f32)| ground + self.links_of(node).map(|link| link.1).sum::<f32>();
+        let total = |(node, ground): (usize, &f32)| {
+            ground + self.links_of(node).map(|link| link.1).sum::<f32>()
+        };
         self.ground.iter().enumerate().map(total).collect()
     }
 }
@@ -164,7 +204,10 @@ impl Graph {
 impl Merge {
     fn new(mut parents: Vec<u32>, count: usize) -> Self {
         let mut starts = vec![0u32; count + 1];
-        parents.iter().filter(|&&parent| parent != NONE).for_each(|&parent| starts[parent as usize + 1] += 1);
+        parents
+            .iter()
+            .filter(|&&parent| parent != NONE)
+            .for_each(|&parent| starts[parent as usize + 1] += 1);
         (0..count).for_each(|aggregate| starts[aggregate + 1] += starts[aggregate]);
         let mut members = vec![0; starts[count] as usize];
         let mut next = starts.clone();
@@ -174,7 +217,11 @@ impl Merge {
                 None => *parent = count as u32,
             }
         }
-        Self { parents, starts, members }
+        Self {
+            parents,
+            starts,
+            members,
+        }
     }
 
     pub(super) fn members_of(&self, aggregate: usize) -> &[u32] {
@@ -182,7 +229,9 @@ impl Merge {
     }
 
     fn aggregates(&self) -> impl Iterator<Item = &[u32]> {
-        self.starts.windows(2).map(|range| &self.members[range[0] as usize..range[1] as usize])
+        self.starts
+            .windows(2)
+            .map(|range| &self.members[range[0] as usize..range[1] as usize])
     }
 }
 
@@ -192,28 +241,46 @@ fn blocks(system: &System, diagonal: &[f32]) -> Merge {
     let height = system.len() / system.width;
     let mut parents = vec![NONE; system.len()];
     let mut count = 0;
-    let corners = (0..height).step_by(2).flat_map(|y| (0..width).step_by(2).map(move |x| (x, y)));
+    let corners = (0..height)
+        .step_by(2)
+        .flat_map(|y| (0..width).step_by(2).map(move |x| (x, y)));
     corners.for_each(|(x, y)| {
         let cells = [0, 1, width, width + 1].map(|step| y * width + x + step);
-        let exists = [true, x + 1 < width, y + 1 < height, x + 1 < width && y + 1 < height];
-        let is_linked = |corner: usize| exists[corner] && diagonal[cells[corner]] > system.ground[cells[corner]];
+        let exists = [
+            true,
+            x + 1 < width,
+            y + 1 < height,
+            x + 1 < width && y + 1 < height,
+        ];
+        let is_linked = |corner: usize| {
+            exists[corner] && diagonal[cells[corner]] > system.ground[cells[corner]]
+        };
         if !(0..4).any(is_linked) {
             return;
         }
         let mut groups = [0, 1, 2, 3];
-        for (from, to, links) in
-            [(0, 1, &system.east), (2, 3, &system.east), (0, 2, &system.south), (1, 3, &system.south)]
-        {
+        for (from, to, links) in [
+            (0, 1, &system.east),
+            (2, 3, &system.east),
+            (0, 2, &system.south),
+            (1, 3, &system.south),
+        ] {
             let a = cells[from];
             let b = cells[to];
-            if exists[to] && links[a] * (diagonal[a] + diagonal[b]) > STRONG * diagonal[a] * diagonal[b] {
+            if exists[to]
+                && links[a] * (diagonal[a] + diagonal[b]) > STRONG * diagonal[a] * diagonal[b]
+            {
                 let kept = groups[from].min(groups[to]);
                 let absorbed = groups[from].max(groups[to]);
                 groups = groups.map(|group| if group == absorbed { kept } else { group });
             }
         }
         for corner in (0..4).filter(|&corner| is_linked(corner)) {
-            parents[cells[corner]] = if groups[corner] == corner { count } else { parents[cells[groups[corner]]] };
+            parents[cells[corner]] = if groups[corner] == corner {
+                count
+            } else {
+                parents[cells[groups[corner]]]
+            };
             count += u32::from(groups[corner] == corner);
         }
     });
@@ -232,7 +299,11 @@ fn pairs(graph: &Graph, masses: &[f32]) -> Merge {
         let [mut free, mut taken] = [(0.0, node); 2];
         for (other, link) in graph.links_of(node) {
             let strength = link * (masses[node].recip() + masses[other].recip());
-            let best = if parents[other] == NONE { &mut free } else { &mut taken };
+            let best = if parents[other] == NONE {
+                &mut free
+            } else {
+                &mut taken
+            };
             // Near ties go to the first, which keeps open water's aggregates square.
             if strength > 1.2 * best.0 {
                 *best = (strength, other);
@@ -253,10 +324,14 @@ fn pairs(graph: &Graph, masses: &[f32]) -> Merge {
 fn contract(fine: &impl Network, merge: &Merge) -> Graph {
     // In two halves at once. How it is cut changes nothing.
     let count = merge.starts.len() - 1;
-    let (mut graph, rest) =
-        rayon::join(|| contract_part(fine, merge, 0..count / 2), || contract_part(fine, merge, count / 2..count));
+    let (mut graph, rest) = rayon::join(
+        || contract_part(fine, merge, 0..count / 2),
+        || contract_part(fine, merge, count / 2..count),
+    );
     let offset = graph.weights.len() as u32;
-    graph.starts.extend(rest.starts[1..].iter().map(|start| start + offset));
+    graph
+        .starts
+        .extend(rest.starts[1..].iter().map(|start| start + offset));
     graph.neighbours.extend(rest.neighbours);
     graph.weights.extend(rest.weights);
     graph.ground.extend(rest.ground);
@@ -264,7 +339,10 @@ fn contract(fine: &impl Network, merge: &Merge) -> Graph {
 }
 
 fn contract_part(fine: &impl Network, merge: &Merge, part: std::ops::Range<usize>) -> Graph {
-    let mut graph = Graph { starts: vec![0], ..Graph::default() };
+    let mut graph = Graph {
+        starts: vec![0],
+        ..Graph::default()
+    };
     graph.neighbours.reserve(5 * part.len());
     graph.weights.reserve(5 * part.len());
     for aggregate in part {
@@ -277,7 +355,10 @@ fn contract_part(fine: &impl Network, merge: &Merge, part: std::ops::Range<usize
                 if parent as usize == aggregate {
                     return;
                 }
-                match graph.neighbours[start..].iter().position(|&known| known == parent) {
+                match graph.neighbours[start..]
+                    .iter()
+                    .position(|&known| known == parent)
+                {
                     Some(known) => graph.weights[start + known] += link,
                     None => {
                         graph.neighbours.push(parent);
@@ -309,9 +390,14 @@ fn invert(graph: &Graph) -> Vec<f32> {
         pivot_row.iter_mut().for_each(|value| *value *= scale);
         for row in rows.iter_mut().filter(|row| !row.is_empty()) {
             let factor = std::mem::take(&mut row[pivot]);
-            row.iter_mut().zip(&pivot_row).for_each(|(value, pivot_value)| *value -= factor * pivot_value);
+            row.iter_mut()
+                .zip(&pivot_row)
+                .for_each(|(value, pivot_value)| *value -= factor * pivot_value);
         }
         rows[pivot] = pivot_row;
     }
-    rows.into_iter().flatten().map(|value| value as f32).collect()
+    rows.into_iter()
+        .flatten()
+        .map(|value| value as f32)
+        .collect()
 }

@@ -60,9 +60,22 @@ impl System {
         let len = self.len();
         let east = if x + 1 == width { index - x } else { index + 1 };
         let west = if x == 0 { index + width - 1 } else { index - 1 };
-        let south = if index + width >= len { x } else { index + width };
-        let north = if index < width { len - width + x } else { index - width };
-        [(east, self.east[index]), (south, self.south[index]), (west, self.east[west]), (north, self.south[north])]
+        let south = if index + width >= len {
+            x
+        } else {
+            index + width
+        };
+        let north = if index < width {
+            len - width + x
+        } else {
+            index - width
+        };
+        [
+            (east, self.east[index]),
+            (south, self.south[index]),
+            (west, self.east[west]),
+            (north, self.south[north]),
+        ]
     }
 
     /// Row `index` of the matrix, times `pressure`.
@@ -78,18 +91,22 @@ impl System {
     /// The cells of row `y` and those of the rows after and before it.
     fn rows(&self, y: usize) -> [Range<usize>; 3] {
         let height = self.len() / self.width;
-        [y, y + 1, y + height - 1].map(|y| y % height * self.width).map(|start| start..start + self.width)
+        [y, y + 1, y + height - 1]
+            .map(|y| y % height * self.width)
+            .map(|start| start..start + self.width)
     }
 
-    /// The multiple of `guess` that is nearest the solution, in the matrix's own norm. It is never worse than zero,
-    /// and it is exact when only the strength of the layers has changed.
+    /// The multiple of `guess` that is nearest the solution, in the matrix's own norm. It is never
+    /// worse than zero, and it is exact when only the strength of the layers has changed.
     fn best_multiple(&self, guess: &[f64]) -> Vec<f64> {
         let of_row = |y: usize| {
             let [row, south, _] = self.rows(y);
             let here = &guess[row.clone()];
             let east = here[1..].iter().chain(&here[..1]);
             let mut sums = DVec2::ZERO;
-            for (index, ((&own, &east), &south)) in row.zip(here.iter().zip(east).zip(&guess[south])) {
+            for (index, ((&own, &east), &south)) in
+                row.zip(here.iter().zip(east).zip(&guess[south]))
+            {
                 let energy = f64::from(self.ground[index]) * own * own
                     + f64::from(self.east[index]) * (own - east).powi(2)
                     + f64::from(self.south[index]) * (own - south).powi(2);
@@ -97,7 +114,10 @@ impl System {
             }
             sums
         };
-        let rows: Vec<_> = (0..self.len() / self.width).into_par_iter().map(of_row).collect();
+        let rows: Vec<_> = (0..self.len() / self.width)
+            .into_par_iter()
+            .map(of_row)
+            .collect();
         let [load, energy] = rows.into_iter().sum::<DVec2>().into();
         let factor = if energy > 0.0 { load / energy } else { 0.0 };
         guess.iter().map(|value| factor * value).collect()
@@ -129,14 +149,23 @@ impl System {
             }
             squared_norm(residual)
         };
-        residual.par_chunks_mut(self.width).enumerate().map(row).collect::<Vec<_>>().into_iter().sum::<f64>().sqrt()
+        residual
+            .par_chunks_mut(self.width)
+            .enumerate()
+            .map(row)
+            .collect::<Vec<_>>()
+            .into_iter()
+            .sum::<f64>()
+            .sqrt()
     }
 }
 
 /// The sum of squares. It is taken in four parts, so that no addition waits for the last.
 fn squared_norm<T: Copy + Into<f64>>(values: &[T]) -> f64 {
     let (fours, rest) = values.as_chunks::<4>();
-    let sums = fours.iter().fold(DVec4::ZERO, |sums, four| sums + DVec4::from(four.map(T::into)).map(|it| it * it));
+    let sums = fours.iter().fold(DVec4::ZERO, |sums, four| {
+        sums + DVec4::from(four.map(T::into)).map(|it| it * it)
+    });
     sums.element_sum() + rest.iter().map(|&value| value.into().powi(2)).sum::<f64>()
 }
 
@@ -159,11 +188,16 @@ fn solve_within(backend: &Backend, system: &System, most_iterations: u32) -> Res
         _ if refinement.norm == 0.0 => refinement.finish(),
         Backend::Reference => {
             let (pressure, convergence) = reference::solve(system, refinement.norm);
-            Refinement { pressure, convergence, ..refinement }.finish()
+            Refinement {
+                pressure,
+                convergence,
+                ..refinement
+            }
+            .finish()
         }
-        Backend::Cpu(cpu) => {
-            cpu.install(|| cpu::Solver::new(cpu.level, Hierarchy::new(system)).run(system, refinement))
-        }
+        Backend::Cpu(cpu) => cpu.install(|| {
+            cpu::Solver::new(cpu.level, Hierarchy::new(system)).run(system, refinement)
+        }),
         #[cfg(feature = "any-wgpu")]
         Backend::Gpu(gpu) => gpu::Solve::new(gpu, system, refinement)?.run(system),
     }
@@ -182,12 +216,15 @@ struct Refinement {
 impl Refinement {
     fn new(system: &System, most_iterations: u32) -> Self {
         Self {
-            pressure: system
-                .guess
-                .as_ref()
-                .map_or_else(|| vec![0.0; system.len()], |guess| system.best_multiple(guess)),
+            pressure: system.guess.as_ref().map_or_else(
+                || vec![0.0; system.len()],
+                |guess| system.best_multiple(guess),
+            ),
             norm: squared_norm(&system.rhs).sqrt(),
-            convergence: Convergence { iterations: 0, residual: 0.0 },
+            convergence: Convergence {
+                iterations: 0,
+                residual: 0.0,
+            },
             most_iterations,
         }
     }
@@ -202,16 +239,23 @@ impl Refinement {
             return None;
         }
         let mut residual = vec![0.0; system.len()];
-        self.convergence.residual = system.residual(&self.pressure, self.norm.recip(), &mut residual);
+        self.convergence.residual =
+            system.residual(&self.pressure, self.norm.recip(), &mut residual);
         (self.convergence.residual > TOLERANCE && self.iterations_left() > 0).then_some(residual)
     }
 
     fn finish(self) -> Result<Solution> {
-        let Convergence { iterations, residual } = self.convergence;
+        let Convergence {
+            iterations,
+            residual,
+        } = self.convergence;
         if residual <= TOLERANCE {
             Ok((self.pressure, self.convergence))
         } else {
-            Err(Error::NotConverged { iterations, residual })
+            Err(Error::NotConverged {
+                iterations,
+                residual,
+            })
         }
     }
 }

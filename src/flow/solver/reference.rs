@@ -7,16 +7,33 @@ const TOLERANCE: f64 = 1e-10;
 
 pub(super) fn solve(system: &System, norm: f64) -> (Vec<f64>, Convergence) {
     let cells = || (0..system.len()).zip((0..system.width).cycle());
-    let apply = |vector: &[f64]| cells().map(|(index, x)| system.apply(vector, index, x)).collect::<Vec<_>>();
+    let apply = |vector: &[f64]| {
+        cells()
+            .map(|(index, x)| system.apply(vector, index, x))
+            .collect::<Vec<_>>()
+    };
     let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
     let diagonal: Vec<f32> = cells()
-        .map(|(index, x)| system.ground[index] + system.links(index, x).iter().map(|link| link.1).sum::<f32>())
+        .map(|(index, x)| {
+            system.ground[index]
+                + system
+                    .links(index, x)
+                    .iter()
+                    .map(|link| link.1)
+                    .sum::<f32>()
+        })
         .collect();
     let precondition = |residual: &[f64]| -> Vec<f64> {
         residual
             .iter()
             .zip(&diagonal)
-            .map(|(&left, &scale)| if scale > 0.0 { left / f64::from(scale) } else { 0.0 })
+            .map(|(&left, &scale)| {
+                if scale > 0.0 {
+                    left / f64::from(scale)
+                } else {
+                    0.0
+                }
+            })
             .collect()
     };
 
@@ -25,7 +42,8 @@ pub(super) fn solve(system: &System, norm: f64) -> (Vec<f64>, Convergence) {
     let mut direction = precondition(&residual);
     let mut alignment = dot(&residual, &direction);
     let mut iterations = 0;
-    while dot(&residual, &residual).sqrt() > TOLERANCE * norm && iterations < 4 * system.len() + 100 {
+    while dot(&residual, &residual).sqrt() > TOLERANCE * norm && iterations < 4 * system.len() + 100
+    {
         let response = apply(&direction);
         let step = alignment / dot(&direction, &response);
         for index in 0..system.len() {
@@ -35,11 +53,22 @@ pub(super) fn solve(system: &System, norm: f64) -> (Vec<f64>, Convergence) {
         let preconditioned = precondition(&residual);
         let next_alignment = dot(&residual, &preconditioned);
         for index in 0..system.len() {
-            direction[index] = preconditioned[index] + next_alignment / alignment * direction[index];
+            direction[index] =
+                preconditioned[index] + next_alignment / alignment * direction[index];
         }
         alignment = next_alignment;
         iterations = iterations + 1;
     }
-    let left: Vec<_> = apply(&pressure).iter().zip(&system.rhs).map(|(got, wanted)| wanted - got).collect();
-    (pressure, Convergence { iterations: iterations as u32, residual: dot(&left, &left).sqrt() / norm })
+    let left: Vec<_> = apply(&pressure)
+        .iter()
+        .zip(&system.rhs)
+        .map(|(got, wanted)| wanted - got)
+        .collect();
+    (
+        pressure,
+        Convergence {
+            iterations: iterations as u32,
+            residual: dot(&left, &left).sqrt() / norm,
+        },
+    )
 }

@@ -24,8 +24,14 @@ pub(super) enum Step {
     Advance { first: bool },
 }
 
-/// One iteration on `level`, where level `coarsest` is inverted. Each coarse level does two of its own.
-pub(super) fn iteration(level: usize, coarsest: usize, first: bool, steps: &mut Vec<(usize, Step)>) {
+/// One iteration on `level`, where level `coarsest` is inverted. Each coarse level does two of its
+/// own.
+pub(super) fn iteration(
+    level: usize,
+    coarsest: usize,
+    first: bool,
+    steps: &mut Vec<(usize, Step)>,
+) {
     steps.extend([(level, Step::Presmooth), (level, Step::Restrict)]);
     if level + 1 == coarsest {
         steps.push((coarsest, Step::Invert));
@@ -33,5 +39,9 @@ pub(super) fn iteration(level: usize, coarsest: usize, first: bool, steps: &mut 
         iteration(level + 1, coarsest, true, steps);
         iteration(level + 1, coarsest, false, steps);
     }
-    steps.extend([(level, Step::Prolong), (level, Step::Postsmooth), (level, Step::Advance { first })]);
+    steps.extend([
+        (level, Step::Prolong),
+        (level, Step::Postsmooth),
+        (level, Step::Advance { first }),
+    ]);
 }

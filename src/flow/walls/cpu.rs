@@ -3,7 +3,8 @@
 use super::{MIN_RAMP, MaskDistance, Outline, Walls};
 use crate::simd::*;
 
-/// The distance, the normal and the ramp of the walls at a batch of points: the reference's `Near`, lane by lane.
+/// The distance, the normal and the ramp of the walls at a batch of points: the reference's `Near`,
+/// lane by lane.
 #[derive(Clone)]
 pub(crate) struct Near {
     pub distance: Lanes,
@@ -13,8 +14,12 @@ pub(crate) struct Near {
 }
 
 impl Near {
-    pub(crate) const ZERO: Self =
-        Self { distance: Lanes::ZERO, normal: [Lanes::ZERO; 3], ramp: Lanes::ZERO, ramp_gradient: [Lanes::ZERO; 3] };
+    pub(crate) const ZERO: Self = Self {
+        distance: Lanes::ZERO,
+        normal: [Lanes::ZERO; 3],
+        ramp: Lanes::ZERO,
+        ramp_gradient: [Lanes::ZERO; 3],
+    };
 
     pub(crate) fn measure(&mut self, level: Level, walls: &Walls, points: &Batch) {
         dispatch!(level, simd => self.measure_with(simd, walls, points));
@@ -23,7 +28,11 @@ impl Near {
     #[inline(always)]
     fn measure_with<S: Simd>(&mut self, simd: S, walls: &Walls, points: &Batch) {
         // Until the end, the ramp and its gradient hold the sums that they are made from.
-        *self = Self { distance: Lanes([walls.reach as f32; BATCH]), ramp: Lanes([1.0; BATCH]), ..Self::ZERO };
+        *self = Self {
+            distance: Lanes([walls.reach as f32; BATCH]),
+            ramp: Lanes([1.0; BATCH]),
+            ..Self::ZERO
+        };
         let per_band = walls.band.recip() as f32;
         if !walls.outlines.is_empty() {
             let [low, high] = points.bounds(simd);
@@ -41,13 +50,24 @@ impl Near {
             let ramp = fourth.sqrt().sqrt();
             self.ramp.set(simd, at, ramp);
             for gradient in &mut self.ramp_gradient[..2] {
-                gradient.set(simd, at, gradient.get(simd, at) * (fourth * ramp) * per_band);
+                gradient.set(
+                    simd,
+                    at,
+                    gradient.get(simd, at) * (fourth * ramp) * per_band,
+                );
             }
         }
     }
 
     #[inline(always)]
-    fn add_outline<S: Simd>(&mut self, simd: S, outline: &Outline, reach: f32, per_band: f32, points: &Batch) {
+    fn add_outline<S: Simd>(
+        &mut self,
+        simd: S,
+        outline: &Outline,
+        reach: f32,
+        per_band: f32,
+        points: &Batch,
+    ) {
         let mut nearest = Lanes([reach; BATCH]);
         let mut away = [Lanes::ZERO; 2];
         let inflation = outline.inflation as f32;
@@ -58,13 +78,18 @@ impl Near {
             for at in vectors(simd, points.len) {
                 let x = points.axes[0].minus(simd, at, start.x);
                 let y = points.axes[1].minus(simd, at, start.y);
-                // In the edge's own frame, so that rounding along a long edge cannot tilt the normal.
+                // In the edge's own frame, so that rounding along a long edge cannot tilt the
+                // normal.
                 let along = x.mul_add(tangent.x, y * tangent.y);
                 let across = y.mul_sub(tangent.x, x * tangent.y);
                 let past_start = y.simd_gt(0.0);
                 let straddles = past_start ^ points.axes[1].minus(simd, at, end.y).simd_gt(0.0);
                 let crosses = straddles & !(past_start ^ across.simd_gt(0.0));
-                sign.set(simd, at, crosses.select(-sign.get(simd, at), sign.get(simd, at)));
+                sign.set(
+                    simd,
+                    at,
+                    crosses.select(-sign.get(simd, at), sign.get(simd, at)),
+                );
 
                 let beyond = along - along.max(0.0).min(length);
                 let squared = beyond.mul_add(beyond, across * across);
@@ -84,21 +109,39 @@ impl Near {
         }
         for at in vectors(simd, points.len) {
             let sign = sign.get(simd, at);
-            let gap = nearest.get(simd, at).mul_add(sign, (sign - 1.0) * inflation);
-            let wall = (gap, [away[0].get(simd, at) * sign, away[1].get(simd, at) * sign]);
+            let gap = nearest
+                .get(simd, at)
+                .mul_add(sign, (sign - 1.0) * inflation);
+            let wall = (
+                gap,
+                [away[0].get(simd, at) * sign, away[1].get(simd, at) * sign],
+            );
             keep_nearer(simd, at, wall, &mut self.distance, &mut self.normal);
         }
     }
 
     #[inline(always)]
-    fn add_mask<S: Simd>(&mut self, simd: S, level: Level, mask: &MaskDistance, per_band: f32, points: &Batch) {
+    fn add_mask<S: Simd>(
+        &mut self,
+        simd: S,
+        level: Level,
+        mask: &MaskDistance,
+        per_band: f32,
+        points: &Batch,
+    ) {
         let mut shore = [Lanes::ZERO; 3];
         mask.sample(level, points, &mut shore);
         for at in vectors(simd, points.len) {
             let [gap, x, y] = Triple::get(simd, &shore, at).0;
             self.add_ramp(simd, at, gap * per_band, [x, y]);
             let shrink = x.mul_add(x, y * y).max(1.0).sqrt().recip();
-            keep_nearer(simd, at, (gap, [x * shrink, y * shrink]), &mut self.distance, &mut self.normal);
+            keep_nearer(
+                simd,
+                at,
+                (gap, [x * shrink, y * shrink]),
+                &mut self.distance,
+                &mut self.normal,
+            );
         }
     }
 
@@ -130,8 +173,10 @@ impl MaskDistance {
             for axis in 0..2 {
                 let mut place = points.axes[axis].get(simd, at);
                 for half in &mut place {
-                    *half =
-                        half.mul_add(self.rate[axis], self.shift[axis]).max(1.0 + 1e-9).min(last[axis] + 1.0 - 1e-9);
+                    *half = half
+                        .mul_add(self.rate[axis], self.shift[axis])
+                        .max(1.0 + 1e-9)
+                        .min(last[axis] + 1.0 - 1e-9);
                 }
                 let (cell, fraction) = cell_and_fraction(simd, place, 1.0, -1.0);
                 corner += cell * if axis == 0 { 1 } else { width as u32 };
@@ -140,14 +185,17 @@ impl MaskDistance {
             corners.set(simd, at, corner);
         }
 
-        // There is no portable gather, so each lane loads its rows, and they are turned four at a time.
+        // There is no portable gather, so each lane loads its rows, and they are turned four at a
+        // time.
         let mut taps = [[Lanes::ZERO; 4]; 4];
         for quad in (0..points.len.min(BATCH)).step_by(4) {
             for row in 0..4 {
                 let mut block = [f32x4::splat(simd, 0.0); 4];
                 for lane in 0..4 {
-                    block[lane] =
-                        f32x4::from_slice(simd, &self.plane.texels[corners[quad + lane] as usize + row * width..][..4]);
+                    block[lane] = f32x4::from_slice(
+                        simd,
+                        &self.plane.texels[corners[quad + lane] as usize + row * width..][..4],
+                    );
                 }
                 for (tap, lanes) in taps[row].iter_mut().zip(transpose(block)) {
                     lanes.store_slice(&mut tap[quad..quad + 4]);
@@ -160,8 +208,12 @@ impl MaskDistance {
             // From one tap, so that differences of large distances keep their digits.
             let base = taps[1][1].get(simd, at);
             for (row, [a, b, c, d]) in taps.iter().enumerate() {
-                let taps =
-                    [a.get(simd, at) - base, b.get(simd, at) - base, c.get(simd, at) - base, d.get(simd, at) - base];
+                let taps = [
+                    a.get(simd, at) - base,
+                    b.get(simd, at) - base,
+                    c.get(simd, at) - base,
+                    d.get(simd, at) - base,
+                ];
                 (values[row], slopes[row]) = catmull_rom(simd, taps, fractions[0].get(simd, at));
             }
             let (rise, y_slope) = catmull_rom(simd, values, fractions[1].get(simd, at));
@@ -176,9 +228,15 @@ impl MaskDistance {
 pub(in crate::flow) fn ramp_term<S: Simd>(_: S, r: F<S>) -> (F<S>, F<S>) {
     let r = r.max(MIN_RAMP as f32).min(1.0);
     let square = r * r;
-    let inverse = (r * square.mul_add(3.0 / 8.0, -10.0 / 8.0).mul_add(square, 15.0 / 8.0)).recip();
+    let inverse = (r * square
+        .mul_add(3.0 / 8.0, -10.0 / 8.0)
+        .mul_add(square, 15.0 / 8.0))
+    .recip();
     let fourth = (inverse * inverse) * (inverse * inverse);
-    (fourth - 1.0, fourth * inverse * (square - 1.0) * (square - 1.0) * (15.0 / 8.0))
+    (
+        fourth - 1.0,
+        fourth * inverse * (square - 1.0) * (square - 1.0) * (15.0 / 8.0),
+    )
 }
 
 #[inline(always)]
@@ -192,7 +250,11 @@ fn keep_nearer<S: Simd>(
     let nearer = gap.simd_lt(distance.get(simd, at));
     distance.set(simd, at, nearer.select(gap, distance.get(simd, at)));
     for axis in 0..2 {
-        normal[axis].set(simd, at, nearer.select(away[axis], normal[axis].get(simd, at)));
+        normal[axis].set(
+            simd,
+            at,
+            nearer.select(away[axis], normal[axis].get(simd, at)),
+        );
     }
 }
 
@@ -204,7 +266,10 @@ fn catmull_rom<S: Simd>(_: S, [a, b, c, d]: [F<S>; 4], t: F<S>) -> (F<S>, F<S>) 
     let quadratic = c - b - linear - cubic;
     let inner = cubic.mul_add(t, quadratic);
     let outer = inner.mul_add(t, linear);
-    (outer.mul_add(t, b), cubic.mul_add(t, inner).mul_add(t, outer))
+    (
+        outer.mul_add(t, b),
+        cubic.mul_add(t, inner).mul_add(t, outer),
+    )
 }
 
 /// The signed distance alone.
@@ -221,9 +286,19 @@ impl Kernel<1> for Walls {
         self.points(level, &mut (), points, row.first, out);
     }
 
-    fn points(&self, level: Level, (): &mut (), points: &mut Batch, _: usize, out: &mut [Lanes; 1]) {
+    fn points(
+        &self,
+        level: Level,
+        (): &mut (),
+        points: &mut Batch,
+        _: usize,
+        out: &mut [Lanes; 1],
+    ) {
         let [low, high] = dispatch!(level, simd => points.bounds(simd)).map(glam::DVec3::truncate);
-        let has_outlines = self.outlines.iter().any(|outline| outline.reaches(low, high, self.reach));
+        let has_outlines = self
+            .outlines
+            .iter()
+            .any(|outline| outline.reaches(low, high, self.reach));
         if let Some(mask) = self.mask.as_ref().filter(|_| !has_outlines) {
             let mut shore = [Lanes::ZERO; 3];
             mask.sample(level, points, &mut shore);

@@ -8,7 +8,8 @@ use crate::{Grid, Raster, Result, check};
 
 /// Texels added on each side, so that the spline's taps need no edge case.
 const MARGIN: usize = 3;
-const MASK_KEY: &str = "white is solid, and black or transparent is water; `invert = true` swaps them";
+const MASK_KEY: &str =
+    "white is solid, and black or transparent is water; `invert = true` swaps them";
 
 /// Metres to the shore at each texel, negative on land, for a Catmull-Rom spline to pass through.
 #[derive(Clone, Debug)]
@@ -20,23 +21,45 @@ pub(crate) struct MaskDistance {
 }
 
 impl MaskDistance {
-    pub(super) fn new(obstacles: &[Obstacle], grid: &Grid, reach: f64, band: Option<f64>) -> Result<Option<Self>> {
+    pub(super) fn new(
+        obstacles: &[Obstacle],
+        grid: &Grid,
+        reach: f64,
+        band: Option<f64>,
+    ) -> Result<Option<Self>> {
         let coverages = check::each("obstacle", obstacles, |obstacle| coverage(obstacle, grid))?;
-        let Some(coverage) = coverages.into_iter().flatten().reduce(union) else { return Ok(None) };
+        let Some(coverage) = coverages.into_iter().flatten().reduce(union) else {
+            return Ok(None);
+        };
 
-        let texel = grid.extent().truncate() / DVec2::new(coverage.width as f64, coverage.height as f64);
+        let texel =
+            grid.extent().truncate() / DVec2::new(coverage.width as f64, coverage.height as f64);
         let side = texel.max_element() as f32;
         // Well past the reach, so that no blur drags the cap inside it.
-        let exact = distance::signed_distance(&coverage, texel.as_vec2(), 3.0 * reach as f32 + 8.0 * side);
-        let smooth =
-            distance::without_creases(distance::without_staircase(&exact, side), side, band.unwrap_or(0.0) as f32);
-        let plane = Plane::from_rows(smooth.width + 2 * MARGIN, smooth.height + 2 * MARGIN, false, |y, row| {
-            row[MARGIN..][..smooth.width].copy_from_slice(smooth.row_beside(y, -(MARGIN as isize)));
-            for x in (0..MARGIN).chain(smooth.width + MARGIN..row.len()) {
-                row[x] = smooth.beside((x, y), (-(MARGIN as isize), -(MARGIN as isize)));
-            }
-        });
-        Ok(Some(Self { plane, rate: texel.recip(), shift: MARGIN as f64 - 0.5 - grid.origin().truncate() / texel }))
+        let exact =
+            distance::signed_distance(&coverage, texel.as_vec2(), 3.0 * reach as f32 + 8.0 * side);
+        let smooth = distance::without_creases(
+            distance::without_staircase(&exact, side),
+            side,
+            band.unwrap_or(0.0) as f32,
+        );
+        let plane = Plane::from_rows(
+            smooth.width + 2 * MARGIN,
+            smooth.height + 2 * MARGIN,
+            false,
+            |y, row| {
+                row[MARGIN..][..smooth.width]
+                    .copy_from_slice(smooth.row_beside(y, -(MARGIN as isize)));
+                for x in (0..MARGIN).chain(smooth.width + MARGIN..row.len()) {
+                    row[x] = smooth.beside((x, y), (-(MARGIN as isize), -(MARGIN as isize)));
+                }
+            },
+        );
+        Ok(Some(Self {
+            plane,
+            rate: texel.recip(),
+            shift: MARGIN as f64 - 0.5 - grid.origin().truncate() / texel,
+        }))
     }
 
     /// The last cell along each axis whose taps are all in the plane; the first is 1. Beyond them
@@ -48,7 +71,9 @@ impl MaskDistance {
 
 /// The masks and the terrains.
 pub(in crate::flow) fn images(obstacles: &[Obstacle]) -> impl Iterator<Item = &Obstacle> {
-    obstacles.iter().filter(|obstacle| matches!(obstacle, Obstacle::Mask(_) | Obstacle::Terrain { .. }))
+    obstacles
+        .iter()
+        .filter(|obstacle| matches!(obstacle, Obstacle::Mask(_) | Obstacle::Terrain { .. }))
 }
 
 fn coverage(obstacle: &Obstacle, grid: &Grid) -> Result<Option<Plane<f32>>> {
@@ -57,20 +82,39 @@ fn coverage(obstacle: &Obstacle, grid: &Grid) -> Result<Option<Plane<f32>>> {
         Obstacle::Mask(mask) => {
             let solid = mask.plane("mask", 1, grid, |texel| texel[0].clamp(0.0, 1.0))?;
             let has_water = solid.texels.iter().any(|&share| share < 0.5);
-            check::that(has_water, "mask", format_args!("leaves no water: {MASK_KEY}")).map(|()| Some(solid))?
-        }
-        Obstacle::Terrain { height_map, water_level } => {
-            let depth = depth(height_map, *water_level, grid)?;
-            let (least, most) =
-                depth.texels.iter().fold((f32::MAX, f32::MIN), |(low, high), &d| (low.min(d), high.max(d)));
-            let heights = format_args!("{:.4} to {:.4}", *water_level as f32 - most, *water_level as f32 - least);
-            check::that(most > 0.0, "water_level", format_args!("leaves no water: the heights run from {heights}"))?;
-            // The depth over the slope is the distance to the waterline, in texels.
-            Some(
-                depth.like(|x, y| {
-                    (0.5 - depth[(x, y)] / depth.gradient((x, y)).length().max(1e-12) / 2.0).clamp(0.0, 1.0)
-                }),
+            check::that(
+                has_water,
+                "mask",
+                format_args!("leaves no water: {MASK_KEY}"),
             )
+            .map(|()| Some(solid))?
+        }
+        Obstacle::Terrain {
+            height_map,
+            water_level,
+        } => {
+            let depth = depth(height_map, *water_level, grid)?;
+            let (least, most) = depth
+                .texels
+                .iter()
+                .fold((f32::MAX, f32::MIN), |(low, high), &d| {
+                    (low.min(d), high.max(d))
+                });
+            let heights = format_args!(
+                "{:.4} to {:.4}",
+                *water_level as f32 - most,
+                *water_level as f32 - least
+            );
+            check::that(
+                most > 0.0,
+                "water_level",
+                format_args!("leaves no water: the heights run from {heights}"),
+            )?;
+            // The depth over the slope is the distance to the waterline, in texels.
+            Some(depth.like(|x, y| {
+                (0.5 - depth[(x, y)] / depth.gradient((x, y)).length().max(1e-12) / 2.0)
+                    .clamp(0.0, 1.0)
+            }))
         }
     })
 }
@@ -78,12 +122,26 @@ fn coverage(obstacle: &Obstacle, grid: &Grid) -> Result<Option<Plane<f32>>> {
 /// An image with no land is usually a mistake, such as land drawn in black on a clear sheet.
 pub(in crate::flow) fn notes_on_images(obstacles: &[Obstacle]) -> Vec<String> {
     let note = |(index, obstacle): (usize, &Obstacle)| {
-        if let Obstacle::Terrain { height_map, water_level } = obstacle {
-            let top = height_map.field.samples().map(|texel| texel[0]).fold(f32::MIN, f32::max);
-            return (f64::from(top) < *water_level)
-                .then(|| format!("obstacle[{index}] has no land: its highest point is {top}. Does it need a range?"));
+        if let Obstacle::Terrain {
+            height_map,
+            water_level,
+        } = obstacle
+        {
+            let top = height_map
+                .field
+                .samples()
+                .map(|texel| texel[0])
+                .fold(f32::MIN, f32::max);
+            return (f64::from(top) < *water_level).then(|| {
+                format!(
+                    "obstacle[{index}] has no land: its highest point is \
+                     {top}. Does it need a range?"
+                )
+            });
         }
-        let Obstacle::Mask(mask) = obstacle else { return None };
+        let Obstacle::Mask(mask) = obstacle else {
+            return None;
+        };
         let has_land = mask.field.samples().any(|texel| texel[0] >= 0.5);
         (!has_land).then(|| format!("obstacle[{index}].mask has no solid: {MASK_KEY}"))
     };
@@ -103,19 +161,29 @@ fn union(first: Plane<f32>, second: Plane<f32>) -> Plane<f32> {
     first.like(|x, y| first[(x, y)].max(second[(x, y)]))
 }
 
-/// The depth at each of the grid's cells, as a share of the mean, if there is terrain. It stops at a
-/// tenth, since the speed goes as its inverse.
-pub(in crate::flow) fn water_depth(obstacles: &[Obstacle], grid: &Grid) -> Result<Option<Plane<f32>>> {
+/// The depth at each of the grid's cells, as a share of the mean, if there is terrain. It stops at
+/// a tenth, since the speed goes as its inverse.
+pub(in crate::flow) fn water_depth(
+    obstacles: &[Obstacle],
+    grid: &Grid,
+) -> Result<Option<Plane<f32>>> {
     let depths = check::each("obstacle", obstacles, |obstacle| match obstacle {
-        Obstacle::Terrain { height_map, water_level } => {
-            Ok(Some(depth(height_map, *water_level, grid)?.resized(grid.width(), grid.height())))
-        }
+        Obstacle::Terrain {
+            height_map,
+            water_level,
+        } => Ok(Some(
+            depth(height_map, *water_level, grid)?.resized(grid.width(), grid.height()),
+        )),
         _ => Ok(None),
     })?;
-    let shallowest = depths.into_iter().flatten().reduce(|a, b| a.like(|x, y| a[(x, y)].min(b[(x, y)])));
+    let shallowest = depths
+        .into_iter()
+        .flatten()
+        .reduce(|a, b| a.like(|x, y| a[(x, y)].min(b[(x, y)])));
     Ok(shallowest.map(|depth| {
         let wet = || depth.texels.iter().filter(|&&depth| depth > 0.0);
-        let mean = (wet().map(|&depth| f64::from(depth)).sum::<f64>() / wet().count() as f64) as f32;
+        let mean =
+            (wet().map(|&depth| f64::from(depth)).sum::<f64>() / wet().count() as f64) as f32;
         depth.map(|depth| (depth / mean).max(0.1))
     }))
 }

@@ -7,10 +7,11 @@ pub(crate) mod cpu;
 mod mask;
 pub(crate) mod reference;
 
+use std::sync::Arc;
+
 use glam::DVec2;
 pub(crate) use mask::MaskDistance;
 pub(super) use mask::{images, notes_on_images, water_depth};
-use std::sync::Arc;
 
 use super::{Edges, Obstacle};
 use crate::math::Plane;
@@ -46,15 +47,19 @@ impl Outline {
     /// Whether it can matter to any point of the box from `low` to `high`.
     pub(crate) fn reaches(&self, low: DVec2, high: DVec2, reach: f64) -> bool {
         // Only the grid's border is hollow. Twice the reach leaves rounding no say.
-        let is_deep_inside =
-            |corners: &[DVec2]| low.cmpgt(corners[0] + 2.0 * reach).all() && high.cmplt(corners[2] - 2.0 * reach).all();
+        let is_deep_inside = |corners: &[DVec2]| {
+            low.cmpgt(corners[0] + 2.0 * reach).all() && high.cmplt(corners[2] - 2.0 * reach).all()
+        };
         high.cmpge(self.bounds.0).all()
             && low.cmple(self.bounds.1).all()
             && !(self.hollow && is_deep_inside(&self.vertices))
     }
 
     pub(crate) fn edges(&self) -> impl Iterator<Item = (DVec2, DVec2)> {
-        self.vertices.iter().copied().zip(self.vertices.iter().copied().cycle().skip(1))
+        self.vertices
+            .iter()
+            .copied()
+            .zip(self.vertices.iter().copied().cycle().skip(1))
     }
 }
 
@@ -69,8 +74,16 @@ impl Walls {
         known: Option<Arc<MaskDistance>>,
     ) -> Result<Option<Self>> {
         let closed = edges == Edges::Closed;
-        check::that(!(closed && grid.is_tiled()), "flow.edges", "cannot be closed on a grid that tiles")?;
-        check::that(!closed || grid.dimensions() == 2, "flow.edges", "can be closed only on a 2D grid")?;
+        check::that(
+            !(closed && grid.is_tiled()),
+            "flow.edges",
+            "cannot be closed on a grid that tiles",
+        )?;
+        check::that(
+            !closed || grid.dimensions() == 2,
+            "flow.edges",
+            "can be closed only on a 2D grid",
+        )?;
         let reach = (SHORE_CELLS * grid.cell().truncate().max_element()).max(band.unwrap_or(0.0));
 
         let mut outlines = check::each("obstacle", obstacles, |obstacle| match obstacle {
@@ -79,11 +92,23 @@ impl Walls {
         })?
         .concat();
         if closed {
-            let (vertices, inflation) =
-                Shape::rect(grid.origin().truncate(), (grid.origin() + grid.extent()).truncate()).outline();
-            outlines.push(Outline { vertices, inflation, hollow: true, bounds: (DVec2::MIN, DVec2::MAX) });
+            let (vertices, inflation) = Shape::rect(
+                grid.origin().truncate(),
+                (grid.origin() + grid.extent()).truncate(),
+            )
+            .outline();
+            outlines.push(Outline {
+                vertices,
+                inflation,
+                hollow: true,
+                bounds: (DVec2::MIN, DVec2::MAX),
+            });
         }
-        let mask = if known.is_some() { known } else { MaskDistance::new(obstacles, grid, reach, band)?.map(Arc::new) };
+        let mask = if known.is_some() {
+            known
+        } else {
+            MaskDistance::new(obstacles, grid, reach, band)?.map(Arc::new)
+        };
         Ok((mask.is_some() || !outlines.is_empty()).then(|| Self {
             outlines,
             mask,
@@ -93,7 +118,11 @@ impl Walls {
     }
 
     /// The signed distance at each sample of a 2D grid.
-    pub(crate) fn distances(walls: Option<&Self>, samples: &Samples, wraps: bool) -> Result<Plane<f32>> {
+    pub(crate) fn distances(
+        walls: Option<&Self>,
+        samples: &Samples,
+        wraps: bool,
+    ) -> Result<Plane<f32>> {
         let mut field = Field::default();
         let shape = samples.shape();
         let values = field.reshape(shape.clone(), 1)?;
@@ -101,7 +130,12 @@ impl Walls {
             Some(walls) => _ = Cpu::new().fill(walls, samples, values),
             None => values.fill(1e18),
         }
-        Ok(Plane { width: shape[1], height: shape[0], wraps, texels: field.into_values() })
+        Ok(Plane {
+            width: shape[1],
+            height: shape[0],
+            wraps,
+            texels: field.into_values(),
+        })
     }
 }
 
@@ -110,12 +144,22 @@ fn outlines(shape: &Shape, grid: &Grid, reach: f64) -> Result<Vec<Outline>> {
     shape.check()?;
     let (vertices, inflation) = shape.outline();
     let (low, high) = shape.bounds();
-    // Integer vertices put cell centres exactly on a slanted edge, where rounding would pick the side.
-    // Inflating the shape by more than that rounding makes them solid on every back end.
-    let spans = vertices.iter().zip(vertices.iter().cycle().skip(1)).map(|(start, end)| end - start);
+    // Integer vertices put cell centres exactly on a slanted edge, where rounding would pick the
+    // side. Inflating the shape by more than that rounding makes them solid on every back end.
+    let spans = vertices
+        .iter()
+        .zip(vertices.iter().cycle().skip(1))
+        .map(|(start, end)| end - start);
     let inflation = inflation
-        + 1e-6 * spans.filter(|span| span.x != 0.0 && span.y != 0.0).map(DVec2::length).fold(inflation, f64::max);
-    let (low, high) = (low - 1e-6 * (high - low).length(), high + 1e-6 * (high - low).length());
+        + 1e-6
+            * spans
+                .filter(|span| span.x != 0.0 && span.y != 0.0)
+                .map(DVec2::length)
+                .fold(inflation, f64::max);
+    let (low, high) = (
+        low - 1e-6 * (high - low).length(),
+        high + 1e-6 * (high - low).length(),
+    );
     let image = |offset: DVec2| Outline {
         vertices: vertices.iter().map(|vertex| vertex + offset).collect(),
         inflation,

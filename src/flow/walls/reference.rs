@@ -9,7 +9,8 @@ use crate::math::{along_segment, crosses_ray};
 pub(crate) struct Near {
     /// The distance to the nearest wall, in metres; zero or less in a solid.
     pub distance: f64,
-    /// The direction away from the solid. It is zero out of reach, and shorter than 1 on a mask's crease.
+    /// The direction away from the solid. It is zero out of reach, and shorter than 1 on a mask's
+    /// crease.
     pub normal: DVec2,
     pub ramp: f64,
     /// The ramp's gradient, per metre.
@@ -27,7 +28,11 @@ pub(crate) fn near(walls: &Walls, point: DVec2) -> Near {
         sum_gradient += ramp.powi(-5) * slope * gap_gradient / walls.band;
     };
 
-    for outline in walls.outlines.iter().filter(|it| point.cmpge(it.bounds.0).all() && point.cmple(it.bounds.1).all()) {
+    for outline in walls
+        .outlines
+        .iter()
+        .filter(|it| point.cmpge(it.bounds.0).all() && point.cmple(it.bounds.1).all())
+    {
         let mut nearest = walls.reach;
         let mut away = DVec2::ZERO;
         let mut inside = outline.hollow;
@@ -41,7 +46,11 @@ pub(crate) fn near(walls: &Walls, point: DVec2) -> Near {
                 away = offset.normalize_or_zero();
             }
         }
-        let (gap, away) = if inside { (-nearest - 2.0 * outline.inflation, -away) } else { (nearest, away) };
+        let (gap, away) = if inside {
+            (-nearest - 2.0 * outline.inflation, -away)
+        } else {
+            (nearest, away)
+        };
         if gap < distance {
             distance = gap;
             normal = away;
@@ -56,13 +65,21 @@ pub(crate) fn near(walls: &Walls, point: DVec2) -> Near {
         }
     }
     let ramp = sum.powf(-0.25);
-    Near { distance, normal, ramp, ramp_gradient: ramp.powi(5) * sum_gradient }
+    Near {
+        distance,
+        normal,
+        ramp,
+        ramp_gradient: ramp.powi(5) * sum_gradient,
+    }
 }
 
 /// Bridson, Hourihan and Nordenstam (2007), equation 4, and its derivative.
 pub(in crate::flow) fn ramp(r: f64) -> (f64, f64) {
     let r = r.clamp(MIN_RAMP, 1.0);
-    ((15.0 * r - 10.0 * r.powi(3) + 3.0 * r.powi(5)) / 8.0, 15.0 / 8.0 * (1.0 - r * r).powi(2))
+    (
+        (15.0 * r - 10.0 * r.powi(3) + 3.0 * r.powi(5)) / 8.0,
+        15.0 / 8.0 * (1.0 - r * r).powi(2),
+    )
 }
 
 /// The Catmull-Rom spline through the mask's distances, and its gradient.
@@ -90,7 +107,10 @@ fn keys(offset: f64) -> (f64, f64) {
     let (weight, slope) = if s < 1.0 {
         (1.5 * s.powi(3) - 2.5 * s * s + 1.0, 4.5 * s * s - 5.0 * s)
     } else {
-        (-0.5 * s.powi(3) + 2.5 * s * s - 4.0 * s + 2.0, -1.5 * s * s + 5.0 * s - 4.0)
+        (
+            -0.5 * s.powi(3) + 2.5 * s * s - 4.0 * s + 2.0,
+            -1.5 * s * s + 5.0 * s - 4.0,
+        )
     };
     (weight, slope * offset.signum())
 }

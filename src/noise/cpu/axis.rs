@@ -24,19 +24,29 @@ pub(crate) struct Axis<S: Simd> {
 }
 
 impl<S: Simd> Axis<S> {
-    /// `position` is the even samples, then the odd ones. Unless `ANY`, the lattice must be [plain](Lattice::is_plain_within) here. The bits are the same.
+    /// `position` is the even samples, then the odd ones. Unless `ANY`, the lattice must be
+    /// [plain](Lattice::is_plain_within) here. The bits are the same.
     #[inline(always)]
     fn new<const ANY: bool>(simd: S, lattice_axis: LatticeAxis, position: [S::f64s; 2]) -> Self {
-        // Added to this, a coordinate has its fraction in the low word of an `f64`, and its cell in the high.
+        // Added to this, a coordinate has its fraction in the low word of an `f64`, and its cell in
+        // the high.
         const SPLITTER: f64 = 6.0 * NEAR_CELLS;
-        let LatticeAxis { rate, shift, period, multiplier, salt } = lattice_axis;
+        let LatticeAxis {
+            rate,
+            shift,
+            period,
+            multiplier,
+            salt,
+        } = lattice_axis;
         let start = lattice_axis.shift + SPLITTER;
         let mut words = [position[0].to_bits(); 2];
         let mut laps = [position[0].to_bits(); 2];
         for half in 0..2 {
             let mut start = S::f64s::splat(simd, start);
             if ANY {
-                let lap = position[half].mul_add(rate, shift).mul_add(0.5 / NEAR_CELLS, ROUNDER);
+                let lap = position[half]
+                    .mul_add(rate, shift)
+                    .mul_add(0.5 / NEAR_CELLS, ROUNDER);
                 laps[half] = lap.to_bits();
                 start = (lap - ROUNDER).mul_add(-2.0 * NEAR_CELLS, start);
             }
@@ -57,7 +67,10 @@ impl<S: Simd> Axis<S> {
         }
         let low = cell * multiplier + salt;
         let high = low + step;
-        Self::within([low ^ (low >> 15), high ^ (high >> 15)], fraction * (1.0 / (1u32 << 31) as f32))
+        Self::within(
+            [low ^ (low >> 15), high ^ (high >> 15)],
+            fraction * (1.0 / (1u32 << 31) as f32),
+        )
     }
 
     #[inline(always)]
@@ -65,11 +78,17 @@ impl<S: Simd> Axis<S> {
         let square = t * t;
         let bump = t - square;
         let fade = square * t * t.mul_add(6.0, -15.0).mul_add(t, 10.0);
-        Self { hashes, fraction: t, fade, fade_slope: bump * bump * 30.0 }
+        Self {
+            hashes,
+            fraction: t,
+            fade,
+            fade_slope: bump * bump * 30.0,
+        }
     }
 }
 
-/// The low words of the even samples and the odd ones, put back in the samples' order. No word crosses its vector, which is slow.
+/// The low words of the even samples and the odd ones, put back in the samples' order. No word
+/// crosses its vector, which is slow.
 #[inline(always)]
 fn low_words<S: Simd>([even, odd]: [S::u64s; 2]) -> U<S> {
     ((even & 0xffff_ffff) | (odd << 32)).bitcast()
@@ -80,11 +99,12 @@ fn high_words<S: Simd>([even, odd]: [S::u64s; 2]) -> U<S> {
     ((even >> 32) | (odd & 0xffff_ffff_0000_0000)).bitcast()
 }
 
-/// For each side of a cell, the weights of its value and of its rise. Then their derivatives, per cell.
+/// For each side of a cell, the weights of its value and of its rise. Then their derivatives, per
+/// cell.
 pub(crate) type Weights = [[Lanes; 4]; 2];
 
-/// An [`Axis`] for a whole batch. Working these out in a loop of their own keeps each loop's chain of
-/// dependent instructions short enough for the processor to overlap its turns.
+/// An [`Axis`] for a whole batch. Working these out in a loop of their own keeps each loop's chain
+/// of dependent instructions short enough for the processor to overlap its turns.
 #[derive(Clone, Copy)]
 pub(crate) struct Axes {
     /// The coordinates in metres: each vector's even samples, then its odd ones.
@@ -108,22 +128,43 @@ impl Default for Axes {
 impl Axes {
     /// Takes the coordinates of `points` along each of the first axes.
     pub(crate) fn load(all: &mut [Self], level: Level, points: &Batch) {
-        dispatch!(level, simd => for (own, coordinates) in all.iter_mut().zip(&points.axes) {
-            for at in vectors(simd, points.len) {
-                let [low, high] = coordinates.get(simd, at);
-                own.coordinates.set_halves(simd, at, low.deinterleave(high).into());
+        dispatch!(level, simd => {
+            for (own, coordinates) in all.iter_mut().zip(&points.axes) {
+                for at in vectors(simd, points.len) {
+                    let [low, high] = coordinates.get(simd, at);
+                    own.coordinates
+                        .set_halves(simd, at, low.deinterleave(high).into());
+                }
             }
         });
     }
 
     /// Finds the cells of the `points` that were loaded.
     pub(crate) fn locate(all: &mut [Self], level: Level, lattice: &Lattice, points: &Batch) {
-        let locate = if lattice.is_plain_within(points.farthest) { Self::along::<false> } else { Self::along::<true> };
-        all.iter_mut().enumerate().for_each(|(axis, own)| locate(own, level, lattice, axis, points));
+        let locate = if lattice.is_plain_within(points.farthest) {
+            Self::along::<false>
+        } else {
+            Self::along::<true>
+        };
+        all.iter_mut()
+            .enumerate()
+            .for_each(|(axis, own)| locate(own, level, lattice, axis, points));
     }
 
-    fn along<const ANY: bool>(&mut self, level: Level, lattice: &Lattice, axis: usize, points: &Batch) {
-        let Lattice { rate, shift, period, salt, .. } = lattice;
+    fn along<const ANY: bool>(
+        &mut self,
+        level: Level,
+        lattice: &Lattice,
+        axis: usize,
+        points: &Batch,
+    ) {
+        let Lattice {
+            rate,
+            shift,
+            period,
+            salt,
+            ..
+        } = lattice;
         let lattice_axis = LatticeAxis {
             rate: rate[axis],
             shift: shift[axis],
@@ -135,7 +176,11 @@ impl Axes {
             // A copy, which the compiler keeps in registers.
             let own = lattice_axis;
             for at in vectors(simd, points.len) {
-                self.set(simd, at, Axis::new::<ANY>(simd, own, self.coordinates.get(simd, at)));
+                self.set(
+                    simd,
+                    at,
+                    Axis::new::<ANY>(simd, own, self.coordinates.get(simd, at)),
+                );
             }
         });
     }
@@ -149,14 +194,29 @@ impl Axes {
     }
 
     pub(crate) fn weigh(&self, level: Level, len: usize, out: &mut Weights) {
-        dispatch!(level, simd => for at in vectors(simd, len) {
-            let Axis { fraction: t, fade, fade_slope: slope, .. } = self.get(simd, at);
-            let rest = splat(simd, 1.0) - fade;
-            let back = t - 1.0;
-            let weights = [[rest, rest * t, fade, fade * back], [-slope, (-slope).mul_add(t, rest), slope, slope.mul_add(back, fade)]];
-            for order in 0..2 {
-                for term in 0..4 {
-                    out[order][term].set(simd, at, weights[order][term]);
+        dispatch!(level, simd => {
+            for at in vectors(simd, len) {
+                let Axis {
+                    fraction: t,
+                    fade,
+                    fade_slope: slope,
+                    ..
+                } = self.get(simd, at);
+                let rest = splat(simd, 1.0) - fade;
+                let back = t - 1.0;
+                let weights = [
+                    [rest, rest * t, fade, fade * back],
+                    [
+                        -slope,
+                        (-slope).mul_add(t, rest),
+                        slope,
+                        slope.mul_add(back, fade),
+                    ],
+                ];
+                for order in 0..2 {
+                    for term in 0..4 {
+                        out[order][term].set(simd, at, weights[order][term]);
+                    }
                 }
             }
         });
@@ -165,6 +225,9 @@ impl Axes {
     #[inline(always)]
     pub(crate) fn get<S: Simd>(&self, simd: S, at: usize) -> Axis<S> {
         let hashes = [self.hashes[0].get(simd, at), self.hashes[1].get(simd, at)];
-        Axis { fade: self.fade.get(simd, at), ..Axis::within(hashes, self.fraction.get(simd, at)) }
+        Axis {
+            fade: self.fade.get(simd, at),
+            ..Axis::within(hashes, self.fraction.get(simd, at))
+        }
     }
 }

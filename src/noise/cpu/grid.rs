@@ -1,8 +1,9 @@
 //! Perlin noise in SIMD, on a grid, where it separates.
 //!
-//! Between two lattice lines, an octave is `a + b t + fade(t) (c + d t)`, where `t` is the fraction along y and the
-//! rest are profiles of x. The linear parts `a + b t` of all octaves add up to one such part, so a sample costs one multiply-add, and
-//! two more for each octave. Each derivative costs as much again.
+//! Between two lattice lines, an octave is `a + b t + fade(t) (c + d t)`, where `t` is the fraction
+//! along y and the rest are profiles of x. The linear parts `a + b t` of all octaves add up to one
+//! such part, so a sample costs one multiply-add, and two more for each octave. Each derivative
+//! costs as much again.
 
 use std::ops::Range;
 
@@ -34,8 +35,11 @@ impl GridOctaves<'_> {
         row: usize,
         out: &mut [Lanes],
     ) {
-        dispatch!(level, simd => for (channel, out) in channels.iter().zip(out) {
-            self.difference(strips, channel).sum(simd, row, [&mut out.0]);
+        dispatch!(level, simd => {
+            for (channel, out) in channels.iter().zip(out) {
+                self.difference(strips, channel)
+                    .sum(simd, row, [&mut out.0]);
+            }
         });
     }
 
@@ -46,22 +50,29 @@ impl GridOctaves<'_> {
         strips: &mut [Strip<D, P>],
         gradients: impl Fn(usize, usize) -> G,
         channels: &[Channel; C],
-        Block { first, mut rows, columns, .. }: Block<C>,
+        Block {
+            first,
+            mut rows,
+            columns,
+            ..
+        }: Block<C>,
     ) {
         let [mut row, slice] = first.index;
         let planes = &mut [[Lanes::ZERO; C]; 2];
-        dispatch!(level, simd => while !rows.is_empty() {
-            for (index, strip) in strips.iter_mut().enumerate() {
-                strip.enter(level, self, |octave| gradients(index, octave), [row, slice]);
+        dispatch!(level, simd => {
+            while !rows.is_empty() {
+                for (index, strip) in strips.iter_mut().enumerate() {
+                    strip.enter(level, self, |octave| gradients(index, octave), [row, slice]);
+                }
+                let mut sums = [Difference::default(); C];
+                for channel in 0..C {
+                    sums[channel] = self.difference(strips, &channels[channel]);
+                }
+                let count = rows.len().min(self.run_at(row).1 - row);
+                fill_run(simd, &sums, row..row + count, planes, rows, columns.clone());
+                row = row + count;
+                rows = &mut std::mem::take(&mut rows)[count..];
             }
-            let mut sums = [Difference::default(); C];
-            for channel in 0..C {
-                sums[channel] = self.difference(strips, &channels[channel]);
-            }
-            let count = rows.len().min(self.run_at(row).1 - row);
-            fill_run(simd, &sums, row..row + count, planes, rows, columns.clone());
-            row = row + count;
-            rows = &mut std::mem::take(&mut rows)[count..];
         });
     }
 
@@ -73,7 +84,9 @@ impl GridOctaves<'_> {
     ) -> Difference<'a> {
         let mut parts = [Terms::default(); 2];
         for (terms, part) in parts.iter_mut().zip(channel) {
-            let Some(Part { strip, along }) = *part else { continue };
+            let Some(Part { strip, along }) = *part else {
+                continue;
+            };
             let quantity = (Quantity::along(along) as usize).min(P - 1);
             let is_slope = P > 1 && along == Some(1);
             let all = strips[strip].profiles[quantity].as_flattened();
@@ -83,7 +96,10 @@ impl GridOctaves<'_> {
                 weights: self.weights(is_slope),
             };
         }
-        Difference { parts, len: strips[0].len }
+        Difference {
+            parts,
+            len: strips[0].len,
+        }
     }
 }
 
@@ -99,12 +115,17 @@ fn fill_run<S: Simd, const C: usize>(
 ) {
     // Two rows share each load of a profile.
     for pair in 0..run.len() / 2 {
-        let [one, two, later @ ..] = &mut rows[2 * pair..] else { break };
+        let [one, two, later @ ..] = &mut rows[2 * pair..] else {
+            break;
+        };
         let row = run.start + 2 * pair;
         let one = &mut one[columns.clone()];
         let two = &mut two[columns.clone()];
         if C == 1
-            && let (Ok(one), Ok(two)) = (one.as_flattened_mut().try_into(), two.as_flattened_mut().try_into())
+            && let (Ok(one), Ok(two)) = (
+                one.as_flattened_mut().try_into(),
+                two.as_flattened_mut().try_into(),
+            )
         {
             fetch_share(simd, later, columns.start, 0);
             channels[0].sum(simd, row, [one, two]);
@@ -133,9 +154,17 @@ fn fill_run<S: Simd, const C: usize>(
 
 /// Asks for one `C`th of a strip's next two rows. Asking for more at once would stall.
 #[inline(always)]
-fn fetch_share<S: Simd, const C: usize>(simd: S, rows: &[&mut [[f32; C]]], left: usize, share: usize) {
+fn fetch_share<S: Simd, const C: usize>(
+    simd: S,
+    rows: &[&mut [[f32; C]]],
+    left: usize,
+    share: usize,
+) {
     for row in rows.iter().take(2) {
-        if let Some(floats) = row[left..].as_flattened().get(share * BATCH..(share + 1) * BATCH) {
+        if let Some(floats) = row[left..]
+            .as_flattened()
+            .get(share * BATCH..(share + 1) * BATCH)
+        {
             prefetch(simd.level(), floats);
         }
     }
@@ -176,7 +205,14 @@ struct Terms<'a> {
 
 impl Terms<'_> {
     #[inline(always)]
-    fn add<S: Simd, const R: usize>(&self, simd: S, sign: f32, row: usize, first: usize, sums: &mut [F<S>; BLOCK]) {
+    fn add<S: Simd, const R: usize>(
+        &self,
+        simd: S,
+        sign: f32,
+        row: usize,
+        first: usize,
+        sums: &mut [F<S>; BLOCK],
+    ) {
         let across = BLOCK / R;
         let count = self.profiles.len();
         if let Some(start) = self.start {
@@ -189,7 +225,9 @@ impl Terms<'_> {
         for ((profile, &upper), &lower) in self.profiles.iter().zip(upper).zip(lower) {
             for index in 0..BLOCK {
                 let weight = splat(simd, if index < across { upper } else { lower }) * sign;
-                sums[index] = profile.get(simd, first + index % across * F::<S>::LEN).mul_add(weight, sums[index]);
+                sums[index] = profile
+                    .get(simd, first + index % across * F::<S>::LEN)
+                    .mul_add(weight, sums[index]);
             }
         }
     }

@@ -1,5 +1,5 @@
-//! Where `f32` offsets lie in an octave's cells, in SIMD. A fused multiply-add gives a product's rounding error
-//! exactly, so no `f64` is needed.
+//! Where `f32` offsets lie in an octave's cells, in SIMD. A fused multiply-add gives a product's
+//! rounding error exactly, so no `f64` is needed.
 
 use super::axis::{Axes, Axis};
 use crate::Samples;
@@ -30,20 +30,34 @@ pub(crate) struct OffsetLattices {
 
 impl OffsetLattices {
     /// `None` unless the samples are offsets and no lattice wraps.
-    pub(crate) fn new<'a>(lattices: impl Iterator<Item = &'a Lattice> + Clone, samples: &Samples) -> Option<Self> {
-        let origin = samples.origin().filter(|_| lattices.clone().all(|lattice| lattice.period[0] == 0))?;
-        let finest = lattices.clone().map(|lattice| lattice.rate.x).fold(0.0, f64::max);
+    pub(crate) fn new<'a>(
+        lattices: impl Iterator<Item = &'a Lattice> + Clone,
+        samples: &Samples,
+    ) -> Option<Self> {
+        let origin = samples
+            .origin()
+            .filter(|_| lattices.clone().all(|lattice| lattice.period[0] == 0))?;
+        let finest = lattices
+            .clone()
+            .map(|lattice| lattice.rate.x)
+            .fold(0.0, f64::max);
         let of_lattice = |lattice: &Lattice| {
-            let Lattice { rate, shift, salt, .. } = lattice.seen_from(origin);
+            let Lattice {
+                rate, shift, salt, ..
+            } = lattice.seen_from(origin);
             OffsetLattice {
                 rate: rate.x as f32,
                 rate_rest: (rate.x - f64::from(rate.x as f32)) as f32,
                 start: shift.as_vec3().into(),
-                salt: [0, 1, 2]
-                    .map(|axis| salt[axis].wrapping_sub(ROUNDER.to_bits().wrapping_mul(AXIS_MULTIPLIERS[axis]))),
+                salt: [0, 1, 2].map(|axis| {
+                    salt[axis].wrapping_sub(ROUNDER.to_bits().wrapping_mul(AXIS_MULTIPLIERS[axis]))
+                }),
             }
         };
-        Some(Self { all: lattices.map(of_lattice).collect(), reach: f64::from(1 << 21) / finest })
+        Some(Self {
+            all: lattices.map(of_lattice).collect(),
+            reach: f64::from(1 << 21) / finest,
+        })
     }
 
     pub(crate) fn can_take(&self, level: Level, offsets: &Offsets) -> bool {
@@ -55,7 +69,8 @@ impl OffsetLattice {
     #[inline(always)]
     pub(crate) fn locate<S: Simd>(&self, simd: S, axis: usize, offset: F<S>) -> Axis<S> {
         let rounded = offset.mul_add(self.rate, ROUNDER);
-        let rest = offset.mul_sub(self.rate, rounded - ROUNDER) + offset.mul_add(self.rate_rest, self.start[axis]);
+        let rest = offset.mul_sub(self.rate, rounded - ROUNDER)
+            + offset.mul_add(self.rate_rest, self.start[axis]);
         let carry = rest.floor();
         let low = (rounded + carry).to_bits() * AXIS_MULTIPLIERS[axis] + self.salt[axis];
         let high = low + U::<S>::splat(simd, AXIS_MULTIPLIERS[axis]);
@@ -65,12 +80,23 @@ impl OffsetLattice {
 
 impl Axes {
     /// Finds the cells of `offsets`, along each of the first axes.
-    pub(crate) fn locate_offsets(all: &mut [Self], level: Level, lattice: &OffsetLattice, offsets: &Offsets) {
-        dispatch!(level, simd => for (axis, own) in all.iter_mut().enumerate() {
-            // A copy, which the compiler keeps in registers.
-            let lattice = *lattice;
-            for at in vectors(simd, offsets.len) {
-                own.set(simd, at, lattice.locate(simd, axis, offsets.axes[axis].get(simd, at)));
+    pub(crate) fn locate_offsets(
+        all: &mut [Self],
+        level: Level,
+        lattice: &OffsetLattice,
+        offsets: &Offsets,
+    ) {
+        dispatch!(level, simd => {
+            for (axis, own) in all.iter_mut().enumerate() {
+                // A copy, which the compiler keeps in registers.
+                let lattice = *lattice;
+                for at in vectors(simd, offsets.len) {
+                    own.set(
+                        simd,
+                        at,
+                        lattice.locate(simd, axis, offsets.axes[axis].get(simd, at)),
+                    );
+                }
             }
         });
     }

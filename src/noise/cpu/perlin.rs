@@ -1,4 +1,5 @@
-//! One octave of Perlin noise in SIMD, at scattered points. Its WGSL twin is `shaders/lib/perlin.wgsl`.
+//! One octave of Perlin noise in SIMD, at scattered points. Its WGSL twin is
+//! `shaders/lib/perlin.wgsl`.
 
 use super::axis::{Axes, Axis};
 use crate::noise::PEAK;
@@ -47,9 +48,13 @@ impl Gradients for TableGradients {
         };
         let mut gradient = [splat(simd, 0.0); D];
         for axis in 0..D {
-            let table = fearless_simd::u8x16::load_array(simd, if D == 2 { FLAT[axis] } else { EDGES[axis] });
-            gradient[axis] =
-                S::u8s::block_splat(table).swizzle_dyn_within_blocks(entries.bitcast::<S::u8s>()).bitcast();
+            let table = fearless_simd::u8x16::load_array(
+                simd,
+                if D == 2 { FLAT[axis] } else { EDGES[axis] },
+            );
+            gradient[axis] = S::u8s::block_splat(table)
+                .swizzle_dyn_within_blocks(entries.bitcast::<S::u8s>())
+                .bitcast();
         }
         gradient
     }
@@ -95,17 +100,29 @@ impl<S: Simd, const D: usize> Cell<S, D> {
     #[inline(always)]
     pub(crate) fn perlin(&self, simd: S, gradients: impl Gradients) -> Jet<S, D> {
         let near = self.face(simd, gradients, 0);
-        if D == 2 { near } else { near.blend(self.face(simd, gradients, 4), &self.axes[D - 1], D - 1) }
+        if D == 2 {
+            near
+        } else {
+            near.blend(self.face(simd, gradients, 4), &self.axes[D - 1], D - 1)
+        }
     }
 
     #[inline(always)]
     fn face(&self, simd: S, gradients: impl Gradients, corner: usize) -> Jet<S, D> {
-        self.edge(simd, gradients, corner).blend(self.edge(simd, gradients, corner + 2), &self.axes[1], 1)
+        self.edge(simd, gradients, corner).blend(
+            self.edge(simd, gradients, corner + 2),
+            &self.axes[1],
+            1,
+        )
     }
 
     #[inline(always)]
     fn edge(&self, simd: S, gradients: impl Gradients, corner: usize) -> Jet<S, D> {
-        self.ramp(simd, gradients, corner).blend(self.ramp(simd, gradients, corner + 1), &self.axes[0], 0)
+        self.ramp(simd, gradients, corner).blend(
+            self.ramp(simd, gradients, corner + 1),
+            &self.axes[0],
+            0,
+        )
     }
 
     /// Bit `a` of `corner` is its side on axis `a`.
@@ -118,7 +135,10 @@ impl<S: Simd, const D: usize> Cell<S, D> {
         let gradient = gradients.at::<S, D>(simd, hash);
         let mut value = gradient[0] * (self.axes[0].fraction - (corner & 1) as f32);
         for axis in 1..D {
-            value = gradient[axis].mul_add(self.axes[axis].fraction - ((corner >> axis) & 1) as f32, value);
+            value = gradient[axis].mul_add(
+                self.axes[axis].fraction - ((corner >> axis) & 1) as f32,
+                value,
+            );
         }
         Jet { value, gradient }
     }

@@ -1,7 +1,8 @@
 //! The profiles of x that a run of rows is made from, along a strip of columns, in SIMD.
 //!
-//! Along a lattice line, the corners blend into the value on the line and its rise per cell of y and of z. Two
-//! layers' lines blend into a slice's. Nothing is hashed again until the samples cross a line.
+//! Along a lattice line, the corners blend into the value on the line and its rise per cell of y
+//! and of z. Two layers' lines blend into a slice's. Nothing is hashed again until the samples
+//! cross a line.
 
 use super::axis::{Axes, Axis};
 use super::perlin::Gradients;
@@ -12,7 +13,8 @@ use crate::simd::*;
 const MAX_KEPT: usize = 64;
 const NONE: u32 = u32::MAX;
 
-/// What a set of profiles describes. The y derivative needs none of its own: it is the value's, under other weights.
+/// What a set of profiles describes. The y derivative needs none of its own: it is the value's,
+/// under other weights.
 #[derive(Clone, Copy)]
 pub(super) enum Quantity {
     Value,
@@ -39,14 +41,17 @@ pub(crate) struct Strip<const D: usize, const P: usize> {
     octaves: Vec<Octave<P>>,
     /// The run and the slice that the profiles are for.
     entered: (usize, usize),
-    /// For each quantity, pairs of profiles for `a + b t + fade(t) (c + d t)`, as `grid.rs` writes an octave. The first pair is `a` and `b`, summed over all octaves. Each octave's `c` and `d` follow.
+    /// For each quantity, pairs of profiles for `a + b t + fade(t) (c + d t)`, as `grid.rs` writes
+    /// an octave. The first pair is `a` and `b`, summed over all octaves. Each octave's `c` and `d`
+    /// follow.
     pub(super) profiles: [Vec<[Lanes; 2]>; P],
 }
 
 struct Octave<const P: usize> {
     columns: [Axes; 1],
     rate: f32,
-    /// For an even and an odd line of the slice, each quantity: on the line, and its rise per cell of y.
+    /// For an even and an odd line of the slice, each quantity: on the line, and its rise per cell
+    /// of y.
     sides: [[[Lanes; 2]; P]; 2],
     /// The number of the line, and the slice, that each of the two `sides` holds.
     held: [(u32, usize); 2],
@@ -69,15 +74,35 @@ impl<const D: usize, const P: usize> Strip<D, P> {
         Axes::load(&mut located, level, columns);
         let octave = |(index, lattice): (usize, &&crate::noise::Lattice)| {
             Axes::locate(&mut located, level, lattice, columns);
-            let kept = if D == 3 { grid.line_count(index).min(MAX_KEPT).next_power_of_two() } else { 0 };
-            let lines = (0..2 * kept).map(|_| Line { numbers: [NONE; 2], profiles: [[Lanes::ZERO; 3]; 2] }).collect();
+            let kept = if D == 3 {
+                grid.line_count(index).min(MAX_KEPT).next_power_of_two()
+            } else {
+                0
+            };
+            let lines = (0..2 * kept)
+                .map(|_| Line {
+                    numbers: [NONE; 2],
+                    profiles: [[Lanes::ZERO; 3]; 2],
+                })
+                .collect();
             let sides = [[[Lanes::ZERO; 2]; P]; 2];
             let rate = lattice.rate.x as f32;
-            Octave { columns: located, rate, sides, held: [(NONE, 0); 2], lines }
+            Octave {
+                columns: located,
+                rate,
+                sides,
+                held: [(NONE, 0); 2],
+                lines,
+            }
         };
         let octaves: Vec<_> = grid.lattices.iter().enumerate().map(octave).collect();
         let profiles = std::array::from_fn(|_| vec![[Lanes::ZERO; 2]; 1 + octaves.len()]);
-        Self { len: columns.len, octaves, entered: (usize::MAX, 0), profiles }
+        Self {
+            len: columns.len,
+            octaves,
+            entered: (usize::MAX, 0),
+            profiles,
+        }
     }
 
     /// Brings the profiles up to date for `row` of `slice`. Each octave has its own `gradients`.
@@ -96,8 +121,18 @@ impl<const D: usize, const P: usize> Strip<D, P> {
     }
 
     #[inline(never)]
-    fn update<G: Gradients>(&mut self, level: Level, grid: &GridOctaves, gradients: &impl Fn(usize) -> G) {
-        let Self { len, octaves, entered: (run, slice), profiles } = self;
+    fn update<G: Gradients>(
+        &mut self,
+        level: Level,
+        grid: &GridOctaves,
+        gradients: &impl Fn(usize) -> G,
+    ) {
+        let Self {
+            len,
+            octaves,
+            entered: (run, slice),
+            profiles,
+        } = self;
         let (runs, slices) = grid.places(*run, *slice);
         dispatch!(level, simd => {
             let len = *len;
@@ -105,8 +140,15 @@ impl<const D: usize, const P: usize> Strip<D, P> {
                 let mut has_moved = false;
                 for side in 0..2 {
                     let wanted = (run.lines.number + side as u32, *slice);
-                    if std::mem::replace(&mut octave.held[wanted.0 as usize & 1], wanted) != wanted {
-                        octave.build::<_, D>(simd, gradients(index), (run, side), &slices[index], len);
+                    if std::mem::replace(&mut octave.held[wanted.0 as usize & 1], wanted) != wanted
+                    {
+                        octave.build::<_, D>(
+                            simd,
+                            gradients(index),
+                            (run, side),
+                            &slices[index],
+                            len,
+                        );
                         has_moved = true;
                     }
                 }
@@ -115,7 +157,14 @@ impl<const D: usize, const P: usize> Strip<D, P> {
                 }
             }
             for quantity in 0..P {
-                linear_parts(simd, octaves, runs, quantity, len, &mut profiles[quantity][0]);
+                linear_parts(
+                    simd,
+                    octaves,
+                    runs,
+                    quantity,
+                    len,
+                    &mut profiles[quantity][0],
+                );
             }
         });
     }
@@ -131,12 +180,20 @@ impl<const P: usize> Octave<P> {
         slice: &Slice,
         len: usize,
     ) {
-        let Self { columns: [columns], lines, sides, rate, .. } = self;
+        let Self {
+            columns: [columns],
+            lines,
+            sides,
+            rate,
+            ..
+        } = self;
         let number = run.lines.number + side as u32;
         let kept = lines.len() / 2;
         let own = &mut sides[number as usize & 1];
-        let slots = [0, 1]
-            .map(|layer| 2 * (number as usize & kept.wrapping_sub(1)) + (slice.layers.number as usize + layer) % 2);
+        let slots = [0, 1].map(|layer| {
+            2 * (number as usize & kept.wrapping_sub(1))
+                + (slice.layers.number as usize + layer) % 2
+        });
         for layer in 0..D - 1 {
             let numbers = [number, slice.layers.number + layer as u32];
             if D == 3 && std::mem::replace(&mut lines[slots[layer]].numbers, numbers) == numbers {
@@ -168,21 +225,38 @@ impl<const P: usize> Octave<P> {
             let own = &mut own[quantity as usize];
             for at in vectors(simd, len) {
                 let on_near = near[0].get(simd, at).mul_add(a, near[2].get(simd, at) * b);
-                let on_line = far[0].get(simd, at).mul_add(c, far[2].get(simd, at).mul_add(d, on_near));
+                let on_line = far[0]
+                    .get(simd, at)
+                    .mul_add(c, far[2].get(simd, at).mul_add(d, on_near));
                 own[0].set(simd, at, on_line);
-                own[1].set(simd, at, near[1].get(simd, at).mul_add(a, far[1].get(simd, at) * c));
+                own[1].set(
+                    simd,
+                    at,
+                    near[1].get(simd, at).mul_add(a, far[1].get(simd, at) * c),
+                );
             }
         }
     }
 
     /// The far line's ramp less the near one's: on the near line, and its rise.
     #[inline(always)]
-    fn faded_part<S: Simd>(&self, simd: S, run: &Run, quantity: usize, len: usize, out: &mut [Lanes; 2]) {
+    fn faded_part<S: Simd>(
+        &self,
+        simd: S,
+        run: &Run,
+        quantity: usize,
+        len: usize,
+        out: &mut [Lanes; 2],
+    ) {
         let near = run.lines.number as usize & 1;
         let (near, far) = (&self.sides[near][quantity], &self.sides[1 - near][quantity]);
         for at in vectors(simd, len) {
             let rise = far[1].get(simd, at);
-            out[0].set(simd, at, far[0].get(simd, at) - rise - near[0].get(simd, at));
+            out[0].set(
+                simd,
+                at,
+                far[0].get(simd, at) - rise - near[0].get(simd, at),
+            );
             out[1].set(simd, at, rise - near[1].get(simd, at));
         }
     }
@@ -218,7 +292,8 @@ fn linear_parts<S: Simd, const P: usize>(
     }
 }
 
-/// The value and its x derivative on the lattice line with this `hash`, then their rises along y and z.
+/// The value and its x derivative on the lattice line with this `hash`, then their rises along y
+/// and z.
 #[inline(always)]
 fn along_line<S: Simd, const D: usize>(
     simd: S,
@@ -236,7 +311,11 @@ fn along_line<S: Simd, const D: usize>(
     for term in 0..D {
         let rise = right[term] - left[term];
         line[0][term] = x.fade.mul_add(rise, left[term]);
-        line[1][term] = if term == 0 { x.fade_slope.mul_add(rise, own_slope) } else { x.fade_slope * rise } * rate;
+        line[1][term] = if term == 0 {
+            x.fade_slope.mul_add(rise, own_slope)
+        } else {
+            x.fade_slope * rise
+        } * rate;
     }
     line
 }

@@ -2,12 +2,15 @@
 
 pub(crate) mod grid;
 
+use grid::{MAX_RUN, OctaveTables};
+
 use crate::Result;
 use crate::backend::Formula;
-use crate::gpu::{Binding, Dispatch, Domain, Entry, GpuField, Job, Output, Scale, Shader, shader, shader_struct};
+use crate::gpu::{
+    Binding, Dispatch, Domain, Entry, GpuField, Job, Output, Scale, Shader, shader, shader_struct,
+};
 use crate::noise::lattice::{Lattice, MAX_LATTICES};
 use crate::noise::{Noise, NoiseStyle};
-use grid::{MAX_RUN, OctaveTables};
 
 pub(crate) static SHADER: Shader = shader!(
     "lib/fixed",
@@ -44,20 +47,33 @@ impl Octave {
             rate: lattice.rate.as_vec3().into(),
             amplitude: lattice.amplitude as f32,
             start: lattice.shift.fract_gl().as_vec3().into(),
-            rate_rest: (lattice.rate.x - f64::from(f32::from_bits((lattice.rate.x as f32).to_bits() & 0xffff_f000)))
-                as f32,
+            rate_rest: (lattice.rate.x
+                - f64::from(f32::from_bits(
+                    (lattice.rate.x as f32).to_bits() & 0xffff_f000,
+                ))) as f32,
         }
     }
 
     /// The octaves for the samples of `target`, and the shader's `SHORT_OFFSETS`.
-    pub(crate) fn all<'a>(lattices: impl Iterator<Item = &'a Lattice> + Clone, target: &GpuField) -> (Vec<Self>, bool) {
-        /// Within this many cells, the part of the product that is rounded errs by under 2e-6 of a cell.
+    pub(crate) fn all<'a>(
+        lattices: impl Iterator<Item = &'a Lattice> + Clone,
+        target: &GpuField,
+    ) -> (Vec<Self>, bool) {
+        /// Within this many cells, the part of the product that is rounded errs by under 2e-6 of a
+        /// cell.
         const MAX_SHORT_CELLS: f64 = (1 << 14) as f64;
         let is_short = |&(_, longest): &(_, f64)| {
-            lattices.clone().all(|lattice| lattice.period[0] == 0 && longest * lattice.rate.x <= MAX_SHORT_CELLS)
+            lattices.clone().all(|lattice| {
+                lattice.period[0] == 0 && longest * lattice.rate.x <= MAX_SHORT_CELLS
+            })
         };
         match target.offsets().filter(is_short) {
-            Some((origin, _)) => (lattices.map(|lattice| Self::new(&lattice.seen_from(origin))).collect(), true),
+            Some((origin, _)) => (
+                lattices
+                    .map(|lattice| Self::new(&lattice.seen_from(origin)))
+                    .collect(),
+                true,
+            ),
             None => (lattices.map(Self::new).collect(), false),
         }
     }
@@ -81,17 +97,36 @@ pub(crate) fn job(noise: &Noise, target: &GpuField) -> Job {
         (true, _) => "styled_noise_on_grid",
     };
     let (octaves, are_short) = Octave::all(noise.lattices.iter(), target);
-    let constants = [&constants(noise)[..], &[("SHORT_OFFSETS", are_short.into())]].concat();
-    let bindings = vec![Binding::uniform(&Domain::new(&noise.grid)), Binding::uniform_list(&octaves, MAX_LATTICES)];
-    Job::new(Entry::new(SHADER, name, &constants), bindings, octaves.len() as u64)
+    let constants = [
+        &constants(noise)[..],
+        &[("SHORT_OFFSETS", are_short.into())],
+    ]
+    .concat();
+    let bindings = vec![
+        Binding::uniform(&Domain::new(&noise.grid)),
+        Binding::uniform_list(&octaves, MAX_LATTICES),
+    ];
+    Job::new(
+        Entry::new(SHADER, name, &constants),
+        bindings,
+        octaves.len() as u64,
+    )
 }
 
 pub(crate) fn dispatches(noise: &Noise, job: Job, target: &GpuField) -> Result<Vec<Dispatch>> {
     if !target.is_grid() {
         return target.dispatches(&job);
     }
-    let max_run = if noise.style == NoiseStyle::Fbm { MAX_RUN } else { MAX_STYLED_RUN };
-    let tables = OctaveTables { lattices: noise.lattices.iter().collect(), grid: &noise.grid, max_run };
+    let max_run = if noise.style == NoiseStyle::Fbm {
+        MAX_RUN
+    } else {
+        MAX_STYLED_RUN
+    };
+    let tables = OctaveTables {
+        lattices: noise.lattices.iter().collect(),
+        grid: &noise.grid,
+        max_run,
+    };
     target.grid_dispatches(job, &tables, Output::Values)
 }
 

@@ -14,10 +14,20 @@ pub(super) struct NewtonState {
 }
 
 impl NewtonState {
-    pub(super) const START: Self = Self { offset: Vec2::ZERO, step: Vec2::ZERO, best_miss: f32::MAX, folded: false };
+    pub(super) const START: Self = Self {
+        offset: Vec2::ZERO,
+        step: Vec2::ZERO,
+        best_miss: f32::MAX,
+        folded: false,
+    };
 
-    /// Takes in the horizontal displacement at `offset + step` and its two derivatives, and says whether to go on.
-    pub(super) fn update(&mut self, search: Search, [displacement, along_x, along_z]: [Vec2; 3]) -> bool {
+    /// Takes in the horizontal displacement at `offset + step` and its two derivatives, and says
+    /// whether to go on.
+    pub(super) fn update(
+        &mut self,
+        search: Search,
+        [displacement, along_x, along_z]: [Vec2; 3],
+    ) -> bool {
         let miss = self.offset + self.step + displacement;
         let jacobian = Mat2::IDENTITY + Mat2::from_cols(along_x, along_z);
         self.folded |= jacobian.determinant() <= 0.0;
@@ -27,7 +37,10 @@ impl NewtonState {
         }
         self.offset += self.step;
         (self.step, self.best_miss) = if jacobian.determinant() > FLAT_JACOBIAN as f32 {
-            (-(jacobian.inverse() * miss).clamp_length_max(search.longest_step as f32), miss.length())
+            (
+                -(jacobian.inverse() * miss).clamp_length_max(search.longest_step as f32),
+                miss.length(),
+            )
         } else {
             (-miss, f32::MAX)
         };

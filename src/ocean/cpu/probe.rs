@@ -1,4 +1,5 @@
-//! The water above one point at a time. Its SIMD lanes hold waves, since there are no other points to fill them.
+//! The water above one point at a time. Its SIMD lanes hold waves, since there are no other points
+//! to fill them.
 
 use std::f64::consts::TAU;
 
@@ -17,8 +18,8 @@ use crate::{Ocean, Result, Vector, Water, check};
 /// Waves whose sines are worked out together.
 const GROUP: usize = 8;
 
-/// An [`Ocean`] at one time, to ask about one point after another. Once it is made, nothing that it does allocates or uses
-/// a thread pool.
+/// An [`Ocean`] at one time, to ask about one point after another. Once it is made, nothing that it
+/// does allocates or uses a thread pool.
 ///
 /// ```
 /// use eddyline::{Gerstner, Grid, Ocean, OceanSpec, WaterProbe};
@@ -87,7 +88,8 @@ impl WaterProbe {
         probe.set_time(time).map(|()| probe)
     }
 
-    /// Moves it to `time`. For a spectrum with cascades, this is one transform of each, on this thread.
+    /// Moves it to `time`. For a spectrum with cascades, this is one transform of each, on this
+    /// thread.
     ///
     /// # Errors
     /// If the time is past 10⁹ s.
@@ -100,7 +102,8 @@ impl WaterProbe {
             phases.along_z[index % GROUP] = wave.wavenumber.y;
             phases.start[index % GROUP] = wave.at(time).phase;
         }
-        self.transforms.update_here(self.level, &self.ocean.cascades, time, &mut self.scratch);
+        self.transforms
+            .update_here(self.level, &self.ocean.cascades, time, &mut self.scratch);
         Ok(())
     }
 
@@ -109,15 +112,19 @@ impl WaterProbe {
     /// # Errors
     /// If the point is not finite, or lies too far out.
     pub fn at(&self, point: impl Into<DVec2>) -> Result<Water> {
-        let ground = Vector::Flat(point.into()).point_in(2, self.reach)?.truncate();
+        let ground = Vector::Flat(point.into())
+            .point_in(2, self.reach)?
+            .truncate();
         let mut state = NewtonState::START;
         for _ in 0..MAX_ITERATIONS {
-            let [displacement, along_x, along_z, _] = self.jet(ground + (state.offset + state.step).as_dvec2(), false);
+            let [displacement, along_x, along_z, _] =
+                self.jet(ground + (state.offset + state.step).as_dvec2(), false);
             if !state.update(self.search, [displacement.xz(), along_x.xz(), along_z.xz()]) {
                 break;
             }
         }
-        let [displacement, along_x, along_z, velocity] = self.jet(ground + state.offset.as_dvec2(), true);
+        let [displacement, along_x, along_z, velocity] =
+            self.jet(ground + state.offset.as_dvec2(), true);
         // Its y is the Jacobian.
         let across = Vec3::from((Vec3A::Z + along_z).cross(Vec3A::X + along_x));
         Ok(Water {
@@ -126,7 +133,8 @@ impl WaterProbe {
             velocity: velocity.into(),
             residual: (state.offset + displacement.xz()).length(),
             folded: state.folded,
-            breaking: ((self.ocean.foam.jacobian as f32 - across.y) / SOFTNESS as f32).clamp(0.0, 1.0),
+            breaking: ((self.ocean.foam.jacobian as f32 - across.y) / SOFTNESS as f32)
+                .clamp(0.0, 1.0),
         })
     }
 
@@ -134,7 +142,9 @@ impl WaterProbe {
         let mut jet = [Vec3A::ZERO; 4];
         for (group, phases) in self.phases.iter().enumerate() {
             let [sines, cosines] = dispatch!(self.level, _ => phases.sines_and_cosines(rest));
-            for (index, (sine, cosine)) in (group * GROUP..self.waves.len()).zip(sines.into_iter().zip(cosines)) {
+            for (index, (sine, cosine)) in
+                (group * GROUP..self.waves.len()).zip(sines.into_iter().zip(cosines))
+            {
                 let term = match self.terms.get(index) {
                     Some(Terms { by_cosine, by_sine }) => {
                         std::array::from_fn(|part| by_cosine[part] * cosine + by_sine[part] * sine)
@@ -162,8 +172,9 @@ impl Phases {
     fn sines_and_cosines(&self, rest: DVec2) -> [[f32; GROUP]; 2] {
         let [mut sines, mut cosines] = [[0.0; GROUP]; 2];
         for wave in 0..GROUP {
-            (sines[wave], cosines[wave]) =
-                sin_cos_exact(self.along_x[wave] * rest.x + self.along_z[wave] * rest.y + self.start[wave]);
+            (sines[wave], cosines[wave]) = sin_cos_exact(
+                self.along_x[wave] * rest.x + self.along_z[wave] * rest.y + self.start[wave],
+            );
         }
         [sines, cosines]
     }
@@ -178,9 +189,16 @@ impl Terms {
     /// The displacement is `up * cos φ - along * sin φ`.
     fn new(wave: &Wave) -> Self {
         let up = Vec3A::Y * wave.amplitude as f32;
-        let along = Vec3A::new(wave.horizontal_amplitude().x as f32, 0.0, wave.horizontal_amplitude().y as f32);
+        let along = Vec3A::new(
+            wave.horizontal_amplitude().x as f32,
+            0.0,
+            wave.horizontal_amplitude().y as f32,
+        );
         let [x, z, time] = phase_rates(wave);
-        Self { by_cosine: [up, -along * x, -along * z, -along * time], by_sine: [-along, -up * x, -up * z, -up * time] }
+        Self {
+            by_cosine: [up, -along * x, -along * z, -along * time],
+            by_sine: [-along, -up * x, -up * z, -up * time],
+        }
     }
 }
 
@@ -188,7 +206,12 @@ fn crest(wave: &Wave, sine: f32, cosine: f32) -> Jet {
     let down = Vec3A::NEG_Y * wave.amplitude as f32;
     let by_phase = down * (sine / CUSP as f32).clamp(-1.0, 1.0) * cosine;
     let [x, z, time] = phase_rates(wave);
-    [down * sine.abs(), by_phase * x, by_phase * z, by_phase * time]
+    [
+        down * sine.abs(),
+        by_phase * x,
+        by_phase * z,
+        by_phase * time,
+    ]
 }
 
 /// The four nodes of a cubic B-spline along one axis.
@@ -206,7 +229,8 @@ impl Taps {
         // `floor` is a library call on baseline x86-64.
         let node = place as i64 - i64::from(place < place as i64 as f64);
         let t = (place - node as f64) as f32;
-        // The spline is symmetric, so each weight is a function of the distance to one end of the span.
+        // The spline is symmetric, so each weight is a function of the distance to one end of the
+        // span.
         let u = Vec4::new(1.0 - t, t, 1.0 - t, t);
         let outer = u * u * u / 6.0;
         let inner = u * u * (u / 2.0 - 1.0) + 2.0 / 3.0;
@@ -215,7 +239,8 @@ impl Taps {
         Self {
             first: (node - 1) as usize & (cascade.side - 1),
             weights: Vec4::new(outer.x, inner.y, inner.z, outer.w),
-            slopes: Vec4::new(-outer_slope.x, inner_slope.y, -inner_slope.z, outer_slope.w) * rate as f32,
+            slopes: Vec4::new(-outer_slope.x, inner_slope.y, -inner_slope.z, outer_slope.w)
+                * rate as f32,
         }
     }
 }

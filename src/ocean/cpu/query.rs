@@ -28,7 +28,9 @@ impl LastQuery {
             other => other.take(),
         };
         // Not under the lock: a thread that waits in rayon may pick up another query.
-        let mut transforms = stale.and_then(|(_, transforms)| Arc::into_inner(transforms)).unwrap_or_default();
+        let mut transforms = stale
+            .and_then(|(_, transforms)| Arc::into_inner(transforms))
+            .unwrap_or_default();
         transforms.update(cpu, moment, true);
         Arc::clone(&lock().insert((stamp, Arc::new(transforms))).1)
     }
@@ -43,7 +45,10 @@ impl std::fmt::Debug for LastQuery {
 pub(crate) fn query(cpu: &Cpu, moment: &Moment, points: &Samples, out: &mut [f32]) {
     let transforms = moment.ocean.last_query.transforms(cpu, moment);
     cpu.fill(
-        &QueryKernel { surface: SurfaceKernel::new(moment, &transforms, &[], 0.0), search: moment.ocean.search() },
+        &QueryKernel {
+            surface: SurfaceKernel::new(moment, &transforms, &[], 0.0),
+            search: moment.ocean.search(),
+        },
         points,
         out,
     );
@@ -67,13 +72,22 @@ impl Kernel<{ Water::CHANNELS }> for QueryKernel<'_> {
         self.points(level, &mut (), points, row.first, out);
     }
 
-    fn points(&self, level: Level, (): &mut (), points: &mut Batch, _: usize, out: &mut [Lanes; Water::CHANNELS]) {
+    fn points(
+        &self,
+        level: Level,
+        (): &mut (),
+        points: &mut Batch,
+        _: usize,
+        out: &mut [Lanes; Water::CHANNELS],
+    ) {
         let mut states = [NewtonState::START; BATCH];
         let mut probe = points.clone();
         let mut jet = FLAT;
         let mut seeking = (0..points.len).collect::<Vec<_>>();
         let aim = |probe: &mut Batch, slot: usize, lane: usize, offset: Vec2| {
-            (0..2).for_each(|axis| probe.axes[axis][slot] = points.axes[axis][lane] + f64::from(offset[axis]));
+            (0..2).for_each(|axis| {
+                probe.axes[axis][slot] = points.axes[axis][lane] + f64::from(offset[axis])
+            });
         };
         for _ in 0..MAX_ITERATIONS {
             if seeking.is_empty() {
@@ -81,25 +95,41 @@ impl Kernel<{ Water::CHANNELS }> for QueryKernel<'_> {
             }
             probe.len = seeking.len();
             for (slot, &lane) in seeking.iter().enumerate() {
-                aim(&mut probe, slot, lane, states[lane].offset + states[lane].step);
+                aim(
+                    &mut probe,
+                    slot,
+                    lane,
+                    states[lane].offset + states[lane].step,
+                );
             }
             self.surface.jet(level, &probe, &mut jet, None);
             let mut slots = 0..;
             let ground = |slot: usize| jet.each_ref().map(|[x, _, z]| vec2(x[slot], z[slot]));
-            seeking.retain(|&lane| slots.next().is_some_and(|slot| states[lane].update(self.search, ground(slot))));
+            seeking.retain(|&lane| {
+                slots
+                    .next()
+                    .is_some_and(|slot| states[lane].update(self.search, ground(slot)))
+            });
         }
 
         probe.len = points.len;
         (0..points.len).for_each(|lane| aim(&mut probe, lane, lane, states[lane].offset));
         let [height, normal @ .., x, y, z, residual, folded, breaking] = out;
         let mut velocity = [Lanes::ZERO; 3];
-        self.surface.jet(level, &probe, &mut jet, Some(&mut velocity));
-        self.surface.finish(level, &jet, 0..points.len, std::array::from_mut(breaking));
+        self.surface
+            .jet(level, &probe, &mut jet, Some(&mut velocity));
+        self.surface
+            .finish(level, &jet, 0..points.len, std::array::from_mut(breaking));
         *height = jet[0][1];
         [*x, *y, *z] = velocity;
-        dispatch!(level, simd => for at in vectors(simd, points.len) {
-            for (normal, part) in normal.iter_mut().zip(normalize(simd, across(simd, &jet, at))) {
-                normal.set(simd, at, part);
+        dispatch!(level, simd => {
+            for at in vectors(simd, points.len) {
+                for (normal, part) in normal
+                    .iter_mut()
+                    .zip(normalize(simd, across(simd, &jet, at)))
+                {
+                    normal.set(simd, at, part);
+                }
             }
         });
         for (lane, state) in states[..points.len].iter().enumerate() {

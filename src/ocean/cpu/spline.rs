@@ -16,7 +16,11 @@ struct Taps {
 impl Taps {
     #[inline(always)]
     fn new<S: Simd>(simd: S, cascade: &Cascade, points: &Batch, axis: usize, gain: f32) -> Self {
-        let mut taps = Self { first: Lanes([0; BATCH]), weights: [Lanes::ZERO; 4], slopes: [Lanes::ZERO; 4] };
+        let mut taps = Self {
+            first: Lanes([0; BATCH]),
+            weights: [Lanes::ZERO; 4],
+            slopes: [Lanes::ZERO; 4],
+        };
         let rate = cascade.rate()[axis];
         for at in vectors(simd, points.len) {
             let (first, t) = cell_and_fraction(simd, points.axes[axis].get(simd, at), rate, -1.0);
@@ -26,7 +30,11 @@ impl Taps {
                 let square = u * u;
                 let per_metre = sign * gain * rate as f32;
                 taps.weights[outer].set(simd, at, square * u * (gain / 6.0));
-                taps.weights[inner].set(simd, at, square.mul_add(u.mul_add(0.5, -1.0), 2.0 / 3.0) * gain);
+                taps.weights[inner].set(
+                    simd,
+                    at,
+                    square.mul_add(u.mul_add(0.5, -1.0), 2.0 / 3.0) * gain,
+                );
                 taps.slopes[outer].set(simd, at, square * (per_metre / 2.0));
                 taps.slopes[inner].set(simd, at, u * u.mul_add(1.5, -2.0) * per_metre);
             }
@@ -71,7 +79,11 @@ pub(super) fn add_at_points<const N: usize>(
             for index in 0..4 {
                 let lane = 4 * quad + index;
                 for tap in 0..4 {
-                    let [value, slope] = across.along(simd, row_of(nodes, cascade.side, down.first[lane] as usize + tap), lane);
+                    let [value, slope] = across.along(
+                        simd,
+                        row_of(nodes, cascade.side, down.first[lane] as usize + tap),
+                        lane,
+                    );
                     sums[0][index] = value.mul_add(down.weights[tap][lane], sums[0][index]);
                     if N == 3 {
                         sums[1][index] = slope.mul_add(down.weights[tap][lane], sums[1][index]);
@@ -103,7 +115,12 @@ pub(super) struct SplineStrip {
 impl SplineStrip {
     pub(super) fn new(level: Level, cascade: &Cascade, columns: &Batch) -> Self {
         let across = dispatch!(level, simd => Taps::new(simd, cascade, columns, 0, 1.0));
-        Self { len: columns.len, across, held: [None; 4], profiles: [[[Lanes::ZERO; 3]; 2]; 4] }
+        Self {
+            len: columns.len,
+            across,
+            held: [None; 4],
+            profiles: [[[Lanes::ZERO; 3]; 2]; 4],
+        }
     }
 
     pub(super) fn add_row(
@@ -120,22 +137,43 @@ impl SplineStrip {
             let first = place.floor() as i64 - 1;
             let t = place - place.floor();
             let u = 1.0 - t;
-            let weights = [u * u * u / 6.0, t * t * (t / 2.0 - 1.0) + 2.0 / 3.0, u * u * (u / 2.0 - 1.0) + 2.0 / 3.0, t * t * t / 6.0];
-            let slopes = [-u * u / 2.0, t * (1.5 * t - 2.0), -u * (1.5 * u - 2.0), t * t / 2.0];
+            let weights = [
+                u * u * u / 6.0,
+                t * t * (t / 2.0 - 1.0) + 2.0 / 3.0,
+                u * u * (u / 2.0 - 1.0) + 2.0 / 3.0,
+                t * t * t / 6.0,
+            ];
+            let slopes = [
+                -u * u / 2.0,
+                t * (1.5 * t - 2.0),
+                -u * (1.5 * u - 2.0),
+                t * t / 2.0,
+            ];
             let mut factors = [[0.0; 2]; 4];
             for tap in 0..4 {
                 let row = (first + tap as i64) as usize & (cascade.side - 1);
-                factors[row % 4] = [(gain * weights[tap]) as f32, (gain * slopes[tap] * cascade.rate().y) as f32];
+                factors[row % 4] = [
+                    (gain * weights[tap]) as f32,
+                    (gain * slopes[tap] * cascade.rate().y) as f32,
+                ];
                 if self.held[row % 4].replace(row) != Some(row) {
                     self.build(simd, row_of(nodes, cascade.side, row), row % 4);
                 }
             }
             for axis in 0..3 {
                 for at in vectors(simd, self.len) {
-                    let mut sums = [jet[0][axis].get(simd, at), jet[1][axis].get(simd, at), jet[2][axis].get(simd, at)];
+                    let mut sums = [
+                        jet[0][axis].get(simd, at),
+                        jet[1][axis].get(simd, at),
+                        jet[2][axis].get(simd, at),
+                    ];
                     for ([values, x_slopes], [weight, slope]) in self.profiles.iter().zip(factors) {
                         let value = values[axis].get(simd, at);
-                        sums = [value.mul_add(weight, sums[0]), x_slopes[axis].get(simd, at).mul_add(weight, sums[1]), value.mul_add(slope, sums[2])];
+                        sums = [
+                            value.mul_add(weight, sums[0]),
+                            x_slopes[axis].get(simd, at).mul_add(weight, sums[1]),
+                            value.mul_add(slope, sums[2]),
+                        ];
                     }
                     for order in 0..3 {
                         jet[order][axis].set(simd, at, sums[order]);
@@ -150,12 +188,14 @@ impl SplineStrip {
         for quad in 0..self.len.div_ceil(4).min(BATCH / 4) {
             let mut blocks = [[f32x4::splat(simd, 0.0); 4]; 2];
             for index in 0..4 {
-                [blocks[0][index], blocks[1][index]] = self.across.along(simd, row, 4 * quad + index);
+                [blocks[0][index], blocks[1][index]] =
+                    self.across.along(simd, row, 4 * quad + index);
             }
             for order in 0..2 {
                 let parts = transpose(blocks[order]);
                 for axis in 0..3 {
-                    parts[axis].store_slice(&mut self.profiles[slot][order][axis][4 * quad..4 * quad + 4]);
+                    parts[axis]
+                        .store_slice(&mut self.profiles[slot][order][axis][4 * quad..4 * quad + 4]);
                 }
             }
         }

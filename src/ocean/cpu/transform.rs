@@ -49,8 +49,14 @@ pub(crate) struct Scratch {
 impl Scratch {
     /// Grows it to suit `fft`.
     fn fit(&mut self, fft: &dyn Fft<f32>) {
-        self.rows.resize(self.rows.len().max(BLOCK * column_stride(fft.len())), Complex32::ZERO);
-        self.fft.resize(self.fft.len().max(fft.get_inplace_scratch_len()), Complex32::ZERO);
+        self.rows.resize(
+            self.rows.len().max(BLOCK * column_stride(fft.len())),
+            Complex32::ZERO,
+        );
+        self.fft.resize(
+            self.fft.len().max(fft.get_inplace_scratch_len()),
+            Complex32::ZERO,
+        );
     }
 }
 
@@ -68,7 +74,12 @@ struct Transform<'a> {
 impl Transforms {
     /// Plans the transforms, unless those that it has are of the right sizes.
     fn plan(&mut self, cascades: &[Cascade]) {
-        if self.cascades.iter().map(|nodes| nodes.fft.len()).eq(cascades.iter().map(|cascade| cascade.side)) {
+        if self
+            .cascades
+            .iter()
+            .map(|nodes| nodes.fft.len())
+            .eq(cascades.iter().map(|cascade| cascade.side))
+        {
             return;
         }
         let mut planner = FftPlanner::new();
@@ -88,30 +99,68 @@ impl Transforms {
             return;
         }
         cpu.install(|| {
-            self.cascades.par_iter_mut().zip(cascades).for_each(|(nodes, cascade)| {
-                let Nodes { displacement, velocity, fft, columns } = nodes;
-                for (out, rate) in
-                    [(displacement, false), (velocity, true)].into_iter().take(1 + usize::from(with_velocity))
-                {
-                    Transform { level: cpu.level, cascade, time: moment.time, rate, fft: &**fft }
+            self.cascades
+                .par_iter_mut()
+                .zip(cascades)
+                .for_each(|(nodes, cascade)| {
+                    let Nodes {
+                        displacement,
+                        velocity,
+                        fft,
+                        columns,
+                    } = nodes;
+                    for (out, rate) in [(displacement, false), (velocity, true)]
+                        .into_iter()
+                        .take(1 + usize::from(with_velocity))
+                    {
+                        Transform {
+                            level: cpu.level,
+                            cascade,
+                            time: moment.time,
+                            rate,
+                            fft: &**fft,
+                        }
                         .on_all_threads(columns, out);
-                }
-            });
+                    }
+                });
         });
     }
 
     /// As `update`, with velocities, and on this thread alone. Only the first call allocates.
-    pub(crate) fn update_here(&mut self, level: Level, cascades: &[Cascade], time: f64, scratch: &mut Scratch) {
+    pub(crate) fn update_here(
+        &mut self,
+        level: Level,
+        cascades: &[Cascade],
+        time: f64,
+        scratch: &mut Scratch,
+    ) {
         self.plan(cascades);
-        for (Nodes { displacement, velocity, fft, columns }, cascade) in self.cascades.iter_mut().zip(cascades) {
+        for (
+            Nodes {
+                displacement,
+                velocity,
+                fft,
+                columns,
+            },
+            cascade,
+        ) in self.cascades.iter_mut().zip(cascades)
+        {
             for (out, rate) in [(displacement, false), (velocity, true)] {
-                Transform { level, cascade, time, rate, fft: &**fft }.on_this_thread(columns, out, scratch);
+                Transform {
+                    level,
+                    cascade,
+                    time,
+                    rate,
+                    fft: &**fft,
+                }
+                .on_this_thread(columns, out, scratch);
             }
         }
     }
 }
 
-/// The distance between columns. It is not a power of two, or the columns would all map to the same few cache sets.
+/// The distance between columns. It is not a power of two, or the columns would all map to the same
+/// few cache sets.
 fn column_stride(side: usize) -> usize {
     2 * side + BLOCK
 }
@@ -121,13 +170,28 @@ impl Transform<'_> {
         let side = self.cascade.side;
         nodes.resize(side * (side + MARGIN), [0.0; 4]);
         let fft_scratch = || vec![Complex32::ZERO; self.fft.get_inplace_scratch_len()];
-        let each_column = columns.par_chunks_mut(column_stride(side)).enumerate().with_min_len(16);
-        each_column.for_each_init(fft_scratch, |scratch, (column, fields)| self.column(column, fields, scratch));
-        let blocks = nodes.par_chunks_mut(BLOCK * (side + MARGIN)).enumerate().with_min_len(4);
-        blocks.for_each_init(Scratch::default, |scratch, (block, nodes)| self.rows(columns, block, nodes, scratch));
+        let each_column = columns
+            .par_chunks_mut(column_stride(side))
+            .enumerate()
+            .with_min_len(16);
+        each_column.for_each_init(fft_scratch, |scratch, (column, fields)| {
+            self.column(column, fields, scratch)
+        });
+        let blocks = nodes
+            .par_chunks_mut(BLOCK * (side + MARGIN))
+            .enumerate()
+            .with_min_len(4);
+        blocks.for_each_init(Scratch::default, |scratch, (block, nodes)| {
+            self.rows(columns, block, nodes, scratch)
+        });
     }
 
-    fn on_this_thread(self, columns: &mut [Complex32], nodes: &mut Vec<Node>, scratch: &mut Scratch) {
+    fn on_this_thread(
+        self,
+        columns: &mut [Complex32],
+        nodes: &mut Vec<Node>,
+        scratch: &mut Scratch,
+    ) {
         let side = self.cascade.side;
         nodes.resize(side * (side + MARGIN), [0.0; 4]);
         scratch.fit(self.fft);
@@ -141,7 +205,13 @@ impl Transform<'_> {
 
     /// Evolves a column of modes into both `fields`, and transforms them along z.
     fn column(self, column: usize, fields: &mut [Complex32], scratch: &mut [Complex32]) {
-        let Self { level, cascade, time, rate, fft } = self;
+        let Self {
+            level,
+            cascade,
+            time,
+            rate,
+            fft,
+        } = self;
         let side = cascade.side;
         let (horizontal_factors, heights) = fields[..2 * side].split_at_mut(side);
         // The negative bins go at the end.
@@ -151,7 +221,17 @@ impl Transform<'_> {
             (first..first + negative, side - negative..side),
             (first + negative..first + cascade.modes(), 0..negative + 1),
         ] {
-            dispatch!(level, simd => evolve(simd, cascade, time, rate, modes, &mut horizontal_factors[bins.clone()], &mut heights[bins]));
+            dispatch!(level, simd => {
+                evolve(
+                    simd,
+                    cascade,
+                    time,
+                    rate,
+                    modes,
+                    &mut horizontal_factors[bins.clone()],
+                    &mut heights[bins],
+                )
+            });
         }
         horizontal_factors[negative + 1..side - negative].fill(Complex32::ZERO);
         heights[negative + 1..side - negative].fill(Complex32::ZERO);
@@ -167,20 +247,37 @@ impl Transform<'_> {
             let bin = (mode + 3 * side / 4) & (side - 1);
             let horizontal_factors = &column[block * BLOCK..][..BLOCK];
             let heights = &column[side + block * BLOCK..][..BLOCK];
-            for ((row, &horizontal_amplitude), &height) in
-                scratch.rows.chunks_exact_mut(stride).zip(horizontal_factors).zip(heights)
+            for ((row, &horizontal_amplitude), &height) in scratch
+                .rows
+                .chunks_exact_mut(stride)
+                .zip(horizontal_factors)
+                .zip(heights)
             {
                 row[bin] = horizontal_amplitude;
                 row[side + bin] = height;
             }
         }
-        for (row, nodes) in scratch.rows.chunks_exact_mut(stride).zip(nodes.chunks_exact_mut(side + MARGIN)) {
+        for (row, nodes) in scratch
+            .rows
+            .chunks_exact_mut(stride)
+            .zip(nodes.chunks_exact_mut(side + MARGIN))
+        {
             let row = &mut row[..2 * side];
-            row.chunks_exact_mut(side).for_each(|field| field[side / 4 + 1..3 * side / 4].fill(Complex32::ZERO));
+            row.chunks_exact_mut(side)
+                .for_each(|field| field[side / 4 + 1..3 * side / 4].fill(Complex32::ZERO));
             self.fft.process_with_scratch(row, &mut scratch.fft);
             let (horizontal_factors, heights) = row.split_at(side);
-            dispatch!(self.level, _ => for ((node, horizontal_amplitude), height) in nodes.iter_mut().zip(horizontal_factors).zip(heights) {
-                *node = [horizontal_amplitude.re, height.re, horizontal_amplitude.im, height.im];
+            dispatch!(self.level, _ => {
+                for ((node, horizontal_amplitude), height) in
+                    nodes.iter_mut().zip(horizontal_factors).zip(heights)
+                {
+                    *node = [
+                        horizontal_amplitude.re,
+                        height.re,
+                        horizontal_amplitude.im,
+                        height.im,
+                    ];
+                }
             });
             nodes.copy_within(..MARGIN, side);
         }
@@ -203,13 +300,21 @@ fn evolve<S: Simd>(
     let progress_high = progress as u64 as u32;
     let progress_low = (progress.fract() / TURN) as f32;
     // The last vector overlaps the one before it.
-    for at in (0..modes.len()).step_by(width).map(|at| at.min(modes.len() - width)) {
+    for at in (0..modes.len())
+        .step_by(width)
+        .map(|at| at.min(modes.len() - width))
+    {
         let own = modes.start + at..modes.start + at + width;
         let mirror = cascade.cycles.len() - modes.start - at - width;
         let cycles = U::<S>::from_slice(simd, &cascade.cycles[own.clone()]);
-        let (count, turns): (F<S>, F<S>) =
-            (cycles.cast_signed().to_float(), (cycles * progress_high).cast_signed().to_float());
-        let (mut sine, mut cosine) = sin_cos_turns(simd, turns.mul_add(TURN.recip() as f32, count * progress_low));
+        let (count, turns): (F<S>, F<S>) = (
+            cycles.cast_signed().to_float(),
+            (cycles * progress_high).cast_signed().to_float(),
+        );
+        let (mut sine, mut cosine) = sin_cos_turns(
+            simd,
+            turns.mul_add(TURN.recip() as f32, count * progress_low),
+        );
         if rate {
             let omega = count * (TAU / cascade.period) as f32;
             (sine, cosine) = (omega * cosine, -omega * sine);
@@ -218,10 +323,13 @@ fn evolve<S: Simd>(
         let mut difference = sum;
         for part in 0..2 {
             let amplitude = F::<S>::from_slice(simd, &cascade.amplitudes[part][own.clone()]);
-            let mirrored = F::<S>::from_slice(simd, &cascade.amplitudes[part][mirror..mirror + width]).reverse();
+            let mirrored =
+                F::<S>::from_slice(simd, &cascade.amplitudes[part][mirror..mirror + width])
+                    .reverse();
             sum[part] = amplitude + mirrored;
             difference[part] = amplitude - mirrored;
-            horizontal_amplitude[part] = F::<S>::from_slice(simd, &cascade.horizontal_factors[part][own.clone()]);
+            horizontal_amplitude[part] =
+                F::<S>::from_slice(simd, &cascade.horizontal_factors[part][own.clone()]);
         }
         // h₀(k) e^(−iωt) + conj(h₀(−k) e^(−iωt)), and that times i (x + i z).
         let re = sum[0].mul_add(cosine, sum[1] * sine);

@@ -30,7 +30,8 @@ pub(super) struct Waves<'a> {
 
 pub(super) struct WaveStrip {
     len: usize,
-    /// For each block of columns, each wave in the order of [`Waves::down`]. A block stays in cache.
+    /// For each block of columns, each wave in the order of [`Waves::down`]. A block stays in
+    /// cache.
     columns: Vec<Angles>,
     /// The sine and cosine of each wave's angle on the row.
     row: Vec<[f32; 2]>,
@@ -47,7 +48,10 @@ impl Angles {
     #[inline(always)]
     fn get<S: Simd>(&self, simd: S, at: usize) -> (F<S>, F<S>) {
         let lanes = at..at + F::<S>::LEN;
-        (F::<S>::from_slice(simd, &self.0[0][lanes.clone()]), F::<S>::from_slice(simd, &self.0[1][lanes]))
+        (
+            F::<S>::from_slice(simd, &self.0[0][lanes.clone()]),
+            F::<S>::from_slice(simd, &self.0[1][lanes]),
+        )
     }
 }
 
@@ -66,45 +70,93 @@ impl<'a> Waves<'a> {
             moment
                 .gerstner
                 .iter()
-                .map(|wave| of(wave.amplitude, wave.horizontal_amplitude(), TAU * wave.wavenumber).map(|it| it as f32))
+                .map(|wave| {
+                    of(
+                        wave.amplitude,
+                        wave.horizontal_amplitude(),
+                        TAU * wave.wavenumber,
+                    )
+                    .map(|it| it as f32)
+                })
                 .collect()
         };
         let all = || moment.gerstner.iter().chain(&moment.crests);
         Self {
             moment,
             by_cosine: factors(|up, horizontal_amplitude, k| {
-                [up, -horizontal_amplitude.x * k.x, -horizontal_amplitude.x * k.y, -horizontal_amplitude.y * k.y]
+                [
+                    up,
+                    -horizontal_amplitude.x * k.x,
+                    -horizontal_amplitude.x * k.y,
+                    -horizontal_amplitude.y * k.y,
+                ]
             }),
             by_sine: factors(|up, horizontal_amplitude, k| {
-                [-horizontal_amplitude.x, -horizontal_amplitude.y, -up * k.x, -up * k.y]
+                [
+                    -horizontal_amplitude.x,
+                    -horizontal_amplitude.y,
+                    -up * k.x,
+                    -up * k.y,
+                ]
             }),
-            down: [all().map(|wave| wave.wavenumber.y).collect(), all().map(|wave| wave.phase).collect()],
+            down: [
+                all().map(|wave| wave.wavenumber.y).collect(),
+                all().map(|wave| wave.phase).collect(),
+            ],
         }
     }
 
     pub(super) fn strip(&self, level: Level, xs: &Batch) -> WaveStrip {
         let waves = || self.moment.gerstner.iter().chain(&self.moment.crests);
         let mut columns = vec![Angles([[0.0; BLOCK]; 2]); xs.len.div_ceil(BLOCK) * waves().count()];
-        let places =
-            xs.axes[0].as_chunks::<BLOCK>().0.iter().flat_map(|xs| waves().map(move |wave| (xs, wave.wavenumber.x)));
+        let places = xs.axes[0]
+            .as_chunks::<BLOCK>()
+            .0
+            .iter()
+            .flat_map(|xs| waves().map(move |wave| (xs, wave.wavenumber.x)));
         for (Angles([sines, cosines]), (&xs, wavenumber)) in columns.iter_mut().zip(places) {
             dispatch!(level, _ => tabulate(xs, wavenumber, sines, cosines));
         }
         let row = vec![[0.0; 2]; waves().count()];
         let terms = vec![Terms::default(); self.by_sine.len()];
-        WaveStrip { len: xs.len, columns, row, terms }
+        WaveStrip {
+            len: xs.len,
+            columns,
+            row,
+            terms,
+        }
     }
 
     /// Overwrites `jet`; unless `whole`, only what the Jacobian needs.
-    pub(super) fn along_row(&self, level: Level, strip: &mut WaveStrip, z: f64, whole: bool, jet: &mut Jet) {
+    pub(super) fn along_row(
+        &self,
+        level: Level,
+        strip: &mut WaveStrip,
+        z: f64,
+        whole: bool,
+        jet: &mut Jet,
+    ) {
         dispatch!(level, simd => {
-            for ((row, wavenumber), phase) in strip.row.iter_mut().zip(&self.down[0]).zip(&self.down[1]) {
+            for ((row, wavenumber), phase) in
+                strip.row.iter_mut().zip(&self.down[0]).zip(&self.down[1])
+            {
                 *row = sin_cos_exact(wavenumber * z + phase).into();
             }
-            for ((terms, &[sine, cosine]), (&by_cosine, &by_sine)) in strip.terms.iter_mut().zip(&strip.row).zip(self.by_cosine.iter().zip(&self.by_sine)) {
+            for ((terms, &[sine, cosine]), (&by_cosine, &by_sine)) in strip
+                .terms
+                .iter_mut()
+                .zip(&strip.row)
+                .zip(self.by_cosine.iter().zip(&self.by_sine))
+            {
                 let cosine = if cosine == 0.0 { 1e-15 } else { cosine };
-                let factors = [(Vec4::from(by_cosine) * cosine).into(), (Vec4::from(by_sine) * cosine).into()];
-                *terms = Terms { factors, tangent: sine / cosine };
+                let factors = [
+                    (Vec4::from(by_cosine) * cosine).into(),
+                    (Vec4::from(by_sine) * cosine).into(),
+                ];
+                *terms = Terms {
+                    factors,
+                    tangent: sine / cosine,
+                };
             }
             let count = strip.row.len();
             let first_crest = strip.terms.len();
@@ -115,11 +167,23 @@ impl<'a> Waves<'a> {
                     continue;
                 }
                 sum_block::<_, true>(simd, columns, &strip.terms, block, jet);
-                for ((crest, angles), &[sine, cosine]) in self.moment.crests.iter().zip(&columns[first_crest..]).zip(&strip.row[first_crest..]) {
+                for ((crest, angles), &[sine, cosine]) in self
+                    .moment
+                    .crests
+                    .iter()
+                    .zip(&columns[first_crest..])
+                    .zip(&strip.row[first_crest..])
+                {
                     let factors = crest_factors(crest);
                     for at in vectors(simd, BLOCK) {
                         let (s, c) = angles.get(simd, at);
-                        add_crest(simd, factors, (s.mul_add(cosine, c * sine), c.mul_sub(cosine, s * sine)), block * BLOCK + at, jet);
+                        add_crest(
+                            simd,
+                            factors,
+                            (s.mul_add(cosine, c * sine), c.mul_sub(cosine, s * sine)),
+                            block * BLOCK + at,
+                            jet,
+                        );
                     }
                 }
             }
@@ -128,17 +192,39 @@ impl<'a> Waves<'a> {
     }
 
     /// Adds to `jet`, which must be flat, and overwrites `velocity`.
-    pub(super) fn at_points(&self, level: Level, points: &Batch, jet: &mut Jet, velocity: Option<&mut [Lanes; 3]>) {
+    pub(super) fn at_points(
+        &self,
+        level: Level,
+        points: &Batch,
+        jet: &mut Jet,
+        velocity: Option<&mut [Lanes; 3]>,
+    ) {
         let wanted = velocity.is_some();
         let mut sum = [Lanes::ZERO; 3];
         dispatch!(level, simd => {
-            for ((wave, by_cosine), by_sine) in self.moment.gerstner.iter().zip(&self.by_cosine).zip(&self.by_sine) {
+            for ((wave, by_cosine), by_sine) in self
+                .moment
+                .gerstner
+                .iter()
+                .zip(&self.by_cosine)
+                .zip(&self.by_sine)
+            {
                 let omega = (TAU * wave.frequency) as f32;
                 for at in vectors(simd, points.len) {
                     let (sine, cosine) = sin_cos_turns(simd, phase(simd, wave, 1.0, points, at));
                     for term in 0..4 {
-                        jet[BY_COSINE[term].0][BY_COSINE[term].1].add_scaled(simd, at, cosine, by_cosine[term]);
-                        jet[BY_SINE[term].0][BY_SINE[term].1].add_scaled(simd, at, sine, by_sine[term]);
+                        jet[BY_COSINE[term].0][BY_COSINE[term].1].add_scaled(
+                            simd,
+                            at,
+                            cosine,
+                            by_cosine[term],
+                        );
+                        jet[BY_SINE[term].0][BY_SINE[term].1].add_scaled(
+                            simd,
+                            at,
+                            sine,
+                            by_sine[term],
+                        );
                     }
                     if wanted {
                         sum[0].add_scaled(simd, at, cosine, -omega * by_sine[0]);
@@ -153,7 +239,13 @@ impl<'a> Waves<'a> {
                 let rise = (crest.amplitude * TAU * crest.frequency) as f32;
                 for at in vectors(simd, points.len) {
                     // In half turns, which put every cusp at zero, where `f32` is finest.
-                    let slope = add_crest(simd, factors, sin_cos_pi(simd, phase(simd, crest, 2.0, points, at)), at, jet);
+                    let slope = add_crest(
+                        simd,
+                        factors,
+                        sin_cos_pi(simd, phase(simd, crest, 2.0, points, at)),
+                        at,
+                        jet,
+                    );
                     if wanted {
                         sum[1].add_scaled(simd, at, slope, rise);
                     }
@@ -172,11 +264,22 @@ fn phase<S: Simd>(simd: S, wave: &Wave, times: f64, points: &Batch, at: usize) -
     let k = wave.wavenumber * times;
     let [x, z] = [points.axes[0].get(simd, at), points.axes[1].get(simd, at)];
     let start = wave.phase * times;
-    nearest_turn(simd, [x[0].mul_add(k.x, z[0].mul_add(k.y, start)), x[1].mul_add(k.x, z[1].mul_add(k.y, start))])
+    nearest_turn(
+        simd,
+        [
+            x[0].mul_add(k.x, z[0].mul_add(k.y, start)),
+            x[1].mul_add(k.x, z[1].mul_add(k.y, start)),
+        ],
+    )
 }
 
 #[inline(always)]
-fn tabulate(xs: [f64; BLOCK], wavenumber: f64, sines: &mut [f32; BLOCK], cosines: &mut [f32; BLOCK]) {
+fn tabulate(
+    xs: [f64; BLOCK],
+    wavenumber: f64,
+    sines: &mut [f32; BLOCK],
+    cosines: &mut [f32; BLOCK],
+) {
     for lane in 0..BLOCK {
         (sines[lane], cosines[lane]) = sin_cos_exact(wavenumber * xs[lane]);
     }
@@ -184,23 +287,38 @@ fn tabulate(xs: [f64; BLOCK], wavenumber: f64, sines: &mut [f32; BLOCK], cosines
 
 /// Sums four outputs over the waves, in registers. Two vectors at a time share each wave's scalars.
 #[inline(always)]
-fn sum_block<S: Simd, const SINE: bool>(simd: S, columns: &[Angles], terms: &[Terms], block: usize, jet: &mut Jet) {
+fn sum_block<S: Simd, const SINE: bool>(
+    simd: S,
+    columns: &[Angles],
+    terms: &[Terms],
+    block: usize,
+    jet: &mut Jet,
+) {
     let width = F::<S>::LEN;
     for pair in 0..BLOCK / (2 * width) {
         let mut sums = [[splat(simd, 0.0); 4]; 2];
         for (angles, Terms { factors, tangent }) in columns.iter().zip(terms) {
             for half in 0..2 {
                 let (sine, cosine) = angles.get(simd, (2 * pair + half) * width);
-                let wave = if SINE { cosine.mul_add(*tangent, sine) } else { (-sine).mul_add(*tangent, cosine) };
+                let wave = if SINE {
+                    cosine.mul_add(*tangent, sine)
+                } else {
+                    (-sine).mul_add(*tangent, cosine)
+                };
                 for term in 0..4 {
-                    sums[half][term] = wave.mul_add(factors[usize::from(SINE)][term], sums[half][term]);
+                    sums[half][term] =
+                        wave.mul_add(factors[usize::from(SINE)][term], sums[half][term]);
                 }
             }
         }
         for half in 0..2 {
             for term in 0..4 {
                 let (order, axis) = if SINE { BY_SINE[term] } else { BY_COSINE[term] };
-                jet[order][axis].set(simd, block * BLOCK + (2 * pair + half) * width, sums[half][term]);
+                jet[order][axis].set(
+                    simd,
+                    block * BLOCK + (2 * pair + half) * width,
+                    sums[half][term],
+                );
             }
         }
     }
@@ -208,12 +326,19 @@ fn sum_block<S: Simd, const SINE: bool>(simd: S, columns: &[Angles], terms: &[Te
 
 #[inline(always)]
 fn crest_factors(crest: &Wave) -> [f32; 3] {
-    [1.0, TAU * crest.wavenumber.x, TAU * crest.wavenumber.y].map(|factor| (-crest.amplitude * factor) as f32)
+    [1.0, TAU * crest.wavenumber.x, TAU * crest.wavenumber.y]
+        .map(|factor| (-crest.amplitude * factor) as f32)
 }
 
 /// Gives the derivative of |sin φ| by φ.
 #[inline(always)]
-fn add_crest<S: Simd>(simd: S, factors: [f32; 3], (sine, cosine): (F<S>, F<S>), at: usize, jet: &mut Jet) -> F<S> {
+fn add_crest<S: Simd>(
+    simd: S,
+    factors: [f32; 3],
+    (sine, cosine): (F<S>, F<S>),
+    at: usize,
+    jet: &mut Jet,
+) -> F<S> {
     let slope = (sine * CUSP.recip() as f32).max(-1.0).min(1.0) * cosine;
     jet[0][1].add_scaled(simd, at, sine.abs(), factors[0]);
     jet[1][1].add_scaled(simd, at, slope, factors[1]);

@@ -7,16 +7,17 @@ use std::f64::consts::TAU;
 use std::sync::Arc;
 
 use glam::{DVec3, Vec2};
+use grid::{MAX_GRID_WAVES, WaveNow, WaveTables};
 
 use crate::Result;
 use crate::gpu::{
-    Binding, Dispatch, Entry, Gpu, GpuField, Job, Output, Owner, Pool, Scale, Shader, shader, shader_struct, split_rate,
+    Binding, Dispatch, Entry, Gpu, GpuField, Job, Output, Owner, Pool, Scale, Shader, shader,
+    shader_struct, split_rate,
 };
 use crate::ocean::cascade::Cascade;
 use crate::ocean::search::MAX_ITERATIONS;
 use crate::ocean::waves::Wave;
 use crate::ocean::{Moment, Ocean};
-use grid::{MAX_GRID_WAVES, WaveNow, WaveTables};
 
 pub(crate) static SURFACE: Shader = shader!(
     "lib/fixed",
@@ -30,10 +31,29 @@ pub(crate) static SURFACE: Shader = shader!(
 );
 pub(crate) static TRANSFORM: Shader = shader!("lib/waves", "kernels/cascade");
 
-shader_struct!(WavePhase { whole: [u32; 2], high: [u32; 2], low: [f32; 2], start: u32, _pad: u32 });
-shader_struct!(WaveShape { wavenumber: [f32; 2], horizontal_amplitude: [f32; 2], amplitude: f32, omega: f32 });
-shader_struct!(Sinusoid { phase: WavePhase, shape: WaveShape });
-shader_struct!(Patch { scale: Scale, rate: [f32; 2], side: u32, first: u32 });
+shader_struct!(WavePhase {
+    whole: [u32; 2],
+    high: [u32; 2],
+    low: [f32; 2],
+    start: u32,
+    _pad: u32
+});
+shader_struct!(WaveShape {
+    wavenumber: [f32; 2],
+    horizontal_amplitude: [f32; 2],
+    amplitude: f32,
+    omega: f32
+});
+shader_struct!(Sinusoid {
+    phase: WavePhase,
+    shape: WaveShape
+});
+shader_struct!(Patch {
+    scale: Scale,
+    rate: [f32; 2],
+    side: u32,
+    first: u32
+});
 shader_struct!(OceanParameters {
     patches: [Patch; 4],
     rates: u32,
@@ -46,9 +66,22 @@ shader_struct!(OceanParameters {
     close_enough: f32,
     vertex: [u32; 4],
 });
-shader_struct!(Replay { ticks: u32, fade: f32 });
-shader_struct!(Mode { amplitude: [f32; 2], horizontal_amplitude: [f32; 2], cycles: u32, _pad: u32 });
-shader_struct!(Evolution { first: u32, progress_high: u32, progress_low: f32, radians: f32 });
+shader_struct!(Replay {
+    ticks: u32,
+    fade: f32
+});
+shader_struct!(Mode {
+    amplitude: [f32; 2],
+    horizontal_amplitude: [f32; 2],
+    cycles: u32,
+    _pad: u32
+});
+shader_struct!(Evolution {
+    first: u32,
+    progress_high: u32,
+    progress_low: f32,
+    radians: f32
+});
 
 /// An ocean's cascades on the GPU.
 #[derive(Debug)]
@@ -100,19 +133,34 @@ impl Uploaded {
         let mut cascades = Vec::new();
         let mut nodes = 0;
         for cascade in source.iter() {
-            let Cascade { amplitudes: [re, im], horizontal_factors: [x, z], cycles, side, .. } = cascade;
+            let Cascade {
+                amplitudes: [re, im],
+                horizontal_factors: [x, z],
+                cycles,
+                side,
+                ..
+            } = cascade;
             let mode = |at: usize| Mode {
                 amplitude: [re[at], im[at]],
                 horizontal_amplitude: [x[at], z[at]],
                 cycles: cycles[at],
                 _pad: 0,
             };
-            let twiddles: Vec<Vec2> =
-                (0..side / 2).map(|step| glam::DVec2::from_angle(TAU * step as f64 / *side as f64).as_vec2()).collect();
-            cascades.push((nodes, gpu.list(&(0..cycles.len()).map(mode).collect::<Vec<_>>())?, gpu.list(&twiddles)?));
+            let twiddles: Vec<Vec2> = (0..side / 2)
+                .map(|step| glam::DVec2::from_angle(TAU * step as f64 / *side as f64).as_vec2())
+                .collect();
+            cascades.push((
+                nodes,
+                gpu.list(&(0..cycles.len()).map(mode).collect::<Vec<_>>())?,
+                gpu.list(&twiddles)?,
+            ));
             nodes += side * side;
         }
-        let columns = source.iter().map(|cascade| cascade.modes() * cascade.side).max().unwrap_or(0);
+        let columns = source
+            .iter()
+            .map(|cascade| cascade.modes() * cascade.side)
+            .max()
+            .unwrap_or(0);
         Ok(Self {
             gpu: gpu.clone(),
             source: source.clone(),
@@ -125,9 +173,11 @@ impl Uploaded {
         })
     }
 
-    /// Uploads the cascades of `ocean`, unless it has them already. Its other layers go with each launch.
+    /// Uploads the cascades of `ocean`, unless it has them already. Its other layers go with each
+    /// launch.
     pub(crate) fn update(&mut self, ocean: &Ocean) -> Result<()> {
-        let is_same = Arc::ptr_eq(&self.source, &ocean.cascades) || self.source.len() + ocean.cascades.len() == 0;
+        let is_same = Arc::ptr_eq(&self.source, &ocean.cascades)
+            || self.source.len() + ocean.cascades.len() == 0;
         if !is_same {
             *self = Self::new(&self.gpu, ocean)?;
         }
@@ -137,14 +187,35 @@ impl Uploaded {
     /// Brings the displacement's control points to `moment` or, with `rate`, the velocity's.
     fn transform(&self, moment: &Moment, rate: bool) -> Result<Vec<Dispatch>> {
         let mut dispatches = Vec::new();
-        for (cascade, (first, modes, twiddles)) in moment.ocean.cascades.iter().zip(&self.cascades) {
+        for (cascade, (first, modes, twiddles)) in moment.ocean.cascades.iter().zip(&self.cascades)
+        {
             let (_, progress_high, progress_low) = split_rate(cascade.progress(moment.time));
-            let radians = if rate { (TAU / cascade.period) as f32 } else { 0.0 };
+            let radians = if rate {
+                (TAU / cascade.period) as f32
+            } else {
+                0.0
+            };
             let first = (first + if rate { self.rates } else { 0 }) as u32;
-            let evolution = Evolution { first, progress_high, progress_low, radians };
+            let evolution = Evolution {
+                first,
+                progress_high,
+                progress_low,
+                radians,
+            };
             let written = [&self.columns, &self.nodes].map(|buffer| Binding::Write(buffer.clone()));
-            let bindings = [&[Binding::uniform(&evolution), modes.clone(), twiddles.clone()], &written[..]].concat();
-            for (name, lines) in [("transform_columns", cascade.modes()), ("transform_rows", cascade.side)] {
+            let bindings = [
+                &[
+                    Binding::uniform(&evolution),
+                    modes.clone(),
+                    twiddles.clone(),
+                ],
+                &written[..],
+            ]
+            .concat();
+            for (name, lines) in [
+                ("transform_columns", cascade.modes()),
+                ("transform_rows", cascade.side),
+            ] {
                 let entry = Entry::new(TRANSFORM, name, &[("HALF", cascade.side as u32 / 2)]);
                 dispatches.push(self.gpu.dispatch(
                     &self.pool,
@@ -159,9 +230,15 @@ impl Uploaded {
     }
 
     /// Transforms the cascades for `moment`, then runs `pass` at the samples of `target`.
-    pub(super) fn run(&self, moment: &Moment, pass: Pass, target: &GpuField) -> Result<Vec<Dispatch>> {
+    pub(super) fn run(
+        &self,
+        moment: &Moment,
+        pass: Pass,
+        target: &GpuField,
+    ) -> Result<Vec<Dispatch>> {
         let mut dispatches = self.transform(moment, false)?;
-        let is_tabulated = target.is_grid() && moment.gerstner.len() + moment.crests.len() <= MAX_GRID_WAVES;
+        let is_tabulated =
+            target.is_grid() && moment.gerstner.len() + moment.crests.len() <= MAX_GRID_WAVES;
         dispatches.extend(if is_tabulated {
             let now = Binding::uniform_list(&WaveNow::all(moment), MAX_GRID_WAVES);
             let mut job = self.job("surface_on_grid", moment, pass, Binding::Unused);
@@ -177,10 +254,19 @@ impl Uploaded {
     pub(crate) fn query(&self, moment: &Moment, target: &GpuField) -> Result<Vec<Dispatch>> {
         /// How many times a typical search evaluates the surface.
         const TYPICAL_EVALUATIONS: u64 = 6;
-        let pass = Pass { product: Product::Field, foam_fade: 0.0, vertex: [0; 4], output: Output::Values };
+        let pass = Pass {
+            product: Product::Field,
+            foam_fade: 0.0,
+            vertex: [0; 4],
+            output: Output::Values,
+        };
         let evaluation = self.job("query", moment, pass, Sinusoid::all(moment));
         let loops = (u64::from(MAX_ITERATIONS) + 2) * evaluation.work;
-        let job = Job { work: TYPICAL_EVALUATIONS * evaluation.work, loops, ..evaluation };
+        let job = Job {
+            work: TYPICAL_EVALUATIONS * evaluation.work,
+            loops,
+            ..evaluation
+        };
         let mut dispatches = self.transform(moment, false)?;
         dispatches.extend(self.transform(moment, true)?);
         dispatches.extend(target.dispatches(&job)?);
@@ -190,10 +276,18 @@ impl Uploaded {
     fn job(&self, name: &'static str, moment: &Moment, pass: Pass, waves: Binding) -> Job {
         let ocean = moment.ocean;
         let mut patches = [Patch::default(); 4];
-        for ((patch, cascade), &(first, ..)) in patches.iter_mut().zip(ocean.cascades.iter()).zip(&self.cascades) {
+        for ((patch, cascade), &(first, ..)) in patches
+            .iter_mut()
+            .zip(ocean.cascades.iter())
+            .zip(&self.cascades)
+        {
             let scale = Scale::new(cascade.rate().extend(0.0), DVec3::NEG_ONE);
-            *patch =
-                Patch { scale, rate: cascade.rate().as_vec2().into(), side: cascade.side as u32, first: first as u32 };
+            *patch = Patch {
+                scale,
+                rate: cascade.rate().as_vec2().into(),
+                side: cascade.side as u32,
+                first: first as u32,
+            };
         }
         let parameters = OceanParameters {
             patches,
@@ -207,31 +301,59 @@ impl Uploaded {
             close_enough: ocean.search().close_enough as f32,
             vertex: pass.vertex,
         };
-        let bindings = vec![Binding::uniform(&parameters), waves, Binding::Read(self.nodes.clone())];
+        let bindings = vec![
+            Binding::uniform(&parameters),
+            waves,
+            Binding::Read(self.nodes.clone()),
+        ];
         let constants = [
-            ("GERSTNER", u32::from(ocean.gerstner.len() + ocean.drawn.len() > 0)),
+            (
+                "GERSTNER",
+                u32::from(ocean.gerstner.len() + ocean.drawn.len() > 0),
+            ),
             ("CRESTS", u32::from(!ocean.crests.is_empty())),
             ("CASCADES", self.cascades.len() as u32),
             ("PRODUCT", pass.product as u32),
         ];
         let work = 3 + moment.gerstner.len() + moment.crests.len() + 6 * self.cascades.len();
         let job = Job::new(Entry::new(SURFACE, name, &constants), bindings, work as u64);
-        Job { owner: Some(self.owner.clone()), ..job }
+        Job {
+            owner: Some(self.owner.clone()),
+            ..job
+        }
     }
 }
 
-/// Takes into the foam of `target` that of its `twin`, which has been through `ticks` ticks of `fade` each.
-pub(super) fn merge_foam(target: &GpuField, twin: &GpuField, ticks: usize, fade: f32) -> Result<Vec<Dispatch>> {
+/// Takes into the foam of `target` that of its `twin`, which has been through `ticks` ticks of
+/// `fade` each.
+pub(super) fn merge_foam(
+    target: &GpuField,
+    twin: &GpuField,
+    ticks: usize,
+    fade: f32,
+) -> Result<Vec<Dispatch>> {
     // The surface's own four bindings come first.
     let mut bindings = vec![Binding::Unused; 4];
-    bindings.push(Binding::uniform(&Replay { ticks: ticks as u32, fade }));
+    bindings.push(Binding::uniform(&Replay {
+        ticks: ticks as u32,
+        fade,
+    }));
     let job = Job::new(Entry::new(SURFACE, "merge_foam", &[]), bindings, 1);
-    target.dispatches_to(&job, Output::None, 0..target.len(), |piece| vec![Binding::Read(twin.piece(piece)[0].clone())])
+    target.dispatches_to(&job, Output::None, 0..target.len(), |piece| {
+        vec![Binding::Read(twin.piece(piece)[0].clone())]
+    })
 }
 
 impl Sinusoid {
     fn all(moment: &Moment) -> Binding {
-        Binding::list(&moment.gerstner.iter().chain(&moment.crests).map(Self::new).collect::<Vec<_>>())
+        Binding::list(
+            &moment
+                .gerstner
+                .iter()
+                .chain(&moment.crests)
+                .map(Self::new)
+                .collect::<Vec<_>>(),
+        )
     }
 
     pub(crate) fn new(wave: &Wave) -> Self {

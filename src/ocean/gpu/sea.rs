@@ -9,8 +9,8 @@ use crate::ocean::foam::{FORGET, Tick};
 use crate::ocean::{Layer, Ocean, Water};
 use crate::{Mesh, Result, Samples, check};
 
-/// Where the sea's values go in each vertex, in bytes. All are `f32`, at multiples of 4. The rest of
-/// the vertex is left alone.
+/// Where the sea's values go in each vertex, in bytes. All are `f32`, at multiples of 4. The rest
+/// of the vertex is left alone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct VertexLayout {
@@ -27,7 +27,12 @@ pub struct VertexLayout {
 impl VertexLayout {
     /// Vertices of `stride` bytes, with the position and the normal at these offsets and no foam.
     pub fn new(stride: u32, position: u32, normal: Option<u32>) -> Self {
-        Self { stride, position, normal, foam: None }
+        Self {
+            stride,
+            position,
+            normal,
+            foam: None,
+        }
     }
 
     /// In words, with all ones for what is absent.
@@ -38,22 +43,35 @@ impl VertexLayout {
             "must be a multiple of 4, up to 2048",
         )?;
         let parts = [(Some(self.position), 12), (self.normal, 12), (self.foam, 4)];
-        let mut ranges: Vec<_> =
-            parts.iter().filter_map(|&(start, len)| start.map(|start| (start, start.saturating_add(len)))).collect();
+        let mut ranges: Vec<_> = parts
+            .iter()
+            .filter_map(|&(start, len)| start.map(|start| (start, start.saturating_add(len))))
+            .collect();
         ranges.sort_unstable();
-        let fit = ranges.iter().all(|&(start, end)| start.is_multiple_of(4) && end <= self.stride)
+        let fit = ranges
+            .iter()
+            .all(|&(start, end)| start.is_multiple_of(4) && end <= self.stride)
             && ranges.windows(2).all(|pair| pair[0].1 <= pair[1].0);
-        check::that(fit, "layout", "offsets must be multiples of 4, inside the stride, and must not overlap")?;
+        check::that(
+            fit,
+            "layout",
+            "offsets must be multiples of 4, inside the stride, and must not overlap",
+        )?;
         let word = |offset: Option<u32>| offset.map_or(u32::MAX, |offset| offset / 4);
-        Ok([self.stride / 4, self.position / 4, word(self.normal), word(self.foam)])
+        Ok([
+            self.stride / 4,
+            self.position / 4,
+            word(self.normal),
+            word(self.foam),
+        ])
     }
 }
 
 /// An [`Ocean`] at fixed samples on the GPU. Its calls record work and never wait; submit each
 /// encoder, and in order, since the foam's history stays on the GPU.
 ///
-/// After a jump in time, lingering foam is replayed. If that is too much work for one submission, the call
-/// submits the replay to the queue itself, in parts, and records only the frame.
+/// After a jump in time, lingering foam is replayed. If that is too much work for one submission,
+/// the call submits the replay to the queue itself, in parts, and records only the frame.
 #[derive(Debug)]
 pub struct GpuSea {
     ocean: Ocean,
@@ -73,7 +91,11 @@ impl GpuSea {
     }
 
     /// For calls that wait anyway, and so can compile a kernel when they first need it.
-    pub(in crate::ocean) fn unprepared(gpu: &Gpu, ocean: &Ocean, samples: &Samples) -> Result<Self> {
+    pub(in crate::ocean) fn unprepared(
+        gpu: &Gpu,
+        ocean: &Ocean,
+        samples: &Samples,
+    ) -> Result<Self> {
         Self::upload(gpu, ocean, samples, None)
     }
 
@@ -82,23 +104,51 @@ impl GpuSea {
     /// # Errors
     /// If the layout's parts overlap or are misaligned, or as for [`GpuSea::new`].
     pub fn for_mesh(gpu: &Gpu, ocean: &Ocean, mesh: &Mesh, layout: VertexLayout) -> Result<Self> {
-        Self::upload(gpu, ocean, &mesh.into(), Some((mesh.positions(), layout.words()?)))?.prepared()
+        Self::upload(
+            gpu,
+            ocean,
+            &mesh.into(),
+            Some((mesh.positions(), layout.words()?)),
+        )?
+        .prepared()
     }
 
-    fn upload(gpu: &Gpu, ocean: &Ocean, samples: &Samples, mesh: Option<(&[Vec3], [u32; 4])>) -> Result<Self> {
+    fn upload(
+        gpu: &Gpu,
+        ocean: &Ocean,
+        samples: &Samples,
+        mesh: Option<(&[Vec3], [u32; 4])>,
+    ) -> Result<Self> {
         samples.span().check(2, ocean.reach())?;
-        let state = |index: usize| mesh.map_or(Vec3::ZERO, |(positions, _)| positions[index]).extend(0.0);
+        let state = |index: usize| {
+            mesh.map_or(Vec3::ZERO, |(positions, _)| positions[index])
+                .extend(0.0)
+        };
         let stride = mesh.map_or(0, |(_, vertex)| 4 * vertex[0] as usize);
         let field = GpuField::with_stride(gpu, samples, Ocean::CHANNELS, stride, Some(&state))?;
         let uploaded = Uploaded::new(gpu, ocean)?;
         let vertex = mesh.map(|(_, vertex)| vertex);
-        Ok(Self { ocean: ocean.clone(), uploaded, field, clock: Clock::new(ocean.tick_interval()), vertex })
+        Ok(Self {
+            ocean: ocean.clone(),
+            uploaded,
+            field,
+            clock: Clock::new(ocean.tick_interval()),
+            vertex,
+        })
     }
 
-    /// Compiles whatever a later frame may need, so that none stalls: a calm sea can rise and foam, and time can jump.
+    /// Compiles whatever a later frame may need, so that none stalls: a calm sea can rise and foam,
+    /// and time can jump.
     fn prepared(self) -> Result<Self> {
-        let tick = Tick { time: 0.0, fade: FORGET };
-        let product = if self.vertex.is_some() { Product::Vertex } else { Product::Field };
+        let tick = Tick {
+            time: 0.0,
+            fade: FORGET,
+        };
+        let product = if self.vertex.is_some() {
+            Product::Vertex
+        } else {
+            Product::Field
+        };
         self.pass(tick, product, Output::Values, &self.field)?;
         self.pass(tick, Product::FoamTick, Output::Values, &self.field)?;
         merge_foam(&self.field, &self.field, 0, 0.0)?;
@@ -119,7 +169,8 @@ impl GpuSea {
     /// `STORAGE` usage.
     ///
     /// # Errors
-    /// If this sea is not from [`GpuSea::for_mesh`], or the buffer is too small or lacks that usage.
+    /// If this sea is not from [`GpuSea::for_mesh`], or the buffer is too small or lacks that
+    /// usage.
     pub fn fill_vertices(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
@@ -127,21 +178,33 @@ impl GpuSea {
         time: f64,
     ) -> Result<()> {
         let stride = self.vertex.map_or(0, |vertex| 4 * u64::from(vertex[0]));
-        check::that(stride > 0, "vertices", "need a sea made by GpuSea::for_mesh")?;
+        check::that(
+            stride > 0,
+            "vertices",
+            "need a sea made by GpuSea::for_mesh",
+        )?;
         self.field.check_buffer("vertices", vertices, stride)?;
         let dispatches = self.frame(time, Product::Vertex, Output::Buffer(vertices, stride))?;
         self.field.gpu().record(&dispatches, encoder);
         Ok(())
     }
 
-    /// Records [`Ocean::query`] at the samples of `target`, which needs [`Water::CHANNELS`] channels.
+    /// Records [`Ocean::query`] at the samples of `target`, which needs [`Water::CHANNELS`]
+    /// channels.
     ///
     /// # Errors
     /// If `target` does not suit a query, or the device fails.
-    pub fn encode_query(&self, encoder: &mut wgpu::CommandEncoder, target: &GpuField, time: f64) -> Result<()> {
+    pub fn encode_query(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        target: &GpuField,
+        time: f64,
+    ) -> Result<()> {
         check::time(time)?;
         target.check(2, self.ocean.reach(), Water::CHANNELS)?;
-        target.gpu().record(&self.uploaded.query(&self.ocean.at(time), target)?, encoder);
+        target
+            .gpu()
+            .record(&self.uploaded.query(&self.ocean.at(time), target)?, encoder);
         Ok(())
     }
 
@@ -178,14 +241,19 @@ impl GpuSea {
         Ok(())
     }
 
-    /// Records the making of a copy, which goes on exactly as this one does. Its field is filled by its next frame. If
-    /// this one writes to a buffer of yours, so does the copy.
+    /// Records the making of a copy, which goes on exactly as this one does. Its field is filled by
+    /// its next frame. If this one writes to a buffer of yours, so does the copy.
     ///
     /// # Errors
     /// If the device is out of memory.
     pub fn try_clone(&self, encoder: &mut wgpu::CommandEncoder) -> Result<Self> {
         let uploaded = self.uploaded.duplicate()?;
-        Ok(Self { ocean: self.ocean.clone(), uploaded, field: self.field.duplicate(encoder)?, ..*self })
+        Ok(Self {
+            ocean: self.ocean.clone(),
+            uploaded,
+            field: self.field.duplicate(encoder)?,
+            ..*self
+        })
     }
 
     /// Records a rollback to `saved`, in this one's own buffers.
@@ -204,7 +272,9 @@ impl GpuSea {
         check::time(time)?;
         let mut clock = self.clock;
         let (due, now) = self.ocean.ticks_due(&clock, time);
-        let mut dispatches = clock.plan(due, ONE_BATCH, |steps| self.ticks(&self.ocean.ticks(steps), &self.field))?;
+        let mut dispatches = clock.plan(due, ONE_BATCH, |steps| {
+            self.ticks(&self.ocean.ticks(steps), &self.field)
+        })?;
         dispatches.extend(self.pass(now, Product::Field, Output::Values, &self.field)?);
         self.field.gpu().start(&dispatches)?;
         self.clock = clock;
@@ -220,7 +290,11 @@ impl GpuSea {
         let mut dispatches = clock.plan(due, ONE_BATCH, |steps| {
             let ticks = self.ocean.ticks(steps);
             let is_heavy = ticks.len() > 1 && work * (ticks.len() as u64 + 1) > WORK_PER_SUBMISSION;
-            if is_heavy { self.catch_up(&ticks) } else { self.ticks(&ticks, &self.field) }
+            if is_heavy {
+                self.catch_up(&ticks)
+            } else {
+                self.ticks(&ticks, &self.field)
+            }
         })?;
         dispatches.extend(last);
         self.clock = clock;
@@ -229,10 +303,14 @@ impl GpuSea {
 
     /// Submits `ticks` at once, and gives the little work that is left for the caller's encoder.
     ///
-    /// That encoder may hold earlier frames that are not yet submitted, so the ticks run on a history of their own.
-    /// Foam is a maximum over ticks, and the two histories merge exactly.
+    /// That encoder may hold earlier frames that are not yet submitted, so the ticks run on a
+    /// history of their own. Foam is a maximum over ticks, and the two histories merge exactly.
     fn catch_up(&self, ticks: &[Tick]) -> Result<Vec<Dispatch>> {
-        let twin = self.field.gpu().send(|encoder| self.field.with_own_states(encoder))?.1?;
+        let twin = self
+            .field
+            .gpu()
+            .send(|encoder| self.field.with_own_states(encoder))?
+            .1?;
         let mut afresh = ticks.to_vec();
         afresh[0].fade = FORGET;
         self.field.gpu().start(&self.ticks(&afresh, &twin)?)?;
@@ -240,12 +318,25 @@ impl GpuSea {
     }
 
     fn ticks(&self, ticks: &[Tick], field: &GpuField) -> Result<Vec<Dispatch>> {
-        let passes = ticks.iter().map(|&tick| self.pass(tick, Product::FoamTick, Output::Values, field));
+        let passes = ticks
+            .iter()
+            .map(|&tick| self.pass(tick, Product::FoamTick, Output::Values, field));
         Ok(passes.collect::<Result<Vec<_>>>()?.concat())
     }
 
-    fn pass(&self, tick: Tick, product: Product, output: Output, field: &GpuField) -> Result<Vec<Dispatch>> {
-        let pass = Pass { product, foam_fade: tick.fade, vertex: self.vertex.unwrap_or_default(), output };
+    fn pass(
+        &self,
+        tick: Tick,
+        product: Product,
+        output: Output,
+        field: &GpuField,
+    ) -> Result<Vec<Dispatch>> {
+        let pass = Pass {
+            product,
+            foam_fade: tick.fade,
+            vertex: self.vertex.unwrap_or_default(),
+            output,
+        };
         self.uploaded.run(&self.ocean.at(tick.time), pass, field)
     }
 }

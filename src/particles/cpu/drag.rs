@@ -25,5 +25,8 @@ pub(super) fn drag_integrals<S: Simd>(simd: S, drag: f32, time: F<S>) -> (F<S>, 
     }
     let per_z = z.max(0.5).recip();
     let large = lost * per_z;
-    (time * is_small.select(first, large), time * time * is_small.select(second, (-large + 1.0) * per_z))
+    (
+        time * is_small.select(first, large),
+        time * time * is_small.select(second, (-large + 1.0) * per_z),
+    )
 }

@@ -40,21 +40,36 @@ pub(super) struct Packet {
 pub(super) fn packets(system: &System) -> Vec<Packet> {
     let mut packets = Vec::new();
     for (index, source) in system.sources.iter().enumerate() {
-        packets.par_extend((0..source.rows().len()).into_par_iter().step_by(BATCH).map(|first| {
-            let mut packet = Packet {
-                source: index,
-                first: first as u32,
-                points: Batch { len: (source.rows().len() - first).min(BATCH), ..Batch::EMPTY },
-                velocity: system.is_inertial.then(|| Box::new([Lanes::ZERO; 3])),
-                status: [Status::Gone; BATCH],
-                dt: Lanes::ZERO,
-            };
-            for lane in 0..BATCH {
-                let position = source.start_position(system.space, first + lane.min(packet.points.len - 1));
-                packet.put(lane, Body { position, ..Body::default() });
-            }
-            packet
-        }));
+        packets.par_extend(
+            (0..source.rows().len())
+                .into_par_iter()
+                .step_by(BATCH)
+                .map(|first| {
+                    let mut packet = Packet {
+                        source: index,
+                        first: first as u32,
+                        points: Batch {
+                            len: (source.rows().len() - first).min(BATCH),
+                            ..Batch::EMPTY
+                        },
+                        velocity: system.is_inertial.then(|| Box::new([Lanes::ZERO; 3])),
+                        status: [Status::Gone; BATCH],
+                        dt: Lanes::ZERO,
+                    };
+                    for lane in 0..BATCH {
+                        let position = source
+                            .start_position(system.space, first + lane.min(packet.points.len - 1));
+                        packet.put(
+                            lane,
+                            Body {
+                                position,
+                                ..Body::default()
+                            },
+                        );
+                    }
+                    packet
+                }),
+        );
     }
     packets
 }
@@ -65,10 +80,20 @@ pub(super) fn bodies(cpu: &Cpu, flow: Option<&Moment>, packets: &[Packet]) -> Ve
         let mut seen = [Lanes::ZERO; 3];
         if let Some(moment) = flow {
             let channels = &mut seen[..moment.dimensions()];
-            velocity(cpu.level, moment, &mut packet.points.clone(), &mut { Scratch::default() }, channels);
+            velocity(
+                cpu.level,
+                moment,
+                &mut packet.points.clone(),
+                &mut { Scratch::default() },
+                channels,
+            );
         }
-        let body =
-            |lane| flow.map_or(packet.get(lane), |_| Body { velocity: lane_of(&seen, lane), ..packet.get(lane) });
+        let body = |lane| {
+            flow.map_or(packet.get(lane), |_| Body {
+                velocity: lane_of(&seen, lane),
+                ..packet.get(lane)
+            })
+        };
         (0..packet.points.len).map(body).collect::<Vec<_>>()
     };
     cpu.install(|| packets.par_iter().flat_map_iter(rows).collect())
@@ -81,10 +106,16 @@ pub(super) fn run(cpu: &Cpu, system: &System, task: Task, packets: &mut [Packet]
         }
         Task::Steps(first, moments) => {
             let numbers = || (first..).take(moments.len() / 2);
-            let emissions: Vec<Vec<_>> =
-                system.sources.iter().map(|it| numbers().map(|step| it.schedule.emission(step)).collect()).collect();
+            let emissions: Vec<Vec<_>> = system
+                .sources
+                .iter()
+                .map(|it| numbers().map(|step| it.schedule.emission(step)).collect())
+                .collect();
             each(cpu, system, packets, |stepper, _, packet| {
-                for (emission, moments) in emissions[packet.source].iter().zip(moments.windows(3).step_by(2)) {
+                for (emission, moments) in emissions[packet.source]
+                    .iter()
+                    .zip(moments.windows(3).step_by(2))
+                {
                     packet.begin(cpu.level, system, emission);
                     stepper.step(moments, packet, &[]);
                 }
@@ -96,7 +127,8 @@ pub(super) fn run(cpu: &Cpu, system: &System, task: Task, packets: &mut [Packet]
 }
 
 fn apply(cpu: &Cpu, system: &System, event: &Event, packets: &mut [Packet]) {
-    /// Fewer packets than this are stepped on one thread, since they are done before another would wake.
+    /// Fewer packets than this are stepped on one thread, since they are done before another would
+    /// wake.
     const MIN_SHARED_BATCHES: usize = 16;
     for packets in packets.chunk_by_mut(|a, b| a.source == b.source) {
         let (runs, change) = system.change(event, packets[0].source);
@@ -115,13 +147,30 @@ fn apply(cpu: &Cpu, system: &System, event: &Event, packets: &mut [Packet]) {
     }
 }
 
-fn step_at_sea(cpu: &Cpu, system: &System, number: i64, moments: &[Moment], packets: &mut [Packet]) -> Result<()> {
-    let emissions: Vec<_> = system.sources.iter().map(|source| source.schedule.emission(number)).collect();
-    each(cpu, system, packets, |_, _, packet| packet.begin(cpu.level, system, &emissions[packet.source]));
-    let lanes =
-        packets.par_iter().flat_map_iter(|packet| (0..BATCH).map(|lane| (packet.get(lane), packet.dt[lane].into())));
+fn step_at_sea(
+    cpu: &Cpu,
+    system: &System,
+    number: i64,
+    moments: &[Moment],
+    packets: &mut [Packet],
+) -> Result<()> {
+    let emissions: Vec<_> = system
+        .sources
+        .iter()
+        .map(|source| source.schedule.emission(number))
+        .collect();
+    each(cpu, system, packets, |_, _, packet| {
+        packet.begin(cpu.level, system, &emissions[packet.source])
+    });
+    let lanes = packets
+        .par_iter()
+        .flat_map_iter(|packet| (0..BATCH).map(|lane| (packet.get(lane), packet.dt[lane].into())));
     let rows: Vec<_> = cpu.install(|| lanes.collect());
-    let water_planes = system.water_planes(&Backend::Cpu(cpu.clone()), &rows, number as f64 * system.step)?;
+    let water_planes = system.water_planes(
+        &Backend::Cpu(cpu.clone()),
+        &rows,
+        number as f64 * system.step,
+    )?;
     each(cpu, system, packets, |stepper, index, packet| {
         let source = &system.sources[packet.source];
         let emission = &emissions[packet.source];
@@ -129,7 +178,11 @@ fn step_at_sea(cpu: &Cpu, system: &System, number: i64, moments: &[Moment], pack
         stepper.step(moments, packet, water_planes);
         for (lane, water_plane) in water_planes.iter().enumerate() {
             if let (Status::PendingSpray, Some(water_plane)) = (packet.status[lane], water_plane) {
-                let rng = source.rng_for(emission, packet.rank(source, emission, lane), Purpose::Spray);
+                let rng = source.rng_for(
+                    emission,
+                    packet.rank(source, emission, lane),
+                    Purpose::Spray,
+                );
                 packet.put(lane, water_plane.spawn_spray(packet.get(lane), rng));
             }
         }
@@ -137,7 +190,12 @@ fn step_at_sea(cpu: &Cpu, system: &System, number: i64, moments: &[Moment], pack
     Ok(())
 }
 
-fn each(cpu: &Cpu, system: &System, packets: &mut [Packet], work: impl Fn(&mut Stepper, usize, &mut Packet) + Sync) {
+fn each(
+    cpu: &Cpu,
+    system: &System,
+    packets: &mut [Packet],
+    work: impl Fn(&mut Stepper, usize, &mut Packet) + Sync,
+) {
     let stepper = || {
         Box::new(Stepper {
             level: cpu.level,
@@ -148,7 +206,11 @@ fn each(cpu: &Cpu, system: &System, packets: &mut [Packet], work: impl Fn(&mut S
         })
     };
     let packets = packets.par_iter_mut().enumerate().with_min_len(4);
-    cpu.install(|| packets.for_each_init(stepper, |stepper, (index, packet)| work(stepper, index, packet)));
+    cpu.install(|| {
+        packets.for_each_init(stepper, |stepper, (index, packet)| {
+            work(stepper, index, packet)
+        })
+    });
 }
 
 fn lane_of(lanes: &[Lanes; 3], lane: usize) -> DVec3 {
@@ -163,14 +225,19 @@ impl Packet {
     fn get(&self, lane: usize) -> Body {
         Body {
             position: self.points.axes.each_ref().map(|axis| axis[lane]).into(),
-            velocity: self.velocity.as_ref().map_or(DVec3::ZERO, |velocity| lane_of(velocity, lane)),
+            velocity: self
+                .velocity
+                .as_ref()
+                .map_or(DVec3::ZERO, |velocity| lane_of(velocity, lane)),
             status: self.status[lane],
         }
     }
 
     fn put(&mut self, lane: usize, body: Body) {
         (0..3).for_each(|axis| self.points.axes[axis][lane] = body.position[axis]);
-        self.velocity.iter_mut().for_each(|velocity| set_lane(velocity, lane, body.velocity));
+        self.velocity
+            .iter_mut()
+            .for_each(|velocity| set_lane(velocity, lane, body.velocity));
         self.status[lane] = body.status;
     }
 
@@ -183,10 +250,17 @@ impl Packet {
     fn begin(&mut self, level: Level, system: &System, emission: &Emission) {
         let source = &system.sources[self.source];
         let step = system.step as f32;
-        dispatch!(level, _ => for lane in 0..BATCH {
-            let lives = (self.rank(source, emission, lane) < emission.living) & (self.status[lane] != Status::Gone);
-            self.status[lane] = if lives { self.status[lane] } else { Status::Gone };
-            self.dt[lane] = if lives { step } else { 0.0 };
+        dispatch!(level, _ => {
+            for lane in 0..BATCH {
+                let lives = (self.rank(source, emission, lane) < emission.living)
+                    & (self.status[lane] != Status::Gone);
+                self.status[lane] = if lives {
+                    self.status[lane]
+                } else {
+                    Status::Gone
+                };
+                self.dt[lane] = if lives { step } else { 0.0 };
+            }
         });
         for lane in (0..self.points.len).take_while(|_| emission.newborn > 0) {
             let rank = self.rank(source, emission, lane);
@@ -210,9 +284,16 @@ struct Stepper<'a> {
 
 impl Stepper<'_> {
     /// `water_planes` is empty, or has the sea's surface for each lane.
-    fn step(&mut self, moments: &[Moment], packet: &mut Packet, water_planes: &[Option<WaterPlane>]) {
+    fn step(
+        &mut self,
+        moments: &[Moment],
+        packet: &mut Packet,
+        water_planes: &[Option<WaterPlane>],
+    ) {
         let system = self.system;
-        if system.sources[packet.source].way.is_some() || packet.status.iter().all(|&status| status == Status::Gone) {
+        if system.sources[packet.source].way.is_some()
+            || packet.status.iter().all(|&status| status == Status::Gone)
+        {
             return;
         }
         if system.is_inertial {
@@ -239,13 +320,24 @@ impl Stepper<'_> {
         dispatch!(self.level, simd => {
             for axis in 0..dimensions {
                 for lane in 0..BATCH {
-                    self.probe.axes[axis][lane] = points.axes[axis][lane] + f64::from(shift[axis][lane]);
+                    self.probe.axes[axis][lane] =
+                        points.axes[axis][lane] + f64::from(shift[axis][lane]);
                 }
             }
             self.probe.measure(simd, dimensions);
         });
-        let scratch = if is_start { &mut self.start } else { &mut self.ahead };
-        velocity(self.level, moment, &mut self.probe, scratch, &mut seen[..dimensions]);
+        let scratch = if is_start {
+            &mut self.start
+        } else {
+            &mut self.ahead
+        };
+        velocity(
+            self.level,
+            moment,
+            &mut self.probe,
+            scratch,
+            &mut seen[..dimensions],
+        );
     }
 }
 
@@ -257,16 +349,23 @@ fn confine(system: &System, packet: &mut Packet) {
         let low = grid.origin()[axis];
         let extent = grid.extent()[axis];
         let positions = &mut packet.points.axes[axis];
-        let velocity = packet.velocity.as_mut().map_or(&mut unused, |velocity| &mut velocity[axis]);
+        let velocity = packet
+            .velocity
+            .as_mut()
+            .map_or(&mut unused, |velocity| &mut velocity[axis]);
         for lane in 0..BATCH {
             let position = positions[lane];
             if !((packet.dt[lane] > 0.0) & ((position < low) | (position >= low + extent))) {
                 continue;
             }
             match system.bounds {
-                Bounds::Wrap => positions[lane] = position - ((position - low) / extent).floor() * extent,
+                Bounds::Wrap => {
+                    positions[lane] = position - ((position - low) / extent).floor() * extent
+                }
                 _ if position == low + extent => {}
-                Bounds::Clamp => (positions[lane], velocity[lane]) = (position.clamp(low, low + extent), 0.0),
+                Bounds::Clamp => {
+                    (positions[lane], velocity[lane]) = (position.clamp(low, low + extent), 0.0)
+                }
                 _ => packet.status[lane] = Status::Gone,
             }
         }

@@ -12,7 +12,8 @@ pub(super) struct ContactSearch<'a, S: Simd> {
     acceleration: Triple<S>,
     /// Nothing farther than this can be reached in this step, in metres.
     reach: F<S>,
-    /// The time to the first contact so far, in seconds. The next three fields describe that contact.
+    /// The time to the first contact so far, in seconds. The next three fields describe that
+    /// contact.
     pub time: F<S>,
     pub gap: F<S>,
     pub normal: Triple<S>,
@@ -21,22 +22,42 @@ pub(super) struct ContactSearch<'a, S: Simd> {
 
 impl<'a, S: Simd> ContactSearch<'a, S> {
     #[inline(always)]
-    pub(super) fn new(trajectory: &'a Trajectory<'a, S>, acceleration: Triple<S>, travel: F<S>) -> Self {
+    pub(super) fn new(
+        trajectory: &'a Trajectory<'a, S>,
+        acceleration: Triple<S>,
+        travel: F<S>,
+    ) -> Self {
         let simd = trajectory.simd;
         let reach = travel + 2.0 * trajectory.system.skin as f32;
         let far = splat(simd, f32::MAX);
         let is_sea = Mask::<S>::splat(simd, false);
-        Self { trajectory, acceleration, reach, time: far, gap: far, normal: Triple::zero(simd), is_sea }
+        Self {
+            trajectory,
+            acceleration,
+            reach,
+            time: far,
+            gap: far,
+            normal: Triple::zero(simd),
+            is_sea,
+        }
     }
 
-    /// Tests every surface, and gives how far each particle can move before they must be tested again.
+    /// Tests every surface, and gives how far each particle can move before they must be tested
+    /// again.
     #[inline(always)]
     pub(super) fn find_first_contact(
         &mut self,
         trajectories: &Trajectories,
         (points, images, shore): (&Batch, &Batch, &[Lanes; 3]),
     ) -> F<S> {
-        let Trajectory { simd, system, at, velocity, supports, .. } = *self.trajectory;
+        let Trajectory {
+            simd,
+            system,
+            at,
+            velocity,
+            supports,
+            ..
+        } = *self.trajectory;
         let flow = &system.flow;
         if system.ocean.is_some() {
             let gap = trajectories.sea_gap.get(simd, at);
@@ -62,7 +83,8 @@ impl<'a, S: Simd> ContactSearch<'a, S> {
                 let mut depth = splat(simd, f32::MIN);
                 for support in supports {
                     let [x, y, z] = support.0;
-                    depth = depth.max(offset.dot(support) - half.dot(Triple([x.abs(), y.abs(), z.abs()])));
+                    depth = depth
+                        .max(offset.dot(support) - half.dot(Triple([x.abs(), y.abs(), z.abs()])));
                 }
                 self.test_static_plane(plane, depth - solid.form.radius as f32);
             }
@@ -71,7 +93,9 @@ impl<'a, S: Simd> ContactSearch<'a, S> {
             self.test_outline(outline, images);
         }
         let safe_distance = splat(simd, system.safe_distance as f32);
-        let Some(mask) = flow.colliders().mask else { return safe_distance };
+        let Some(mask) = flow.colliders().mask else {
+            return safe_distance;
+        };
         let [gap, x, y] = Triple::get(simd, shore, at).0;
         self.test_unbounded_plane(gap, Triple([x, y, splat(simd, 0.0)]).normalize());
         safe_distance.min(gap.max((0.5 / mask.rate.max_element()) as f32))
@@ -79,7 +103,9 @@ impl<'a, S: Simd> ContactSearch<'a, S> {
 
     #[inline(always)]
     fn test_outline(&mut self, outline: &Outline, images: &Batch) {
-        let Trajectory { simd, at, supports, .. } = *self.trajectory;
+        let Trajectory {
+            simd, at, supports, ..
+        } = *self.trajectory;
         let inflation = outline.inflation as f32;
         let zero = splat(simd, 0.0);
         for (start, end) in outline.edges() {
@@ -95,13 +121,17 @@ impl<'a, S: Simd> ContactSearch<'a, S> {
             let reach = self.reach + inflation;
             if squared.simd_lt(reach * reach).any_true() {
                 let [forward, left] = [tangent, tangent.perp()].map(|axis| Vec3::from((axis, 0.0)));
-                let away = Triple::splat(simd, forward) * beyond + Triple::splat(simd, left) * across;
+                let away =
+                    Triple::splat(simd, forward) * beyond + Triple::splat(simd, left) * across;
                 let mut depth = splat(simd, f32::MIN);
                 for support in supports {
                     let onward = Triple::splat(simd, forward).dot(support) * length;
                     depth = depth.max(Triple([x, y, zero]).dot(support) - onward.max(0.0));
                 }
-                self.test_static_plane((squared.sqrt() - inflation, away.normalize()), depth - inflation);
+                self.test_static_plane(
+                    (squared.sqrt() - inflation, away.normalize()),
+                    depth - inflation,
+                );
             }
         }
     }
@@ -110,19 +140,33 @@ impl<'a, S: Simd> ContactSearch<'a, S> {
     #[inline(always)]
     fn test_unbounded_plane(&mut self, gap: F<S>, normal: Triple<S>) {
         let [a, b, c] = self.trajectory.supports;
-        let is_support = a.dot(normal).max(b.dot(normal)).max(c.dot(normal)).simd_gt(1.0 - 1e-6);
-        self.test_static_plane((gap, normal), is_support.select(gap, splat(self.trajectory.simd, 0.0)));
+        let is_support = a
+            .dot(normal)
+            .max(b.dot(normal))
+            .max(c.dot(normal))
+            .simd_gt(1.0 - 1e-6);
+        self.test_static_plane(
+            (gap, normal),
+            is_support.select(gap, splat(self.trajectory.simd, 0.0)),
+        );
     }
 
     /// A surface at rest, whose solid is `depth` behind some support.
     #[inline(always)]
     fn test_static_plane(&mut self, plane: (F<S>, Triple<S>), depth: F<S>) {
-        let counts = plane.0.simd_lt(self.reach) & depth.simd_lt(self.trajectory.system.skin as f32 / 4.0);
+        let counts =
+            plane.0.simd_lt(self.reach) & depth.simd_lt(self.trajectory.system.skin as f32 / 4.0);
         self.test_plane(counts, plane, self.trajectory.velocity, false);
     }
 
     #[inline(always)]
-    fn test_plane(&mut self, counts: Mask<S>, (gap, normal): (F<S>, Triple<S>), relative: Triple<S>, is_sea: bool) {
+    fn test_plane(
+        &mut self,
+        counts: Mask<S>,
+        (gap, normal): (F<S>, Triple<S>),
+        relative: Triple<S>,
+        is_sea: bool,
+    ) {
         if !counts.any_true() {
             return;
         }
@@ -134,14 +178,27 @@ impl<'a, S: Simd> ContactSearch<'a, S> {
         let zero = splat(simd, 0.0);
         let room = touches.select(zero, gap.mul_sub(1.0 - ROUNDING as f32, skin));
         let arrival = leaving.mul_add(leaving, pull * room * 2.0).sqrt();
-        let returning = pull.simd_gt(0.0).select((arrival + leaving) / pull, splat(simd, f32::MAX));
-        let is_there = gap.simd_lt(skin / 2.0) | (touches & leaving.simd_le(relative.length() * ROUNDING as f32));
-        let time = is_there.select(zero, leaving.simd_lt(0.0).select(room * 2.0 / (arrival - leaving), returning));
+        let returning = pull
+            .simd_gt(0.0)
+            .select((arrival + leaving) / pull, splat(simd, f32::MAX));
+        let is_there = gap.simd_lt(skin / 2.0)
+            | (touches & leaving.simd_le(relative.length() * ROUNDING as f32));
+        let time = is_there.select(
+            zero,
+            leaving
+                .simd_lt(0.0)
+                .select(room * 2.0 / (arrival - leaving), returning),
+        );
 
-        let is_first = counts & (time.simd_lt(self.time) | (time.simd_eq(self.time) & gap.simd_lt(self.gap)));
+        let is_first =
+            counts & (time.simd_lt(self.time) | (time.simd_eq(self.time) & gap.simd_lt(self.gap)));
         self.time = is_first.select(time, self.time);
         self.gap = is_first.select(gap, self.gap);
         self.normal = normal.when(is_first, self.normal);
-        self.is_sea = if is_sea { self.is_sea | is_first } else { self.is_sea & !is_first };
+        self.is_sea = if is_sea {
+            self.is_sea | is_first
+        } else {
+            self.is_sea & !is_first
+        };
     }
 }

@@ -34,11 +34,19 @@ impl Trajectories {
             force: ZEROS,
             supports: [ZEROS; 3],
             left: dt,
-            is_active: Lanes(status.map(|status| f32::from(!matches!(status, Status::Gone | Status::PendingSpray)))),
-            is_free: Lanes([1.0; BATCH]),
-            status: Lanes(
-                status.map(|status| code(if status == Status::Grounded { Status::Airborne } else { status })),
+            is_active: Lanes(
+                status.map(|status| {
+                    f32::from(!matches!(status, Status::Gone | Status::PendingSpray))
+                }),
             ),
+            is_free: Lanes([1.0; BATCH]),
+            status: Lanes(status.map(|status| {
+                code(if status == Status::Grounded {
+                    Status::Airborne
+                } else {
+                    status
+                })
+            })),
             sea_gap: Lanes([NO_SEA; BATCH]),
             sea_normal: ZEROS,
             sea_velocity: ZEROS,
@@ -70,8 +78,19 @@ impl<'a, S: Simd> Trajectory<'a, S> {
         at: usize,
     ) -> Self {
         let [newest, older, oldest] = &trajectories.supports;
-        let supports = [Triple::get(simd, newest, at), Triple::get(simd, older, at), Triple::get(simd, oldest, at)];
+        let supports = [
+            Triple::get(simd, newest, at),
+            Triple::get(simd, older, at),
+            Triple::get(simd, oldest, at),
+        ];
         let is_active = trajectories.is_active.get(simd, at).simd_gt(0.0);
-        Self { simd, system, at, velocity: Triple::get(simd, velocity, at), supports, is_active }
+        Self {
+            simd,
+            system,
+            at,
+            velocity: Triple::get(simd, velocity, at),
+            supports,
+            is_active,
+        }
     }
 }

@@ -93,26 +93,62 @@ fn upload_flow(
     before: Option<&flow::gpu::Uploaded>,
 ) -> Result<(flow::gpu::Uploaded, Vec<Table>)> {
     let mut words = flow::gpu::Tables::new(&system.flow);
-    let tables = system.sources.iter().map(|source| Table::append(source, &mut words.scenery)).collect();
+    let tables = system
+        .sources
+        .iter()
+        .map(|source| Table::append(source, &mut words.scenery))
+        .collect();
     let uploaded = flow::gpu::Uploaded::new(gpu, words)?;
-    Ok((if caller == Caller::Frame { uploaded.for_frames(before) } else { uploaded }, tables))
+    Ok((
+        if caller == Caller::Frame {
+            uploaded.for_frames(before)
+        } else {
+            uploaded
+        },
+        tables,
+    ))
 }
 
 impl Resident {
     pub(super) fn new(gpu: &Gpu, system: &System, caller: Caller) -> Result<Self> {
-        let unborn_bodies =
-            system.sources.iter().flat_map(|it| (0..it.rows().len()).map(|row| it.start_position(system.space, row)));
-        let unborn_bodies =
-            Samples::of_coordinates(unborn_bodies.flat_map(|start_position| start_position.to_array()).collect(), 3);
-        let field = GpuField::with_stride(gpu, &unborn_bodies, Particle::CHANNELS, 0, Some(&|_| Vec4::ZERO))?;
+        let unborn_bodies = system
+            .sources
+            .iter()
+            .flat_map(|it| (0..it.rows().len()).map(|row| it.start_position(system.space, row)));
+        let unborn_bodies = Samples::of_coordinates(
+            unborn_bodies
+                .flat_map(|start_position| start_position.to_array())
+                .collect(),
+            3,
+        );
+        let field = GpuField::with_stride(
+            gpu,
+            &unborn_bodies,
+            Particle::CHANNELS,
+            0,
+            Some(&|_| Vec4::ZERO),
+        )?;
         let sea = system.ocean.as_ref().map(|(ocean, _)| -> Result<_> {
             let query_points = Samples::of_coordinates(vec![0.0; 2 * system.rows()], 2);
             // Cut into the same pieces as the particles.
-            let queries = GpuField::with_stride(gpu, &query_points, Water::CHANNELS, 4 * Particle::CHANNELS, None)?;
+            let queries = GpuField::with_stride(
+                gpu,
+                &query_points,
+                Water::CHANNELS,
+                4 * Particle::CHANNELS,
+                None,
+            )?;
             Ok((ocean::gpu::Uploaded::new(gpu, ocean)?, queries))
         });
         let (flow, tables) = upload_flow(gpu, system, caller, None)?;
-        let resident = Self { field, caller, flow, tables, sea: sea.transpose()?, no_water: gpu.zeroed(0)? };
+        let resident = Self {
+            field,
+            caller,
+            flow,
+            tables,
+            sea: sea.transpose()?,
+            no_water: gpu.zeroed(0)?,
+        };
         if caller == Caller::Frame {
             resident.compile(system)?;
         }
@@ -125,7 +161,11 @@ impl Resident {
         let is_new_kind = !flow.has_kernels_of(&self.flow);
         self.flow = flow;
         self.tables = tables;
-        if is_new_kind && self.caller == Caller::Frame { self.compile(system) } else { Ok(()) }
+        if is_new_kind && self.caller == Caller::Frame {
+            self.compile(system)
+        } else {
+            Ok(())
+        }
     }
 
     pub(super) fn update_ocean(&mut self, system: &System) -> Result<()> {
@@ -137,10 +177,9 @@ impl Resident {
 
     /// Records the making of a copy.
     pub(super) fn duplicate(&self, encoder: &mut wgpu::CommandEncoder) -> Result<Self> {
-        let sea = self
-            .sea
-            .as_ref()
-            .map(|(uploaded, queries)| -> Result<_> { Ok((uploaded.duplicate()?, queries.duplicate(encoder)?)) });
+        let sea = self.sea.as_ref().map(|(uploaded, queries)| -> Result<_> {
+            Ok((uploaded.duplicate()?, queries.duplicate(encoder)?))
+        });
         Ok(Self {
             sea: sea.transpose()?,
             field: self.field.duplicate(encoder)?,
@@ -152,14 +191,20 @@ impl Resident {
     }
 
     /// Records a return to `saved`, which is the state of `system`.
-    pub(super) fn restore(&mut self, encoder: &mut wgpu::CommandEncoder, saved: &Self, system: &System) -> Result<()> {
+    pub(super) fn restore(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        saved: &Self,
+        system: &System,
+    ) -> Result<()> {
         self.field.copy_states(encoder, &saved.field)?;
         self.flow = saved.flow.clone();
         self.tables.clone_from(&saved.tables);
         self.update_ocean(system)
     }
 
-    /// Compiles every kernel that a run can come to need, so that no later frame stalls. Nothing is launched.
+    /// Compiles every kernel that a run can come to need, so that no later frame stalls. Nothing is
+    /// launched.
     fn compile(&self, system: &System) -> Result<()> {
         let kernels = [
             (Kernel::Advance, true, true),
@@ -167,16 +212,43 @@ impl Resident {
             (Kernel::PlaceQueries, true, self.sea.is_some()),
             (Kernel::PlaceQueries, false, self.sea.is_some()),
             (Kernel::Kick, false, system.is_inertial),
-            (Kernel::Burst, true, system.sources.iter().any(|source| source.schedule.bursts.is_some())),
+            (
+                Kernel::Burst,
+                true,
+                system
+                    .sources
+                    .iter()
+                    .any(|source| source.schedule.bursts.is_some()),
+            ),
             (Kernel::Depenetrate, false, system.flow.has_obstacles()),
             (Kernel::Report, false, true),
         ];
-        let Some(emitter) = system.sources.iter().position(|source| !source.rows().is_empty()) else { return Ok(()) };
+        let Some(emitter) = system
+            .sources
+            .iter()
+            .position(|source| !source.rows().is_empty())
+        else {
+            return Ok(());
+        };
         let physics = &Physics::new(system);
         let moments = &[system.flow.at(0.0)];
         for (kernel, has_births, _) in kernels.into_iter().filter(|&(.., is_needed)| is_needed) {
-            let emissions = &[Emission { newborn: has_births.into(), ..Emission::default() }];
-            self.launch(system, Launch { kernel, emitter, spawn: None, physics, emissions, moments }, 0..1)?;
+            let emissions = &[Emission {
+                newborn: has_births.into(),
+                ..Emission::default()
+            }];
+            self.launch(
+                system,
+                Launch {
+                    kernel,
+                    emitter,
+                    spawn: None,
+                    physics,
+                    emissions,
+                    moments,
+                },
+                0..1,
+            )?;
         }
         self.query(system, 0).map(drop)
     }
@@ -184,7 +256,9 @@ impl Resident {
     /// The work of a batch of steps.
     pub(super) fn batch(&self, system: &System, batch: Steps) -> Result<Vec<Dispatch>> {
         let mut all = Vec::new();
-        system.each_task(batch, |task| self.dispatches(system, task).map(|more| all.extend(more)))?;
+        system.each_task(batch, |task| {
+            self.dispatches(system, task).map(|more| all.extend(more))
+        })?;
         Ok(all)
     }
 
@@ -198,12 +272,22 @@ impl Resident {
             dispatches.extend(self.steps(system, Kernel::PlaceQueries, first, moments)?);
             dispatches.extend(self.query(system, first)?);
         }
-        let births = system.sources.iter().map(|source| self.birth_loops(source)).max().unwrap_or(0);
+        let births = system
+            .sources
+            .iter()
+            .map(|source| self.birth_loops(source))
+            .max()
+            .unwrap_or(0);
         let fitting = (MAX_LOOPS / (self.step_costs(system).1 + births)) as usize;
         let at_once = fitting.min((self.flow.max_moments - 1) / 2).max(1);
         for taken in (0..moments.len() / 2).step_by(at_once) {
             let moments = &moments[2 * taken..moments.len().min(2 * (taken + at_once) + 1)];
-            dispatches.extend(self.steps(system, Kernel::Advance, first + taken as i64, moments)?);
+            dispatches.extend(self.steps(
+                system,
+                Kernel::Advance,
+                first + taken as i64,
+                moments,
+            )?);
         }
         Ok(dispatches)
     }
@@ -211,22 +295,41 @@ impl Resident {
     /// Asks the ocean, if there is one, for the water at the end of `step`.
     fn query(&self, system: &System, step: i64) -> Result<Vec<Dispatch>> {
         match self.sea.as_ref().zip(system.ocean.as_ref()) {
-            Some(((uploaded, queries), (ocean, _))) => uploaded.query(&ocean.at(step as f64 * system.step), queries),
+            Some(((uploaded, queries), (ocean, _))) => {
+                uploaded.query(&ocean.at(step as f64 * system.step), queries)
+            }
             None => Ok(Vec::new()),
         }
     }
 
     /// Runs `kernel` on every emitter, for the steps from `first` that `moments` span.
-    fn steps(&self, system: &System, kernel: Kernel, first: i64, moments: &[Moment]) -> Result<Vec<Dispatch>> {
+    fn steps(
+        &self,
+        system: &System,
+        kernel: Kernel,
+        first: i64,
+        moments: &[Moment],
+    ) -> Result<Vec<Dispatch>> {
         let physics = &Physics::new(system);
         let mut dispatches = Vec::new();
         for (emitter, source) in system.sources.iter().enumerate() {
-            let emissions: &Vec<_> =
-                &(first..).take(moments.len() / 2).map(|step| Emission::new(source.schedule.emission(step))).collect();
-            if kernel == Kernel::PlaceQueries || emissions.iter().any(|emission| emission.living > 0) {
+            let emissions: &Vec<_> = &(first..)
+                .take(moments.len() / 2)
+                .map(|step| Emission::new(source.schedule.emission(step)))
+                .collect();
+            if kernel == Kernel::PlaceQueries
+                || emissions.iter().any(|emission| emission.living > 0)
+            {
                 dispatches.extend(self.launch(
                     system,
-                    Launch { kernel, emitter, spawn: None, physics, emissions, moments },
+                    Launch {
+                        kernel,
+                        emitter,
+                        spawn: None,
+                        physics,
+                        emissions,
+                        moments,
+                    },
                     0..source.rows().len(),
                 )?);
             }
@@ -268,15 +371,24 @@ impl Resident {
     }
 
     /// Fills the field with the particles after `step`, from `origin`.
-    pub(super) fn report(&self, system: &System, step: i64, origin: DVec3) -> Result<Vec<Dispatch>> {
-        let physics = &Physics { origin: Fixed::new(system.space.outward(origin)), ..Physics::new(system) };
+    pub(super) fn report(
+        &self,
+        system: &System,
+        step: i64,
+        origin: DVec3,
+    ) -> Result<Vec<Dispatch>> {
+        let physics = &Physics {
+            origin: Fixed::new(system.space.outward(origin)),
+            ..Physics::new(system)
+        };
         let moments = &[system.flow.at(step as f64 * system.step)];
         let mut dispatches = Vec::new();
         for (emitter, source) in system.sources.iter().enumerate() {
             let emission = source.schedule.emission(step);
             let emissions = burst_emissions(source, system.step, emission);
             let mut first_rank = 0;
-            // The first launch takes every row. Later ones write the older bursts again, with their own ages.
+            // The first launch takes every row. Later ones write the older bursts again, with their
+            // own ages.
             for emissions in emissions.chunks(STEPS_AT_ONCE) {
                 let end_rank = emissions[emissions.len() - 1].newborn;
                 let runs = if first_rank == 0 {
@@ -284,7 +396,14 @@ impl Resident {
                 } else {
                     source.schedule.rows_of(&emission, first_rank..end_rank)
                 };
-                let launch = Launch { kernel: Kernel::Report, emitter, spawn: None, physics, emissions, moments };
+                let launch = Launch {
+                    kernel: Kernel::Report,
+                    emitter,
+                    spawn: None,
+                    physics,
+                    emissions,
+                    moments,
+                };
                 for rows in runs {
                     dispatches.extend(self.launch(system, launch, rows)?);
                 }
@@ -298,7 +417,16 @@ impl Resident {
     fn step_costs(&self, system: &System) -> (u64, u64) {
         let looks = system.stages.len() as u64 * (self.flow.work + 1) + 2;
         let walls = self.flow.wall_work + 1;
-        (looks + walls, looks + walls * if system.is_inertial { MAX_EVENTS.into() } else { 1 })
+        (
+            looks + walls,
+            looks
+                + walls
+                    * if system.is_inertial {
+                        MAX_EVENTS.into()
+                    } else {
+                        1
+                    },
+        )
     }
 
     fn birth_loops(&self, source: &Source) -> u64 {
@@ -306,38 +434,69 @@ impl Resident {
             .spawn
             .spawn_region
             .as_ref()
-            .map_or(0, |spawn_region| self.flow.wall_work + 2 + spawn_region.outline.len() as u64);
+            .map_or(0, |spawn_region| {
+                self.flow.wall_work + 2 + spawn_region.outline.len() as u64
+            });
         u64::from(MAX_DRAWS) * (draw + 1)
     }
 
     /// `rows` are counted from the emitter's first.
     fn launch(&self, system: &System, launch: Launch, rows: Range<usize>) -> Result<Vec<Dispatch>> {
-        let Launch { kernel, emitter, spawn, physics, emissions, moments } = launch;
+        let Launch {
+            kernel,
+            emitter,
+            spawn,
+            physics,
+            emissions,
+            moments,
+        } = launch;
         if rows.is_empty() {
             return Ok(Vec::new());
         }
         let source = &system.sources[emitter];
-        let mut physics = Physics { steps: emissions.len() as u32, ..*physics };
+        let mut physics = Physics {
+            steps: emissions.len() as u32,
+            ..*physics
+        };
         physics.emissions[..emissions.len()].copy_from_slice(emissions);
         let emitter = Emitter::new(source, spawn.unwrap_or(&source.spawn), self.tables[emitter]);
         let mut bindings = self.flow.bindings(moments);
         bindings.extend([Binding::uniform(&physics), Binding::uniform(&emitter)]);
 
-        let has_births = kernel != Kernel::Report && emissions.iter().any(|emission| emission.newborn > 0);
+        let has_births =
+            kernel != Kernel::Report && emissions.iter().any(|emission| emission.newborn > 0);
         let constants = [&constants(system)[..], &[("BIRTHS", has_births.into())]].concat();
         let mut job = self.flow.job(SHADER, kernel.name(), &constants, bindings);
-        let steps = if kernel == Kernel::Advance { emissions.len() as u64 } else { 1 };
+        let steps = if kernel == Kernel::Advance {
+            emissions.len() as u64
+        } else {
+            1
+        };
         let (work, loops) = self.step_costs(system);
         job.work = steps * work;
-        job.loops = steps * (loops + if has_births { self.birth_loops(source) } else { 0 });
+        job.loops = steps
+            * (loops
+                + if has_births {
+                    self.birth_loops(source)
+                } else {
+                    0
+                });
 
         let rows = source.first + rows.start..source.first + rows.end;
         if kernel == Kernel::Report {
-            return self.field.dispatches_to(&job, Output::Values, rows, |_| Vec::new());
+            return self
+                .field
+                .dispatches_to(&job, Output::Values, rows, |_| Vec::new());
         }
         let water = |piece: usize| {
             let buffers = self.sea.as_ref().map(|(_, queries)| queries.piece(piece));
-            let buffer = buffers.map(|[points, answers]| if kernel == Kernel::PlaceQueries { points } else { answers });
+            let buffer = buffers.map(|[points, answers]| {
+                if kernel == Kernel::PlaceQueries {
+                    points
+                } else {
+                    answers
+                }
+            });
             vec![Binding::Write(buffer.unwrap_or(&self.no_water).clone())]
         };
         self.field.dispatches_to(&job, Output::None, rows, water)
@@ -366,20 +525,37 @@ impl Kernel {
     }
 }
 
-/// What `report` reads ages from: for each living burst, newest first, its age and the rank at which it ends. An emitter
-/// with a schedule of its own has just `emission`.
-fn burst_emissions(source: &Source, interval: f64, emission: super::schedule::Emission) -> Vec<Emission> {
+/// What `report` reads ages from: for each living burst, newest first, its age and the rank at
+/// which it ends. An emitter with a schedule of its own has just `emission`.
+fn burst_emissions(
+    source: &Source,
+    interval: f64,
+    emission: super::schedule::Emission,
+) -> Vec<Emission> {
     let mut emissions = Vec::new();
     let mut newborn = 0;
-    for burst in source.schedule.bursts.iter().flat_map(|bursts| bursts.up_to(emission.step)) {
+    for burst in source
+        .schedule
+        .bursts
+        .iter()
+        .flat_map(|bursts| bursts.up_to(emission.step))
+    {
         if newborn >= emission.living {
             break;
         }
         newborn += burst.count;
         let since = (emission.step - burst.step) as f64 * interval;
-        emissions.push(Emission::new(super::schedule::Emission { newborn, since, ..emission }));
+        emissions.push(Emission::new(super::schedule::Emission {
+            newborn,
+            since,
+            ..emission
+        }));
     }
-    if emissions.is_empty() { vec![Emission::new(emission)] } else { emissions }
+    if emissions.is_empty() {
+        vec![Emission::new(emission)]
+    } else {
+        emissions
+    }
 }
 
 fn constants(system: &System) -> [(&'static str, u32); 7] {

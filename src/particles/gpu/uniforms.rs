@@ -54,11 +54,18 @@ shader_struct!(Emitter {
     has_cells: u32,
     _pad: u32,
 });
-shader_struct!(Emission { latest: u32, head: u32, newborn: u32, living: u32, since: [f32; 4] });
+shader_struct!(Emission {
+    latest: u32,
+    head: u32,
+    newborn: u32,
+    living: u32,
+    since: [f32; 4]
+});
 
 impl Physics {
     pub(super) fn new(system: &System) -> Self {
-        let stages = [0, 1, 2, 3].map(|index| system.stages.get(index).copied().unwrap_or_default());
+        let stages =
+            [0, 1, 2, 3].map(|index| system.stages.get(index).copied().unwrap_or_default());
         Self {
             ground: Fixed::new(DVec3::splat(system.ground.unwrap_or(0.0))),
             halves: stages.map(|stage| stage.halves as u32),
@@ -80,8 +87,23 @@ impl Physics {
 }
 
 impl Emission {
-    pub(super) fn new(schedule::Emission { latest, head, newborn, living, since, .. }: schedule::Emission) -> Self {
-        Self { latest, head, newborn, living, since: [since as f32; 4] }
+    pub(super) fn new(
+        schedule::Emission {
+            latest,
+            head,
+            newborn,
+            living,
+            since,
+            ..
+        }: schedule::Emission,
+    ) -> Self {
+        Self {
+            latest,
+            head,
+            newborn,
+            living,
+            since: [since as f32; 4],
+        }
     }
 }
 
@@ -89,29 +111,49 @@ impl Emission {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Table {
     start: u32,
-    /// Where its four lists end: its cells, its outline, a curve to be born on and one to follow, in points.
+    /// Where its four lists end: its cells, its outline, a curve to be born on and one to follow,
+    /// in points.
     ends: [u32; 4],
 }
 
 impl Table {
     pub(super) fn append(source: &Source, scenery: &mut Vec<u32>) -> Self {
         let controls = |track: &Track| {
-            track.pieces.iter().flat_map(|&Bezier([a, b, c, d])| [a, b - a, c - a, d - a]).collect::<Vec<_>>()
+            track
+                .pieces
+                .iter()
+                .flat_map(|&Bezier([a, b, c, d])| [a, b - a, c - a, d - a])
+                .collect::<Vec<_>>()
         };
         let mut parts: [Vec<DVec3>; 4] = Default::default();
         if let Some(spawn_region) = &source.spawn.spawn_region {
             // The shader tells a region from given points by its having a cell.
-            parts[0] = spawn_region.cells.as_ref().map_or(vec![DVec3::ZERO; 2], |cells| cells.open.concat());
-            parts[1] = spawn_region.outline.iter().map(|vertex| vertex.extend(0.0)).collect();
+            parts[0] = spawn_region
+                .cells
+                .as_ref()
+                .map_or(vec![DVec3::ZERO; 2], |cells| cells.open.concat());
+            parts[1] = spawn_region
+                .outline
+                .iter()
+                .map(|vertex| vertex.extend(0.0))
+                .collect();
             parts[2] = controls(&spawn_region.track);
         }
         if let Some((Way::Path(track), _)) = &source.way {
             parts[3] = controls(track);
         }
         let start = scenery.len() as u32;
-        scenery
-            .extend(parts.iter().flatten().flat_map(|point| point.as_vec3().extend(0.0).to_array().map(f32::to_bits)));
-        Self { start, ends: [1, 2, 3, 4].map(|count| parts[..count].iter().map(Vec::len).sum::<usize>() as u32) }
+        scenery.extend(
+            parts
+                .iter()
+                .flatten()
+                .flat_map(|point| point.as_vec3().extend(0.0).to_array().map(f32::to_bits)),
+        );
+        Self {
+            start,
+            ends: [1, 2, 3, 4]
+                .map(|count| parts[..count].iter().map(Vec::len).sum::<usize>() as u32),
+        }
     }
 }
 
@@ -145,8 +187,12 @@ impl Emitter {
         };
         if let Some(spawn_region) = &spawn.spawn_region {
             emitter.origin = Fixed::new(spawn_region.origin);
-            emitter.cell =
-                spawn_region.cells.as_ref().map_or(2.0 * spawn_region.half, |cells| cells.sides).as_vec3().into();
+            emitter.cell = spawn_region
+                .cells
+                .as_ref()
+                .map_or(2.0 * spawn_region.half, |cells| cells.sides)
+                .as_vec3()
+                .into();
             emitter.has_cells = spawn_region.cells.is_some().into();
             emitter.radius = spawn_region.radius as f32;
         }

@@ -1,7 +1,7 @@
 //! A step with momentum.
 //!
-//! With the flow u held still for the step, v′ = g + k(u − v) has an exact solution: the acceleration
-//! keeps its direction, and fades as e^(−kt).
+//! With the flow u held still for the step, v′ = g + k(u − v) has an exact solution: the
+//! acceleration keeps its direction, and fades as e^(−kt).
 
 use glam::DVec3;
 
@@ -24,7 +24,11 @@ pub(super) fn step(
     let up = system.space.up;
     let drag = system.drag;
     let (to_velocity, to_position) = drag_integrals(system.drag, dt);
-    let [wind, late_wind] = if drag > 0.0 { winds(system, moments, body, dt) } else { [DVec3::ZERO; 2] };
+    let [wind, late_wind] = if drag > 0.0 {
+        winds(system, moments, body, dt)
+    } else {
+        [DVec3::ZERO; 2]
+    };
     let mut acceleration = system.gravity + drag * (wind - body.velocity);
     let last = body.velocity + acceleration * to_velocity;
     if last.length() > system.max_speed && dt > 0.0 {
@@ -36,23 +40,30 @@ pub(super) fn step(
         acceleration = DVec3::ZERO;
     }
     let ends_under = |water_plane: &WaterPlane| {
-        (body.velocity * dt + acceleration * to_position - water_plane.offset).dot(water_plane.normal) < 0.0
+        (body.velocity * dt + acceleration * to_position - water_plane.offset)
+            .dot(water_plane.normal)
+            < 0.0
     };
     let sea = water_plane.filter(|water_plane| {
         body.status != Status::Floating && system.splash != Splash::None && ends_under(water_plane)
     });
 
-    let (mut body, is_free) = Sweep::run(system, body, acceleration + drag * body.velocity, dt, sea);
+    let (mut body, is_free) =
+        Sweep::run(system, body, acceleration + drag * body.velocity, dt, sea);
     if is_free {
         body.velocity += drag * to_velocity * (late_wind - wind);
     }
     if let Some(water_plane) = water_plane.filter(|_| body.status == Status::Floating) {
         body.velocity = water_plane.velocity + wind.reject_from_normalized(system.space.upward());
     }
-    Body { velocity: body.velocity.clamp_length_max(system.max_speed), ..body }
+    Body {
+        velocity: body.velocity.clamp_length_max(system.max_speed),
+        ..body
+    }
 }
 
-/// Two constant flows that stand for the varying one over the step: one gives the same change of position, and one of velocity.
+/// Two constant flows that stand for the varying one over the step: one gives the same change of
+/// position, and one of velocity.
 fn winds(system: &System, moments: &[Moment], body: Body, dt: f64) -> [DVec3; 2] {
     let ahead = |wind: DVec3, time: f64| {
         let acceleration = system.gravity + system.drag * (wind - body.velocity);
@@ -66,7 +77,8 @@ fn winds(system: &System, moments: &[Moment], body: Body, dt: f64) -> [DVec3; 2]
         Integrator::Rk4 => {
             let middle = middle();
             let last = velocity(&moments[2], ahead(middle, dt));
-            nystrom_weights(system.drag * system.step).map(|[a, b, c]| a * first + b * middle + c * last)
+            nystrom_weights(system.drag * system.step)
+                .map(|[a, b, c]| a * first + b * middle + c * last)
         }
     }
 }

@@ -15,9 +15,16 @@ use crate::flow::reference::velocity;
 use crate::{Backend, Result};
 
 pub(super) fn unborn_bodies(system: &System) -> Vec<Body> {
-    let places =
-        system.sources.iter().flat_map(|it| (0..it.rows().len()).map(|row| it.start_position(system.space, row)));
-    places.map(|position| Body { position, ..Body::default() }).collect()
+    let places = system
+        .sources
+        .iter()
+        .flat_map(|it| (0..it.rows().len()).map(|row| it.start_position(system.space, row)));
+    places
+        .map(|position| Body {
+            position,
+            ..Body::default()
+        })
+        .collect()
 }
 
 pub(super) fn run(system: &System, task: Task, bodies: &mut [Body]) -> Result<()> {
@@ -41,7 +48,14 @@ pub(super) fn run(system: &System, task: Task, bodies: &mut [Body]) -> Result<()
 pub(super) fn observed(system: &System, time: f64, bodies: &[Body]) -> Vec<Body> {
     let moment = system.flow.at(time);
     let observe = |&body: &Body| {
-        if system.is_inertial { body } else { Body { velocity: velocity(&moment, body.position), ..body } }
+        if system.is_inertial {
+            body
+        } else {
+            Body {
+                velocity: velocity(&moment, body.position),
+                ..body
+            }
+        }
     };
     bodies.iter().map(observe).collect()
 }
@@ -51,24 +65,52 @@ fn step(system: &System, number: i64, moments: &[Moment], bodies: &mut [Body]) -
     let mut rows = Vec::new();
     for source in &system.sources {
         let emission = source.schedule.emission(number);
-        rows.extend((0..).zip(&bodies[source.rows()]).map(|(row, &body)| match source.schedule.rank(&emission, row) {
-            rank if rank < emission.newborn => system.birth(source, &emission, rank, body.position),
-            rank if rank < emission.living => (body, system.step),
-            _ => (Body { status: Status::Gone, ..body }, 0.0),
+        rows.extend((0..).zip(&bodies[source.rows()]).map(|(row, &body)| {
+            match source.schedule.rank(&emission, row) {
+                rank if rank < emission.newborn => {
+                    system.birth(source, &emission, rank, body.position)
+                }
+                rank if rank < emission.living => (body, system.step),
+                _ => (
+                    Body {
+                        status: Status::Gone,
+                        ..body
+                    },
+                    0.0,
+                ),
+            }
         }));
     }
-    let water_planes = system.water_planes(&Backend::Reference, &rows, number as f64 * system.step)?;
+    let water_planes =
+        system.water_planes(&Backend::Reference, &rows, number as f64 * system.step)?;
     for source in &system.sources {
         let emission = source.schedule.emission(number);
         for (row, at) in (0..).zip(source.rows()) {
             let (body, dt) = rows[at];
             let water_plane = water_planes[at];
             bodies[at] = match (body.status, water_plane) {
-                (Status::PendingSpray, Some(water_plane)) => water_plane
-                    .spawn_spray(body, source.rng_for(&emission, source.schedule.rank(&emission, row), Purpose::Spray)),
+                (Status::PendingSpray, Some(water_plane)) => water_plane.spawn_spray(
+                    body,
+                    source.rng_for(
+                        &emission,
+                        source.schedule.rank(&emission, row),
+                        Purpose::Spray,
+                    ),
+                ),
                 _ if body.status == Status::Gone || source.way.is_some() => body,
-                _ if system.is_inertial => confined(system, inertial::step(system, moments, body, dt, water_plane), dt),
-                _ => confined(system, Body { position: tracer::step(system, moments, body.position, dt), ..body }, dt),
+                _ if system.is_inertial => confined(
+                    system,
+                    inertial::step(system, moments, body, dt, water_plane),
+                    dt,
+                ),
+                _ => confined(
+                    system,
+                    Body {
+                        position: tracer::step(system, moments, body.position, dt),
+                        ..body
+                    },
+                    dt,
+                ),
             };
         }
     }
@@ -78,10 +120,15 @@ fn step(system: &System, number: i64, moments: &[Moment], bodies: &mut [Body]) -
 fn confined(system: &System, mut body: Body, dt: f64) -> Body {
     let grid = system.flow.grid();
     for axis in (0..grid.dimensions()).filter(|_| dt > 0.0) {
-        let clamped = body.position[axis].clamp(grid.origin()[axis], grid.origin()[axis] + grid.extent()[axis]);
+        let clamped = body.position[axis].clamp(
+            grid.origin()[axis],
+            grid.origin()[axis] + grid.extent()[axis],
+        );
         let is_outside = clamped != body.position[axis];
         match system.bounds {
-            Bounds::Clamp if is_outside => (body.position[axis], body.velocity[axis]) = (clamped, 0.0),
+            Bounds::Clamp if is_outside => {
+                (body.position[axis], body.velocity[axis]) = (clamped, 0.0)
+            }
             Bounds::Wrap => body.position[axis] = grid.wrap(body.position)[axis],
             Bounds::Kill if is_outside => body.status = Status::Gone,
             _ => {}

@@ -1,8 +1,10 @@
-//! A trajectory through one step, from contact to contact, by conservative advancement (Mirtich, 1996).
+//! A trajectory through one step, from contact to contact, by conservative advancement (Mirtich,
+//! 1996).
 //!
-//! A convex solid lies wholly behind the plane that touches its nearest point. So a particle can move until its path meets the first such plane, and the planes are then found again. On a flat face that is the impact, and on
-//! a round one it closes in as Newton's method does. A mask is not convex, so there it also goes no
-//! farther than the shore's distance.
+//! A convex solid lies wholly behind the plane that touches its nearest point. So a particle can
+//! move until its path meets the first such plane, and the planes are then found again. On a flat
+//! face that is the impact, and on a round one it closes in as Newton's method does. A mask is not
+//! convex, so there it also goes no farther than the shore's distance.
 
 use glam::DVec3;
 
@@ -42,24 +44,37 @@ impl<'a> Sweep<'a> {
         dt: f64,
         water_plane: Option<WaterPlane>,
     ) -> (Body, bool) {
-        let sea = water_plane.map(|WaterPlane { offset, normal, velocity, .. }| Surface {
-            gap: (velocity * dt - offset).dot(normal),
-            normal,
-            velocity: Some(velocity),
-        });
+        let sea = water_plane.map(
+            |WaterPlane {
+                 offset,
+                 normal,
+                 velocity,
+                 ..
+             }| Surface {
+                gap: (velocity * dt - offset).dot(normal),
+                normal,
+                velocity: Some(velocity),
+            },
+        );
         if body.status == Status::Grounded {
             body.status = Status::Airborne;
         }
-        let mut sweep = Self { system, body, force, supports: [DVec3::ZERO; 3], sea };
+        let mut sweep = Self {
+            system,
+            body,
+            force,
+            supports: [DVec3::ZERO; 3],
+            sea,
+        };
         let mut left = dt;
         let mut is_free = true;
         for _ in 0..MAX_EVENTS {
             let (acceleration, until_stop) = sweep.acceleration();
             let speed_bound = sweep.body.velocity.length() + acceleration.length() * left;
             let (surfaces, safe_distance) = sweep.surfaces();
-            let in_reach = surfaces
-                .into_iter()
-                .filter(|it| it.velocity.is_some() || it.gap < speed_bound * left + 2.0 * system.skin);
+            let in_reach = surfaces.into_iter().filter(|it| {
+                it.velocity.is_some() || it.gap < speed_bound * left + 2.0 * system.skin
+            });
             let hits = in_reach.map(|surface| (sweep.time_to(surface, acceleration), surface));
             match hits.min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.gap.total_cmp(&b.1.gap))) {
                 Some((0.0, surface)) => {
@@ -68,7 +83,10 @@ impl<'a> Sweep<'a> {
                 }
                 _ if left == 0.0 => break,
                 hit => {
-                    let time = hit.map_or(left, |hit| hit.0.min(left)).min(until_stop).min(safe_distance / speed_bound);
+                    let time = hit
+                        .map_or(left, |hit| hit.0.min(left))
+                        .min(until_stop)
+                        .min(safe_distance / speed_bound);
                     sweep.integrate(acceleration, time);
                     left -= time;
                     // Only a mask can be entered unseen, so it is tested once more.
@@ -81,7 +99,8 @@ impl<'a> Sweep<'a> {
         (sweep.body, is_free)
     }
 
-    /// The acceleration with the supports' reaction and Coulomb friction, and a time within which friction cannot stop the particle.
+    /// The acceleration with the supports' reaction and Coulomb friction, and a time within which
+    /// friction cannot stop the particle.
     fn acceleration(&mut self) -> (DVec3, f64) {
         let free = self.force - self.system.drag * self.body.velocity;
         let along = self.clip(free);
@@ -91,25 +110,44 @@ impl<'a> Sweep<'a> {
             (along, f64::MAX)
         } else if speed < STILL {
             self.body.velocity = DVec3::ZERO;
-            (along.normalize_or_zero() * (along.length() - friction_limit).max(0.0), f64::MAX)
+            (
+                along.normalize_or_zero() * (along.length() - friction_limit).max(0.0),
+                f64::MAX,
+            )
         } else {
             let heading = self.body.velocity / speed;
-            (along - friction_limit * heading, speed / (friction_limit - along.dot(heading)).max(1e-30))
+            (
+                along - friction_limit * heading,
+                speed / (friction_limit - along.dot(heading)).max(1e-30),
+            )
         }
     }
 
     /// Takes out what goes into the supports: along one, along the crease of two, or not at all.
     fn clip(&self, vector: DVec3) -> DVec3 {
-        let enters = |clipped: DVec3, normal: DVec3| clipped.dot(normal) < -ROUNDING * vector.length();
+        let enters =
+            |clipped: DVec3, normal: DVec3| clipped.dot(normal) < -ROUNDING * vector.length();
         let [newest, older, oldest] = self.supports;
         let off = |normal: DVec3| vector - normal * vector.dot(normal).min(0.0);
-        let (met, other) = if enters(off(newest), older) { (older, oldest) } else { (oldest, older) };
+        let (met, other) = if enters(off(newest), older) {
+            (older, oldest)
+        } else {
+            (oldest, older)
+        };
         if !enters(off(newest), met) {
             return off(newest);
         }
         let crease = newest.cross(met).normalize_or_zero();
-        let clipped = if enters(off(met), newest) { crease * vector.dot(crease) } else { off(met) };
-        if enters(clipped, other) { DVec3::ZERO } else { clipped }
+        let clipped = if enters(off(met), newest) {
+            crease * vector.dot(crease)
+        } else {
+            off(met)
+        };
+        if enters(clipped, other) {
+            DVec3::ZERO
+        } else {
+            clipped
+        }
     }
 
     /// The planes of all that is not behind a support, and how far the particle may go unchecked.
@@ -119,15 +157,30 @@ impl<'a> Sweep<'a> {
         let position = flow.grid().placed(self.body.position);
         let mut safe_distance = system.safe_distance;
         let mut surfaces = Vec::from_iter(self.sea);
-        // `depth` is how far the whole solid is behind a plane through the particle. Leaving out what is
-        // behind a support also stops a sliding particle from tripping on seams.
+        // `depth` is how far the whole solid is behind a plane through the particle. Leaving out
+        // what is behind a support also stops a sliding particle from tripping on seams.
         let mut add = |(gap, normal): (f64, DVec3), depth: &dyn Fn(DVec3) -> f64| {
-            if self.supports.iter().all(|&support| depth(support) < system.skin / 4.0) {
-                surfaces.push(Surface { gap, normal, velocity: None });
+            if self
+                .supports
+                .iter()
+                .all(|&support| depth(support) < system.skin / 4.0)
+            {
+                surfaces.push(Surface {
+                    gap,
+                    normal,
+                    velocity: None,
+                });
             }
         };
-        let unbounded =
-            |gap: f64, normal: DVec3| move |support: DVec3| if support.dot(normal) > 1.0 - 1e-6 { gap } else { 0.0 };
+        let unbounded = |gap: f64, normal: DVec3| {
+            move |support: DVec3| {
+                if support.dot(normal) > 1.0 - 1e-6 {
+                    gap
+                } else {
+                    0.0
+                }
+            }
+        };
         if let Some(ground) = system.ground {
             let gap = self.body.position[system.space.up] - ground;
             let normal = system.space.upward();
@@ -136,17 +189,27 @@ impl<'a> Sweep<'a> {
         for solid in flow.colliders().solids {
             let offset = position - solid.center;
             let form = solid.form;
-            add(form.gap(offset), &|support| offset.dot(support) - form.half.dot(support.abs()) - form.radius);
+            add(form.gap(offset), &|support| {
+                offset.dot(support) - form.half.dot(support.abs()) - form.radius
+            });
         }
         let point = position.truncate();
         for outline in flow.colliders().outlines {
             for (start, end) in outline.edges() {
                 let away = (point - start) - (end - start) * along_segment(start, end, point);
                 let depth = |support: DVec3| {
-                    let behind = (point - start).dot(support.truncate()).min((point - end).dot(support.truncate()));
+                    let behind = (point - start)
+                        .dot(support.truncate())
+                        .min((point - end).dot(support.truncate()));
                     behind - outline.inflation
                 };
-                add((away.length() - outline.inflation, away.normalize_or_zero().extend(0.0)), &depth);
+                add(
+                    (
+                        away.length() - outline.inflation,
+                        away.normalize_or_zero().extend(0.0),
+                    ),
+                    &depth,
+                );
             }
         }
         if let Some(mask) = flow.colliders().mask {
@@ -169,7 +232,11 @@ impl<'a> Sweep<'a> {
             return 0.0;
         }
         // Drag only weakens the pull, so the parabola gets there first.
-        let room = if touches { 0.0 } else { surface.gap * (1.0 - ROUNDING) - skin };
+        let room = if touches {
+            0.0
+        } else {
+            surface.gap * (1.0 - ROUNDING) - skin
+        };
         let arrival = (leaving * leaving + 2.0 * pull * room).sqrt();
         if leaving < 0.0 {
             2.0 * room / (arrival - leaving)
@@ -193,7 +260,14 @@ impl<'a> Sweep<'a> {
         }
     }
 
-    fn resolve_contact(&mut self, Surface { gap, normal, velocity: water }: Surface) {
+    fn resolve_contact(
+        &mut self,
+        Surface {
+            gap,
+            normal,
+            velocity: water,
+        }: Surface,
+    ) {
         let system = self.system;
         if gap < system.skin / 2.0 {
             self.shift(normal * (system.skin - gap), 0.0);
@@ -206,23 +280,39 @@ impl<'a> Sweep<'a> {
         let away = leaving.max(rebound.unwrap_or(0.0));
         let sliding = relative - normal * leaving;
         let kept = (sliding.length() - system.friction * (away - leaving)).max(0.0);
-        self.body.velocity = water.unwrap_or_default() + sliding.normalize_or_zero() * kept + normal * away;
+        self.body.velocity =
+            water.unwrap_or_default() + sliding.normalize_or_zero() * kept + normal * away;
 
         let rests = away <= 2.0 * ROUNDING * relative.length();
         if let Some(water) = water.filter(|_| rests || system.splash == Splash::Kill) {
-            self.body.status = if system.splash == Splash::Kill { Status::Gone } else { Status::Floating };
+            self.body.status = if system.splash == Splash::Kill {
+                Status::Gone
+            } else {
+                Status::Floating
+            };
             self.body.velocity = water;
             self.force = system.drag * water;
             self.sea = None;
             self.supports = [DVec3::ZERO; 3];
             return;
         }
-        self.supports = if rests { [normal, self.supports[0], self.supports[1]] } else { [DVec3::ZERO; 3] };
+        self.supports = if rests {
+            [normal, self.supports[0], self.supports[1]]
+        } else {
+            [DVec3::ZERO; 3]
+        };
         self.body.velocity = self.clip(self.body.velocity);
         let is_afloat = self.body.status == Status::Floating && normal[system.space.up] < 0.5;
         if !is_afloat && self.body.status != Status::Gone {
-            let is_held = self.supports.iter().any(|support| support.dot(system.gravity) < 0.0);
-            self.body.status = if is_held { Status::Grounded } else { Status::Airborne };
+            let is_held = self
+                .supports
+                .iter()
+                .any(|support| support.dot(system.gravity) < 0.0);
+            self.body.status = if is_held {
+                Status::Grounded
+            } else {
+                Status::Airborne
+            };
         }
     }
 }

@@ -1,7 +1,8 @@
 //! A tracer's step.
 //!
 //! The flow never points into a wall, but a finite step can still cut a corner. So a step closes at
-//! most half of the gap to the nearest wall, and one that would end in a solid is cut to half that gap.
+//! most half of the gap to the nearest wall, and one that would end in a solid is cut to half that
+//! gap.
 
 use glam::DVec3;
 
@@ -12,7 +13,11 @@ use crate::particles::system::System;
 
 /// `moments` is the flow at the step's start, middle and end.
 pub(super) fn step(system: &System, moments: &[Moment], position: DVec3, dt: f64) -> DVec3 {
-    if dt == 0.0 { position } else { position + keep_clear(system, position, integrate(system, moments, position, dt)) }
+    if dt == 0.0 {
+        position
+    } else {
+        position + keep_clear(system, position, integrate(system, moments, position, dt))
+    }
 }
 
 fn integrate(system: &System, moments: &[Moment], position: DVec3, dt: f64) -> DVec3 {
@@ -37,8 +42,17 @@ fn integrate(system: &System, moments: &[Moment], position: DVec3, dt: f64) -> D
 
 fn keep_clear(system: &System, position: DVec3, mut shift: DVec3) -> DVec3 {
     let flow = &system.flow;
-    let Some((gap, normal)) = flow.clearance(position).filter(|&(gap, _)| gap > 0.0) else { return shift };
+    let Some((gap, normal)) = flow.clearance(position).filter(|&(gap, _)| gap > 0.0) else {
+        return shift;
+    };
     shift += normal * (-shift.dot(normal) - (gap - system.skin) / 2.0).max(0.0);
-    let ends_inside = shift.length() > gap / 2.0 && flow.clearance(position + shift).is_some_and(|end| end.0 <= 0.0);
-    if ends_inside { shift.clamp_length_max(gap / 2.0) } else { shift }
+    let ends_inside = shift.length() > gap / 2.0
+        && flow
+            .clearance(position + shift)
+            .is_some_and(|end| end.0 <= 0.0);
+    if ends_inside {
+        shift.clamp_length_max(gap / 2.0)
+    } else {
+        shift
+    }
 }

@@ -1,13 +1,15 @@
 //! A hierarchy's levels as `shaders/kernels/solver.wgsl` reads them.
 //!
-//! Every level is a graph of its wet nodes alone. They are numbered so that a node's neighbours, members and parent
-//! are all near it. A level can then be cut into parts, each of which binds only a window of any long vector.
+//! Every level is a graph of its wet nodes alone. They are numbered so that a node's neighbours,
+//! members and parent are all near it. A level can then be cut into parts, each of which binds only
+//! a window of any long vector.
 
 use std::ops::Range;
 
 use crate::flow::solver::hierarchy::Hierarchy;
 
-/// A binding starts at a multiple of 256 bytes, so parts and windows start at multiples of this many nodes.
+/// A binding starts at a multiple of 256 bytes, so parts and windows start at multiples of this
+/// many nodes.
 pub(super) const ALIGNMENT: usize = 64;
 /// The parent of a node that has no link, as in `shaders/kernels/solver.wgsl`.
 const NO_PARENT: u32 = u32::MAX;
@@ -44,14 +46,27 @@ impl<'a> Numbering<'a> {
     pub(super) fn new(hierarchy: &'a Hierarchy) -> Self {
         let width = hierarchy.system.width;
         let height = hierarchy.len(0) / width;
-        // Rows from the top and from the bottom by turns, since on a tile the first and the last are neighbours.
-        let rows = (0..height).map(|turn| if turn % 2 == 0 { turn / 2 } else { height - 1 - turn / 2 });
+        // Rows from the top and from the bottom by turns, since on a tile the first and the last
+        // are neighbours.
+        let rows = (0..height).map(|turn| {
+            if turn % 2 == 0 {
+                turn / 2
+            } else {
+                height - 1 - turn / 2
+            }
+        });
         let cells = rows.flat_map(|row| row * width..(row + 1) * width);
-        let mut own = Self { hierarchy, nodes: Vec::new(), numbers: Vec::new() };
+        let mut own = Self {
+            hierarchy,
+            nodes: Vec::new(),
+            numbers: Vec::new(),
+        };
         own.number(cells.filter(|&cell| hierarchy.inverse_diagonals[0][cell] > 0.0));
         for merge in &hierarchy.merges {
-            let parents: Vec<_> =
-                own.nodes[own.nodes.len() - 1].iter().map(|&node| merge.parents[node as usize]).collect();
+            let parents: Vec<_> = own.nodes[own.nodes.len() - 1]
+                .iter()
+                .map(|&node| merge.parents[node as usize])
+                .collect();
             own.number(parents.into_iter().map(|parent| parent as usize));
         }
         own
@@ -77,14 +92,20 @@ impl<'a> Numbering<'a> {
             let links = match level {
                 0 => 8,
                 _ if level == self.hierarchy.coarsest() => self.nodes[level].len(),
-                _ => 2 * self.hierarchy.graphs[level - 1].links_of(node as usize).len().next_multiple_of(4),
+                _ => {
+                    2 * self.hierarchy.graphs[level - 1]
+                        .links_of(node as usize)
+                        .len()
+                        .next_multiple_of(4)
+                }
             };
             COARSE_ARRAYS + links + self.members(level, node as usize).len()
         };
         COARSE_ARRAYS + self.nodes[level][nodes].iter().map(of_node).sum::<usize>()
     }
 
-    /// Cuts `level` into runs of nodes that take no more than `max_words`, or as few nodes as can be.
+    /// Cuts `level` into runs of nodes that take no more than `max_words`, or as few nodes as can
+    /// be.
     pub(super) fn cut(&self, level: usize, max_words: usize) -> Vec<Range<usize>> {
         let len = self.nodes[level].len();
         let mut parts: Vec<Range<usize>> = Vec::new();
@@ -105,13 +126,24 @@ impl<'a> Numbering<'a> {
     }
 
     /// Appends these `nodes` of `level` to `words`.
-    pub(super) fn lay_out(&self, words: &mut Vec<u32>, level: usize, nodes: Range<usize>, is_coarse: bool) -> Part {
+    pub(super) fn lay_out(
+        &self,
+        words: &mut Vec<u32>,
+        level: usize,
+        nodes: Range<usize>,
+        is_coarse: bool,
+    ) -> Part {
         let hierarchy = self.hierarchy;
         let arrays = words.len();
         let stride = nodes.len() + 1;
         let place = |array: usize, index: usize| arrays + array * stride + index;
         words.resize(place(if is_coarse { COARSE_ARRAYS } else { ARRAYS }, 0), 0);
-        let own_nodes = || self.nodes[level][nodes.clone()].iter().map(|&node| node as usize).enumerate();
+        let own_nodes = || {
+            self.nodes[level][nodes.clone()]
+                .iter()
+                .map(|&node| node as usize)
+                .enumerate()
+        };
         let [mut finer, mut own, mut coarser] = [Window::EMPTY; 3];
 
         let mut links = Vec::new();
@@ -120,12 +152,17 @@ impl<'a> Numbering<'a> {
             let number = own.include((nodes.start + index) as u32);
             if level == hierarchy.coarsest() {
                 let row = &hierarchy.inverse[node * hierarchy.len(level)..];
-                words.extend(self.nodes[level].iter().map(|&column| row[column as usize].to_bits()));
+                words.extend(
+                    self.nodes[level]
+                        .iter()
+                        .map(|&column| row[column as usize].to_bits()),
+                );
                 continue;
             }
             links.clear();
-            hierarchy
-                .each_link(level, node, |other, weight| links.push((own.include(self.numbers[level][other]), weight)));
+            hierarchy.each_link(level, node, |other, weight| {
+                links.push((own.include(self.numbers[level][other]), weight))
+            });
             links.resize(links.len().next_multiple_of(4), (number, 0.0));
             for four in links.as_chunks::<4>().0 {
                 words.extend(four.map(|(other, _)| other));
@@ -137,20 +174,30 @@ impl<'a> Numbering<'a> {
         for (index, node) in own_nodes() {
             words[place(1, index)] = words.len() as u32;
             words.extend(
-                self.members(level, node).iter().map(|&it| finer.include(self.numbers[level - 1][it as usize])),
+                self.members(level, node)
+                    .iter()
+                    .map(|&it| finer.include(self.numbers[level - 1][it as usize])),
             );
-            let parent =
-                hierarchy.merges.get(level).and_then(|merge| self.numbers[level + 1].get(merge.parents[node] as usize));
+            let parent = hierarchy
+                .merges
+                .get(level)
+                .and_then(|merge| self.numbers[level + 1].get(merge.parents[node] as usize));
             words[place(2, index)] = parent.map_or(NO_PARENT, |&parent| coarser.include(parent));
             words[place(3, index)] = hierarchy.ground(level)[node].to_bits();
             words[place(4, index)] = hierarchy.inverse_diagonals[level][node].to_bits();
         }
         words[place(1, nodes.len())] = words.len() as u32;
-        Part { nodes, arrays, windows: [finer, own, coarser].map(Window::range) }
+        Part {
+            nodes,
+            arrays,
+            windows: [finer, own, coarser].map(Window::range),
+        }
     }
 
     fn members(&self, level: usize, node: usize) -> &[u32] {
-        level.checked_sub(1).map_or(&[], |finer| self.hierarchy.merges[finer].members_of(node))
+        level
+            .checked_sub(1)
+            .map_or(&[], |finer| self.hierarchy.merges[finer].members_of(node))
     }
 }
 
@@ -162,7 +209,10 @@ struct Window {
 }
 
 impl Window {
-    const EMPTY: Self = Self { lowest: u32::MAX, highest: 0 };
+    const EMPTY: Self = Self {
+        lowest: u32::MAX,
+        highest: 0,
+    };
 
     /// Widens the window to hold `number`, and gives that back.
     fn include(&mut self, number: u32) -> u32 {

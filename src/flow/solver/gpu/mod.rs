@@ -1,16 +1,18 @@
-//! A solve on the GPU, in rounds. The device iterates in `f32` with no word from the host, which then adds the
-//! round's solution to the pressure in `f64`, and measures what is left.
+//! A solve on the GPU, in rounds. The device iterates in `f32` with no word from the host, which
+//! then adds the round's solution to the pressure in `f64`, and measures what is left.
 
 mod layout;
 pub(crate) mod plan;
+
+use plan::Plan;
 
 use crate::Result;
 use crate::flow::solver::hierarchy::Hierarchy;
 use crate::flow::solver::{Refinement, Solution, System, TOLERANCE};
 use crate::gpu::{Dispatch, Gpu, ReadBack};
-use plan::Plan;
 
-/// Eight iterations shrink the residual about a thousandfold, which is near all that `f32` can give at once.
+/// Eight iterations shrink the residual about a thousandfold, which is near all that `f32` can give
+/// at once.
 const MAX_ROUND: u32 = 8;
 const MIN_ROUND: u32 = 3;
 const TYPICAL_REDUCTION: f64 = 1e-3;
@@ -31,8 +33,15 @@ pub(crate) struct Solve {
 impl Solve {
     pub(super) fn new(gpu: &Gpu, system: &System, refinement: Refinement) -> Result<Self> {
         let plan = Plan::new(gpu, &Hierarchy::new(system))?;
-        let mut solve =
-            Self { gpu: gpu.clone(), plan, refinement, round: 0, taken: 0, first_residual: 1.0, arriving: None };
+        let mut solve = Self {
+            gpu: gpu.clone(),
+            plan,
+            refinement,
+            round: 0,
+            taken: 0,
+            first_residual: 1.0,
+            arriving: None,
+        };
         solve.begin_round(system).map(|()| solve)
     }
 
@@ -41,7 +50,9 @@ impl Solve {
         while !self.is_over() {
             let dispatches = self.take(MAX_ROUND);
             self.gpu.start(&dispatches)?;
-            let solution = self.gpu.start_read(&self.plan.vector, 0..4 * self.plan.cells.len() as u64)?;
+            let solution = self
+                .gpu
+                .start_read(&self.plan.vector, 0..4 * self.plan.cells.len() as u64)?;
             solution.wait()?;
             self.end_round(system, solution)?;
         }
@@ -49,12 +60,19 @@ impl Solve {
     }
 
     /// Records up to `iterations` more. It records nothing while a round's solution is on its way.
-    pub(crate) fn encode(&mut self, encoder: &mut wgpu::CommandEncoder, iterations: u32) -> Result<()> {
+    pub(crate) fn encode(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        iterations: u32,
+    ) -> Result<()> {
         let dispatches = self.take(iterations);
         self.gpu.record(&dispatches, encoder);
         if !dispatches.is_empty() && self.taken == self.round {
-            self.arriving =
-                Some(self.gpu.record_read(encoder, &self.plan.vector, 0..4 * self.plan.cells.len() as u64)?);
+            self.arriving = Some(self.gpu.record_read(
+                encoder,
+                &self.plan.vector,
+                0..4 * self.plan.cells.len() as u64,
+            )?);
         }
         Ok(())
     }
@@ -97,7 +115,12 @@ impl Solve {
         let iterations = std::mem::take(&mut self.taken);
         let mut solution = vec![0f32; self.plan.cells.len()];
         arrived.copy_to(&mut solution)?;
-        let Refinement { pressure, norm, convergence, .. } = &mut self.refinement;
+        let Refinement {
+            pressure,
+            norm,
+            convergence,
+            ..
+        } = &mut self.refinement;
         for (&cell, x) in self.plan.cells.iter().zip(solution) {
             pressure[cell as usize] += *norm * f64::from(x);
         }
@@ -106,10 +129,19 @@ impl Solve {
     }
 
     fn begin_round(&mut self, system: &System) -> Result<()> {
-        let Some(residual) = self.refinement.next_residual(system).filter(|_| !self.plan.cells.is_empty()) else {
+        let Some(residual) = self
+            .refinement
+            .next_residual(system)
+            .filter(|_| !self.plan.cells.is_empty())
+        else {
             return Ok(());
         };
-        let of_nodes: Vec<_> = self.plan.cells.iter().map(|&cell| residual[cell as usize]).collect();
+        let of_nodes: Vec<_> = self
+            .plan
+            .cells
+            .iter()
+            .map(|&cell| residual[cell as usize])
+            .collect();
         self.gpu.write(&self.plan.vector, &of_nodes)?;
         // As many iterations as would reach the tolerance at the pace so far.
         let done = self.refinement.convergence;
@@ -120,8 +152,14 @@ impl Solve {
             (done.residual / self.first_residual).ln() / f64::from(done.iterations)
         };
         let needed = (TOLERANCE / 2.0 / done.residual).ln() / pace;
-        let round = if pace < 0.0 { needed.ceil() as u32 } else { MAX_ROUND };
-        self.round = round.clamp(MIN_ROUND, MAX_ROUND).min(self.refinement.iterations_left());
+        let round = if pace < 0.0 {
+            needed.ceil() as u32
+        } else {
+            MAX_ROUND
+        };
+        self.round = round
+            .clamp(MIN_ROUND, MAX_ROUND)
+            .min(self.refinement.iterations_left());
         Ok(())
     }
 }
