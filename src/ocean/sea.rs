@@ -71,7 +71,7 @@ impl Sea {
             #[cfg(feature = "any-wgpu")]
             Backend::Gpu(gpu) => {
                 return Ok(Self {
-                    state: State::Gpu(Box::new(super::GpuSea::unprepared(gpu, ocean, &samples)?)),
+                    state: State::Gpu(Box::new(super::GpuSea::new(gpu, ocean, samples)?)),
                     frame: Field::default(),
                 });
             }

@@ -116,6 +116,7 @@ fn empty_parts_the_largest_seed_and_odd_file_names_survive_the_text() {
     );
     let name = "it's \"land\"\n[noise].png";
     let text = still
+        .with_seed(0)
         .with_obstacle(Obstacle::Mask(land.with_path(name)))
         .to_toml()
         .unwrap();

@@ -215,7 +215,7 @@ fn new_layers_give_the_sea_that_they_would_have_given_from_the_start() {
             .with_spectrum(spectrum(2.0).with_direction(70.0))
             .with_crest(Crest::new(0.3, 0.2, 1.0, 10.0)),
         no_foam.clone().with_gerstner(Gerstner::new(9.0, 0.3, 40.0)),
-        no_foam.with_spectrum(spectrum(0.5).with_resolution(32)),
+        no_foam.with_spectrum(spectrum(0.5).with_resolution(128)),
     ];
     for backend in backends().iter() {
         let mut ocean = Ocean::new(&history[3], &grid, 5).unwrap();

@@ -87,16 +87,7 @@ impl GpuSea {
     /// # Errors
     /// If the samples are not 2D or lie too far out, or the device is out of memory.
     pub fn new<'a>(gpu: &Gpu, ocean: &Ocean, samples: impl Into<Samples<'a>>) -> Result<Self> {
-        Self::upload(gpu, ocean, &samples.into(), None)?.prepared()
-    }
-
-    /// For calls that wait anyway, and so can compile a kernel when they first need it.
-    pub(in crate::ocean) fn unprepared(
-        gpu: &Gpu,
-        ocean: &Ocean,
-        samples: &Samples,
-    ) -> Result<Self> {
-        Self::upload(gpu, ocean, samples, None)
+        Self::upload(gpu, ocean, &samples.into(), None)
     }
 
     /// Uploads `ocean` and `mesh`, for [`GpuSea::fill_vertices`].
@@ -109,8 +100,7 @@ impl GpuSea {
             ocean,
             &mesh.into(),
             Some((mesh.positions(), layout.words()?)),
-        )?
-        .prepared()
+        )
     }
 
     fn upload(
@@ -128,13 +118,14 @@ impl GpuSea {
         let field = GpuField::with_stride(gpu, samples, Ocean::CHANNELS, stride, Some(&state))?;
         let uploaded = Uploaded::new(gpu, ocean)?;
         let vertex = mesh.map(|(_, vertex)| vertex);
-        Ok(Self {
+        Self {
             ocean: ocean.clone(),
             uploaded,
             field,
             clock: Clock::new(ocean.tick_interval()),
             vertex,
-        })
+        }
+        .prepared()
     }
 
     /// Compiles whatever a later frame may need, so that none stalls: a calm sea can rise and foam,
