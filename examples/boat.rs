@@ -42,13 +42,13 @@ fn main() -> eddyline::Result<()> {
                 0.0
             };
             let push = (9.81 * depth / DRAFT + drag) / PROBES.len() as f64;
-            lift = lift + push;
-            twist = twist + push / probe;
+            lift += push;
+            twist += push / probe;
         }
-        heave_rate = heave_rate + (lift - 9.81) * STEP;
-        tilt_rate = tilt_rate + twist * STEP;
-        heave = heave + heave_rate * STEP;
-        tilt = tilt + tilt_rate * STEP;
+        heave_rate += (lift - 9.81) * STEP;
+        tilt_rate += twist * STEP;
+        heave += heave_rate * STEP;
+        tilt += tilt_rate * STEP;
         position.x += 2.0 * STEP;
 
         if step % 30 == 0 {

@@ -82,6 +82,21 @@ thread_local! {
 
 /// Runs a call into a library that reports some failures by panicking, and gives the panic's text.
 pub(crate) fn contained<T>(call: impl FnOnce() -> T) -> Result<T, String> {
+    by_reference(call, catch_panic)
+}
+
+/// Gives `call` to `guard` as a reference, so that a guard with many callers is compiled once.
+pub(crate) fn by_reference<T, E>(
+    call: impl FnOnce() -> T,
+    guard: impl FnOnce(&mut dyn FnMut()) -> Result<(), E>,
+) -> Result<T, E> {
+    let mut call = Some(call);
+    let mut value = None;
+    guard(&mut || value = call.take().map(|call| call()))?;
+    Ok(value.expect("a guard that succeeds has made the call"))
+}
+
+fn catch_panic(call: &mut dyn FnMut()) -> Result<(), String> {
     let was_contained = IS_CONTAINED.replace(true);
     let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(call));
     IS_CONTAINED.set(was_contained);

@@ -1,7 +1,6 @@
 //! Sampled values.
 
-use rayon::prelude::*;
-
+use crate::parallel::for_each_chunk;
 use crate::{Error, Result, check};
 
 /// A few `f32` channels at each of some samples, in C order: channels fastest, then x.
@@ -130,16 +129,16 @@ impl Field {
         &self,
         map: impl Fn(&[f32]) -> [f32; N] + Sync + Send,
     ) -> Self {
-        let samples = self
-            .values
-            .par_chunks_exact(self.channels.max(1))
-            .with_min_len(1 << 14)
-            .map(map);
-        Self::of_values(
-            self.shape.clone(),
-            N,
-            samples.collect::<Vec<_>>().into_flattened(),
-        )
+        const SAMPLES_PER_TASK: usize = 1 << 14;
+        let channels = self.channels.max(1);
+        let mut values = vec![0.0; self.values.len() / channels * N];
+        for_each_chunk(&mut values, SAMPLES_PER_TASK * N, &|task, values| {
+            let samples = self.values[task * SAMPLES_PER_TASK * channels..].chunks_exact(channels);
+            for (mapped, sample) in values.as_chunks_mut().0.iter_mut().zip(samples) {
+                *mapped = map(sample);
+            }
+        });
+        Self::of_values(self.shape.clone(), N, values)
     }
 
     pub(crate) fn of_values(shape: Vec<usize>, channels: usize, values: Vec<f32>) -> Self {

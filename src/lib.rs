@@ -18,8 +18,15 @@
 //!
 //! # Features
 //!
-//! With default features off, the CPU back end and the reference remain. `gpu` adds wgpu, `files`
-//! adds TOML recipes and the file formats, `cli` adds the binary, and `view` its window.
+//! With default features off, the CPU back end and the reference remain.
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `gpu` | The WGSL back end, on the newest wgpu |
+//! | `wgpu-29`, `wgpu-30` | The same on that major, in place of `gpu` |
+//! | `files` | TOML recipes, the file formats, and the `bake` module |
+//! | `shaders` | A recipe's fields as shader source |
+//! | `cli`, `view` | The binary, and its window |
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
@@ -57,6 +64,7 @@ pub mod math;
 mod mesh;
 mod noise;
 mod ocean;
+mod parallel;
 mod particles;
 
 #[cfg(feature = "cli")]
@@ -112,5 +120,7 @@ pub use {
 /// The manual's examples are compiled as tests.
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/library.md")]
+#[doc = include_str!("../docs/live-scenes.md")]
 #[doc = include_str!("../docs/ocean-guide.md")]
 struct Manual;

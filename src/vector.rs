@@ -14,7 +14,7 @@ use crate::samples::Span;
     serde(try_from = "Vec<f64>")
 )]
 #[cfg_attr(
-    feature = "cli",
+    all(test, feature = "files"),
     derive(schemars::JsonSchema),
     schemars(with = "Vec<f64>")
 )]

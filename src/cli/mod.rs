@@ -56,7 +56,7 @@ fn run(command: Command) -> Result<bool> {
         #[cfg(feature = "view")]
         Command::View(args) => view::run(args)?,
         Command::New { kind, output } => starter::new(kind, output)?,
-        Command::Schema => say(crate::recipe::schema()),
+        Command::Schema => say(starter::SCHEMA.trim_end()),
         Command::Completions { shell } => starter::completions(shell),
         Command::Demo { dir } => demo::run(&dir)?,
         Command::Inspect(args) => inspect::run(&args)?,

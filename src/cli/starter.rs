@@ -9,8 +9,9 @@ use super::messages::{say, tell, wrote};
 use crate::bake::Subject;
 use crate::formats::claims::Claims;
 use crate::formats::sink::Sink;
-use crate::{Result, check, recipe};
+use crate::{Result, check};
 
+pub(super) const SCHEMA: &str = include_str!("../../schema/recipe.schema.json");
 const SCHEMA_NAME: &str = "eddyline.schema.json";
 
 pub(super) fn new(kind: Subject, path: Option<PathBuf>) -> Result<()> {
@@ -41,7 +42,7 @@ pub(super) fn new(kind: Subject, path: Option<PathBuf>) -> Result<()> {
             text.replace(name, &own_name)
         ),
     )?;
-    write(&path.with_file_name(SCHEMA_NAME), &recipe::schema())?;
+    write(&path.with_file_name(SCHEMA_NAME), SCHEMA)?;
     tell(format_args!(
         "see it with: eddyline view {}",
         path.display()

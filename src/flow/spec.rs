@@ -13,7 +13,7 @@ use crate::{Raster, Shape};
     derive(serde::Serialize, serde::Deserialize),
     serde(default, deny_unknown_fields)
 )]
-#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[cfg_attr(all(test, feature = "files"), derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct FlowSpec {
     /// What the grid's border does, unless the grid tiles.
@@ -68,7 +68,7 @@ impl Default for FlowSpec {
     derive(serde::Serialize, serde::Deserialize),
     serde(rename_all = "kebab-case")
 )]
-#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[cfg_attr(all(test, feature = "files"), derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub enum Edges {
     /// Water passes freely.
@@ -85,7 +85,7 @@ pub enum Edges {
     derive(serde::Serialize, serde::Deserialize),
     serde(default, deny_unknown_fields)
 )]
-#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[cfg_attr(all(test, feature = "files"), derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Curl {
     /// The first octave's lattice cell, in metres.

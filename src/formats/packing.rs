@@ -86,12 +86,24 @@ impl Packing {
         bands: impl Iterator<Item = impl Borrow<Field>>,
     ) -> Result<()> {
         let plan = self.encoding.plan(path, self.contents(shape))?;
+        let mut texels = bands.map(|band| self.texels(&plan, band.borrow(), shape.len()));
+        self.write_texels(sink, path, &plan, shape, &mut texels)
+    }
+
+    fn write_texels(
+        &self,
+        sink: &Sink,
+        path: &Path,
+        plan: &Plan,
+        shape: &[usize],
+        texels: &mut dyn Iterator<Item = Field>,
+    ) -> Result<()> {
         let mut keys = self.details.clone();
         let mut size: Vec<_> = shape.iter().rev().copied().collect();
-        let texels = bands.map(|band| self.texels(&plan, band.borrow(), shape.len()));
+
         let file = match (plan.container, shape) {
             (Container::Png | Container::Exr, &[height, width]) => {
-                self.image(sink, path, &plan, [width, height], texels)?
+                self.image(sink, path, plan, [width, height], texels)?
             }
             (container, _) => {
                 let mut whole = Field::joined(shape, texels)
@@ -112,27 +124,21 @@ impl Packing {
                         sink.stage(path, |writer| dds::write(writer, &levels(format)?))?
                     }
                     Container::Fga => sink.stage(path, |writer| {
-                        fga::write(writer, &whole, self.corners(&plan))
+                        fga::write(writer, &whole, self.corners(plan))
                     })?,
                     Container::Vf => sink.stage(path, |writer| vf::write(writer, &whole))?,
                     Container::Png | Container::Exr => {
                         let [columns, rows] = atlas::exact_layout(size[2]);
                         keys["atlas"] =
                             json!({ "slices": size[2], "columns": columns, "rows": rows });
-                        let image = std::iter::once(atlas::laid_out(&whole, [columns, rows]));
-                        self.image(
-                            sink,
-                            path,
-                            &plan,
-                            [columns * size[0], rows * size[1]],
-                            image,
-                        )?
+                        let image = &mut std::iter::once(atlas::laid_out(&whole, [columns, rows]));
+                        self.image(sink, path, plan, [columns * size[0], rows * size[1]], image)?
                     }
                 }
             }
         };
         keys["size"] = json!(size);
-        let sidecar = sidecar::stage(sink, path, self.describe(&plan, size.len(), keys))?;
+        let sidecar = sidecar::stage(sink, path, self.describe(plan, size.len(), keys))?;
         sink.commit([file, sidecar])
     }
 
@@ -142,7 +148,7 @@ impl Packing {
         path: &Path,
         plan: &Plan,
         size: [usize; 2],
-        texels: impl Iterator<Item = Field>,
+        texels: &mut dyn Iterator<Item = Field>,
     ) -> Result<Staged> {
         if plan.container == Container::Png {
             png::stage(sink, path, size, texels, plan.is_deep)

@@ -82,20 +82,40 @@ impl Picture {
         let mut image = image::DynamicImage::from_decoder(decoder)?;
         image.apply_orientation(orientation);
         let color = image.color();
-        let width = image.width();
+
         let mut pixels = Field::default();
         let texels = pixels
-            .reshape(vec![image.height() as usize, width as usize], N)?
+            .reshape(vec![image.height() as usize, image.width() as usize], N)?
             .as_chunks_mut::<N>()
             .0;
-        // A row at a time, since a whole copy in 16 bits would be the largest thing in memory.
-        for (row, y) in texels.chunks_mut(width.max(1) as usize).zip(0..) {
-            for (texel, pixel) in row
-                .iter_mut()
-                .zip(image.crop_imm(0, y, width, 1).into_rgba16().pixels())
-            {
-                *texel = keep(pixel.0.map(|code| f32::from(code) / 65535.0));
-            }
+        let channels = usize::from(color.channel_count());
+        if usize::from(color.bytes_per_pixel()) > 2 * channels {
+            return Err("holds floats; save it as an EXR".into());
+        }
+        let codes = image
+            .as_bytes()
+            .chunks_exact(color.bytes_per_pixel().into());
+        for (texel, codes) in texels.iter_mut().zip(codes) {
+            // These formats hold 8 or 16 bits a channel, and 257 takes the first to the second.
+            let share = |channel: usize| {
+                let code = if codes.len() == channels {
+                    257 * u16::from(codes[channel])
+                } else {
+                    u16::from_ne_bytes([codes[2 * channel], codes[2 * channel + 1]])
+                };
+                f32::from(code) / 65535.0
+            };
+            let [red, green, blue] = if color.has_color() {
+                [0, 1, 2].map(share)
+            } else {
+                [share(0); 3]
+            };
+            let alpha = if color.has_alpha() {
+                share(channels - 1)
+            } else {
+                1.0
+            };
+            *texel = keep([red, green, blue, alpha]);
         }
         let top_code = if color.bytes_per_pixel() == color.channel_count() {
             255.0

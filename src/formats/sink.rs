@@ -71,7 +71,18 @@ impl Sink {
         path: &Path,
         write: impl FnOnce(&mut Writer) -> Result<(), Cause>,
     ) -> Result<Staged> {
-        let fill = |target: &mut dyn WriteSeek| {
+        let mut write = Some(write);
+        self.stage_once(path, &mut |writer| {
+            write.take().map_or(Ok(()), |write| write(writer))
+        })
+    }
+
+    fn stage_once(
+        &self,
+        path: &Path,
+        write: &mut dyn FnMut(&mut Writer) -> Result<(), Cause>,
+    ) -> Result<Staged> {
+        let mut fill = |target: &mut dyn WriteSeek| {
             let mut writer = BufWriter::new(target);
             write(&mut writer)?;
             Ok(writer.flush()?)
@@ -85,7 +96,7 @@ impl Sink {
             fill(&mut Cursor::new(staged.bytes.insert(Vec::new())))
                 .map_err(|cause| failed(path, cause))?;
         } else {
-            staged.file = Some(StagedFile::with(path, |file| fill(file))?);
+            staged.file = Some(StagedFile::with(path, &mut |file| fill(file))?);
         }
         Ok(staged)
     }

@@ -42,9 +42,9 @@ impl StagedFile {
     /// Creates it, with what `write` writes.
     pub(super) fn with(
         path: &Path,
-        write: impl FnOnce(&mut File) -> Result<(), Cause>,
+        write: &mut dyn FnMut(&mut File) -> Result<(), Cause>,
     ) -> Result<Self> {
-        let fill = || {
+        let mut fill = || {
             let (mut file, draft) = match nameless::create(folder_of(path)) {
                 Ok(file) => (file, None),
                 Err(_) => {

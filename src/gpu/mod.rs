@@ -50,7 +50,7 @@ pub(crate) use submit::WORK_PER_SUBMISSION;
 pub(crate) use tiles::Tile;
 pub(crate) use tiles::{Record, Tables, Tabulate};
 
-use crate::error::contained;
+use crate::error::{by_reference, contained};
 use crate::{Error, Result};
 
 /// A wgpu device, with the pipelines compiled on it. Clones share them.
@@ -129,6 +129,10 @@ impl Gpu {
 
     /// Runs `work`, and turns what wgpu would panic over into an error.
     pub(crate) fn guarded<T>(&self, work: impl FnOnce() -> T) -> Result<T> {
+        by_reference(work, |work| self.guard(work))
+    }
+
+    fn guard(&self, work: &mut dyn FnMut()) -> Result<()> {
         self.scoped(work).map_err(|cause| {
             if self.is_lost() {
                 lost(cause)

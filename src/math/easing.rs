@@ -9,7 +9,7 @@ use glam::{DVec2, DVec3, DVec4, Vec2, Vec3, Vec4};
     derive(serde::Serialize, serde::Deserialize),
     serde(rename_all = "kebab-case")
 )]
-#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[cfg_attr(all(test, feature = "files"), derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub enum Easing {
     /// Evenly.

@@ -4,9 +4,9 @@ use std::ops::{Add, Index, IndexMut, Mul};
 
 use bytemuck::Zeroable;
 use glam::DVec2;
-use rayon::prelude::*;
 
 use crate::Field;
+use crate::parallel::for_each_chunk;
 
 /// The steps to a texel's four neighbours.
 pub(crate) const SIDES: [(isize, isize); 4] = [(1, 0), (0, 1), (-1, 0), (0, -1)];
@@ -31,14 +31,11 @@ impl<T: Copy + Send + Sync> Plane<T> {
         T: Default,
     {
         let mut texels = vec![T::default(); width * height];
-        texels
-            .par_chunks_mut(width)
-            .enumerate()
-            .for_each(|(y, row)| {
-                row.iter_mut()
-                    .enumerate()
-                    .for_each(|(x, value)| *value = texel(x, y));
-            });
+        for_each_chunk(&mut texels, width, &|y, row| {
+            row.iter_mut()
+                .enumerate()
+                .for_each(|(x, value)| *value = texel(x, y));
+        });
         Self {
             width,
             height,
@@ -69,10 +66,7 @@ impl<T: Copy + Send + Sync> Plane<T> {
 
     /// Gives `update` each row, with its index.
     pub(crate) fn update_rows(&mut self, update: impl Fn(usize, &mut [T]) + Sync) {
-        self.texels
-            .par_chunks_mut(self.width)
-            .enumerate()
-            .for_each(|(y, row)| update(y, row));
+        for_each_chunk(&mut self.texels, self.width, &update);
     }
 
     /// A plane of zeros, of this one's size and edges.

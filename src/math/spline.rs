@@ -15,7 +15,7 @@ const PARTS: usize = 64;
     derive(serde::Serialize, serde::Deserialize),
     serde(rename_all = "kebab-case")
 )]
-#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[cfg_attr(all(test, feature = "files"), derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub enum Curve {
     /// It passes through every point, and is closed if the last is the first. It is the centripetal

@@ -8,7 +8,7 @@ use crate::builder::builders;
     derive(serde::Serialize, serde::Deserialize),
     serde(rename_all = "kebab-case")
 )]
-#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[cfg_attr(all(test, feature = "files"), derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub enum NoiseStyle {
     /// `n`: clouds and hills.
@@ -38,7 +38,7 @@ impl NoiseStyle {
     derive(serde::Serialize, serde::Deserialize),
     serde(default, deny_unknown_fields)
 )]
-#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[cfg_attr(all(test, feature = "files"), derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct NoiseSpec {
     /// The first octave's lattice cell, in metres.

@@ -8,7 +8,7 @@ use crate::builder::builders;
     derive(serde::Serialize, serde::Deserialize),
     serde(default, deny_unknown_fields)
 )]
-#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[cfg_attr(all(test, feature = "files"), derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct OceanSpec {
     /// In metres; deep water if `None`.
@@ -35,7 +35,7 @@ pub struct OceanSpec {
     derive(serde::Serialize, serde::Deserialize),
     serde(default, deny_unknown_fields)
 )]
-#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[cfg_attr(all(test, feature = "files"), derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Crest {
     /// In radians a metre. Crests are `π / frequency` apart.
@@ -77,7 +77,7 @@ impl Default for Crest {
     derive(serde::Serialize, serde::Deserialize),
     serde(default, deny_unknown_fields)
 )]
-#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[cfg_attr(all(test, feature = "files"), derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Gerstner {
     /// In metres.
@@ -118,7 +118,7 @@ impl Default for Gerstner {
     derive(serde::Serialize, serde::Deserialize),
     serde(default, deny_unknown_fields)
 )]
-#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[cfg_attr(all(test, feature = "files"), derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Spectrum {
     /// Its shape.
@@ -196,7 +196,7 @@ impl Default for Spectrum {
     derive(serde::Serialize, serde::Deserialize),
     serde(rename_all = "kebab-case")
 )]
-#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[cfg_attr(all(test, feature = "files"), derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub enum SpectrumModel {
     /// A fully grown sea.
@@ -215,7 +215,7 @@ pub enum SpectrumModel {
     derive(serde::Serialize, serde::Deserialize),
     serde(default, deny_unknown_fields)
 )]
-#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[cfg_attr(all(test, feature = "files"), derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Foam {
     /// It starts where the surface is squeezed to this share of its area, and is full 0.25 below.

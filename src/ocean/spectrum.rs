@@ -200,7 +200,7 @@ fn gamma_ratio(mut s: f64) -> f64 {
     let mut factor = 1.0;
     while s < 16.0 {
         factor = factor * (s + 0.5) / (s + 1.0);
-        s = s + 1.0;
+        s += 1.0;
     }
     let x = s + 0.25;
     factor * x.sqrt() * (1.0 + 1.0 / (64.0 * x * x) - 19.0 / (8192.0 * x.powi(4)))

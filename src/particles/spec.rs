@@ -11,7 +11,7 @@ use crate::{Samples, Vector};
     derive(serde::Serialize, serde::Deserialize),
     serde(default, deny_unknown_fields)
 )]
-#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[cfg_attr(all(test, feature = "files"), derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct ParticleSpec {
     /// How they respond to the flow.
@@ -125,7 +125,7 @@ impl ParticleSpec {
     derive(serde::Serialize, serde::Deserialize),
     serde(rename_all = "kebab-case")
 )]
-#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[cfg_attr(all(test, feature = "files"), derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub enum Motion {
     /// They go where the flow goes.
@@ -143,7 +143,7 @@ pub enum Motion {
     derive(serde::Serialize, serde::Deserialize),
     serde(rename_all = "kebab-case")
 )]
-#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[cfg_attr(all(test, feature = "files"), derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub enum Integrator {
     /// One sample of the flow a step; first order. Tracers spiral out of whirlpools.
@@ -162,7 +162,7 @@ pub enum Integrator {
     derive(serde::Serialize, serde::Deserialize),
     serde(rename_all = "kebab-case")
 )]
-#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[cfg_attr(all(test, feature = "files"), derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub enum Bounds {
     /// Nothing.
@@ -183,7 +183,7 @@ pub enum Bounds {
     derive(serde::Serialize, serde::Deserialize),
     serde(rename_all = "kebab-case")
 )]
-#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[cfg_attr(all(test, feature = "files"), derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub enum Splash {
     /// Nothing.
@@ -203,7 +203,7 @@ pub enum Splash {
     derive(serde::Serialize, serde::Deserialize),
     serde(deny_unknown_fields)
 )]
-#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[cfg_attr(all(test, feature = "files"), derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Impulse {
     /// It comes at the step nearest this, in seconds.

@@ -1,6 +1,8 @@
 //! Whole jobs, and comparisons with the obvious way to do them.
 
+use std::collections::HashMap;
 use std::hint::black_box;
+use std::path::Path;
 
 use glam::{Vec2, Vec3};
 use num_complex::Complex32;
@@ -13,9 +15,10 @@ use super::cases::Playing;
 use super::scenes::{gerstner, spectrum};
 use crate::flow::current::Projection;
 use crate::flow::solver;
+use crate::formats::raster;
 use crate::{
-    Backend, Curl, Edges, Emitter, Error, Field, Flow, FlowSpec, Goal, Grid, Inlet, Integrator,
-    Mesh, Obstacle, Ocean, OceanSpec, ParticleSpec, Particles, Region, Result, Sea, Shape,
+    Backend, Curl, Edges, Emitter, Field, Flow, FlowSpec, Goal, Grid, Inlet, Integrator, Mesh,
+    Obstacle, Ocean, OceanSpec, ParticleSpec, Particles, Region, Result, Sea, Shape,
 };
 
 pub(crate) const SOLVES: &str = "Danish straits solve";
@@ -34,24 +37,20 @@ pub(crate) struct Solve {
 
 /// The Kattegat to the Baltic, a metre to a pixel of the mask.
 fn straits(side: u32) -> Result<(FlowSpec, [Obstacle; 1], Grid)> {
-    let mask = image::load_from_memory(include_bytes!("../../examples/recipes/danish-straits.png"));
-    let mask = mask
-        .map_err(|error| Error::input("danish-straits.png", error))?
-        .to_luma32f();
+    let png = include_bytes!("../../examples/recipes/danish-straits.png");
+    let mask = raster::mask(
+        &HashMap::from([("straits.png", png)]),
+        Path::new("straits.png"),
+    )?;
     let spec = FlowSpec {
         edges: Edges::Closed,
         inlet: vec![Inlet::new(Shape::circle([560.0, 40.0], 16.0), 50.0)],
         goal: vec![Goal::new(Shape::circle([960.0, 790.0], 16.0))],
         ..FlowSpec::default()
     };
-    let mask = Field::new(
-        &[mask.height() as usize, mask.width() as usize],
-        1,
-        mask.into_raw(),
-    )?;
     Ok((
         spec,
-        [Obstacle::Mask(mask.into())],
+        [Obstacle::Mask(mask)],
         Grid::new([side; 2], [0.0; 2], [1024.0; 2])?,
     ))
 }

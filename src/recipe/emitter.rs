@@ -8,7 +8,7 @@ use crate::math::{Blend, Easing};
 use crate::{Curve, Emitter, OverLife, Region, Route, Vector};
 
 #[derive(Deserialize)]
-#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a table with points")]
 struct PathTable {
     points: Vec<Vector>,
@@ -19,7 +19,7 @@ struct PathTable {
 }
 
 #[derive(Deserialize)]
-#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a table with target and reach")]
 struct ArcTable {
     target: Vector,
@@ -29,7 +29,7 @@ struct ArcTable {
 }
 
 #[derive(Deserialize)]
-#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(untagged, deny_unknown_fields)]
 #[serde(
     expecting = "must be a size or a colour of 3 or 4 numbers, or { from = ..., to = ... } \
@@ -55,7 +55,7 @@ impl<T> Eased<T> {
 }
 
 #[derive(Deserialize)]
-#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(untagged)]
 enum Color {
     Clear([f32; 4]),

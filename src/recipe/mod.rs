@@ -2,6 +2,8 @@
 
 mod document;
 mod emitter;
+#[cfg(test)]
+mod schema_tests;
 mod serialize;
 mod tables;
 mod text;
@@ -354,19 +356,6 @@ impl Recipe {
         };
         is_changed || self.built.contains(&key) || self.places.has(key)
     }
-}
-
-/// The JSON Schema of a recipe, made from the types that read one.
-#[cfg(feature = "cli")]
-pub(crate) fn schema() -> String {
-    let settings = schemars::generate::SchemaSettings::draft07();
-    format!(
-        "{:#}",
-        settings
-            .into_generator()
-            .into_root_schema_for::<RecipeTable>()
-            .as_value()
-    )
 }
 
 fn read_mask(resolver: &dyn Resolver, path: &Path, source: &RasterSource) -> Result<Raster> {

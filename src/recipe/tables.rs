@@ -16,8 +16,8 @@ use crate::{
 
 /// An eddyline recipe.
 #[derive(Default, Deserialize)]
-#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
-#[cfg_attr(feature = "cli", schemars(rename = "Recipe"))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[cfg_attr(test, schemars(rename = "Recipe"))]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct RecipeTable {
     /// The recipe format: 1.
@@ -34,7 +34,7 @@ pub(super) struct RecipeTable {
 }
 
 #[derive(Default, Deserialize)]
-#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct GridTable {
     /// Cells on each axis. One number is a square, and three make a volume.
@@ -48,7 +48,7 @@ pub(super) struct GridTable {
 }
 
 #[derive(Deserialize)]
-#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(
     untagged,
     expecting = "must be a positive number or a list of them; sizes are whole numbers"
@@ -111,7 +111,7 @@ impl GridTable {
 #[serde(try_from = "Vec<f64>")]
 pub(super) struct Numbers<const N: usize>([f64; N]);
 
-#[cfg(feature = "cli")]
+#[cfg(test)]
 impl<const N: usize> schemars::JsonSchema for Numbers<N> {
     fn schema_name() -> std::borrow::Cow<'static, str> {
         format!("Numbers{N}").into()
@@ -139,7 +139,7 @@ impl<const N: usize> TryFrom<Vec<f64>> for Numbers<N> {
 }
 
 #[derive(Deserialize)]
-#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a table with center and radius")]
 pub(super) struct Round<const N: usize> {
     center: Numbers<N>,
@@ -147,7 +147,7 @@ pub(super) struct Round<const N: usize> {
 }
 
 #[derive(Deserialize)]
-#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a table with min and max")]
 pub(super) struct Corners<const N: usize> {
     min: Numbers<N>,
@@ -159,7 +159,7 @@ macro_rules! table {
     ($target:ty, { $($(#[$doc:meta])* $key:ident: $kind:ty),+ $(,)? } => $body:expr) => {
         const _: () = {
             #[derive(Deserialize)]
-            #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+            #[cfg_attr(test, derive(schemars::JsonSchema))]
             #[serde(deny_unknown_fields, expecting = "a table")]
             struct Table {
                 $($(#[$doc])* $key: Option<$kind>),+
@@ -174,7 +174,7 @@ macro_rules! table {
                 }
             }
 
-            #[cfg(feature = "cli")]
+            #[cfg(test)]
             impl schemars::JsonSchema for $target {
                 fn schema_name() -> std::borrow::Cow<'static, str> {
                     stringify!($target).into()

@@ -2,11 +2,10 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
-
 use super::{
     BATCH, Batch, Cpu, Lanes, Level, Offsets, Simd, SimdBase, dispatch, f32x4, prefetch, transpose,
 };
+use crate::parallel::{for_each_chunk, map_chunks};
 use crate::samples::{Layout, Samples, Span, farthest};
 
 /// A row of a strip of the grid.
@@ -111,17 +110,16 @@ impl Cpu {
             return samples.span_within(0.0);
         }
         let task_len = (out.len() / 64).next_multiple_of(BATCH).max(MIN_TASK);
-        let task = |(task, out): (usize, &mut [[f32; C]])| {
+        let task = |task: usize, out: &mut [[f32; C]]| {
             fill_points(level, kernel, samples, task * task_len, out)
         };
         // A boat's few points are done before another thread would wake.
         let farthest = if out.len() <= task_len {
-            task((0, out))
+            task(0, out)
         } else {
             self.install(|| {
-                out.par_chunks_mut(task_len)
-                    .enumerate()
-                    .map(task)
+                map_chunks(out, task_len, &task)
+                    .into_iter()
                     .max()
                     .unwrap_or(0)
             })
@@ -148,33 +146,29 @@ fn fill_grid<const C: usize>(
         .len()
         .div_ceil(tasks.div_ceil(rows.div_ceil(band)))
         .next_multiple_of(BATCH);
-    out.par_chunks_mut(band * xs.len())
-        .enumerate()
-        .for_each(|(index, out)| {
-            let mut parts: Vec<Vec<_>> = vec![out.chunks_mut(xs.len()).collect()];
-            for left in (width..xs.len()).step_by(width).rev() {
-                let part = parts[0]
-                    .iter_mut()
-                    .filter_map(|row| row.split_off_mut(left..))
-                    .collect();
-                parts.insert(1, part);
+    for_each_chunk(out, band * xs.len(), &|index, out| {
+        let mut parts: Vec<Vec<_>> = vec![out.chunks_mut(xs.len()).collect()];
+        for left in (width..xs.len()).step_by(width).rev() {
+            let part = parts[0]
+                .iter_mut()
+                .filter_map(|row| row.split_off_mut(left..))
+                .collect();
+            parts.insert(1, part);
+        }
+        for_each_chunk(&mut parts, 1, &|part, rows| {
+            let rows = &mut rows[0];
+            for left in (0..rows[0].len()).step_by(BATCH) {
+                fill_strip(
+                    level,
+                    kernel,
+                    axes,
+                    [part * width, index * band],
+                    left,
+                    rows,
+                );
             }
-            parts
-                .into_par_iter()
-                .enumerate()
-                .for_each(|(part, mut rows)| {
-                    for left in (0..rows[0].len()).step_by(BATCH) {
-                        fill_strip(
-                            level,
-                            kernel,
-                            axes,
-                            [part * width, index * band],
-                            left,
-                            &mut rows,
-                        );
-                    }
-                });
         });
+    });
 }
 
 /// Fills the strip of `rows` that starts at their column `start`. Their corner is at `[left, top]`
@@ -233,31 +227,7 @@ fn fill_points<const C: usize>(
     let mut scratch = Default::default();
     let mut farthest_bits = 0;
     for (first, out) in (first..).step_by(BATCH).zip(out.chunks_mut(BATCH)) {
-        let start = first * dimensions;
-        let reach = match &samples.layout {
-            Layout::Offsets(origin, all) => {
-                dispatch!(level, _ => {
-                    if dimensions == 2 {
-                        offsets.load::<2>(&all[start..])
-                    } else {
-                        offsets.load::<3>(&all[start..])
-                    }
-                });
-                farthest(&origin.to_array()) + offsets.longest
-            }
-            Layout::Points(all) => {
-                dispatch!(level, simd => {
-                    if dimensions == 2 {
-                        points.load::<2>(&all[start..])
-                    } else {
-                        points.load::<3>(&all[start..])
-                    }
-                    points.measure(simd, dimensions);
-                });
-                points.farthest
-            }
-            Layout::Axes(_) => unreachable!("a grid is filled by strips"),
-        };
+        let reach = load(level, samples, first, &mut points, &mut offsets);
         farthest_bits = reach.to_bits().max(farthest_bits);
         if !reach.is_finite() {
             continue;
@@ -265,7 +235,7 @@ fn fill_points<const C: usize>(
         match samples.origin() {
             Some(_) if kernel.offsets(level, &mut scratch, &offsets, &mut planes) => {}
             Some(origin) => {
-                dispatch!(level, _ => points.load_offsets(origin, &offsets, dimensions));
+                offsets_to_points(level, origin, &offsets, dimensions, &mut points);
                 points.farthest = reach;
                 kernel.points(level, &mut scratch, &mut points, first, &mut planes);
             }
@@ -274,6 +244,56 @@ fn fill_points<const C: usize>(
         interleave(level, &planes, out);
     }
     farthest_bits
+}
+
+/// Loads the batch that starts at sample `first`, into `points` or into `offsets`. Gives how far
+/// out it reaches.
+///
+/// This and the next are apart from the kernels, so that they are compiled once for each
+/// instruction set.
+fn load(
+    level: Level,
+    samples: &Samples,
+    first: usize,
+    points: &mut Batch,
+    offsets: &mut Offsets,
+) -> f64 {
+    let dimensions = samples.dimensions;
+    let start = first * dimensions;
+    match &samples.layout {
+        Layout::Offsets(origin, all) => {
+            dispatch!(level, _ => {
+                if dimensions == 2 {
+                    offsets.load::<2>(&all[start..])
+                } else {
+                    offsets.load::<3>(&all[start..])
+                }
+            });
+            farthest(&origin.to_array()) + offsets.longest
+        }
+        Layout::Points(all) => {
+            dispatch!(level, simd => {
+                if dimensions == 2 {
+                    points.load::<2>(&all[start..])
+                } else {
+                    points.load::<3>(&all[start..])
+                }
+                points.measure(simd, dimensions);
+            });
+            points.farthest
+        }
+        Layout::Axes(_) => unreachable!("a grid is filled by strips"),
+    }
+}
+
+fn offsets_to_points(
+    level: Level,
+    origin: glam::DVec3,
+    offsets: &Offsets,
+    dimensions: usize,
+    points: &mut Batch,
+) {
+    dispatch!(level, _ => points.load_offsets(origin, offsets, dimensions));
 }
 
 fn interleave<const C: usize>(level: Level, planes: &[Lanes; C], out: &mut [[f32; C]]) {

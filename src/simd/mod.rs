@@ -92,6 +92,14 @@ impl Cpu {
 
     /// Runs `work` so that its parallel iterators use this back end's threads.
     pub(crate) fn install<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        let mut work = Some(work);
+        let mut result = None;
+        self.enter_pool(&mut || result = work.take().map(|work| work()));
+        result.expect("the pool runs the work once")
+    }
+
+    /// It takes a reference, so that rayon's part is compiled once: see `parallel.rs`.
+    fn enter_pool(&self, work: &mut (dyn FnMut() + Send)) {
         match &self.pool {
             Some(pool) => pool.install(work),
             // Entering the pool once spares each parallel loop inside a sleep and a wake-up.

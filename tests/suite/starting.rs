@@ -76,13 +76,10 @@ fn the_viewer_says_what_is_missing() {
 }
 
 #[test]
-fn the_shipped_schema_is_the_one_that_the_types_make() {
+fn the_command_prints_the_shipped_schema() {
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/schema/recipe.schema.json");
     let shipped: serde_json::Value = serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
-    assert!(
-        Folder::new().json("schema") == shipped,
-        "run: eddyline schema > schema/recipe.schema.json"
-    );
+    assert!(Folder::new().json("schema") == shipped);
 }
 
 #[test]

@@ -222,6 +222,7 @@ impl Sums<'_> {
     fn add_plane(self, level: Level, located: &[Axes; 2], drawn: impl Gradients) {
         dispatch!(level, simd => {
             let Self { len, scales, lanes } = self;
+            #[expect(clippy::redundant_locals, reason = "a copy stays in registers")]
             let drawn = drawn;
             for at in vectors(simd, len) {
                 let jet = Cell::new(simd, located, at).perlin(simd, drawn);
@@ -244,7 +245,9 @@ impl Sums<'_> {
     ) {
         dispatch!(level, simd => {
             let Self { len, scales, lanes } = self;
+            #[expect(clippy::redundant_locals, reason = "a copy stays in registers")]
             let drawn = drawn;
+            #[expect(clippy::redundant_locals, reason = "a copy stays in registers")]
             let with_value = with_value;
             let [
                 (own_hashes, [own, _]),

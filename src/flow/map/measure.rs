@@ -119,8 +119,8 @@ fn relative_divergence(velocity: &Plane<Vec2>, water: &Plane<bool>, sides: Vec2)
                 .map(|cell| derivatives(velocity, cell, sides, |_| true))
                 .map(|[x, y]| Vec2::new(x.x, y.y))
                 .sum();
-            net = net + f64::from(stretch.element_sum().abs());
-            gross = gross + f64::from(stretch.abs().element_sum());
+            net += f64::from(stretch.element_sum().abs());
+            gross += f64::from(stretch.abs().element_sum());
         }
     }
     if gross > 0.0 { net / gross } else { 0.0 }

@@ -17,7 +17,7 @@ impl Near {
                     let (gap, out) =
                         Triple::offset(simd, points, at, solid.center).gap_to(simd, solid.form);
                     let (weight, pull) = ramp_term(simd, gap * per_band);
-                    sum = sum + weight;
+                    sum += weight;
                     pulls = pulls + out * pull;
                     (nearest, normal) = (nearest.min(gap), out.when(gap.simd_lt(nearest), normal));
                 }

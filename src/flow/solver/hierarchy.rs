@@ -1,6 +1,6 @@
 //! Coarse versions of a system, made by merging strongly linked nodes.
 
-use rayon::prelude::*;
+use crate::parallel::for_each_chunk;
 
 use super::System;
 
@@ -80,27 +80,21 @@ impl System {
         let along_x = f32::from(self.width > 1);
         let along_y = f32::from(self.len() > self.width);
         let mut diagonal = vec![0.0; self.len()];
-        diagonal
-            .par_chunks_mut(self.width)
-            .enumerate()
-            .for_each(|(y, diagonal)| {
-                let [row, _, north] = self.rows(y);
-                let ground = &self.ground[row.clone()];
-                let east = &self.east[row.clone()];
-                let south = &self.south[row];
-                let north = &self.south[north];
-                let total = |x: usize, west: f32| {
-                    ground[x]
-                        + (along_x * east[x]
-                            + along_y * south[x]
-                            + along_x * west
-                            + along_y * north[x])
-                };
-                diagonal[0] = total(0, east[self.width - 1]);
-                for x in 1..self.width {
-                    diagonal[x] = total(x, east[x - 1]);
-                }
-            });
+        for_each_chunk(&mut diagonal, self.width, &|y, diagonal| {
+            let [row, _, north] = self.rows(y);
+            let ground = &self.ground[row.clone()];
+            let east = &self.east[row.clone()];
+            let south = &self.south[row];
+            let north = &self.south[north];
+            let total = |x: usize, west: f32| {
+                ground[x]
+                    + (along_x * east[x] + along_y * south[x] + along_x * west + along_y * north[x])
+            };
+            diagonal[0] = total(0, east[self.width - 1]);
+            for x in 1..self.width {
+                diagonal[x] = total(x, east[x - 1]);
+            }
+        });
         diagonal
     }
 }
@@ -312,7 +306,7 @@ fn pairs(graph: &Graph, masses: &[f32]) -> Merge {
         if free.0 > 0.25 * taken.0 {
             parents[node] = count;
             parents[free.1] = count;
-            count = count + 1;
+            count += 1;
         } else {
             parents[node] = parents[taken.1];
         }

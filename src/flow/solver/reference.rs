@@ -57,7 +57,7 @@ pub(super) fn solve(system: &System, norm: f64) -> (Vec<f64>, Convergence) {
                 preconditioned[index] + next_alignment / alignment * direction[index];
         }
         alignment = next_alignment;
-        iterations = iterations + 1;
+        iterations += 1;
     }
     let left: Vec<_> = apply(&pressure)
         .iter()

@@ -70,7 +70,7 @@ impl GridOctaves<'_> {
                 }
                 let count = rows.len().min(self.run_at(row).1 - row);
                 fill_run(simd, &sums, row..row + count, planes, rows, columns.clone());
-                row = row + count;
+                row += count;
                 rows = &mut std::mem::take(&mut rows)[count..];
             }
         });

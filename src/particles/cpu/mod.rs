@@ -111,7 +111,7 @@ pub(super) fn run(cpu: &Cpu, system: &System, task: Task, packets: &mut [Packet]
                 .iter()
                 .map(|it| numbers().map(|step| it.schedule.emission(step)).collect())
                 .collect();
-            each(cpu, system, packets, |stepper, _, packet| {
+            each(cpu, system, packets, &|stepper, _, packet| {
                 for (emission, moments) in emissions[packet.source]
                     .iter()
                     .zip(moments.windows(3).step_by(2))
@@ -159,7 +159,7 @@ fn step_at_sea(
         .iter()
         .map(|source| source.schedule.emission(number))
         .collect();
-    each(cpu, system, packets, |_, _, packet| {
+    each(cpu, system, packets, &|_, _, packet| {
         packet.begin(cpu.level, system, &emissions[packet.source])
     });
     let lanes = packets
@@ -171,7 +171,7 @@ fn step_at_sea(
         &rows,
         number as f64 * system.step,
     )?;
-    each(cpu, system, packets, |stepper, index, packet| {
+    each(cpu, system, packets, &|stepper, index, packet| {
         let source = &system.sources[packet.source];
         let emission = &emissions[packet.source];
         let water_planes = &water_planes[index * BATCH..][..BATCH];
@@ -194,7 +194,7 @@ fn each(
     cpu: &Cpu,
     system: &System,
     packets: &mut [Packet],
-    work: impl Fn(&mut Stepper, usize, &mut Packet) + Sync,
+    work: &(dyn Fn(&mut Stepper, usize, &mut Packet) + Sync),
 ) {
     let stepper = || {
         Box::new(Stepper {

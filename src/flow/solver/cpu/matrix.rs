@@ -10,6 +10,7 @@ use rayon::prelude::*;
 
 use crate::flow::solver::System;
 use crate::flow::solver::hierarchy::Hierarchy;
+use crate::parallel::map_chunks;
 use crate::simd::*;
 
 /// Nodes in a slice.
@@ -262,11 +263,7 @@ impl Matrix {
                 .map(run)
                 .fold([0.0; N], add);
         }
-        vector
-            .par_chunks_mut(TASK)
-            .enumerate()
-            .map(run)
-            .collect::<Vec<_>>()
+        map_chunks(vector, TASK, &|index, part| run((index, part)))
             .into_iter()
             .fold([0.0; N], add)
     }
