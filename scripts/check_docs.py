@@ -61,6 +61,8 @@ class Docs(Baking):
     def test_the_schema(self) -> None:
         for folder in ("examples", "src", "tests"):
             for recipe in (ROOT / folder).rglob("*.toml"):
+                if recipe.name == "rustfmt.toml":
+                    continue
                 jsonschema.validate(tomllib.loads(recipe.read_text()), SCHEMA)
         for mistake in ("noise.octave = 3", "noise.style = 'puffy'", "flow.inlet = [{ circle = { radius = 1 } }]"):
             self.assertRaises(jsonschema.ValidationError, jsonschema.validate, tomllib.loads(mistake), SCHEMA)

@@ -1,8 +1,10 @@
-"""Remakes the README's pictures.
+"""Remakes the pictures of the README and the manual, from the recipes that they show.
 
-Usage: pip install pillow; python scripts/gallery.py target/release/eddyline
+Usage: pip install pillow; python scripts/gallery.py target/release/eddyline [NAME...]
 """
 
+import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -11,9 +13,10 @@ from pathlib import Path
 from PIL import Image, ImageOps, ImageSequence
 
 ROOT = Path(__file__).resolve().parent.parent
-SIZE = (480, 360)
-MOST_BYTES = 3_000_000
-PICTURES = {
+MAX_BYTES = 3_000_000
+RIVER = "--size 512x384 --set grid.extent=64 --set flow.uniform.velocity=[1.5,0] --set flow.max_speed=3"
+# Each command is given the file to write. The README's are cropped to one size, for its table.
+README = {
     "straits.jpg": "flow straits.toml --preview",
     "sea.jpg": "ocean open-sea.toml --preview",
     "terrain.jpg": "view terrain.toml --window 1200x900 --screenshot",
@@ -21,21 +24,59 @@ PICTURES = {
     "smoke.jpg": "particles smoke.toml --preview",
     "wind.jpg": "flow wind.toml --preview",
 }
+MANUAL = {
+    "marsh-mask.jpg": None,
+    "marsh.jpg": "flow marsh.toml --preview",
+    "marsh-map.jpg": "flow marsh.toml -o",
+    "calm-sea.jpg": "ocean sea.toml --preview",
+    "hills-fbm.jpg": "noise hills.toml --set noise.style=fbm --preview",
+    "hills-billow.jpg": "noise hills.toml --set noise.style=billow --preview",
+    "hills-ridged.jpg": "noise hills.toml --preview",
+    "rapids.jpg": "flow rapids.toml --preview",
+    "storm.jpg": "ocean storm.toml --preview",
+    "fountain.jpg": "particles fountain.toml --time 4 --preview",
+    "scene.jpg": "flow scene.toml --preview",
+    "arrows.jpg": "calibrate -o",
+    "river.jpg": "flow river.toml --preview",
+    "river-map.jpg": "flow river.toml -o",
+    "viewer.jpg": "view harbour.toml --screenshot",
+    "rock-before.jpg": f"flow {RIVER} --set obstacle.circle={{center=[24,12],radius=5}} --preview",
+    "rock-after.jpg": f"flow {RIVER} --set obstacle.circle={{center=[24,35],radius=5}} --preview",
+    "library.jpg": f"flow {RIVER} --set obstacle.circle={{center=[24,24],radius=5}} "
+    "--set flow.curl=[{scale=6,speed=0.3}] --preview",
+}
 
 
-def draw(name: str, command: str, scratch: Path) -> None:
-    source = scratch / ("picture.gif" if name.endswith(".webp") else "picture.png")
-    subprocess.run([Path(sys.argv[1]).resolve(), *command.split(), source], cwd=ROOT / "examples/recipes", check=True)
+def gather_recipes(folder: Path) -> None:
+    shutil.copytree(ROOT / "examples/recipes", folder, dirs_exist_ok=True)
+    shutil.copy(folder / "swamp-land.png", folder / "land.png")
+    shutil.copy(ROOT / "src/cli/starters/ocean.toml", folder / "harbour.toml")
+    for page in (ROOT / "docs").glob("*.md"):
+        for name, text in re.findall(r"^```toml\n# (\S+)\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL):
+            (folder / name).write_text(text)
+
+
+def draw(name: str, command: str | None, folder: Path) -> None:
+    source = folder / "land.png"
+    if command:
+        source = folder / ("picture.gif" if name.endswith(".webp") else "picture.png")
+        subprocess.run([Path(sys.argv[1]).resolve(), *command.split(), source], cwd=folder, check=True)
     with Image.open(source) as image:
-        first, *rest = (ImageOps.fit(it.convert("RGB"), SIZE) for it in ImageSequence.Iterator(image))
+        frames = (frame.convert("RGB") for frame in ImageSequence.Iterator(image))
+        first, *rest = (
+            ImageOps.fit(frame, (480, 360)) if name in README else ImageOps.contain(frame, (640, 400))
+            for frame in frames
+        )
         animation = {"save_all": True, "append_images": rest, "duration": image.info["duration"]} if rest else {}
     first.save(ROOT / "docs/images" / name, quality=70 if rest else 88, **animation)
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        for name, command in PICTURES.items():
-            draw(name, command, Path(folder))
+    pictures = README | MANUAL
+    with tempfile.TemporaryDirectory() as scratch:
+        gather_recipes(Path(scratch))
+        for name in sys.argv[2:] or pictures:
+            draw(name, pictures[name], Path(scratch))
     total = sum(path.stat().st_size for path in (ROOT / "docs/images").iterdir())
     print(f"{total} bytes in all")
-    sys.exit(total > MOST_BYTES)
+    sys.exit(total > MAX_BYTES)
