@@ -306,7 +306,7 @@ fn along_line<S: Simd, const D: usize>(
     let mut right = gradients.at::<S, D>(simd, x.hashes[1] ^ hash);
     let own_slope = (right[0] - left[0]).mul_add(x.fade, left[0]);
     left[0] *= x.fraction;
-    right[0] *= (x.fraction - 1.0);
+    right[0] *= x.fraction - 1.0;
     let mut line = [left; 2];
     for term in 0..D {
         let rise = right[term] - left[term];
