@@ -31,7 +31,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         ocean.sample(&Backend::Reference, &grid, 2.0)?.values(),
     );
 
-    // A lost device is an error on every major, and never a panic.
+    // A lost device is an error on every major. On wgpu 29, its caught panic is printed too.
     device.destroy();
     assert!(flow.sample(&Backend::Gpu(gpu), &grid, 1.0).is_err());
     Ok(())
