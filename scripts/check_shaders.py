@@ -35,6 +35,9 @@ class Shaders(Baking):
         files = {f"{it.parent.name}/{it.stem}": it.read_text() for it in (ROOT / "shaders").glob("*/*.wgsl")}
         rust = "".join(path.read_text() for path in (ROOT / "src").rglob("*.rs"))
         joins = [re.findall(r'"(.+?)"', it) for it in re.findall(r"static \w+: Shader =\s*shader!\(([^)]+)\)", rust)]
+        # The viewer joins the library's public strings to files of its own.
+        viewer = re.findall(r"wgsl::([A-Z_]+),|shaders/(view/\w+)", (ROOT / "src/view/painter.rs").read_text())
+        joins.append([own or f"lib/{public.lower()}" for public, own in viewer])
         joins += [[name] for name in files if name.startswith("lib/")]
         self.assertEqual(
             {name for join in joins for name in join}, {name for name in files if not name.startswith("export/")}
