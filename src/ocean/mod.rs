@@ -192,11 +192,31 @@ impl Ocean {
                  the surface can fold over"
             ));
         }
+        let trough = ocean.deepest_trough();
+        if trough > dispersion.depth {
+            ocean.notes.push(format!("troughs reach about {trough:.1} m, and ocean.depth is {} m, so they pass through the bed; real waves break at 0.8 of the depth in height. Lower the waves or deepen the water, or use ocean.spectrum.model = \"tma\" with a wind", dispersion.depth));
+        }
         if spec.shortest == 0.0 {
             Ok(ocean)
         } else {
             ocean.without_waves_under(spec.shortest)
         }
+    }
+
+    /// In metres. A spectrum counts as four standard deviations, which one wave in 3,000 passes.
+    fn deepest_trough(&self) -> f64 {
+        let drawn: f64 = self
+            .drawn
+            .iter()
+            .map(|wave| wave.amplitude.powi(2) / 2.0)
+            .sum();
+        let given: f64 = self
+            .crests
+            .iter()
+            .chain(&self.gerstner)
+            .map(|wave| wave.amplitude)
+            .sum();
+        given + 4.0 * (drawn + self.cascade_variance()).sqrt()
     }
 
     fn add_spectrum(

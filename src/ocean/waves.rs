@@ -133,7 +133,9 @@ impl Fitter {
                 ..fitted
             }
         };
-        (0..count).map(wave).collect()
+        let mut waves: Vec<_> = (0..count).map(wave).collect();
+        merge_coincident(&mut waves);
+        waves
     }
 
     fn fit(&mut self, wavelength: f64, direction: f64, speed: Option<f64>) -> Wave {
@@ -164,6 +166,44 @@ impl Fitter {
             amplitude: 0.0,
             chop: 0.0,
         }
+    }
+}
+
+/// On a tile, several waves can be fitted to one wave vector, or to opposite ones. They would add up
+/// or cancel by the luck of their phases. So the strongest takes the variance of them all, and the
+/// phase of the sum of those that run its way.
+fn merge_coincident(waves: &mut [Wave]) {
+    let mut order: Vec<_> = (0..waves.len()).collect();
+    order.sort_by(|&a, &b| waves[b].amplitude.total_cmp(&waves[a].amplitude));
+    for index in order {
+        let own = waves[index];
+        let mut variance = 0.0;
+        let mut sum = DVec2::ZERO;
+        let mut count = 0;
+        let coincides = |other: &&mut Wave| {
+            other.amplitude > 0.0 && [own.wavenumber, -own.wavenumber].contains(&other.wavenumber)
+        };
+        for other in waves
+            .iter_mut()
+            .filter(coincides)
+            .take_while(|_| own.amplitude > 0.0)
+        {
+            let amplitude = std::mem::take(&mut other.amplitude);
+            variance += amplitude * amplitude;
+            if other.wavenumber == own.wavenumber {
+                sum += amplitude * DVec2::from_angle(TAU * other.phase);
+            }
+            count += 1;
+        }
+        waves[index] = if count > 1 {
+            Wave {
+                amplitude: variance.sqrt(),
+                phase: sum.to_angle() / TAU,
+                ..own
+            }
+        } else {
+            own
+        };
     }
 }
 
