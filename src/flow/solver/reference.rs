@@ -5,7 +5,36 @@ use super::{Convergence, System};
 /// The reference solves far past the other forms' tolerance, so that it can judge them.
 const TOLERANCE: f64 = 1e-10;
 
+/// Where cells are long and thin, the residual that the iteration carries drifts from the true one.
+/// It then starts again from that, up to this many times.
+const MAX_ROUNDS: usize = 6;
+
 pub(super) fn solve(system: &System, norm: f64) -> (Vec<f64>, Convergence) {
+    let mut pressure = vec![0.0; system.len()];
+    let mut residual = system.rhs.clone();
+    let mut convergence = Convergence {
+        iterations: 0,
+        residual: 1.0,
+    };
+    for _ in 0..MAX_ROUNDS {
+        let (correction, iterations) = conjugate_gradients(system, residual, norm);
+        for (pressure, correction) in pressure.iter_mut().zip(correction) {
+            *pressure += correction;
+        }
+        residual = (0..system.len())
+            .map(|index| system.rhs[index] - system.apply(&pressure, index, index % system.width))
+            .collect();
+        convergence.iterations += iterations as u32;
+        convergence.residual = super::squared_norm(&residual).sqrt() / norm;
+        if convergence.residual <= super::TOLERANCE {
+            break;
+        }
+    }
+    (pressure, convergence)
+}
+
+/// The pressure that takes `residual` away, and the iterations done.
+fn conjugate_gradients(system: &System, mut residual: Vec<f64>, norm: f64) -> (Vec<f64>, usize) {
     let cells = || (0..system.len()).zip((0..system.width).cycle());
     let apply = |vector: &[f64]| {
         cells()
@@ -38,7 +67,6 @@ pub(super) fn solve(system: &System, norm: f64) -> (Vec<f64>, Convergence) {
     };
 
     let mut pressure = vec![0.0; system.len()];
-    let mut residual = system.rhs.clone();
     let mut direction = precondition(&residual);
     let mut alignment = dot(&residual, &direction);
     let mut iterations = 0;
@@ -59,16 +87,5 @@ pub(super) fn solve(system: &System, norm: f64) -> (Vec<f64>, Convergence) {
         alignment = next_alignment;
         iterations += 1;
     }
-    let left: Vec<_> = apply(&pressure)
-        .iter()
-        .zip(&system.rhs)
-        .map(|(got, wanted)| wanted - got)
-        .collect();
-    (
-        pressure,
-        Convergence {
-            iterations: iterations as u32,
-            residual: dot(&left, &left).sqrt() / norm,
-        },
-    )
+    (pressure, iterations)
 }
