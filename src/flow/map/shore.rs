@@ -11,8 +11,8 @@
 
 use glam::Vec2;
 
-use crate::flow::Scene;
 use crate::flow::current::shores_around;
+use crate::flow::{Edges, Scene};
 use crate::math::{Plane, SIDES};
 
 type Cell = (usize, usize);
@@ -77,6 +77,7 @@ pub(super) fn prepare(
             }
         }
     }
+    let is_closed = scene.spec.edges == Edges::Closed;
     // Land alone gives way first, and water only where that was not enough.
     for water_gives in [false, true] {
         for _ in 0..ROUNDS {
@@ -95,7 +96,21 @@ pub(super) fn prepare(
                             .dot(normal)
                             .clamp(0.0, MAX_SOFT_CHANGE * full_scale);
             }
+            if is_closed {
+                hold_in(velocity, full_scale);
+            }
         }
+    }
+}
+
+/// A look-up past the last centre repeats the border's texel, so at a closed edge that must not point
+/// out. Zero lies between two codes, and moving water takes the inner one.
+fn hold_in(velocity: &mut Plane<Vec2>, full_scale: f32) {
+    for (cell, (dx, dy)) in velocity.border() {
+        let outward = Vec2::new(dx as f32, dy as f32);
+        let held = velocity[cell];
+        let margin = (full_scale / 255.0).min(held.length() / 2.0);
+        velocity[cell] -= outward * (held.dot(outward) + margin).max(0.0);
     }
 }
 
