@@ -69,6 +69,23 @@ pub(crate) fn list<T>(key: &str, items: &[T]) -> Result<()> {
     )
 }
 
+/// Refuses at once what would abort later: `count` things, of this many `bytes` each, for which the
+/// system has no memory.
+pub(crate) fn memory(count: usize, bytes: usize, things: &str) -> Result<()> {
+    /// Less than this is not worth asking for.
+    const MIN_ASKED: usize = 1 << 26;
+    let total = count.saturating_mul(bytes);
+    let mut trial = Vec::<u8>::new();
+    if total < MIN_ASKED || trial.try_reserve_exact(total).is_ok() {
+        std::hint::black_box(&trial);
+        return Ok(());
+    }
+    Err(Error::Resources(format!(
+        "{count} {things} need {:.1} GB of memory, and the system refuses that",
+        total as f64 / 1e9
+    )))
+}
+
 /// Maps a list of layers, and names the one that fails as `key[index]`.
 pub(crate) fn each<'a, T, U>(
     key: &str,

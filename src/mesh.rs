@@ -31,6 +31,7 @@ impl Mesh {
             "grid.size",
             "is too large for a mesh",
         )?;
+        check::memory(grid.width() * grid.height(), 44, "cells in a mesh")?;
         let samples = Samples::corners(grid);
         let size = grid.size();
         let origin = Self::origin_for(grid.origin());

@@ -7,6 +7,8 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::companion::derivatives;
+use super::seam;
+use crate::flow::Edges;
 use crate::flow::current::water_cells;
 use crate::math::{Plane, SIDES, percentile};
 use crate::{Field, Flow, Result};
@@ -34,7 +36,7 @@ pub struct Measures {
     /// not.
     pub relative_divergence: f64,
     /// Across each axis: the mean jump from one edge to the other, in mean steps between
-    /// neighbours. A map that tiles has about 1.
+    /// neighbours, or in the steps beside the edges where those are larger. A map that tiles has about 1.
     pub seam_error: Vec<f64>,
     /// How it fits its scene, if a recipe was given.
     pub scene: Option<SceneMeasures>,
@@ -92,9 +94,7 @@ pub(crate) fn measure(velocity: &Field, flow: Option<&Flow>) -> Result<Measures>
         top_speed,
         still_share: 1.0 - speeds.len() as f64 / velocity.texels.len() as f64,
         relative_divergence: relative_divergence(&velocity, &water, sides),
-        seam_error: [(1, 0), (0, 1)]
-            .map(|step| seam_error(&velocity, step))
-            .to_vec(),
+        seam_error: [0, 1].map(|axis| seam_error(&velocity, axis)).to_vec(),
         scene: flow.zip(shore).map(|(flow, (distance, water))| {
             in_scene(&velocity, flow, &distance, &water, p99_speed)
         }),
@@ -126,22 +126,20 @@ fn relative_divergence(velocity: &Plane<Vec2>, water: &Plane<bool>, sides: Vec2)
     if gross > 0.0 { net / gross } else { 0.0 }
 }
 
-fn seam_error(velocity: &Plane<Vec2>, (dx, dy): (usize, usize)) -> f64 {
-    let mut sums = [0.0; 2];
-    let mut counts = [0.0f64; 2];
+fn seam_error(velocity: &Plane<Vec2>, axis: usize) -> f64 {
+    let mut jumps = vec![0.0; [velocity.width, velocity.height][axis]];
     for (x, y) in velocity.cells() {
-        let on_seam = usize::from(x + dx == velocity.width || y + dy == velocity.height);
-        sums[on_seam] += f64::from(
-            velocity[(x, y)]
-                .distance(velocity[((x + dx) % velocity.width, (y + dy) % velocity.height)]),
+        let next = (
+            (x + 1 - axis) % velocity.width,
+            (y + axis) % velocity.height,
         );
-        counts[on_seam] += 1.0;
+        jumps[[x, y][axis]] += seam::jump(
+            velocity[(x, y)].extend(0.0),
+            velocity[next].extend(0.0),
+            axis,
+        );
     }
-    if sums[1] == 0.0 {
-        0.0
-    } else {
-        sums[1] / counts[1] / (sums[0] / counts[0])
-    }
+    seam::seam_error(&jumps)
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -169,7 +167,18 @@ fn in_scene(
     let is_shore = |&cell: &(usize, usize)| {
         water[cell] && SIDES.into_iter().any(|side| !water.beside(cell, side))
     };
-    let inward: Vec<_> = water.cells().filter(is_shore).map(inward).collect();
+    let mut inward: Vec<_> = water.cells().filter(is_shore).map(inward).collect();
+    if flow.layers().edges == Edges::Closed {
+        let into_edge = |(cell, (dx, dy)): (_, (isize, isize))| {
+            velocity[cell].dot(Vec2::new(dx as f32, dy as f32)) / typical.max(f32::MIN_POSITIVE)
+        };
+        inward.extend(
+            water
+                .border()
+                .filter(|&(cell, _)| water[cell])
+                .map(into_edge),
+        );
+    }
 
     let goals = flow
         .scene

@@ -3,6 +3,8 @@
 mod companion;
 #[cfg(feature = "files")]
 pub(crate) mod measure;
+#[cfg(feature = "files")]
+mod seam;
 mod shore;
 #[cfg(feature = "files")]
 pub(crate) mod volume_measure;
@@ -78,6 +80,8 @@ impl FlowMap {
     }
 
     fn on(flow: &Flow, grid: &Grid, backend: &Backend, time: f64) -> Result<Self> {
+        // Its three planes of vectors, and those of the distances and the water.
+        check::memory(grid.width() * grid.height(), 29, "texels in a flow map")?;
         let (distance, water) = water_cells(flow.scene.walls.as_ref(), grid)?;
         let field = flow.sample(backend, grid, time)?;
         let mut sampled = water.like(|x, y| Vec2::from_slice(field.at(x, y)));

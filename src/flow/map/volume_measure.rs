@@ -3,6 +3,7 @@
 use glam::{USizeVec3, Vec3};
 
 use super::measure::Measures;
+use super::seam;
 use crate::Field;
 use crate::math::percentile;
 
@@ -38,17 +39,12 @@ pub(crate) fn measure_volume(velocity: &Field, sides: Vec3) -> Measures {
         )
     });
     let seam_error = |axis: usize| {
-        let mut sums = [0.0; 2];
-        let layers = size[axis] as f64 - 1.0;
+        let mut jumps = vec![0.0; size[axis]];
         for cell in cells() {
-            sums[usize::from(cell[axis] + 1 == size[axis])] +=
-                f64::from(at(cell).distance(at((cell + USizeVec3::AXES[axis]) % size)));
+            jumps[cell[axis]] +=
+                seam::jump(at(cell), at((cell + USizeVec3::AXES[axis]) % size), axis);
         }
-        if sums[1] == 0.0 {
-            0.0
-        } else {
-            sums[1] * layers / sums[0]
-        }
+        seam::seam_error(&jumps)
     };
     Measures {
         size: size.to_array().to_vec(),
