@@ -12,6 +12,9 @@ use crate::noise::gpu::Octave;
 use crate::ocean::gpu::{Sinusoid, WavePhase};
 use crate::{Backend, Flow, Noise, Ocean, Recipe, Result, check, flow, noise, wgsl};
 
+/// The most items that WGSL promises a constant array.
+const MAX_LIST_LEN: usize = 2047;
+
 shader_struct!(Renewal {
     rate: Scale,
     rng: u32,
@@ -43,8 +46,8 @@ pub(super) fn export(
     )?;
     let source = match part {
         Subject::Noise => Ok(of_noise(&recipe.build_noise()?)),
-        Subject::Flow => of_flow(&recipe.build_flow(&Backend::cpu())?),
-        _ => of_ocean(&recipe.ocean_under_grid()?),
+        Subject::Flow => recipe.locate(of_flow(&recipe.build_flow(&Backend::cpu())?))?,
+        _ => recipe.locate(of_ocean(&recipe.ocean_under_grid()?))?,
     };
     match source {
         Ok(source) => source.finish(prefix, part.key()).map(Ok),
@@ -70,13 +73,32 @@ fn of_noise(noise: &Noise) -> Source {
     source
 }
 
-fn of_flow(flow: &Flow) -> Result<Source, String> {
+fn of_flow(flow: &Flow) -> Result<Result<Source, String>> {
     if let Some(reason) = flow.needs_a_texture() {
-        return Err(format!(
+        return Ok(Err(format!(
             "{reason}. Bake it with `eddyline flow`, and read it with flow_map_velocity"
-        ));
+        )));
     }
     let tables = flow::gpu::Tables::new(flow);
+    // Every record is a whole number of vectors.
+    let scenery: &[[u32; 4]] = tables.scenery.as_chunks().0;
+    let parameters = &tables.parameters;
+    let is_mostly_vortices = 2 * parameters.starts[0] as usize > tables.scenery.len();
+    check::that(
+        scenery.len() <= MAX_LIST_LEN,
+        if is_mostly_vortices {
+            "flow.vortex"
+        } else {
+            "obstacle"
+        },
+        format_args!(
+            "is too much for a shader's constants: {} circles and polygon points, {} solids and {} vortices take {} vectors, and the most is {MAX_LIST_LEN}, which is 341 circles. Bake it with `eddyline flow`",
+            parameters.edges,
+            parameters.solids,
+            parameters.vortices,
+            scenery.len()
+        ),
+    )?;
     let own = shader!(
         "kernels/octave",
         "kernels/flow_field",
@@ -103,23 +125,23 @@ fn of_flow(flow: &Flow) -> Result<Source, String> {
         _pad: [0; 3],
     };
     source.value("flow", "FlowParameters", &tables.parameters);
-    source.list("scenery", "u32", &tables.scenery);
+    source.list("scenery", "vec4<u32>", scenery);
     source.list("octaves", "Octave", &tables.octaves);
     source.list(
         "renewals",
         "Renewal",
         &flow.curl_octaves().iter().map(renewal).collect::<Vec<_>>(),
     );
-    Ok(source)
+    Ok(Ok(source))
 }
 
-fn of_ocean(ocean: &Ocean) -> Result<Source, String> {
+fn of_ocean(ocean: &Ocean) -> Result<Result<Source, String>> {
     if ocean.has_cascades() {
-        return Err(
+        return Ok(Err(
             "its spectrum is an FFT. Bake it with `eddyline ocean --map`, or draw waves from \
              it with ocean.spectrum.waves = 48"
                 .to_owned(),
-        );
+        ));
     }
     let moment = ocean.at(0.0);
     let search = ocean.search();
@@ -141,6 +163,14 @@ fn of_ocean(ocean: &Ocean) -> Result<Source, String> {
         .chain(&moment.crests)
         .map(sinusoid)
         .collect();
+    check::that(
+        sinusoids.len() <= MAX_LIST_LEN,
+        "ocean",
+        format_args!(
+            "has {} waves, and a shader holds {MAX_LIST_LEN}. Bake it with `eddyline ocean`",
+            sinusoids.len()
+        ),
+    )?;
     let own = shader!("kernels/ocean_search", "export/place", "export/ocean").source;
     let mut source = Source::new(&[wgsl::FIXED, wgsl::WAVES, own], &[]);
     source.list("sinusoids", "TimedSinusoid", &sinusoids);
@@ -153,5 +183,5 @@ fn of_ocean(ocean: &Ocean) -> Result<Source, String> {
     ] {
         source.value(name, "f32", &(value as f32));
     }
-    Ok(source)
+    Ok(Ok(source))
 }

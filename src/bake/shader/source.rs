@@ -104,19 +104,24 @@ impl Source {
             None if names.contains(word) => format!("{prefix}_{part}_own_{word}"),
             None => word.to_owned(),
         };
-        let line = |line: &str| {
-            let (code, comment) = line.split_at(line.find("//").unwrap_or(line.len()));
-            let pieces = code
-                .split_inclusive(|it| !is_in_a_name(it))
-                .map(|piece| piece.split_at(piece.trim_end_matches(|it| !is_in_a_name(it)).len()));
-            pieces
-                .map(|(word, rest)| rename(word) + rest)
-                .collect::<String>()
-                + comment
-                + "\n"
-        };
-        Ok(code.lines().map(line).collect())
+        Ok(renamed(&code, &rename))
     }
+}
+
+/// `code` with each word outside a comment put through `rename`.
+pub(super) fn renamed(code: &str, rename: &dyn Fn(&str) -> String) -> String {
+    let line = |line: &str| {
+        let (code, comment) = line.split_at(line.find("//").unwrap_or(line.len()));
+        let pieces = code
+            .split_inclusive(|it| !is_in_a_name(it))
+            .map(|piece| piece.split_at(piece.trim_end_matches(|it| !is_in_a_name(it)).len()));
+        pieces
+            .map(|(word, rest)| rename(word) + rest)
+            .collect::<String>()
+            + comment
+            + "\n"
+    };
+    code.lines().map(line).collect()
 }
 
 fn is_in_a_name(character: char) -> bool {
@@ -151,7 +156,7 @@ fn literal(module: &Module, kind: Handle<Type>, words: &[u32]) -> String {
                 .map(|item| literal(module, base, item))
                 .collect();
             let lines: Vec<_> = items
-                .chunks(if stride > 4 { 1 } else { 8 })
+                .chunks(if stride > 16 { 1 } else { 2 })
                 .map(|line| line.join(", "))
                 .collect();
             format!("array(\n    {},\n)", lines.join(",\n    "))
