@@ -1,0 +1,95 @@
+//! The parts of an encoding that none of a bake's files has a use for.
+
+use std::path::Path;
+
+use super::Notes;
+use crate::formats::{Encoding, Engine, extension};
+
+/// What a file holds, as far as an encoding goes.
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::bake) enum Content {
+    /// A velocity of this many dimensions.
+    Flow(usize),
+    /// Positions, displacements or normals.
+    Vectors,
+    Scalars,
+    /// Scalars beside a flow, which keep a texel format of their own.
+    Companion,
+}
+
+pub(in crate::bake) struct File<'a> {
+    pub path: &'a Path,
+    pub content: Content,
+}
+
+impl File<'_> {
+    fn is(&self, formats: &[&str]) -> bool {
+        formats.contains(&extension(self.path).as_str())
+    }
+
+    /// Whether it has the axes of glTF, whatever the engine.
+    fn is_fixed(&self) -> bool {
+        self.is(&["npy", "glb"])
+    }
+
+    /// How many parts of a vector it has that can be flipped.
+    fn parts(&self) -> usize {
+        match self.content {
+            _ if self.is_fixed() => 0,
+            Content::Flow(dimensions) if !self.is(&["fga", "vf"]) => dimensions,
+            Content::Flow(_) | Content::Vectors => 3,
+            Content::Scalars | Content::Companion => 0,
+        }
+    }
+}
+
+pub(in crate::bake) fn encoding(files: &[File], encoding: &Encoding) -> Vec<String> {
+    let any = |holds: &dyn Fn(&File) -> bool| files.iter().any(holds);
+    let is_container = |file: &File| file.is(&["ktx2", "dds"]);
+    let is_flow = |file: &File| matches!(file.content, Content::Flow(_));
+    let is_flipped = encoding.flip != [false; 3];
+    let mut notes = Notes::default();
+    notes.add_if(
+        (encoding.engine.is_some() || is_flipped) && any(&|file| file.is_fixed()),
+        ".npy and .glb are always on glTF's axes, in metres, whatever `encoding.engine` and `encoding.flip` say",
+    );
+    notes.add_if(
+        encoding.engine.is_some() && files.is_empty(),
+        "`encoding.engine` has no effect on a preview; name a file with `request.outputs`",
+    );
+    let parts = files.iter().map(File::parts).max().unwrap_or(0);
+    notes.add_if(
+        is_flipped && parts == 0 && (files.is_empty() || any(&|file| !file.is_fixed())),
+        "`encoding.flip` has no effect, since no file holds vectors",
+    );
+    notes.add_if(
+        encoding.flip[2] && parts == 2,
+        "`encoding.flip[2]` has no effect on a flow map, whose vectors have two parts",
+    );
+    notes.add_if(
+        (encoding.format.is_some() || encoding.mipmaps) && !any(&is_container),
+        "`encoding.format` and `encoding.mipmaps` are for .ktx2 and .dds",
+    );
+    notes.add_if(
+        encoding.format.is_some()
+            && any(&is_container)
+            && !any(&|file| is_container(file) && file.content != Content::Companion),
+        "`encoding.format` is for the flow itself, and has no effect on `request.maps`",
+    );
+    notes.add_if(
+        encoding.deep.is_some() && !any(&|file| file.is(&["png"])),
+        "`encoding.deep` is for a .png that is not a preview",
+    );
+    notes.add_if(
+        encoding.signed.is_some()
+            && !any(&|file| is_flow(file) && file.is(&["png", "exr", "ktx2", "dds"])),
+        "`encoding.signed` is for a flow in an .exr, a .ktx2 or a .dds",
+    );
+    let has_flow_map =
+        |format: &str| any(&|file| file.content == Content::Flow(2) && file.is(&[format]));
+    notes.add_if(
+        encoding.engine == Some(Engine::Threejs) && has_flow_map("dds"),
+        "three.js turns a PNG over as it loads it, and cannot do that to a .dds; write a .ktx2",
+    );
+    notes.0
+}
