@@ -110,6 +110,16 @@ impl Field {
         }
     }
 
+    /// A 2D field with its last row first.
+    pub(crate) fn upside_down(&self) -> Self {
+        let rows = self.values.rchunks(self.width() * self.channels);
+        Self::of_values(
+            self.shape.clone(),
+            self.channels,
+            rows.flatten().copied().collect(),
+        )
+    }
+
     /// Some of each sample's channels.
     pub(crate) fn select(&self, channels: std::ops::Range<usize>) -> Self {
         let values = self

@@ -9,6 +9,7 @@
 //! | A velocity field or a flow map | [`FlowSpec`], [`Obstacle`] | [`Flow`], [`FlowMap`] | `GpuSolve`, `GpuFlow` |
 //! | Waves, meshes and buoyancy | [`OceanSpec`] | [`Ocean`], [`Sea`] | `GpuSea` |
 //! | Particles | [`ParticleSpec`] | [`Particles`] | `GpuParticles` |
+//! | The ground's height and normal | [`Raster`] | [`Terrain`] | |
 //!
 //! [`math`] has the shapes, curves and easing that they are made of, and [`wgsl`] has the shader
 //! functions.
@@ -76,6 +77,7 @@ mod samples;
 #[cfg(all(test, feature = "any-wgpu"))]
 mod shader_tests;
 mod simd;
+mod terrain;
 mod vector;
 #[cfg(feature = "view")]
 mod view;
@@ -106,6 +108,7 @@ pub use raster::Raster;
 pub use recipe::{Override, Recipe};
 pub use samples::Samples;
 pub use simd::Cpu;
+pub use terrain::Terrain;
 pub use vector::Vector;
 #[cfg(feature = "gpu")]
 pub use wgpu;

@@ -15,18 +15,9 @@ pub(super) fn on_import(
     max_speed: Option<f64>,
 ) {
     let mut formats: Vec<_> = paths.iter().map(|path| extension(path.as_ref())).collect();
-    let has = |formats: &[String], wanted: &[&str]| {
-        formats
-            .iter()
-            .any(|format| wanted.contains(&format.as_str()))
-    };
-    let is_turned = encoding.engine.is_some() || encoding.flip != [false; 3];
-    if is_turned && has(&formats, &["npy", "glb"]) {
-        context.note(".npy and .glb are always on glTF's axes, in metres");
-    }
-    let is_for_textures = encoding.format.is_some() || encoding.mipmaps;
-    if is_for_textures && !has(&formats, &["ktx2", "dds"]) {
-        context.note("`encoding.format` and `encoding.mipmaps` are for .ktx2 and .dds");
+    let has_ktx2 = formats.iter().any(|format| format == "ktx2");
+    if has_ktx2 && encoding.engine.is_none() && grid.dimensions() == 2 {
+        context.info("the .ktx2 has its top row first, as Bevy expects; three.js needs `encoding.engine` threejs");
     }
     formats.retain(|format| !["npy", "glb", "ply"].contains(&format.as_str()));
     let mut said = Vec::new();
@@ -83,10 +74,10 @@ pub(super) fn on_import(
     }
 }
 
-fn as_data(engine: Engine) -> &'static str {
+pub(super) fn as_data(engine: Engine) -> &'static str {
     match engine {
         Engine::Threejs => {
-            "leave texture.colorSpace as NoColorSpace; only a PNG is flipped by flipY"
+            "leave texture.colorSpace and flipY as they load; for a .ktx2, set minFilter and magFilter to LinearFilter"
         }
         Engine::Bevy => "load it with ImageLoaderSettings { is_srgb: false, .. }",
         Engine::Godot => {

@@ -3,14 +3,17 @@
 use std::path::Path;
 
 use glam::Vec3;
+use serde_json::json;
 
 use super::advice;
 use super::context::Context;
+use super::unused::{self, Content, File};
 use crate::builder::builders;
 use crate::flow::calibration::arrows;
-use crate::formats::claims::{Claims, FLOW_FORMATS};
+use crate::formats::claims::{Claims, FLOW_FORMATS, TEXTURE_FORMATS};
+use crate::formats::packing::{Packing, Scale};
 use crate::formats::stored::StoredFlow;
-use crate::formats::{Decoding, Encoding, extension, npy, packing};
+use crate::formats::{Decoding, Encoding, Engine, extension, npy};
 use crate::{Error, Field, Grid, Result, check};
 
 /// How [`Baker::convert`](super::Baker::convert) reads its input and writes its output.
@@ -68,14 +71,69 @@ pub(super) fn convert(
     if stored.grid.is_none() {
         context.note("the input gives no bounds, so its cells are taken to be a metre wide");
     }
-    write(
+    for note in &stored.notes {
+        context.note(format_args!("{} {note}", input.display()));
+    }
+    let format = extension(output);
+    if request.max_speed.is_some() && format == "npy" {
+        context.note(
+            "`request.max_speed` has no effect on an .npy, which holds the speeds themselves",
+        );
+    }
+
+    let grid = stored.grid_or_cells()?;
+    let mut packing = Packing::new("flow", Scale::Flow(max_speed), &grid, request.encoding);
+    packing.layer = stored.layer.filter(|_| grid.dimensions() == 2);
+    if let Some(time) = stored.time {
+        packing.details["time"] = json!(time);
+    }
+    let is_texture = TEXTURE_FORMATS.contains(&format.as_str()) && format != "npy";
+    if let Some(flipbook) = stored.flipbook {
+        check::that(
+            is_texture || format == "npy",
+            &output.display().to_string(),
+            "holds one field, and the input is a flipbook; convert it to an image",
+        )?;
+        packing.details["flipbook"] = json!(flipbook);
+        if !is_texture {
+            context.note("the input is a flipbook, and the array has its frames side by side");
+        }
+    }
+    let texels = with_spare_channels(
         context,
-        output,
-        &stored.velocity,
-        &stored.grid_or_cells()?,
-        max_speed,
-        &request.encoding,
-    )
+        stored,
+        request.encoding.engine.filter(|_| is_texture),
+    );
+    write(context, output, &texels, &grid, &packing)
+}
+
+/// The velocity and, from a map for Godot to a texture for it, the foam and the phase. Notes what else is left
+/// behind.
+fn with_spare_channels(context: &Context, stored: StoredFlow, target: Option<Engine>) -> Field {
+    let Some(spares) = &stored.spare_channels else {
+        return stored.velocity;
+    };
+    if stored.engine == Engine::Godot && target == Some(Engine::Godot) {
+        let texels = stored.velocity.samples().zip(spares.samples());
+        let shape = stored.velocity.shape().to_vec();
+        return Field::of_samples(
+            shape,
+            texels.map(|(flow, spare)| [flow[0], flow[1], spare[0], spare[1]]),
+        );
+    }
+    let varies = |channel: usize| {
+        spares
+            .samples()
+            .any(|spare| spare[channel] != spares.values()[channel])
+    };
+    match stored.engine {
+        Engine::Godot if varies(0) || varies(1) => context.note("the foam and the phase in blue and alpha are left out; only a texture whose `encoding.engine` is godot keeps them"),
+        // Its blue is made again, from the velocity.
+        Engine::Unity => {}
+        _ if varies(0) => context.note("the input's blue varies, and is left out; if it is Godot's foam, make `decoding.engine` godot"),
+        _ => {}
+    }
+    stored.velocity
 }
 
 pub(super) fn calibrate(
@@ -100,7 +158,8 @@ pub(super) fn calibrate(
         "request.size",
         "is more than a calibration needs",
     )?;
-    write(context, output, &arrows(&grid), &grid, 1.0, encoding)?;
+    let packing = Packing::new("flow", Scale::Flow(1.0), &grid, *encoding);
+    write(context, output, &arrows(&grid), &grid, &packing)?;
     context.info(
         "In the engine, each arrow should flow toward its own tip, and all else should be still.",
     );
@@ -116,15 +175,27 @@ fn write(
     path: &Path,
     velocity: &Field,
     grid: &Grid,
-    max_speed: f64,
-    encoding: &Encoding,
+    packing: &Packing,
 ) -> Result<()> {
     let sink = &context.sink;
     context.stage("writing", || match extension(path).as_str() {
         "npy" => npy::write_bands(sink, path, velocity.shape(), std::iter::once(velocity)),
-        _ => packing::write_flow(sink, path, velocity, grid, max_speed, encoding),
+        _ => packing.write(sink, path, velocity),
     })?;
     context.wrote(path);
-    advice::on_import(context, &[path], encoding, grid, Some(max_speed));
+    let file = File {
+        path,
+        content: Content::Flow(grid.dimensions()),
+    };
+    unused::encoding(&[file], &packing.encoding)
+        .iter()
+        .for_each(|note| context.note(note));
+    advice::on_import(
+        context,
+        &[path],
+        &packing.encoding,
+        grid,
+        packing.max_speed(),
+    );
     Ok(())
 }

@@ -26,6 +26,8 @@ pub struct Inspection {
     /// Whether zero is stored as a half.
     #[serde(skip)]
     pub is_biased: bool,
+    /// Whether its sidecar says that it was baked on a grid that tiles.
+    pub is_tile: bool,
     /// The evidence, if a gamma curve seems to have bent its values.
     pub srgb_mistake: Option<String>,
     /// Whether the file tells a reader to apply a gamma curve.
@@ -39,7 +41,8 @@ pub(super) fn inspect(
     recipe: Option<&Path>,
 ) -> Result<Inspection> {
     let resolver = context.resolver();
-    let stored = StoredFlow::read(resolver, file, decoding)?;
+    let mut stored = StoredFlow::read(resolver, file, decoding)?;
+    stored.keep_first_frame();
     let grid = stored.grid_or_cells()?;
     check::that(
         grid.dimensions() == 2 || recipe.is_none(),
@@ -51,6 +54,12 @@ pub(super) fn inspect(
     let recipe = recipe
         .map(|path| Recipe::load_with(path, resolver, &[size]))
         .transpose()?;
+    let of_file = stored
+        .notes
+        .iter()
+        .map(|note| format!("{} {note}", file.display()));
+    let of_scene = recipe.iter().flat_map(Recipe::notes).cloned();
+    of_file.chain(of_scene).for_each(|note| context.note(note));
     let measures = context.stage("measuring", || {
         if grid.dimensions() == 3 {
             return Ok(measure_volume(&stored.velocity, grid.cell().as_vec3()));
@@ -70,6 +79,7 @@ pub(super) fn inspect(
             "m/s"
         },
         is_biased,
+        is_tile: grid.is_tiled(),
         srgb_mistake: stored
             .biased
             .as_ref()

@@ -9,6 +9,7 @@ use super::context::Context;
 use super::preview::Animation;
 use super::request::Request;
 use super::timeline::Timeline;
+use super::unused;
 use crate::formats::claims::Claims;
 use crate::formats::packing::{Packing, Scale};
 use crate::formats::{extension, gif, npy, png};
@@ -71,6 +72,11 @@ impl<'a> Job<'a> {
         for path in &request.previews {
             job.claims.claim(path, &["png", "gif"])?;
         }
+        let notes = [
+            unused::notes_on(&job.recipe, request.subject),
+            unused::request(&job.recipe, request),
+        ];
+        notes.concat().iter().for_each(|note| context.note(note));
         Ok(job)
     }
 

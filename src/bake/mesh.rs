@@ -1,16 +1,15 @@
-//! The ocean's meshes: animated glTF, and vertex animation textures in OpenVAT's layout.
+//! The ocean's meshes: their vertices and frames, and animated glTF.
 
 use std::path::{Path, PathBuf};
 
-use glam::{DVec3, Vec2, Vec3};
-use serde_json::json;
+use glam::Vec3;
 
 use super::job::Job;
-use super::request::Map;
-use super::surface::{map_of, timeline};
-use super::timeline::{Timeline, with_suffix};
-use crate::formats::{gltf, gltf_scene};
-use crate::{Backend, Field, Grid, Mesh, Ocean, Result, Sea, check};
+use super::surface::timeline;
+use super::timeline::Timeline;
+use super::vat::{Vat, mesh_path, normals_path};
+use crate::formats::{gltf, level};
+use crate::{Backend, Grid, Mesh, Ocean, Result, Sea, check};
 
 /// An animation's length, unless the request gives one. Every engine's morph targets can take this
 /// many.
@@ -45,24 +44,6 @@ impl<'a> MeshBake<'a> {
             job.claim(&normals_path(path), &["exr", "png"])?;
             job.claim(&mesh_path(path), &["glb"])?;
         }
-        let mesh = match &request.mesh {
-            Some(path) => gltf_scene::mesh(job.context.resolver(), path)?,
-            None if job.recipe.has("grid.size") || job.request.region.is_some() => {
-                job.recipe.locate(Mesh::grid(&job.window))?
-            }
-            None => {
-                // An image's default size is far too many vertices, and a texture has a column for
-                // each.
-                let grid = &job.window;
-                let cells = if request.vat.is_some() { 64 } else { 128 };
-                Mesh::grid(&Grid::new(
-                    [cells; 2],
-                    grid.origin().truncate(),
-                    grid.extent().truncate(),
-                )?)?
-            }
-        };
-
         let mut timeline = timeline(job);
         if timeline.frames.is_none() {
             let period = job.recipe.ocean.loop_period;
@@ -80,20 +61,36 @@ impl<'a> MeshBake<'a> {
                 ..timeline
             };
         }
-        for path in &animations {
-            warn_about_engines(
-                job,
-                path,
-                timeline.len(),
-                gltf::check_size(path, &mesh, timeline.len())?,
-            );
-        }
-        let texels = mesh.positions().len() as f64 * timeline.len() as f64;
-        check::that(
-            texels <= 2e8,
-            "request.frames",
-            "times the mesh's vertices is over 200 million; use a smaller size or fewer frames",
-        )?;
+        let check_size = |vertices: usize| {
+            for path in &animations {
+                warn_about_engines(
+                    job,
+                    path,
+                    timeline.len(),
+                    gltf::check_size(path, vertices, timeline.len())?,
+                );
+            }
+            let texels = vertices as f64 * timeline.len() as f64;
+            check::that(
+                texels <= 2e8,
+                "request.frames",
+                "times the mesh's vertices is over 200 million; use a smaller size or fewer frames",
+            )?;
+            check::memory(
+                texels as usize,
+                4 * Ocean::CHANNELS,
+                "vertices in all the frames",
+            )
+        };
+        let mesh = if let Some(path) = &request.mesh {
+            let mesh = level::mesh(job.context.resolver(), path)?;
+            check_size(mesh.positions().len())?;
+            mesh
+        } else {
+            let grid = grid_for(job)?;
+            check_size((grid.width() + 1) * (grid.height() + 1))?;
+            job.recipe.locate(Mesh::grid(&grid))?
+        };
         Ok(Some(Self {
             mesh,
             timeline,
@@ -144,75 +141,31 @@ impl<'a> MeshBake<'a> {
             job.context.wrote(path);
         }
         self.vat.map_or(Ok(()), |path| {
-            self.write_vat(path, job, ocean, &frames, bounds, loops)
+            Vat {
+                mesh,
+                frames: &frames,
+                timeline: *timeline,
+                bounds,
+                loops,
+            }
+            .write(path, job, ocean)
         })
     }
+}
 
-    /// A column a vertex and a row a frame. The mesh's second UVs point at each vertex's first
-    /// texel.
-    fn write_vat(
-        &self,
-        path: &Path,
-        job: &Job,
-        ocean: &Ocean,
-        frames: &[Field],
-        bounds: [DVec3; 2],
-        loops: bool,
-    ) -> Result<()> {
-        let vertices = self.mesh.positions().len();
-        let mesh_path = mesh_path(path);
-        let name = |path: &Path| {
-            path.file_name()
-                .unwrap_or_default()
-                .to_string_lossy()
-                .into_owned()
-        };
-        let details = json!({
-            "vertices": vertices,
-            "frames": frames.len(),
-            "fps": self.timeline.fps,
-            "time": self.timeline.start,
-            "loops": loops,
-            "mesh": name(&mesh_path),
-            "offsets": name(path),
-            "normals": name(&normals_path(path)),
-            "displaced_bounds": { "min": bounds[0].to_array(), "max": bounds[1].to_array() },
-        });
-        for (kind, name, path) in [
-            (Map::Displacement, "vat-offsets", path),
-            (Map::Normal, "vat-normals", &normals_path(path)),
-        ] {
-            let (channels, mut packing) = map_of(kind, ocean, job)?;
-            packing.kind = name;
-            packing.details = details.clone();
-            let values = frames
-                .iter()
-                .flat_map(|frame| frame.select(channels.clone()).into_values())
-                .collect();
-            let texture = Field::new(&[frames.len(), vertices], 3, values)?;
-            packing.write(&job.context.sink, path, &texture)?;
-            job.warn_if_too_wide(path, texture.shape());
-            job.context.wrote(path);
-        }
-        let uvs: Vec<_> = (0..vertices)
-            .map(|vertex| {
-                Vec2::new(
-                    (vertex as f32 + 0.5) / vertices as f32,
-                    0.5 / frames.len() as f32,
-                )
-            })
-            .collect();
-        gltf::write_with_second_uvs(&job.context.sink, &mesh_path, &self.mesh, &uvs)
-            .map(|()| job.context.wrote(&mesh_path))
+/// The cells of a mesh that is not the user's.
+fn grid_for(job: &Job) -> Result<Grid> {
+    let grid = job.window;
+    if job.recipe.has("grid.size") || job.request.region.is_some() {
+        return Ok(grid);
     }
-}
-
-fn normals_path(vat: &Path) -> PathBuf {
-    with_suffix(vat, "_normal")
-}
-
-fn mesh_path(vat: &Path) -> PathBuf {
-    with_suffix(vat, "_mesh").with_extension("glb")
+    // An image's default size is far too many vertices, and a texture has a column for each.
+    let cells = if job.request.vat.is_some() { 64 } else { 128 };
+    Grid::new(
+        [cells; 2],
+        grid.origin().truncate(),
+        grid.extent().truncate(),
+    )
 }
 
 fn warn_about_engines(job: &Job, path: &Path, targets: usize, bytes: f64) {

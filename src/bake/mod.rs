@@ -39,6 +39,8 @@ pub(crate) mod shader;
 mod stream;
 mod surface;
 mod timeline;
+mod unused;
+mod vat;
 
 use std::path::Path;
 use std::sync::atomic::AtomicBool;
@@ -52,6 +54,7 @@ pub use report::{Event, Level, Message, Output, Report};
 pub use request::{Map, Request, Subject};
 #[cfg(feature = "shaders")]
 pub use shader::ShaderRequest;
+pub use unused::notes_on;
 
 pub use crate::flow::map::measure::{Measures, SceneMeasures};
 use crate::formats::sink::Sink;

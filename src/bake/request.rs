@@ -93,7 +93,7 @@ pub struct Request {
     pub points: Option<PathBuf>,
     /// Only these cells of the grid: the first column and row, then the width and height.
     pub region: Option<[u32; 4]>,
-    /// A `.gltf` or `.glb` for an ocean to displace, in place of a grid.
+    /// A `.gltf`, a `.glb` or an `.obj` for an ocean to displace, in place of a grid.
     pub mesh: Option<PathBuf>,
     /// An ocean's vertex animation texture, `.exr` or `.png`. Its normals, mesh and sidecar go
     /// beside it.

@@ -306,7 +306,7 @@ pub(super) struct OceanArgs {
     /// One map of the surface: height, displacement, normal or foam. May be repeated
     #[arg(long, value_name = "KIND=FILE", value_parser = |text: &str| map(text, OCEAN_MAPS), conflicts_with = "points")]
     pub map: Vec<(Map, PathBuf)>,
-    /// Displace this .gltf or .glb mesh, and not a grid
+    /// Displace this .gltf, .glb or .obj mesh, and not a grid
     #[arg(long, value_name = "FILE", conflicts_with = "points")]
     pub mesh: Option<PathBuf>,
     /// Write a vertex animation texture, .exr or .png, with its normals, mesh and sidecar beside it

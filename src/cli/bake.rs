@@ -45,13 +45,12 @@ pub(super) fn particles(args: &BakeArgs) -> Result<()> {
 }
 
 pub(super) fn shader(args: ShaderArgs) -> Result<()> {
-    let mut recipe = args
+    let mut overrides = overrides(&args.set);
+    overrides.extend(seed(args.seed));
+    let recipe = args
         .recipe
-        .map(|path| Recipe::load_with(path, &Disk, &overrides(&args.set)))
+        .map(|path| Recipe::load_with(path, &Disk, &overrides))
         .transpose()?;
-    if let Some(recipe) = &mut recipe {
-        recipe.seed = args.seed.unwrap_or(recipe.seed);
-    }
     let request = ShaderRequest {
         outputs: args.output,
         parts: args.only,
@@ -113,12 +112,15 @@ fn recipe(args: &BakeArgs, subject: Subject) -> Result<Recipe> {
     } else {
         ""
     };
-    let recipe = match &args.recipe {
-        Some(path) => Recipe::load_with(path, &Disk, &overrides)?,
-        None => Recipe::parse_with(default, "the default recipe", &Disk, &overrides)?,
-    };
-    let seed = args.seed.unwrap_or(recipe.seed);
-    Ok(recipe.with_seed(seed))
+    overrides.extend(seed(args.seed));
+    match &args.recipe {
+        Some(path) => Recipe::load_with(path, &Disk, &overrides),
+        None => Recipe::parse_with(default, "the default recipe", &Disk, &overrides),
+    }
+}
+
+fn seed(seed: Option<u64>) -> Option<Override> {
+    seed.map(|seed| Override::new("seed", seed.to_string()).with_origin("--seed"))
 }
 
 fn request(subject: Subject, args: &BakeArgs) -> Result<Request> {

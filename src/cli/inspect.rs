@@ -20,6 +20,7 @@ pub(super) fn run(args: &InspectArgs) -> Result<()> {
         max_speed,
         speed_unit: unit,
         is_biased,
+        is_tile,
         srgb_mistake,
         tagged_as_color,
     } = inspection;
@@ -75,6 +76,8 @@ pub(super) fn run(args: &InspectArgs) -> Result<()> {
             "{error:.2} ({})",
             if error < 2.5 {
                 "tiles"
+            } else if is_tile {
+                "tiles by its sidecar, with a sharp change on the seam"
             } else {
                 "does not tile"
             }

@@ -11,11 +11,18 @@ use crate::Error;
 use crate::bake::{Baker, Event};
 
 /// The library's name for each setting that has a flag.
-const FLAGS: [(&str, &str); 20] = [
+const FLAGS: [(&str, &str); 27] = [
+    ("decoding.engine", "--from-engine"),
+    ("decoding.slices", "--slices"),
+    ("encoding.deep", "--bits"),
+    ("encoding.engine", "--engine"),
     ("encoding.flip", "--flip-x, --flip-y or --flip-z"),
+    ("encoding.flip[2]", "--flip-z"),
     ("encoding.format", "--format"),
     ("encoding.mipmaps", "--mipmaps"),
+    ("encoding.signed", "--signed or --biased"),
     ("request.atlas", "--atlas"),
+    ("request.backend", "--backend"),
     ("request.fps", "--fps"),
     ("request.frame_range", "--frame-range"),
     ("request.frames", "--frames"),
@@ -62,17 +69,8 @@ pub(super) fn quit(status: i32, message: impl Display) -> ! {
 
 /// Prints an error in the terms of the command line.
 pub(super) fn fail(mut error: Error) {
-    if let Error::Input {
-        key,
-        problem,
-        place,
-    } = &mut error
-    {
+    if let Error::Input { key, problem, .. } = &mut error {
         *problem = with_flags(problem);
-        // The viewer hands its flag straight to the particles.
-        if key == "time" && place.is_none() {
-            key.insert_str(0, "--");
-        }
         if let Some((_, flag)) = FLAGS.iter().find(|(name, _)| name == key) {
             *key = (*flag).to_owned();
         }

@@ -315,6 +315,22 @@ impl From<Shape> for Obstacle {
 }
 
 impl FlowSpec {
+    /// The keys of its kinds of layer that ask for a steady velocity.
+    pub(crate) fn steady_layers(&self) -> Vec<&'static str> {
+        let counts = [
+            ("flow.uniform", self.uniform.len()),
+            ("flow.vortex", self.vortex.len()),
+            ("flow.guide", self.guide.len()),
+            ("flow.downhill", self.downhill.len()),
+            ("flow.file", self.file.len()),
+        ];
+        counts
+            .into_iter()
+            .filter(|layer| layer.1 > 0)
+            .map(|layer| layer.0)
+            .collect()
+    }
+
     /// Whether, on a 2D grid, it is likely to be solved. This is known before any image is read.
     pub(crate) fn may_need_a_solve(&self, has_obstacles: bool) -> bool {
         let solved_layers = self.guide.len()

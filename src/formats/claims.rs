@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::resolver::normalized;
 use super::sink::Sink;
-use super::staged::folder_of;
+use super::staged::{Destination, folder_of};
 use super::{extension, sidecar};
 use crate::{Error, Result, check};
 
@@ -69,11 +69,16 @@ impl Claims {
 
 fn place_on_disk(path: &Path) -> Result<PathBuf> {
     let name = path.display().to_string();
-    let folder = folder_of(path)
+    let target = match Destination::of(path)? {
+        Destination::File(target, _) => target,
+        Destination::Stream => path.to_owned(),
+    };
+    let folder = folder_of(&target)
         .canonicalize()
         .map_err(|_| Error::input(&name, "its folder does not exist"))?;
-    let place = path
+    Ok(target
         .canonicalize()
-        .unwrap_or_else(|_| folder.join(path.file_name().unwrap_or_default()));
-    check::that(!place.is_dir(), &name, "is a folder").map(|()| place)
+        .ok()
+        .filter(|_| target.is_file())
+        .unwrap_or_else(|| folder.join(target.file_name().unwrap_or_default())))
 }

@@ -67,8 +67,8 @@ impl Engine {
     pub(crate) fn image_axes(self, flip: [bool; 3]) -> Axes {
         let signs = match self {
             Self::Threejs | Self::Bevy | Self::Godot | Self::Unreal => [1.0, 1.0, 1.0],
-            Self::Unity | Self::Crest => [1.0, -1.0, 1.0],
-            Self::Source | Self::Babylon => [-1.0, -1.0, 1.0],
+            Self::Unity | Self::Crest | Self::Babylon => [1.0, -1.0, 1.0],
+            Self::Source => [-1.0, -1.0, 1.0],
         };
         Axes {
             order: [0, 1, 2],
@@ -86,7 +86,8 @@ impl Engine {
                 extras.first().copied().unwrap_or(0.0),
                 Some(extras.get(1).copied().unwrap_or(1.0)),
             ),
-            Self::Unity => (share.length(), None),
+            // HDRP multiplies the current's angle by blue.
+            Self::Unity => (f32::from(share != Vec3::ZERO), None),
             Self::Babylon => (0.5, Some(f32::from(share != Vec3::ZERO))),
             _ => (0.5, None),
         }
@@ -109,6 +110,24 @@ fn flipped(signs: Vec3, flip: [bool; 3]) -> Vec3 {
 }
 
 impl Axes {
+    /// Those of a flow map whose red and green have these signs.
+    pub(super) fn of_image([red, green]: [f32; 2]) -> Self {
+        Self {
+            order: [0, 1, 2],
+            signs: Vec3::ONE,
+            part_signs: Vec3::new(red, green, 1.0),
+            unit: 1.0,
+        }
+    }
+
+    /// Blender's, with z up.
+    pub(crate) fn blender(flip: [bool; 3]) -> Self {
+        Self {
+            unit: 1.0,
+            ..Engine::Source.axes(flip)
+        }
+    }
+
     /// A direction, on the file's axes.
     #[inline]
     pub(crate) fn vector(&self, world: Vec3) -> Vec3 {
@@ -133,7 +152,7 @@ impl Axes {
     }
 
     /// Which of the world's axes each part of a vector is along, such as `-z`.
-    pub(super) fn names(&self) -> [String; 3] {
+    pub(crate) fn names(&self) -> [String; 3] {
         [0, 1, 2].map(|part| {
             format!(
                 "{}{}",

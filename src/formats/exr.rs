@@ -1,4 +1,4 @@
-//! OpenEXR, in 32-bit floats.
+//! Writing OpenEXR, in 32-bit floats.
 
 use std::path::Path;
 
@@ -8,9 +8,8 @@ use exr::meta::BlockDescription;
 use exr::meta::header::Header;
 use exr::prelude::*;
 
-use super::picture::check_size;
 use super::sink::{Sink, Staged};
-use super::staged::Cause;
+
 use crate::Field;
 
 /// `bands` are runs of rows. One channel is written as grey, and seven as the sea's surface.
@@ -95,49 +94,4 @@ pub(super) fn stage(
             Err("the bake was cut short".into())
         }
     })
-}
-
-/// The first layer, as RGBA.
-pub(super) fn parse(bytes: &[u8]) -> std::result::Result<Field, Cause> {
-    for header in MetaData::read_from_buffered(bytes, false)?.headers {
-        check_size(
-            bytes,
-            [header.layer_size.width(), header.layer_size.height()],
-            header.channels.list.len(),
-        )?;
-    }
-    let reader = read()
-        .no_deep_data()
-        .largest_resolution_level()
-        .all_channels();
-    let layer = reader
-        .first_valid_layer()
-        .all_attributes()
-        .from_buffered(std::io::Cursor::new(bytes))?
-        .layer_data;
-    let channels = &layer.channel_data.list;
-    let named = |name: &str| {
-        channels
-            .iter()
-            .find(|channel| channel.name.to_string().rsplit('.').next() == Some(name))
-    };
-    let grey = named("Y").or(channels.first().filter(|_| channels.len() == 1));
-    let sources = [
-        named("R").or(grey),
-        named("G").or(grey),
-        named("B").or(grey),
-        named("A"),
-    ];
-    sources[0].ok_or("has no R or Y channel")?;
-    let pixel = |index| {
-        [0, 1, 2, 3].map(|at| {
-            sources[at].map_or(f32::from(at == 3), |channel| {
-                channel.sample_data.value_by_flat_index(index).to_f32()
-            })
-        })
-    };
-    Ok(Field::of_samples(
-        vec![layer.size.height(), layer.size.width()],
-        (0..layer.size.area()).map(pixel),
-    ))
 }

@@ -40,7 +40,7 @@ pub(crate) fn write_animation(
         "must be an ocean's, at the mesh's vertices",
     )?;
     check::within("fps", fps, 1e-6..=1e6)?;
-    check_size(path, mesh, frames.len())?;
+    check_size(path, mesh.positions().len(), frames.len())?;
     let triples = |frame: &Field, first: usize| {
         frame
             .samples()
@@ -92,9 +92,8 @@ pub(crate) fn write_animation(
 
 /// Refuses an animation that a `.glb` cannot hold, and otherwise gives about how many bytes it
 /// takes.
-pub(crate) fn check_size(path: &Path, mesh: &Mesh, frames: usize) -> Result<f64> {
-    let bytes = mesh.positions().len() as f64 * (24.0 * frames as f64 + 64.0)
-        + 4.0 * (frames as f64).powi(2);
+pub(crate) fn check_size(path: &Path, vertices: usize, frames: usize) -> Result<f64> {
+    let bytes = vertices as f64 * (24.0 * frames as f64 + 64.0) + 4.0 * (frames as f64).powi(2);
     let problem = format_args!(
         "would be {:.1} GB, and a .glb holds 4; use a smaller size or fewer frames",
         bytes / 1e9

@@ -1,182 +1,133 @@
-//! glTF 2.0: a user's water mesh.
+//! glTF 2.0: the triangles of each node of a scene, where the nodes place them.
 
 use std::path::Path;
 
-use glam::{DMat4, DVec3, Mat4, Vec2, Vec3, Vec3Swizzles};
+use glam::{DMat4, Mat4, Vec2, Vec3, Vec3Swizzles};
 
-use super::{Disk, Resolver, read_bytes, unless_damaged, unreadable};
-use crate::{Error, Mesh, Result, check};
+use super::level::{MAX_ITEMS, Node};
+use super::staged::Cause;
+use super::{Resolver, gltf_document};
 
-/// Vertices, and also triangles, with every instance of a part counted.
-const MAX_ITEMS: usize = 1 << 26;
+/// Each node carries the names of those above it, so their depth is limited.
+const MAX_NAMES: usize = 256;
 
-/// Reads every triangle of a `.gltf` or `.glb` file's scene as one mesh, where its nodes place it.
-/// A part with no texture coordinates gets its x and z.
-///
-/// # Errors
-/// If the file is missing, is not glTF, is compressed, or has no triangle.
-pub fn read_mesh(path: impl AsRef<Path>) -> Result<Mesh> {
-    mesh(&Disk, path.as_ref())
-}
-
-pub(crate) fn mesh(resolver: &dyn Resolver, path: &Path) -> Result<Mesh> {
-    unless_damaged(path, || read_scene(resolver, path))
-}
-
-fn read_scene(resolver: &dyn Resolver, path: &Path) -> Result<Mesh> {
-    let gltf::Gltf { document, mut blob } = open(resolver, path)?;
-    let buffers = document
-        .buffers()
-        .map(|buffer| read_buffer(resolver, path, &buffer, &mut blob));
-    let buffers = buffers.collect::<Result<Vec<_>>>()?;
+/// `path` is the file's own, which its buffers are relative to.
+pub(super) fn parse(
+    bytes: &[u8],
+    resolver: &dyn Resolver,
+    path: &Path,
+) -> Result<Vec<Node>, Cause> {
+    let (document, buffers) = gltf_document::open(bytes, resolver, path)?;
     let scene = document
         .default_scene()
         .or_else(|| document.scenes().next());
-    let mut pending: Vec<_> = scene
-        .iter()
-        .flat_map(|scene| scene.nodes())
-        .map(|node| (node, DMat4::IDENTITY))
+    let roots = scene.iter().flat_map(|scene| scene.nodes());
+    let mut pending: Vec<_> = roots
+        .map(|node| (node, DMat4::IDENTITY, Vec::new()))
         .collect();
     pending.reverse();
-
-    let mut positions = Vec::<DVec3>::new();
-    let mut uvs = Vec::new();
-    let mut triangles = Vec::new();
     let mut seen = std::collections::HashSet::new();
-    while let Some((node, parent)) = pending.pop() {
-        check::that(
-            seen.insert(node.index()),
-            &path.display().to_string(),
-            "has a node with two parents",
-        )?;
+    let mut placed = Vec::new();
+    while let Some((node, parent, mut names)) = pending.pop() {
+        if !seen.insert(node.index()) {
+            return Err("has a node with two parents".into());
+        }
         let transform = parent * Mat4::from_cols_array_2d(&node.transform().matrix()).as_dmat4();
+        names.extend(node.name().filter(|_| names.len() < MAX_NAMES));
+        let first_child = pending.len();
         pending.extend(
             node.children()
-                .map(|child| (child, transform))
-                .collect::<Vec<_>>()
-                .into_iter()
-                .rev(),
+                .map(|child| (child, transform, names.clone())),
         );
-        for primitive in node.mesh().iter().flat_map(|mesh| mesh.primitives()) {
-            check::that(
-                is_readable(&primitive),
-                &path.display().to_string(),
-                "has a part that is empty, quantised or malformed",
-            )?;
-            let reader =
-                primitive.reader(|buffer| buffers.get(buffer.index()).map(|data| &data[..]));
-            let local = reader.read_positions().ok_or_else(|| {
-                Error::input(
-                    path.display(),
-                    "has a part whose positions are missing or cut short",
-                )
-            })?;
-            let first = positions.len();
-            positions.extend(
-                local.map(|position| transform.transform_point3(Vec3::from(position).as_dvec3())),
-            );
-            match reader.read_tex_coords(0) {
-                Some(own) => uvs.extend(own.into_f32().map(Vec2::from)),
-                None => uvs.extend(
-                    positions[first..]
-                        .iter()
-                        .map(|position| position.xz().as_vec2()),
-                ),
-            }
-            let indices: Vec<_> = reader.read_indices().map_or_else(
-                || (0..(positions.len() - first) as u32).collect(),
-                |it| it.into_u32().collect(),
-            );
-            // A mirror turns the triangles inside out.
-            let order = if transform.determinant() < 0.0 {
-                [0, 2, 1]
-            } else {
-                [0, 1, 2]
-            };
-            let placed = |corners: [u32; 3]| {
-                order.map(|corner| corners[corner].saturating_add(first as u32))
-            };
-            triangles.extend(
-                triangles_of(primitive.mode(), &indices)
-                    .into_iter()
-                    .map(placed),
-            );
-            let fits = positions.len().max(triangles.len()) <= MAX_ITEMS;
-            check::that(
-                fits,
-                &path.display().to_string(),
-                "has more than 2^26 vertices or triangles",
-            )?;
+        pending[first_child..].reverse();
+        placed.extend(node.mesh().map(|mesh| (mesh, transform, names)));
+    }
+    check_counts(placed.iter().flat_map(|(mesh, ..)| mesh.primitives()))?;
+
+    let read = |(mesh, transform, names): (gltf::Mesh, DMat4, Vec<&str>)| {
+        let names = names
+            .into_iter()
+            .chain(mesh.name())
+            .map(str::to_owned)
+            .collect();
+        let mut node = Node {
+            names,
+            ..Node::default()
+        };
+        for primitive in mesh.primitives() {
+            append(&mut node, &primitive, &buffers, transform)?;
+        }
+        Ok(node)
+    };
+    placed.into_iter().map(read).collect()
+}
+
+/// A small file can place one part so often that it would fill the memory.
+fn check_counts<'a>(primitives: impl Iterator<Item = gltf::Primitive<'a>>) -> Result<(), Cause> {
+    let mut items = 0usize;
+    for primitive in primitives {
+        if !is_readable(&primitive) {
+            return Err("has a part that is empty, quantised or malformed".into());
+        }
+        let vertices = primitive
+            .get(&gltf::Semantic::Positions)
+            .map_or(0, |it| it.count());
+        let corners = primitive.indices().map_or(vertices, |it| it.count());
+        let is_list = primitive.mode() == gltf::mesh::Mode::Triangles;
+        items += vertices.max(if is_list { corners / 3 } else { corners });
+        if items > MAX_ITEMS {
+            return Err("has more than 2^26 vertices or triangles".into());
         }
     }
-    check::that(
-        !triangles.is_empty(),
-        &path.display().to_string(),
-        "has no triangles in its scene",
-    )?;
-    let origin = Mesh::origin_for(positions[0].with_y(0.0));
-    let positions = positions
-        .into_iter()
-        .map(|position| (position - origin).as_vec3())
-        .collect();
-    Mesh::new(origin, positions, uvs, triangles).map_err(unreadable(path))
+    Ok(())
 }
 
-fn read_buffer(
-    resolver: &dyn Resolver,
-    path: &Path,
-    buffer: &gltf::Buffer,
-    blob: &mut Option<Vec<u8>>,
-) -> Result<Vec<u8>> {
-    let bytes = match buffer.source() {
-        gltf::buffer::Source::Uri(uri) if !uri.starts_with("data:") => {
-            let name =
-                urlencoding::decode(uri.trim_start_matches("file://")).map_err(unreadable(path))?;
-            read_bytes(resolver, &path.with_file_name(&*name))
-                .map_err(unreadable(path))?
-                .into_owned()
-        }
-        // The library wants a folder even for data that is inside the file.
-        inside => {
-            gltf::buffer::Data::from_source_and_blob(inside, Some(path), blob)
-                .map_err(unreadable(path))?
-                .0
-        }
+fn append(
+    Node { part, uvs, .. }: &mut Node,
+    primitive: &gltf::Primitive,
+    buffers: &[Vec<u8>],
+    transform: DMat4,
+) -> Result<(), Cause> {
+    let reader = primitive.reader(|buffer| buffers.get(buffer.index()).map(|data| &data[..]));
+    let local = reader
+        .read_positions()
+        .ok_or("has a part whose positions are missing or cut short")?;
+    let first = part.positions.len();
+    part.positions
+        .extend(local.map(|position| transform.transform_point3(Vec3::from(position).as_dvec3())));
+    let count = (part.positions.len() - first) as u32;
+    match reader.read_tex_coords(0) {
+        Some(own) => uvs.extend(own.into_f32().map(Vec2::from)),
+        None => uvs.extend(
+            part.positions[first..]
+                .iter()
+                .map(|position| position.xz().as_vec2()),
+        ),
+    }
+    let indices: Vec<_> = match primitive.indices() {
+        Some(_) => reader
+            .read_indices()
+            .ok_or("has a part whose indices are cut short")?
+            .into_u32()
+            .collect(),
+        None => (0..count).collect(),
     };
-    let problem = format_args!(
-        "is cut short: buffer {} has {} bytes of {}",
-        buffer.index(),
-        bytes.len(),
-        buffer.length()
+    if indices.iter().any(|&index| index >= count) {
+        return Err("has a triangle that names a missing vertex".into());
+    }
+    // A mirror turns the triangles inside out.
+    let order = if transform.determinant() < 0.0 {
+        [0, 2, 1]
+    } else {
+        [0, 1, 2]
+    };
+    let placed = |corners: [u32; 3]| order.map(|corner| corners[corner] + first as u32);
+    part.triangles.extend(
+        triangles_of(primitive.mode(), &indices)
+            .into_iter()
+            .map(placed),
     );
-    check::that(
-        bytes.len() >= buffer.length(),
-        &path.display().to_string(),
-        problem,
-    )
-    .map(|()| bytes)
-}
-
-fn open(resolver: &dyn Resolver, path: &Path) -> Result<gltf::Gltf> {
-    let bytes = read_bytes(resolver, path)?;
-    let gltf::Gltf { document, blob } =
-        gltf::Gltf::from_slice_without_validation(&bytes).map_err(unreadable(path))?;
-    // The library's own validation panics on this.
-    let root = document.into_json();
-    let mut attributes = root
-        .meshes
-        .iter()
-        .flat_map(|mesh| &mesh.primitives)
-        .flat_map(|primitive| primitive.attributes.values());
-    check::that(
-        attributes.all(|index| index.value() < root.accessors.len()),
-        &path.display().to_string(),
-        "names a missing accessor",
-    )?;
-    Ok(gltf::Gltf {
-        document: gltf::Document::from_json(root).map_err(unreadable(path))?,
-        blob,
-    })
+    Ok(())
 }
 
 /// Whether its accessors are of the types that the library's reader takes for granted.

@@ -34,7 +34,12 @@ const FORMATS: [(Format, Codec); 20] = [
     (Format::BC5_SNORM_BLOCK, Codec::BC5_SNORM),
 ];
 
-pub(super) fn write(writer: &mut Writer, levels: &Levels) -> Result<(), Cause> {
+/// `is_bottom_first` says which way up the rows of `levels` are.
+pub(super) fn write(
+    writer: &mut Writer,
+    levels: &Levels,
+    is_bottom_first: bool,
+) -> Result<(), Cause> {
     let format = FORMATS
         .iter()
         .find(|it| it.1 == levels.format.codec())
@@ -48,10 +53,16 @@ pub(super) fn write(writer: &mut Writer, levels: &Levels) -> Result<(), Cause> {
         &description,
     ]
     .concat();
-    let entry = b"KTXwriter\0eddyline\0";
-    let mut metadata = [&(entry.len() as u32).to_le_bytes()[..], entry].concat();
-    metadata.resize(metadata.len().next_multiple_of(4), 0);
-
+    let orientation = is_bottom_first.then_some(&b"KTXorientation\0ru\0"[..]);
+    let mut metadata = Vec::new();
+    for entry in orientation
+        .into_iter()
+        .chain([&b"KTXwriter\0eddyline\0"[..]])
+    {
+        metadata.extend((entry.len() as u32).to_le_bytes());
+        metadata.extend(entry);
+        metadata.resize(metadata.len().next_multiple_of(4), 0);
+    }
     let start = Header::LENGTH + levels.bytes.len() * LevelIndex::LENGTH;
     let header = Header {
         format: Some(format),
@@ -125,11 +136,45 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Picture, Cause> {
              plain 8-bit, float or BC5",
         )?
         .1;
-    decode(
+    let mut picture = decode(
         bytes
             .get(first.byte_offset.try_into()?..)
             .ok_or(CUT_SHORT)?,
         codec,
         [header.pixel_width, header.pixel_height, header.pixel_depth],
-    )
+    )?;
+    let metadata = bytes
+        .get(header.index.kvd_byte_offset as usize..)
+        .unwrap_or_default();
+    let metadata = metadata
+        .get(..header.index.kvd_byte_length as usize)
+        .unwrap_or_default();
+    for (key, value) in ktx2::KeyValueDataIterator::new(metadata) {
+        match key {
+            // The way that each index runs. The usual is `rdi`: right, down and in.
+            "KTXorientation" => {
+                picture.is_mirrored = [b'l', b'u', b'o'].map(|way| value.contains(&way))
+            }
+            "KTXswizzle" => swizzle(&mut picture, value)?,
+            _ => {}
+        }
+    }
+    Ok(picture)
+}
+
+/// Takes each channel from the one that `letters` name, such as `ga01`.
+fn swizzle(picture: &mut Picture, letters: &[u8]) -> Result<(), Cause> {
+    let stored = picture.offsets;
+    for (channel, letter) in letters.iter().take(4).enumerate() {
+        picture.offsets[channel] =
+            match b"rgba".iter().position(|name| name == letter) {
+                Some(source) => stored[source],
+                None if *letter == b"0001"[channel] => None,
+                None => return Err(
+                    "has a KTXswizzle that sets a colour to 1 or alpha to 0; save it without one"
+                        .into(),
+                ),
+            };
+    }
+    Ok(())
 }

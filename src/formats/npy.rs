@@ -6,6 +6,7 @@ use std::path::Path;
 
 use npyz::WriterBuilder;
 
+use super::picture::{Codes, Picture};
 use super::sink::Sink;
 use super::{Resolver, read_bytes, unreadable};
 use crate::{Error, Field, Result, Samples};
@@ -61,7 +62,7 @@ pub(crate) fn write_bands(
 }
 
 /// The shape, and the values in C order.
-pub(super) fn parse(path: &Path, bytes: &[u8]) -> Result<(Vec<usize>, Vec<f64>)> {
+fn parse(path: &Path, bytes: &[u8]) -> Result<(Vec<usize>, Vec<f64>)> {
     check_header(bytes).map_err(unreadable(path))?;
     let file = npyz::NpyFile::new(bytes)
         .map_err(|cause| unreadable(path)(format!("is not a NumPy .npy file: {cause}")))?;
@@ -69,17 +70,19 @@ pub(super) fn parse(path: &Path, bytes: &[u8]) -> Result<(Vec<usize>, Vec<f64>)>
     let shape = to_usize(file.shape());
     let strides = to_usize(file.strides());
     let kind = file.dtype().descr();
-    let stored: std::io::Result<Vec<f64>> = match kind.trim_matches(['\'', '<', '>', '=']) {
+    let stored = match kind.trim_matches(['\'', '<', '>', '=', '|']) {
         "f8" => file.into_vec(),
-        "f4" => file
-            .into_vec::<f32>()
-            .map(|values| values.into_iter().map(f64::from).collect()),
-        "i4" => file
-            .into_vec::<i32>()
-            .map(|values| values.into_iter().map(f64::from).collect()),
-        "i8" => file
-            .into_vec::<i64>()
-            .map(|values| values.into_iter().map(|value| value as f64).collect()),
+        "f4" => widened::<f32>(file, f64::from),
+        "f2" => widened::<npyz::half::f16>(file, f64::from),
+        "b1" => widened::<bool>(file, f64::from),
+        "i1" => widened::<i8>(file, f64::from),
+        "i2" => widened::<i16>(file, f64::from),
+        "i4" => widened::<i32>(file, f64::from),
+        "i8" => widened::<i64>(file, |value| value as f64),
+        "u1" => widened::<u8>(file, f64::from),
+        "u2" => widened::<u16>(file, f64::from),
+        "u4" => widened::<u32>(file, f64::from),
+        "u8" => widened::<u64>(file, |value| value as f64),
         _ => {
             return Err(unreadable(path)(format!(
                 "holds {kind}; save it as float32 or float64"
@@ -102,6 +105,40 @@ pub(super) fn parse(path: &Path, bytes: &[u8]) -> Result<(Vec<usize>, Vec<f64>)>
         .map(|index| stored[place(index)])
         .collect();
     Ok((shape, values))
+}
+
+fn widened<T: npyz::Deserialize>(
+    file: npyz::NpyFile<&[u8]>,
+    widen: fn(T) -> f64,
+) -> std::io::Result<Vec<f64>> {
+    Ok(file.into_vec()?.into_iter().map(widen).collect())
+}
+
+/// An array as an image or a volume. Whole numbers are the values themselves, as floats are.
+pub(super) fn picture(path: &Path, bytes: &[u8]) -> Result<Picture> {
+    let (mut shape, values) = parse(path, bytes)?;
+    let channels = match shape[..] {
+        [_, _] => 1,
+        [_, _, channels @ 1..=4] | [_, _, _, channels @ 3] => {
+            shape.pop();
+            channels
+        }
+        _ => {
+            return Err(Error::input(
+                path.display(),
+                format!(
+                    "has the shape {shape:?}; a map is (H, W) or (H, W, C), and a volume (D, H, W, 3)"
+                ),
+            ));
+        }
+    };
+    let color = |index: usize| Some(index.min(channels - 1));
+    let values = Codes::Floats(values.into_iter().map(|value| value as f32).collect());
+    Ok(Picture {
+        offsets: [color(0), color(1), color(2), (channels == 4).then_some(3)],
+        has_opacity: false,
+        ..Picture::interleaved(shape, channels, values)
+    })
 }
 
 /// The library trusts a header's length, its nesting and its sides, so these are held against the

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::encoding::{Container, Contents, Plan};
 use super::pixels::Levels;
 use super::sink::{Sink, Staged};
-use super::{Encoding, atlas, dds, exr, fga, ktx2, png, sidecar, vf};
+use super::{Encoding, Engine, atlas, dds, exr, fga, ktx2, png, sidecar, vf};
 use crate::math::full_scale_share;
 use crate::{Field, Grid, Result, check};
 
@@ -25,6 +25,8 @@ pub(crate) struct Packing {
     pub is_deep: bool,
     pub encoding: Encoding,
     grid: Grid,
+    /// The heights of the bottom and the top of a 2D flow's layer. If `None`, it is a cell thick.
+    pub layer: Option<[f64; 2]>,
     /// More for the sidecar: an object.
     pub details: Value,
 }
@@ -53,7 +55,16 @@ impl Packing {
             is_deep: false,
             encoding,
             grid: *grid,
+            layer: None,
             details,
+        }
+    }
+
+    /// Its full scale in m/s, if it is a flow.
+    pub(crate) fn max_speed(&self) -> Option<f64> {
+        match self.scale {
+            Scale::Flow(speed) => Some(speed),
+            Scale::Ranges(_) => None,
         }
     }
 
@@ -115,11 +126,22 @@ impl Packing {
                     whole = plan.axes.rearranged(&whole, false);
                     size = whole.shape().iter().rev().copied().collect();
                 }
+                // three.js turns a PNG over as it loads it, and cannot do that to a KTX2.
+                let is_bottom_first = matches!(
+                    (container, self.encoding.engine, whole.shape()),
+                    (Container::Ktx2(_), Some(Engine::Threejs), [_, _])
+                );
+                if is_bottom_first {
+                    whole = whole.upside_down();
+                }
+                if let Container::Ktx2(format) | Container::Dds(format) = container {
+                    format.check_range(path, &whole)?;
+                }
                 let levels = |format| Levels::encode(&whole, format, self.encoding.mipmaps);
                 match container {
-                    Container::Ktx2(format) => {
-                        sink.stage(path, |writer| ktx2::write(writer, &levels(format)?))?
-                    }
+                    Container::Ktx2(format) => sink.stage(path, |writer| {
+                        ktx2::write(writer, &levels(format)?, is_bottom_first)
+                    })?,
                     Container::Dds(format) => {
                         sink.stage(path, |writer| dds::write(writer, &levels(format)?))?
                     }
@@ -138,8 +160,10 @@ impl Packing {
             }
         };
         keys["size"] = json!(size);
-        let sidecar = sidecar::stage(sink, path, self.describe(plan, size.len(), keys))?;
-        sink.commit([file, sidecar])
+        if let Some(layer) = self.layer {
+            keys["layer"] = json!(layer);
+        }
+        sidecar::commit_with(sink, file, self.describe(plan, size.len(), keys))
     }
 
     fn image(
@@ -157,14 +181,15 @@ impl Packing {
         }
     }
 
-    /// The box that the field fills, on the file's axes. A 2D one is a cell thick.
+    /// The box that the field fills, on the file's axes.
     fn corners(&self, plan: &Plan) -> [DVec3; 2] {
         let mut low = self.grid.origin();
         let mut extent = self.grid.extent();
         if self.grid.dimensions() == 2 {
-            let thickness = self.grid.cell().x;
-            low = low.with_z(-thickness / 2.0).xzy();
-            extent = extent.with_z(thickness).xzy();
+            let half = self.grid.cell().x / 2.0;
+            let [bottom, top] = self.layer.unwrap_or([-half, half]);
+            low = low.with_z(bottom).xzy();
+            extent = extent.with_z(top - bottom).xzy();
         }
         let [first, second] = [low, low + extent].map(|corner| plan.axes.point(corner));
         [first.min(second), first.max(second)]
@@ -334,24 +359,6 @@ pub fn write_flow_map(
     max_speed: f64,
     encoding: &Encoding,
 ) -> Result<()> {
-    write_flow(
-        &Sink::disk(),
-        path.as_ref(),
-        velocity,
-        grid,
-        max_speed,
-        encoding,
-    )
-}
-
-pub(crate) fn write_flow(
-    sink: &Sink,
-    path: &Path,
-    velocity: &Field,
-    grid: &Grid,
-    max_speed: f64,
-    encoding: &Encoding,
-) -> Result<()> {
     let fits = [velocity.channels(), velocity.shape().len()] == [grid.dimensions(); 2]
         && !velocity.values().is_empty();
     check::that(
@@ -360,5 +367,9 @@ pub(crate) fn write_flow(
         "needs an axis and a channel for each of the grid's dimensions",
     )?;
     check::within("max_speed", max_speed, 1e-12..=1e12)?;
-    Packing::new("flow", Scale::Flow(max_speed), grid, *encoding).write(sink, path, velocity)
+    Packing::new("flow", Scale::Flow(max_speed), grid, *encoding).write(
+        &Sink::disk(),
+        path.as_ref(),
+        velocity,
+    )
 }

@@ -1,11 +1,14 @@
 //! The pixels inside KTX2 and DDS files: their formats, mipmaps and compression.
 
-use dds::{ColorFormat, Format, ImageView, ImageViewMut, PixelInfo, Size};
+use std::path::Path;
+
+use dds::{Channels, ColorFormat, Format, ImageView, ImageViewMut, PixelInfo, Size};
 use glam::{USizeVec3, Vec4};
 
-use super::picture::Picture;
+use super::picture::{ALPHA, Codes, Picture};
 use super::staged::Cause;
-use crate::Field;
+use crate::math::range;
+use crate::{Field, check};
 
 /// How a KTX2 or DDS file holds a texel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -52,6 +55,20 @@ impl PixelFormat {
 
     pub(super) fn is_float(self) -> bool {
         matches!(self, Self::R16f | Self::Rg16f | Self::Rgba16f)
+    }
+
+    /// Refuses values that half floats would store as infinity.
+    pub(super) fn check_range(self, path: &Path, texels: &Field) -> crate::Result<()> {
+        const MAX_HALF: f32 = 65504.0;
+        let [low, high] = range(texels.values());
+        let largest = high.max(-low);
+        check::that(
+            !self.is_float() || largest <= MAX_HALF,
+            &path.display().to_string(),
+            format_args!(
+                "would hold {largest}, and half floats end at {MAX_HALF}; write an .exr or, for a flow, do not make it signed"
+            ),
+        )
     }
 }
 
@@ -166,9 +183,13 @@ pub(super) fn decode(
         dds::Precision::U16 => Some(65535.0),
         dds::Precision::F32 => None,
     };
-    Ok(Picture {
-        pixels,
-        top_code,
-        is_grey: format.channels() == dds::Channels::Grayscale,
-    })
+    let shape = pixels.shape().to_vec();
+    let mut picture = Picture::interleaved(shape, 4, Codes::Floats(pixels.into_values()));
+    picture.top_code = top_code;
+    picture.has_opacity = matches!(format.channels(), Channels::Rgba | Channels::Alpha);
+    picture.offsets[ALPHA] = picture.has_opacity.then_some(ALPHA);
+    if format.channels() == Channels::Grayscale {
+        picture.offsets[..ALPHA].fill(Some(0));
+    }
+    Ok(picture)
 }

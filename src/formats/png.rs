@@ -25,7 +25,7 @@ pub(crate) fn write(sink: &Sink, path: &Path, picture: &Field) -> Result<()> {
         "needs rows and columns, of 1, 3 or 4 channels",
     )?;
     let size = [picture.width(), picture.shape()[0]];
-    sink.commit([stage(sink, path, size, std::iter::once(picture), false)?])
+    sink.commit_alone(stage(sink, path, size, std::iter::once(picture), false)?)
 }
 
 /// `bands` are runs of rows, with 1, 3 or 4 channels from 0 to 1.

@@ -1,207 +1,200 @@
-//! Masks, height maps and other images, from PNG, JPEG, TGA, BMP, EXR, KTX2, DDS or NPY.
+//! Masks and height maps: one value from each texel of an image, in any format.
 
-use std::io::Cursor;
 use std::path::Path;
 
-use image::ImageDecoder;
-
-use super::picture::{Picture, check_size};
+use super::picture::{ALPHA, Codes, Picture};
 use super::staged::Cause;
 use super::{
-    Disk, Resolver, dds, exr, extension, ktx2, npy, read_bytes, unless_damaged, unreadable,
+    Disk, Resolver, color_channel, extension, image_file, no_data, raw, read_bytes, unreadable,
 };
-use crate::{Error, Field, Raster, Result, check};
-
-impl Picture {
-    /// With what `keep` takes of each texel's RGBA.
-    pub(super) fn read<const N: usize>(
-        resolver: &dyn Resolver,
-        path: &Path,
-        keep: impl Fn([f32; 4]) -> [f32; N] + Sync,
-    ) -> Result<Self> {
-        let bytes = read_bytes(resolver, path)?;
-        unless_damaged(path, || Self::decode(path, &bytes, keep))
-    }
-
-    fn decode<const N: usize>(
-        path: &Path,
-        bytes: &[u8],
-        keep: impl Fn([f32; 4]) -> [f32; N] + Sync,
-    ) -> Result<Self> {
-        let kept = |whole: Self| Self {
-            pixels: whole.pixels.map(|it| keep([it[0], it[1], it[2], it[3]])),
-            ..whole
-        };
-        let picture = match extension(path).as_str() {
-            "exr" => kept(Self {
-                pixels: exr::parse(bytes).map_err(unreadable(path))?,
-                top_code: None,
-                is_grey: false,
-            }),
-            "ktx2" => kept(ktx2::parse(bytes).map_err(unreadable(path))?),
-            "dds" => kept(dds::parse(bytes).map_err(unreadable(path))?),
-            "npy" => kept(Self::read_array(path, bytes)?),
-            _ => Self::read_image(path, bytes, &keep).map_err(unreadable(path))?,
-        };
-        let is_usable = !picture.pixels.values().is_empty()
-            && picture
-                .pixels
-                .values()
-                .iter()
-                .all(|value| value.is_finite());
-        check::that(
-            is_usable,
-            &path.display().to_string(),
-            "is empty, or holds NaN or infinity",
-        )
-        .map(|()| picture)
-    }
-
-    fn read_image<const N: usize>(
-        path: &Path,
-        bytes: &[u8],
-        keep: impl Fn([f32; 4]) -> [f32; N] + Sync,
-    ) -> Result<Self, Cause> {
-        let mut reader = image::ImageReader::new(Cursor::new(bytes));
-        // A TGA has no signature, so only its name tells.
-        image::ImageFormat::from_path(path)
-            .into_iter()
-            .for_each(|format| reader.set_format(format));
-        let reader = reader.with_guessed_format()?;
-        // The decoder would paint the missing part grey.
-        if reader.format() == Some(image::ImageFormat::Jpeg) && !has_jpeg_end(bytes) {
-            return Err("is cut short: it has no end marker".into());
-        }
-        let mut decoder = reader.into_decoder()?;
-        check_size(
-            bytes,
-            <[u32; 2]>::from(decoder.dimensions()).map(|side| side as usize),
-            1,
-        )?;
-        let orientation = decoder.orientation()?;
-        let mut image = image::DynamicImage::from_decoder(decoder)?;
-        image.apply_orientation(orientation);
-        let color = image.color();
-
-        let mut pixels = Field::default();
-        let texels = pixels
-            .reshape(vec![image.height() as usize, image.width() as usize], N)?
-            .as_chunks_mut::<N>()
-            .0;
-        let channels = usize::from(color.channel_count());
-        if usize::from(color.bytes_per_pixel()) > 2 * channels {
-            return Err("holds floats; save it as an EXR".into());
-        }
-        let codes = image
-            .as_bytes()
-            .chunks_exact(color.bytes_per_pixel().into());
-        for (texel, codes) in texels.iter_mut().zip(codes) {
-            // These formats hold 8 or 16 bits a channel, and 257 takes the first to the second.
-            let share = |channel: usize| {
-                let code = if codes.len() == channels {
-                    257 * u16::from(codes[channel])
-                } else {
-                    u16::from_ne_bytes([codes[2 * channel], codes[2 * channel + 1]])
-                };
-                f32::from(code) / 65535.0
-            };
-            let [red, green, blue] = if color.has_color() {
-                [0, 1, 2].map(share)
-            } else {
-                [share(0); 3]
-            };
-            let alpha = if color.has_alpha() {
-                share(channels - 1)
-            } else {
-                1.0
-            };
-            *texel = keep([red, green, blue, alpha]);
-        }
-        let top_code = if color.bytes_per_pixel() == color.channel_count() {
-            255.0
-        } else {
-            65535.0
-        };
-        Ok(Self {
-            pixels,
-            top_code: Some(top_code),
-            is_grey: !color.has_color(),
-        })
-    }
-
-    fn read_array(path: &Path, bytes: &[u8]) -> Result<Self> {
-        let (shape, values) = npy::parse(path, bytes)?;
-        let (size, channels) = match shape[..] {
-            [_, _] => (&shape[..], 1),
-            [_, _, channels @ 1..=4] | [_, _, _, channels @ 3] => {
-                (&shape[..shape.len() - 1], channels)
-            }
-            _ => {
-                return Err(Error::input(
-                    path.display(),
-                    format!(
-                        "has the shape {shape:?}; a map is (H, W) or (H, W, C), \
-                         and a volume (D, H, W, 3)"
-                    ),
-                ));
-            }
-        };
-        let pixel = |texel: &[f64]| {
-            [0, 1, 2, 3].map(|at| {
-                if at == 3 {
-                    1.0
-                } else {
-                    texel[at.min(channels - 1)] as f32
-                }
-            })
-        };
-        Ok(Self {
-            pixels: Field::of_samples(size.to_vec(), values.chunks(channels).map(pixel)),
-            top_code: None,
-            is_grey: channels == 1,
-        })
-    }
-}
-
-/// Whether an end marker follows the last scan. Neither marker can occur inside one.
-fn has_jpeg_end(bytes: &[u8]) -> bool {
-    bytes
-        .windows(2)
-        .rev()
-        .find(|pair| matches!(pair, [0xff, 0xd9 | 0xda]))
-        == Some(&[0xff, 0xd9])
-}
+use crate::math::Plane;
+use crate::raster::reduce::{Reduction, Rows};
+use crate::raster::source::{Reading, Registration};
+use crate::{Grid, Raster, Result};
 
 /// Reads a mask: white is solid, and black or transparent is water.
 ///
 /// # Errors
-/// If the file is missing or is not an image.
+/// If the file is missing, is not an image, or has cells with no data.
 pub fn read_mask(path: impl AsRef<Path>) -> Result<Raster> {
     mask(&Disk, path.as_ref())
 }
 
 pub(crate) fn mask(resolver: &dyn Resolver, path: &Path) -> Result<Raster> {
-    let brightness = |pixel: [f32; 4]| {
-        pixel[1] + 0.2126 * (pixel[0] - pixel[1]) + 0.0722 * (pixel[2] - pixel[1])
-    };
-    Ok(
-        Picture::read(resolver, path, |pixel| [brightness(pixel) * pixel[3]])?
-            .pixels
-            .into(),
-    )
+    Image::open(resolver, path, &Reading::default(), 0.0)?.mask(false, None, &mut Vec::new())
 }
 
-/// Reads a height map's first channel: from 0 for black to 1 for white, or a float file's own
-/// values.
+/// Reads a height map's first channel: from 0 for black to 1 for white, or the values of a file of
+/// floats or signed numbers. A RAW file must be square; a recipe has keys for others.
 ///
 /// # Errors
-/// If the file is missing or is not an image.
+/// If the file is missing, is not an image, or has cells with no data.
 pub fn read_height_map(path: impl AsRef<Path>) -> Result<Raster> {
-    height_map(&Disk, path.as_ref())
+    let reading = Reading::default();
+    Image::open(&Disk, path.as_ref(), &reading, f32::NAN)?.heights(&mut Vec::new())
 }
 
-pub(crate) fn height_map(resolver: &dyn Resolver, path: &Path) -> Result<Raster> {
-    Ok(Picture::read(resolver, path, |pixel| [pixel[0]])?
-        .pixels
-        .into())
+/// Whether the file has no header, and so takes the keys that stand for one.
+pub(crate) fn is_raw(path: &Path) -> bool {
+    raw::EXTENSIONS.contains(&extension(path).as_str())
+}
+
+/// A decoded image, and the keys that say how to take values from it.
+pub(crate) struct Image<'a> {
+    path: &'a Path,
+    reading: &'a Reading,
+    picture: Picture,
+    /// The one of red, green, blue and alpha that was asked for.
+    channel: Option<usize>,
+}
+
+impl<'a> Image<'a> {
+    /// `blank` is what an EXR holds outside its data window.
+    pub(crate) fn open(
+        resolver: &dyn Resolver,
+        path: &'a Path,
+        reading: &'a Reading,
+        blank: f32,
+    ) -> Result<Self> {
+        let picture = image_file::decode(path, &read_bytes(resolver, path)?, reading, blank)?;
+        if picture.shape.len() != 2 {
+            return Err(unreadable(path)("is a volume, and must be a 2D image"));
+        }
+        let channel = |name: &str| match color_channel(name) {
+            Some(channel) if picture.offsets[channel].is_some() => Ok(channel),
+            Some(_) => Err(format!("has no {name} channel")),
+            // Its reader has picked that one.
+            None if extension(path) == "exr" => Ok(0),
+            None => Err(format!(
+                "has no channel `{name}`; write channel = \"red\", \"green\", \"blue\" or \"alpha\""
+            )),
+        };
+        let channel = reading
+            .channel
+            .as_deref()
+            .map(channel)
+            .transpose()
+            .map_err(unreadable(path))?;
+        Ok(Self {
+            path,
+            reading,
+            picture,
+            channel,
+        })
+    }
+
+    /// Whether it holds shares from black to white, and not the values themselves.
+    pub(crate) fn is_normalized(&self) -> bool {
+        self.picture.top_code.is_some()
+    }
+
+    /// Its solid share. One that is far finer than `grid` is reduced as it is read.
+    pub(crate) fn mask(
+        &self,
+        is_inverted: bool,
+        grid: Option<&Grid>,
+        notes: &mut Vec<String>,
+    ) -> Result<Raster> {
+        let solid = |share: f32| if is_inverted { 1.0 - share } else { share };
+        let picture = &self.picture;
+        let may_have_gaps = matches!(picture.codes, Codes::Floats(_)) || self.mark().is_some();
+        let size = [picture.width(), picture.height()];
+        if let Some(reduction) = grid
+            .filter(|_| !may_have_gaps)
+            .and_then(|grid| Reduction::new(size, grid))
+        {
+            notes.push(reduction.note());
+            let coverage = reduction.coverage(&|y, row| {
+                self.mask_row(y, row);
+                row.iter_mut().for_each(|share| *share = solid(*share));
+            });
+            return Ok(coverage.into_field().into());
+        }
+        self.raster(&|y, row| self.mask_row(y, row), &solid, notes)
+    }
+
+    /// Its heights, through the `range` if there is one.
+    pub(crate) fn heights(&self, notes: &mut Vec<String>) -> Result<Raster> {
+        let [low, high] = self.reading.range.unwrap_or([0.0, 1.0]);
+        let rows = |y, row: &mut [f32]| self.picture.read_row(y, self.channel.unwrap_or(0), row);
+        self.raster(
+            &rows,
+            &|share| (low + (high - low) * f64::from(share)) as f32,
+            notes,
+        )
+    }
+
+    /// The channel that was asked for, or else the brightness times the opacity.
+    fn mask_row(&self, y: usize, row: &mut [f32]) {
+        let picture = &self.picture;
+        if let Some(channel) = self.channel {
+            return picture.read_row(y, channel, row);
+        }
+        let channel = |channel: usize| {
+            let mut values = vec![0.0; picture.width()];
+            picture.read_row(y, channel, &mut values);
+            values
+        };
+        picture.read_row(y, 1, row);
+        if !picture.is_grey() {
+            // Rec. 709's weights, in a form that leaves a grey as it is.
+            for ((green, red), blue) in row.iter_mut().zip(channel(0)).zip(channel(2)) {
+                *green = *green + 0.2126 * (red - *green) + 0.0722 * (blue - *green);
+            }
+        }
+        if picture.has_opacity {
+            row.iter_mut()
+                .zip(channel(ALPHA))
+                .for_each(|(value, opacity)| *value *= opacity);
+        }
+    }
+
+    /// The value that the recipe or the file says marks a gap, as a row holds it.
+    fn mark(&self) -> Option<f32> {
+        let code = self.reading.no_data.or(self.picture.no_data)?;
+        Some(code as f32 / self.picture.top_code.unwrap_or(1.0))
+    }
+
+    /// Every row through `convert`, with its gaps filled.
+    fn raster(
+        &self,
+        rows: Rows,
+        convert: &(impl Fn(f32) -> f32 + Sync),
+        notes: &mut Vec<String>,
+    ) -> Result<Raster> {
+        let mut plane = Plane::from_rows(
+            self.picture.width(),
+            self.picture.height(),
+            false,
+            |y, row| {
+                rows(y, row);
+                no_data::clear_gaps(row, self.mark());
+                row.iter_mut().for_each(|value| *value = convert(*value));
+            },
+        );
+        self.fill(&mut plane).map_err(unreadable(self.path))?;
+        notes.extend(self.picture.doubt.clone());
+        let is_on_corners = self.reading.samples == Some(Registration::Corners);
+        Ok(Raster {
+            is_on_corners,
+            ..plane.into_field().into()
+        })
+    }
+
+    fn fill(&self, plane: &mut Plane<f32>) -> Result<(), Cause> {
+        let Some(gaps) = no_data::describe_gaps(plane) else {
+            return Ok(());
+        };
+        let mark = self
+            .reading
+            .no_data
+            .or(self.picture.no_data)
+            .unwrap_or(-32768.0);
+        let problem = || {
+            format!(
+                "has {gaps}, marked by NaN or a value such as {mark:?}; beside it, write fill = \"nearest\", or a value such as fill = 0"
+            )
+        };
+        no_data::fill_gaps(plane, self.reading.fill.ok_or_else(problem)?)
+    }
 }

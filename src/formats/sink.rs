@@ -1,7 +1,7 @@
 //! Where written files go: to the disk, or to memory.
 
 use std::collections::BTreeMap;
-use std::io::{BufWriter, Cursor, Seek, Write};
+use std::io::{self, BufRead, BufWriter, Cursor, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -27,10 +27,30 @@ pub(crate) struct Sink {
 
 /// A file that is written in full, and does not have its name yet. Dropping it leaves nothing
 /// behind.
-pub(crate) struct Staged {
-    path: PathBuf,
-    file: Option<StagedFile>,
-    bytes: Option<Vec<u8>>,
+pub(crate) enum Staged {
+    OnDisk(StagedFile),
+    InMemory(PathBuf, Vec<u8>),
+}
+
+impl Staged {
+    pub(super) fn path(&self) -> &Path {
+        match self {
+            Self::OnDisk(file) => file.path(),
+            Self::InMemory(path, _) => path,
+        }
+    }
+
+    /// Gives `read` all that was written.
+    pub(super) fn read_back<T>(
+        &self,
+        read: impl FnOnce(&mut dyn BufRead) -> io::Result<T>,
+    ) -> Result<T> {
+        match self {
+            Self::OnDisk(file) => file.reader().and_then(|mut reader| read(&mut reader)),
+            Self::InMemory(_, bytes) => read(&mut &bytes[..]),
+        }
+        .map_err(|cause| failed(self.path(), cause.into()))
+    }
 }
 
 impl Sink {
@@ -58,7 +78,7 @@ impl Sink {
         path: &Path,
         write: impl FnOnce(&mut Writer) -> Result<(), Cause>,
     ) -> Result<()> {
-        self.commit([self.stage(path, write)?])
+        self.commit_alone(self.stage(path, write)?)
     }
 
     pub(crate) fn write_bytes(&self, path: &Path, bytes: &[u8]) -> Result<()> {
@@ -87,30 +107,39 @@ impl Sink {
             write(&mut writer)?;
             Ok(writer.flush()?)
         };
-        let mut staged = Staged {
-            path: path.to_owned(),
-            file: None,
-            bytes: None,
-        };
-        if self.is_in_memory {
-            fill(&mut Cursor::new(staged.bytes.insert(Vec::new())))
-                .map_err(|cause| failed(path, cause))?;
-        } else {
-            staged.file = Some(StagedFile::with(path, &mut |file| fill(file))?);
+        if !self.is_in_memory {
+            return StagedFile::with(path, &mut |file| fill(file)).map(Staged::OnDisk);
         }
-        Ok(staged)
+        let mut bytes = Vec::new();
+        fill(&mut Cursor::new(&mut bytes)).map_err(|cause| failed(path, cause))?;
+        Ok(Staged::InMemory(path.to_owned(), bytes))
     }
 
-    /// Gives the files their names. An interruption comes before all of them, or after.
-    pub(crate) fn commit<const N: usize>(&self, mut files: [Staged; N]) -> Result<()> {
-        StagedFile::commit_together(
-            files
-                .iter_mut()
-                .filter_map(|staged| staged.file.take())
-                .collect(),
-        )?;
-        self.finished()
-            .extend(files.map(|staged| (staged.path, staged.bytes)));
+    /// Gives the files their names, in order. An interruption comes before all of them, or after.
+    pub(super) fn commit<const N: usize>(&self, files: [Staged; N]) -> Result<()> {
+        let mut on_disk = Vec::new();
+        let mut finished = Vec::new();
+        for file in files {
+            match file {
+                Staged::OnDisk(file) => {
+                    finished.push((file.path().to_owned(), None));
+                    on_disk.push(file);
+                }
+                Staged::InMemory(path, bytes) => finished.push((path, Some(bytes))),
+            }
+        }
+        StagedFile::commit_together(on_disk)?;
+        self.finished().extend(finished);
+        Ok(())
+    }
+
+    /// The same for a file with no sidecar. That of the file which it replaces is deleted.
+    pub(super) fn commit_alone(&self, file: Staged) -> Result<()> {
+        let path = file.path().to_owned();
+        self.commit([file])?;
+        if !self.is_in_memory {
+            super::sidecar::remove_stale(&path);
+        }
         Ok(())
     }
 

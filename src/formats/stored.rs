@@ -4,11 +4,12 @@ use std::path::Path;
 
 use glam::{DVec3, UVec3, Vec3, Vec3Swizzles};
 
-use super::picture::Picture;
-use super::sidecar::{self, Sidecar};
-use super::{Disk, Engine, Resolver, atlas, extension, fga, read_bytes, read_text, unreadable, vf};
+use super::engine::Axes;
+use super::flow_texture::Texture;
+use super::sidecar::{self, Flipbook, Sidecar};
+use super::{Disk, Engine, Resolver, extension, fga, read_bytes, unreadable, vf};
 use crate::builder::builders;
-use crate::{Error, Field, Grid, Raster, Result, check};
+use crate::{Field, Grid, Raster, Result, check};
 
 /// What a file with no sidecar cannot say about itself.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -25,7 +26,8 @@ pub struct Decoding {
 /// sidecar's `max_speed`, or else 1.
 ///
 /// # Errors
-/// If the file is missing, is damaged, or does not hold vectors.
+/// If the file is missing, is damaged, or does not hold vectors, or if its sidecar was written for
+/// another file.
 pub fn read_flow_map(path: impl AsRef<Path>, decoding: &Decoding) -> Result<Raster> {
     Ok(StoredFlow::read(&Disk, path.as_ref(), decoding)?
         .velocity
@@ -40,6 +42,15 @@ pub(crate) struct StoredFlow {
     pub max_speed: Option<f64>,
     /// Its texels as they are, if zero is stored as a half.
     pub biased: Option<Field>,
+    pub engine: Engine,
+    /// An image's blue and alpha, where they are not part of the velocity.
+    pub spare_channels: Option<Field>,
+    /// The heights of the bottom and the top of a 2D flow's layer, in metres.
+    pub layer: Option<[f64; 2]>,
+    pub time: Option<f64>,
+    pub flipbook: Option<Flipbook>,
+    /// What a reader should know of the file. Each starts with a verb.
+    pub notes: Vec<String>,
 }
 
 impl StoredFlow {
@@ -59,23 +70,31 @@ impl StoredFlow {
             .or(super::implied_engine(&format))
             .unwrap_or_default();
         let mut bounds = sidecar_bounds(&sidecar);
-        let mut biased = None;
+        let bytes = read_bytes(resolver, path)?;
+        let mut layer = sidecar.layer;
+        let mut texture = Texture::default();
         let stored = match format.as_str() {
             "fga" => {
-                let text = read_text(resolver, path)?;
-                let (volume, corners) = fga::parse(&text).map_err(unreadable(path))?;
+                let text = str::from_utf8(&bytes).map_err(unreadable(path))?;
+                let (volume, corners) = fga::parse(text).map_err(unreadable(path))?;
                 let axes = engine.axes([false; 3]);
                 let [first, second] = corners.map(|corner| axes.world_point(corner));
                 bounds = Some([first.min(second), first.max(second)]);
+                layer = bounds.map(|corners| corners.map(|corner| corner.y));
                 volume.map(|vector| (Vec3::from_slice(vector) / axes.unit as f32).to_array())
             }
-            "vf" => vf::parse(&read_bytes(resolver, path)?).map_err(unreadable(path))?,
+            "vf" => vf::parse(&bytes).map_err(unreadable(path))?,
             _ => {
-                let (vectors, texels) = read_texture(resolver, path, &sidecar, decoding)?;
-                biased = texels;
-                vectors
+                texture = Texture::read(path, &bytes, &sidecar, decoding.slices, engine)?;
+                std::mem::take(&mut texture.vectors)
             }
         };
+        sidecar.check_is_for(path, &bytes, stored.samples().len())?;
+        if decoding.slices.is_some() && super::implied_engine(&format).is_some() {
+            texture
+                .notes
+                .push("is not an atlas, so `decoding.slices` has no effect".to_owned());
+        }
         let is_usable =
             !stored.values().is_empty() && stored.values().iter().all(|value| value.abs() <= 1e9);
         check::that(
@@ -85,7 +104,8 @@ impl StoredFlow {
         )?;
 
         let velocity = if stored.shape().len() == 2 {
-            let axes = engine.image_axes(sidecar.flip);
+            let signs = sidecar.signs().filter(|_| sidecar.engine == Some(engine));
+            let axes = signs.map_or_else(|| engine.image_axes(sidecar.flip), Axes::of_image);
             stored.map(|vector| {
                 axes.world_vector(Vec3::from_slice(vector).with_z(0.0))
                     .truncate()
@@ -114,8 +134,53 @@ impl StoredFlow {
             velocity,
             grid,
             max_speed: sidecar.max_speed,
-            biased,
+            biased: texture.biased,
+            engine,
+            spare_channels: texture.spare_channels,
+            layer,
+            time: sidecar.time,
+            flipbook: sidecar.flipbook,
+            notes: texture.notes,
         })
+    }
+
+    /// Leaves only the first frame of a flipbook, with a note.
+    pub(crate) fn keep_first_frame(&mut self) {
+        let (Some(flipbook), &[height, width]) = (self.flipbook.take(), self.velocity.shape())
+        else {
+            return;
+        };
+        let size = [
+            width / flipbook.columns.clamp(1, width),
+            height / flipbook.rows.clamp(1, height),
+        ];
+        for field in [
+            Some(&mut self.velocity),
+            self.biased.as_mut(),
+            self.spare_channels.as_mut(),
+        ]
+        .into_iter()
+        .flatten()
+        {
+            *field = field.cropped([0, 0], size);
+        }
+        self.grid = self.grid.and_then(|grid| {
+            let frame = Grid::new(
+                size.map(|side| side as u32),
+                grid.origin().xy(),
+                grid.extent().xy(),
+            )
+            .ok()?;
+            Some(if grid.is_tiled() {
+                frame.tiled()
+            } else {
+                frame
+            })
+        });
+        self.notes.push(format!(
+            "is a flipbook of {} frames; only the first is used",
+            flipbook.frames
+        ));
     }
 
     /// Where it lies or, if it does not say, cells of a metre from zero.
@@ -169,71 +234,6 @@ fn sidecar_bounds(sidecar: &Sidecar) -> Option<[DVec3; 2]> {
         .bounds
         .as_ref()
         .and_then(|bounds| Some([world(&bounds.min)?, world(&bounds.max)?]))
-}
-
-/// Three channels in m/s on the file's axes, and the texels if they are biased.
-fn read_texture(
-    resolver: &dyn Resolver,
-    path: &Path,
-    sidecar: &Sidecar,
-    decoding: &Decoding,
-) -> Result<(Field, Option<Field>)> {
-    let Picture {
-        mut pixels,
-        top_code,
-        is_grey,
-    } = Picture::read(resolver, path, |rgba| rgba)?;
-    // An editor may save still water as grey, since that is all it holds.
-    let is_still = || pixels.samples().all(|pixel| (pixel[0] - 0.5).abs() < 0.01);
-    check::that(
-        !is_grey || is_still(),
-        &path.display().to_string(),
-        "has one channel, and a flow map needs two",
-    )?;
-    if let Some(layout) = decoding.slices.or(sidecar
-        .atlas
-        .as_ref()
-        .map(|atlas| [atlas.columns, atlas.rows]))
-    {
-        let problem = format!(
-            "its {:?} texels are not {}x{} whole slices",
-            pixels.shape(),
-            layout[0],
-            layout[1]
-        );
-        pixels =
-            atlas::stacked(&pixels, layout).ok_or_else(|| Error::input(path.display(), problem))?;
-    }
-    // Other tools' float textures keep the bias too, and then have no negative value.
-    let is_in_unit_range = || {
-        pixels
-            .samples()
-            .all(|pixel| pixel[..2].iter().all(|value| (0.0..=1.0).contains(value)))
-    };
-    let is_signed = top_code.is_none()
-        && sidecar
-            .signed
-            .unwrap_or_else(|| extension(path) == "npy" || !is_in_unit_range());
-    if is_signed {
-        return Ok((pixels.select(0..3), None));
-    }
-    // The two codes on either side of a half both mean zero.
-    let dead_zone = top_code.map_or(0.0, |top| 1.5 / top);
-    let max_speed = sidecar.max_speed.unwrap_or(1.0) as f32;
-    let decode = |share: f32| {
-        Some(2.0 * share - 1.0)
-            .filter(|signed| signed.abs() > dead_zone)
-            .map_or(0.0, |signed| signed * max_speed)
-    };
-    // A texel that was never painted, transparent black, is still water.
-    let vectors = pixels.map(|pixel| {
-        if pixel == [0.0; 4] {
-            [0.0; 3]
-        } else {
-            [0, 1, 2].map(|at| decode(pixel[at]))
-        }
-    });
-    Ok((vectors, Some(pixels)))
 }
 
 builders!(Decoding {

@@ -4,6 +4,7 @@
 
 mod bezier;
 mod blur;
+mod box_tree;
 pub(crate) mod distance;
 mod easing;
 pub(crate) mod hash;
@@ -14,8 +15,9 @@ mod shape;
 mod spline;
 
 pub use bezier::Bezier;
+pub(crate) use box_tree::BoxTree;
 pub use easing::{Blend, Easing, Tween};
-pub(crate) use plane::{Plane, SIDES};
+pub(crate) use plane::{Plane, SIDES, resolve};
 pub use point::Point;
 pub(crate) use primitive::Rounded;
 pub use primitive::{Box3, Circle, Overlap, Rect, Sphere};
@@ -37,6 +39,15 @@ pub(crate) fn percentile(values: &mut [f32], share: f64) -> f32 {
     *values
         .select_nth_unstable_by((last as f64 * share).round() as usize, f32::total_cmp)
         .1
+}
+
+/// The lowest and the highest of `values`. NaN is passed over.
+pub(crate) fn range(values: &[f32]) -> [f32; 2] {
+    values
+        .iter()
+        .fold([f32::MAX, f32::MIN], |[low, high], &value| {
+            [low.min(value), high.max(value)]
+        })
 }
 
 /// A velocity as a flow map holds it: a share of `max_speed`, shortened along its direction to fit.

@@ -216,6 +216,15 @@ impl<T: Copy + Send + Sync + Add<Output = T> + Mul<f32, Output = T>> Plane<T> {
 }
 
 impl Plane<f32> {
+    pub(crate) fn into_field(self) -> Field {
+        Field::of_values(vec![self.height, self.width], 1, self.texels)
+    }
+
+    /// The lowest and the highest texel. NaN is passed over.
+    pub(crate) fn range(&self) -> [f32; 2] {
+        super::range(&self.texels)
+    }
+
     /// Central differences, per texel; one-sided at an edge that does not wrap.
     pub(crate) fn gradient(&self, cell: (usize, usize)) -> glam::Vec2 {
         let slope = |ahead: (isize, isize)| {
@@ -228,7 +237,7 @@ impl Plane<f32> {
 }
 
 #[inline(always)]
-pub(super) fn resolve(index: isize, len: usize, wraps: bool) -> usize {
+pub(crate) fn resolve(index: isize, len: usize, wraps: bool) -> usize {
     if (index as usize) < len {
         index as usize
     } else if wraps {

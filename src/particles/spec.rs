@@ -1,8 +1,9 @@
 //! How particles move.
 
+use super::space::Space;
 use super::{Emitter, Region};
 use crate::builder::builders;
-use crate::{Samples, Vector};
+use crate::{Grid, Raster, Samples, Vector};
 
 /// A recipe's `[particles]` table. The keys from `gravity` on are for inertial motion.
 #[derive(Clone, Debug, PartialEq)]
@@ -32,6 +33,10 @@ pub struct ParticleSpec {
     pub max_speed: Option<f64>,
     /// The height of a floor, in metres.
     pub ground: Option<f64>,
+    /// Heights in metres, stretched over the flow's ground, that particles with a height land on. A
+    /// recipe gives its `[terrain]`.
+    #[cfg_attr(feature = "files", serde(skip))]
+    pub terrain: Option<Raster>,
     /// The share of its speed into a surface that a particle gets back, from 0 to 1.
     pub bounce: f64,
     /// Coulomb's coefficient, for impacts and for sliding.
@@ -54,6 +59,7 @@ impl Default for ParticleSpec {
             drag: 0.0,
             max_speed: None,
             ground: None,
+            terrain: None,
             bounce: 0.0,
             friction: 0.0,
             ocean: Splash::None,
@@ -115,6 +121,11 @@ impl ParticleSpec {
     /// Whether they meet the ocean, or are thrown off it.
     pub fn needs_ocean(&self) -> bool {
         self.ocean != Splash::None || self.emitter.iter().any(|emitter| emitter.spray)
+    }
+
+    /// Whether a terrain would stop them on this grid: they must have momentum, and a height.
+    pub(crate) fn meets_terrain(&self, grid: &Grid) -> bool {
+        self.motion == Motion::Inertial && Space::new(self, grid).dimensions == 3
     }
 }
 
@@ -233,6 +244,7 @@ builders!(ParticleSpec {
     with_drag: set drag(f64),
     with_max_speed: some max_speed(f64),
     with_ground: some ground(f64),
+    with_terrain: some terrain(Raster),
     with_bounce: set bounce(f64),
     with_friction: set friction(f64),
     with_ocean: set ocean(Splash),

@@ -10,6 +10,9 @@ use crate::{Error, Result, check};
 
 pub(super) const VERSION: i64 = 1;
 const DEFAULTS: &str = include_str!("defaults.toml");
+
+/// What is wrong with a Windows path in double quotes.
+pub(super) const BACKSLASH: &str = "has a backslash, which starts an escape in double quotes; write a path in single quotes, or with /";
 /// The keys that hold lists of tables.
 pub(super) const LISTS: [&str; 13] = [
     "obstacle", "curl", "uniform", "vortex", "guide", "downhill", "file", "inlet", "goal", "crest",
@@ -47,11 +50,19 @@ impl Override {
 
 /// Where each key, such as `flow.curl[0].scale`, was written.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Places(HashMap<String, String>);
+pub(super) struct Places {
+    of_keys: HashMap<String, String>,
+    /// The whole key of each override, and its origin.
+    overridden: Vec<(String, String)>,
+}
 
 impl Places {
     pub(super) fn has(&self, key: &str) -> bool {
-        self.0.contains_key(key)
+        self.of_keys.contains_key(key)
+    }
+
+    pub(super) fn overridden(&self) -> &[(String, String)] {
+        &self.overridden
     }
 
     /// A key that was left to its default takes the place of its table.
@@ -66,7 +77,10 @@ impl Places {
                 .match_indices(['.', '['])
                 .map(|(end, _)| end)
                 .chain([key.len()]);
-            *place = ends.rev().find_map(|end| self.0.get(&key[..end])).cloned();
+            *place = ends
+                .rev()
+                .find_map(|end| self.of_keys.get(&key[..end]))
+                .cloned();
         }
         error
     }
@@ -86,7 +100,7 @@ impl Places {
         };
         for (key, span, child) in children {
             self.record(&key, child.get_ref(), place);
-            self.0.insert(key, place(span.start));
+            self.of_keys.insert(key, place(span.start));
         }
     }
 }
@@ -119,7 +133,10 @@ pub(super) fn read<'a>(
             .trim();
         Error::Input {
             key: format!("`{}`", text.chars().take(60).collect::<String>()),
-            problem: error.message().to_owned(),
+            problem: match error.message() {
+                message if text.contains('\\') => format!("{message}; it {BACKSLASH}"),
+                message => message.to_owned(),
+            },
             place: Some(place(offset)),
         }
     })?;
@@ -138,11 +155,12 @@ pub(super) fn read<'a>(
         places.record(&key, &value, &|_| change.origin.clone());
         for end in key.match_indices(['.', '[']).map(|(end, _)| end) {
             places
-                .0
+                .of_keys
                 .entry(key[..end].to_owned())
                 .or_insert_with(|| change.origin.clone());
         }
-        places.0.insert(key, change.origin.clone());
+        places.overridden.push((key.clone(), change.origin.clone()));
+        places.of_keys.insert(key, change.origin.clone());
         *slot = value;
     }
     deserialize(root)
@@ -182,18 +200,23 @@ fn deserialize(root: DeValue) -> Result<RecipeTable> {
         })
 }
 
-/// Adds the likeliest of the names that serde lists after an unknown one.
+/// Adds the likeliest of the names that serde lists after an unknown one, if one is close.
 fn with_nearest(problem: &str) -> Option<String> {
     let (unknown, known) = problem
         .strip_prefix("unknown ")
         .and(problem.rsplit_once(", expected "))?;
     let typed = unknown.split('`').nth(1)?.to_lowercase();
-    let likeness = |name: &str| strsim::jaro_winkler(&typed, name);
+    let edits = |name: &str| strsim::damerau_levenshtein(&typed, name);
+    let is_part = |name: &str| {
+        name.len().min(typed.len()) >= 3 && (name.contains(&typed) || typed.contains(name))
+    };
+    let is_close = |name: &&str| edits(name) <= (typed.len() / 3).max(1) || is_part(name);
     let nearest = known
         .split('`')
         .skip(1)
         .step_by(2)
-        .max_by(|a, b| likeness(a).total_cmp(&likeness(b)))?;
+        .filter(is_close)
+        .min_by_key(|name| edits(name))?;
     Some(format!(
         "{unknown}; the nearest is `{nearest}`. Expected {known}"
     ))

@@ -2,6 +2,8 @@
 
 mod document;
 mod emitter;
+mod loading;
+mod reading;
 #[cfg(test)]
 mod schema_tests;
 mod serialize;
@@ -13,14 +15,15 @@ use std::sync::LazyLock;
 
 pub use document::Override;
 use document::Places;
-use tables::{ObstacleTable, RecipeTable};
+use loading::{Loader, Meaning};
+use reading::{ObstacleTable, TerrainTable};
+use tables::RecipeTable;
 
-use crate::formats::stored::StoredFlow;
-use crate::formats::{self, Decoding, Disk, Engine, Resolver};
-use crate::raster::RasterSource;
+use crate::formats::{self, Disk, Resolver};
+use crate::raster::source::{Origin, RasterSource};
 use crate::{
-    Backend, Downhill, Flow, FlowSpec, Grid, Noise, NoiseSpec, Obstacle, Ocean, OceanSpec, Painted,
-    ParticleSpec, Particles, Raster, Result, check,
+    Backend, Downhill, Error, Flow, FlowSpec, Grid, Noise, NoiseSpec, Obstacle, Ocean, OceanSpec,
+    Painted, ParticleSpec, Particles, Raster, Result, Terrain, check,
 };
 
 /// A scene, read from TOML. `docs/recipes.md` lists the keys.
@@ -33,6 +36,9 @@ pub struct Recipe {
     pub seed: u64,
     /// `[grid]`
     pub grid: Grid,
+    /// `[terrain]`, in metres. The parts that stand on it each hold a clone, which
+    /// [`Recipe::with_terrain`] replaces.
+    pub terrain: Option<Raster>,
     /// `[[obstacle]]`, with their images loaded.
     pub obstacles: Vec<Obstacle>,
     /// `[noise]`
@@ -47,6 +53,7 @@ pub struct Recipe {
     /// The keys that a builder has given.
     built: Vec<&'static str>,
     inputs: Vec<PathBuf>,
+    notes: Vec<String>,
 }
 
 /// What a recipe has where it says nothing.
@@ -61,6 +68,7 @@ macro_rules! parts {
         pub fn $method(mut self, spec: $spec) -> Self {
             self.$part = spec;
             self.built.push(stringify!($part));
+            self.share_terrain();
             self
         }
     )+};
@@ -84,6 +92,15 @@ impl Recipe {
     #[must_use]
     pub fn with_seed(self, seed: u64) -> Self {
         Self { seed, ..self }
+    }
+
+    /// Replaces `[terrain]` by these heights in metres, for the particles too, and for each obstacle and
+    /// downhill layer that was read with no height map of its own.
+    #[must_use]
+    pub fn with_terrain(mut self, height_map: Raster) -> Self {
+        self.terrain = Some(height_map);
+        self.share_terrain();
+        self
     }
 
     /// Adds one to `obstacles`.
@@ -182,6 +199,7 @@ impl Recipe {
         let RecipeTable {
             seed,
             grid,
+            terrain,
             obstacle,
             noise,
             mut flow,
@@ -189,32 +207,37 @@ impl Recipe {
             particles,
             ..
         } = table;
-        let mut inputs = Vec::new();
-        let mut load = |key: &str,
-                        raster: &Raster,
-                        read: &mut dyn FnMut(
-            &dyn Resolver,
-            &Path,
-            &RasterSource,
-        ) -> Result<Raster>| {
-            let source = raster.source.clone().unwrap_or_default();
-            let path = folder.join(&source.path);
-            let loaded =
-                read(resolver, &path, &source).map_err(|error| crate::Error::input(key, error))?;
-            inputs.push(path);
-            Ok(Raster {
-                source: Some(source),
-                ..loaded
-            })
+        let loader = Loader::new(folder, resolver);
+        // With no grid of the user's, a volume from a file brings its own.
+        let mut own_grid = None;
+        flow.file = check::each("flow.file", &flow.file, |layer| {
+            let (velocity, grid) = loader.flow(&layer.velocity)?;
+            own_grid = own_grid.or(grid.filter(|_| !places.has("grid")));
+            Ok(Painted { velocity, ..*layer })
+        })?;
+        let grid = own_grid.map_or_else(|| grid.build(), Ok)?;
+
+        let terrain =
+            terrain.map(|TerrainTable(heights)| loader.raster(&heights, Meaning::Metres, &grid));
+        let terrain = terrain
+            .transpose()
+            .map_err(|error| error.under("terrain"))?;
+        let heights = |raster: &Raster| {
+            if is_terrain(raster) && terrain.is_none() {
+                return Err(Error::input("", "needs height_map, or a [terrain] table"));
+            }
+            loader.raster(raster, Meaning::Heights, &grid)
         };
         let obstacles = check::each("obstacle", &obstacle, |ObstacleTable(obstacle)| {
             Ok(match *obstacle {
-                Obstacle::Mask(ref mask) => Obstacle::Mask(load("mask", mask, &mut read_mask)?),
+                Obstacle::Mask(ref mask) => {
+                    Obstacle::Mask(loader.raster(mask, Meaning::Mask, &grid)?)
+                }
                 Obstacle::Terrain {
                     ref height_map,
                     water_level,
                 } => Obstacle::Terrain {
-                    height_map: load("height_map", height_map, &mut read_heights)?,
+                    height_map: heights(height_map)?,
                     water_level,
                 },
                 _ => obstacle.clone(),
@@ -222,34 +245,15 @@ impl Recipe {
         })?;
         flow.downhill = check::each("flow.downhill", &flow.downhill, |layer| {
             Ok(Downhill {
-                height_map: load("height_map", &layer.height_map, &mut read_heights)?,
+                height_map: heights(&layer.height_map)?,
                 ..*layer
             })
         })?;
-        let mut own_grid = None;
-        flow.file = check::each("flow.file", &flow.file, |layer| {
-            let velocity = load("path", &layer.velocity, &mut |resolver, path, source| {
-                let engine = source.engine.as_deref().and_then(Engine::named);
-                let stored = StoredFlow::read(
-                    resolver,
-                    path,
-                    &Decoding {
-                        engine,
-                        slices: source.slices,
-                    },
-                )?;
-                if stored.velocity.shape().len() == 3 && !places.has("grid") {
-                    own_grid.get_or_insert(stored.grid_or_cells()?);
-                }
-                Ok(stored.velocity.into())
-            })?;
-            Ok(Painted { velocity, ..*layer })
-        })?;
-        // With no grid of the user's, a volume from a file brings its own.
-        let grid = own_grid.map_or_else(|| grid.build(), Ok)?;
-        Ok(Self {
+
+        let mut recipe = Self {
             seed,
             grid,
+            terrain,
             obstacles,
             noise,
             flow,
@@ -257,8 +261,68 @@ impl Recipe {
             particles,
             places,
             built: Vec::new(),
-            inputs,
-        })
+            inputs: loader.inputs.into_inner(),
+            notes: loader.notes.into_inner(),
+        };
+        recipe.share_terrain();
+        Ok(recipe)
+    }
+
+    /// Hands the terrain to each part that stands on it.
+    fn share_terrain(&mut self) {
+        let Some(terrain) = &self.terrain else { return };
+        let source = Some(RasterSource {
+            origin: Origin::Terrain,
+            ..RasterSource::default()
+        });
+        let shared = Raster {
+            source,
+            ..terrain.clone()
+        };
+        let flooded = self
+            .obstacles
+            .iter_mut()
+            .filter_map(|obstacle| match obstacle {
+                Obstacle::Terrain { height_map, .. } => Some(height_map),
+                _ => None,
+            });
+        let slopes = self
+            .flow
+            .downhill
+            .iter_mut()
+            .map(|layer| &mut layer.height_map);
+        let floor = self.particles.terrain.get_or_insert_with(|| shared.clone());
+        for raster in flooded
+            .chain(slopes)
+            .chain([floor])
+            .filter(|raster| is_terrain(raster))
+        {
+            *raster = shared.clone();
+        }
+    }
+
+    /// Whether an obstacle or a layer of the flow stands on the terrain.
+    pub(crate) fn flow_has_terrain(&self) -> bool {
+        let is_flooded = |obstacle: &Obstacle| matches!(obstacle, Obstacle::Terrain { height_map, .. } if is_terrain(height_map));
+        self.obstacles.iter().any(is_flooded)
+            || self
+                .flow
+                .downhill
+                .iter()
+                .any(|layer| is_terrain(&layer.height_map))
+    }
+
+    /// [`Terrain::new`] on this scene, if it has a `[terrain]`.
+    ///
+    /// # Errors
+    /// As for [`Terrain::new`].
+    pub fn build_terrain(&self) -> Result<Option<Terrain>> {
+        self.locate(
+            self.terrain
+                .as_ref()
+                .map(|heights| Terrain::new(heights, &self.grid))
+                .transpose(),
+        )
     }
 
     /// [`Noise::new`] on this scene.
@@ -328,9 +392,19 @@ impl Recipe {
         self.locate(Ocean::new(&self.ocean, &self.grid.footprint(), self.seed))
     }
 
-    /// The files that it was read from: itself, if it was loaded, and its images.
+    /// The files that it was read from: itself, if it was loaded, and its images and meshes.
     pub fn inputs(&self) -> &[PathBuf] {
         &self.inputs
+    }
+
+    /// What its author should know of those files, such as a mask that was reduced.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    /// Each key that an override set, and where that came from.
+    pub(crate) fn overridden(&self) -> &[(String, String)] {
+        self.places.overridden()
     }
 
     /// Adds to an error where its key was written, such as `river.toml, line 12`.
@@ -347,34 +421,27 @@ impl Recipe {
         let is_changed = match key {
             "grid" => self.grid != DEFAULT.grid,
             "grid.size" => self.grid.size() != DEFAULT.grid.size(),
+            "terrain" => self.terrain.is_some(),
             "obstacle" => !self.obstacles.is_empty(),
             "noise" => self.noise != DEFAULT.noise,
             "flow" => self.flow != DEFAULT.flow,
             "ocean" => self.ocean != DEFAULT.ocean,
-            "particles" => self.particles != DEFAULT.particles,
+            "particles" => {
+                ParticleSpec {
+                    terrain: None,
+                    ..self.particles.clone()
+                } != DEFAULT.particles
+            }
             _ => false,
         };
         is_changed || self.built.contains(&key) || self.places.has(key)
     }
 }
 
-fn read_mask(resolver: &dyn Resolver, path: &Path, source: &RasterSource) -> Result<Raster> {
-    formats::raster::mask(resolver, path).map(|mask| {
-        if source.is_inverted {
-            mask.inverted()
-        } else {
-            mask
-        }
-    })
-}
-
-fn read_heights(resolver: &dyn Resolver, path: &Path, source: &RasterSource) -> Result<Raster> {
-    let heights = formats::raster::height_map(resolver, path)?;
-    let Some([low, high]) = source.range else {
-        return Ok(heights);
-    };
-    Ok(heights
-        .field
-        .map(|height| [(low + (high - low) * f64::from(height[0])) as f32])
-        .into())
+/// Whether it stands for the recipe's `[terrain]`.
+fn is_terrain(raster: &Raster) -> bool {
+    raster
+        .source
+        .as_ref()
+        .is_some_and(|source| source.origin == Origin::Terrain)
 }

@@ -7,7 +7,7 @@ use serde::{Serialize, Serializer};
 use toml::{Table, Value};
 
 use crate::math::{Box3, Sphere};
-use crate::raster::RasterSource;
+use crate::raster::source::{Origin, Registration};
 use crate::{
     Downhill, Emitter, Goal, Guide, Inlet, Obstacle, OverLife, Painted, Raster, Region, Route,
     Shape, Uniform, Vector, Vortex,
@@ -118,44 +118,64 @@ fn cuboid(cuboid: &Box3) -> Keys {
     keys().with("box", corners(cuboid.min.as_ref(), cuboid.max.as_ref()))
 }
 
-/// The raster's file under `key`, and how it was read. The table takes only the `known` ones of
-/// those keys.
-fn image(key: &str, raster: &Raster, known: &[&str]) -> Keys {
-    let Some(RasterSource {
-        path,
-        is_inverted,
-        range,
-        engine,
-        slices,
-    }) = &raster.source
-    else {
+/// The raster's file under `key`, and how it was read. The table has no place for the `foreign` ones
+/// of those keys.
+fn image(key: &str, raster: &Raster, foreign: &[&str]) -> Keys {
+    let Some(source) = &raster.source else {
         return keys().unless(
             true,
             "has an image with no file; save it, and name it with Raster::with_path",
         );
     };
-    let reading = keys()
-        .with_some("invert", is_inverted.then_some(true))
-        .with_some("range", *range)
-        .with_some("engine", engine.as_ref())
-        .with_some("slices", *slices);
-    let is_foreign = reading
-        .table
-        .keys()
-        .any(|key| !known.contains(&key.as_str()));
-    let problem =
-        "has an image that was read as another kind; save it, and name it with Raster::with_path";
-    reading.unless(is_foreign, problem).with(key, path)
+    let mut reading = source.reading.clone();
+    if raster.is_on_corners && source.origin == Origin::Image {
+        reading.samples = Some(Registration::Corners);
+    }
+    let own = Keys {
+        table: Table::try_from(reading).unwrap_or_default(),
+        problem: None,
+    }
+    .with_some("invert", source.is_inverted.then_some(true))
+    .with_some("engine", source.engine.as_ref())
+    .with_some("slices", source.slices);
+    let own = match source.origin {
+        Origin::Image => own.with(key, &source.path),
+        Origin::MeshTop => own.with("mesh", &source.path),
+        Origin::MeshCut(level) => own.with("mesh", &source.path).with("water_level", level),
+        Origin::Terrain => keys(),
+    };
+    let is_foreign = foreign.iter().any(|&word| own.table.contains_key(word));
+    own.unless(
+        is_foreign,
+        "has an image that was read as another kind; save it, and name it with Raster::with_path",
+    )
+}
+
+/// Heights that are not the terrain's own.
+fn height_map(raster: &Raster) -> Keys {
+    image(
+        "height_map",
+        raster,
+        &["invert", "engine", "slices", "mesh"],
+    )
+}
+
+pub(super) fn terrain(raster: &Raster) -> impl Serialize {
+    image(
+        "height_map",
+        raster,
+        &["invert", "engine", "slices", "water_level"],
+    )
 }
 
 fn obstacle(obstacle: &Obstacle) -> Keys {
     match obstacle {
         Obstacle::Shape(own) => shape(own),
-        Obstacle::Mask(mask) => image("mask", mask, &["invert"]),
+        Obstacle::Mask(mask) => image("mask", mask, &["range", "engine", "slices"]),
         Obstacle::Terrain {
-            height_map,
+            height_map: heights,
             water_level,
-        } => image("height_map", height_map, &["range"]).with("water_level", water_level),
+        } => height_map(heights).with("water_level", water_level),
         Obstacle::Sphere(own) => sphere(own),
         Obstacle::Box(own) => cuboid(own),
     }
@@ -199,13 +219,13 @@ fn guide(
 
 fn downhill(
     Downhill {
-        height_map,
+        height_map: heights,
         speed,
         smoothing,
         rain,
     }: &Downhill,
 ) -> Keys {
-    image("height_map", height_map, &[])
+    height_map(heights)
         .with("speed", speed)
         .with_some("smoothing", *smoothing)
         .with("rain", rain)
@@ -220,7 +240,8 @@ fn painted(Painted { velocity, strength }: &Painted) -> Keys {
     let is_uneven = strength.abs().to_array()[..channels]
         .iter()
         .any(|&part| part != strength.x.abs());
-    let own = image("path", velocity, &["engine", "slices"]).with("strength", strength.x.abs());
+    let own = image("path", velocity, &["invert", "range", "samples", "mesh"])
+        .with("strength", strength.x.abs());
     let flips = ["flip_x", "flip_y", "flip_z"]
         .into_iter()
         .zip(strength.to_array());

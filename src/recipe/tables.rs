@@ -6,12 +6,13 @@ use std::path::PathBuf;
 use glam::{DVec2, DVec3, UVec3, Vec3Swizzles};
 use serde::Deserialize;
 
+use super::reading::{ObstacleTable, TerrainTable};
 use crate::formats::Engine;
 use crate::math::{Box3, Sphere};
 use crate::raster::RasterSource;
 use crate::{
-    Curve, Downhill, FlowSpec, Goal, Grid, Guide, Inlet, NoiseSpec, Obstacle, OceanSpec, Painted,
-    ParticleSpec, Raster, Result, Shape, Uniform, Vector, Vortex, check,
+    Curve, FlowSpec, Goal, Grid, Guide, Inlet, NoiseSpec, OceanSpec, Painted, ParticleSpec, Raster,
+    Result, Shape, Uniform, Vector, Vortex, check,
 };
 
 /// An eddyline recipe.
@@ -26,6 +27,8 @@ pub(super) struct RecipeTable {
     /// Picks the look of all that is random.
     pub seed: u64,
     pub grid: GridTable,
+    /// The ground: water runs down it, particles land on it, and pictures show it.
+    pub terrain: Option<TerrainTable>,
     pub obstacle: Vec<ObstacleTable>,
     pub noise: NoiseSpec,
     pub flow: FlowSpec,
@@ -53,7 +56,7 @@ pub(super) struct GridTable {
     untagged,
     expecting = "must be a positive number or a list of them; sizes are whole numbers"
 )]
-enum Sides<T> {
+pub(super) enum Sides<T> {
     Longest(T),
     Each(Vec<T>),
 }
@@ -109,7 +112,7 @@ impl GridTable {
 /// Exactly `N` numbers. A plain array would let extra ones pass unseen.
 #[derive(Clone, Copy, Deserialize)]
 #[serde(try_from = "Vec<f64>")]
-pub(super) struct Numbers<const N: usize>([f64; N]);
+pub(super) struct Numbers<const N: usize>(pub [f64; N]);
 
 #[cfg(test)]
 impl<const N: usize> schemars::JsonSchema for Numbers<N> {
@@ -235,68 +238,6 @@ pub(super) fn only<T>(
 
 const ONE_SHAPE: &str = "needs exactly one of circle, rect and polygon";
 
-fn image(path: PathBuf) -> RasterSource {
-    RasterSource {
-        path,
-        ..RasterSource::default()
-    }
-}
-
-pub(super) struct ObstacleTable(pub Obstacle);
-
-table!(ObstacleTable, {
-    circle: Round<2>,
-    rect: Corners<2>,
-    polygon: Points,
-    sphere: Round<3>,
-    r#box: Corners<3>,
-    /// An image: white is solid, and black or transparent is water.
-    mask: PathBuf,
-    /// Swaps that image's land and water.
-    invert: bool,
-    /// An image of heights. Ground above `water_level` is solid.
-    height_map: PathBuf,
-    water_level: f64,
-    /// The heights of that image's black and white.
-    range: Numbers<2>,
-} => {
-    if invert.is_some() && mask.is_none() {
-        return Err("has invert, which is for a mask");
-    }
-    let terrain = match (height_map, water_level) {
-        (Some(path), Some(water_level)) => {
-            let source = RasterSource {
-                range: range.map(|range| range.0),
-                ..image(path)
-            };
-            Some(Obstacle::Terrain {
-                height_map: Raster::unloaded(source),
-                water_level,
-            })
-        }
-        (None, None) if range.is_none() => None,
-        _ => return Err("terrain needs both height_map and water_level"),
-    };
-    let is_inverted = invert == Some(true);
-    let mask = mask.map(|path| {
-        Raster::unloaded(RasterSource {
-            is_inverted,
-            ..image(path)
-        })
-    });
-    let given = shapes(circle, rect, polygon).map(Obstacle::Shape);
-    let given = given.chain(mask.map(Obstacle::Mask)).chain(terrain);
-    let given = given
-        .chain(sphere.map(|it| Obstacle::Sphere(it.into())))
-        .chain(r#box.map(|it| Obstacle::Box(it.into())));
-    let obstacle = only(
-        given,
-        "needs exactly one of mask, height_map, circle, rect, \
-         polygon, sphere and box",
-    )?;
-    Ok(ObstacleTable(obstacle))
-});
-
 table!(Uniform, { velocity: Vector } => Ok(match velocity.unwrap_or(Vector::Flat(DVec2::X)) {
     Vector::Flat(velocity) => Uniform::new(velocity),
     Vector::Spatial(velocity) => Uniform::spatial(velocity),
@@ -326,18 +267,6 @@ table!(Guide, { points: Points, curve: Curve, width: f64, speed: f64 } => {
     })
 });
 
-table!(Downhill, { height_map: PathBuf, speed: f64, smoothing: f64, rain: bool } => {
-    let layer = Downhill::new(
-        Raster::unloaded(image(height_map.ok_or("needs height_map")?)),
-        speed.unwrap_or(1.0),
-    );
-    Ok(Downhill {
-        smoothing,
-        rain: rain.unwrap_or(layer.rain),
-        ..layer
-    })
-});
-
 table!(Painted, {
     path: PathBuf,
     strength: f64,
@@ -352,7 +281,8 @@ table!(Painted, {
     let source = RasterSource {
         engine,
         slices,
-        ..image(path.ok_or("needs path")?)
+        path: path.ok_or("needs path")?,
+        ..RasterSource::default()
     };
     let velocity = Raster::unloaded(source);
     Ok(Painted {

@@ -5,7 +5,7 @@ use toml::{Table, Value};
 
 use super::Recipe;
 use super::document::VERSION;
-use crate::{Error, Result};
+use crate::{Error, Result, check};
 
 /// The tables inside a part that get a heading. Shapes and the like stay on one line.
 const HEADED: [&str; 2] = ["spectrum", "foam"];
@@ -34,6 +34,21 @@ impl Recipe {
         if self.has("grid") {
             write_table(&mut text, "[grid]", "grid", self.grid_table());
         }
+        if let Some(terrain) = &self.terrain {
+            let keys = table(&super::serialize::terrain(terrain))
+                .map_err(|error| error.under("terrain"))?;
+            write_table(&mut text, "[terrain]", "terrain", keys);
+        }
+        let is_shared = self
+            .particles
+            .terrain
+            .as_ref()
+            .is_none_or(super::is_terrain);
+        check::that(
+            is_shared,
+            "particles.terrain",
+            "must be the recipe's own; give it to Recipe::with_terrain",
+        )?;
         for (index, obstacle) in self.obstacles.iter().enumerate() {
             write_table(
                 &mut text,

@@ -7,10 +7,11 @@ mod translate;
 use std::path::PathBuf;
 
 use export::export;
-use translate::translate;
+use translate::{translate, with_own_helpers};
 
 use super::context::Context;
 use super::request::Subject;
+use super::unused;
 use crate::builder::builders;
 use crate::formats::claims::Claims;
 use crate::formats::extension;
@@ -31,6 +32,12 @@ pub struct ShaderRequest {
     /// What the names start with, so that several recipes can share a shader. If `None`,
     /// `eddyline`.
     pub prefix: Option<String>,
+}
+
+impl ShaderRequest {
+    fn prefix(&self) -> &str {
+        self.prefix.as_deref().unwrap_or(DEFAULT_PREFIX)
+    }
 }
 
 builders!(ShaderRequest {
@@ -68,20 +75,30 @@ pub(super) fn write(
         .outputs
         .iter()
         .try_for_each(|path| claims.claim(path, &["wgsl", "glsl", "hlsl", "metal"]))?;
-    let source = match recipe {
-        Some(recipe) => of_recipe(context, recipe, request)?,
-        None => wgsl::ALL.to_owned(),
+    let (source, first_part) = match recipe {
+        Some(recipe) => {
+            of_recipe(context, recipe, request).map(|(source, part)| (source, Some(part)))?
+        }
+        None => (wgsl::ALL.to_owned(), None),
     };
     for path in &request.outputs {
-        let text = context.stage("translating", || translate(&source, &extension(path)))?;
+        let language = extension(path);
+        let mut text = context.stage("translating", || translate(&source, &language))?;
+        if let Some(part) = first_part.filter(|_| ["hlsl", "metal"].contains(&language.as_str())) {
+            text = with_own_helpers(&text, request.prefix(), part.key());
+        }
         context.sink.write_bytes(path, text.as_bytes())?;
         context.wrote(path);
     }
     Ok(())
 }
 
-/// The WGSL of each part that was asked for.
-fn of_recipe(context: &Context, recipe: &Recipe, request: &ShaderRequest) -> Result<String> {
+/// The WGSL of each part that was asked for, and the first of those parts.
+fn of_recipe(
+    context: &Context,
+    recipe: &Recipe,
+    request: &ShaderRequest,
+) -> Result<(String, Subject)> {
     let are_formulas = request.parts.iter().all(|part| PARTS.contains(part));
     check::that(
         are_formulas,
@@ -100,7 +117,10 @@ fn of_recipe(context: &Context, recipe: &Recipe, request: &ShaderRequest) -> Res
         parts.extend(PARTS);
     }
 
-    let prefix = request.prefix.as_deref().unwrap_or(DEFAULT_PREFIX);
+    unused::of_parts(recipe, &parts)
+        .iter()
+        .for_each(|note| context.note(note));
+    let prefix = request.prefix();
     let mut source = String::new();
     let mut missing = Vec::new();
     for &part in &parts {
@@ -115,13 +135,13 @@ fn of_recipe(context: &Context, recipe: &Recipe, request: &ShaderRequest) -> Res
     if source.is_empty() || (!request.parts.is_empty() && !missing.is_empty()) {
         return recipe.locate(Err(missing.remove(0).1));
     }
-    for part in parts {
+    for &part in &parts {
         match missing.iter().find(|(left_out, _)| *left_out == part) {
             Some((_, reason)) => context.warn(format_args!("left out {reason}")),
             None => describe(context, recipe, part, prefix),
         }
     }
-    Ok(source)
+    Ok((source, parts[0]))
 }
 
 /// Says which functions a part has brought.

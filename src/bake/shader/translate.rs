@@ -78,6 +78,30 @@ pub(crate) fn translate(wgsl: &str, language: &str) -> Result<String> {
     Ok(text)
 }
 
+/// Puts `prefix` and `part` before each name that naga has made up for its HLSL or Metal, since those are the same
+/// in every file.
+pub(super) fn with_own_helpers(text: &str, prefix: &str, part: &str) -> String {
+    const STARTS: [&str; 6] = [
+        "naga_",
+        "type_",
+        "Construct",
+        "ret_",
+        "ZeroValue",
+        "DefaultConstructible",
+    ];
+    let is_helper = |word: &str| {
+        !word.starts_with(&format!("{prefix}_"))
+            && STARTS.iter().any(|start| word.starts_with(start))
+    };
+    super::source::renamed(text, &|word| {
+        if is_helper(word) {
+            format!("{prefix}_{part}_own_{word}")
+        } else {
+            word.to_owned()
+        }
+    })
+}
+
 /// naga builds an HLSL constant by calling functions, which glslang takes for recursion. Braces
 /// need no call.
 fn with_braces(line: &str) -> String {
