@@ -8,6 +8,7 @@ override MASK = false;
 override SOLIDS = false;
 override DEFLECTS = false; // solids, and a steady flow to turn
 override CURRENT = false;
+override ANCHORED = false; // edges or solids so large that they are measured from anchors
 // Whether the first octaves are written out, so that their numbers are read from fixed places.
 override UNROLLED = false;
 
@@ -36,6 +37,12 @@ struct Solid {
     gauge: mat3x3<f32>,   // m/s
     bias: vec3<f32>,      // m²/s
     per_steady_band: f32,      // 1/m
+}
+
+// See `src/flow/walls/anchor.rs`. They follow the solids.
+struct Anchor {
+    point: Fixed,     // m
+    frame: vec4<f32>, // an edge's axis and its two ends on that, or the way from a solid's centre; m
 }
 
 struct Map {
@@ -118,6 +125,11 @@ fn solid_at(index: u32) -> Solid {
     return Solid(fixed_at(at), form.xyz, form.w, gauge, rest.xyz, rest.w);
 }
 
+fn anchor_at(index: u32) -> Anchor {
+    let at = flow.starts.y + 28u * flow.solids + 12u * index;
+    return Anchor(fixed_at(at), shape_floats(at + 8u));
+}
+
 fn texel_at(map: Map, position: Fixed) -> Texel {
     let place = fixed_scale(position, map.scale);
     return Texel(bitcast<vec3<i32>>(place.whole), fixed_fraction(place));
@@ -156,6 +168,28 @@ fn solid_gap(solid: Solid, position: Fixed) -> vec4<f32> {
     return shape_distance(Shape(vec3(0.0), solid.radius, solid.half), offset);
 }
 
+// The same, from its anchor. A sphere's gap is the difference of two squares, over the sum.
+fn anchored_solid_gap(solid: Solid, anchor: Anchor, position: Fixed) -> vec4<f32> {
+    let near = fixed_to_float(fixed_sub(position, anchor.point));
+    let offset = near + anchor.frame.xyz;
+    if solid.radius > 0.0 {
+        return vec4(dot(near, offset + anchor.frame.xyz) / (length(offset) + solid.radius), solid_gap(solid, position).yzw);
+    }
+    let outward = near * sign(anchor.frame.xyz);
+    return shape_distance_past(max(outward, -outward - 2.0 * solid.half), offset, 0.0);
+}
+
+// The distance to an edge, the direction away from it, and how far to its left `position` is.
+fn anchored_edge_gap(edge: Edge, anchor: Anchor, position: Fixed) -> vec4<f32> {
+    let near = fixed_to_float(fixed_sub(position, anchor.point)).xy;
+    let normal = vec2(-anchor.frame.y, anchor.frame.x);
+    let along = dot(near, anchor.frame.xy);
+    let local = vec2(along - clamp(along, anchor.frame.z, anchor.frame.w), dot(near, normal));
+    let to_rim = (along * (along + 2.0 * edge.inflation) + local.y * local.y) / max(length(local) + edge.inflation, 1e-18);
+    let away = (local.x * anchor.frame.xy + local.y * normal) / max(length(local), 1e-18);
+    return vec4(select(length(local) - edge.inflation, to_rim, edge.span == 0.0), away, local.y);
+}
+
 fn walls_near(site: Site) -> Near {
     let position = site.position;
     var wall = vec4(select(flow.reach, 1e30, VOLUME), 0.0, 0.0, 0.0);
@@ -164,7 +198,10 @@ fn walls_near(site: Site) -> Near {
     }
     var sum = WALLS_NONE;
     for (var index = 0u; SOLIDS && index < flow.solids; index++) {
-        let gap = solid_gap(solid_at(index), position);
+        var gap = solid_gap(solid_at(index), position);
+        if ANCHORED {
+            gap = anchored_solid_gap(solid_at(index), anchor_at(index), position);
+        }
         sum += walls_term(gap.x / flow.band, gap.yzw);
         wall = select(wall, gap, gap.x < wall.x);
     }
@@ -176,12 +213,17 @@ fn walls_near(site: Site) -> Near {
             var inside = outline.hollow != 0u;
             for (var index = first; index < first + outline.count; index++) {
                 let edge = edge_at(index);
-                let gap = walls_segment(offset, edge.tangent, edge.span) - vec3(edge.inflation, 0.0, 0.0);
+                var gap = walls_segment(offset, edge.tangent, edge.span) - vec3(edge.inflation, 0.0, 0.0);
+                var to_the_left = edge.tangent.x * offset.y > edge.tangent.y * offset.x;
+                if ANCHORED {
+                    let exact = anchored_edge_gap(edge, anchor_at(index), position);
+                    gap = exact.xyz;
+                    to_the_left = exact.w > 0.0;
+                }
                 sum += walls_term(gap.x / flow.band, vec3(gap.yz, 0.0));
                 nearest = select(nearest, gap, gap.x < nearest.x);
                 let from_end = fixed_to_float(fixed_sub(position, edge.end)).xy;
                 let past_start = offset.y > 0.0;
-                let to_the_left = edge.tangent.x * offset.y > edge.tangent.y * offset.x;
                 inside = inside != (past_start != (from_end.y > 0.0) && past_start == to_the_left);
                 offset = from_end;
             }

@@ -29,15 +29,19 @@ fn shape_rect(low: vec2<f32>, high: vec2<f32>) -> Shape {
 // The distance to the boundary, negative inside, then the unit direction out.
 fn shape_distance(shape: Shape, position: vec3<f32>) -> vec4<f32> {
     let offset = position - shape.center;
-    let past = abs(offset) - shape.half;
+    return shape_distance_past(abs(offset) - shape.half, offset, shape.radius);
+}
+
+// The same, given how far `past` the box's faces a point is on each axis, and its `offset` from the centre.
+fn shape_distance_past(past: vec3<f32>, offset: vec3<f32>, radius: f32) -> vec4<f32> {
     let sides = select(vec3(1.0), vec3(-1.0), offset < vec3(0.0));
     let outside = max(past, vec3(0.0));
     let deepest = max(past.x, max(past.y, past.z));
     if deepest > 1e-18 {
-        return vec4(length(outside) - shape.radius, sides * normalize(outside));
+        return vec4(length(outside) - radius, sides * normalize(outside));
     }
     let face = select(select(vec3(0.0, 0.0, 1.0), vec3(0.0, 1.0, 0.0), past.y >= past.z), vec3(1.0, 0.0, 0.0), past.x >= deepest);
-    return vec4(deepest - shape.radius, sides * face);
+    return vec4(deepest - radius, sides * face);
 }
 
 // The shortest move that takes `shape` out of `other`; zero if it is already out.

@@ -51,8 +51,8 @@ impl Flow {
     /// A volume's spheres and boxes where they stand, for drawing. On a tile, their copies beside
     /// it are among them.
     pub fn solids(&self) -> Vec<Obstacle> {
-        let shape = |solid: &super::solids::Solid| match solid.form.half {
-            DVec3::ZERO => Obstacle::Sphere(Sphere::new(solid.center, solid.form.radius)),
+        let shape = |solid: &super::solids::Solid| match solid.given.half {
+            DVec3::ZERO => Obstacle::Sphere(Sphere::new(solid.center, solid.given.radius)),
             half => Obstacle::Box(Box3::new(solid.center - half, solid.center + half)),
         };
         self.colliders().solids.iter().map(shape).collect()
@@ -96,7 +96,7 @@ impl Scene {
             obstacles: obstacles.to_vec(),
             solids: Solids::new(obstacles, band, &scene)?,
             walls: Walls::new(obstacles, spec.edges, band, grid, mask)?,
-            notes: walls::notes_on_images(obstacles),
+            notes: walls::notes_on_images(obstacles, grid),
             ..scene
         })
     }

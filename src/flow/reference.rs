@@ -121,8 +121,7 @@ fn drifting_gradient(drift: &Drift, hash: u32) -> DVec3 {
 pub(super) fn steady(scene: &Scene, position: DVec3) -> DVec3 {
     let swirl = |ground: DVec2| {
         scene
-            .vortices
-            .iter()
+            .vortices_near(ground, ground)
             .map(|it| vortex(it, ground))
             .sum::<DVec2>()
     };
@@ -137,8 +136,7 @@ pub(super) fn steady(scene: &Scene, position: DVec3) -> DVec3 {
 /// The upright potential whose curl is a volume's vortices.
 pub(super) fn swirl_potential(scene: &Scene, position: DVec3) -> f64 {
     scene
-        .vortices
-        .iter()
+        .vortices_near(position.xz(), position.xz())
         .map(|it| -0.8 * it.speed * it.radius * taper(it, position.xz()).powi(5))
         .sum()
 }
@@ -174,6 +172,11 @@ impl Scene {
     /// The fastest that the drift and the vortices get together, which is on or near some vortex's
     /// ring.
     pub(super) fn peak_steady_speed(&self) -> f64 {
+        self.steady_speeds().fold(0.0, f64::max)
+    }
+
+    /// The speed of the drift, and then that at points around each vortex's ring.
+    pub(super) fn steady_speeds(&self) -> impl Iterator<Item = f64> {
         let rings = self.vortices.iter().flat_map(|vortex| {
             (0..32).map(|step| {
                 vortex.center
@@ -188,8 +191,7 @@ impl Scene {
                 DVec3::new(ground.x, 0.0, ground.y)
             }
         };
-        rings
-            .map(|ground| steady(self, lift(ground)).length())
-            .fold(self.uniform.length(), f64::max)
+        let on_rings = rings.map(move |ground| steady(self, lift(ground)).length());
+        std::iter::once(self.uniform.length()).chain(on_rings)
     }
 }

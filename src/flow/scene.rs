@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 
 use super::current::Current;
 use super::solids::Solids;
@@ -10,13 +10,13 @@ use super::turbulence::CurlOctave;
 use super::volume::Volume;
 use super::walls::Walls;
 use super::{FlowSpec, Obstacle, Uniform, Vortex};
+use crate::math::{BoxTree, Rect};
 use crate::noise::lattice;
 use crate::{Grid, Result, check};
 
 /// A vortex ends this many radii from its centre.
 pub(super) const VORTEX_REACH: f64 = 3.0;
-/// The most vortices, with their images on a tile. Each is weighed against all the others, for the
-/// full scale.
+/// The most vortices, with their images on a tile. A GPU tests each at every sample.
 const MAX_VORTICES: usize = 4096;
 
 /// The checked parameters that all three forms read.
@@ -31,6 +31,8 @@ pub(super) struct Scene {
     /// The drift is zero, and the vortices are empty, where they are part of the current.
     pub uniform: DVec3,
     pub vortices: Vec<Vortex>,
+    /// Of the ground that each of them reaches.
+    pub vortex_tree: BoxTree,
     /// A 2D grid has walls, and a volume solids.
     pub walls: Option<Walls>,
     pub solids: Option<Solids>,
@@ -115,6 +117,7 @@ impl Scene {
             seed,
             octaves: CurlOctave::all(&spec.curl, grid, seed)?,
             uniform: drifts.into_iter().sum(),
+            vortex_tree: BoxTree::new(vortices.iter().map(reach_of)),
             vortices,
             walls: None,
             solids: None,
@@ -128,6 +131,13 @@ impl Scene {
             floor: 0.0,
             notes: Vec::new(),
         })
+    }
+
+    /// The vortices that may reach the ground from `low` to `high`.
+    pub(super) fn vortices_near(&self, low: DVec2, high: DVec2) -> impl Iterator<Item = &Vortex> {
+        self.vortex_tree
+            .touching(low, high)
+            .map(|index| &self.vortices[index])
     }
 
     /// How many potentials its curl noise has.
@@ -157,6 +167,11 @@ impl Scene {
     pub(super) fn glide(&self) -> f64 {
         self.grid.cell().truncate().min_element() / 2.0
     }
+}
+
+fn reach_of(vortex: &Vortex) -> Rect {
+    let reach = VORTEX_REACH * vortex.radius;
+    Rect::new(vortex.center - reach, vortex.center + reach)
 }
 
 /// The vortex and, on a tile, its images that reach in.

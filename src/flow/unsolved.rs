@@ -82,6 +82,7 @@ impl Unsolved {
             scene.notes.extend_from_slice(&current.notes);
             scene.uniform = DVec3::ZERO;
             scene.vortices.clear();
+            scene.vortex_tree = Default::default();
             current.typical_speed
         } else {
             scene.peak_steady_speed() + scene.volume.as_ref().map_or(0.0, Volume::typical_speed)

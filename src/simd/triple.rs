@@ -104,6 +104,12 @@ impl<S: Simd> Triple<S> {
         let [x, y, z] = self.0;
         let half = form.half.as_vec3();
         let past = [x.abs() - half.x, y.abs() - half.y, z.abs() - half.z];
+        self.gap_past(simd, past, form.radius as f32)
+    }
+
+    /// The same, given how far `past` a box's faces it is on each axis.
+    #[inline(always)]
+    pub(crate) fn gap_past(self, simd: S, past: [F<S>; 3], radius: f32) -> (F<S>, Self) {
         let outside = Self([past[0].max(0.0), past[1].max(0.0), past[2].max(0.0)]);
         let deepest = past[0].max(past[1].max(past[2]));
         let side =
@@ -120,7 +126,7 @@ impl<S: Simd> Triple<S> {
         for axis in 0..3 {
             out.0[axis] = self.0[axis].simd_lt(0.0).select(-out.0[axis], out.0[axis]);
         }
-        (is_out.select(length, deepest) - form.radius as f32, out)
+        (is_out.select(length, deepest) - radius, out)
     }
 }
 

@@ -256,7 +256,17 @@ fn add_steady<S: Simd>(
     }
     // The ground's second axis is y in 2D and z in a volume.
     let second = out.len() - 1;
-    for vortex in &scene.vortices {
+    if scene.vortices.is_empty() {
+        return;
+    }
+    let [low, high] = points.bounds(simd).map(glam::DVec3::truncate);
+    // A batch is bounded on its first two axes alone.
+    let [low, high] = if second == 1 {
+        [low, high]
+    } else {
+        [low.with_y(f64::MIN), high.with_y(f64::MAX)]
+    };
+    for vortex in scene.vortices_near(low, high) {
         let per_radius = vortex.radius.recip() as f32;
         for at in vectors(simd, points.len) {
             let x = points.axes[0].minus(simd, at, vortex.center.x) * per_radius;

@@ -5,6 +5,7 @@ use glam::{DVec2, Vec2};
 use super::{Basin, drainage};
 use crate::flow::{Downhill, Guide, Scene, reference};
 use crate::math::{Plane, SIDES, Spline, along_segment, smoothstep};
+use crate::terrain::terraces;
 use crate::{Grid, Result, check};
 
 /// The speed of a full stream in a valley, as a multiple of the run-off on the slopes.
@@ -17,6 +18,8 @@ pub(super) struct Wanted {
     pub velocity: Plane<Vec2>,
     /// The downhill layers that keep their rain.
     run_off: Vec<Plane<Vec2>>,
+    /// What the scene's author should know of the layers.
+    pub notes: Vec<String>,
 }
 
 impl Wanted {
@@ -54,13 +57,15 @@ impl Wanted {
             add(&velocity.resized(grid.width(), grid.height()));
             Ok(())
         })?;
+        let mut notes = Vec::new();
         let run_off = check::each("downhill", &spec.downhill, |it| {
-            let layer = downhill(it, grid)?;
+            let layer = downhill(it, grid, &mut notes)?;
             add(&layer);
             Ok(it.rain.then_some(layer))
         })?;
         Ok(Self {
             velocity: sum,
+            notes,
             run_off: run_off.into_iter().flatten().collect(),
         })
     }
@@ -135,11 +140,11 @@ fn guide(guide: &Guide, grid: &Grid) -> Result<Plane<Vec2>> {
     }))
 }
 
-fn downhill(layer: &Downhill, grid: &Grid) -> Result<Plane<Vec2>> {
+fn downhill(layer: &Downhill, grid: &Grid, notes: &mut Vec<String>) -> Result<Plane<Vec2>> {
     check::speed("speed", layer.speed)?;
-    let heights = layer
-        .height_map
-        .plane("height_map", 1, grid, |texel| texel[0])?;
+    let heights = layer.height_map.heights("height_map", grid)?;
+    let reduction = layer.height_map.reduction(grid);
+    notes.extend(reduction.map(|it| format!("the height map of flow.downhill {}", it.note())));
     let texel = grid.extent().truncate() / DVec2::new(heights.width as f64, heights.height as f64);
     let smoothing = layer.smoothing.unwrap_or(2.0 * texel.max_element());
     check::within(
@@ -150,6 +155,16 @@ fn downhill(layer: &Downhill, grid: &Grid) -> Result<Plane<Vec2>> {
 
     // The slopes are blurred and not the heights, whose blur would flatten the map's border.
     let radius = (smoothing / texel.max_element() / 2.0).round() as usize;
+    // The blur evens out steps up to about half as wide again as itself.
+    let evened = 1.5 * (2 * radius.max(1) + 1) as f32;
+    if let Some(width) = reduction
+        .is_none()
+        .then(|| terraces::step_width(&layer.height_map, evened))
+        .flatten()
+    {
+        let cure = (f64::from(width) * texel.max_element()) as f32;
+        notes.push(format!("the height map of flow.downhill has steps {width} texels wide, from too few bits, so the water runs in stripes; export it with 16 bits, or set smoothing = {cure}"));
+    }
     let [x_slope, y_slope] = [0, 1].map(|axis| {
         heights
             .like(|x, y| heights.gradient((x, y))[axis] / texel[axis] as f32)

@@ -14,6 +14,8 @@ use crate::math::{Plane, percentile};
 use crate::{Grid, Result, check};
 
 const MAX_CELLS: usize = 1 << 26;
+/// What the leanest solve needs at its peak.
+const MIN_BYTES_PER_CELL: usize = 90;
 
 /// Whether the scene has something that cannot be evaluated point by point.
 pub(in crate::flow) fn is_needed(scene: &Scene) -> Result<bool> {
@@ -40,7 +42,7 @@ pub(in crate::flow) fn is_needed(scene: &Scene) -> Result<bool> {
         )?;
         return Ok(true);
     }
-    Ok(scene.walls.is_some() && scene.peak_steady_speed() > 0.0)
+    Ok(scene.walls.is_some() && scene.steady_speeds().any(|speed| speed > 0.0))
 }
 
 /// A scene's pressure equation, and what turns its solution into a current.
@@ -50,6 +52,8 @@ pub(crate) struct Projection {
     goals: Vec<sources::Patch>,
     /// Whether the flow leads to its goals.
     has_wayfinding: bool,
+    /// The kinds of layer that ask for a velocity, by their keys.
+    steady_layers: Vec<&'static str>,
     pub system: System,
     notes: Vec<String>,
 }
@@ -73,6 +77,11 @@ impl Projection {
             "grid.size",
             "is too large to solve; the most is 8192 by 8192",
         )?;
+        check::memory(
+            grid.width() * grid.height(),
+            MIN_BYTES_PER_CELL,
+            "cells to solve",
+        )?;
         let basin = Basin::new(
             scene.walls.as_ref(),
             obstacles,
@@ -87,7 +96,7 @@ impl Projection {
             Some(current) => current.wanted.clone(),
             None => Arc::new(Wanted::new(scene).map_err(in_flow)?),
         };
-        let mut notes = Vec::new();
+        let mut notes = wanted.notes.clone();
         let (supply, goals) =
             sources::supply(spec, &basin, wanted.rain(&basin), &mut notes).map_err(in_flow)?;
         let guess = last
@@ -103,6 +112,7 @@ impl Projection {
             wanted,
             goals,
             has_wayfinding,
+            steady_layers: spec.steady_layers(),
             system,
             notes,
         })
@@ -114,8 +124,12 @@ impl Projection {
         let headings = self
             .has_wayfinding
             .then(|| wayfinding::headings(&self.basin, &self.goals))?;
+        let notes = [
+            wayfinding::note_on_narrows(&headings),
+            wayfinding::note_on_overruled(&headings, &self.wanted.velocity, &self.steady_layers),
+        ];
         Some(Way {
-            note: wayfinding::note_on_narrows(&headings),
+            notes: notes.into_iter().flatten().collect(),
             headings,
         })
     }
@@ -123,7 +137,7 @@ impl Projection {
 
 pub(in crate::flow) struct Way {
     headings: Plane<Vec2>,
-    note: Option<String>,
+    notes: Vec<String>,
 }
 
 impl Current {
@@ -171,7 +185,7 @@ impl Current {
         }
 
         if let Some(way) = &way {
-            notes.extend(way.note.clone());
+            notes.extend_from_slice(&way.notes);
             wayfinding::hold_in(&mut velocity, &way.headings, &goals);
         }
         let cells = velocity.like_rows(|y, cells| {

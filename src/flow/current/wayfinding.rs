@@ -185,3 +185,32 @@ pub(super) fn note_on_narrows(headings: &Plane<Vec2>) -> Option<String> {
         )
     })
 }
+
+/// Wayfinding takes away all of a layer that leads away from the goal. That is half of any vortex.
+pub(super) fn note_on_overruled(
+    headings: &Plane<Vec2>,
+    wanted: &Plane<Vec2>,
+    layers: &[&str],
+) -> Option<String> {
+    /// Less than this share of the water that the layers move is not worth a note.
+    const MIN_SHARE: f64 = 0.1;
+    if layers.is_empty() {
+        return None;
+    }
+    let mut moved = 0u32;
+    let mut opposed = 0u32;
+    for (&heading, &velocity) in headings.texels.iter().zip(&wanted.texels) {
+        moved += u32::from(heading != Vec2::ZERO && velocity != Vec2::ZERO);
+        opposed += u32::from(heading.dot(velocity) < 0.0);
+    }
+    let layers = if layers.contains(&"flow.vortex") {
+        "flow.vortex".to_owned()
+    } else if f64::from(opposed) > MIN_SHARE * f64::from(moved) {
+        layers.join(" and ")
+    } else {
+        return None;
+    };
+    Some(format!(
+        "wayfinding keeps all the water moving toward a goal, so it erases the part of {layers} that runs the other way; set flow.wayfinding = 0 to keep that"
+    ))
+}

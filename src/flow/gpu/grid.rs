@@ -34,6 +34,10 @@ impl TexelMap {
         }
     }
 
+    pub(super) fn of_size(self, size: glam::UVec3) -> super::Map {
+        super::Map::new(self.rate, self.shift, size)
+    }
+
     /// The texel, and the bits of the fraction.
     fn locate(self, axis: usize, coordinate: f64) -> [u32; 2] {
         /// Past the edge of any map, with room for the shader to add its taps.

@@ -6,7 +6,7 @@ pub(super) mod solve;
 use std::sync::Mutex;
 
 use bytemuck::cast_slice;
-use glam::{DVec2, UVec3, Vec3Swizzles, Vec4, Vec4Swizzles};
+use glam::{DVec2, DVec3, UVec3, Vec3Swizzles, Vec4, Vec4Swizzles};
 use grid::{FlowTables, TexelMap};
 use rayon::prelude::*;
 
@@ -72,6 +72,10 @@ shader_struct!(Edge {
     count: u32,
     hollow: u32,
     _pad: u32,
+});
+shader_struct!(Anchor {
+    point: Fixed,
+    frame: [f32; 4]
 });
 shader_struct!(Solid {
     center: Fixed,
@@ -360,10 +364,12 @@ impl Tables {
         // needs no new kernel.
         let has_idle_current = current.is_none() && walls.is_some() && scene.has_drift_layers();
         let shore = mask.map_or(&[][..], |mask| &mask.plane.texels);
+        let anchors = anchors(scene);
+        let solids_and_anchors = [cast_slice(&solids), cast_slice(&anchors)].concat();
         let parts: [&[u32]; 4] = [
             cast_slice(&vortices),
             cast_slice(&edges),
-            cast_slice(&solids),
+            &solids_and_anchors,
             cast_slice(shore),
         ];
         let mut scenery = parts.concat();
@@ -390,8 +396,8 @@ impl Tables {
         };
         let parameters = FlowParameters {
             domain: Domain::new(&scene.grid),
-            mask: Map::new(TexelMap::of_mask(scene), mask_size),
-            current: Map::new(TexelMap::of_current(scene), current_size),
+            mask: TexelMap::of_mask(scene).of_size(mask_size),
+            current: TexelMap::of_current(scene).of_size(current_size),
             starts: [1, 2, 3, 4]
                 .map(|count| parts[..count].iter().map(|part| part.len() as u32).sum()),
             drift: scene.uniform.as_vec3().into(),
@@ -416,6 +422,7 @@ impl Tables {
             ("TILED", scene.grid.is_tiled()),
             ("VORTICES", !scene.vortices.is_empty() && !has_idle_current),
             ("EDGES", !edges.is_empty()),
+            ("ANCHORED", !anchors.is_empty()),
             ("MASK", mask.is_some()),
             ("SOLIDS", bodies.is_some()),
             ("DEFLECTS", bodies.is_some() && scene.has_drift_layers()),
@@ -468,7 +475,8 @@ impl PerlinDrift {
 }
 
 impl Map {
-    fn new(TexelMap { rate, shift }: TexelMap, size: UVec3) -> Self {
+    /// `position * rate + shift` is in texels from the first one's centre.
+    pub(crate) fn new(rate: DVec3, shift: DVec3, size: UVec3) -> Self {
         Self {
             scale: Scale::new(rate, shift),
             size: size.extend(0).into(),
@@ -508,4 +516,34 @@ fn edges(walls: &Walls) -> Vec<Edge> {
         })
     });
     outlines.collect()
+}
+
+/// One for each edge or solid, if any of them is large.
+fn anchors(scene: &Scene) -> Vec<Anchor> {
+    let mut anchors = Vec::new();
+    if let Some(walls) = scene.walls.as_ref().filter(|walls| walls.focus.is_some()) {
+        for outline in &walls.outlines {
+            anchors.extend(outline.edges().map(|(start, end)| {
+                let anchor = walls.anchor(outline, start, end);
+                Anchor {
+                    point: Fixed::new(anchor.point.extend(0.0)),
+                    frame: bytemuck::cast([anchor.axis.to_array(), anchor.ends]),
+                }
+            }));
+        }
+    }
+    if let Some((solids, focus)) = scene
+        .solids
+        .as_ref()
+        .and_then(|solids| Some((solids, solids.focus?)))
+    {
+        anchors.extend(solids.list.iter().map(|solid| {
+            let lever = solid.lever(focus);
+            Anchor {
+                point: Fixed::new(solid.center + lever),
+                frame: lever.as_vec3().extend(0.0).into(),
+            }
+        }));
+    }
+    anchors
 }

@@ -1,6 +1,6 @@
 //! Solids in SIMD. The WGSL twin is in `shaders/kernels/flow_field.wgsl`.
 
-use super::{BACKGROUND_WEIGHT, Solids};
+use super::{BACKGROUND_WEIGHT, Solid, Solids};
 use crate::flow::walls::cpu::{Near, ramp_term};
 use crate::simd::*;
 
@@ -14,8 +14,7 @@ impl Near {
                 let mut sum = splat(simd, 1.0);
                 let mut pulls = Triple::zero(simd);
                 for solid in &solids.list {
-                    let (gap, out) =
-                        Triple::offset(simd, points, at, solid.center).gap_to(simd, solid.form);
+                    let (gap, out) = gap_to(simd, solids, solid, points, at);
                     let (weight, pull) = ramp_term(simd, gap * per_band);
                     sum += weight;
                     pulls = pulls + out * pull;
@@ -72,4 +71,36 @@ pub(in crate::flow) fn deflect(
                 .set(simd, steady, at);
         }
     });
+}
+
+/// The signed distance to `solid`, and the way out of it.
+#[inline(always)]
+fn gap_to<S: Simd>(
+    simd: S,
+    solids: &Solids,
+    solid: &Solid,
+    points: &Batch,
+    at: usize,
+) -> (F<S>, Triple<S>) {
+    let form = solid.form;
+    let offset = Triple::offset(simd, points, at, solid.center);
+    let Some(focus) = solids.focus else {
+        return offset.gap_to(simd, form);
+    };
+    let lever = solid.lever(focus);
+    let near = Triple::offset(simd, points, at, solid.center + lever);
+    if form.radius > 0.0 {
+        // The difference of the squares, over the sum.
+        let squares = near.dot(near + Triple::splat(simd, 2.0 * lever.as_vec3()));
+        return (
+            squares / (offset.length() + form.radius as f32),
+            offset.gap_to(simd, form).1,
+        );
+    }
+    let mut past = near;
+    for axis in 0..3 {
+        let outward = near.0[axis] * lever[axis].signum() as f32;
+        past.0[axis] = outward.max(-outward - 2.0 * form.half[axis] as f32);
+    }
+    offset.gap_past(simd, past.0, 0.0)
 }

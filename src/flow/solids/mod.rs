@@ -29,16 +29,29 @@ pub(crate) struct Solids {
     pub reach: f64,
     /// Whether there is a steady flow to turn.
     pub(super) deflects: bool,
+    /// The grid's middle, if a solid is so large that distances must be measured from near there.
+    pub(super) focus: Option<DVec3>,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Solid {
     pub center: DVec3,
+    /// A little larger than it was `given`, so that a point on its surface is solid on every back end.
     pub form: Rounded,
+    pub given: Rounded,
     /// The uniform flow's potential is `gauge * offset + bias`, in m²/s, at an offset from the
     /// centre.
     pub(super) gauge: DMat3,
     pub(super) bias: DVec3,
     /// The width of the steady flow's ramp, in metres.
     pub(super) steady_band: f64,
+}
+
+impl Solid {
+    /// From its centre to the point of a sphere, or the corner of a box, that is nearest to `focus`.
+    /// See `walls/anchor.rs`.
+    pub(super) fn lever(&self, focus: DVec3) -> DVec3 {
+        let toward = focus - self.center;
+        self.form.half.copysign(toward) + self.form.radius * toward.normalize_or(DVec3::Y)
+    }
 }

@@ -5,6 +5,7 @@ use glam::{DMat3, DVec3, dvec3};
 
 use super::{Solid, Solids};
 use crate::flow::scene::Scene;
+use crate::flow::walls::{LARGE_SHAPE, surface_margin};
 use crate::flow::{Obstacle, reference};
 use crate::math::Rounded;
 use crate::{Grid, Result, check};
@@ -63,8 +64,17 @@ impl Solids {
             .flat_map(|cluster| gauged(cluster, scene))
             .collect();
         let deflects = scene.uniform != DVec3::ZERO || !scene.vortices.is_empty();
+        let is_large = |solid: &Solid| {
+            solid.form.half.max_element() + solid.form.radius
+                > LARGE_SHAPE * grid.extent().max_element()
+        };
+        let focus = list
+            .iter()
+            .any(is_large)
+            .then(|| grid.origin() + grid.extent() / 2.0);
         Ok((!list.is_empty()).then_some(Self {
             list,
+            focus,
             band: band.unwrap_or(1.0),
             reach,
             deflects,
@@ -137,10 +147,24 @@ fn gauged(cluster: &[(DVec3, Rounded)], scene: &Scene) -> Vec<Solid> {
         .iter()
         .map(|&(center, form)| Solid {
             center,
-            form,
+            form: with_margin(center, form, &scene.grid),
+            given: form,
             gauge,
             bias: bias(center),
             steady_band,
         })
         .collect()
+}
+
+/// Moves its surface out by more than `f32` rounds a distance from its centre or its anchor.
+fn with_margin(center: DVec3, form: Rounded, grid: &Grid) -> Rounded {
+    let largest = LARGE_SHAPE * grid.extent().max_element();
+    let grown = |size: f64| {
+        let margin = 4e-7 * size.min(largest) + surface_margin(center.abs().max_element() + size);
+        if size > 0.0 { size + margin } else { 0.0 }
+    };
+    Rounded {
+        half: form.half.map(grown),
+        radius: grown(form.radius),
+    }
 }

@@ -1,6 +1,6 @@
 //! Walls in SIMD. The WGSL twin is `shaders/lib/walls.wgsl`.
 
-use super::{MIN_RAMP, MaskDistance, Outline, Walls};
+use super::{Anchor, MIN_RAMP, MaskDistance, Outline, Walls};
 use crate::simd::*;
 
 /// The distance, the normal and the ramp of the walls at a batch of points: the reference's `Near`,
@@ -36,9 +36,9 @@ impl Near {
         let per_band = walls.band.recip() as f32;
         if !walls.outlines.is_empty() {
             let [low, high] = points.bounds(simd);
-            for outline in &walls.outlines {
+            for outline in walls.outlines_near(low.truncate(), high.truncate()) {
                 if outline.reaches(low.truncate(), high.truncate(), walls.reach) {
-                    self.add_outline(simd, outline, walls.reach as f32, per_band, points);
+                    self.add_outline(simd, walls, outline, per_band, points);
                 }
             }
         }
@@ -63,26 +63,36 @@ impl Near {
     fn add_outline<S: Simd>(
         &mut self,
         simd: S,
+        walls: &Walls,
         outline: &Outline,
-        reach: f32,
         per_band: f32,
         points: &Batch,
     ) {
+        let reach = walls.reach as f32;
+        let is_anchored = walls.focus.is_some();
         let mut nearest = Lanes([reach; BATCH]);
         let mut away = [Lanes::ZERO; 2];
         let inflation = outline.inflation as f32;
         let mut sign = Lanes([if outline.hollow { -1.0 } else { 1.0 }; BATCH]);
         for (start, end) in outline.edges() {
-            let tangent = (end - start).normalize_or(glam::DVec2::X).as_vec2();
-            let length = start.distance(end) as f32;
+            let Anchor {
+                point,
+                axis: tangent,
+                ends,
+            } = walls.anchor(outline, start, end);
             for at in vectors(simd, points.len) {
-                let x = points.axes[0].minus(simd, at, start.x);
-                let y = points.axes[1].minus(simd, at, start.y);
+                let x = points.axes[0].minus(simd, at, point.x);
+                let y = points.axes[1].minus(simd, at, point.y);
                 // In the edge's own frame, so that rounding along a long edge cannot tilt the
                 // normal.
                 let along = x.mul_add(tangent.x, y * tangent.y);
                 let across = y.mul_sub(tangent.x, x * tangent.y);
-                let past_start = y.simd_gt(0.0);
+                let from_start = if is_anchored {
+                    points.axes[1].minus(simd, at, start.y)
+                } else {
+                    y
+                };
+                let past_start = from_start.simd_gt(0.0);
                 let straddles = past_start ^ points.axes[1].minus(simd, at, end.y).simd_gt(0.0);
                 let crosses = straddles & !(past_start ^ across.simd_gt(0.0));
                 sign.set(
@@ -91,12 +101,18 @@ impl Near {
                     crosses.select(-sign.get(simd, at), sign.get(simd, at)),
                 );
 
-                let beyond = along - along.max(0.0).min(length);
+                let beyond = along - along.max(ends[0]).min(ends[1]);
                 let squared = beyond.mul_add(beyond, across * across);
                 let in_reach = squared.simd_lt((reach + inflation) * (reach + inflation));
                 if in_reach.any_true() {
                     let span = squared.sqrt();
-                    let gap = in_reach.select(span - inflation, splat(simd, f32::MAX));
+                    let gap = if is_anchored && start == end {
+                        // The difference of the squares, over the sum.
+                        along.mul_add(along + 2.0 * inflation, across * across) / (span + inflation)
+                    } else {
+                        span - inflation
+                    };
+                    let gap = in_reach.select(gap, splat(simd, f32::MAX));
                     let per_span = span.max(1e-18).recip();
                     let direction = [
                         beyond.mul_sub(tangent.x, across * tangent.y) * per_span,
@@ -296,8 +312,7 @@ impl Kernel<1> for Walls {
     ) {
         let [low, high] = dispatch!(level, simd => points.bounds(simd)).map(glam::DVec3::truncate);
         let has_outlines = self
-            .outlines
-            .iter()
+            .outlines_near(low, high)
             .any(|outline| outline.reaches(low, high, self.reach));
         if let Some(mask) = self.mask.as_ref().filter(|_| !has_outlines) {
             let mut shore = [Lanes::ZERO; 3];

@@ -4,12 +4,15 @@ use glam::DVec2;
 
 use crate::flow::Obstacle;
 use crate::math::{Plane, distance};
+use crate::raster::source::Origin;
 use crate::{Grid, Raster, Result, check};
 
 /// Texels added on each side, so that the spline's taps need no edge case.
 const MARGIN: usize = 3;
-const MASK_KEY: &str =
-    "white is solid, and black or transparent is water; `invert = true` swaps them";
+const MASK_KEY: &str = "white is solid, and black or transparent is water. `invert = true` swaps them, and `channel = \"alpha\"` makes all that is painted solid";
+
+/// The shore is moved out by this share of a texel, so that a point on it is solid on every back end.
+const SHORE_MARGIN: f32 = 1e-5;
 
 /// Metres to the shore at each texel, negative on land, for a Catmull-Rom spline to pass through.
 #[derive(Clone, Debug)]
@@ -53,6 +56,7 @@ impl MaskDistance {
                 for x in (0..MARGIN).chain(smooth.width + MARGIN..row.len()) {
                     row[x] = smooth.beside((x, y), (-(MARGIN as isize), -(MARGIN as isize)));
                 }
+                row.iter_mut().for_each(|gap| *gap -= SHORE_MARGIN * side);
             },
         );
         Ok(Some(Self {
@@ -80,7 +84,7 @@ fn coverage(obstacle: &Obstacle, grid: &Grid) -> Result<Option<Plane<f32>>> {
     Ok(match obstacle {
         Obstacle::Shape(_) | Obstacle::Sphere(_) | Obstacle::Box(_) => None,
         Obstacle::Mask(mask) => {
-            let solid = mask.plane("mask", 1, grid, |texel| texel[0].clamp(0.0, 1.0))?;
+            let solid = mask.coverage("mask", grid)?;
             let has_water = solid.texels.iter().any(|&share| share < 0.5);
             check::that(
                 has_water,
@@ -119,38 +123,47 @@ fn coverage(obstacle: &Obstacle, grid: &Grid) -> Result<Option<Plane<f32>>> {
     })
 }
 
-/// An image with no land is usually a mistake, such as land drawn in black on a clear sheet.
-pub(in crate::flow) fn notes_on_images(obstacles: &[Obstacle]) -> Vec<String> {
-    let note = |(index, obstacle): (usize, &Obstacle)| {
-        if let Obstacle::Terrain {
-            height_map,
-            water_level,
-        } = obstacle
-        {
-            let top = height_map
-                .field
-                .samples()
-                .map(|texel| texel[0])
-                .fold(f32::MIN, f32::max);
-            return (f64::from(top) < *water_level).then(|| {
-                format!(
-                    "obstacle[{index}] has no land: its highest point is \
-                     {top}. Does it need a range?"
-                )
-            });
-        }
-        let Obstacle::Mask(mask) = obstacle else {
-            return None;
+/// Names each image that is reduced, and each with no land. That is usually a mistake, such as land
+/// drawn in black on a clear sheet.
+pub(in crate::flow) fn notes_on_images(obstacles: &[Obstacle], grid: &Grid) -> Vec<String> {
+    let mut notes = Vec::new();
+    for (index, obstacle) in obstacles.iter().enumerate() {
+        let (Obstacle::Mask(image)
+        | Obstacle::Terrain {
+            height_map: image, ..
+        }) = obstacle
+        else {
+            continue;
         };
-        let has_land = mask.field.samples().any(|texel| texel[0] >= 0.5);
-        (!has_land).then(|| format!("obstacle[{index}].mask has no solid: {MASK_KEY}"))
-    };
-    obstacles.iter().enumerate().filter_map(note).collect()
+        notes.extend(
+            image
+                .reduction(grid)
+                .map(|it| format!("obstacle[{index}] {}", it.note())),
+        );
+        let top = image
+            .field
+            .samples()
+            .map(|texel| texel[0])
+            .fold(f32::MIN, f32::max);
+        let is_mesh = image
+            .source
+            .as_ref()
+            .is_some_and(|source| matches!(source.origin, Origin::MeshCut(_)));
+        match obstacle {
+            Obstacle::Terrain { water_level, .. } if f64::from(top) < *water_level => notes.push(format!("obstacle[{index}] has no land: its highest point is {top}. Does it need a range?")),
+            // A mesh gets its note as it is cut.
+            Obstacle::Mask(_) if top < 0.5 && !is_mesh => notes.push(format!("obstacle[{index}].mask has no solid: {MASK_KEY}")),
+            _ => {}
+        }
+    }
+    notes
 }
 
 fn depth(height_map: &Raster, water_level: f64, grid: &Grid) -> Result<Plane<f32>> {
     check::coordinates("water_level", &[water_level])?;
-    height_map.plane("height_map", 1, grid, |texel| water_level as f32 - texel[0])
+    Ok(height_map
+        .heights("height_map", grid)?
+        .map(|height| water_level as f32 - height))
 }
 
 fn union(first: Plane<f32>, second: Plane<f32>) -> Plane<f32> {

@@ -3,18 +3,20 @@
 //! Each edge, circle and mask has its own ramp aᵢ. They merge as a = (1 + Σ (aᵢ⁻⁴ − 1))^(−1/4),
 //! which is aᵢ where only one is near, zero on every wall, and free of the creases of a minimum.
 
+mod anchor;
 pub(crate) mod cpu;
 mod mask;
 pub(crate) mod reference;
 
 use std::sync::Arc;
 
+use anchor::Anchor;
 use glam::DVec2;
 pub(crate) use mask::MaskDistance;
 pub(super) use mask::{images, notes_on_images, water_depth};
 
 use super::{Edges, Obstacle};
-use crate::math::Plane;
+use crate::math::{BoxTree, Plane, Rect};
 use crate::{Cpu, Field, Grid, Result, Samples, Shape, check};
 
 /// The least that one wall's ramp is taken to be, so that its fifth power fits `f32`.
@@ -22,9 +24,22 @@ const MIN_RAMP: f64 = 1e-6;
 /// Distances are known out to at least this many of the grid's cells.
 pub(super) const SHORE_CELLS: f64 = 6.0;
 
+/// A shape counts as large when it is this many times the grid's longest side.
+pub(super) const LARGE_SHAPE: f64 = 2.0;
+
+/// How far, in metres, a surface is moved out so that a point on it is solid on every back end. It is
+/// above the rounding of a position in fixed point, and in `f64` this far from zero.
+pub(super) fn surface_margin(from_zero: f64) -> f64 {
+    1e-8 + 4.0 * f64::EPSILON * from_zero
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Walls {
     pub outlines: Vec<Outline>,
+    /// Of their bounds.
+    tree: BoxTree,
+    /// The grid's middle, if an outline is so large that distances must be measured from near there.
+    pub(super) focus: Option<DVec2>,
     pub mask: Option<Arc<MaskDistance>>,
     /// The width of the ramp, in metres.
     pub(super) band: f64,
@@ -109,12 +124,44 @@ impl Walls {
         } else {
             MaskDistance::new(obstacles, grid, reach, band)?.map(Arc::new)
         };
+        let extent = grid.extent().truncate();
+        let is_large = |outline: &Outline| {
+            let is_long = |(start, end): (DVec2, DVec2)| {
+                start.distance(end) + outline.inflation > LARGE_SHAPE * extent.max_element()
+            };
+            outline.edges().any(is_long)
+        };
         Ok((mask.is_some() || !outlines.is_empty()).then(|| Self {
+            tree: BoxTree::new(
+                outlines
+                    .iter()
+                    .map(|it| Rect::new(it.bounds.0, it.bounds.1)),
+            ),
+            focus: outlines
+                .iter()
+                .any(is_large)
+                .then(|| grid.origin().truncate() + extent / 2.0),
             outlines,
             mask,
             band: band.unwrap_or(reach),
             reach,
         }))
+    }
+
+    /// The outlines whose bounds touch the box from `low` to `high`.
+    fn outlines_near(&self, low: DVec2, high: DVec2) -> impl Iterator<Item = &Outline> {
+        self.tree
+            .touching(low, high)
+            .map(|index| &self.outlines[index])
+    }
+
+    /// Where `f32` measures from, for an edge of `outline`.
+    #[inline(always)]
+    pub(super) fn anchor(&self, outline: &Outline, start: DVec2, end: DVec2) -> Anchor {
+        match self.focus {
+            Some(focus) => Anchor::near(focus, start, end, outline.inflation),
+            None => Anchor::at_start(start, end),
+        }
     }
 
     /// The signed distance at each sample of a 2D grid.
@@ -144,13 +191,14 @@ fn outlines(shape: &Shape, grid: &Grid, reach: f64) -> Result<Vec<Outline>> {
     shape.check()?;
     let (vertices, inflation) = shape.outline();
     let (low, high) = shape.bounds();
-    // Integer vertices put cell centres exactly on a slanted edge, where rounding would pick the
+    // Integer vertices put cell centres exactly on an edge, where rounding would pick the
     // side. Inflating the shape by more than that rounding makes them solid on every back end.
     let spans = vertices
         .iter()
         .zip(vertices.iter().cycle().skip(1))
         .map(|(start, end)| end - start);
     let inflation = inflation
+        + surface_margin(low.abs().max(high.abs()).max_element())
         + 1e-6
             * spans
                 .filter(|span| span.x != 0.0 && span.y != 0.0)

@@ -28,11 +28,7 @@ pub(crate) fn near(walls: &Walls, point: DVec2) -> Near {
         sum_gradient += ramp.powi(-5) * slope * gap_gradient / walls.band;
     };
 
-    for outline in walls
-        .outlines
-        .iter()
-        .filter(|it| point.cmpge(it.bounds.0).all() && point.cmple(it.bounds.1).all())
-    {
+    for outline in walls.outlines_near(point, point) {
         let mut nearest = walls.reach;
         let mut away = DVec2::ZERO;
         let mut inside = outline.hollow;
