@@ -107,10 +107,12 @@ fn every_struct_that_the_host_fills_has_nagas_offsets() {
         flow::Vortex::layout(),
         flow::Edge::layout(),
         flow::Solid::layout(),
+        flow::Anchor::layout(),
         flow::Map::layout(),
         flow::FlowParameters::layout(),
         solver::Sweep::layout(),
         particles::uniforms::Physics::layout(),
+        particles::uniforms::Terrain::layout(),
         particles::uniforms::Emitter::layout(),
         particles::uniforms::Emission::layout(),
         ocean::WavePhase::layout(),
@@ -141,8 +143,12 @@ fn every_struct_that_the_host_fills_has_nagas_offsets() {
             .map(|it| it.1.ty)
             .collect();
         // These are read word by word from the scenery.
-        let is_scenery =
-            |kind: &naga::Type| matches!(kind.name.as_deref(), Some("Vortex" | "Edge" | "Solid"));
+        let is_scenery = |kind: &naga::Type| {
+            matches!(
+                kind.name.as_deref(),
+                Some("Vortex" | "Edge" | "Solid" | "Anchor")
+            )
+        };
         pending.extend(
             module
                 .types

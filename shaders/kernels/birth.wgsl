@@ -7,6 +7,9 @@ override BIRTHS = false;  // whether these steps have any
 
 const STEPS_AT_ONCE = 32u;
 const MAX_DRAWS = 32u;
+// In m, as in `src/particles/gpu/mod.rs`, and where a particle stays once it has passed that.
+const MAX_DISTANCE = 2.1e9f;
+const LOST = 2120000000i;
 
 const GONE = 0u;
 const AIRBORNE = 1u;
@@ -22,6 +25,7 @@ const PURPOSE_ARC = 3u;
 struct Physics {
     origin: Fixed,           // m: reported positions are from here
     ground: Fixed,           // m, on every axis
+    terrain: Terrain,
     halves: vec4<u32>,       // how many half steps each stage looks ahead: the flow's moment
     weights: vec4<f32>,      // each stage's share of the flow that moves the position
     late_weights: vec4<f32>, // and of that which changes the velocity
@@ -87,6 +91,14 @@ fn table(index: u32) -> vec3<f32> {
 
 fn moved(position: Fixed, shift: vec3<f32>) -> Fixed {
     return fixed_add(position, fixed_from_float(shift));
+}
+
+// The same for a particle's own way. One that would leave the range of fixed point stays at its end for good.
+fn travelled(position: Fixed, shift: vec3<f32>) -> Fixed {
+    let start = vec3<f32>(bitcast<vec3<i32>>(position.whole));
+    let is_lost = max(abs(start), abs(start + shift)) > vec3(MAX_DISTANCE);
+    let end = select(vec3(LOST), vec3(-LOST), select(start + shift, start, abs(start) > vec3(MAX_DISTANCE)) < vec3(0.0));
+    return fixed_select(moved(position, shift), Fixed(bitcast<vec3<u32>>(end), vec3(0u)), is_lost);
 }
 
 fn limited(velocity: vec3<f32>) -> vec3<f32> {
@@ -167,6 +179,7 @@ fn begin_step(body: ptr<function, Body>, emission: Emission, rank: u32) -> f32 {
             }
             (*body).position = moved(emitter.origin, place.xyz);
         }
+        (*body).position = lifted((*body).position);
         (*body).velocity = limited(emitter.velocity + emitter.spread * random_in_ball(purpose(emission, rank, PURPOSE_VELOCITY), DIMENSIONS));
         (*body).status = select(AIRBORNE, PENDING_SPRAY, emitter.spray != 0u);
         return select(min(age_of(emission, rank), physics.dt), 0.0, emitter.spray != 0u);

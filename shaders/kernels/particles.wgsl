@@ -70,14 +70,18 @@ fn stepped(start: Body, sample: u32, index: u32, dt: f32) -> Body {
     if SEA && body.status == PENDING_SPRAY {
         let flies = random_unit(purpose(physics.emissions[index], rank_of(physics.emissions[index], sample), PURPOSE_SPRAY)) < water_plane.breaking;
         body = Body(moved(body.position, water_plane.offset), body.velocity + water_plane.velocity, select(GONE, AIRBORNE, flies));
+        if TERRAIN && terrain_under(body.position).x < 0.0 {
+            body.status = GONE;
+        }
     } else if INERTIAL {
         body = step_inertial(body, dt, 2u * index, water_plane);
     } else if dt > 0.0 {
         body.position = step_tracer(body.position, dt, 2u * index);
     }
     if BOUNDS != 0u && dt > 0.0 {
-        body = confined(body);
+        body = confined(body, start.position);
     }
+    body.position = lifted(body.position);
     return body;
 }
 

@@ -3,6 +3,9 @@
 override STAGES = 1u;
 override BOUNDS = 0u; // 0 none, 1 clamp, 2 wrap, 3 kill
 
+const MAX_REENTRIES = 32u;
+const REENTRY_STEPS = vec3(0x9e3779b9u, 0xc13fa9a9u, 0x91e10da5u);
+
 // The sea's surface for one particle's step.
 struct WaterPlane {
     offset: vec3<f32>,   // m from the particle to a point of it at the step's end
@@ -37,7 +40,7 @@ fn step_tracer(position: Fixed, dt: f32, moment: u32) -> Fixed {
         seen = select(sample_flow.velocity, first.velocity, (EDGES || MASK || SOLIDS) && all(sample_flow.velocity == vec3(0.0)));
         shift += physics.weights[stage] * dt * seen;
     }
-    return moved(position, keep_clear(position, first.wall, shift));
+    return travelled(position, keep_clear(position, first.wall, shift));
 }
 
 // Two constant flows that stand for the varying one over the step: one gives the same change of position, and one of velocity.
@@ -81,7 +84,23 @@ fn step_inertial(start: Body, dt: f32, moment: u32, water_plane: WaterPlane) -> 
     return Body(trajectory.body.position, limited(velocity), trajectory.body.status);
 }
 
-fn confined(free: Body) -> Body {
+// See `src/particles/bounds.rs`.
+fn reentered(body: Body, start: Fixed, crossed: vec3<bool>) -> Body {
+    let is_first = vec3(crossed.x, crossed.y && !crossed.x, !(crossed.x || crossed.y));
+    let is_along = select(vec3(true, true, VOLUME), vec3(false), is_first);
+    for (var attempt = 0u; attempt < select(1u, MAX_REENTRIES, BOUNDS == 2u); attempt++) {
+        let shares = vec3<f32>((REENTRY_STEPS * attempt) >> vec3(8u)) * 0x1p-24f;
+        let shifted = moved(body.position, shares * fixed_to_float(domain_extent(flow.domain)));
+        let position = fixed_select(body.position, domain_wrap(flow.domain, shifted), is_along & vec3(attempt > 0u));
+        if clearance_at(position) > physics.skin / 2.0 {
+            return Body(position, body.velocity, body.status);
+        }
+    }
+    return Body(start, vec3(0.0), body.status);
+}
+
+// `start` is where the step began.
+fn confined(free: Body, start: Fixed) -> Body {
     var body = free;
     let far_corner = fixed_add(flow.domain.origin, domain_extent(flow.domain));
     let is_bounded = vec3(true, true, VOLUME);
@@ -94,6 +113,9 @@ fn confined(free: Body) -> Body {
         body.position = fixed_select(body.position, domain_wrap(flow.domain, body.position), below | above);
     } else if BOUNDS == 3u && any(below | above) {
         body.status = GONE;
+    }
+    if (EDGES || MASK || SOLIDS) && BOUNDS != 3u && any(below | above) {
+        body = reentered(body, start, below | above);
     }
     return body;
 }

@@ -5,6 +5,7 @@ override SEA = false;
 override SPLASH = 0u; // 0 none, 1 float, 2 kill
 
 const MAX_EVENTS = 48u;
+const MAX_EVENTS_ON_TERRAIN = 192u;
 const MIN_BOUNCE_HEIGHT = 1e-4f; // m
 const STILL = 1e-5f;     // m/s
 const ROUNDING = 1e-5f;
@@ -120,6 +121,11 @@ fn find_first_contact(search: ptr<function, ContactSearch>, trajectory: Trajecto
         let plane = vec4(dot(fixed_to_float(fixed_sub(trajectory.body.position, physics.ground)), upward()), upward());
         test_static_plane(search, plane, unbounded_depths(plane, supports), velocity);
     }
+    if TERRAIN {
+        let under = terrain_under(trajectory.body.position);
+        let plane = vec4(under.x * dot(under.yzw, upward()), under.yzw);
+        test_static_plane(search, plane, unbounded_depths(plane, supports), velocity);
+    }
     for (var index = 0u; SOLIDS && index < flow.solids; index++) {
         let solid = solid_at(index);
         let offset = fixed_to_float(fixed_sub(position, solid.center));
@@ -143,7 +149,7 @@ fn find_first_contact(search: ptr<function, ContactSearch>, trajectory: Trajecto
 }
 
 fn shift_by(trajectory: ptr<function, Trajectory>, shift: vec3<f32>, time: f32) {
-    (*trajectory).body.position = moved((*trajectory).body.position, shift);
+    (*trajectory).body.position = travelled((*trajectory).body.position, shift);
     (*trajectory).sea.x += dot(shift - (*trajectory).sea_velocity * time, (*trajectory).sea.yzw);
 }
 
@@ -185,7 +191,7 @@ fn resolve_contact(trajectory: ptr<function, Trajectory>, plane: vec4<f32>, is_s
 fn sweep(trajectory: ptr<function, Trajectory>, dt: f32) -> bool {
     var left = dt;
     var is_free = true;
-    for (var event = 0u; event < MAX_EVENTS; event++) {
+    for (var event = 0u; event < select(MAX_EVENTS, MAX_EVENTS_ON_TERRAIN, TERRAIN); event++) {
         let acceleration = acceleration_of(trajectory);
         let speed_bound = length((*trajectory).body.velocity) + length(acceleration.xyz) * left;
         var search = ContactSearch(acceleration.xyz, speed_bound * left + 2.0 * physics.skin, NEVER, vec4(NEVER), false);
@@ -196,13 +202,17 @@ fn sweep(trajectory: ptr<function, Trajectory>, dt: f32) -> bool {
             continue;
         }
         let was_done = left == 0.0;
-        let time = min(min(left, search.time), min(acceleration.w, safe_distance / max(speed_bound, 1e-18)));
+        var time = min(min(left, search.time), min(acceleration.w, safe_distance / max(speed_bound, 1e-18)));
+        if TERRAIN {
+            time = min(time, time_over_terrain((*trajectory).body, acceleration.xyz, left));
+            (*trajectory).supports = mat3x3<f32>();
+        }
         let gain = drag_integrals(time);
         shift_by(trajectory, (*trajectory).body.velocity * time + acceleration.xyz * gain.y, time);
         (*trajectory).body.velocity += acceleration.xyz * gain.x;
         left -= time;
-        // Only a mask can be entered unseen, so it is tested once more.
-        if select(left == 0.0, was_done, MASK) {
+        // Only a mask or the terrain can be entered unseen, so they are tested once more.
+        if select(left == 0.0, was_done, MASK || TERRAIN) {
             break;
         }
     }

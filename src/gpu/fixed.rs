@@ -69,10 +69,14 @@ impl Scale {
 
 impl Domain {
     pub(crate) fn new(grid: &Grid) -> Self {
+        Self::of_box(grid.origin(), grid.extent())
+    }
+
+    pub(crate) fn of_box(origin: DVec3, extent: DVec3) -> Self {
         Self {
-            origin: Fixed::new(grid.origin()),
-            extent: Scale::new(grid.extent(), DVec3::ZERO),
-            per_extent: Scale::new(grid.extent().recip(), DVec3::ZERO),
+            origin: Fixed::new(origin),
+            extent: Scale::new(extent, DVec3::ZERO),
+            per_extent: Scale::new(extent.recip(), DVec3::ZERO),
         }
     }
 }

@@ -32,7 +32,7 @@ impl System {
         )?;
         let mut next = Self {
             flow: flow.clone(),
-            skin: skin(flow, self.space, self.is_inertial),
+            skin: skin(flow, self.terrain.as_ref(), self.space, self.is_inertial),
             safe_distance: safe_distance(flow),
             ..self.clone()
         };
@@ -53,7 +53,7 @@ impl System {
         check::that(
             self.ocean.is_some(),
             "ocean",
-            "does nothing to these particles, which neither resolve_contact it nor spray",
+            "does nothing to these particles, which neither meet it nor spray",
         )?;
         Ok(Self {
             ocean: Some(with_top(ocean)),

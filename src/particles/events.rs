@@ -123,7 +123,7 @@ impl System {
             Status::Airborne
         };
         Body {
-            position,
+            position: self.lifted(position),
             velocity: velocity.clamp_length_max(self.max_speed),
             status,
         }

@@ -1,6 +1,7 @@
 //! Particles at a fixed time step: tracers that a flow carries, and bodies that fall and collide.
 
 mod body;
+mod bounds;
 mod bursts;
 mod changes;
 mod cpu;
@@ -34,7 +35,7 @@ use system::System;
 use task::Task;
 
 use crate::clock::Clock;
-use crate::{Backend, Cpu, Field, Flow, Ocean, Result, Vector};
+use crate::{Backend, Cpu, Field, Flow, Ocean, Result, Vector, check};
 
 /// Particles in a flow. On the GPU back end they stay there between steps.
 ///
@@ -111,6 +112,7 @@ impl Particles {
         backend: &Backend,
     ) -> Result<Self> {
         let system = System::new(spec, flow, ocean)?;
+        check::memory(system.rows(), Self::bytes_per_row(backend), "particles")?;
         let store = match backend {
             Backend::Reference => Store::Reference(reference::unborn_bodies(&system)),
             Backend::Cpu(cpu) => Store::Cpu(cpu.clone(), cpu::packets(&system)),
@@ -128,6 +130,20 @@ impl Particles {
         };
         particles.step(0).map(|()| particles)
     }
+
+    /// The least memory that a row keeps on this back end.
+    pub(crate) fn bytes_per_row(backend: &Backend) -> usize {
+        match backend {
+            Backend::Reference => size_of::<Body>(),
+            // Its position, its status and its share of the step.
+            _ => size_of::<DVec3>() + 5,
+        }
+    }
+
+    pub(crate) const MAX_ROWS: usize = schedule::MAX_PARTICLES;
+
+    /// What reading a row takes besides, for a while: its body, and its report.
+    pub(crate) const BYTES_TO_READ: usize = size_of::<Body>() + 4 * Particle::CHANNELS;
 
     /// 2, or 3 if the grid is a volume or anything in the spec has a height.
     pub fn dimensions(&self) -> usize {
@@ -285,6 +301,7 @@ impl Particles {
     /// # Errors
     /// If the GPU fails.
     pub fn positions(&self) -> Result<Vec<DVec3>> {
+        check::memory(self.rows(), Self::BYTES_TO_READ, "particles")?;
         let bodies = match &self.store {
             Store::Reference(bodies) => bodies,
             Store::Cpu(cpu, packets) => &cpu::bodies(cpu, None, packets),
@@ -339,6 +356,7 @@ impl Particles {
 
     /// [`Particle::CHANNELS`] values a row.
     pub(crate) fn report(&self) -> Result<Field> {
+        check::memory(self.rows(), Self::BYTES_TO_READ, "particles")?;
         let system = &self.system;
         let bodies = match &self.store {
             Store::Reference(bodies) => reference::observed(system, self.time(), bodies),
@@ -356,7 +374,7 @@ impl Particles {
                     self.clock.step(),
                     DVec3::ZERO,
                 )?)?;
-                return resident.field.read();
+                return resident.read_report();
             }
             #[cfg(feature = "any-wgpu")]
             Store::Failed(cause) => return Err(crate::gpu::failure(cause)),

@@ -7,10 +7,12 @@ use super::source::Source;
 use super::space::Space;
 use super::{Bounds, Integrator, Motion, ParticleSpec, Splash, Vector};
 use crate::math::hash::{CounterRng, Key, Stream};
-use crate::{Flow, Ocean, Result, check};
+use crate::{Flow, Ocean, Result, Terrain, check};
 
 /// A step stops short after this many contacts and near misses, and never passes through anything.
-pub(super) const MAX_EVENTS: u32 = 48;
+const MAX_EVENTS: u32 = 48;
+/// On terrain each half cell that it slides over takes two.
+const MAX_EVENTS_ON_TERRAIN: u32 = 192;
 /// A bounce lower than this, in metres, is a rest.
 pub(super) const MIN_BOUNCE_HEIGHT: f64 = 1e-4;
 /// Friction holds a particle that is slower than this, in m/s.
@@ -43,6 +45,8 @@ pub(super) struct System {
     pub drag: f64,
     pub max_speed: f64,
     pub ground: Option<f64>,
+    /// Only inertial particles that have a height meet it.
+    pub terrain: Option<Terrain>,
     pub bounce: f64,
     pub friction: f64,
     pub splash: Splash,
@@ -92,6 +96,13 @@ impl System {
                 space.rate("velocity", Some(impulse.velocity))?,
             ))
         })?;
+        let terrain = spec
+            .terrain
+            .as_ref()
+            .filter(|_| spec.meets_terrain(flow.grid()));
+        let terrain = terrain
+            .map(|heights| Terrain::new(heights, flow.grid()))
+            .transpose()?;
         let mut rows = 0;
         let mut keys = (0..).map(|index| Key::new(flow.seed(), Stream::Emitter).with(index));
         let sources = check::each("emitter", &spec.emitter, |emitter| {
@@ -121,7 +132,8 @@ impl System {
             bounce: spec.bounce,
             friction: spec.friction,
             splash: spec.ocean,
-            skin: skin(flow, space, is_inertial),
+            skin: skin(flow, terrain.as_ref(), space, is_inertial),
+            terrain,
             safe_distance: safe_distance(flow),
             impulses,
             sources,
@@ -132,6 +144,19 @@ impl System {
         self.sources.last().map_or(0, |source| source.rows().end)
     }
 
+    pub(super) fn max_events(&self) -> u32 {
+        if self.terrain.is_some() {
+            MAX_EVENTS_ON_TERRAIN
+        } else {
+            MAX_EVENTS
+        }
+    }
+
+    /// Whether a surface can be entered unseen, since it is not convex.
+    pub(super) fn has_concave_surfaces(&self) -> bool {
+        self.terrain.is_some() || self.flow.colliders().mask.is_some()
+    }
+
     /// The way that counts as rising.
     pub(super) fn skyward(&self) -> DVec3 {
         (-self.gravity).normalize_or(self.space.upward())
@@ -140,7 +165,7 @@ impl System {
 
 /// How far particles keep from a surface, in metres. It grows with the largest obstacle, as the
 /// rounding of a distance to it does.
-pub(super) fn skin(flow: &Flow, space: Space, is_inertial: bool) -> f64 {
+pub(super) fn skin(flow: &Flow, terrain: Option<&Terrain>, space: Space, is_inertial: bool) -> f64 {
     let outlines = flow.colliders().outlines.iter();
     let edges = outlines.flat_map(|outline| {
         outline
@@ -155,6 +180,7 @@ pub(super) fn skin(flow: &Flow, space: Space, is_inertial: bool) -> f64 {
     let largest = edges
         .chain(solids.map(|it| it.form.half.max_element() + it.form.radius))
         .chain(shores)
+        .chain(terrain.map(|terrain| 20.0 / terrain.lattice().rate.min_element()))
         .fold(10.0, f64::max);
     if is_inertial || space.up == 1 {
         1e-6 * largest

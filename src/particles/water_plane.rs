@@ -81,14 +81,16 @@ impl System {
 
 impl WaterPlane {
     /// Puts spray on the surface. Its chance of living is how hard the crest is breaking.
-    pub(super) fn spawn_spray(&self, body: Body, rng: CounterRng) -> Body {
-        let status = if rng.unit() < self.breaking {
+    pub(super) fn spawn_spray(&self, system: &System, body: Body, rng: CounterRng) -> Body {
+        let position = body.position + self.offset;
+        let is_ashore = system.lifted(position) != position;
+        let status = if rng.unit() < self.breaking && !is_ashore {
             Status::Airborne
         } else {
             Status::Gone
         };
         Body {
-            position: body.position + self.offset,
+            position,
             velocity: body.velocity + self.velocity,
             status,
         }

@@ -69,7 +69,7 @@ const fn particle_case(name: &'static str, multiply_adds: u32, build: Build) -> 
 
 /// Every kernel, on a grid and at points.
 pub fn cases() -> &'static [Case] {
-    static CASES: [Case; 35] = [
+    static CASES: [Case; 36] = [
         case("noise 2D, grid", &[1, 2], [3, 3 * SEXTIC], |on, at| {
             noise(on, at, at.grid(2)?, Form::Grid, NoiseStyle::Fbm)
         }),
@@ -171,6 +171,10 @@ pub fn cases() -> &'static [Case] {
         Case {
             has_corners: true,
             ..particle_case("particles, collisions 3D", 0, particles::collisions_3d)
+        },
+        Case {
+            has_corners: true,
+            ..particle_case("particles, terrain", 0, particles::on_terrain)
         },
         particle_case("particles, emitters and routes", 0, particles::emitters),
         Case {

@@ -7,7 +7,7 @@ use super::{Setting, Workload};
 use crate::math::{Box3, Easing, Sphere};
 use crate::{
     Backend, Curve, Emitter, Field, Flow, Integrator, Motion, Ocean, OverLife, ParticleSpec,
-    Particles, Region, Result, Route, Samples, Splash, Vector,
+    Particles, Raster, Region, Result, Route, Samples, Splash, Terrain, Vector,
 };
 
 pub(super) const STEPS: u64 = 2;
@@ -153,6 +153,30 @@ pub(super) fn collisions_3d(backend: &Backend, setting: Setting) -> Built {
         ..spec
     };
     stepping(backend, setting, &spec, &flow, None)
+}
+
+/// They strike a saddle in the first step, and bounce off it.
+pub(super) fn on_terrain(backend: &Backend, setting: Setting) -> Built {
+    const SIDE: usize = 17;
+    let flow = open_water(setting, 2)?;
+    let height = |at: usize| ((at % SIDE) as f32 - 7.3) * ((at / SIDE) as f32 - 8.6) / 8.0;
+    let heights = Field::new(&[SIDE; 2], 1, (0..SIDE * SIDE).map(height).collect())?;
+    let heights = Raster::from(heights).on_corners();
+    let terrain = Terrain::new(&heights, flow.grid())?;
+    let ground = setting.samples(flow.grid(), Form::Points);
+    let above = ground
+        .positions()
+        .flat_map(|at| [at.x, terrain.height_at(at.truncate()) + 0.3, at.y]);
+    let points = Samples::of_coordinates(above.collect(), 3);
+    let spec = ParticleSpec::default()
+        .with_motion(Motion::Inertial)
+        .with_step(0.1)
+        .with_gravity([0.0, -9.81, 0.0])
+        .with_bounce(0.5)
+        .with_friction(0.2)
+        .with_terrain(heights)
+        .with_emitter(Emitter::burst(Region::Everywhere, 0).with_velocity([2.0, -6.0, 1.0]));
+    stepping(backend, setting, &spec.starting_at(points), &flow, None)
 }
 
 /// A third each: a stream off a curve, followers of a path, and arcs.

@@ -183,7 +183,7 @@ fn step_at_sea(
                     packet.rank(source, emission, lane),
                     Purpose::Spray,
                 );
-                packet.put(lane, water_plane.spawn_spray(packet.get(lane), rng));
+                packet.put(lane, water_plane.spawn_spray(system, packet.get(lane), rng));
             }
         }
     });
@@ -213,6 +213,18 @@ fn each(
     });
 }
 
+fn position_of(points: &Batch, lane: usize) -> DVec3 {
+    points.axes.each_ref().map(|axis| axis[lane]).into()
+}
+
+/// Moves those that are under the terrain onto it.
+fn lift(system: &System, points: &mut Batch) {
+    let up = system.space.up;
+    for lane in (0..points.len).take_while(|_| system.terrain.is_some()) {
+        points.axes[up][lane] = system.lifted(position_of(points, lane))[up];
+    }
+}
+
 fn lane_of(lanes: &[Lanes; 3], lane: usize) -> DVec3 {
     DVec3::from(lanes.each_ref().map(|axis| f64::from(axis[lane])))
 }
@@ -224,7 +236,7 @@ fn set_lane(lanes: &mut [Lanes; 3], lane: usize, vector: DVec3) {
 impl Packet {
     fn get(&self, lane: usize) -> Body {
         Body {
-            position: self.points.axes.each_ref().map(|axis| axis[lane]).into(),
+            position: position_of(&self.points, lane),
             velocity: self
                 .velocity
                 .as_ref()
@@ -296,14 +308,29 @@ impl Stepper<'_> {
         {
             return;
         }
+        let may_block =
+            matches!(system.bounds, Bounds::Clamp | Bounds::Wrap) && system.flow.has_obstacles();
+        let starts = may_block.then(|| packet.points.clone());
         if system.is_inertial {
             self.step_inertial(moments, packet, water_planes);
         } else if packet.dt.iter().any(|&dt| dt > 0.0) {
             self.step_tracers(moments, packet);
         }
-        if system.bounds != Bounds::None {
-            dispatch!(self.level, _ => confine(system, packet));
+        if system.bounds == Bounds::None {
+            return;
         }
+        let crossed = dispatch!(self.level, _ => confine(system, packet));
+        if let Some(starts) = starts {
+            for lane in 0..packet.points.len {
+                if let Some(axis) = crossed[lane] {
+                    packet.put(
+                        lane,
+                        system.reentered(packet.get(lane), position_of(&starts, lane), axis.into()),
+                    );
+                }
+            }
+        }
+        lift(system, &mut packet.points);
     }
 
     /// Reads the flow at `points + shift`.
@@ -341,8 +368,10 @@ impl Stepper<'_> {
     }
 }
 
+/// Gives the first axis on which each lane was past the edge.
 #[inline(always)]
-fn confine(system: &System, packet: &mut Packet) {
+fn confine(system: &System, packet: &mut Packet) -> [Option<u8>; BATCH] {
+    let mut crossed = [None; BATCH];
     let grid = system.flow.grid();
     let mut unused = Lanes::ZERO;
     for axis in 0..grid.dimensions() {
@@ -358,6 +387,7 @@ fn confine(system: &System, packet: &mut Packet) {
             if !((packet.dt[lane] > 0.0) & ((position < low) | (position >= low + extent))) {
                 continue;
             }
+            crossed[lane].get_or_insert(axis as u8);
             match system.bounds {
                 Bounds::Wrap => {
                     positions[lane] = position - ((position - low) / extent).floor() * extent
@@ -370,4 +400,5 @@ fn confine(system: &System, packet: &mut Packet) {
             }
         }
     }
+    crossed
 }

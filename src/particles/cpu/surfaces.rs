@@ -7,6 +7,17 @@ use crate::flow::walls::Outline;
 use crate::particles::system::ROUNDING;
 use crate::simd::*;
 
+/// Where a batch's particles are in one round, and what has been looked up there.
+pub(super) struct Places<'a> {
+    pub points: &'a Batch,
+    /// The same, moved into a tile.
+    pub images: &'a Batch,
+    /// The distance to a mask's shore, and its gradient.
+    pub shore: &'a [Lanes; 3],
+    /// The height above the terrain, and the terrain's gradient.
+    pub ground: &'a [Lanes; 3],
+}
+
 pub(super) struct ContactSearch<'a, S: Simd> {
     trajectory: &'a Trajectory<'a, S>,
     acceleration: Triple<S>,
@@ -48,7 +59,12 @@ impl<'a, S: Simd> ContactSearch<'a, S> {
     pub(super) fn find_first_contact(
         &mut self,
         trajectories: &Trajectories,
-        (points, images, shore): (&Batch, &Batch, &[Lanes; 3]),
+        &Places {
+            points,
+            images,
+            shore,
+            ground,
+        }: &Places,
     ) -> F<S> {
         let Trajectory {
             simd,
@@ -69,11 +85,18 @@ impl<'a, S: Simd> ContactSearch<'a, S> {
                 true,
             );
         }
-        if let Some(ground) = system.ground {
+        if let Some(floor) = system.ground {
             self.test_unbounded_plane(
-                points.axes[system.space.up].minus(simd, at, ground),
+                points.axes[system.space.up].minus(simd, at, floor),
                 Triple::splat(simd, system.space.upward().as_vec3()),
             );
+        }
+        if system.terrain.is_some() {
+            let [above, x, y] = Triple::get(simd, ground, at).0;
+            let mut normal = Triple([-x, -y, -y]);
+            normal.0[system.space.up] = splat(simd, 1.0);
+            let normal = normal.normalize();
+            self.test_unbounded_plane(above * normal.0[system.space.up], normal);
         }
         for solid in flow.colliders().solids {
             let offset = Triple::offset(simd, images, at, solid.center);

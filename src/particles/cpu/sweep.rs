@@ -2,13 +2,13 @@
 //! either moves or resolves a contact in each round, and a vector goes on until all of its lanes
 //! are done.
 
-use super::Stepper;
 use super::drag::drag_integrals;
-use super::surfaces::ContactSearch;
+use super::surfaces::{ContactSearch, Places};
 use super::trajectory::{NO_SEA, Trajectories, Trajectory, code};
+use super::{Stepper, lift};
 use crate::particles::Splash;
 use crate::particles::body::Status;
-use crate::particles::system::{MAX_EVENTS, MIN_BOUNCE_HEIGHT, ROUNDING, STILL};
+use crate::particles::system::{MIN_BOUNCE_HEIGHT, ROUNDING, STILL};
 use crate::simd::*;
 
 impl Stepper<'_> {
@@ -23,10 +23,14 @@ impl Stepper<'_> {
         let flow = &self.system.flow;
         let mask = flow.colliders().mask;
         let mut shore = [Lanes::ZERO; 3];
-        for _ in 0..MAX_EVENTS {
+        let mut ground = [Lanes::ZERO; 3];
+        for _ in 0..system.max_events() {
             self.probe.clone_from(points);
             self.probe.place(level, flow.grid());
             mask.inspect(|mask| mask.sample(level, &self.probe, &mut shore));
+            if let Some(terrain) = &system.terrain {
+                terrain.measure(level, points, system.space.up, &mut ground);
+            }
             let mut shift = [Lanes::ZERO; 3];
             let mut goes_on = false;
             dispatch!(level, simd => {
@@ -34,9 +38,13 @@ impl Stepper<'_> {
                     if trajectories.is_active.get(simd, at).simd_gt(0.0).any_true() {
                         let mut trajectory =
                             Trajectory::get(simd, system, trajectories, velocity, at);
-                        trajectory
-                            .round(trajectories, (points, &self.probe, &shore))
-                            .set(simd, &mut shift, at);
+                        let places = Places {
+                            points,
+                            images: &self.probe,
+                            shore: &shore,
+                            ground: &ground,
+                        };
+                        trajectory.round(trajectories, &places).set(simd, &mut shift, at);
                         trajectory.velocity.set(simd, velocity, at);
                         goes_on |= trajectories.is_active.get(simd, at).simd_gt(0.0).any_true();
                     }
@@ -48,21 +56,18 @@ impl Stepper<'_> {
                 }
             });
             if !goes_on {
-                break;
+                return;
             }
         }
+        // One that has run out of events may be under the ground.
+        lift(system, points);
     }
 }
 
 impl<S: Simd> Trajectory<'_, S> {
-    /// Gives how far each moved. `places` is the points, their images in a tile, and the mask's
-    /// shore there.
+    /// Gives how far each moved.
     #[inline(always)]
-    fn round(
-        &mut self,
-        trajectories: &mut Trajectories,
-        places: (&Batch, &Batch, &[Lanes; 3]),
-    ) -> Triple<S> {
+    fn round(&mut self, trajectories: &mut Trajectories, places: &Places) -> Triple<S> {
         let simd = self.simd;
         let at = self.at;
         let system = self.system;
@@ -83,8 +88,10 @@ impl<S: Simd> Trajectory<'_, S> {
         } = search;
 
         let has_contact = self.is_active & until_hit.simd_eq(0.0);
-        let time = (self.is_active & !has_contact).select(
+        let moves = self.is_active & !has_contact;
+        let time = moves.select(
             left.min(until_hit)
+                .min(self.time_over_terrain(places, acceleration, left))
                 .min(until_stop)
                 .min(safe_distance / speed_bound.max(1e-18)),
             zero,
@@ -106,14 +113,49 @@ impl<S: Simd> Trajectory<'_, S> {
             );
         }
         trajectories.left.set(simd, at, left - time);
-        // Only a mask can be entered unseen, so it is tested once more.
-        let has_mask = system.flow.colliders().mask.is_some();
-        let goes_on =
-            has_contact | (self.is_active & if has_mask { left } else { left - time }.simd_gt(0.0));
+        if system.terrain.is_some() {
+            for (support, lanes) in self.supports.iter().zip(&mut trajectories.supports) {
+                Triple::zero(simd)
+                    .when(moves, *support)
+                    .set(simd, lanes, at);
+            }
+        }
+        // What can be entered unseen is tested once more.
+        let before = if system.has_concave_surfaces() {
+            left
+        } else {
+            left - time
+        };
+        let goes_on = has_contact | (self.is_active & before.simd_gt(0.0));
         trajectories
             .is_active
             .set(simd, at, goes_on.select(splat(simd, 1.0), zero));
         shift
+    }
+
+    #[inline(always)]
+    fn time_over_terrain(&self, places: &Places, acceleration: Triple<S>, left: F<S>) -> F<S> {
+        let Self {
+            simd,
+            at,
+            system,
+            velocity,
+            ..
+        } = *self;
+        let Some(terrain) = &system.terrain else {
+            return splat(simd, f32::MAX);
+        };
+        let over_top = places.points.axes[system.space.up].minus(simd, at, terrain.range()[1]);
+        let clearance =
+            (places.ground[0].get(simd, at) * terrain.cone_ratio() as f32).max(over_top);
+        let speed = acceleration.length().mul_add(left, velocity.length());
+        let mut level = [velocity, acceleration];
+        for vector in &mut level {
+            vector.0[system.space.up] = splat(simd, 0.0);
+        }
+        let ground_speed = level[1].length().mul_add(left, level[0].length());
+        let half_cell = splat(simd, 0.5 * terrain.cell() as f32);
+        (clearance / speed.max(1e-18)).max(half_cell / ground_speed.max(1e-18))
     }
 
     #[inline(always)]

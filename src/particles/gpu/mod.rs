@@ -5,20 +5,21 @@ pub(crate) mod uniforms;
 
 use std::ops::Range;
 
-use glam::{DVec3, Vec4};
-use uniforms::{Emission, Emitter, Physics, Table};
+use glam::{DVec3, Vec3, Vec4};
+use uniforms::{Emission, Emitter, Physics, Table, Terrain};
 
-use super::Particle;
 use super::body::{Body, Status};
+use super::bounds::MAX_REENTRIES;
 use super::events::Event;
 use super::source::{Source, Spawn};
 use super::spawn_region::MAX_DRAWS;
-use super::system::{MAX_EVENTS, System};
+use super::system::System;
 use super::task::{STEPS_AT_ONCE, Task};
+use super::{Bounds, Particle};
 use crate::clock::Steps;
 use crate::flow::Moment;
 use crate::gpu::{Binding, Dispatch, Fixed, Gpu, GpuField, MAX_LOOPS, Output, Shader, shader};
-use crate::{Result, Samples, Water, flow, ocean};
+use crate::{Field, Result, Samples, Water, flow, ocean};
 
 pub(crate) static SHADER: Shader = shader!(
     "lib/fixed",
@@ -35,6 +36,7 @@ pub(crate) static SHADER: Shader = shader!(
     "kernels/flow_bindings",
     "kernels/flow_field",
     "kernels/birth",
+    "kernels/terrain",
     "kernels/sweep",
     "kernels/stepping",
     "kernels/particles"
@@ -66,11 +68,18 @@ pub(super) struct Resident {
     pub field: GpuField,
     caller: Caller,
     flow: flow::gpu::Uploaded,
-    /// Where each emitter's table is, after the flow's own words.
-    tables: Vec<Table>,
+    appended: Appended,
     /// The ocean, and a query for each row.
     sea: Option<(ocean::gpu::Uploaded, GpuField)>,
     no_water: wgpu::Buffer,
+}
+
+/// What follows the flow's own words in the scenery.
+#[derive(Clone, Debug)]
+struct Appended {
+    /// One for each emitter.
+    tables: Vec<Table>,
+    terrain: Terrain,
 }
 
 /// One kernel on some rows of one emitter.
@@ -91,13 +100,14 @@ fn upload_flow(
     system: &System,
     caller: Caller,
     before: Option<&flow::gpu::Uploaded>,
-) -> Result<(flow::gpu::Uploaded, Vec<Table>)> {
+) -> Result<(flow::gpu::Uploaded, Appended)> {
     let mut words = flow::gpu::Tables::new(&system.flow);
     let tables = system
         .sources
         .iter()
         .map(|source| Table::append(source, &mut words.scenery))
         .collect();
+    let terrain = Terrain::append(system, &mut words.scenery);
     let uploaded = flow::gpu::Uploaded::new(gpu, words)?;
     Ok((
         if caller == Caller::Frame {
@@ -105,7 +115,7 @@ fn upload_flow(
         } else {
             uploaded
         },
-        tables,
+        Appended { tables, terrain },
     ))
 }
 
@@ -140,12 +150,12 @@ impl Resident {
             )?;
             Ok((ocean::gpu::Uploaded::new(gpu, ocean)?, queries))
         });
-        let (flow, tables) = upload_flow(gpu, system, caller, None)?;
+        let (flow, appended) = upload_flow(gpu, system, caller, None)?;
         let resident = Self {
             field,
             caller,
             flow,
-            tables,
+            appended,
             sea: sea.transpose()?,
             no_water: gpu.zeroed(0)?,
         };
@@ -157,10 +167,11 @@ impl Resident {
 
     /// Uploads the flow of `system`, and its emitters' tables.
     pub(super) fn update_flow(&mut self, system: &System) -> Result<()> {
-        let (flow, tables) = upload_flow(self.field.gpu(), system, self.caller, Some(&self.flow))?;
+        let (flow, appended) =
+            upload_flow(self.field.gpu(), system, self.caller, Some(&self.flow))?;
         let is_new_kind = !flow.has_kernels_of(&self.flow);
         self.flow = flow;
-        self.tables = tables;
+        self.appended = appended;
         if is_new_kind && self.caller == Caller::Frame {
             self.compile(system)
         } else {
@@ -185,7 +196,7 @@ impl Resident {
             field: self.field.duplicate(encoder)?,
             caller: self.caller,
             flow: self.flow.clone(),
-            tables: self.tables.clone(),
+            appended: self.appended.clone(),
             no_water: self.no_water.clone(),
         })
     }
@@ -199,7 +210,7 @@ impl Resident {
     ) -> Result<()> {
         self.field.copy_states(encoder, &saved.field)?;
         self.flow = saved.flow.clone();
-        self.tables.clone_from(&saved.tables);
+        self.appended.clone_from(&saved.appended);
         self.update_ocean(system)
     }
 
@@ -417,16 +428,17 @@ impl Resident {
     fn step_costs(&self, system: &System) -> (u64, u64) {
         let looks = system.stages.len() as u64 * (self.flow.work + 1) + 2;
         let walls = self.flow.wall_work + 1;
-        (
-            looks + walls,
-            looks
-                + walls
-                    * if system.is_inertial {
-                        MAX_EVENTS.into()
-                    } else {
-                        1
-                    },
-        )
+        let events = if system.is_inertial {
+            system.max_events()
+        } else {
+            1
+        };
+        let reentries = match system.bounds {
+            Bounds::Wrap => MAX_REENTRIES,
+            Bounds::Clamp => 1,
+            _ => 0,
+        };
+        (looks + walls, looks + walls * u64::from(events + reentries))
     }
 
     fn birth_loops(&self, source: &Source) -> u64 {
@@ -456,10 +468,15 @@ impl Resident {
         let source = &system.sources[emitter];
         let mut physics = Physics {
             steps: emissions.len() as u32,
+            terrain: self.appended.terrain,
             ..*physics
         };
         physics.emissions[..emissions.len()].copy_from_slice(emissions);
-        let emitter = Emitter::new(source, spawn.unwrap_or(&source.spawn), self.tables[emitter]);
+        let emitter = Emitter::new(
+            source,
+            spawn.unwrap_or(&source.spawn),
+            self.appended.tables[emitter],
+        );
         let mut bindings = self.flow.bindings(moments);
         bindings.extend([Binding::uniform(&physics), Binding::uniform(&emitter)]);
 
@@ -504,12 +521,33 @@ impl Resident {
 
     /// Reads back each row's position and status, without its velocity.
     pub(super) fn bodies(&self) -> Result<Vec<Body>> {
-        self.field.read_points(|position, state| Body {
+        let bodies = self.field.read_points(|position, state| Body {
             position,
             status: Status::from_code(state.w as u32),
             ..Body::default()
-        })
+        })?;
+        let living = bodies.iter().filter(|body| body.status != Status::Gone);
+        check_range(living.map(|body| body.position)).map(|()| bodies)
     }
+
+    /// Reads back what [`Resident::report`] wrote, from the world's origin.
+    pub(super) fn read_report(&self) -> Result<Field> {
+        let report = self.field.read()?;
+        check_range(report.samples().map(|row| Vec3::from_slice(row).as_dvec3())).map(|()| report)
+    }
+}
+
+/// Refuses positions at the end of the range of fixed point, where the kernels leave those that would
+/// pass it.
+fn check_range(mut positions: impl Iterator<Item = DVec3>) -> Result<()> {
+    /// In metres, as in `shaders/kernels/birth.wgsl`.
+    const MAX_DISTANCE: f64 = 2.1e9;
+    if positions.any(|position| position.abs().max_element() > MAX_DISTANCE) {
+        return Err(crate::gpu::failure(
+            "a particle has gone more than 2.1e9 m from zero; give it a lifetime or bounds, or use the CPU back end",
+        ));
+    }
+    Ok(())
 }
 
 impl Kernel {
@@ -558,13 +596,14 @@ fn burst_emissions(
     }
 }
 
-fn constants(system: &System) -> [(&'static str, u32); 7] {
+fn constants(system: &System) -> [(&'static str, u32); 8] {
     [
         ("DIMENSIONS", system.space.dimensions as u32),
         ("INERTIAL", system.is_inertial.into()),
         ("STAGES", system.stages.len() as u32),
         ("BOUNDS", system.bounds as u32),
         ("GROUND", system.ground.is_some().into()),
+        ("TERRAIN", system.terrain.is_some().into()),
         ("SEA", system.ocean.is_some().into()),
         ("SPLASH", system.splash as u32),
     ]

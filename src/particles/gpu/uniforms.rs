@@ -1,8 +1,9 @@
-//! The structs of `shaders/kernels/birth.wgsl`, and an emitter's table.
+//! The structs of `shaders/kernels/birth.wgsl` and `terrain.wgsl`, and an emitter's table.
 
-use glam::DVec3;
+use glam::{DVec2, DVec3, UVec3};
 
-use crate::gpu::{Fixed, shader_struct};
+use crate::flow::gpu::Map;
+use crate::gpu::{Domain, Fixed, shader_struct};
 use crate::math::Bezier;
 use crate::particles::schedule;
 use crate::particles::source::{Source, Spawn, Way};
@@ -10,9 +11,21 @@ use crate::particles::system::System;
 use crate::particles::task::STEPS_AT_ONCE;
 use crate::particles::track::Track;
 
+shader_struct!(Terrain {
+    domain: Domain,
+    map: Map,
+    start: u32,
+    is_tiled: u32,
+    wraps: u32,
+    top: f32,
+    cone_ratio: f32,
+    cell: f32,
+    _pad: [u32; 2]
+});
 shader_struct!(Physics {
     origin: Fixed,
     ground: Fixed,
+    terrain: Terrain,
     halves: [u32; 4],
     weights: [f32; 4],
     late_weights: [f32; 4],
@@ -61,6 +74,40 @@ shader_struct!(Emission {
     living: u32,
     since: [f32; 4]
 });
+
+impl Terrain {
+    /// Adds the system's heights to the flow's words, if it has any.
+    pub(super) fn append(system: &System, scenery: &mut Vec<u32>) -> Self {
+        let Some(terrain) = &system.terrain else {
+            return Self::default();
+        };
+        let start = scenery.len() as u32;
+        scenery.extend_from_slice(bytemuck::cast_slice(terrain.heights()));
+        let lattice = terrain.lattice();
+        let inward = |ground: DVec2, height: f64| {
+            system.space.inward(DVec3::new(ground.x, height, ground.y))
+        };
+        let grid = terrain.grid();
+        let size = UVec3::new(lattice.size[0] as u32, lattice.size[1] as u32, 1);
+        Self {
+            domain: Domain::of_box(
+                inward(grid.origin().truncate(), 0.0),
+                inward(grid.extent().truncate(), 1.0),
+            ),
+            map: Map {
+                rate: lattice.rate.as_vec2().into(),
+                ..Map::new(inward(lattice.rate, 0.0), inward(lattice.shift, 0.0), size)
+            },
+            start,
+            is_tiled: grid.is_tiled().into(),
+            wraps: lattice.wraps.into(),
+            top: terrain.range()[1] as f32,
+            cone_ratio: terrain.cone_ratio() as f32,
+            cell: terrain.cell() as f32,
+            _pad: [0; 2],
+        }
+    }
+}
 
 impl Physics {
     pub(super) fn new(system: &System) -> Self {

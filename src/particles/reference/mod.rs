@@ -5,6 +5,8 @@ mod inertial;
 mod sweep;
 mod tracer;
 
+use glam::DVec3;
+
 use super::Bounds;
 use super::body::{Body, Status};
 use super::source::Purpose;
@@ -90,6 +92,7 @@ fn step(system: &System, number: i64, moments: &[Moment], bodies: &mut [Body]) -
             let water_plane = water_planes[at];
             bodies[at] = match (body.status, water_plane) {
                 (Status::PendingSpray, Some(water_plane)) => water_plane.spawn_spray(
+                    system,
                     body,
                     source.rng_for(
                         &emission,
@@ -101,6 +104,7 @@ fn step(system: &System, number: i64, moments: &[Moment], bodies: &mut [Body]) -
                 _ if system.is_inertial => confined(
                     system,
                     inertial::step(system, moments, body, dt, water_plane),
+                    body.position,
                     dt,
                 ),
                 _ => confined(
@@ -109,6 +113,7 @@ fn step(system: &System, number: i64, moments: &[Moment], bodies: &mut [Body]) -
                         position: tracer::step(system, moments, body.position, dt),
                         ..body
                     },
+                    body.position,
                     dt,
                 ),
             };
@@ -117,14 +122,17 @@ fn step(system: &System, number: i64, moments: &[Moment], bodies: &mut [Body]) -
     Ok(())
 }
 
-fn confined(system: &System, mut body: Body, dt: f64) -> Body {
+/// `start` is where the step began.
+fn confined(system: &System, mut body: Body, start: DVec3, dt: f64) -> Body {
     let grid = system.flow.grid();
+    let mut crossed = None;
     for axis in (0..grid.dimensions()).filter(|_| dt > 0.0) {
         let clamped = body.position[axis].clamp(
             grid.origin()[axis],
             grid.origin()[axis] + grid.extent()[axis],
         );
         let is_outside = clamped != body.position[axis];
+        crossed = crossed.or(is_outside.then_some(axis));
         match system.bounds {
             Bounds::Clamp if is_outside => {
                 (body.position[axis], body.velocity[axis]) = (clamped, 0.0)
@@ -134,5 +142,11 @@ fn confined(system: &System, mut body: Body, dt: f64) -> Body {
             _ => {}
         }
     }
-    body
+    if let Some(axis) = crossed.filter(|_| matches!(system.bounds, Bounds::Clamp | Bounds::Wrap)) {
+        body = system.reentered(body, start, axis);
+    }
+    Body {
+        position: system.lifted(body.position),
+        ..body
+    }
 }

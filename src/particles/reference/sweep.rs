@@ -4,16 +4,18 @@
 //! A convex solid lies wholly behind the plane that touches its nearest point. So a particle can
 //! move until its path meets the first such plane, and the planes are then found again. On a flat
 //! face that is the impact, and on a round one it closes in as Newton's method does. A mask is not
-//! convex, so there it also goes no farther than the shore's distance.
+//! convex, so there it also goes no farther than the shore's distance. Nor is the terrain: close to
+//! it, a particle crosses at most half a cell at a time, and finds its supports anew after each.
 
 use glam::DVec3;
 
 use super::drag::drag_integrals;
+use crate::Terrain;
 use crate::flow::walls::reference::mask_distance;
 use crate::math::along_segment;
 use crate::particles::Splash;
 use crate::particles::body::{Body, Status};
-use crate::particles::system::{MAX_EVENTS, MIN_BOUNCE_HEIGHT, ROUNDING, STILL, System};
+use crate::particles::system::{MIN_BOUNCE_HEIGHT, ROUNDING, STILL, System};
 use crate::particles::water_plane::WaterPlane;
 
 pub(super) struct Sweep<'a> {
@@ -68,7 +70,7 @@ impl<'a> Sweep<'a> {
         };
         let mut left = dt;
         let mut is_free = true;
-        for _ in 0..MAX_EVENTS {
+        for _ in 0..system.max_events() {
             let (acceleration, until_stop) = sweep.acceleration();
             let speed_bound = sweep.body.velocity.length() + acceleration.length() * left;
             let (surfaces, safe_distance) = sweep.surfaces();
@@ -86,11 +88,15 @@ impl<'a> Sweep<'a> {
                     let time = hit
                         .map_or(left, |hit| hit.0.min(left))
                         .min(until_stop)
-                        .min(safe_distance / speed_bound);
+                        .min(safe_distance / speed_bound)
+                        .min(sweep.time_over_terrain(acceleration, left));
                     sweep.integrate(acceleration, time);
                     left -= time;
-                    // Only a mask can be entered unseen, so it is tested once more.
-                    if left == 0.0 && system.flow.colliders().mask.is_none() {
+                    if system.terrain.is_some() {
+                        sweep.supports = [DVec3::ZERO; 3];
+                    }
+                    // What can be entered unseen is tested once more.
+                    if left == 0.0 && !system.has_concave_surfaces() {
                         break;
                     }
                 }
@@ -186,6 +192,12 @@ impl<'a> Sweep<'a> {
             let normal = system.space.upward();
             add((gap, normal), &unbounded(gap, normal));
         }
+        if let Some(terrain) = &system.terrain {
+            let normal = terrain.normal_at(system.space.ground(self.body.position));
+            let gap = self.height_above(terrain) * normal.y;
+            let normal = system.space.inward(normal);
+            add((gap, normal), &unbounded(gap, normal));
+        }
         for solid in flow.colliders().solids {
             let offset = position - solid.center;
             let form = solid.form;
@@ -219,6 +231,26 @@ impl<'a> Sweep<'a> {
             safe_distance = safe_distance.min(gap.max(0.5 / mask.rate.max_element()));
         }
         (surfaces, safe_distance)
+    }
+
+    fn height_above(&self, terrain: &Terrain) -> f64 {
+        let space = self.system.space;
+        self.body.position[space.up] - terrain.height_at(space.ground(self.body.position))
+    }
+
+    /// A time within which it cannot pass through the terrain unseen: it stays clear of it, or crosses
+    /// only half a cell.
+    fn time_over_terrain(&self, acceleration: DVec3, left: f64) -> f64 {
+        let Some(terrain) = &self.system.terrain else {
+            return f64::MAX;
+        };
+        let space = self.system.space;
+        let over_top = self.body.position[space.up] - terrain.range()[1];
+        let clearance = (self.height_above(terrain) * terrain.cone_ratio()).max(over_top);
+        let speed = self.body.velocity.length() + acceleration.length() * left;
+        let ground_speed =
+            space.ground(self.body.velocity).length() + space.ground(acceleration).length() * left;
+        (clearance / speed).max(0.5 * terrain.cell() / ground_speed)
     }
 
     /// A time within which it does not reach `surface`; zero if it is there and not leaving.
