@@ -1,5 +1,6 @@
 // A 2D flow as moving water around its land. `values` is the velocity, `extras` the shore distance, the
-// foam and the phase, and `numbers` the full scale and how much to dim the water.
+// foam and the phase, and `numbers` the full scale, how much to dim the water, and 1 if there is terrain. Its
+// height, from 0 to 1, and its normal then follow in `extras`.
 
 const RIPPLE_SIDE = 256u;
 
@@ -69,6 +70,14 @@ fn water(@builtin(position) pixel: vec4<f32>) -> @location(0) vec4<f32> {
     } else {
         color = mix(moving_water(place, velocity, shore.y, shore.z), NIGHT, layer.numbers.y);
     }
-    let land = mix(vec3(0.86, 0.80, 0.63), vec3(0.62, 0.66, 0.47), smoothstep(0.0, 0.005, -shore.x / max(view.extent.x, view.extent.y)));
+    var land = mix(vec3(0.86, 0.80, 0.63), vec3(0.62, 0.66, 0.47), smoothstep(0.0, 0.005, -shore.x / max(view.extent.x, view.extent.y)));
+    if layer.numbers.z > 0.0 {
+        let at = around.at + layer.size.x * layer.size.y;
+        let relief = mat4x4(extras[at.x], extras[at.y], extras[at.z], extras[at.w]) * around.weights;
+        let light = ground_light(relief.yzw);
+        let bed = ground_color(relief.x, relief.yzw);
+        land = mix(light * land, bed, smoothstep(0.0, 4.0, -shore.x / metres_a_pixel));
+        color = mix(color * (0.35 + 0.65 * light), bed, 0.14);
+    }
     return vec4(mix(land, color, smoothstep(-0.7, 0.7, shore.x / metres_a_pixel)), 1.0);
 }

@@ -128,9 +128,10 @@ fn write(job: &Job, backend: &Backend) -> Result<()> {
         Some(flow.max_speed()),
     );
     job.previews(|moving| {
+        let terrain = job.recipe.build_terrain()?;
         if !is_flat {
             return job.context.stage("drawing", || {
-                preview::particles::volume(&flow, &job.window, moving)
+                preview::particles::volume(&flow, terrain.as_ref(), &job.window, moving)
             });
         }
         // A solved flow is in memory already.
@@ -148,6 +149,7 @@ fn write(job: &Job, backend: &Backend) -> Result<()> {
             draw(
                 &job.recipe
                     .locate(FlowMap::bake(&flow, backend, timeline.time(0)))?,
+                terrain.as_ref(),
                 &job.window,
             )
         })

@@ -12,8 +12,8 @@ use super::surface::{map_of, timeline};
 use super::timeline::Timeline;
 use super::{advice, preview};
 use crate::formats::claims::TEXTURE_FORMATS;
-use crate::formats::extension;
 use crate::formats::packing::{Packing, Scale};
+use crate::formats::{Engine, extension};
 use crate::{Backend, Field, Ocean, Result, Sea};
 
 /// The bands whose seas are kept through a sequence: all of a 2048² grid. Each holds about 40 MiB.
@@ -62,7 +62,12 @@ pub(super) fn bake(mut job: Job) -> Result<()> {
             .outputs
             .iter()
             .chain(request.maps.iter().map(|map| &map.1))
-            .chain(&request.vat)
+            .chain(
+                request
+                    .vat
+                    .iter()
+                    .filter(|_| request.encoding.engine != Some(Engine::Godot)),
+            )
             .collect();
         advice::on_import(job.context, &written, &request.encoding, &job.window, None);
     }
@@ -79,6 +84,11 @@ pub(super) fn bake(mut job: Job) -> Result<()> {
         let times: Vec<_> = (0..frames)
             .map(|frame| start + f64::from(frame) * interval)
             .collect();
+        if let Some(terrain) = job.recipe.build_terrain()? {
+            return preview::ocean::around(&terrain, &ocean, &job.window, &times, interval, || {
+                progress.advance(1)
+            });
+        }
         job.recipe.locate(preview::ocean::lit(
             &ocean,
             &job.window,

@@ -74,6 +74,10 @@ pub(super) fn bake(mut job: Job) -> Result<()> {
         })
     };
     let count: f64 = spec.emitter.iter().map(alive).sum();
+    if !request.outputs.is_empty() && count <= Particles::MAX_ROWS as f64 {
+        let bytes = Particles::bytes_per_row(&Backend::cpu()) + Particles::BYTES_TO_READ;
+        check::memory(count as usize, bytes, "particles")?;
+    }
     let values = count * (timeline.len() * Particle::CHANNELS) as f64;
     let load = Load {
         evaluations: count * end / spec.step * 2.0 * flow::cost(recipe),
@@ -153,10 +157,12 @@ fn write(job: &Job, spec: &ParticleSpec, timeline: Timeline, backend: &Backend) 
             .iter()
             .for_each(|path| job.wrote_frames(path, timeline));
     }
+    let terrain = recipe.build_terrain()?;
     let scene = preview::Scene {
         spec,
         flow: &flow,
         ocean: ocean.as_ref(),
+        terrain: terrain.as_ref(),
     };
     job.previews(|moving| {
         job.context

@@ -29,7 +29,7 @@ pub(super) fn run(args: ViewArgs) -> Result<()> {
         lines: args.lines,
     };
     let Some(path) = args.screenshot else {
-        return view::open(options, tell);
+        return view::open(options, tell).map_err(with_time_flag);
     };
     let recipe = options.loader.load()?;
     let mut claims = Claims::new(&Sink::disk());
@@ -38,5 +38,23 @@ pub(super) fn run(args: ViewArgs) -> Result<()> {
         .iter()
         .for_each(|input| claims.protect(input));
     claims.claim(&path, &["png"])?;
-    busy("drawing", || view::screenshot(&options, &recipe, &path)).map(|()| wrote(&path))
+    let notes =
+        busy("drawing", || view::screenshot(&options, &recipe, &path)).map_err(with_time_flag)?;
+    notes
+        .iter()
+        .for_each(|note| tell(format_args!("note: {note}")));
+    wrote(&path);
+    Ok(())
+}
+
+/// The viewer hands its flag straight to the particles, which name it `time`.
+fn with_time_flag(error: Error) -> Error {
+    match error {
+        Error::Input {
+            key,
+            problem,
+            place: None,
+        } if key == "time" => Error::input("--time", problem),
+        other => other,
+    }
 }

@@ -76,9 +76,25 @@ impl Scene {
         let layer = Layer {
             size: grid.size().into(),
             channels: 2,
-            numbers: [flow.max_speed() as f32, dim, 0.0, 0.0],
+            numbers: [
+                flow.max_speed() as f32,
+                dim,
+                self.terrain.is_some().into(),
+                0.0,
+            ],
         };
-        let extras: Vec<_> = (0..grid.size().element_product()).map(companions).collect();
+        let mut extras: Vec<_> = (0..grid.size().element_product()).map(companions).collect();
+        if let Some(terrain) = &self.terrain {
+            let [low, high] = terrain.range().map(|height| height as f32);
+            let share = |relief: Vec4| relief.with_x((relief.x - low) / (high - low).max(1e-9));
+            extras.extend(
+                terrain
+                    .relief(&grid)
+                    .samples()
+                    .map(Vec4::from_slice)
+                    .map(share),
+            );
+        }
         self.drawings.push(painter.drawing(
             ["cover", "water"],
             layer,
@@ -101,6 +117,12 @@ impl Scene {
                 .take()
                 .map_or(Ok(()), |(noise, field)| noise.encode(encoder, &field))
         }));
+    }
+
+    pub(super) fn add_sky(&mut self, painter: &Painter) -> Result<()> {
+        let sky = painter.drawing(["cover", "daylight"], Layer::default(), &[], &[])?;
+        self.drawings.push(sky);
+        Ok(())
     }
 
     /// The mesh is fine in the middle, and coarser out to the horizon.
@@ -141,10 +163,8 @@ impl Scene {
             &[only_buffer(sea.field())],
         )?;
         mesh.vertices = mesh_vertices(size);
-        self.drawings.extend([
-            painter.drawing(["cover", "daylight"], Layer::default(), &[], &[])?,
-            mesh,
-        ]);
+        self.add_sky(painter)?;
+        self.drawings.push(mesh);
         self.work
             .push(Box::new(move |encoder, time| sea.encode(encoder, time)));
         self.home = Camera {
@@ -157,7 +177,42 @@ impl Scene {
         Ok(())
     }
 
-    pub(super) fn add_terrain(&mut self, painter: &Painter, recipe: &Recipe) -> Result<()> {
+    /// The recipe's terrain, if it has one, with a camera that takes it all in.
+    pub(super) fn add_ground(&mut self, painter: &Painter, brightness: f32) -> Result<()> {
+        let Some(terrain) = &self.terrain else {
+            return Ok(());
+        };
+        let ground = terrain.grid();
+        let grid = Grid::new(
+            [mesh_side(painter); 2],
+            ground.origin().xy(),
+            ground.extent().xy(),
+        )?;
+        let extras: Vec<_> = terrain
+            .relief(&grid)
+            .samples()
+            .map(Vec4::from_slice)
+            .collect();
+        let [low, high] = terrain.range().map(|height| height as f32);
+        let layer = Layer {
+            size: grid.size().into(),
+            channels: 0,
+            numbers: [low, high, brightness, 0.0],
+        };
+        let mut mesh = painter.drawing(["ground_point", "ground"], layer, &extras, &[])?;
+        mesh.vertices = mesh_vertices(grid.size());
+        self.drawings.push(mesh);
+        let distance = 1.3 * self.extent.max_element() + (high - low);
+        self.home = Camera {
+            target: (0.8 * low + 0.2 * high) * Vec3::Y,
+            distance,
+            yaw: 0.3,
+            pitch: 0.65,
+        };
+        Ok(())
+    }
+
+    pub(super) fn add_noise(&mut self, painter: &Painter, recipe: &Recipe) -> Result<()> {
         let noise = recipe.build_noise()?;
         let whole = &recipe.grid;
         let side = mesh_side(painter);
@@ -186,10 +241,8 @@ impl Scene {
             &[only_buffer(&field)],
         )?;
         mesh.vertices = mesh_vertices(grid.size());
-        self.drawings.extend([
-            painter.drawing(["cover", "daylight"], Layer::default(), &[], &[])?,
-            mesh,
-        ]);
+        self.add_sky(painter)?;
+        self.drawings.push(mesh);
         self.once(noise, field);
         self.home = Camera {
             target: -0.08 * span * Vec3::Y,
@@ -337,6 +390,7 @@ impl Scene {
         };
         self.drawings
             .push(painter.drawing(["cover", "stage"], layer, &extras, &[])?);
+        self.add_ground(painter, 0.62)?;
         let size = high - low;
         let distance = 1.2 * FOCAL * Vec2::new(size.x / 1.6, size.y + 0.3 * size.z).max_element()
             + 0.4 * size.z;
@@ -344,7 +398,8 @@ impl Scene {
             target: low.midpoint(high),
             distance,
             yaw: 0.2,
-            pitch: 0.3,
+            // Hills would stand in the way of a low one.
+            pitch: if self.terrain.is_some() { 0.75 } else { 0.3 },
         };
         Ok(span)
     }

@@ -30,8 +30,8 @@ pub(crate) struct Options {
     pub lines: bool,
 }
 
-/// Renders one frame to `path`, with no window.
-pub(crate) fn screenshot(options: &Options, recipe: &Recipe, path: &Path) -> Result<()> {
+/// Renders one frame to `path`, with no window, and gives the scene's notes.
+pub(crate) fn screenshot(options: &Options, recipe: &Recipe, path: &Path) -> Result<Vec<String>> {
     let painter = Painter::new(&Gpu::new()?, wgpu::TextureFormat::Rgba8Unorm, 4);
     let mut scene = Scene::new(&painter, recipe, options.subject)?;
     let time = options
@@ -48,7 +48,8 @@ pub(crate) fn screenshot(options: &Options, recipe: &Recipe, path: &Path) -> Res
             size: options.size,
         },
         path,
-    )
+    )?;
+    Ok(scene.notes_with(options))
 }
 
 fn save(painter: &Painter, scene: &mut Scene, shot: painter::Shot, path: &Path) -> Result<()> {

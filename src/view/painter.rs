@@ -13,11 +13,12 @@ use wgpu::{BufferUsages, TextureFormat, TextureUsages};
 use super::camera::{Camera, FOCAL};
 use super::device::{self, guarded};
 
-const SHADER: [&str; 8] = [
+const SHADER: [&str; 9] = [
     wgsl::FLOW_MAP,
     wgsl::RANDOM,
     wgsl::SHAPES,
     include_str!("../../shaders/view/view.wgsl"),
+    include_str!("../../shaders/view/ground.wgsl"),
     include_str!("../../shaders/view/water.wgsl"),
     include_str!("../../shaders/view/sea.wgsl"),
     include_str!("../../shaders/view/terrain.wgsl"),

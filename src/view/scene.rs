@@ -1,9 +1,10 @@
 //! A recipe on the GPU: the kernels to run each frame, and the layers to draw from their buffers.
 
-use eddyline::bake::Subject;
-use eddyline::{Backend, Field, Flow, Ocean, Recipe, Result};
+use eddyline::bake::{Subject, notes_on};
+use eddyline::{Backend, Field, Flow, Ocean, Recipe, Result, Terrain};
 use glam::{DVec3, Vec2, Vec3, Vec3Swizzles};
 
+use super::Options;
 use super::camera::{Camera, FOCAL};
 use super::painter::{Drawing, Painter, Shot};
 
@@ -15,10 +16,12 @@ pub(super) struct Scene {
     /// Of the ground, in metres, and its middle in the world.
     pub extent: Vec2,
     pub middle: DVec3,
+    pub terrain: Option<Terrain>,
     pub home: Camera,
     pub drawings: Vec<Drawing>,
     pub work: Vec<Work>,
     pub notes: Vec<String>,
+    is_still: bool,
 }
 
 impl Scene {
@@ -27,6 +30,10 @@ impl Scene {
         recipe: &Recipe,
         subject: Option<Subject>,
     ) -> Result<Self> {
+        let tables = ["noise", "flow", "obstacle", "ocean", "particles"];
+        let is_bare = subject.is_none()
+            && recipe.has("terrain")
+            && !tables.iter().any(|table| recipe.has(table));
         let subject = subject.unwrap_or_else(|| main_part(recipe));
         let ground = recipe.grid.footprint();
         let extent = ground.extent().xy().as_vec2();
@@ -39,6 +46,7 @@ impl Scene {
                 .xy()
                 .extend(0.0)
                 .xzy(),
+            terrain: recipe.build_terrain()?,
             home: Camera {
                 target: Vec3::ZERO,
                 distance,
@@ -47,23 +55,53 @@ impl Scene {
             },
             drawings: Vec::new(),
             work: Vec::new(),
-            notes: Vec::new(),
+            is_still: is_bare || (subject == Subject::Noise && recipe.grid.dimensions() == 2),
+            notes: if is_bare {
+                recipe.notes().to_vec()
+            } else {
+                notes_on(recipe, subject)
+            },
         };
         let flow = || flow_to_draw(recipe);
         let ocean = || recipe.locate(Ocean::new(&recipe.ocean, &ground, recipe.seed));
         recipe.locate(match subject {
+            _ if is_bare => scene
+                .add_sky(painter)
+                .and_then(|()| scene.add_ground(painter, 1.0)),
             Subject::Flow if recipe.grid.dimensions() == 2 => {
                 scene.add_water(painter, &flow()?, 0.0)
             }
             Subject::Flow => scene.add_wind(painter, &flow()?),
-            Subject::Ocean => scene.add_sea(painter, &ocean()?),
-            Subject::Noise => scene.add_terrain(painter, recipe),
+            Subject::Ocean => scene
+                .add_sea(painter, &ocean()?)
+                .and_then(|()| scene.add_ground(painter, 1.0)),
+            Subject::Noise => scene.add_noise(painter, recipe),
             _ => {
                 let ocean = recipe.particles.needs_ocean().then(ocean).transpose()?;
                 scene.add_particles(painter, &recipe.particles, &flow()?, ocean.as_ref())
             }
         })?;
         Ok(scene)
+    }
+
+    /// Its notes, and one for each of `options` that it has no use for.
+    pub(super) fn notes_with(&self, options: &Options) -> Vec<String> {
+        let has_lines = matches!(self.subject, Subject::Flow | Subject::Particles);
+        let unused = [
+            (
+                options.lines && !has_lines,
+                "--lines is for a flow or for particles",
+            ),
+            (
+                options.time.is_some() && self.is_still,
+                "--time has no effect on this scene, which holds still",
+            ),
+        ];
+        let unused = unused
+            .into_iter()
+            .filter(|note| note.0)
+            .map(|note| note.1.to_owned());
+        self.notes.iter().cloned().chain(unused).collect()
     }
 
     pub(super) fn has_particles(&self) -> bool {

@@ -146,7 +146,7 @@ impl Viewer {
         let (ask, asked) = channel();
         let (deliver, delivered) = channel();
         scene
-            .notes
+            .notes_with(&options)
             .iter()
             .for_each(|note| tell(format!("note: {note}")));
         let shot = Shot {

@@ -5,7 +5,7 @@ use glam::{DVec2, Vec2, Vec3, vec3};
 use super::{Animation, Land, MOVING_SIDE, STILL_SIDE, canvas, gradient, paint};
 use crate::math::hash::{Key, Stream};
 use crate::math::{Plane, full_scale_share, smoothstep};
-use crate::{Backend, Companion, FlowMap, Grid, Noise, NoiseSpec, NoiseStyle, Result};
+use crate::{Backend, Companion, FlowMap, Grid, Noise, NoiseSpec, NoiseStyle, Result, Terrain};
 
 const SPEEDS: [Vec3; 5] = [
     vec3(0.04, 0.10, 0.24),
@@ -24,11 +24,16 @@ struct View<'a> {
 }
 
 impl<'a> View<'a> {
-    fn new(map: &'a FlowMap, window: &Grid, side: usize) -> Result<Self> {
+    fn new(
+        map: &'a FlowMap,
+        terrain: Option<&Terrain>,
+        window: &Grid,
+        side: usize,
+    ) -> Result<Self> {
         let canvas = canvas(window, side)?;
         Ok(Self {
             map,
-            land: Land::new(map.flow(), &canvas)?,
+            land: Land::new(map.flow(), terrain, &canvas)?,
             canvas,
         })
     }
@@ -56,9 +61,13 @@ impl<'a> View<'a> {
 
 /// Line-integral convolution (Cabral and Leedom, 1993) coloured by speed, with arrowheads, since
 /// streaks alone do not say which way the water goes.
-pub(crate) fn streaks(map: &FlowMap, window: &Grid) -> Result<Animation> {
+pub(crate) fn streaks(
+    map: &FlowMap,
+    terrain: Option<&Terrain>,
+    window: &Grid,
+) -> Result<Animation> {
     const STEPS: u32 = 14;
-    let view = View::new(map, window, STILL_SIDE)?;
+    let view = View::new(map, terrain, window, STILL_SIDE)?;
     let velocity =
         view.resample(&map.unturned().map(|velocity| {
             full_scale_share(velocity.extend(0.0), map.flow().max_speed()).truncate()
@@ -110,11 +119,11 @@ fn arrowhead(headings: &Plane<Vec2>, land: &Land, pixel: DVec2) -> f32 {
 
 /// A water texture moved by the two-phase flow-map technique (Vlachos, 2010): two copies slide half
 /// a cycle apart, and each is hidden as it jumps back. It reads the 8-bit encoding, as a game will.
-pub(crate) fn water(map: &FlowMap, window: &Grid) -> Result<Animation> {
+pub(crate) fn water(map: &FlowMap, terrain: Option<&Terrain>, window: &Grid) -> Result<Animation> {
     const FRAMES: usize = 32;
     /// Pixels that full scale moves in a cycle.
     const TRAVEL: f32 = 44.0;
-    let view = View::new(map, window, MOVING_SIDE)?;
+    let view = View::new(map, terrain, window, MOVING_SIDE)?;
     let bytes = map.to_rg8();
     let decode = |byte: u8| {
         if byte == 128 {

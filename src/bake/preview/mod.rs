@@ -5,6 +5,7 @@
 //! for a live view.
 
 pub(crate) mod flow;
+mod ground;
 pub(crate) mod ocean;
 pub(crate) mod particles;
 mod raster;
@@ -13,10 +14,11 @@ mod stage;
 
 use glam::{Vec2, Vec3, vec3};
 
+use self::ground::Land;
 pub(super) use self::scene::Scene;
 pub use self::scene::{particle_bounds, tracer_sheet};
-use crate::math::{Plane, smoothstep};
-use crate::{Field, Flow, Grid, Noise, Result};
+use crate::math::Plane;
+use crate::{Field, Grid, Noise, Result};
 
 /// The longest side of a still picture, and of a moving one.
 const STILL_SIDE: usize = 1200;
@@ -60,28 +62,6 @@ fn gradient(stops: &[Vec3], share: f32) -> Vec3 {
     let place = share.clamp(0.0, 1.0) * (stops.len() - 1) as f32;
     let index = (place as usize).min(stops.len() - 2);
     stops[index].lerp(stops[index + 1], place - index as f32)
-}
-
-/// A flow's solids, to lay over a picture.
-struct Land {
-    /// In pixels; negative on land.
-    distance: Plane<f32>,
-}
-
-impl Land {
-    fn new(flow: &Flow, canvas: &Grid) -> Result<Self> {
-        let metres = flow.wall_distances(canvas)?;
-        Ok(Self {
-            distance: metres.map(|distance| distance / canvas.cell().x as f32),
-        })
-    }
-
-    fn over(&self, water: Vec3, x: usize, y: usize) -> Vec3 {
-        let distance = self.distance[(x, y)];
-        let land =
-            vec3(0.86, 0.80, 0.63).lerp(vec3(0.62, 0.66, 0.47), smoothstep(0.0, 5.0, -distance));
-        land.lerp(water, smoothstep(-0.6, 0.6, distance))
-    }
 }
 
 /// Noise as shaded relief. A volume shows its middle slice.

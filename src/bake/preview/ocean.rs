@@ -1,11 +1,12 @@
 //! The lit sea, out to the horizon, from above the middle of the grid.
 
-use glam::{DVec2, Vec2, Vec3, Vec4, Vec4Swizzles, vec3};
+use glam::{DVec2, Vec2, Vec3, Vec3Swizzles, Vec4, Vec4Swizzles, vec3};
 
 use super::raster::{Target, draw};
-use super::{Animation, MOVING_SIDE, STILL_SIDE};
+use super::stage::Stage;
+use super::{Animation, MOVING_SIDE, STILL_SIDE, Scene};
 use crate::math::{Plane, smoothstep};
-use crate::{Backend, Field, Grid, Ocean, Result, Sea};
+use crate::{Backend, Field, Flow, FlowSpec, Grid, Ocean, ParticleSpec, Result, Sea, Terrain};
 
 /// The focal length, and the horizon's place below the top, in picture heights.
 const FOCAL: f32 = 1.15;
@@ -160,4 +161,41 @@ fn sky(direction: Vec3) -> Vec3 {
     let haze = (1.0 - direction.y.abs().min(1.0)).powi(6);
     vec3(0.10, 0.26, 0.58).lerp(vec3(0.62, 0.73, 0.84), haze)
         + vec3(0.5, 0.4, 0.25) * direction.dot(SUN).max(0.0).powi(24)
+}
+
+/// The sea around `terrain`, seen from the air over `window`.
+pub(crate) fn around(
+    terrain: &Terrain,
+    ocean: &Ocean,
+    window: &Grid,
+    times: &[f64],
+    seconds_per_frame: f64,
+    drawn: impl Fn() -> Result<()>,
+) -> Result<Animation> {
+    let still_air = Flow::new(&FlowSpec::default(), &[], window, 0, &Backend::cpu())?;
+    let scene = Scene {
+        spec: &ParticleSpec::default(),
+        flow: &still_air,
+        ocean: Some(ocean),
+        terrain: Some(terrain),
+    };
+    let far = window.origin() + window.extent();
+    let bounds = [
+        window.origin().with_z(0.0),
+        far.with_z(terrain.range()[1].max(0.0)),
+    ];
+    let side = if times.len() > 1 {
+        MOVING_SIDE
+    } else {
+        STILL_SIDE
+    };
+    let mut stage = Stage::aside(&scene, side, bounds.map(Vec3Swizzles::xzy))?;
+    let frame = |&time: &f64| {
+        let picture = stage.paint(time)?.to_field(|color| color.to_array());
+        drawn().map(|()| picture)
+    };
+    Ok(Animation {
+        frames: times.iter().map(frame).collect::<Result<_>>()?,
+        seconds_per_frame,
+    })
 }

@@ -6,7 +6,7 @@ use super::scene::{FRAMES, MAX_SHOWN, Scene, tracer_sheet};
 use super::stage::Stage;
 use super::{Animation, MOVING_SIDE, STILL_SIDE, gradient};
 use crate::math::{Plane, smoothstep};
-use crate::{Flow, Grid, Particle, ParticleSpec, Result};
+use crate::{Flow, Grid, Particle, ParticleSpec, Result, Terrain};
 
 /// A white particle's trail cools through these.
 const GLOW: [Vec3; 3] = [
@@ -18,7 +18,12 @@ const GLOW: [Vec3; 3] = [
 const SAMPLES_PER_FRAME: usize = 4;
 
 /// A volume's flow, by the trails of a sheet of tracers.
-pub(crate) fn volume(flow: &Flow, grid: &Grid, moving: bool) -> Result<Animation> {
+pub(crate) fn volume(
+    flow: &Flow,
+    terrain: Option<&Terrain>,
+    grid: &Grid,
+    moving: bool,
+) -> Result<Animation> {
     let (emitter, seconds) = tracer_sheet(flow, grid);
     let spec = ParticleSpec {
         emitter: vec![emitter],
@@ -29,6 +34,7 @@ pub(crate) fn volume(flow: &Flow, grid: &Grid, moving: bool) -> Result<Animation
         spec: &spec,
         flow,
         ocean: None,
+        terrain,
     }
     .trails(seconds, moving)
 }

@@ -4,7 +4,8 @@ use glam::{DVec3, Vec3};
 
 use crate::math::{Box3, percentile};
 use crate::{
-    Backend, Emitter, Flow, Grid, Ocean, OverLife, ParticleSpec, Particles, Region, Result, Samples,
+    Backend, Emitter, Flow, Grid, Ocean, OverLife, ParticleSpec, Particles, Region, Result,
+    Samples, Terrain,
 };
 
 /// The frames of a moving picture.
@@ -15,6 +16,7 @@ pub(crate) struct Scene<'a> {
     pub spec: &'a ParticleSpec,
     pub flow: &'a Flow,
     pub ocean: Option<&'a Ocean>,
+    pub terrain: Option<&'a Terrain>,
 }
 
 /// Tracers on an upright sheet through the middle of `grid`, where they do not hide one another,
@@ -44,7 +46,13 @@ pub fn particle_bounds(
     ocean: Option<&Ocean>,
     end: f64,
 ) -> Result<[DVec3; 2]> {
-    Scene { spec, flow, ocean }.bounds(end)
+    Scene {
+        spec,
+        flow,
+        ocean,
+        terrain: None,
+    }
+    .bounds(end)
 }
 
 impl Scene<'_> {

@@ -1,13 +1,13 @@
-//! What particles are drawn against: their map from above, or their solids, floor and sea in
+//! What particles are drawn against: their map from above, or their solids, ground and sea in
 //! perspective.
 
 use glam::{DVec3, Vec2, Vec3, Vec3Swizzles, Vec4, vec3};
 
 use super::raster::draw;
 use super::scene::Scene;
-use super::{Land, canvas};
+use super::{Land, canvas, ground};
 use crate::math::{Plane, smoothstep};
-use crate::{Backend, Grid, Result, Sea};
+use crate::{Backend, Grid, Result, Sea, Terrain};
 
 const NIGHT: Vec3 = vec3(0.02, 0.06, 0.14);
 const STONE: Vec3 = vec3(0.62, 0.60, 0.53);
@@ -36,9 +36,29 @@ struct Camera {
 }
 
 impl Camera {
-    /// Looks a little down and sideways at the box from `low` to `high`.
-    fn framing([low, high]: [DVec3; 2], size: Vec2) -> Self {
-        let forward = vec3(-0.22, -0.33, -1.0).normalize();
+    /// Looks a little down and sideways at a box or, over terrain, as steeply as it takes to see in.
+    fn new(bounds: [DVec3; 2], size: Vec2, terrain: Option<&Terrain>) -> Self {
+        let Some(terrain) = terrain else {
+            return Self::framing(bounds, size, 0.33);
+        };
+        let middle = bounds[0].midpoint(bounds[1]);
+        let target = middle.with_y(bounds[1].y.max(terrain.height_at(middle.xz())));
+        let sees_in = |camera: &Self| {
+            camera.eye.y > terrain.height_at(camera.eye.xz())
+                && ground::hit(terrain, camera.eye, target - camera.eye)
+                    .is_none_or(|depth| depth > 0.9)
+        };
+        let mut cameras = [0.6, 1.0, 1.8]
+            .into_iter()
+            .map(|dip| Self::framing(bounds, size, dip));
+        cameras
+            .find(sees_in)
+            .unwrap_or_else(|| Self::framing(bounds, size, 4.0))
+    }
+
+    /// Looks at the box from `low` to `high`, falling by `dip` for each metre ahead.
+    fn framing([low, high]: [DVec3; 2], size: Vec2, dip: f32) -> Self {
+        let forward = vec3(-0.22, -dip, -1.0).normalize();
         let right = forward.cross(Vec3::Y).normalize();
         let axes = glam::Mat3::from_cols(right, forward.cross(right), forward);
         let half = ((high - low) / 2.0).as_vec3();
@@ -65,7 +85,7 @@ impl Stage {
     pub(super) fn above(scene: &Scene, side: usize) -> Result<Self> {
         let grid = *scene.flow.grid();
         let canvas = canvas(scene.flow.grid(), side)?;
-        let land = Land::new(scene.flow, &canvas)?;
+        let land = Land::new(scene.flow, scene.terrain, &canvas)?;
         let backdrop = land
             .distance
             .like(|x, y| (f32::MAX, land.over(NIGHT, x, y)));
@@ -81,11 +101,21 @@ impl Stage {
         let width = side;
         let height = side * 2 / 3;
         let span = bounds[0].distance(bounds[1]);
-        let camera = Camera::framing(bounds, Vec2::new(width as f32, height as f32));
+        let camera = Camera::new(
+            bounds,
+            Vec2::new(width as f32, height as f32),
+            scene.terrain,
+        );
         let backdrop = Plane::from_fn(width, height, false, |x, y| {
             let corners = [(0.25, 0.25), (0.75, 0.75)]
                 .map(|(dx, dy)| camera.ray(Vec2::new(x as f32 + dx, y as f32 + dy)));
-            let [first, second] = corners.map(|ray| trace(scene, camera.eye, ray, span));
+            let [first, second] = corners.map(|ray| {
+                let solid = trace(scene, camera.eye, ray, span);
+                let ground = scene
+                    .terrain
+                    .and_then(|terrain| trace_terrain(terrain, &camera, ray));
+                ground.filter(|ground| ground.0 < solid.0).unwrap_or(solid)
+            });
             (first.0.min(second.0), first.1.midpoint(second.1))
         });
         let sea = scene.ocean.map(|ocean| {
@@ -164,6 +194,19 @@ impl Stage {
                 .lerp(target[(x, y)].1.truncate(), target[(x, y)].1.w)
         }))
     }
+}
+
+/// The depth and the colour of the terrain along `ray`. It is dim, for particles to show against it.
+fn trace_terrain(terrain: &Terrain, camera: &Camera, ray: Vec3) -> Option<(f32, Vec3)> {
+    let depth = ground::hit(terrain, camera.eye, ray.as_dvec3())?;
+    let point = camera.eye + depth * ray.as_dvec3();
+    let color = ground::lit(
+        terrain,
+        point.xz(),
+        depth / f64::from(FOCAL * camera.size.y),
+    );
+    // A little behind, so that what lies on it is not hidden by it.
+    Some((1.002 * depth as f32, 0.62 * color))
 }
 
 /// The depth and the colour of the first solid or floor along `ray`, in a scene `span` metres
