@@ -35,7 +35,10 @@ pub fn read_mesh(path: impl AsRef<Path>) -> Result<Mesh> {
 }
 
 pub(crate) fn mesh(resolver: &dyn Resolver, path: &Path) -> Result<Mesh> {
-    let nodes = nodes(resolver, path)?;
+    let mut nodes = nodes(resolver, path)?;
+    if extension(path) == "obj" {
+        nodes.iter_mut().for_each(obj::weld);
+    }
     let origin = Mesh::origin_for(nodes[0].part.positions[0].with_y(0.0));
     let mut positions = Vec::new();
     let mut uvs = Vec::new();
