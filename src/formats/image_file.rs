@@ -22,7 +22,7 @@ pub(super) fn decode(path: &Path, bytes: &[u8], reading: &Reading, blank: f32) -
             "ktx2" => ktx2::parse(bytes),
             "dds" => dds::parse(bytes),
             "npy" => return npy::picture(path, bytes),
-            "tif" | "tiff" => tiff::parse(bytes),
+
             other if raw::EXTENSIONS.contains(&other) => raw::parse(bytes, other, reading),
             _ => parse(path, bytes),
         }
@@ -42,6 +42,9 @@ fn parse(path: &Path, bytes: &[u8]) -> Result<Picture, Cause> {
     let format = image::guess_format(bytes)
         .or(ImageFormat::from_path(path))
         .ok();
+    if format == Some(ImageFormat::Tiff) {
+        return tiff::parse(bytes);
+    }
     let format = format.filter(ImageFormat::reading_enabled).ok_or(UNKNOWN)?;
     // The decoder would paint the missing part grey.
     if format == ImageFormat::Jpeg && !has_jpeg_end(bytes) {

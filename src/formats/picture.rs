@@ -101,6 +101,13 @@ impl Picture {
         }
     }
 
+    /// The same, as a vector of its own.
+    pub(super) fn row(&self, row: usize, channel: usize) -> Vec<f32> {
+        let mut values = vec![0.0; self.width()];
+        self.read_row(row, channel, &mut values);
+        values
+    }
+
     /// Red, green, blue and opacity.
     pub(super) fn rgba(&self) -> crate::Result<Field> {
         let mut field = Field::default();

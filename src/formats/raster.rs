@@ -116,7 +116,26 @@ impl<'a> Image<'a> {
     /// Its heights, through the `range` if there is one.
     pub(crate) fn heights(&self, notes: &mut Vec<String>) -> Result<Raster> {
         let [low, high] = self.reading.range.unwrap_or([0.0, 1.0]);
-        let rows = |y, row: &mut [f32]| self.picture.read_row(y, self.channel.unwrap_or(0), row);
+        let picture = &self.picture;
+        let may_be_clear = picture.has_opacity && self.channel != Some(ALPHA);
+        let opacities = |y| picture.row(y, ALPHA);
+        let fills_clear = may_be_clear && self.reading.fill.is_some();
+        if may_be_clear
+            && !fills_clear
+            && (0..picture.height()).any(|y| opacities(y).contains(&0.0))
+        {
+            notes.push("has transparent cells, whose hidden colour is read; if they have no data, write fill = \"nearest\", or a value".to_owned());
+        }
+        let rows = |y, row: &mut [f32]| {
+            picture.read_row(y, self.channel.unwrap_or(0), row);
+            if fills_clear {
+                let clear = row
+                    .iter_mut()
+                    .zip(opacities(y))
+                    .filter(|cell| cell.1 == 0.0);
+                clear.for_each(|(height, _)| *height = f32::NAN);
+            }
+        };
         self.raster(
             &rows,
             &|share| (low + (high - low) * f64::from(share)) as f32,
@@ -130,11 +149,7 @@ impl<'a> Image<'a> {
         if let Some(channel) = self.channel {
             return picture.read_row(y, channel, row);
         }
-        let channel = |channel: usize| {
-            let mut values = vec![0.0; picture.width()];
-            picture.read_row(y, channel, &mut values);
-            values
-        };
+        let channel = |channel: usize| picture.row(y, channel);
         picture.read_row(y, 1, row);
         if !picture.is_grey() {
             // Rec. 709's weights, in a form that leaves a grey as it is.

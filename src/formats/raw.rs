@@ -74,11 +74,11 @@ fn layout(len: usize, extension: &str, reading: &Reading) -> Result<(u32, [usize
 /// The mean step between neighbours along some rows, as a share of their range.
 fn roughness(picture: &Picture) -> f32 {
     const ROWS: usize = 16;
-    let mut row = vec![0.0; picture.width()];
+
     let mut steps = 0.0;
     let mut ranges = f32::MIN_POSITIVE;
     for index in 0..ROWS.min(picture.height()) {
-        picture.read_row(index * picture.height() / ROWS, 0, &mut row);
+        let row = picture.row(index * picture.height() / ROWS, 0);
         let [low, high] = crate::math::range(&row);
         steps += row
             .windows(2)

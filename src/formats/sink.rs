@@ -28,7 +28,7 @@ pub(crate) struct Sink {
 /// A file that is written in full, and does not have its name yet. Dropping it leaves nothing
 /// behind.
 pub(crate) enum Staged {
-    OnDisk(StagedFile),
+    OnDisk(Box<StagedFile>),
     InMemory(PathBuf, Vec<u8>),
 }
 
@@ -108,7 +108,8 @@ impl Sink {
             Ok(writer.flush()?)
         };
         if !self.is_in_memory {
-            return StagedFile::with(path, &mut |file| fill(file)).map(Staged::OnDisk);
+            return StagedFile::with(path, &mut |file| fill(file))
+                .map(|file| Staged::OnDisk(file.into()));
         }
         let mut bytes = Vec::new();
         fill(&mut Cursor::new(&mut bytes)).map_err(|cause| failed(path, cause))?;
@@ -123,7 +124,7 @@ impl Sink {
             match file {
                 Staged::OnDisk(file) => {
                     finished.push((file.path().to_owned(), None));
-                    on_disk.push(file);
+                    on_disk.push(*file);
                 }
                 Staged::InMemory(path, bytes) => finished.push((path, Some(bytes))),
             }

@@ -1,9 +1,11 @@
 //! Files on disk that appear whole or not at all.
 
-use std::fs::{File, Metadata};
+use std::fs::{File, Metadata, TryLockError};
 use std::io::{self, BufReader, Seek};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use tempfile::TempPath;
 
@@ -118,10 +120,8 @@ impl StagedFile {
             .into_iter()
             .partition(|it| matches!(it.destination, Destination::Stream));
         if let Some(first) = files.first() {
-            // Another process that writes the same names waits its turn, where folders can be locked.
-            let _turn = File::open(folder_of(&first.path))
-                .and_then(|folder| folder.lock().map(|()| folder));
             let _no_interruption = drafts();
+            let _turn = turn_in(folder_of(&first.path));
             files.into_iter().try_for_each(Self::commit)?;
         }
         // A pipe may wait for its reader for ever, so no lock is held.
@@ -149,6 +149,22 @@ impl StagedFile {
         };
         Ok(draft.persist(target)?)
     }
+}
+
+/// Locks `folder`, so that processes which write the same names take turns. Gives `None` where it
+/// cannot be locked, or if another program keeps it so.
+fn turn_in(folder: &Path) -> Option<File> {
+    /// How long this process may still wait in vain.
+    static PATIENCE_MS: AtomicU32 = AtomicU32::new(3000);
+    let folder = File::open(folder).ok()?;
+    for _ in 0..PATIENCE_MS.load(Ordering::Relaxed) {
+        match folder.try_lock() {
+            Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(1)),
+            outcome => return outcome.ok().map(|()| folder),
+        }
+    }
+    PATIENCE_MS.store(1, Ordering::Relaxed);
+    None
 }
 
 /// An empty file in the folder of `target`, with the permissions of the `old` one there.
