@@ -127,6 +127,10 @@ fn write(job: &Job, backend: &Backend) -> Result<()> {
         &job.window,
         Some(flow.max_speed()),
     );
+    if request.outputs.is_empty() {
+        let maps: Vec<_> = request.maps.iter().map(|map| &map.1).collect();
+        advice::on_import(job.context, &maps, &packing.encoding, &job.window, None);
+    }
     job.previews(|moving| {
         let terrain = job.recipe.build_terrain()?;
         if !is_flat {

@@ -12,8 +12,8 @@ use super::surface::{map_of, timeline};
 use super::timeline::Timeline;
 use super::{advice, preview};
 use crate::formats::claims::TEXTURE_FORMATS;
+use crate::formats::extension;
 use crate::formats::packing::{Packing, Scale};
-use crate::formats::{Engine, extension};
 use crate::{Backend, Field, Ocean, Result, Sea};
 
 /// The bands whose seas are kept through a sequence: all of a 2048² grid. Each holds about 40 MiB.
@@ -62,12 +62,6 @@ pub(super) fn bake(mut job: Job) -> Result<()> {
             .outputs
             .iter()
             .chain(request.maps.iter().map(|map| &map.1))
-            .chain(
-                request
-                    .vat
-                    .iter()
-                    .filter(|_| request.encoding.engine != Some(Engine::Godot)),
-            )
             .collect();
         advice::on_import(job.context, &written, &request.encoding, &job.window, None);
     }

@@ -78,8 +78,8 @@ impl Vat<'_> {
             packing.write(&job.context.sink, path, &texture)?;
             job.warn_if_too_wide(path, texture.shape());
             job.context.wrote(path);
-            if is_for_godot && kind == Map::Displacement {
-                advise_godot(job, &packing);
+            if kind == Map::Displacement {
+                advise(job, path, &packing);
             }
         }
         let uv =
@@ -145,21 +145,43 @@ impl Vat<'_> {
     }
 }
 
-fn advise_godot(job: &Job, Packing { details, .. }: &Packing) {
-    let triple = |key: &str| {
-        format!(
-            "{:.5}",
-            DVec3::from([0, 1, 2].map(|axis| details[key][axis].as_f64().unwrap_or(0.0)))
-        )
+/// Says how to play the offsets in `path`, if the request names an engine.
+fn advise(
+    job: &Job,
+    path: &Path,
+    Packing {
+        details, encoding, ..
+    }: &Packing,
+) {
+    let Some(engine) = encoding.engine else {
+        return;
     };
-    let settings = [
-        super::advice::as_data(Engine::Godot).to_owned(),
-        "import the mesh with no LODs and no lightmap UVs, and with Force Disable Compression".to_owned(),
-        "give it openvat_singleton_shader.gdshader, from the add-on OpenVAT for Godot, with this texture".to_owned(),
-        format!("set min_values to {}, max_values to {} and speed to {}", triple("min_values"), triple("max_values"), details["fps"]),
-    ];
+    let triple = |key: &str| {
+        let part = |axis: usize| details[key][axis].as_f64().unwrap_or(0.0);
+        format!("{:.5}", DVec3::new(part(0), part(1), part(2)))
+    };
+    let mut settings = vec![super::advice::as_data(engine).to_owned()];
+    if engine == Engine::Godot {
+        settings.extend([
+            "import the mesh with no LODs and no lightmap UVs, and with Force Disable Compression".to_owned(),
+            "give it openvat_singleton_shader.gdshader, from the add-on OpenVAT for Godot, with this texture".to_owned(),
+            format!("set min_values to {}, max_values to {} and speed to {}", triple("min_values"), triple("max_values"), details["fps"]),
+        ]);
+        settings.extend(
+            (extension(path) == "png")
+                .then(|| "Godot cuts a PNG to 8 bits, so an .exr moves more smoothly".to_owned()),
+        );
+    } else {
+        settings.extend([
+            format!("in a vertex shader of your own, add the texel at the second UV; each frame is one row further down the image, at {} a second", details["fps"]),
+            format!("the offsets are on {engine}'s axes, and the sidecar has a PNG's ranges; OpenVAT's own decoders expect Blender's axes"),
+        ]);
+        settings.extend((engine == Engine::Threejs).then(|| {
+            "three.js turns the image over as it loads it, so read it at 1 - v".to_owned()
+        }));
+    }
     job.context.info(format_args!(
-        "to play it in godot:\n  - {}",
+        "to import the animation in {engine}:\n  - {}",
         settings.join("\n  - ")
     ));
 }

@@ -11,12 +11,14 @@ use crate::Error;
 use crate::bake::{Baker, Event};
 
 /// The library's name for each setting that has a flag.
-const FLAGS: [(&str, &str); 27] = [
+const FLAGS: [(&str, &str); 29] = [
     ("decoding.engine", "--from-engine"),
     ("decoding.slices", "--slices"),
     ("encoding.deep", "--bits"),
     ("encoding.engine", "--engine"),
     ("encoding.flip", "--flip-x, --flip-y or --flip-z"),
+    ("encoding.flip[0]", "--flip-x"),
+    ("encoding.flip[1]", "--flip-y"),
     ("encoding.flip[2]", "--flip-z"),
     ("encoding.format", "--format"),
     ("encoding.mipmaps", "--mipmaps"),

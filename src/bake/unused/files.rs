@@ -32,13 +32,15 @@ impl File<'_> {
         self.is(&["npy", "glb"])
     }
 
-    /// How many parts of a vector it has that can be flipped.
-    fn parts(&self) -> usize {
+    /// Which of the three stored parts of a vector it has a use for.
+    fn parts(&self) -> [bool; 3] {
         match self.content {
-            _ if self.is_fixed() => 0,
-            Content::Flow(dimensions) if !self.is(&["fga", "vf"]) => dimensions,
-            Content::Flow(_) | Content::Vectors => 3,
-            Content::Scalars | Content::Companion => 0,
+            _ if self.is_fixed() => [false; 3],
+            // Unity's second axis is up.
+            Content::Flow(2) if self.is(&["vf"]) => [true, false, true],
+            Content::Flow(dimensions) => [true, true, dimensions == 3],
+            Content::Vectors => [true; 3],
+            Content::Scalars | Content::Companion => [false; 3],
         }
     }
 }
@@ -57,15 +59,15 @@ pub(in crate::bake) fn encoding(files: &[File], encoding: &Encoding) -> Vec<Stri
         encoding.engine.is_some() && files.is_empty(),
         "`encoding.engine` has no effect on a preview; name a file with `request.outputs`",
     );
-    let parts = files.iter().map(File::parts).max().unwrap_or(0);
-    notes.add_if(
-        is_flipped && parts == 0 && (files.is_empty() || any(&|file| !file.is_fixed())),
-        "`encoding.flip` has no effect, since no file holds vectors",
-    );
-    notes.add_if(
-        encoding.flip[2] && parts == 2,
-        "`encoding.flip[2]` has no effect on a flow map, whose vectors have two parts",
-    );
+    for part in (0..3).filter(|&part| encoding.flip[part]) {
+        let is_explained = !files.is_empty() && files.iter().all(File::is_fixed);
+        notes.add_if(
+            !is_explained && !any(&|file| file.parts()[part]),
+            format_args!(
+                "`encoding.flip[{part}]` has no effect, since no file holds that part of a vector"
+            ),
+        );
+    }
     notes.add_if(
         (encoding.format.is_some() || encoding.mipmaps) && !any(&is_container),
         "`encoding.format` and `encoding.mipmaps` are for .ktx2 and .dds",

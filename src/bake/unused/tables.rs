@@ -105,7 +105,7 @@ fn shared_tables(recipe: &Recipe, parts: &[Subject], notes: &mut Notes) {
     } else if has_flow {
         notes.add_if(!recipe.flow_has_terrain(), "[terrain] has no effect on this flow, and only pictures show it; in 2D, flood it with an [[obstacle]] that has only a water_level, or run down it with a [[flow.downhill]] that has no height_map");
     } else {
-        notes.add_if(true, format_args!("[terrain] has no effect on {names}; a flow can stand on it, and particles land on it"));
+        notes.0.push(format!("[terrain] has no effect on the values of {names}; a flow can stand on it, and particles land on it"));
     }
 }
 
