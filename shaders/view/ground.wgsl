@@ -5,7 +5,8 @@ const GROUND_SUN = vec3(-0.57, 0.59, -0.57);
 
 // The light on ground that faces `normal`, as a share of that on level ground.
 fn ground_light(normal: vec3<f32>) -> f32 {
-    return 0.4 + 0.6 * max(dot(normal, GROUND_SUN), 0.0) / GROUND_SUN.y;
+    let half_lambert = (1.0 + dot(normal, GROUND_SUN)) / (1.0 + GROUND_SUN.y);
+    return 0.2 + 0.8 * half_lambert * half_lambert;
 }
 
 // `height` runs from 0 at the lowest ground to 1 at the highest.

@@ -8,9 +8,10 @@ use crate::{Flow, Grid, Result, Terrain};
 /// Toward the sun, from the top left of a map, where a reader of relief expects it.
 const SUN: Vec3 = vec3(-0.57, 0.59, -0.57);
 
-/// The light on ground that faces `normal`, as a share of that on level ground.
+/// The light on ground that faces `normal`, as a share of that on level ground. It is half Lambert's,
+/// so that slopes in the shade keep their shape.
 fn light(normal: Vec3) -> f32 {
-    0.4 + 0.6 * normal.dot(SUN).max(0.0) / SUN.y
+    0.2 + 0.8 * ((1.0 + normal.dot(SUN)) / (1.0 + SUN.y)).powi(2)
 }
 
 /// The terrain's colour at a point, where a pixel is `width` metres wide: grass on the low ground,

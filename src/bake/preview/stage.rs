@@ -120,9 +120,15 @@ impl Stage {
         });
         let sea = scene.ocean.map(|ocean| {
             let middle = bounds[0].midpoint(bounds[1]).xz();
+            // Most of it lies beyond the middle, unless it must cover a terrain's near side too.
+            let corner = if scene.terrain.is_some() {
+                glam::dvec2(1.25, 1.3)
+            } else {
+                glam::dvec2(1.4, 1.6)
+            };
             let grid = Grid::new(
                 [side as u32 * 3 / 4; 2],
-                middle - span * glam::dvec2(1.4, 1.6),
+                middle - span * corner,
                 [2.4 * span; 2],
             )?;
             Sea::new(ocean, &Backend::cpu(), &grid).map(|sea| (sea, grid))
