@@ -14,8 +14,8 @@ use crate::math::{Plane, percentile};
 use crate::{Grid, Result, check};
 
 const MAX_CELLS: usize = 1 << 26;
-/// What the leanest solve needs at its peak.
-const MIN_BYTES_PER_CELL: usize = 90;
+/// A little under what a solve on the CPU takes at its peak.
+const MIN_BYTES_PER_CELL: usize = 120;
 
 /// Whether the scene has something that cannot be evaluated point by point.
 pub(in crate::flow) fn is_needed(scene: &Scene) -> Result<bool> {

@@ -87,20 +87,21 @@ impl Near {
                 // normal.
                 let along = x.mul_add(tangent.x, y * tangent.y);
                 let across = y.mul_sub(tangent.x, x * tangent.y);
-                let from_start = if is_anchored {
-                    points.axes[1].minus(simd, at, start.y)
-                } else {
-                    y
-                };
-                let past_start = from_start.simd_gt(0.0);
-                let straddles = past_start ^ points.axes[1].minus(simd, at, end.y).simd_gt(0.0);
-                let crosses = straddles & !(past_start ^ across.simd_gt(0.0));
-                sign.set(
-                    simd,
-                    at,
-                    crosses.select(-sign.get(simd, at), sign.get(simd, at)),
-                );
-
+                if start != end {
+                    let from_start = if is_anchored {
+                        points.axes[1].minus(simd, at, start.y)
+                    } else {
+                        y
+                    };
+                    let past_start = from_start.simd_gt(0.0);
+                    let straddles = past_start ^ points.axes[1].minus(simd, at, end.y).simd_gt(0.0);
+                    let crosses = straddles & !(past_start ^ across.simd_gt(0.0));
+                    sign.set(
+                        simd,
+                        at,
+                        crosses.select(-sign.get(simd, at), sign.get(simd, at)),
+                    );
+                }
                 let beyond = along - along.max(ends[0]).min(ends[1]);
                 let squared = beyond.mul_add(beyond, across * across);
                 let in_reach = squared.simd_lt((reach + inflation) * (reach + inflation));
