@@ -17,7 +17,7 @@ macro_rules! examples {
     };
 }
 
-const FILES: [(&str, &[u8]); 14] = examples!(
+const FILES: [(&str, &[u8]); 16] = examples!(
     "bounce.toml",
     "classic-sea.toml",
     "clouds.toml",
@@ -31,7 +31,9 @@ const FILES: [(&str, &[u8]); 14] = examples!(
     "terrain.toml",
     "wind.toml",
     "danish-straits.png",
-    "swamp-land.png"
+    "swamp-land.png",
+    "canal.obj",
+    "valley.raw"
 );
 
 /// A word with a dot in it is a file in the demo's folder.
