@@ -65,8 +65,8 @@ fn a_call_gives_in_memory_the_bytes_and_the_messages_of_its_command() {
                 .with_encoding(unity),
         ),
         (
-            "flow -o a.dds --frames 3 --atlas",
-            request(Subject::Flow)
+            "ocean -o a.dds --frames 3 --atlas",
+            request(Subject::Ocean)
                 .with_output("a.dds")
                 .with_frames(3)
                 .with_atlas(true),

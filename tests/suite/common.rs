@@ -259,6 +259,14 @@ pub fn below(value: f64, bound: f64, context: impl std::fmt::Display) {
     assert!(value < bound, "{context}: {value:e} is not below {bound:e}");
 }
 
+/// Asserts that `text` has each of `parts`.
+#[track_caller]
+pub fn mentions(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(text.contains(part), "no {part:?} in {text:?}");
+    }
+}
+
 /// A black and white picture of land.
 pub struct Land {
     pub side: usize,

@@ -15,6 +15,50 @@ impl Folder {
         Self(tempfile::tempdir().unwrap())
     }
 
+    /// With a copy of each file in this folder of the repository.
+    pub fn copy_of(source: &str) -> Self {
+        let folder = Self::new();
+        let source = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join(source);
+        for entry in std::fs::read_dir(source).unwrap().map(Result::unwrap) {
+            std::fs::copy(entry.path(), folder.0.path().join(entry.file_name())).unwrap();
+        }
+        folder
+    }
+
+    /// With the small files that are hard to read rightly.
+    pub fn with_inputs() -> Self {
+        Self::copy_of("tests/inputs")
+    }
+
+    pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        std::fs::write(self.path(name), bytes).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.path(name)).unwrap()
+    }
+
+    /// A recipe whose paths are in this folder.
+    pub fn recipe(&self, text: &str) -> eddyline::Result<eddyline::Recipe> {
+        eddyline::Recipe::parse(text, self.0.path())
+    }
+
+    /// Why that recipe is refused.
+    #[track_caller]
+    pub fn refusal(&self, text: &str) -> String {
+        self.recipe(text).expect_err(text).to_string()
+    }
+
+    /// The messages of a command that succeeds.
+    #[track_caller]
+    pub fn says(&self, line: &str) -> String {
+        messages(&self.run(line))
+    }
+
+    pub fn sidecar(&self, name: &str) -> Value {
+        serde_json::from_slice(&self.read(&format!("{name}.json"))).unwrap()
+    }
+
     pub fn path(&self, name: &str) -> std::path::PathBuf {
         self.0.path().join(name)
     }

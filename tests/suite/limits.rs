@@ -67,6 +67,16 @@ fn each_limit_is_named() {
     }
 }
 
+fn tiff_of(width: u32, height: u32) -> Vec<u8> {
+    let mut bytes = std::io::Cursor::new(Vec::new());
+    let codes: Vec<_> = (0..(width * height) as u16).collect();
+    tiff::encoder::TiffEncoder::new(&mut bytes)
+        .unwrap()
+        .write_image::<tiff::encoder::colortype::Gray16>(width, height, &codes)
+        .unwrap();
+    bytes.into_inner()
+}
+
 fn npy(header: &str) -> Vec<u8> {
     [
         b"\x93NUMPY\x01\x00",
@@ -87,6 +97,13 @@ fn no_header_allocates_what_its_file_cannot_hold() {
         bytes[at..at + 8].copy_from_slice(bytemuck::cast_slice(&words));
         bytes
     };
+    // The width, the height and the rows in a strip.
+    let mut tiff = tiff_of(3, 2);
+    for tag in [256u16, 257, 278] {
+        let entry = [&tag.to_le_bytes()[..], &[4, 0, 1, 0, 0, 0]].concat();
+        let at = tiff.windows(8).position(|it| it == entry).unwrap() + 8;
+        tiff[at..at + 4].copy_from_slice(&16_000u32.to_le_bytes());
+    }
     let png = |side| {
         let mut bytes = Vec::new();
         let mut encoder = png::Encoder::new(&mut bytes, side, side);
@@ -100,6 +117,17 @@ fn no_header_allocates_what_its_file_cannot_hold() {
     };
     for (name, bytes, cause) in [
         ("big.png", png(16_000), "cut short"),
+        ("big.tif", tiff, "cut short"),
+        (
+            "big.webp",
+            b"RIFF\x16\0\0\0WEBPVP8L\x0a\0\0\0\x2f\xfe\xbf\xff\x0f\0\0\0\0\0".to_vec(),
+            "cut short",
+        ),
+        (
+            "window.exr",
+            patched("a.exr", b"displayWindow", 32, [29_999; 2]),
+            "2^28",
+        ),
         ("huge.png", png(40_000), "32768 a side"),
         (
             "big.tga",
@@ -158,11 +186,12 @@ fn a_file_that_is_cut_off_is_refused_and_a_scrambled_one_causes_no_panic() {
     let mut random = Random(9);
     folder.run("flow --size 40x20 -o a.png -o a.exr -o a.ktx2 -o a.dds -o a.npy -o a.vf -o a.fga");
     folder.run("ocean --size 3 --frames 1 -o a.glb");
-    ["a.jpg", "a.tga", "a.bmp"]
+    ["a.jpg", "a.tga", "a.bmp", "a.webp"]
         .iter()
         .for_each(|name| folder.image("a.png").save(folder.path(name)).unwrap());
+    folder.write("a.tif", tiff_of(40, 20));
     for format in [
-        "png", "exr", "ktx2", "dds", "npy", "vf", "fga", "glb", "jpg", "tga", "bmp",
+        "png", "exr", "ktx2", "dds", "npy", "vf", "fga", "glb", "jpg", "tga", "bmp", "webp", "tif",
     ] {
         let whole = std::fs::read(folder.path(&format!("a.{format}"))).unwrap();
         let path = folder.path(&format!("b.{format}"));
@@ -170,7 +199,7 @@ fn a_file_that_is_cut_off_is_refused_and_a_scrambled_one_causes_no_panic() {
             std::fs::write(&path, bytes).unwrap();
             match format {
                 "glb" => read_mesh(&path).map(drop),
-                "jpg" | "tga" | "bmp" => read_mask(&path).map(drop),
+                "jpg" | "tga" | "bmp" | "webp" | "tif" => read_mask(&path).map(drop),
                 _ => read_flow_map(&path, &Default::default()).map(drop),
             }
         };

@@ -9,15 +9,7 @@ use crate::common::*;
 const RELEASED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/released/1");
 
 fn released() -> Folder {
-    let folder = Folder::new();
-    for entry in std::fs::read_dir(RELEASED).unwrap().map(Result::unwrap) {
-        std::fs::copy(entry.path(), folder.path("").join(entry.file_name())).unwrap();
-    }
-    folder
-}
-
-fn sidecar(folder: &Folder, name: &str) -> serde_json::Value {
-    serde_json::from_slice(&std::fs::read(folder.path(&format!("{name}.json"))).unwrap()).unwrap()
+    Folder::copy_of("tests/released/1")
 }
 
 /// As a share of the largest stored value. NaN, for a particle that is not alive, matches only
@@ -51,7 +43,7 @@ fn version_1_commands_and_recipes_give_the_values_that_they_gave() {
             below(error(&then, &now), 1e-4, line);
             continue;
         }
-        let [then, now] = [&stored, &folder].map(|it| sidecar(it, name));
+        let [then, now] = [&stored, &folder].map(|it| it.sidecar(name));
         for (key, value) in then.as_object().unwrap() {
             let is_near = value
                 .as_f64()
@@ -68,6 +60,7 @@ fn version_1_files_read_back_as_the_flow_that_they_were_baked_from() {
     // As shares of the full scale. In eight bits, the dead zone is a whole code wide.
     for (name, array, bound) in [
         ("whirl-unity.png", "whirl.npy", 2.0 / 255.0),
+        ("whirl-babylon.png", "whirl.npy", 2.0 / 255.0),
         ("whirl.exr", "whirl.npy", 1e-6),
         ("whirl-source.dds", "whirl.npy", 2.0 / 255.0),
         ("wind.ktx2", "wind.npy", 1e-3),
@@ -79,7 +72,7 @@ fn version_1_files_read_back_as_the_flow_that_they_were_baked_from() {
         let (shape, then) = folder.array(array);
         let (same_shape, now) = folder.array("back.npy");
         assert_eq!(shape, same_shape, "{name}");
-        let full_scale = sidecar(&folder, name)["max_speed"].as_f64().unwrap();
+        let full_scale = folder.sidecar(name)["max_speed"].as_f64().unwrap();
         below(
             worst(
                 then.iter()

@@ -205,3 +205,19 @@ fn paths_are_from_the_recipe_wherever_it_is_run() {
             && folder.array("far.npy").1.contains(&0.0)
     );
 }
+
+#[test]
+fn an_unknown_key_gets_a_suggestion_only_if_one_is_close() {
+    for text in [
+        "ocean.wake = 1",
+        "noise.warp = 1",
+        "ocean.spectrum.wake = 1",
+        "river = 1",
+    ] {
+        let refusal = refusal(text);
+        assert!(
+            refusal.contains("unknown key") && !refusal.contains("nearest"),
+            "{refusal}"
+        );
+    }
+}

@@ -216,3 +216,28 @@ fn the_two_phases_carry_a_pattern_with_the_flow_and_hide_their_jumps() {
         );
     }
 }
+
+#[test]
+fn a_shader_holds_341_circles_and_names_the_key_of_more() {
+    let scene = |count: usize| {
+        let circle = |at: usize| {
+            format!(
+                "{{ circle = {{ center = [{}, {}], radius = 0.6 }} }}",
+                2 * (at % 19) as i32 - 18,
+                2 * (at / 19) as i32 - 18
+            )
+        };
+        format!(
+            "flow.curl = [{{ scale = 3, octaves = 1 }}]\nobstacle = [{}]",
+            (0..count).map(circle).collect::<Vec<_>>().join(", ")
+        )
+    };
+    let folder = Folder::new();
+    folder.write("most.toml", scene(341));
+    folder.run("shader most.toml -o s.wgsl -o s.hlsl");
+    folder.write("more.toml", scene(342));
+    folder.refuses(
+        "shader more.toml -o s.wgsl",
+        "line 2: obstacle: is too much",
+    );
+}

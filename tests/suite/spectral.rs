@@ -139,3 +139,23 @@ fn missed_energy_is_reported() {
     assert!(sea("patch = 50").notes()[0].contains("too small"));
     assert!(sea("patch = 3000\ncascades = 1\nresolution = 128").notes()[0].contains("miss"));
 }
+
+#[test]
+fn waves_drawn_on_a_tile_keep_the_seas_height_for_any_seed() {
+    for (seed, extent) in (0..12).flat_map(|seed| [(seed, 256), (seed, 90), (seed, 30)]) {
+        let scene = recipe(&format!(
+            "seed = {seed}\ngrid = {{ size = 256, extent = {extent}, tile = true }}\nocean.foam.lifetime = 0\nocean.spectrum = {{ height = 2, waves = 64 }}"
+        ));
+        let surface = scene
+            .build_ocean()
+            .unwrap()
+            .sample(&Backend::cpu(), &scene.grid, f64::from(seed))
+            .unwrap();
+        let heights = channel(&surface, 1);
+        below(
+            (4.0 * covariance(&heights, &heights).sqrt() - 2.0).abs(),
+            0.04,
+            format_args!("seed {seed} on {extent} m"),
+        );
+    }
+}
