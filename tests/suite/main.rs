@@ -33,3 +33,4 @@ mod solids;
 mod spectral;
 mod starting;
 mod wayfinding;
+mod stored_maps;
