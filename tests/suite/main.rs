@@ -34,3 +34,5 @@ mod spectral;
 mod starting;
 mod wayfinding;
 mod stored_maps;
+mod height_maps;
+mod level_meshes;
