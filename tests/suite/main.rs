@@ -36,3 +36,5 @@ mod wayfinding;
 mod stored_maps;
 mod height_maps;
 mod level_meshes;
+mod terrain;
+mod walls;
