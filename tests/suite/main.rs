@@ -38,3 +38,4 @@ mod height_maps;
 mod level_meshes;
 mod terrain;
 mod walls;
+mod unused;
