@@ -1,4 +1,4 @@
-"""Imports an animated .glb in headless Blender, and compares its vertices with eddyline's own.
+"""Holds eddyline against headless Blender: a sea that Blender imports, and a level that it exports.
 
 Usage: python scripts/check_blender.py BINARY   (scripts/test installs bpy and runs it)
 """
@@ -20,7 +20,7 @@ def bake(folder: str, line: str) -> None:
     subprocess.run([Path(sys.argv[1]).resolve(), *sea.split()], cwd=folder, check=True, capture_output=True)
 
 
-def main() -> None:
+def check_sea() -> None:
     with tempfile.TemporaryDirectory() as folder:
         bake(folder, f"--size {CELLS} --set grid.extent={CELLS * SPACING} -o sea.glb")
         # The centres of this grid's cells are the mesh's vertices.
@@ -43,5 +43,37 @@ def main() -> None:
         print(f"Blender {bpy.app.version_string}, frame {frame}: within {np.abs(got - expected).max():.1e} m")
 
 
+def check_level() -> None:
+    """A tilted cone on a floor, under a scaled parent, and a bridge to leave out. Blender's rays give the heights."""
+    bpy.ops.wm.read_factory_settings(use_empty=True)
+    bpy.ops.mesh.primitive_plane_add(size=40, location=(10, -10, 0))
+    floor = bpy.context.object
+    bpy.ops.mesh.primitive_cone_add(vertices=7, radius1=9, depth=5, location=(-2, 1, 1), rotation=(0.2, 0.1, 1))
+    bpy.context.object.parent = floor
+    floor.scale = (1, 0.8, 1.5)
+    bpy.context.view_layer.update()
+    ground = np.random.default_rng(1).uniform(0, 20, (300, 2))
+    scene = bpy.context.evaluated_depsgraph_get()
+    expected = [bpy.context.scene.ray_cast(scene, (x, -z, 99), (0, 0, -1))[1].z for x, z in ground]
+    bpy.ops.mesh.primitive_cube_add(size=6, location=(10, -10, 12))
+    bpy.context.object.name = "Old bridge"
+
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        bpy.ops.export_scene.gltf(filepath=str(folder / "level.glb"))
+        bpy.ops.wm.obj_export(filepath=str(folder / "level.obj"))
+        # Particles that are born under the terrain start on it.
+        np.save(folder / "under.npy", np.insert(ground, 1, -99, axis=1))
+        for name in ("level.glb", "level.obj"):
+            keys = f"grid.extent = 20\nparticles.motion = 'inertial'\nterrain = {{ mesh = '{name}', exclude = 'Old*' }}"
+            (folder / "r.toml").write_text(keys)
+            line = "particles r.toml --points under.npy --time 0 -o on.npy"
+            subprocess.run([Path(sys.argv[1]).resolve(), *line.split()], cwd=folder, check=True, capture_output=True)
+            got = np.load(folder / "on.npy")[:, 1]
+            assert_allclose(got, expected, rtol=0, atol=0.005)
+            print(f"{name}: within {np.abs(got - expected).max():.1e} m of Blender's rays")
+
+
 if __name__ == "__main__":
-    main()
+    check_sea()
+    check_level()

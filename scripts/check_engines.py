@@ -1,5 +1,7 @@
 """Each engine's signs and axes, and the containers, through Pillow, OpenEXR, ktx-parse and decoders written from the formats' layouts."""
 
+import json
+import re
 import struct
 from typing import Any
 
@@ -11,10 +13,15 @@ from PIL import Image
 KTX = """import { read } from 'ktx-parse'; import { readFileSync } from 'fs';
     const it = read(readFileSync(process.argv[1]));
     console.log(JSON.stringify({ ...it, levels: it.levels.map(level => Buffer.from(level.levelData).toString('hex')) }))"""
+# How Babylon pushes a particle at the middle of the screen, given a map's RGBA.
+BABYLON = """import babylon from 'babylonjs'; const { FlowMap, Matrix, Vector3 } = babylon;
+    const particle = { position: Vector3.Zero(), direction: Vector3.Zero() };
+    new FlowMap(1, 1, Uint8ClampedArray.from(JSON.parse(process.argv[1]))).processFlowable(particle, 1, Matrix.Identity());
+    console.log(JSON.stringify(particle.direction.asArray()))"""
 # Which way the pattern moves when red, and then green, is high. Right is +x, and down is the world's +z.
 HIGH = {
     "threejs": "right down", "bevy": "right down", "godot": "right down", "unreal": "right down",
-    "crest": "right up", "unity": "right up", "source": "left up", "babylon": "left up",
+    "crest": "right up", "unity": "right up", "source": "left up", "babylon": "right up",
 }  # fmt: skip
 # What the world's +x, +y (up) and +z are in each engine.
 Y_UP, Y_UP_LEFT_HANDED = np.eye(3), np.diag([1, 1, -1])
@@ -62,6 +69,30 @@ class Engines(Baking):
                 self.assertIn(f"to import the .png in {engine}", said)
                 if engine in ("unity", "babylon"):
                     self.assertEqual(texel[-1], 255 * sum(velocity), "the influence")
+
+    def test_babylon_pushes_particles_the_way_of_the_flow(self) -> None:
+        self.bake(
+            "flow --size 1 --set flow.uniform.velocity=[0.6,0.3] --set flow.max_speed=1 --engine babylon -o f.png"
+        )
+        # The screen's y is up, and the map's down.
+        assert_allclose(self.node(BABYLON, str(self.read("f.png")[0, 0].tolist())), [0.6, -0.3, 0], atol=0.01)
+
+    def test_a_vertex_animation_decodes_as_openvats_shader_for_godot_does(self) -> None:
+        sea = "ocean --set ocean.gerstner.direction=60 --frames 3 --fps 2"
+        # The centres of this grid's cells are the vertices of the other's.
+        self.bake(f"{sea} --size 5 --set grid.extent=10 --set grid.origin=[-1,-1] -o s.npy")
+        expected = self.read("s.npy").reshape(3, 25, 7)
+        for name, bound in (("v.exr", 1e-5), ("v.png --bits 8", 0.01)):
+            said = self.bake(f"{sea} --size 4 --set grid.extent=8 --engine godot --vat {name}")
+            low, high = (np.array(json.loads(it)) for it in re.findall(r"_values to (\[.*?])", said))
+            texels = self.rgb(name) if name == "v.exr" else self.read("v.png") / 255
+            # The upper half is remapped offsets and the lower normals, both on Blender's axes.
+            decoded = [low + texels[:3] * (high - low), 2 * texels[3:] - 1]
+            assert_allclose(
+                np.dstack([it[..., [0, 2, 1]] * [1, 1, -1] for it in decoded]), expected[..., :6], atol=bound
+            )
+            mesh = (self.folder / "v_mesh.glb").read_bytes()
+            assert_allclose(np.frombuffer(mesh[-8:], "<f4"), [24.5 / 25, 0.5 / 6], err_msg="the last second UV")
 
     def test_each_sign_flips_alone_and_zero_stays_128(self) -> None:
         for flags, expected in [

@@ -63,6 +63,30 @@ class Shaders(Baking):
             (self.folder / "s.frag").unlink()
         self.assert_tint_accepts({**sources, "together": sources["library"] + sources["classic"] + sources["drawn"]})
 
+    def test_exports_with_different_prefixes_compile_together(self) -> None:
+        circles = ", ".join(f"{{ circle = {{ center = [{3 * at}, 9], radius = 1 }} }}" for at in range(86))
+        (self.folder / "rocks.toml").write_text(f"obstacle = [{circles}]\n[noise]\n[[flow.curl]]\n[[ocean.crest]]")
+        names = {"a": "rocks.toml --prefix a", "b": "rocks.toml --prefix b", "library": ""}
+        for name, recipe in names.items():
+            self.bake(f"shader {recipe} -o {name}.wgsl -o {name}.glsl -o {name}.hlsl -o {name}.metal")
+
+        def texts(language: str) -> list[str]:
+            return [(self.folder / f"{name}.{language}").read_text() for name in names]
+
+        self.assert_tint_accepts({"together": "".join(texts("wgsl"))})
+        first, *rest = texts("glsl")
+        (self.folder / "s.frag").write_text(first + "".join(it.split("\n", 1)[1] for it in rest) + "void main() {}")
+        self.run_in_folder("glslangValidator", "-l", "s.frag")
+        (self.folder / "s.hlsl").write_text("".join(texts("hlsl")) + "float4 main() : SV_Target { return 0; }")
+        self.run_in_folder("glslangValidator", "-D", "-V", "-S", "frag", "-e", "main", "-o", "s.spv", "s.hlsl")
+        # There is no Metal compiler here, so no file may declare what another does.
+        declared = [
+            set(re.findall(r"^(?:struct |[\w:]+ |constant \S+ )(\w+)(?:\(| [{=])", it, re.MULTILINE))
+            for it in texts("metal")
+        ]
+        self.assertTrue(all(declared))
+        self.assertEqual(len(set().union(*declared)), sum(map(len, declared)))
+
 
 if __name__ == "__main__":
     main()

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 from baking import NODE_MODULES, ROOT, Baking, main
+from numpy.testing import assert_allclose
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
@@ -38,7 +39,7 @@ def degrees_between(moved: Any, expected: float) -> float:
 
 
 class Threejs(Baking):
-    def film(self, times: list[float]) -> list[Any]:
+    def film(self, times: list[float], query: str = "") -> list[Any]:
         server = ThreadingHTTPServer(("127.0.0.1", 0), partial(Quiet, directory=str(self.folder)))
         Thread(target=server.serve_forever, daemon=True).start()
         self.addCleanup(server.server_close)
@@ -47,7 +48,7 @@ class Threejs(Baking):
             flags = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"]
             page = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags).new_page()
             page.on("pageerror", lambda error: print(error))
-            page.goto(f"http://127.0.0.1:{server.server_port}/#paused")
+            page.goto(f"http://127.0.0.1:{server.server_port}/{query}#paused")
             page.wait_for_function("'draw' in window")
             page.evaluate(DRAW, 0)
             pictures = [base64.b64decode(page.evaluate(DRAW, time).split(",")[1]) for time in times]
@@ -61,6 +62,7 @@ class Threejs(Baking):
             if line.strip().startswith("eddyline "):
                 self.bake(line.strip().removeprefix("eddyline ").split("(")[0])
         frames = self.film([1.235, 1.265])
+        assert_allclose(self.film([1.235], "?flow.ktx2")[0], frames[0], atol=2, err_msg="the KTX2 and the PNG")
 
         # Around the whirlpool's ring, clockwise in the picture.
         for angle in range(0, 360, 45):
