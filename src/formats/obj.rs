@@ -1,8 +1,9 @@
 //! Wavefront OBJ: the triangles of each object or group.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
-use glam::{Vec2, Vec3, Vec3Swizzles};
+use glam::{DVec3, Vec2, Vec3, Vec3Swizzles};
 
 use super::level::Node;
 use super::staged::Cause;
@@ -13,34 +14,116 @@ const SEPARATOR: char = '\u{1f}';
 /// Each triangle has vertices of its own.
 pub(super) fn parse(bytes: &[u8]) -> Result<Vec<Node>, Cause> {
     let no_materials = |_: &_| Ok(Vec::new());
-    let scene = mesh_loader::obj::from_slice(&with_objects_as_groups(bytes), None, no_materials)?;
-    // The library starts a new mesh at each material too.
-    Ok(scene
-        .meshes
-        .chunk_by(|a, b| a.name == b.name)
-        .map(node)
-        .collect())
+    let (text, polygons) = prepared(bytes);
+    let mut meshes = mesh_loader::obj::from_slice(&text, None, no_materials)
+        .map_err(|cause| format!("is not valid OBJ: {cause}"))?
+        .meshes;
+    let mut first = 0;
+    let mut polygons = polygons.into_iter().peekable();
+    for mesh in &mut meshes {
+        let end = first + mesh.faces.len();
+        while let Some(fan) = polygons.next_if(|fan| fan.end <= end) {
+            mend_if_concave(
+                &mesh.vertices,
+                &mut mesh.faces[fan.start - first..fan.end - first],
+            );
+        }
+        first = end;
+    }
+    // The library starts a new mesh at each material.
+    Ok(meshes.chunk_by(|a, b| a.name == b.name).map(node).collect())
 }
 
-/// The library keeps the names of groups alone, so each is given its object's as well.
-fn with_objects_as_groups(bytes: &[u8]) -> Vec<u8> {
-    let mut text = Vec::with_capacity(bytes.len());
+/// The text as the library needs it, and which of all the triangles each polygon will be cut into.
+///
+/// It keeps the names of groups alone, so each is given its object's as well. It takes no comment after
+/// numbers, and wants a new material where faces start or stop having UVs or normals.
+fn prepared(bytes: &[u8]) -> (Vec<u8>, Vec<Range<usize>>) {
+    let mut text = Vec::with_capacity(bytes.len() + 1);
+    let mut polygons = Vec::new();
+    let mut triangles = 0;
+    let mut last_form: Option<u8> = None;
     let mut object = &[][..];
-    for line in bytes.split_inclusive(|&byte| byte == b'\n') {
-        let group = match line {
-            [b'o', b' ' | b'\t', name @ ..] => {
-                object = name.trim_ascii();
-                &[]
+    for line in bytes.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii) {
+        match line {
+            [kind @ (b'o' | b'g'), b' ' | b'\t', name @ ..] => {
+                let group = if *kind == b'g' {
+                    name.trim_ascii()
+                } else {
+                    &[]
+                };
+                object = if *kind == b'o' {
+                    name.trim_ascii()
+                } else {
+                    object
+                };
+                text.extend([b"g ", object, &[SEPARATOR as u8], group].concat());
             }
-            [b'g', b' ' | b'\t', name @ ..] => name.trim_ascii(),
-            _ => {
+            [b'f', b' ' | b'\t', ..] => {
+                let line = without_comment(line);
+                let mut corners = line[1..]
+                    .split(u8::is_ascii_whitespace)
+                    .filter(|it| !it.is_empty());
+                let parts = corners
+                    .next()
+                    .unwrap_or_default()
+                    .split(|&byte| byte == b'/');
+                let form = parts
+                    .take(3)
+                    .enumerate()
+                    .map(|(at, index)| u8::from(!index.is_empty()) << at)
+                    .sum();
+                if last_form.replace(form).is_some_and(|last| last != form) {
+                    text.extend(format!("usemtl {form}\n").bytes());
+                }
+                let fan = triangles..triangles + corners.count().saturating_sub(1);
+                triangles = fan.end;
+                polygons.extend((fan.len() > 1).then_some(fan));
                 text.extend_from_slice(line);
-                continue;
             }
-        };
-        text.extend([b"g ", object, &[SEPARATOR as u8], group, b"\n"].concat());
+            [b'v', ..] => text.extend_from_slice(without_comment(line)),
+            _ => {}
+        }
+        text.push(b'\n');
     }
-    text
+    (text, polygons)
+}
+
+fn without_comment(line: &[u8]) -> &[u8] {
+    line.split(|&byte| byte == b'#')
+        .next()
+        .unwrap_or(line)
+        .trim_ascii_end()
+}
+
+/// The library cuts a polygon into a `fan` from its first corner, which spills out of a concave one.
+/// That is cut again, by ear clipping.
+fn mend_if_concave(vertices: &[[f32; 3]], fan: &mut [[u32; 3]]) {
+    let position = |corner: u32| Vec3::from(vertices[corner as usize]).as_dvec3();
+    let area = |&[a, b, c]: &[u32; 3]| (position(b) - position(a)).cross(position(c) - position(a));
+    let normal = fan.iter().map(area).sum::<DVec3>().normalize_or_zero();
+    if !fan.iter().any(|triangle| area(triangle).dot(normal) < 0.0) {
+        return;
+    }
+    let outline: Vec<_> = fan[0][..2]
+        .iter()
+        .copied()
+        .chain(fan.iter().map(|triangle| triangle[2]))
+        .collect();
+    let (across, along) = normal.any_orthonormal_pair();
+    let flat = outline
+        .iter()
+        .map(|&corner| [across, along].map(|axis| axis.dot(position(corner))));
+    let mut ears = Vec::<u32>::new();
+    earcut::Earcut::new().earcut(flat, &[], &mut ears);
+    // Corners in a line make fewer triangles, and those left over have no area.
+    fan.fill([outline[0]; 3]);
+    for (triangle, ear) in fan.iter_mut().zip(ears.as_chunks::<3>().0) {
+        *triangle = ear.map(|corner| outline[corner as usize]);
+        if area(triangle).dot(normal) < 0.0 {
+            triangle.reverse();
+        }
+    }
 }
 
 fn node(meshes: &[mesh_loader::Mesh]) -> Node {

@@ -242,12 +242,52 @@ fn what_does_not_touch_geometry_is_ignored_and_the_rest_is_named() {
 fn an_obj_to_displace_shares_its_vertices_except_along_a_seam() {
     let folder = Folder::new();
     let square = "v 0 0 0\nv 0 0 1\nv 1 0 0\nv 1 0 1\nvt 0 1\nvt 0.5 0.25\nf 1/1 2/1 3/1\n";
-    for (second, vertices) in [("f 3/1 2/1 4/2", 4), ("f 3/2 2/2 4/2", 6)] {
+    for (second, vertices) in [
+        ("f 3/1 2/1 4/2", 4),
+        ("f 3/2 2/2 4/2 # a comment", 6),
+        ("f 3 2 4\nf 3/1 2/1 4/2", 6),
+    ] {
         folder.write("a.obj", format!("{square}{second}"));
         let mesh = read_mesh(folder.path("a.obj")).unwrap();
         assert_eq!(
             (mesh.positions().len(), mesh.uvs()[vertices - 1].to_array()),
             (vertices, [0.5, 0.75])
+        );
+    }
+}
+
+#[test]
+fn a_concave_polygon_covers_its_own_ground_and_no_more() {
+    let folder = Folder::new();
+    // An L, whose first corner cannot see all the others.
+    let corners = [
+        [40.0, 0.0],
+        [40.0, 10.0],
+        [10.0, 10.0],
+        [10.0, 30.0],
+        [0.0, 30.0],
+        [0.0, 0.0],
+    ];
+    let vertices: String = corners
+        .iter()
+        .map(|[x, z]| format!("  v {x} 5 {z}\n"))
+        .collect();
+    folder.write(
+        "a.obj",
+        format!("{vertices}f 1 2 3\ng floor\n\tf 1 2 3 4 5 6 "),
+    );
+    let recipe = folder
+        .recipe(&format!(
+            "{GRID}\nterrain = {{ mesh = 'a.obj', nodes = 'floor', fill = 0 }}"
+        ))
+        .unwrap();
+    let terrain = recipe.build_terrain().unwrap().unwrap();
+    for point in probes() {
+        let distance = Shape::polygon(corners).signed_distance(point);
+        assert!(
+            distance.abs() < 0.125
+                || terrain.height_at(point) == if distance < 0.0 { 5.0 } else { 0.0 },
+            "at {point}"
         );
     }
 }
