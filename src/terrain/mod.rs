@@ -123,6 +123,28 @@ impl Terrain {
         normal_of(DVec2::from(DVec2::AXES.map(|axis| rise(axis * span))) / span)
     }
 
+    /// The heights at the centres of its cells, which a coarse one first cuts finer. A centre alone is
+    /// the mean of four corners, and would move the shore of a narrow ridge.
+    pub(crate) fn on_finer_cells(&self) -> Plane<f32> {
+        const MAX_SIDE: f64 = 1024.0;
+        const MAX_PARTS: f64 = 8.0;
+        let extent = self.grid.extent().xy();
+        let cells = (extent * self.lattice.rate).round();
+        let size = cells
+            * (MAX_SIDE / cells.max_element())
+                .floor()
+                .clamp(1.0, MAX_PARTS);
+        Plane::from_fn(
+            size.x as usize,
+            size.y as usize,
+            self.grid.is_tiled(),
+            |x, y| {
+                let share = (DVec2::new(x as f64, y as f64) + 0.5) / size;
+                self.height_at(self.grid.origin().xy() + share * extent) as f32
+            },
+        )
+    }
+
     pub(crate) fn lattice(&self) -> Lattice {
         self.lattice
     }

@@ -5,7 +5,7 @@ use glam::DVec2;
 use crate::flow::Obstacle;
 use crate::math::{Plane, distance};
 use crate::raster::source::Origin;
-use crate::{Grid, Raster, Result, check};
+use crate::{Grid, Raster, Result, Terrain, check};
 
 /// Texels added on each side, so that the spline's taps need no edge case.
 const MARGIN: usize = 3;
@@ -161,9 +161,12 @@ pub(in crate::flow) fn notes_on_images(obstacles: &[Obstacle], grid: &Grid) -> V
 
 fn depth(height_map: &Raster, water_level: f64, grid: &Grid) -> Result<Plane<f32>> {
     check::coordinates("water_level", &[water_level])?;
-    Ok(height_map
-        .heights("height_map", grid)?
-        .map(|height| water_level as f32 - height))
+    let heights = if height_map.is_on_corners && height_map.reduction(grid).is_none() {
+        Terrain::new(height_map, grid)?.on_finer_cells()
+    } else {
+        height_map.heights("height_map", grid)?
+    };
+    Ok(heights.map(|height| water_level as f32 - height))
 }
 
 fn union(first: Plane<f32>, second: Plane<f32>) -> Plane<f32> {
