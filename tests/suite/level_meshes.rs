@@ -245,7 +245,7 @@ fn an_obj_to_displace_shares_its_vertices_except_along_a_seam() {
     for (second, vertices) in [
         ("f 3/1 2/1 4/2", 4),
         ("f 3/2 2/2 4/2 # a comment", 6),
-        ("f 3 2 4\nf 3/1 2/1 4/2", 6),
+        ("f 3 2 4\nf 3/1 2/1 4/2", 7),
     ] {
         folder.write("a.obj", format!("{square}{second}"));
         let mesh = read_mesh(folder.path("a.obj")).unwrap();

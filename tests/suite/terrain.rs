@@ -245,7 +245,7 @@ fn nothing_passes_through_a_thin_ridge_or_is_seen_under_rough_ground() {
 #[test]
 fn pictures_and_the_viewer_light_the_slope_that_faces_the_sun() {
     // A ridge along z: its left flank faces the light, which comes from the top left.
-    let roof = ground(2, |at| 20.0 - 0.6 * (at.x - 32.0).abs());
+    let roof = ground(16, |at| 20.0 - 0.6 * (at.x - 32.0).abs());
     let folder = Folder::new();
     eddyline::formats::write_npy(folder.path("roof.npy"), roof.field()).unwrap();
     let text = "grid = { size = 64, extent = 64 }\nterrain = { height_map = 'roof.npy', samples = 'corners' }";
@@ -258,7 +258,7 @@ fn pictures_and_the_viewer_light_the_slope_that_faces_the_sun() {
         "ocean roof.toml --set ocean.gerstner.amplitude=0.1 --preview ocean.png".to_owned(),
         "view bare.toml --window 96x96 --screenshot bare.png".to_owned(),
         format!("view {flooded} --show flow --window 96x96 --screenshot view.png"),
-        "view roof.toml --show particles --time 0 --window 96x96 --screenshot stage.png".to_owned(),
+        "view roof.toml --show particles --time 0 --window 480x480 --screenshot stage.png".to_owned(),
     ] {
         folder.run(&line);
     }
