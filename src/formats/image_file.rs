@@ -22,7 +22,6 @@ pub(super) fn decode(path: &Path, bytes: &[u8], reading: &Reading, blank: f32) -
             "ktx2" => ktx2::parse(bytes),
             "dds" => dds::parse(bytes),
             "npy" => return npy::picture(path, bytes),
-
             other if raw::EXTENSIONS.contains(&other) => raw::parse(bytes, other, reading),
             _ => parse(path, bytes),
         }

@@ -74,7 +74,6 @@ fn layout(len: usize, extension: &str, reading: &Reading) -> Result<(u32, [usize
 /// The mean step between neighbours along some rows, as a share of their range.
 fn roughness(picture: &Picture) -> f32 {
     const ROWS: usize = 16;
-
     let mut steps = 0.0;
     let mut ranges = f32::MIN_POSITIVE;
     for index in 0..ROWS.min(picture.height()) {

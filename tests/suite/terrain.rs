@@ -258,7 +258,8 @@ fn pictures_and_the_viewer_light_the_slope_that_faces_the_sun() {
         "ocean roof.toml --set ocean.gerstner.amplitude=0.1 --preview ocean.png".to_owned(),
         "view bare.toml --window 96x96 --screenshot bare.png".to_owned(),
         format!("view {flooded} --show flow --window 96x96 --screenshot view.png"),
-        "view roof.toml --show particles --time 0 --window 480x480 --screenshot stage.png".to_owned(),
+        "view roof.toml --show particles --time 0 --window 480x480 --screenshot stage.png"
+            .to_owned(),
     ] {
         folder.run(&line);
     }
