@@ -120,17 +120,18 @@ fn write(job: &Job, backend: &Backend) -> Result<()> {
              clipped unless the file is signed"
         ));
     }
+    let (written, full_scale): (Vec<_>, _) = if request.outputs.is_empty() {
+        (request.maps.iter().map(|map| &map.1).collect(), None)
+    } else {
+        (request.outputs.iter().collect(), Some(flow.max_speed()))
+    };
     advice::on_import(
         job.context,
-        &request.outputs,
+        &written,
         &packing.encoding,
         &job.window,
-        Some(flow.max_speed()),
+        full_scale,
     );
-    if request.outputs.is_empty() {
-        let maps: Vec<_> = request.maps.iter().map(|map| &map.1).collect();
-        advice::on_import(job.context, &maps, &packing.encoding, &job.window, None);
-    }
     job.previews(|moving| {
         let terrain = job.recipe.build_terrain()?;
         if !is_flat {

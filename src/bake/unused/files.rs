@@ -59,8 +59,8 @@ pub(in crate::bake) fn encoding(files: &[File], encoding: &Encoding) -> Vec<Stri
         encoding.engine.is_some() && files.is_empty(),
         "`encoding.engine` has no effect on a preview; name a file with `request.outputs`",
     );
+    let is_explained = !files.is_empty() && files.iter().all(File::is_fixed);
     for part in (0..3).filter(|&part| encoding.flip[part]) {
-        let is_explained = !files.is_empty() && files.iter().all(File::is_fixed);
         notes.add_if(
             !is_explained && !any(&|file| file.parts()[part]),
             format_args!(
