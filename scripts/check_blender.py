@@ -13,19 +13,19 @@ import numpy as np
 from numpy.testing import assert_allclose
 
 CELLS, SPACING, FRAMES, FPS = 24, 2, 40, 4
+SEA = f"ocean --set ocean.loop={FRAMES / FPS} --frames {FRAMES}"
 
 
-def bake(folder: str, line: str) -> None:
-    sea = f"ocean --set ocean.loop={FRAMES / FPS} --frames {FRAMES} {line}"
-    subprocess.run([Path(sys.argv[1]).resolve(), *sea.split()], cwd=folder, check=True, capture_output=True)
+def bake(folder: str | Path, line: str) -> None:
+    subprocess.run([Path(sys.argv[1]).resolve(), *line.split()], cwd=folder, check=True, capture_output=True)
 
 
 def check_sea() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        bake(folder, f"--size {CELLS} --set grid.extent={CELLS * SPACING} -o sea.glb")
+        bake(folder, f"{SEA} --size {CELLS} --set grid.extent={CELLS * SPACING} -o sea.glb")
         # The centres of this grid's cells are the mesh's vertices.
         grid = f"--size {CELLS + 1} --set grid.extent={(CELLS + 1) * SPACING} --set grid.origin=[-1,-1]"
-        bake(folder, f"{grid} --backend reference -o sea.npy")
+        bake(folder, f"{SEA} {grid} --backend reference -o sea.npy")
         surface = np.load(Path(folder) / "sea.npy")
         bpy.ops.wm.read_factory_settings(use_empty=True)
         bpy.context.scene.render.fps = FPS
@@ -67,8 +67,7 @@ def check_level() -> None:
         for name in ("level.glb", "level.obj"):
             keys = f"grid.extent = 20\nparticles.motion = 'inertial'\nterrain = {{ mesh = '{name}', exclude = 'Old*' }}"
             (folder / "r.toml").write_text(keys)
-            line = "particles r.toml --points under.npy --time 0 -o on.npy"
-            subprocess.run([Path(sys.argv[1]).resolve(), *line.split()], cwd=folder, check=True, capture_output=True)
+            bake(folder, "particles r.toml --points under.npy --time 0 -o on.npy")
             got = np.load(folder / "on.npy")[:, 1]
             assert_allclose(got, expected, rtol=0, atol=0.005)
             print(f"{name}: within {np.abs(got - expected).max():.1e} m of Blender's rays")
