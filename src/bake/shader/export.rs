@@ -79,7 +79,7 @@ fn of_flow(flow: &Flow) -> Result<Result<Source, String>> {
             "{reason}. Bake it with `eddyline flow`, and read it with flow_map_velocity"
         )));
     }
-    let tables = flow::gpu::Tables::new(flow);
+    let tables = flow::gpu::tables::Tables::new(flow);
     // Every record is a whole number of vectors.
     let scenery: &[[u32; 4]] = tables.scenery.as_chunks().0;
     let parameters = &tables.parameters;

@@ -34,8 +34,8 @@ impl TexelMap {
         }
     }
 
-    pub(super) fn of_size(self, size: glam::UVec3) -> super::Map {
-        super::Map::new(self.rate, self.shift, size)
+    pub(super) fn of_size(self, size: glam::UVec3) -> super::tables::Map {
+        super::tables::Map::new(self.rate, self.shift, size)
     }
 
     /// The texel, and the bits of the fraction.

@@ -101,7 +101,7 @@ fn upload_flow(
     caller: Caller,
     before: Option<&flow::gpu::Uploaded>,
 ) -> Result<(flow::gpu::Uploaded, Appended)> {
-    let mut words = flow::gpu::Tables::new(&system.flow);
+    let mut words = flow::gpu::tables::Tables::new(&system.flow);
     let tables = system
         .sources
         .iter()

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3, UVec3};
 
-use crate::flow::gpu::Map;
+use crate::flow::gpu::tables::Map;
 use crate::gpu::{Domain, Fixed, shader_struct};
 use crate::math::Bezier;
 use crate::particles::schedule;
