@@ -26,6 +26,7 @@ struct Physics {
     origin: Fixed,           // m: reported positions are from here
     ground: Fixed,           // m, on every axis
     terrain: Terrain,
+    river: Terrain, // its surface
     halves: vec4<u32>,       // how many half steps each stage looks ahead: the flow's moment
     weights: vec4<f32>,      // each stage's share of the flow that moves the position
     late_weights: vec4<f32>, // and of that which changes the velocity

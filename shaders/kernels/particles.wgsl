@@ -39,13 +39,27 @@ fn water_triple(at: u32) -> vec3<f32> {
     return swapped(bitcast<vec3<f32>>(vec3(water[at], water[at + 1u], water[at + 2u])));
 }
 
-fn water_plane_for(sample: u32, body: Body, dt: f32) -> WaterPlane {
+fn ocean_plane_for(sample: u32, body: Body, dt: f32) -> WaterPlane {
     if !SEA || !asks_water(body, dt) {
         return WaterPlane();
     }
     let at = 10u * sample;
     let offset = select(body.velocity * dt, vec3(bitcast<f32>(water[at]) - height_of(body)), upward() == vec3(1.0));
     return WaterPlane(offset, water_triple(at + 1u), water_triple(at + 4u), bitcast<f32>(water[at + 9u]));
+}
+
+// Of a river and the ocean, it is the higher.
+fn water_plane_for(sample: u32, body: Body, dt: f32) -> WaterPlane {
+    let ocean = ocean_plane_for(sample, body, dt);
+    if !RIVER || body.status == PENDING_SPRAY {
+        return ocean;
+    }
+    let shift = body.velocity * dt * (1.0 - upward());
+    let under = surface_under(physics.river, moved(body.position, shift));
+    if any(ocean.normal != vec3(0.0)) && dot(ocean.offset, upward()) >= -under.x {
+        return ocean;
+    }
+    return WaterPlane(shift - under.x * upward(), under.yzw, vec3(0.0), 0.0);
 }
 
 // Asks for the water where each particle is heading.

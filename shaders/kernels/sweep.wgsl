@@ -114,7 +114,7 @@ fn find_first_contact(search: ptr<function, ContactSearch>, trajectory: Trajecto
     let velocity = trajectory.body.velocity;
     let supports = trajectory.supports;
     let position = placed(flow.domain, trajectory.body.position);
-    if SEA && trajectory.sea.x < NEVER / 2.0 {
+    if (SEA || RIVER) && trajectory.sea.x < NEVER / 2.0 {
         test_plane(search, trajectory.sea, velocity - trajectory.sea_velocity, true);
     }
     if GROUND {

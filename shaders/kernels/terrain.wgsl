@@ -1,6 +1,7 @@
-// The ground under particles: a height map in the scenery, read bilinearly. See `src/terrain/`.
+// The ground under particles, and a river's surface: height maps in the scenery, read bilinearly. See `src/terrain/`.
 
 override TERRAIN = false;
+override RIVER = false;
 
 struct Terrain {
     domain: Domain,  // the ground that it covers, on the particles' axes
@@ -13,32 +14,36 @@ struct Terrain {
     cell: f32,       // m: the shorter side
 }
 
-fn terrain_sample(cell: vec2<i32>) -> f32 {
-    let last = vec2<i32>(physics.terrain.map.size.xy) - 1;
+fn terrain_sample(terrain: Terrain, cell: vec2<i32>) -> f32 {
+    let last = vec2<i32>(terrain.map.size.xy) - 1;
     var inside = min(max(cell, vec2(0)), last);
-    if physics.terrain.wraps != 0u {
+    if terrain.wraps != 0u {
         inside = select(select(cell, last, cell < vec2(0)), vec2(0), cell > last);
     }
-    return bitcast<f32>(scenery_word(physics.terrain.start + u32(inside.y) * physics.terrain.map.size.x + u32(inside.x)));
+    return bitcast<f32>(scenery_word(terrain.start + u32(inside.y) * terrain.map.size.x + u32(inside.x)));
 }
 
-// How far above the ground `position` is in m, then the ground's unit normal.
-fn terrain_under(position: Fixed) -> vec4<f32> {
+// How far above a height map `position` is in m, then the map's unit normal.
+fn surface_under(terrain: Terrain, position: Fixed) -> vec4<f32> {
     var image = position;
-    if physics.terrain.is_tiled != 0u {
-        image = domain_wrap(physics.terrain.domain, position);
+    if terrain.is_tiled != 0u {
+        image = domain_wrap(terrain.domain, position);
     }
-    let texel = texel_at(physics.terrain.map, image);
+    let texel = texel_at(terrain.map, image);
     let cell = select(texel.cell.xy, texel.cell.xz, VOLUME);
     let t = select(texel.fraction.xy, texel.fraction.xz, VOLUME);
     // All is measured from one sample, to keep its digits.
-    let base = terrain_sample(cell);
-    let rises = vec2(terrain_sample(cell + vec2(1, 0)), terrain_sample(cell + vec2(0, 1))) - base;
-    let twist = terrain_sample(cell + 1) - base - rises.x - rises.y;
+    let base = terrain_sample(terrain, cell);
+    let rises = vec2(terrain_sample(terrain, cell + vec2(1, 0)), terrain_sample(terrain, cell + vec2(0, 1))) - base;
+    let twist = terrain_sample(terrain, cell + 1) - base - rises.x - rises.y;
     let slope = rises + twist * t.yx;
     let from_base = dot(fixed_to_float(fixed_sub(position, fixed_from_float(vec3(base)))), upward());
-    let tilt = -slope * physics.terrain.map.rate;
+    let tilt = -slope * terrain.map.rate;
     return vec4(from_base - slope.x * t.x - rises.y * t.y, normalize(select(vec3(tilt, 1.0), vec3(tilt.x, 1.0, tilt.y), VOLUME)));
+}
+
+fn terrain_under(position: Fixed) -> vec4<f32> {
+    return surface_under(physics.terrain, position);
 }
 
 // Moves a place that is under the terrain straight up onto it.

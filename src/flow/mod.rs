@@ -2,6 +2,7 @@
 
 #[cfg(feature = "files")]
 pub(crate) mod calibration;
+mod channel;
 pub(crate) mod cpu;
 pub(crate) mod current;
 #[cfg(feature = "any-wgpu")]
@@ -20,6 +21,7 @@ pub(crate) mod walls;
 
 use std::sync::Arc;
 
+pub(crate) use channel::Channel;
 use glam::{DVec3, Vec3};
 #[cfg(feature = "any-wgpu")]
 pub use gpu::GpuFlow;
@@ -81,6 +83,35 @@ impl Flow {
         backend: &Backend,
     ) -> Result<Self> {
         Unsolved::new(spec, obstacles, grid, seed)?.solve(backend)
+    }
+
+    fn of(scene: Scene) -> Self {
+        Self {
+            scene: Arc::new(scene),
+            #[cfg(feature = "any-wgpu")]
+            last_upload: Arc::default(),
+        }
+    }
+
+    /// As [`Flow::new`], on top of a river and between its banks.
+    pub(crate) fn in_channel(
+        channel: Channel,
+        spec: &FlowSpec,
+        obstacles: &[Obstacle],
+        seed: u64,
+        backend: &Backend,
+    ) -> Result<Self> {
+        Unsolved::in_channel(channel, spec, obstacles, seed)?.solve(backend)
+    }
+
+    /// The river that it is laid on, if there is one.
+    pub(crate) fn channel(&self) -> Option<&Channel> {
+        self.scene.channel.as_deref()
+    }
+
+    /// Whether it holds a velocity for each cell.
+    pub(crate) fn has_current(&self) -> bool {
+        self.scene.current.is_some()
     }
 
     /// Replaces the layers. A current is solved again only if they change it, and then from the
@@ -169,10 +200,7 @@ impl Flow {
 
     /// How the solve went, if there was one.
     pub fn convergence(&self) -> Option<Convergence> {
-        self.scene
-            .current
-            .as_ref()
-            .map(|current| current.convergence)
+        Some(self.scene.solved()?.convergence)
     }
 
     /// What the scene's author should know, such as water that cannot reach a goal.

@@ -1,15 +1,18 @@
 //! What other features may ask about a flow's obstacles.
 
+use std::sync::Arc;
+
 use glam::DVec3;
 
 use super::FlowSpec;
 use super::Obstacle;
+use super::current::water_cells;
 use super::scene::Scene;
 use super::solids::Solid;
 use super::solids::Solids;
 use super::walls;
 use super::walls::{MaskDistance, Outline, Walls};
-use super::{Flow, reference};
+use super::{Channel, Flow, reference};
 use crate::math::Plane;
 use crate::math::{Box3, Sphere};
 use crate::{Grid, Result};
@@ -68,6 +71,27 @@ impl Flow {
         Walls::distances(self.scene.walls.as_ref(), &grid.into(), false)
     }
 
+    /// The same flow with only its obstacles for walls, and not the banks of its river.
+    pub(crate) fn without_banks(&self) -> Result<Self> {
+        let own = &*self.scene;
+        if own.channel.is_none() {
+            return Ok(self.clone());
+        }
+        let bare = Scene::unsolved(&own.spec, &own.obstacles, &own.grid, own.seed, None, None)?;
+        Ok(Self::of(Scene {
+            channel: own.channel.clone(),
+            current: own.current.clone(),
+            max_speed: own.max_speed,
+            floor: own.floor,
+            ..bare.without_drifts()
+        }))
+    }
+
+    /// Whether each cell of its 2D grid is outside the obstacles. A thin wall closes one too.
+    pub(crate) fn open_cells(&self) -> Result<Plane<bool>> {
+        water_cells(self.scene.walls.as_ref(), self.grid()).map(|(_, is_open)| is_open)
+    }
+
     /// Within this distance of a wall, in metres, a current's motion into it fades to nothing.
     pub(crate) fn glide(&self) -> f64 {
         self.scene.glide()
@@ -82,6 +106,7 @@ impl Scene {
         obstacles: &[Obstacle],
         grid: &Grid,
         seed: u64,
+        channel: Option<Arc<Channel>>,
         last: Option<&Self>,
     ) -> Result<Self> {
         let scene = Self::analytic(spec, grid, seed).map_err(|error| error.under("flow"))?;
@@ -92,10 +117,13 @@ impl Scene {
         let mask = last
             .filter(has_same_images)
             .and_then(|last| last.walls.as_ref()?.mask.clone());
+        let banks = channel.as_ref().and_then(|channel| channel.banks());
+        let with_banks = [obstacles, banks.as_slice()].concat();
         Ok(Self {
+            channel,
             obstacles: obstacles.to_vec(),
             solids: Solids::new(obstacles, band, &scene)?,
-            walls: Walls::new(obstacles, spec.edges, band, grid, mask)?,
+            walls: Walls::new(&with_banks, spec.edges, band, grid, mask)?,
             notes: walls::notes_on_images(obstacles, grid),
             ..scene
         })

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
 
-use super::current::Current;
+use super::current::{Current, Solved};
 use super::solids::Solids;
 use super::turbulence::CurlOctave;
 use super::volume::Volume;
 use super::walls::Walls;
-use super::{FlowSpec, Obstacle, Uniform, Vortex};
+use super::{Channel, FlowSpec, Obstacle, Uniform, Vortex};
 use crate::math::{BoxTree, Rect};
 use crate::noise::lattice;
 use crate::{Grid, Result, check};
@@ -36,6 +36,8 @@ pub(super) struct Scene {
     /// A 2D grid has walls, and a volume solids.
     pub walls: Option<Walls>,
     pub solids: Option<Solids>,
+    /// The river that it is laid on. Its velocity is part of the current.
+    pub channel: Option<Arc<Channel>>,
     /// A 2D grid may have a current, and a volume a field from a file.
     pub current: Option<Arc<Current>>,
     pub volume: Option<Volume>,
@@ -63,6 +65,12 @@ impl Scene {
             && self.spec.edges == other.spec.edges
             && self.band() == other.band()
             && self.obstacles == other.obstacles
+            && self.channel.as_ref().map(Arc::as_ptr) == other.channel.as_ref().map(Arc::as_ptr)
+    }
+
+    /// What is kept of its pressure solve, if it had one.
+    pub(super) fn solved(&self) -> Option<&Solved> {
+        self.current.as_ref()?.solved.as_ref()
     }
 
     /// Whether its layers ask for the steady velocity that those of `other` do.
@@ -121,6 +129,7 @@ impl Scene {
             vortices,
             walls: None,
             solids: None,
+            channel: None,
             current: None,
             volume: if grid.dimensions() == 3 {
                 Volume::new(&spec.file, grid)?
@@ -131,6 +140,16 @@ impl Scene {
             floor: 0.0,
             notes: Vec::new(),
         })
+    }
+
+    /// For a scene whose current holds its drift and its vortices.
+    pub(super) fn without_drifts(self) -> Self {
+        Self {
+            uniform: DVec3::ZERO,
+            vortices: Vec::new(),
+            vortex_tree: BoxTree::default(),
+            ..self
+        }
     }
 
     /// The vortices that may reach the ground from `low` to `high`.

@@ -2,11 +2,9 @@
 
 use std::sync::Arc;
 
-use glam::DVec3;
-
 use super::current::{self, Current, Projection, Way};
 use super::solver::{self, Solution};
-use super::{Flow, FlowSpec, Obstacle, Scene, Volume};
+use super::{Channel, Flow, FlowSpec, Obstacle, Scene, Volume};
 use crate::{Backend, Grid, Result};
 
 /// Turbulence passes this many times its root mean square speed in about 0.3% of open water.
@@ -25,12 +23,31 @@ impl Unsolved {
         grid: &Grid,
         seed: u64,
     ) -> Result<Self> {
-        Self::of_scene(Scene::unsolved(spec, obstacles, grid, seed, None)?, None)
+        Self::of_scene(
+            Scene::unsolved(spec, obstacles, grid, seed, None, None)?,
+            None,
+        )
+    }
+
+    pub(super) fn in_channel(
+        channel: Channel,
+        spec: &FlowSpec,
+        obstacles: &[Obstacle],
+        seed: u64,
+    ) -> Result<Self> {
+        let grid = *channel.ground.grid();
+        let channel = Some(Arc::new(channel));
+        Self::of_scene(
+            Scene::unsolved(spec, obstacles, &grid, seed, channel, None)?,
+            None,
+        )
     }
 
     /// On the grid of `last` and with its seed, and with all of its work that still holds.
     pub(super) fn after(last: &Scene, spec: &FlowSpec, obstacles: &[Obstacle]) -> Result<Self> {
-        let mut scene = Scene::unsolved(spec, obstacles, &last.grid, last.seed, Some(last))?;
+        let channel = last.channel.clone();
+        let mut scene =
+            Scene::unsolved(spec, obstacles, &last.grid, last.seed, channel, Some(last))?;
         if scene.has_current_of(last) {
             scene.current = last.current.clone();
         }
@@ -75,14 +92,19 @@ impl Unsolved {
     /// `solution` and `way` are those of the projection.
     pub(super) fn finish(self, solution: Option<Solution>, way: Option<Way>) -> Flow {
         let mut scene = self.scene;
-        if let Some((projection, solution)) = self.projection.zip(solution) {
-            scene.current = Some(Arc::new(Current::new(projection, solution, way)));
+        if scene.current.is_none() {
+            let solved = self.projection.zip(solution);
+            let solved =
+                solved.map(|(projection, solution)| Current::new(projection, solution, way));
+            let current = match &scene.channel {
+                Some(channel) => Some(Current::in_channel(channel, solved)),
+                None => solved,
+            };
+            scene.current = current.map(Arc::new);
         }
-        let steady_speed = if let Some(current) = &scene.current {
+        let steady_speed = if let Some(current) = scene.current.clone() {
+            scene = scene.without_drifts();
             scene.notes.extend_from_slice(&current.notes);
-            scene.uniform = DVec3::ZERO;
-            scene.vortices.clear();
-            scene.vortex_tree = Default::default();
             current.typical_speed
         } else {
             scene.peak_steady_speed() + scene.volume.as_ref().map_or(0.0, Volume::typical_speed)
@@ -105,10 +127,6 @@ impl Unsolved {
         } else {
             scene.spec.wayfinding * scene.max_speed
         };
-        Flow {
-            scene: Arc::new(scene),
-            #[cfg(feature = "any-wgpu")]
-            last_upload: Arc::default(),
-        }
+        Flow::of(scene)
     }
 }

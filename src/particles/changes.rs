@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::bursts::QueuedBurst;
 use super::events::Event;
-use super::system::{System, safe_distance, skin, with_top};
+use super::system::{System, flow_over, river_surface, safe_distance, skin, with_top};
 use super::{Burst, Vector};
 use crate::{Error, Flow, Ocean, Result, check};
 
@@ -30,9 +30,17 @@ impl System {
             "flow",
             format_args!("must be {dimensions}D, as the last one was"),
         )?;
+        let riverbed = flow.channel().filter(|_| self.is_on_riverbed);
+        let terrain = riverbed.map(|it| &it.ground).or(self.terrain.as_ref());
+        let flow = &flow_over(terrain, flow)?;
+        let river = self.river.as_ref().map(|_| river_surface(flow));
         let mut next = Self {
             flow: flow.clone(),
-            skin: skin(flow, self.terrain.as_ref(), self.space, self.is_inertial),
+            terrain: terrain.cloned(),
+            river: river
+                .transpose()
+                .map_err(|error| error.under("particles"))?,
+            skin: skin(flow, terrain, self.space, self.is_inertial),
             safe_distance: safe_distance(flow),
             ..self.clone()
         };

@@ -5,7 +5,7 @@
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
-use super::{Emitter, ParticleSpec, Region, Route, Vector};
+use super::{Emitter, ParticleSpec, Region, Route, Splash, Vector};
 use crate::{Error, Grid, Result, check};
 
 #[derive(Clone, Copy, Debug)]
@@ -21,6 +21,7 @@ impl Space {
         let kicks = spec.impulse.iter().map(|impulse| &impulse.velocity);
         let has_height = spec.ground.is_some()
             || spec.needs_ocean()
+            || spec.river != Splash::None
             || spec.gravity.iter().chain(kicks).any(is_spatial)
             || spec.emitter.iter().any(has_height);
         let is_volume = grid.dimensions() == 3;

@@ -43,6 +43,10 @@ pub struct ParticleSpec {
     pub friction: f64,
     /// What the ocean's surface does.
     pub ocean: Splash,
+    /// What the river's surface does. Particles that float on it ride its current, with or without
+    /// drag.
+    #[cfg_attr(feature = "files", serde(skip_serializing_if = "Splash::is_none"))]
+    pub river: Splash,
     /// Kicks that all of them get.
     pub impulse: Vec<Impulse>,
 }
@@ -63,6 +67,7 @@ impl Default for ParticleSpec {
             bounce: 0.0,
             friction: 0.0,
             ocean: Splash::None,
+            river: Splash::None,
             impulse: Vec::new(),
         }
     }
@@ -121,6 +126,11 @@ impl ParticleSpec {
     /// Whether they meet the ocean, or are thrown off it.
     pub fn needs_ocean(&self) -> bool {
         self.ocean != Splash::None || self.emitter.iter().any(|emitter| emitter.spray)
+    }
+
+    /// Whether the flow moves them.
+    pub(crate) fn is_carried(&self) -> bool {
+        self.motion == Motion::Tracer || self.drag > 0.0 || self.river == Splash::Float
     }
 
     /// Whether a terrain would stop them on this grid: they must have momentum, and a height.
@@ -187,7 +197,7 @@ pub enum Bounds {
     Kill,
 }
 
-/// What the ocean's surface does to a particle.
+/// What the surface of the ocean, or of a river, does to a particle.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(
     feature = "files",
@@ -205,6 +215,13 @@ pub enum Splash {
     Float,
     /// It ends.
     Kill,
+}
+
+impl Splash {
+    #[cfg(feature = "files")]
+    fn is_none(&self) -> bool {
+        *self == Self::None
+    }
 }
 
 /// A kick that makes every particle jump.
@@ -248,5 +265,6 @@ builders!(ParticleSpec {
     with_bounce: set bounce(f64),
     with_friction: set friction(f64),
     with_ocean: set ocean(Splash),
+    with_river: set river(Splash),
     with_impulse: push impulse(Impulse),
 });

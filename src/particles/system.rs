@@ -7,7 +7,7 @@ use super::source::Source;
 use super::space::Space;
 use super::{Bounds, Integrator, Motion, ParticleSpec, Splash, Vector};
 use crate::math::hash::{CounterRng, Key, Stream};
-use crate::{Flow, Ocean, Result, Terrain, check};
+use crate::{Error, Flow, Ocean, Raster, Result, Terrain, check};
 
 /// A step stops short after this many contacts and near misses, and never passes through anything.
 const MAX_EVENTS: u32 = 48;
@@ -47,6 +47,10 @@ pub(super) struct System {
     pub ground: Option<f64>,
     /// Only inertial particles that have a height meet it.
     pub terrain: Option<Terrain>,
+    /// Whether that is the ground of the flow's river, and changes with the flow.
+    pub is_on_riverbed: bool,
+    /// The river's surface, if they meet it.
+    pub river: Option<Terrain>,
     pub bounce: f64,
     pub friction: f64,
     pub splash: Splash,
@@ -89,6 +93,13 @@ impl System {
         if !is_inertial {
             refuse_forces(spec)?;
         }
+        let meets_river = spec.river != Splash::None;
+        check::that(
+            !(meets_river && spec.needs_ocean() && spec.ocean != spec.river),
+            "river",
+            "must be the same as particles.ocean, since these particles have both waters",
+        )?;
+        let river = meets_river.then(|| river_surface(flow)).transpose()?;
         let impulses = check::each("impulse", &spec.impulse, |impulse| {
             check::within("time", impulse.time, 0.0..=1e9)?;
             Ok((
@@ -96,13 +107,18 @@ impl System {
                 space.rate("velocity", Some(impulse.velocity))?,
             ))
         })?;
-        let terrain = spec
-            .terrain
-            .as_ref()
-            .filter(|_| spec.meets_terrain(flow.grid()));
-        let terrain = terrain
-            .map(|heights| Terrain::new(heights, flow.grid()))
-            .transpose()?;
+        let meets_terrain = spec.meets_terrain(flow.grid());
+        let heights = spec.terrain.as_ref().filter(|_| meets_terrain);
+        let channel = flow.channel();
+        let riverbed = channel.filter(|_| meets_terrain && heights.is_none_or(Raster::is_terrain));
+        let terrain = match riverbed {
+            Some(channel) => Some(channel.ground.clone()),
+            None => heights
+                .map(|it| Terrain::new(it, flow.grid()))
+                .transpose()?,
+        };
+        let is_on_riverbed = riverbed.is_some();
+        let flow = &flow_over(terrain.as_ref(), flow)?;
         let mut rows = 0;
         let mut keys = (0..).map(|index| Key::new(flow.seed(), Stream::Emitter).with(index));
         let sources = check::each("emitter", &spec.emitter, |emitter| {
@@ -131,9 +147,11 @@ impl System {
             ground: spec.ground,
             bounce: spec.bounce,
             friction: spec.friction,
-            splash: spec.ocean,
+            splash: if meets_river { spec.river } else { spec.ocean },
             skin: skin(flow, terrain.as_ref(), space, is_inertial),
             terrain,
+            is_on_riverbed,
+            river,
             safe_distance: safe_distance(flow),
             impulses,
             sources,
@@ -142,6 +160,11 @@ impl System {
 
     pub(super) fn rows(&self) -> usize {
         self.sources.last().map_or(0, |source| source.rows().end)
+    }
+
+    /// Whether each step must be given the water's surface.
+    pub(super) fn meets_water(&self) -> bool {
+        self.ocean.is_some() || self.river.is_some()
     }
 
     pub(super) fn max_events(&self) -> u32 {
@@ -189,6 +212,21 @@ pub(super) fn skin(flow: &Flow, terrain: Option<&Terrain>, space: Space, is_iner
     }
 }
 
+/// To particles that land on a terrain, a river's banks are slopes and not walls.
+pub(super) fn flow_over(terrain: Option<&Terrain>, flow: &Flow) -> Result<Flow> {
+    terrain.map_or(Ok(flow.clone()), |_| flow.without_banks())
+}
+
+pub(super) fn river_surface(flow: &Flow) -> Result<Terrain> {
+    let surface = flow.channel().map(|channel| channel.surface.clone());
+    surface.ok_or_else(|| {
+        Error::input(
+            "river",
+            "these particles need a river, and their flow has none",
+        )
+    })
+}
+
 /// See [`System::safe_distance`].
 pub(super) fn safe_distance(flow: &Flow) -> f64 {
     flow.colliders()
@@ -228,6 +266,7 @@ fn refuse_forces(spec: &ParticleSpec) -> Result<()> {
         ("bounce", spec.bounce != 0.0),
         ("friction", spec.friction != 0.0),
         ("ocean", spec.ocean != Splash::None),
+        ("river", spec.river != Splash::None),
         ("impulse", !spec.impulse.is_empty()),
     ];
     keys.into_iter()
@@ -246,7 +285,7 @@ fn stages(spec: &ParticleSpec) -> Vec<Stage> {
             .collect()
     };
     match (spec.integrator, spec.motion) {
-        (_, Motion::Inertial) if spec.drag == 0.0 => Vec::new(),
+        _ if !spec.is_carried() => Vec::new(),
         (Integrator::Euler, _) => alike(&[(0, 1.0)]),
         (Integrator::Midpoint, _) => alike(&[(0, 0.0), (1, 1.0)]),
         (Integrator::Rk4, Motion::Tracer) => alike(&[

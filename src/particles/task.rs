@@ -20,8 +20,8 @@ pub(super) enum Task<'a> {
 impl System {
     /// The last step that can run in one batch with `first`.
     pub(super) fn batch_end(&self, first: i64) -> i64 {
-        // The ocean is queried between steps.
-        let at_once = if self.ocean.is_some() {
+        // The water is queried between steps.
+        let at_once = if self.meets_water() {
             1
         } else {
             STEPS_AT_ONCE as i64

@@ -1,4 +1,4 @@
-//! Particles and the ocean, on the host. Each step asks for the water where a particle is heading,
+//! Particles and water, on the host. Each step asks for the water where a particle is heading,
 //! and takes the surface to be the moving plane that touches it there.
 
 use glam::{DVec2, DVec3};
@@ -21,8 +21,39 @@ pub(super) struct WaterPlane {
 
 impl System {
     /// The surface for each of `bodies` that could reach it in its part of the step that ends at
-    /// `time`.
+    /// `time`. Of a river and the ocean, it is the higher.
     pub(super) fn water_planes(
+        &self,
+        backend: &Backend,
+        bodies: &[(Body, f64)],
+        time: f64,
+    ) -> Result<Vec<Option<WaterPlane>>> {
+        let mut planes = self.ocean_planes(backend, bodies, time)?;
+        let Some(river) = &self.river else {
+            return Ok(planes);
+        };
+        let up = self.space.up;
+        for (plane, (body, dt)) in planes.iter_mut().zip(bodies) {
+            if matches!(body.status, Status::Gone | Status::PendingSpray) {
+                continue;
+            }
+            let ahead = self.space.ground(body.position + body.velocity * dt);
+            let mut offset = body.velocity * dt;
+            offset[up] = river.height_at(ahead) - body.position[up];
+            if plane.is_none_or(|sea| sea.offset[up] < offset[up]) {
+                // The current is the flow's, so the surface itself holds still.
+                *plane = Some(WaterPlane {
+                    offset,
+                    normal: self.space.inward(river.normal_at(ahead)),
+                    velocity: DVec3::ZERO,
+                    breaking: 0.0,
+                });
+            }
+        }
+        Ok(planes)
+    }
+
+    fn ocean_planes(
         &self,
         backend: &Backend,
         bodies: &[(Body, f64)],

@@ -6,8 +6,9 @@ use super::scenes::{Built, Form, SEED, among_solids, among_walls, gerstner, open
 use super::{Setting, Workload};
 use crate::math::{Box3, Easing, Sphere};
 use crate::{
-    Backend, Curve, Emitter, Field, Flow, Integrator, Motion, Ocean, OverLife, ParticleSpec,
-    Particles, Raster, Region, Result, Route, Samples, Splash, Terrain, Vector,
+    Backend, Curve, Emitter, Field, Flow, FlowSpec, Integrator, Motion, Ocean, OverLife,
+    ParticleSpec, Particles, Raster, Region, Result, River, RiverSpec, Route, Samples, Splash,
+    Terrain, Vector,
 };
 
 pub(super) const STEPS: u64 = 2;
@@ -176,6 +177,35 @@ pub(super) fn on_terrain(backend: &Backend, setting: Setting) -> Built {
         .with_friction(0.2)
         .with_terrain(heights)
         .with_emitter(Emitter::burst(Region::Everywhere, 0).with_velocity([2.0, -6.0, 1.0]));
+    stepping(backend, setting, &spec.starting_at(points), &flow, None)
+}
+
+/// They land on a tilted sheet of running water, and then float on it.
+pub(super) fn on_river(backend: &Backend, setting: Setting) -> Built {
+    let grid = Setting {
+        side: 64,
+        ..setting
+    }
+    .grid(2)?;
+    let slope = Field::new(&[2, 2], 1, vec![6.0, 1.0, 4.0, 0.0])?;
+    let sheet = RiverSpec::default()
+        .with_terrain(Raster::from(slope).on_corners())
+        .with_start(Field::new(&[1, 1], 1, vec![3.0])?.into())
+        .with_settle(3.0);
+    let water = River::new(&sheet, &[], &grid, &Backend::cpu())?.snapshot()?;
+    let flow = water.flow(&FlowSpec::default(), SEED, &Backend::cpu())?;
+    let surface = water.surface()?;
+    let ground = setting.samples(&grid, Form::Points);
+    let above = ground
+        .positions()
+        .flat_map(|at| [at.x, surface.height_at(at.truncate()) + 0.4, at.y]);
+    let points = Samples::of_coordinates(above.collect(), 3);
+    let spec = ParticleSpec::default()
+        .with_motion(Motion::Inertial)
+        .with_step(0.1)
+        .with_gravity([0.0, -9.81, 0.0])
+        .with_river(Splash::Float)
+        .with_emitter(Emitter::burst(Region::Everywhere, 0).with_velocity([1.0, -9.0, 0.0]));
     stepping(backend, setting, &spec.starting_at(points), &flow, None)
 }
 

@@ -17,11 +17,12 @@ mod wayfinding;
 use std::sync::Arc;
 
 pub(crate) use basin::{Basin, beside_water, shores_around, water_cells};
-use glam::Vec4;
+use glam::{Vec2, Vec4};
 use layers::Wanted;
 pub(crate) use projection::Projection;
 pub(super) use projection::{Way, is_needed};
 
+use super::Channel;
 use super::solver::Convergence;
 use crate::math::Plane;
 
@@ -35,12 +36,47 @@ pub(super) struct Current {
     pub cells: Plane<Vec4>,
     /// The speed that 99% of the water does not exceed.
     pub typical_speed: f64,
-    pub convergence: Convergence,
     /// The water cells in the goals.
     pub goals: Vec<(usize, usize)>,
     /// What the scene's author should know.
     pub notes: Vec<String>,
-    /// The pressure and the wanted velocity are kept for the next solve to start from.
+    /// A river with no steady layer on it has none.
+    pub solved: Option<Solved>,
+}
+
+/// What is kept of a solve.
+#[derive(Debug)]
+pub(super) struct Solved {
+    pub convergence: Convergence,
+    /// The pressure and the wanted velocity are for the next solve to start from.
     pressure: Plane<f64>,
     wanted: Arc<Wanted>,
+}
+
+impl Current {
+    /// A river's velocity, with the current of the layers on it if they have one.
+    pub(super) fn in_channel(channel: &Channel, layers: Option<Self>) -> Self {
+        let mut current = layers.unwrap_or_else(|| Self {
+            cells: channel.velocity.zeros(),
+            typical_speed: 0.0,
+            goals: Vec::new(),
+            notes: Vec::new(),
+            solved: None,
+        });
+        let is_wet = channel.is_wet();
+        current.cells.update_rows(|y, cells| {
+            for (x, cell) in cells.iter_mut().enumerate() {
+                let velocity = if is_wet[(x, y)] {
+                    channel.velocity[(x, y)]
+                } else {
+                    beside_water(&channel.velocity, &is_wet, (x, y))
+                };
+                if velocity != Vec2::ZERO {
+                    *cell += Vec4::from((velocity, Vec2::ZERO));
+                }
+            }
+        });
+        current.typical_speed += channel.typical_speed();
+        current
+    }
 }

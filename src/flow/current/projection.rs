@@ -6,7 +6,7 @@ use glam::{Vec2, Vec4, Vec4Swizzles};
 
 use super::basin::{Basin, beside_water};
 use super::layers::Wanted;
-use super::{Current, HEADING_STEPS, sources, wayfinding};
+use super::{Current, HEADING_STEPS, Solved, sources, wayfinding};
 use crate::flow::scene::Scene;
 use crate::flow::solver::{Solution, System};
 use crate::flow::{Edges, FlowSpec, Obstacle};
@@ -42,7 +42,8 @@ pub(in crate::flow) fn is_needed(scene: &Scene) -> Result<bool> {
         )?;
         return Ok(true);
     }
-    Ok(scene.walls.is_some() && scene.steady_speeds().any(|speed| speed > 0.0))
+    let is_bounded = scene.walls.is_some() || scene.channel.is_some();
+    Ok(is_bounded && scene.steady_speeds().any(|speed| speed > 0.0))
 }
 
 /// A scene's pressure equation, and what turns its solution into a current.
@@ -61,7 +62,10 @@ pub(crate) struct Projection {
 impl Projection {
     /// The projection of a scene that follows no other, for benchmarks.
     pub(crate) fn of(spec: &FlowSpec, obstacles: &[Obstacle], grid: &Grid) -> Result<Self> {
-        Self::new(&Scene::unsolved(spec, obstacles, grid, 0, None)?, None)
+        Self::new(
+            &Scene::unsolved(spec, obstacles, grid, 0, None, None)?,
+            None,
+        )
     }
 
     /// `last` is the scene that this one follows, on the same grid.
@@ -91,17 +95,17 @@ impl Projection {
         let in_flow = |error: crate::Error| error.under("flow");
         let wanted = match last
             .filter(|last| scene.has_steady_layers_of(last))
-            .and_then(|last| last.current.as_ref())
+            .and_then(Scene::solved)
         {
-            Some(current) => current.wanted.clone(),
+            Some(solved) => solved.wanted.clone(),
             None => Arc::new(Wanted::new(scene).map_err(in_flow)?),
         };
         let mut notes = wanted.notes.clone();
         let (supply, goals) =
             sources::supply(spec, &basin, wanted.rain(&basin), &mut notes).map_err(in_flow)?;
         let guess = last
-            .and_then(|last| last.current.as_ref())
-            .map(|current| basin.first_guess(&current.pressure));
+            .and_then(Scene::solved)
+            .map(|solved| basin.first_guess(&solved.pressure));
         let system = System {
             guess,
             ..basin.system(&wanted.velocity, supply)
@@ -210,10 +214,12 @@ impl Current {
         Self {
             cells,
             notes,
-            pressure: basin.kept_pressure(pressure),
-            wanted,
+            solved: Some(Solved {
+                convergence,
+                pressure: basin.kept_pressure(pressure),
+                wanted,
+            }),
             typical_speed: typical_speed.into(),
-            convergence,
             goals: goals.into_iter().flatten().map(|(cell, _)| cell).collect(),
         }
     }

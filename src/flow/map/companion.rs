@@ -14,7 +14,8 @@ pub enum Companion {
     Speed,
     /// Metres to the shore, negative on land.
     ShoreDistance,
-    /// From 0 to 1: made at the shore, in shear and in wakes, and carried downstream.
+    /// From 0 to 1: made at the shore, in shear and in wakes, and carried downstream. A river's flow
+    /// has the river's own.
     Foam,
     /// Smooth noise from 0 to 1, to offset a shader's cycle so that the water does not pulse.
     PhaseNoise,
@@ -56,7 +57,10 @@ impl FlowMap {
         let plane = match which {
             Companion::Speed => self.velocity.map(Vec2::length),
             Companion::ShoreDistance => self.shore_distance(),
-            Companion::Foam => self.foam(),
+            Companion::Foam => match self.flow.channel() {
+                Some(channel) => channel.foam.clone(),
+                None => self.foam(),
+            },
             Companion::PhaseNoise => return self.phase_noise(),
             Companion::Divergence => self.derived(|along_x, along_y| along_x.x + along_y.y),
             Companion::Curl => self.derived(|along_x, along_y| along_x.y - along_y.x),

@@ -101,7 +101,7 @@ pub(super) fn bodies(cpu: &Cpu, flow: Option<&Moment>, packets: &[Packet]) -> Ve
 
 pub(super) fn run(cpu: &Cpu, system: &System, task: Task, packets: &mut [Packet]) -> Result<()> {
     match task {
-        Task::Steps(first, moments) if system.ocean.is_some() => {
+        Task::Steps(first, moments) if system.meets_water() => {
             return step_at_sea(cpu, system, first, moments, packets);
         }
         Task::Steps(first, moments) => {

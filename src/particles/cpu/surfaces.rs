@@ -75,7 +75,7 @@ impl<'a, S: Simd> ContactSearch<'a, S> {
             ..
         } = *self.trajectory;
         let flow = &system.flow;
-        if system.ocean.is_some() {
+        if system.meets_water() {
             let gap = trajectories.sea_gap.get(simd, at);
             let relative = velocity - Triple::get(simd, &trajectories.sea_velocity, at);
             self.test_plane(

@@ -104,7 +104,7 @@ impl<S: Simd> Trajectory<'_, S> {
             shift = (normal * (-gap + skin)).when(has_contact & gap.simd_lt(skin / 2.0), shift);
             self.resolve_contact(trajectories, has_contact, normal, is_sea);
         }
-        if system.ocean.is_some() {
+        if system.meets_water() {
             let relative = shift - Triple::get(simd, &trajectories.sea_velocity, at) * time;
             trajectories.sea_gap.add(
                 simd,

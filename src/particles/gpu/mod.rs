@@ -80,6 +80,7 @@ struct Appended {
     /// One for each emitter.
     tables: Vec<Table>,
     terrain: Terrain,
+    river: Terrain,
 }
 
 /// One kernel on some rows of one emitter.
@@ -107,7 +108,8 @@ fn upload_flow(
         .iter()
         .map(|source| Table::append(source, &mut words.scenery))
         .collect();
-    let terrain = Terrain::append(system, &mut words.scenery);
+    let [terrain, river] = [&system.terrain, &system.river]
+        .map(|heights| Terrain::append(heights.as_ref(), system.space, &mut words.scenery));
     let uploaded = flow::gpu::Uploaded::new(gpu, words)?;
     Ok((
         if caller == Caller::Frame {
@@ -115,7 +117,11 @@ fn upload_flow(
         } else {
             uploaded
         },
-        Appended { tables, terrain },
+        Appended {
+            tables,
+            terrain,
+            river,
+        },
     ))
 }
 
@@ -469,6 +475,7 @@ impl Resident {
         let mut physics = Physics {
             steps: emissions.len() as u32,
             terrain: self.appended.terrain,
+            river: self.appended.river,
             ..*physics
         };
         physics.emissions[..emissions.len()].copy_from_slice(emissions);
@@ -596,7 +603,7 @@ fn burst_emissions(
     }
 }
 
-fn constants(system: &System) -> [(&'static str, u32); 8] {
+fn constants(system: &System) -> [(&'static str, u32); 9] {
     [
         ("DIMENSIONS", system.space.dimensions as u32),
         ("INERTIAL", system.is_inertial.into()),
@@ -605,6 +612,7 @@ fn constants(system: &System) -> [(&'static str, u32); 8] {
         ("GROUND", system.ground.is_some().into()),
         ("TERRAIN", system.terrain.is_some().into()),
         ("SEA", system.ocean.is_some().into()),
+        ("RIVER", system.river.is_some().into()),
         ("SPLASH", system.splash as u32),
     ]
 }

@@ -7,6 +7,7 @@ use crate::gpu::{Domain, Fixed, shader_struct};
 use crate::math::Bezier;
 use crate::particles::schedule;
 use crate::particles::source::{Source, Spawn, Way};
+use crate::particles::space::Space;
 use crate::particles::system::System;
 use crate::particles::task::STEPS_AT_ONCE;
 use crate::particles::track::Track;
@@ -26,6 +27,7 @@ shader_struct!(Physics {
     origin: Fixed,
     ground: Fixed,
     terrain: Terrain,
+    river: Terrain,
     halves: [u32; 4],
     weights: [f32; 4],
     late_weights: [f32; 4],
@@ -76,17 +78,20 @@ shader_struct!(Emission {
 });
 
 impl Terrain {
-    /// Adds the system's heights to the flow's words, if it has any.
-    pub(super) fn append(system: &System, scenery: &mut Vec<u32>) -> Self {
-        let Some(terrain) = &system.terrain else {
+    /// Adds its heights to the flow's words, if there is one.
+    pub(super) fn append(
+        terrain: Option<&crate::Terrain>,
+        space: Space,
+        scenery: &mut Vec<u32>,
+    ) -> Self {
+        let Some(terrain) = terrain else {
             return Self::default();
         };
         let start = scenery.len() as u32;
         scenery.extend_from_slice(bytemuck::cast_slice(terrain.heights()));
         let lattice = terrain.lattice();
-        let inward = |ground: DVec2, height: f64| {
-            system.space.inward(DVec3::new(ground.x, height, ground.y))
-        };
+        let inward =
+            |ground: DVec2, height: f64| space.inward(DVec3::new(ground.x, height, ground.y));
         let grid = terrain.grid();
         let size = UVec3::new(lattice.size[0] as u32, lattice.size[1] as u32, 1);
         Self {

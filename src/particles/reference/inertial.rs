@@ -24,10 +24,10 @@ pub(super) fn step(
     let up = system.space.up;
     let drag = system.drag;
     let (to_velocity, to_position) = drag_integrals(system.drag, dt);
-    let [wind, late_wind] = if drag > 0.0 {
-        winds(system, moments, body, dt)
-    } else {
+    let [wind, late_wind] = if system.stages.is_empty() {
         [DVec3::ZERO; 2]
+    } else {
+        winds(system, moments, body, dt)
     };
     let mut acceleration = system.gravity + drag * (wind - body.velocity);
     let last = body.velocity + acceleration * to_velocity;
