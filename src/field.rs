@@ -75,6 +75,10 @@ impl Field {
         &self.values[(y * self.width() + x) * self.channels..][..self.channels]
     }
 
+    pub(crate) fn values_mut(&mut self) -> &mut [f32] {
+        &mut self.values
+    }
+
     pub(crate) fn width(&self) -> usize {
         self.shape.last().copied().unwrap_or(0)
     }

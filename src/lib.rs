@@ -1,4 +1,4 @@
-//! Moving water and air for games: noise, flow, oceans and particles.
+//! Moving water and air for games: noise, flow, rivers, oceans and particles.
 //!
 //! Each formula exists three times: as WGSL, as `f32` SIMD, and as a plain `f64` reference that
 //! judges the other two. A [`Backend`] picks one, and the result is the same.
@@ -7,6 +7,7 @@
 //! |---|---|---|---|
 //! | Noise and its gradient | [`NoiseSpec`] | [`Noise`] | `Noise::encode` |
 //! | A velocity field or a flow map | [`FlowSpec`], [`Obstacle`] | [`Flow`], [`FlowMap`] | `GpuSolve`, `GpuFlow` |
+//! | Running water on real ground | [`RiverSpec`] | [`River`], [`RiverMap`] | `GpuRiver` |
 //! | Waves, meshes and buoyancy | [`OceanSpec`] | [`Ocean`], [`Sea`] | `GpuSea` |
 //! | Particles | [`ParticleSpec`] | [`Particles`] | `GpuParticles` |
 //! | The ground's height and normal | [`Raster`] | [`Terrain`] | |
@@ -73,6 +74,7 @@ mod proof;
 mod raster;
 #[cfg(feature = "files")]
 mod recipe;
+mod river;
 mod samples;
 #[cfg(all(test, feature = "any-wgpu"))]
 mod shader_tests;
@@ -106,6 +108,10 @@ pub use particles::{
 pub use raster::Raster;
 #[cfg(feature = "files")]
 pub use recipe::{Override, Recipe};
+pub use river::{
+    Carve, River, RiverEdge, RiverEdges, RiverFoam, RiverMap, RiverSample, RiverSource, RiverSpec,
+    SourceArea, SourceRate,
+};
 pub use samples::Samples;
 pub use simd::Cpu;
 pub use terrain::Terrain;
@@ -118,6 +124,7 @@ pub use {
     gpu::{Gpu, GpuField},
     ocean::{GpuSea, VertexLayout},
     particles::GpuParticles,
+    river::GpuRiver,
 };
 
 /// The manual's examples are compiled as tests.
@@ -126,4 +133,5 @@ pub use {
 #[doc = include_str!("../docs/library.md")]
 #[doc = include_str!("../docs/live-scenes.md")]
 #[doc = include_str!("../docs/ocean-guide.md")]
+#[doc = include_str!("../docs/river.md")]
 struct Manual;

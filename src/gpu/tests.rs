@@ -285,3 +285,25 @@ fn blocking_calls_reuse_their_staging_buffers_and_wait_once_a_part() {
     // the short last one.
     assert_eq!((second.waits, first.buffers - second.buffers), (3, 6));
 }
+
+#[test]
+fn a_rivers_step_is_two_dispatches_and_waits_for_nothing() {
+    let gpu = Gpu::new().unwrap();
+    let spec = crate::RiverSpec::default().with_level(1.0).with_settle(0.0);
+    let mut waiting =
+        crate::River::new(&spec, &[], &square(48), &Backend::Gpu(gpu.clone())).unwrap();
+    let counts = gpu.counted(|| waiting.step(300).unwrap()).1;
+    assert_eq!((counts.dispatches, counts.waits), (600, 1));
+
+    let mut recorded = crate::GpuRiver::new(&gpu, &waiting).unwrap();
+    let counts = frame(&gpu, |encoder| {
+        recorded.update(encoder, 1.0).unwrap();
+        recorded
+            .dig(encoder, &crate::Shape::circle([9.0, 9.0], 5.0), 1.0)
+            .unwrap();
+    });
+    assert_eq!(
+        (counts.waits, counts.submissions, counts.pipelines),
+        (0, 0, 0)
+    );
+}

@@ -79,6 +79,12 @@ impl Raster {
         }
     }
 
+    /// Whether it stands for a recipe's `[terrain]`.
+    pub(crate) fn is_terrain(&self) -> bool {
+        let origin = self.source.as_ref().map(|source| source.origin);
+        origin == Some(source::Origin::Terrain)
+    }
+
     /// Its width and height. It must have at least `channels`, and bounded values.
     pub(crate) fn checked_size(&self, key: &str, channels: usize) -> Result<[usize; 2]> {
         let &[height @ 1..=usize::MAX, width @ 1..=usize::MAX] = self.field.shape() else {

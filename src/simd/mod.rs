@@ -90,6 +90,11 @@ impl Cpu {
         }
     }
 
+    pub(crate) fn threads(&self) -> usize {
+        let own = self.pool.as_ref().map(|pool| pool.current_num_threads());
+        own.unwrap_or_else(rayon::current_num_threads)
+    }
+
     /// Runs `work` so that its parallel iterators use this back end's threads.
     pub(crate) fn install<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
         let mut work = Some(work);
