@@ -14,9 +14,9 @@ const DEFAULTS: &str = include_str!("defaults.toml");
 /// What is wrong with a Windows path in double quotes.
 pub(super) const BACKSLASH: &str = "has a backslash, which starts an escape in double quotes; write a path in single quotes, or with /";
 /// The keys that hold lists of tables.
-pub(super) const LISTS: [&str; 13] = [
+pub(super) const LISTS: [&str; 15] = [
     "obstacle", "curl", "uniform", "vortex", "guide", "downhill", "file", "inlet", "goal", "crest",
-    "gerstner", "emitter", "impulse",
+    "gerstner", "emitter", "impulse", "source", "carve",
 ];
 
 /// A change to one key of a recipe, from outside its text.
@@ -223,8 +223,10 @@ fn with_nearest(problem: &str) -> Option<String> {
 }
 
 /// Adds each default table that the recipe lacks, unless an override brings a layer of its own to
-/// it.
+/// it. A river is a flow already, and gets no default one.
 fn add_defaults(root: &mut DeValue, overrides: &[Override]) {
+    let is_of_river = |change: &Override| parts(&change.key).next() == Some("river");
+    let has_river = root.get("river").is_some() || overrides.iter().any(is_of_river);
     let DeValue::Table(root) = root else { return };
     for (name, table) in DeTable::parse(DEFAULTS)
         .expect("the defaults are TOML")
@@ -241,7 +243,7 @@ fn add_defaults(root: &mut DeValue, overrides: &[Override]) {
                     }
                     _ => false,
                 });
-        if !brings_a_layer {
+        if !(brings_a_layer || (has_river && name.get_ref() == "flow")) {
             root.entry(name).or_insert(table);
         }
     }

@@ -9,7 +9,7 @@ use crate::formats::stored::StoredFlow;
 use crate::formats::{Decoding, Engine, Resolver, level, no_data, portable, unreadable};
 use crate::raster::source::{Fill, Origin, RasterSource, Reading};
 use crate::terrain::rasterize::{self, Part};
-use crate::{Error, Grid, Raster, Result, check};
+use crate::{Error, Grid, Raster, Result, RiverSource, RiverSpec, SourceArea, check};
 
 /// What an image's values stand for.
 #[derive(Clone, Copy, PartialEq)]
@@ -19,6 +19,8 @@ pub(super) enum Meaning {
     Heights,
     /// The terrain's heights.
     Metres,
+    /// A river's depths at its start.
+    Depths,
 }
 
 pub(super) struct Loader<'a> {
@@ -80,6 +82,7 @@ impl<'a> Loader<'a> {
             Origin::Terrain => return Ok(raster.clone()),
             Origin::MeshTop | Origin::MeshCut(_) => "mesh",
             Origin::Image if meaning == Meaning::Mask => "mask",
+            Origin::Image if meaning == Meaning::Depths => "",
             Origin::Image => "height_map",
         };
         self.load(key, raster, &mut |path, source, notes| {
@@ -90,13 +93,31 @@ impl<'a> Loader<'a> {
                 _ if meaning == Meaning::Mask => Image::open(self, path, reading, 0.0)?.mask(source.is_inverted, Some(grid), notes),
                 _ => {
                     let image = Image::open(self, path, reading, f32::NAN)?;
-                    if meaning == Meaning::Metres && image.is_normalized() && reading.range.is_none() {
+                    if meaning != Meaning::Heights && image.is_normalized() && reading.range.is_none() {
                         notes.push("has no range, so its white is 1 m above its black; write range = [lowest, highest]".to_owned());
                     }
                     image.heights(notes)
                 }
             }
         })
+    }
+
+    /// With its depths and its sources' masks.
+    pub(super) fn river(&self, mut river: RiverSpec, grid: &Grid) -> Result<RiverSpec> {
+        let start = river
+            .start
+            .map(|depths| self.raster(&depths, Meaning::Depths, grid));
+        river.start = start
+            .transpose()
+            .map_err(|error| error.under("river.start"))?;
+        river.source = check::each("river.source", &river.source, |source| {
+            let area = match &source.area {
+                SourceArea::Mask(mask) => self.raster(mask, Meaning::Mask, grid)?.into(),
+                other => other.clone(),
+            };
+            Ok(RiverSource { area, ..*source })
+        })?;
+        Ok(river)
     }
 
     /// Runs `read` on the raster's file, which the recipe names under `key`.

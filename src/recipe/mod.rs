@@ -1,9 +1,11 @@
 //! Scenes in TOML.
 
+mod building;
 mod document;
 mod emitter;
 mod loading;
 mod reading;
+mod river;
 #[cfg(test)]
 mod schema_tests;
 mod serialize;
@@ -22,8 +24,8 @@ use tables::RecipeTable;
 use crate::formats::{self, Disk, Resolver};
 use crate::raster::source::{Origin, RasterSource};
 use crate::{
-    Backend, Downhill, Error, Flow, FlowSpec, Grid, Noise, NoiseSpec, Obstacle, Ocean, OceanSpec,
-    Painted, ParticleSpec, Particles, Raster, Result, Terrain, check,
+    Downhill, Error, FlowSpec, Grid, NoiseSpec, Obstacle, OceanSpec, Painted, ParticleSpec, Raster,
+    Result, RiverSpec, Splash, check,
 };
 
 /// A scene, read from TOML. `docs/recipes.md` lists the keys.
@@ -45,6 +47,8 @@ pub struct Recipe {
     pub noise: NoiseSpec,
     /// `[flow]`
     pub flow: FlowSpec,
+    /// `[river]`. With one, the flow's layers are laid on the river.
+    pub river: Option<RiverSpec>,
     /// `[ocean]`
     pub ocean: OceanSpec,
     /// `[particles]`
@@ -88,14 +92,27 @@ impl Recipe {
     parts!(with_noise: noise(NoiseSpec), with_flow: flow(FlowSpec));
     parts!(with_ocean: ocean(OceanSpec), with_particles: particles(ParticleSpec));
 
+    /// Replaces `[river]`. Unless a flow has been given, none is laid on it.
+    #[must_use]
+    pub fn with_river(mut self, spec: RiverSpec) -> Self {
+        if !self.has("flow") {
+            self.flow = FlowSpec::default();
+        }
+        let own_terrain = spec.terrain.clone().filter(|terrain| !terrain.is_terrain());
+        self.terrain = own_terrain.or(self.terrain);
+        self.river = Some(spec);
+        self.share_terrain();
+        self
+    }
+
     /// Sets `seed`.
     #[must_use]
     pub fn with_seed(self, seed: u64) -> Self {
         Self { seed, ..self }
     }
 
-    /// Replaces `[terrain]` by these heights in metres, for the particles too, and for each obstacle and
-    /// downhill layer that was read with no height map of its own.
+    /// Replaces `[terrain]` by these heights in metres, for the river and the particles too, and for each
+    /// obstacle and downhill layer that was read with no height map of its own.
     #[must_use]
     pub fn with_terrain(mut self, height_map: Raster) -> Self {
         self.terrain = Some(height_map);
@@ -203,8 +220,9 @@ impl Recipe {
             obstacle,
             noise,
             mut flow,
+            river,
             ocean,
-            particles,
+            mut particles,
             ..
         } = table;
         let loader = Loader::new(folder, resolver);
@@ -223,7 +241,7 @@ impl Recipe {
             .transpose()
             .map_err(|error| error.under("terrain"))?;
         let heights = |raster: &Raster| {
-            if is_terrain(raster) && terrain.is_none() {
+            if raster.is_terrain() && terrain.is_none() {
                 return Err(Error::input("", "needs height_map, or a [terrain] table"));
             }
             loader.raster(raster, Meaning::Heights, &grid)
@@ -250,6 +268,12 @@ impl Recipe {
             })
         })?;
 
+        let river = river.map(|river| loader.river(river, &grid)).transpose()?;
+        // With a river and no sea, there is one surface that this key can mean.
+        if river.is_some() && !places.has("ocean") && particles.river == Splash::None {
+            particles.river = std::mem::take(&mut particles.ocean);
+        }
+
         let mut recipe = Self {
             seed,
             grid,
@@ -257,6 +281,7 @@ impl Recipe {
             obstacles,
             noise,
             flow,
+            river,
             ocean,
             particles,
             places,
@@ -279,6 +304,9 @@ impl Recipe {
             source,
             ..terrain.clone()
         };
+        if let Some(river) = &mut self.river {
+            river.terrain = Some(shared.clone());
+        }
         let flooded = self
             .obstacles
             .iter_mut()
@@ -295,101 +323,22 @@ impl Recipe {
         for raster in flooded
             .chain(slopes)
             .chain([floor])
-            .filter(|raster| is_terrain(raster))
+            .filter(|raster| raster.is_terrain())
         {
             *raster = shared.clone();
         }
     }
 
-    /// Whether an obstacle or a layer of the flow stands on the terrain.
+    /// Whether a river, an obstacle or a layer of the flow stands on the terrain.
     pub(crate) fn flow_has_terrain(&self) -> bool {
-        let is_flooded = |obstacle: &Obstacle| matches!(obstacle, Obstacle::Terrain { height_map, .. } if is_terrain(height_map));
-        self.obstacles.iter().any(is_flooded)
+        let is_flooded = |obstacle: &Obstacle| matches!(obstacle, Obstacle::Terrain { height_map, .. } if height_map.is_terrain());
+        self.river.is_some()
+            || self.obstacles.iter().any(is_flooded)
             || self
                 .flow
                 .downhill
                 .iter()
-                .any(|layer| is_terrain(&layer.height_map))
-    }
-
-    /// [`Terrain::new`] on this scene, if it has a `[terrain]`.
-    ///
-    /// # Errors
-    /// As for [`Terrain::new`].
-    pub fn build_terrain(&self) -> Result<Option<Terrain>> {
-        self.locate(
-            self.terrain
-                .as_ref()
-                .map(|heights| Terrain::new(heights, &self.grid))
-                .transpose(),
-        )
-    }
-
-    /// [`Noise::new`] on this scene.
-    ///
-    /// # Errors
-    /// As for [`Noise::new`].
-    pub fn build_noise(&self) -> Result<Noise> {
-        self.locate(Noise::new(&self.noise, &self.grid, self.seed))
-    }
-
-    /// [`Flow::new`] on this scene.
-    ///
-    /// # Errors
-    /// As for [`Flow::new`].
-    pub fn build_flow(&self, backend: &Backend) -> Result<Flow> {
-        self.locate(Flow::new(
-            &self.flow,
-            &self.obstacles,
-            &self.grid,
-            self.seed,
-            backend,
-        ))
-    }
-
-    /// [`Ocean::new`] on this scene.
-    ///
-    /// # Errors
-    /// As for [`Ocean::new`].
-    pub fn build_ocean(&self) -> Result<Ocean> {
-        self.locate(Ocean::new(&self.ocean, &self.grid, self.seed))
-    }
-
-    /// [`Particles::new`] on this scene: in its flow and, if they need it, on its ocean.
-    ///
-    /// # Errors
-    /// As for [`Particles::new`], and for the flow and the ocean.
-    pub fn build_particles(&self, backend: &Backend) -> Result<Particles> {
-        let flow = self.build_flow(backend)?;
-        let ocean = self.ocean_for_particles()?;
-        self.locate(Particles::new(
-            &self.particles,
-            &flow,
-            ocean.as_ref(),
-            backend,
-        ))
-    }
-
-    /// As [`Recipe::build_flow`], on no more cells than a picture can show.
-    pub(crate) fn flow_to_draw(&self, backend: &Backend) -> Result<Flow> {
-        Self {
-            grid: self.grid.coarsened(4096),
-            ..self.clone()
-        }
-        .build_flow(backend)
-    }
-
-    /// The ocean under the grid, if the particles need one.
-    pub(crate) fn ocean_for_particles(&self) -> Result<Option<Ocean>> {
-        self.particles
-            .needs_ocean()
-            .then(|| self.ocean_under_grid())
-            .transpose()
-    }
-
-    /// As [`Recipe::build_ocean`], under a volume too.
-    pub(crate) fn ocean_under_grid(&self) -> Result<Ocean> {
-        self.locate(Ocean::new(&self.ocean, &self.grid.footprint(), self.seed))
+                .any(|layer| layer.height_map.is_terrain())
     }
 
     /// The files that it was read from: itself, if it was loaded, and its images and meshes.
@@ -424,7 +373,9 @@ impl Recipe {
             "terrain" => self.terrain.is_some(),
             "obstacle" => !self.obstacles.is_empty(),
             "noise" => self.noise != DEFAULT.noise,
+            "flow" if self.river.is_some() => self.flow != FlowSpec::default(),
             "flow" => self.flow != DEFAULT.flow,
+            "river" => self.river.is_some(),
             "ocean" => self.ocean != DEFAULT.ocean,
             "particles" => {
                 ParticleSpec {
@@ -436,12 +387,4 @@ impl Recipe {
         };
         is_changed || self.built.contains(&key) || self.places.has(key)
     }
-}
-
-/// Whether it stands for the recipe's `[terrain]`.
-fn is_terrain(raster: &Raster) -> bool {
-    raster
-        .source
-        .as_ref()
-        .is_some_and(|source| source.origin == Origin::Terrain)
 }

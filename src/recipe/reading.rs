@@ -14,13 +14,13 @@ use crate::{Downhill, Obstacle, Raster};
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(untagged, expecting = "must be a name in quotes, or a list of them")]
-enum Names {
+pub(super) enum Names {
     One(String),
     Many(Vec<String>),
 }
 
 impl Names {
-    fn into_list(self) -> Vec<String> {
+    pub(super) fn into_list(self) -> Vec<String> {
         match self {
             Self::One(name) => vec![name],
             Self::Many(names) => names,
@@ -87,7 +87,9 @@ macro_rules! reading_table {
     };
 }
 
-fn unloaded(origin: Origin, path: PathBuf, reading: &Reading) -> Raster {
+pub(super) use reading_table;
+
+pub(super) fn unloaded(origin: Origin, path: PathBuf, reading: &Reading) -> Raster {
     Raster::unloaded(RasterSource {
         origin,
         path,

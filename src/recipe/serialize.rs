@@ -1,4 +1,4 @@
-//! The way back for `tables.rs` and `emitter.rs`: the TOML of the types whose tables differ from
+//! The way back for `tables.rs`, `emitter.rs` and `river.rs`: the TOML of the types whose tables differ from
 //! their fields.
 
 use glam::{DVec2, Vec4};
@@ -9,8 +9,9 @@ use toml::{Table, Value};
 use crate::math::{Box3, Sphere};
 use crate::raster::source::{Origin, Registration};
 use crate::{
-    Downhill, Emitter, Goal, Guide, Inlet, Obstacle, OverLife, Painted, Raster, Region, Route,
-    Shape, Uniform, Vector, Vortex,
+    Carve, Downhill, Emitter, Goal, Guide, Inlet, Obstacle, OverLife, Painted, Raster, Region,
+    RiverEdge, RiverEdges, RiverSource, RiverSpec, Route, Shape, SourceArea, SourceRate, Uniform,
+    Vector, Vortex,
 };
 
 /// A table's keys, or why no recipe can say this.
@@ -78,6 +79,7 @@ macro_rules! serialize_by {
 
 serialize_by!(Obstacle: obstacle, Uniform: uniform, Vortex: vortex, Guide: guide);
 serialize_by!(Downhill: downhill, Painted: painted, Inlet: inlet, Goal: goal, Emitter: emitter);
+serialize_by!(RiverSpec: river, RiverEdges: river_edges, RiverSource: river_source, Carve: carve);
 
 impl Serialize for Vector {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -260,6 +262,66 @@ fn inlet(inlet: &Inlet) -> Keys {
 
 fn goal(goal: &Goal) -> Keys {
     shape(&goal.shape).with_some("rate", goal.rate)
+}
+
+fn river(spec: &RiverSpec) -> Keys {
+    let foreign = ["invert", "engine", "slices", "mesh"];
+    let start = spec.start.as_ref().map(|it| image("path", it, &foreign));
+    keys()
+        .with("roughness", spec.roughness)
+        .with_some("level", spec.level)
+        .with_some("start", start)
+        .with_some("settle", spec.settle)
+        .with_some("average", spec.average)
+        .with_some("loop", spec.loop_period)
+        .with_some("film", spec.film)
+        .with("max_hours", spec.max_hours)
+        .with("edges", spec.edges)
+        .with("foam", spec.foam)
+        .with("source", &spec.source)
+        .with("carve", &spec.carve)
+}
+
+fn river_edges(edges: &RiverEdges) -> Keys {
+    let sides = [
+        ("left", edges.left),
+        ("right", edges.right),
+        ("top", edges.top),
+        ("bottom", edges.bottom),
+    ];
+    sides
+        .into_iter()
+        .fold(keys(), |own, (side, edge)| match edge {
+            RiverEdge::Open => own.with(side, "open"),
+            RiverEdge::Wall => own.with(side, "wall"),
+            RiverEdge::Discharge(rate) => own.with(side, keys().with("discharge", rate)),
+            RiverEdge::Level(level) => own.with(side, keys().with("level", level)),
+        })
+}
+
+fn river_source(source: &RiverSource) -> Keys {
+    let placed = match &source.area {
+        SourceArea::Everywhere => keys(),
+        SourceArea::Shape(own) => shape(own),
+        SourceArea::Mask(mask) => image("mask", mask, &["range", "engine", "slices", "mesh"]),
+    };
+    match source.rate {
+        SourceRate::Rain(rain) => placed.with("rain", rain),
+        SourceRate::Discharge(rate) => placed.with("rate", rate).unless(
+            source.area == SourceArea::Everywhere,
+            "has a rate for the whole grid, where a recipe takes rain; give it a shape",
+        ),
+    }
+}
+
+fn carve(carve: &Carve) -> Keys {
+    let heights = (!carve.height.is_empty()).then_some(&carve.height);
+    keys()
+        .with("points", points(&carve.points))
+        .with("width", &carve.width)
+        .with("depth", &carve.depth)
+        .with_some("height", heights)
+        .with_some("bank", carve.bank)
 }
 
 fn emitter(emitter: &Emitter) -> Keys {

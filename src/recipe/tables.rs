@@ -12,7 +12,7 @@ use crate::math::{Box3, Sphere};
 use crate::raster::RasterSource;
 use crate::{
     Curve, FlowSpec, Goal, Grid, Guide, Inlet, NoiseSpec, OceanSpec, Painted, ParticleSpec, Raster,
-    Result, Shape, Uniform, Vector, Vortex, check,
+    Result, RiverSpec, Shape, Uniform, Vector, Vortex, check,
 };
 
 /// An eddyline recipe.
@@ -32,6 +32,8 @@ pub(super) struct RecipeTable {
     pub obstacle: Vec<ObstacleTable>,
     pub noise: NoiseSpec,
     pub flow: FlowSpec,
+    /// Shallow water over the terrain. Obstacles are its walls.
+    pub river: Option<RiverSpec>,
     pub ocean: OceanSpec,
     pub particles: ParticleSpec,
 }
@@ -207,7 +209,7 @@ impl From<Corners<3>> for Box3 {
 
 pub(super) type Points = Vec<Numbers<2>>;
 
-fn to_points(points: Points) -> Vec<DVec2> {
+pub(super) fn to_points(points: Points) -> Vec<DVec2> {
     points.into_iter().map(|point| point.0.into()).collect()
 }
 

@@ -5,10 +5,10 @@ use toml::{Table, Value};
 
 use super::Recipe;
 use super::document::VERSION;
-use crate::{Error, Result, check};
+use crate::{Error, Raster, Result, check};
 
 /// The tables inside a part that get a heading. Shapes and the like stay on one line.
-const HEADED: [&str; 2] = ["spectrum", "foam"];
+const HEADED: [&str; 3] = ["spectrum", "foam", "edges"];
 
 impl Recipe {
     /// The text of a recipe that reads back as this scene. It has no comments, and names its images
@@ -39,16 +39,18 @@ impl Recipe {
                 .map_err(|error| error.under("terrain"))?;
             write_table(&mut text, "[terrain]", "terrain", keys);
         }
-        let is_shared = self
-            .particles
-            .terrain
-            .as_ref()
-            .is_none_or(super::is_terrain);
-        check::that(
-            is_shared,
-            "particles.terrain",
-            "must be the recipe's own; give it to Recipe::with_terrain",
-        )?;
+        let river = self.river.as_ref();
+        let terrains = [
+            ("particles.terrain", self.particles.terrain.as_ref()),
+            ("river.terrain", river.and_then(|it| it.terrain.as_ref())),
+        ];
+        for (key, terrain) in terrains {
+            check::that(
+                terrain.is_none_or(Raster::is_terrain),
+                key,
+                "must be the recipe's own; give it to Recipe::with_terrain",
+            )?;
+        }
         for (index, obstacle) in self.obstacles.iter().enumerate() {
             write_table(
                 &mut text,
@@ -60,6 +62,7 @@ impl Recipe {
         let parts = [
             ("noise", table(&self.noise)),
             ("flow", table(&self.flow)),
+            ("river", river.map_or(Ok(Table::new()), table)),
             ("ocean", table(&self.ocean)),
             ("particles", table(&self.particles)),
         ];

@@ -212,7 +212,7 @@ fn an_unknown_key_gets_a_suggestion_only_if_one_is_close() {
         "ocean.wake = 1",
         "noise.warp = 1",
         "ocean.spectrum.wake = 1",
-        "river = 1",
+        "volcano = 1",
     ] {
         let refusal = refusal(text);
         assert!(
