@@ -89,6 +89,21 @@ impl<'a> Context<'a> {
         Ok(progress)
     }
 
+    /// Runs `work` as a stage that reports the share of it that is done.
+    pub(super) fn long_stage<T>(
+        &self,
+        stage: &'static str,
+        work: impl FnOnce(&mut dyn FnMut(f64) -> Result<()>) -> Result<T>,
+    ) -> Result<T> {
+        const PARTS: u64 = 1000;
+        let progress = self.progress(stage, PARTS as usize)?;
+        let value = work(&mut |share| {
+            let done = (share * PARTS as f64) as u64;
+            progress.reach(done.clamp(progress.done.get(), PARTS - 1))
+        })?;
+        progress.reach(PARTS).map(|()| value)
+    }
+
     /// Runs `work` as a stage whose parts cannot be counted.
     pub(super) fn stage<T>(
         &self,

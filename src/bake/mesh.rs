@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use glam::Vec3;
 
 use super::job::Job;
+use super::request::Subject;
 use super::surface::timeline;
 use super::timeline::Timeline;
 use super::vat::{Vat, mesh_path, normals_path};
@@ -61,27 +62,7 @@ impl<'a> MeshBake<'a> {
                 ..timeline
             };
         }
-        let check_size = |vertices: usize| {
-            for path in &animations {
-                warn_about_engines(
-                    job,
-                    path,
-                    timeline.len(),
-                    gltf::check_size(path, vertices, timeline.len())?,
-                );
-            }
-            let texels = vertices as f64 * timeline.len() as f64;
-            check::that(
-                texels <= 2e8,
-                "request.frames",
-                "times the mesh's vertices is over 200 million; use a smaller size or fewer frames",
-            )?;
-            check::memory(
-                texels as usize,
-                4 * Ocean::CHANNELS,
-                "vertices in all the frames",
-            )
-        };
+        let check_size = |vertices: usize| check_size(job, &animations, vertices, timeline.len());
         let mesh = if let Some(path) = &request.mesh {
             let mesh = level::mesh(job.context.resolver(), path)?;
             check_size(mesh.positions().len())?;
@@ -124,18 +105,7 @@ impl<'a> MeshBake<'a> {
             bounds[0], bounds[1]
         ));
 
-        let laps = job
-            .recipe
-            .ocean
-            .loop_period
-            .map(|period| timeline.len() as f64 / timeline.fps / period);
-        let loops = laps.is_some_and(|laps| laps > 0.5 && (laps - laps.round()).abs() < 1e-6);
-        if laps.is_some() && !loops && timeline.len() > 1 {
-            job.context.warn(
-                "the frames do not span a whole loop, so the animation will jump; leave out \
-                 `request.fps`, or `request.frames`",
-            );
-        }
+        let loops = loops(job, *timeline, job.recipe.ocean.loop_period);
         for path in &self.animations {
             gltf::write_animation(&job.context.sink, path, mesh, &frames, timeline.fps, loops)?;
             job.context.wrote(path);
@@ -151,6 +121,41 @@ impl<'a> MeshBake<'a> {
             .write(path, job, ocean)
         })
     }
+}
+
+/// Refuses an animation that is too large, and warns of one that some engines cannot play.
+pub(super) fn check_size(
+    job: &Job,
+    animations: &[&PathBuf],
+    vertices: usize,
+    frames: usize,
+) -> Result<()> {
+    for path in animations {
+        warn_about_engines(job, path, frames, gltf::check_size(path, vertices, frames)?);
+    }
+    let texels = vertices as f64 * frames as f64;
+    check::that(
+        texels <= 2e8,
+        "request.frames",
+        "times the mesh's vertices is over 200 million; use a smaller size or fewer frames",
+    )?;
+    check::memory(
+        texels as usize,
+        4 * Ocean::CHANNELS,
+        "vertices in all the frames",
+    )
+}
+
+/// Whether the animation ends where it began. It warns if water with a `period` does not.
+pub(super) fn loops(job: &Job, timeline: Timeline, period: Option<f64>) -> bool {
+    let loops = period.is_some_and(|period| timeline.closes(period));
+    if period.is_some() && !loops && timeline.len() > 1 {
+        job.context.warn(
+            "the frames do not span a whole loop, so the animation will jump; leave out \
+             `request.fps`, or `request.frames`",
+        );
+    }
+    loops
 }
 
 /// The cells of a mesh that is not the user's.
@@ -174,9 +179,13 @@ fn warn_about_engines(job: &Job, path: &Path, targets: usize, bytes: f64) {
         (241, "three.js has failed above 241 on phones"),
         (64, "Bevy up to 0.17 allows 64"),
     ];
+    let other_way = match job.request.subject {
+        Subject::River => "a flipbook of the height",
+        _ => "`request.vat`",
+    };
     if let Some((_, limit)) = limits.iter().find(|(most, _)| targets > *most) {
         job.context.warn(format_args!(
-            "{} has {targets} morph targets, and {limit}; use fewer frames, or `request.vat`",
+            "{} has {targets} morph targets, and {limit}; use fewer frames, or {other_way}",
             path.display()
         ));
     }

@@ -10,19 +10,8 @@ use super::timeline::Timeline;
 use crate::formats::packing::{Packing, Scale};
 use crate::{Error, Ocean, Result};
 
-/// Unless a rate is given, the frames of a sea that loops span the loop, and do not repeat the
-/// first.
 pub(super) fn timeline(job: &Job) -> Timeline {
-    let spanning = job
-        .recipe
-        .ocean
-        .loop_period
-        .zip(job.request.frames)
-        .map(|(period, frames)| f64::from(frames) / period);
-    Timeline {
-        fps: job.request.fps.or(spanning).unwrap_or(job.timeline().fps),
-        ..job.timeline()
-    }
+    Timeline::spanning(job.request, job.recipe.ocean.loop_period)
 }
 
 /// Which of the surface's channels a kind of map holds, and how.

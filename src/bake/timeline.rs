@@ -29,6 +29,23 @@ impl Timeline {
         }
     }
 
+    /// Unless a rate is given, the frames of water that loops span its `period`, and do not repeat the
+    /// first.
+    pub(super) fn spanning(request: &Request, period: Option<f64>) -> Self {
+        let spanning = period.zip(request.frames);
+        let spanning = spanning.map(|(period, frames)| f64::from(frames) / period);
+        Self {
+            fps: request.fps.or(spanning).unwrap_or(DEFAULT_FPS),
+            ..Self::new(request)
+        }
+    }
+
+    /// Whether its frames make whole laps of `period`.
+    pub(super) fn closes(self, period: f64) -> bool {
+        let laps = self.len() as f64 / self.fps / period;
+        laps > 0.5 && (laps - laps.round()).abs() < 1e-6
+    }
+
     /// The file of one frame: `sea_0001.png` for `sea.png`, or `path` itself for a single moment.
     pub(super) fn frame_path(self, path: &Path, frame: usize) -> PathBuf {
         match self.frames {
