@@ -4,17 +4,20 @@
 //! A [`Request`](super::Request) asks for them by name. The functions here set up the same scenes
 //! for a live view.
 
+mod camera;
 pub(crate) mod flow;
 mod ground;
 pub(crate) mod ocean;
 pub(crate) mod particles;
 mod raster;
+pub(crate) mod river;
 mod scene;
 mod stage;
 
 use glam::{Vec2, Vec3, vec3};
 
 use self::ground::Land;
+pub use self::river::{Viewpoint, valley};
 pub(super) use self::scene::Scene;
 pub use self::scene::{particle_bounds, tracer_sheet};
 use crate::math::Plane;
@@ -62,6 +65,12 @@ fn gradient(stops: &[Vec3], share: f32) -> Vec3 {
     let place = share.clamp(0.0, 1.0) * (stops.len() - 1) as f32;
     let index = (place as usize).min(stops.len() - 2);
     stops[index].lerp(stops[index + 1], place - index as f32)
+}
+
+/// Away from the sun, in linear light.
+fn clear_sky(direction: Vec3) -> Vec3 {
+    let haze = (1.0 - direction.y.abs().min(1.0)).powi(6);
+    vec3(0.10, 0.26, 0.58).lerp(vec3(0.62, 0.73, 0.84), haze)
 }
 
 /// Noise as shaded relief. A volume shows its middle slice.

@@ -4,7 +4,7 @@ use glam::{DVec2, Vec2, Vec3, Vec3Swizzles, Vec4, Vec4Swizzles, vec3};
 
 use super::raster::{Target, draw};
 use super::stage::Stage;
-use super::{Animation, MOVING_SIDE, STILL_SIDE, Scene};
+use super::{Animation, MOVING_SIDE, STILL_SIDE, Scene, clear_sky};
 use crate::math::{Plane, smoothstep};
 use crate::{Backend, Field, Flow, FlowSpec, Grid, Ocean, ParticleSpec, Result, Sea, Terrain};
 
@@ -158,9 +158,7 @@ fn shade(camera: &Camera, target: &Target, swing: f32) -> Field {
 
 /// In linear light.
 fn sky(direction: Vec3) -> Vec3 {
-    let haze = (1.0 - direction.y.abs().min(1.0)).powi(6);
-    vec3(0.10, 0.26, 0.58).lerp(vec3(0.62, 0.73, 0.84), haze)
-        + vec3(0.5, 0.4, 0.25) * direction.dot(SUN).max(0.0).powi(24)
+    clear_sky(direction) + vec3(0.5, 0.4, 0.25) * direction.dot(SUN).max(0.0).powi(24)
 }
 
 /// The sea around `terrain`, seen from the air over `window`.

@@ -3,13 +3,15 @@
 
 use glam::{DVec3, Vec2, Vec3, Vec3Swizzles, Vec4, vec3};
 
+use super::camera::Camera;
 use super::raster::draw;
 use super::scene::Scene;
 use super::{Land, canvas, ground};
 use crate::math::{Plane, smoothstep};
-use crate::{Backend, Grid, Result, Sea, Terrain};
+use crate::{Backend, Flow, Grid, Result, Sea, Terrain};
 
 const NIGHT: Vec3 = vec3(0.02, 0.06, 0.14);
+const RIVER: Vec3 = vec3(0.10, 0.38, 0.56);
 const STONE: Vec3 = vec3(0.62, 0.60, 0.53);
 const LIGHT: Vec3 = vec3(-0.48, 0.76, 0.44);
 /// The focal length, in picture heights.
@@ -26,13 +28,6 @@ pub(super) struct Stage {
 enum View {
     Above { canvas: Grid, grid: Grid },
     Aside(Camera),
-}
-
-struct Camera {
-    eye: DVec3,
-    /// Right, down and forward.
-    axes: glam::Mat3,
-    size: Vec2,
 }
 
 impl Camera {
@@ -68,16 +63,8 @@ impl Camera {
             eye: low.midpoint(high) - (forward * distance).as_dvec3(),
             axes,
             size,
+            focal: FOCAL,
         }
-    }
-
-    fn ray(&self, pixel: Vec2) -> Vec3 {
-        self.axes * ((pixel - self.size / 2.0) / (FOCAL * self.size.y)).extend(1.0)
-    }
-
-    fn project(&self, point: DVec3) -> Vec3 {
-        let seen = self.axes.transpose() * (point - self.eye).as_vec3();
-        (self.size / 2.0 + seen.xy() * FOCAL * self.size.y / seen.z).extend(seen.z)
     }
 }
 
@@ -113,7 +100,7 @@ impl Stage {
                 let solid = trace(scene, camera.eye, ray, span);
                 let ground = scene
                     .terrain
-                    .and_then(|terrain| trace_terrain(terrain, &camera, ray));
+                    .and_then(|terrain| trace_terrain(terrain, scene.flow, &camera, ray));
                 ground.filter(|ground| ground.0 < solid.0).unwrap_or(solid)
             });
             (first.0.min(second.0), first.1.midpoint(second.1))
@@ -203,14 +190,24 @@ impl Stage {
 }
 
 /// The depth and the colour of the terrain along `ray`. It is dim, for particles to show against it.
-fn trace_terrain(terrain: &Terrain, camera: &Camera, ray: Vec3) -> Option<(f32, Vec3)> {
+fn trace_terrain(
+    terrain: &Terrain,
+    flow: &Flow,
+    camera: &Camera,
+    ray: Vec3,
+) -> Option<(f32, Vec3)> {
     let depth = ground::hit(terrain, camera.eye, ray.as_dvec3())?;
     let point = camera.eye + depth * ray.as_dvec3();
-    let color = ground::lit(
+    let mut color = ground::lit(
         terrain,
         point.xz(),
         depth / f64::from(FOCAL * camera.size.y),
     );
+    if let Some(channel) = flow.channel() {
+        let under = channel.surface.height_at(point.xz()) - channel.ground.height_at(point.xz());
+        let opacity = smoothstep(0.0, 0.5 * channel.ground.cell() as f32, under as f32);
+        color = color.lerp(RIVER, 0.8 * opacity);
+    }
     // A little behind, so that what lies on it is not hidden by it.
     Some((1.002 * depth as f32, 0.62 * color))
 }
