@@ -35,7 +35,7 @@ pub(super) struct Load {
 }
 
 impl Load {
-    /// With the recipe's pressure solve, if it has one.
+    /// With the recipe's pressure solve and its river, if it has them.
     pub(super) fn with_solve(self, recipe: &Recipe) -> Self {
         /// A cell's share of the iterations, which are what a GPU takes over.
         const EVALUATIONS_PER_CELL: f64 = 100.0;
@@ -48,8 +48,12 @@ impl Load {
         } else {
             0.0
         };
+        // A river takes about 15 steps for each cell along its side, on a third of its cells.
+        let size = recipe.grid.size().as_dvec3();
+        let cell_steps = 5.0 * size.max_element() * size.element_product();
+        let river = recipe.river.as_ref().map_or(0.0, |_| 5.0 * cell_steps);
         Self {
-            evaluations: self.evaluations + EVALUATIONS_PER_CELL * cells,
+            evaluations: self.evaluations + EVALUATIONS_PER_CELL * cells + river,
             values: self.values + ROUNDS * cells,
         }
     }

@@ -25,6 +25,7 @@ mod backend;
 mod context;
 mod convert;
 mod flow;
+mod flow_files;
 mod inspect;
 mod job;
 mod mesh;
@@ -34,10 +35,12 @@ mod particles;
 pub mod preview;
 mod report;
 mod request;
+mod river;
 #[cfg(feature = "shaders")]
 pub(crate) mod shader;
 mod stream;
 mod surface;
+mod tangent;
 mod timeline;
 mod unused;
 mod vat;
@@ -128,6 +131,7 @@ impl<'a> Baker<'a> {
             match request.subject {
                 Subject::Noise => noise::bake(job),
                 Subject::Flow => flow::bake(job),
+                Subject::River => river::bake(job),
                 Subject::Ocean => ocean::bake(job),
                 Subject::Particles => particles::bake(job),
             }

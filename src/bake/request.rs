@@ -24,6 +24,8 @@ pub enum Subject {
     Noise,
     /// Particles in the flow
     Particles,
+    /// Running water on the terrain
+    River,
 }
 
 impl Subject {
@@ -34,11 +36,12 @@ impl Subject {
             Self::Ocean => "ocean",
             Self::Noise => "noise",
             Self::Particles => "particles",
+            Self::River => "river",
         }
     }
 }
 
-/// One quantity as an image of its own.
+/// One quantity as an image of its own. A river has those of a flow too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Map {
@@ -46,7 +49,7 @@ pub enum Map {
     Speed,
     /// The distance from a flow's shore.
     Shore,
-    /// A flow's foam, or an ocean's.
+    /// The foam of a flow, a river or an ocean.
     Foam,
     /// Noise that hides the pulse of a flow map's two phases.
     Phase,
@@ -54,12 +57,18 @@ pub enum Map {
     Divergence,
     /// A flow's curl.
     Curl,
-    /// An ocean's height.
+    /// The height of an ocean's surface, or of a river's.
     Height,
     /// An ocean's displacement on all three axes.
     Displacement,
     /// An ocean's normal, on the world's axes.
     Normal,
+    /// A river's depth.
+    Depth,
+    /// The ground under a river, with what has been carved in it.
+    Bed,
+    /// A river's normal in tangent space, as a material takes it.
+    TangentNormal,
 }
 
 /// The outputs to make, and the times and places to sample. Errors name its fields as
@@ -76,12 +85,12 @@ pub struct Request {
     /// Pictures for a person: a `.png` is still, and a `.gif` moves.
     pub previews: Vec<PathBuf>,
     /// The moment to bake, or the start of a sequence, in seconds. If `None`, 0, or 10 for one
-    /// frame of particles.
+    /// frame of particles. With neither this nor `frames`, a river gives its mean over time.
     pub time: Option<f64>,
     /// The length of a sequence: a leading axis in `.npy`, and otherwise `NAME_0000.png`,
     /// `NAME_0001.png` and so on.
     pub frames: Option<u32>,
-    /// Frames a second. If `None`, 30, or what makes the frames span an ocean's loop.
+    /// Frames a second. If `None`, 30, or what makes the frames span the loop of an ocean or a river.
     pub fps: Option<f64>,
     /// Whether a sequence of images goes into one flipbook, row by row.
     pub atlas: bool,
@@ -98,6 +107,8 @@ pub struct Request {
     /// An ocean's vertex animation texture, `.exr` or `.png`. Its normals, mesh and sidecar go
     /// beside it.
     pub vat: Option<PathBuf>,
+    /// The most triangles in a river's mesh. If `None`, 20,000.
+    pub triangles: Option<u32>,
     /// The engine's conventions, and the texels' format.
     pub encoding: Encoding,
     /// Where the work runs.
@@ -121,6 +132,7 @@ impl Request {
             region: None,
             mesh: None,
             vat: None,
+            triangles: None,
             encoding: Encoding::default(),
             backend: BackendChoice::Auto,
         }
@@ -144,6 +156,12 @@ impl Request {
         for (key, is_given) in for_oceans {
             check::that(is_ocean || !is_given, key, "is for an ocean")?;
         }
+        let is_river = self.subject == Subject::River;
+        check::that(
+            is_river || self.triangles.is_none(),
+            "request.triangles",
+            "is for a river",
+        )?;
         let for_grids = [
             ("request.region", self.region.is_some()),
             ("request.maps", !self.maps.is_empty()),
@@ -155,11 +173,11 @@ impl Request {
                 "cannot go with `request.points`",
             )?;
         }
-        let has_maps = is_ocean || self.subject == Subject::Flow;
+        let has_maps = is_ocean || is_river || self.subject == Subject::Flow;
         check::that(
             has_maps || self.maps.is_empty(),
             "request.maps",
-            "is for a flow or an ocean",
+            "is for a flow, a river or an ocean",
         )?;
         let files = self.outputs.len()
             + self.maps.len()
@@ -215,6 +233,7 @@ builders!(Request {
     with_region: some region([u32; 4]),
     with_mesh: some mesh(impl Into<PathBuf>),
     with_vat: some vat(impl Into<PathBuf>),
+    with_triangles: some triangles(u32),
     with_encoding: set encoding(Encoding),
     with_backend: set backend(impl Into<BackendChoice>),
 });

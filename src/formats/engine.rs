@@ -93,6 +93,12 @@ impl Engine {
         }
     }
 
+    /// Whether the green of a tangent-space normal map points down the image, as DirectX has it, and
+    /// not up, as OpenGL does.
+    pub(crate) fn has_green_down(self) -> bool {
+        matches!(self, Self::Unreal | Self::Source | Self::Babylon)
+    }
+
     /// Whether its flow maps need more than two channels.
     pub(crate) fn reads_spare_channels(self) -> bool {
         matches!(self, Self::Godot | Self::Unity | Self::Babylon)

@@ -103,7 +103,7 @@ fn of_recipe(
     check::that(
         are_formulas,
         "request.parts",
-        "can have noise, flow and ocean; particles are not a formula",
+        "can have noise, flow and ocean; particles and rivers are not formulas",
     )?;
     let is_wanted = |part: &Subject| {
         if request.parts.is_empty() {

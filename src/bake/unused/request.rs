@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::{Content, File, Notes, encoding};
 use crate::Recipe;
+use crate::bake::river::is_of_flow;
 use crate::bake::{BackendChoice, Map, Request, Subject};
 use crate::formats::extension;
 
@@ -12,9 +13,10 @@ pub(in crate::bake) fn request(recipe: &Recipe, request: &Request) -> Vec<String
     let mut notes = Notes(encoding(&files, &request.encoding));
     times(recipe, request, &files, &mut notes);
     places(recipe, request, &files, &mut notes);
+    river(recipe, request, &mut notes);
     notes.add_if(
         files.is_empty()
-            && request.subject != Subject::Flow
+            && !matches!(request.subject, Subject::Flow | Subject::River)
             && !matches!(request.backend, BackendChoice::Auto),
         "`request.backend` has no effect on a preview, which is drawn on the CPU",
     );
@@ -26,6 +28,7 @@ fn files<'a>(recipe: &Recipe, request: &'a Request) -> Vec<File<'a>> {
     let output = |path: &'a PathBuf| {
         let content = match request.subject {
             Subject::Flow => Content::Flow(recipe.grid.dimensions()),
+            Subject::River => Content::Flow(2),
             Subject::Noise => Content::Scalars,
             // Any other image of a sea holds its height.
             Subject::Ocean if extension(path) != "exr" => Content::Scalars,
@@ -35,8 +38,8 @@ fn files<'a>(recipe: &Recipe, request: &'a Request) -> Vec<File<'a>> {
     };
     let map = |(map, path): &'a (Map, PathBuf)| {
         let content = match map {
-            Map::Displacement | Map::Normal => Content::Vectors,
-            _ if request.subject == Subject::Flow => Content::Companion,
+            Map::Displacement | Map::Normal | Map::TangentNormal => Content::Vectors,
+            _ if matches!(request.subject, Subject::Flow | Subject::River) => Content::Companion,
             _ => Content::Scalars,
         };
         File { path, content }
@@ -60,7 +63,7 @@ fn times(recipe: &Recipe, request: &Request, files: &[File], notes: &mut Notes) 
         ("`request.frames`", request.frames.is_some()),
     ];
     let is_steady = recipe.flow.curl.iter().all(|curl| curl.evolve == 0.0);
-    let is_filmed = request.subject == Subject::Ocean
+    let is_filmed = matches!(request.subject, Subject::Ocean | Subject::River)
         && request.previews.iter().any(|path| extension(path) == "gif");
     for (key, _) in given.into_iter().filter(|(_, is_given)| *is_given) {
         notes.add_if(request.subject == Subject::Noise, format_args!("{key} has no effect on the values: noise holds still. For change over time, take slices of a volume, as with grid.size = [256, 256, 30]"));
@@ -74,7 +77,7 @@ fn times(recipe: &Recipe, request: &Request, files: &[File], notes: &mut Notes) 
         "`request.frames` has no effect on this preview; name a file with `request.outputs`",
     );
     notes.add_if(
-        request.fps.is_some() && request.frames.is_none() && !has_mesh(request),
+        request.fps.is_some() && request.frames.is_none() && !has_ocean_mesh(request),
         "`request.fps` has no effect without `request.frames`",
     );
     let is_image = |file: &File| {
@@ -103,8 +106,11 @@ fn places(recipe: &Recipe, request: &Request, files: &[File], notes: &mut Notes)
         request.region.is_some() && has_only_own_mesh,
         "`request.region` has no effect on `request.mesh`, which is displaced whole",
     );
-    let is_on_cells = matches!(request.subject, Subject::Flow | Subject::Particles)
-        && recipe.flow.may_need_a_solve(!recipe.obstacles.is_empty());
+    let is_on_cells = matches!(
+        request.subject,
+        Subject::Flow | Subject::Particles | Subject::River
+    ) && (recipe.river.is_some()
+        || recipe.flow.may_need_a_solve(!recipe.obstacles.is_empty()));
     let is_free_of_cells = !is_on_cells && (has_points || is_particles || has_only_own_mesh);
     // A third side would make a volume of it.
     for (_, origin) in recipe
@@ -118,4 +124,62 @@ fn places(recipe: &Recipe, request: &Request, files: &[File], notes: &mut Notes)
 
 fn has_mesh(request: &Request) -> bool {
     request.vat.is_some() || request.outputs.iter().any(|path| extension(path) == "glb")
+}
+
+/// It moves even with no frames given.
+fn has_ocean_mesh(request: &Request) -> bool {
+    request.subject == Subject::Ocean && has_mesh(request)
+}
+
+fn river(recipe: &Recipe, request: &Request, notes: &mut Notes) {
+    let Some(spec) = recipe
+        .river
+        .as_ref()
+        .filter(|_| request.subject == Subject::River)
+    else {
+        return;
+    };
+    let is_mean = request.time.is_none() && request.frames.is_none();
+    let has_gif = request.previews.iter().any(|path| extension(path) == "gif");
+    let has_flow_map = request
+        .outputs
+        .iter()
+        .any(|path| !["npy", "glb"].contains(&extension(path).as_str()));
+    let has_companion = request.maps.iter().any(|(map, _)| is_of_flow(*map));
+    let has_flow = has_flow_map || has_companion;
+    let evolves = recipe.flow.curl.iter().any(|curl| curl.evolve != 0.0);
+    let unused = [
+        (
+            request.triangles.is_some() && !has_mesh(request),
+            "`request.triangles` is for a mesh; name a .glb with `request.outputs`",
+        ),
+        (
+            request.region.is_some() && has_mesh(request),
+            "`request.region` has no effect on a river's mesh, which is made whole",
+        ),
+        (
+            spec.loop_period.is_some() && is_mean && !has_gif,
+            "river.loop has no effect on the mean; ask for `request.frames`",
+        ),
+        (
+            spec.average.is_some() && !is_mean,
+            "river.average is for the mean, and has no effect with `request.time` or `request.frames`",
+        ),
+        (
+            spec.loop_period.is_some() && request.frames.is_some() && has_flow && evolves,
+            "river.loop has no effect on a [[flow.curl]], so the flow map will jump; give that evolve = 0",
+        ),
+    ];
+    let mut overridden = recipe.overridden().iter();
+    let layers = overridden.find(|(key, _)| key.starts_with("flow"));
+    let layers = layers.map_or("[flow]", |(_, origin)| origin);
+    notes.add_if(
+        recipe.has("flow") && !has_flow,
+        format_args!(
+            "{layers} has no effect here: it is laid on a river's flow map, and on `eddyline flow`"
+        ),
+    );
+    for (holds, note) in unused {
+        notes.add_if(holds, note);
+    }
 }

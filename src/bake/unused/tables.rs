@@ -5,13 +5,14 @@
 
 use super::Notes;
 use crate::bake::Subject;
-use crate::{Edges, Motion, Recipe, Spectrum, Splash};
+use crate::{Edges, Recipe, Spectrum, Splash};
 
-const SUBJECTS: [Subject; 4] = [
+const SUBJECTS: [Subject; 5] = [
     Subject::Noise,
     Subject::Flow,
     Subject::Ocean,
     Subject::Particles,
+    Subject::River,
 ];
 
 /// What the author of `recipe` should know before `subject` is made from it: [`Recipe::notes`], and
@@ -25,9 +26,12 @@ pub fn notes_on(recipe: &Recipe, subject: Subject) -> Vec<String> {
 pub(in crate::bake) fn of_parts(recipe: &Recipe, parts: &[Subject]) -> Vec<String> {
     let has = |subject| parts.contains(&subject);
     let particles = &recipe.particles;
-    let is_carried = particles.motion == Motion::Tracer || particles.drag > 0.0;
+    let is_carried = particles.is_carried();
     let is_used = |subject| match subject {
-        Subject::Flow => has(subject) || (has(Subject::Particles) && is_carried),
+        Subject::Flow => {
+            has(subject) || has(Subject::River) || (has(Subject::Particles) && is_carried)
+        }
+        Subject::River => has(subject) || has(Subject::Flow) || has(Subject::Particles),
         Subject::Ocean => has(subject) || (has(Subject::Particles) && particles.needs_ocean()),
         _ => has(subject),
     };
@@ -39,13 +43,19 @@ pub(in crate::bake) fn of_parts(recipe: &Recipe, parts: &[Subject]) -> Vec<Strin
     if is_used(Subject::Ocean) {
         ocean_keys(recipe, &mut notes);
     }
+    if let Some(river) = recipe.river.as_ref().filter(|_| is_used(Subject::River)) {
+        notes.add_if(
+            river.loop_period.is_some() && !has(Subject::River),
+            "river.loop has no effect on a flow or on particles, which ride the river's mean",
+        );
+    }
     if has(Subject::Particles) {
         particle_keys(recipe, is_carried, &mut notes);
     }
 
     let is_random = has(Subject::Noise)
         || has(Subject::Particles)
-        || (has(Subject::Flow) && !recipe.flow.curl.is_empty())
+        || ((has(Subject::Flow) || has(Subject::River)) && !recipe.flow.curl.is_empty())
         || (has(Subject::Ocean) && recipe.ocean.spectrum.is_some());
     for (key, origin) in recipe.overridden() {
         let table = key.split(['.', '[']).next().unwrap_or_default();
@@ -72,8 +82,10 @@ pub(in crate::bake) fn of_parts(recipe: &Recipe, parts: &[Subject]) -> Vec<Strin
             .iter()
             .filter(|other| !is_used(**other))
             .any(is_written);
+        let is_of_river =
+            subject == Subject::River || (subject == Subject::Flow && recipe.has("river"));
         notes.add_if(
-            has_others && !recipe.has(subject.key()),
+            has_others && !recipe.has(subject.key()) && !is_of_river,
             format_args!(
                 "the recipe has no [{}] table, so this is the default one",
                 subject.key()
@@ -86,7 +98,8 @@ pub(in crate::bake) fn of_parts(recipe: &Recipe, parts: &[Subject]) -> Vec<Strin
 /// The obstacles and the terrain, which belong to no one part.
 fn shared_tables(recipe: &Recipe, parts: &[Subject], notes: &mut Notes) {
     let has_particles = parts.contains(&Subject::Particles);
-    let has_flow = has_particles || parts.contains(&Subject::Flow);
+    let has_flow =
+        has_particles || parts.contains(&Subject::Flow) || parts.contains(&Subject::River);
     let names = parts
         .iter()
         .map(|part| part.key())
@@ -102,6 +115,8 @@ fn shared_tables(recipe: &Recipe, parts: &[Subject], notes: &mut Notes) {
     if has_particles {
         let is_met = recipe.particles.meets_terrain(&recipe.grid) || recipe.flow_has_terrain();
         notes.add_if(!is_met, "[terrain] has no effect on these particles, and only pictures show it; to land on it they need motion = \"inertial\", and a gravity of three numbers");
+    } else if parts == [Subject::River] {
+        // It runs on the terrain.
     } else if has_flow {
         notes.add_if(!recipe.flow_has_terrain(), "[terrain] has no effect on this flow, and only pictures show it; in 2D, flood it with an [[obstacle]] that has only a water_level, or run down it with a [[flow.downhill]] that has no height_map");
     } else {
@@ -111,7 +126,8 @@ fn shared_tables(recipe: &Recipe, parts: &[Subject], notes: &mut Notes) {
 
 fn flow_keys(recipe: &Recipe, notes: &mut Notes) {
     let flow = &recipe.flow;
-    let has_walls = !recipe.obstacles.is_empty() || flow.edges == Edges::Closed;
+    let has_walls =
+        !recipe.obstacles.is_empty() || recipe.river.is_some() || flow.edges == Edges::Closed;
     notes.add_if(
         flow.band.is_some() && (flow.curl.is_empty() || !has_walls),
         "flow.band has no effect without both a [[flow.curl]] and a wall",
@@ -147,8 +163,8 @@ fn ocean_keys(recipe: &Recipe, notes: &mut Notes) {
 fn particle_keys(recipe: &Recipe, is_carried: bool, notes: &mut Notes) {
     let particles = &recipe.particles;
     let flow = &recipe.flow;
-    let has_layers = recipe.has("flow")
-        && flow.steady_layers().len() + flow.curl.len() + flow.inlet.len() + flow.goal.len() > 0;
+    let layers = flow.steady_layers().len() + flow.curl.len() + flow.inlet.len() + flow.goal.len();
+    let has_layers = (recipe.has("flow") && layers > 0) || recipe.river.is_some();
     notes.add_if(
         has_layers && !is_carried,
         "the flow has no effect on inertial particles until particles.drag is above 0",
@@ -161,6 +177,7 @@ fn particle_keys(recipe: &Recipe, is_carried: bool, notes: &mut Notes) {
         || flow.edges == Edges::Closed
         || particles.ground.is_some()
         || particles.ocean != Splash::None
+        || recipe.river.is_some()
         || (particles.terrain.is_some() && particles.meets_terrain(&recipe.grid));
     for (key, value) in [
         ("bounce", particles.bounce),
