@@ -7,7 +7,7 @@ use clap::{Args, Parser, ValueEnum};
 use crate::bake::{Map, Subject};
 use crate::formats::{Decoding, Encoding, Engine, PixelFormat};
 
-/// Moving water and air for games: noise, flow maps, oceans and particles, on the GPU or on SIMD.
+/// Moving water and air for games: noise, flow maps, rivers, oceans and particles, on the GPU or on SIMD.
 #[derive(Parser)]
 #[command(name = "eddyline", version)]
 pub(super) enum Command {
@@ -23,6 +23,13 @@ pub(super) enum Command {
              unity --preview river.gif"
     )]
     Flow(FlowArgs),
+    /// Bake a river: a flow map in any of those formats, a .glb of its surface, or .npy
+    #[command(
+        after_help = "With neither --time nor --frames, it bakes the mean over time.\n\n\
+             Example: eddyline river mountain.toml -o flow.png -o water.glb --map foam=foam.png \
+             --preview river.png"
+    )]
+    River(RiverArgs),
     /// Bake a sea: an animated .glb, or .png, .exr, .ktx2, .dds or .npy
     #[command(
         after_help = "Example: eddyline ocean --set ocean.loop=8 --size 64 -o \
@@ -92,7 +99,7 @@ pub(super) enum Command {
 pub(super) struct ViewArgs {
     /// A TOML recipe. Without one, a good-looking default
     pub recipe: Option<PathBuf>,
-    /// Which part of it; the keys 1 to 4 change this [default: its main part]
+    /// Which part of it; the keys 1 to 5 change this [default: its main part]
     #[arg(long, value_name = "PART")]
     pub show: Option<Subject>,
     /// Write one frame to this .png, and open no window
@@ -135,7 +142,7 @@ pub(super) struct BakeArgs {
     /// Bake a sequence: a leading axis in .npy, and NAME_0000.png, NAME_0001.png and so on
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     pub frames: Option<u32>,
-    /// Frames a second [default: 30, or what makes the frames span an ocean's loop]
+    /// Frames a second [default: 30, or what makes the frames span the loop of an ocean or a river]
     #[arg(long, value_name = "F")]
     pub fps: Option<f64>,
     /// Put a sequence of images into one flipbook, row by row
@@ -300,6 +307,19 @@ pub(super) struct FlowArgs {
 }
 
 #[derive(Args)]
+pub(super) struct RiverArgs {
+    #[command(flatten)]
+    pub bake: BakeArgs,
+    /// One map of the river: depth, height, tangent-normal, foam or bed; or of its flow: speed,
+    /// shore, phase, divergence or curl. May be repeated
+    #[arg(long, value_name = "KIND=FILE", value_parser = |text: &str| map(text, &[RIVER_MAPS, FLOW_MAPS].concat()), conflicts_with = "points")]
+    pub map: Vec<(Map, PathBuf)>,
+    /// The most triangles in a .glb [default: 20000]
+    #[arg(long, value_name = "N")]
+    pub triangles: Option<u32>,
+}
+
+#[derive(Args)]
 pub(super) struct OceanArgs {
     #[command(flatten)]
     pub bake: BakeArgs,
@@ -376,6 +396,13 @@ const FLOW_MAPS: &[(&str, Map)] = &[
     ("phase", Map::Phase),
     ("divergence", Map::Divergence),
     ("curl", Map::Curl),
+];
+
+const RIVER_MAPS: &[(&str, Map)] = &[
+    ("depth", Map::Depth),
+    ("height", Map::Height),
+    ("tangent-normal", Map::TangentNormal),
+    ("bed", Map::Bed),
 ];
 
 const OCEAN_MAPS: &[(&str, Map)] = &[

@@ -3,7 +3,8 @@
 use std::ops::RangeInclusive;
 
 use super::args::{
-    BackendName, BakeArgs, CalibrateArgs, ConvertArgs, FlowArgs, Numbers, OceanArgs, ShaderArgs,
+    BackendName, BakeArgs, CalibrateArgs, ConvertArgs, FlowArgs, Numbers, OceanArgs, RiverArgs,
+    ShaderArgs,
 };
 use super::messages::baker;
 use crate::bake::{BackendChoice, Conversion, Request, ShaderRequest, Subject};
@@ -24,6 +25,17 @@ pub(super) fn flow(args: FlowArgs) -> Result<()> {
         &Request {
             maps: args.map,
             ..request(Subject::Flow, &args.bake)?
+        },
+    )
+}
+
+pub(super) fn river(args: RiverArgs) -> Result<()> {
+    run(
+        &args.bake,
+        &Request {
+            maps: args.map,
+            triangles: args.triangles,
+            ..request(Subject::River, &args.bake)?
         },
     )
 }
@@ -107,10 +119,10 @@ fn recipe(args: &BakeArgs, subject: Subject) -> Result<Recipe> {
         };
         overrides.push(Override::new("grid.size", value).with_origin("--size"));
     }
-    let default = if subject == Subject::Ocean {
-        DEFAULT_OCEAN
-    } else {
-        ""
+    let default = match subject {
+        Subject::Ocean => DEFAULT_OCEAN,
+        Subject::River => super::starter::RIVER,
+        _ => "",
     };
     overrides.extend(seed(args.seed));
     match &args.recipe {

@@ -17,11 +17,12 @@ macro_rules! examples {
     };
 }
 
-const FILES: [(&str, &[u8]); 16] = examples!(
+const FILES: [(&str, &[u8]); 18] = examples!(
     "bounce.toml",
     "classic-sea.toml",
     "clouds.toml",
     "coast.toml",
+    "mountain.toml",
     "open-sea.toml",
     "river.toml",
     "smoke.toml",
@@ -31,13 +32,15 @@ const FILES: [(&str, &[u8]); 16] = examples!(
     "terrain.toml",
     "wind.toml",
     "danish-straits.png",
+    "mountain-river.png",
     "swamp-land.png",
     "canal.obj",
     "valley.raw"
 );
 
 /// A word with a dot in it is a file in the demo's folder.
-const COMMANDS: [&str; 7] = [
+const COMMANDS: [&str; 8] = [
+    "river mountain.toml -o mountain.png -o mountain.glb --preview mountain-preview.png",
     "flow swamp.toml -o swamp.png --preview swamp-preview.png --preview swamp.gif",
     "flow straits.toml -o straits.png --preview straits-preview.png",
     "ocean open-sea.toml --size 96 -o sea.glb --preview sea-preview.png",

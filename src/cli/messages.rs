@@ -11,7 +11,7 @@ use crate::Error;
 use crate::bake::{Baker, Event};
 
 /// The library's name for each setting that has a flag.
-const FLAGS: [(&str, &str); 29] = [
+const FLAGS: [(&str, &str); 30] = [
     ("decoding.engine", "--from-engine"),
     ("decoding.slices", "--slices"),
     ("encoding.deep", "--bits"),
@@ -40,6 +40,7 @@ const FLAGS: [(&str, &str); 29] = [
     ("request.region", "--region"),
     ("request.size", "--size"),
     ("request.time", "--time"),
+    ("request.triangles", "--triangles"),
     ("request.vat", "--vat"),
 ];
 

@@ -51,6 +51,7 @@ fn run(command: Command) -> Result<bool> {
     match command {
         Command::Noise(args) => bake::noise(&args)?,
         Command::Flow(args) => bake::flow(args)?,
+        Command::River(args) => bake::river(args)?,
         Command::Ocean(args) => bake::ocean(args)?,
         Command::Particles(args) => bake::particles(&args)?,
         #[cfg(feature = "view")]

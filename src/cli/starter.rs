@@ -12,11 +12,13 @@ use crate::formats::sink::Sink;
 use crate::{Result, check};
 
 pub(super) const SCHEMA: &str = include_str!("../../schema/recipe.schema.json");
+pub(super) const RIVER: &str = include_str!("starters/river.toml");
 const SCHEMA_NAME: &str = "eddyline.schema.json";
 
 pub(super) fn new(kind: Subject, path: Option<PathBuf>) -> Result<()> {
     let (name, text) = match kind {
         Subject::Flow => ("flow.toml", include_str!("starters/flow.toml")),
+        Subject::River => ("river.toml", RIVER),
         Subject::Ocean => ("ocean.toml", include_str!("starters/ocean.toml")),
         Subject::Noise => ("noise.toml", include_str!("starters/noise.toml")),
         Subject::Particles => ("particles.toml", include_str!("starters/particles.toml")),

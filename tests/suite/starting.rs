@@ -7,7 +7,7 @@ use crate::common::*;
 #[test]
 fn each_starter_bakes_and_shows_something_that_moves() {
     let folder = Folder::new();
-    for kind in ["flow", "ocean", "noise", "particles"] {
+    for kind in ["flow", "ocean", "noise", "particles", "river"] {
         folder.run(&format!("new {kind}"));
         folder.run(&format!(
             "{kind} {kind}.toml --set seed=2 --time 1 -o {kind}.npy"

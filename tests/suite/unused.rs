@@ -9,7 +9,7 @@ use eddyline::formats::write_npy;
 use crate::common::*;
 
 /// Each bake starts from these. A recipe may hold one more table.
-const BASES: [&str; 16] = [
+const BASES: [&str; 19] = [
     "noise r.toml -o o.png",
     "noise r.toml -o o.npy",
     "flow r.toml -o o.png",
@@ -20,6 +20,9 @@ const BASES: [&str; 16] = [
     "ocean r.toml --set ocean.gerstner.direction=30 -o o.png",
     "ocean r.toml -o o.exr",
     "ocean r.toml --set ocean.loop=2 --mesh in.glb -o o.glb",
+    "river w.toml -o o.npy",
+    "river w.toml --map tangent-normal=o.png",
+    "river w.toml -o o.glb",
     "particles r.toml -o o.npy",
     "particles r.toml -o o.ply",
     "shader r.toml --only noise -o o.wgsl",
@@ -29,13 +32,15 @@ const BASES: [&str; 16] = [
 ];
 
 /// A use of each flag that changes values, with those that it needs before it.
-const FLAGS: [&str; 25] = [
+const FLAGS: [&str; 27] = [
     "--size 6",
     "--seed 5",
     "--set noise.scale=9",
     "--set flow.curl=[{speed=3}]",
     "--set ocean.gerstner=[{amplitude=0.2}]",
     "--set particles.step=0.5",
+    "--set river.roughness=0.2",
+    "--triangles 8",
     "--time 0.7",
     "--frames 2",
     "--fps 7",
@@ -72,6 +77,8 @@ const OTHER_FLAGS: [&str; 10] = [
 ];
 
 const SCENE: &str = "grid = { size = 8, extent = 40 }\nparticles.emitter = [{ count = 20 }]\n";
+const RIVER: &str =
+    "river = { settle = 2, source = [{ circle = { center = [12, 9], radius = 6 }, rate = 90 }] }\n";
 
 struct Trial {
     folder: Folder,
@@ -81,6 +88,7 @@ impl Trial {
     fn new() -> Self {
         let folder = Folder::with_inputs();
         folder.write("r.toml", SCENE);
+        folder.write("w.toml", format!("{SCENE}{RIVER}"));
         folder.run("flow r.toml -o in.png -o in.fga");
         folder.run("ocean --size 2 --frames 1 -o in.glb");
         write_npy(
@@ -192,6 +200,7 @@ fn every_table_takes_effect_is_named_or_is_another_commands() {
         ),
         ("noise", "noise.octaves = 1"),
         ("flow", "flow.vortex = [{ center = [20, 20] }]"),
+        ("river", RIVER),
         ("ocean", "ocean.crest = [{}]"),
         ("particles", "particles.bounds = 'clamp'"),
     ];
@@ -215,19 +224,32 @@ fn every_table_takes_effect_is_named_or_is_another_commands() {
     for (command, format) in [
         ("noise", "npy"),
         ("flow", "npy"),
+        ("river", "npy"),
         ("ocean", "npy"),
         ("particles", "npy"),
         ("shader --only noise", "wgsl"),
     ] {
         let run = |table: &str| {
-            trial.folder.write("r.toml", format!("{SCENE}{table}"));
+            let water = if command == "river" && table != RIVER {
+                RIVER
+            } else {
+                ""
+            };
+            trial
+                .folder
+                .write("r.toml", format!("{SCENE}{water}{table}"));
             trial.run(&format!("{command} r.toml -o o.{format}"))
         };
         let plain = run("").0;
-        for (key, table) in tables {
+        for (key, table) in tables
+            .into_iter()
+            .filter(|table| (table.0, command) != ("river", "river"))
+        {
             let (files, said) = run(table);
-            let is_anothers =
-                ["noise", "flow", "ocean", "particles"].contains(&key) && !command.ends_with(key);
+            // A seed is for all that is random, which a river alone is not.
+            let is_anothers = (key, command) == ("seed", "river")
+                || ["noise", "flow", "river", "ocean", "particles"].contains(&key)
+                    && !command.ends_with(key);
             assert!(
                 files.is_some() && (files != plain || notes(&said).contains(key) || is_anothers),
                 "{command} with {table}: {said}"
