@@ -65,12 +65,16 @@ struct Taps {
     weights: vec4<f32>,
 }
 
-fn taps(uv: vec2<f32>) -> Taps {
-    let place = clamp(uv * vec2<f32>(layer.size.xy) - 0.5, vec2(0.0), vec2<f32>(layer.size.xy - 1u));
+fn taps_of(uv: vec2<f32>, size: vec2<u32>) -> Taps {
+    let place = clamp(uv * vec2<f32>(size) - 0.5, vec2(0.0), vec2<f32>(size - 1u));
     let low = vec2<u32>(place);
-    let high = min(low + 1u, layer.size.xy - 1u);
+    let high = min(low + 1u, size - 1u);
     let t = place - vec2<f32>(low);
-    return Taps(vec2(low.y, high.y).xxyy * layer.size.x + vec2(low.x, high.x).xyxy, vec2(1.0 - t.x, t.x).xyxy * vec2(1.0 - t.y, t.y).xxyy);
+    return Taps(vec2(low.y, high.y).xxyy * size.x + vec2(low.x, high.x).xyxy, vec2(1.0 - t.x, t.x).xyxy * vec2(1.0 - t.y, t.y).xxyy);
+}
+
+fn taps(uv: vec2<f32>) -> Taps {
+    return taps_of(uv, layer.size.xy);
 }
 
 fn value_at(around: Taps, channel: u32) -> f32 {

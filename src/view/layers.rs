@@ -3,7 +3,7 @@
 use eddyline::bake::preview;
 use eddyline::{
     Backend, Companion, Emitter, Flow, FlowMap, GpuField, GpuFlow, GpuParticles, GpuSea, Grid,
-    Noise, NoiseSpec, NoiseStyle, Obstacle, Ocean, ParticleSpec, Recipe, Result,
+    Noise, NoiseSpec, NoiseStyle, Obstacle, Ocean, ParticleSpec, Recipe, Result, RiverMap,
 };
 use glam::{DVec2, DVec3, DVec4, UVec2, UVec3, Vec2, Vec3, Vec3Swizzles, Vec4, dvec2};
 
@@ -18,11 +18,11 @@ const MAX_STREAM_SECONDS: f64 = 120.0;
 const STEPS_AT_ONCE: u64 = 16;
 
 /// Vertices along a mesh's side: fewer where a program on the CPU draws them.
-fn mesh_side(painter: &Painter) -> u32 {
+pub(super) fn mesh_side(painter: &Painter) -> u32 {
     if painter.gpu.is_software() { 448 } else { 1024 }
 }
 
-fn only_buffer(field: &GpuField) -> &wgpu::Buffer {
+pub(super) fn only_buffer(field: &GpuField) -> &wgpu::Buffer {
     field
         .buffers()
         .next()
@@ -30,7 +30,7 @@ fn only_buffer(field: &GpuField) -> &wgpu::Buffer {
         .1
 }
 
-fn mesh_vertices(size: UVec3) -> u32 {
+pub(super) fn mesh_vertices(size: UVec3) -> u32 {
     6 * (size.x - 1) * (size.y - 1)
 }
 
@@ -110,7 +110,7 @@ impl Scene {
     }
 
     /// Noise has no time, so only the first frame runs it.
-    fn once(&mut self, noise: Noise, field: GpuField) {
+    pub(super) fn once(&mut self, noise: Noise, field: GpuField) {
         let mut pending = Some((noise, field));
         self.work.push(Box::new(move |encoder, _| {
             pending
@@ -264,6 +264,7 @@ impl Scene {
             &ParticleSpec::default().with_emitter(stream),
             flow,
             None,
+            None,
         )
     }
 
@@ -273,6 +274,7 @@ impl Scene {
         spec: &ParticleSpec,
         flow: &Flow,
         ocean: Option<&Ocean>,
+        river: Option<&RiverMap>,
     ) -> Result<()> {
         let gpu = painter.gpu.clone();
         let spec = spec.ending_by(MAX_STREAM_SECONDS);
@@ -281,6 +283,10 @@ impl Scene {
         let span = if is_flat {
             self.add_water(painter, flow, 0.8)
                 .map(|()| self.extent.max_element())?
+        } else if let Some(mean) = river {
+            ocean.map_or(Ok(()), |ocean| self.add_sea(painter, ocean))?;
+            self.add_mean_river(painter, mean)?;
+            self.extent.max_element()
         } else {
             self.add_stage(painter, &spec, flow, ocean)?
         };

@@ -5,6 +5,7 @@ mod camera;
 mod device;
 mod layers;
 mod painter;
+mod river;
 mod scene;
 mod watch;
 mod window;

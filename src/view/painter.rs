@@ -13,7 +13,7 @@ use wgpu::{BufferUsages, TextureFormat, TextureUsages};
 use super::camera::{Camera, FOCAL};
 use super::device::{self, guarded};
 
-const SHADER: [&str; 9] = [
+const SHADER: [&str; 10] = [
     wgsl::FLOW_MAP,
     wgsl::RANDOM,
     wgsl::SHAPES,
@@ -22,6 +22,7 @@ const SHADER: [&str; 9] = [
     include_str!("../../shaders/view/water.wgsl"),
     include_str!("../../shaders/view/sea.wgsl"),
     include_str!("../../shaders/view/terrain.wgsl"),
+    include_str!("../../shaders/view/river.wgsl"),
     include_str!("../../shaders/view/particles.wgsl"),
 ];
 

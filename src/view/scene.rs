@@ -1,12 +1,13 @@
 //! A recipe on the GPU: the kernels to run each frame, and the layers to draw from their buffers.
 
 use eddyline::bake::{Subject, notes_on};
-use eddyline::{Backend, Field, Flow, Ocean, Recipe, Result, Terrain};
+use eddyline::{Backend, Field, Flow, Ocean, Recipe, Result, Splash, Terrain};
 use glam::{DVec3, Vec2, Vec3, Vec3Swizzles};
 
 use super::Options;
 use super::camera::{Camera, FOCAL};
 use super::painter::{Drawing, Painter, Shot};
+use super::river::to_draw;
 
 /// Records a kernel's work for a time.
 pub(super) type Work = Box<dyn FnMut(&mut wgpu::CommandEncoder, f64) -> Result<()> + Send>;
@@ -30,7 +31,7 @@ impl Scene {
         recipe: &Recipe,
         subject: Option<Subject>,
     ) -> Result<Self> {
-        let tables = ["noise", "flow", "obstacle", "ocean", "particles"];
+        let tables = ["noise", "flow", "obstacle", "river", "ocean", "particles"];
         let is_bare = subject.is_none()
             && recipe.has("terrain")
             && !tables.iter().any(|table| recipe.has(table));
@@ -62,7 +63,14 @@ impl Scene {
                 notes_on(recipe, subject)
             },
         };
-        let flow = || flow_to_draw(recipe);
+        let rides_river =
+            recipe.river.is_some() && matches!(subject, Subject::Flow | Subject::Particles);
+        let river = rides_river.then(|| to_draw(recipe).build_river(&Backend::cpu())?.mean());
+        let river = river.transpose()?;
+        let flow = || match &river {
+            Some(mean) => mean.flow(&recipe.flow, recipe.seed, &Backend::cpu()),
+            None => flow_to_draw(recipe),
+        };
         let ocean = || recipe.locate(Ocean::new(&recipe.ocean, &ground, recipe.seed));
         recipe.locate(match subject {
             _ if is_bare => scene
@@ -75,10 +83,17 @@ impl Scene {
             Subject::Ocean => scene
                 .add_sea(painter, &ocean()?)
                 .and_then(|()| scene.add_ground(painter, 1.0)),
+            Subject::River => scene.add_river(painter, recipe),
             Subject::Noise => scene.add_noise(painter, recipe),
             _ => {
                 let ocean = recipe.particles.needs_ocean().then(ocean).transpose()?;
-                scene.add_particles(painter, &recipe.particles, &flow()?, ocean.as_ref())
+                scene.add_particles(
+                    painter,
+                    &recipe.particles,
+                    &flow()?,
+                    ocean.as_ref(),
+                    river.as_ref(),
+                )
             }
         })?;
         Ok(scene)
@@ -155,6 +170,11 @@ fn flow_to_draw(recipe: &Recipe) -> Result<Flow> {
 fn main_part(recipe: &Recipe) -> Subject {
     let has_map = (recipe.has("flow") || recipe.has("obstacle")) && recipe.grid.dimensions() == 2;
     let parts = [
+        (
+            recipe.has("particles") && recipe.particles.river != Splash::None,
+            Subject::Particles,
+        ),
+        (recipe.has("river"), Subject::River),
         (
             recipe.has("particles") && (!has_map || recipe.particles.needs_ocean()),
             Subject::Particles,

@@ -21,7 +21,7 @@ use super::watch::Stamps;
 use super::{Options, device};
 
 const KEYS: &str = "drag: orbit  right-drag: pan  wheel: zoom  R: reset  space: pause  arrows: scrub  Home: start\n\
-                    L: streamlines or trails  1-4: flow, ocean, noise, particles  S: screenshot  H: hide this";
+                    L: streamlines or trails  1-5: flow, ocean, noise, particles, river  S: screenshot  H: hide this";
 
 /// Shows the recipe until the window is closed. `tell` is given each message.
 pub(crate) fn open(options: Options, tell: fn(String)) -> Result<()> {
@@ -234,6 +234,7 @@ impl Viewer {
             Subject::Ocean,
             Subject::Noise,
             Subject::Particles,
+            Subject::River,
         ];
         match key {
             Key::Named(NamedKey::Escape) => return false,
@@ -254,7 +255,7 @@ impl Viewer {
                 b"h" => self.shows_keys ^= true,
                 b"r" => self.shot.camera = self.scene.home,
                 b"s" => self.screenshot(),
-                [digit @ b'1'..=b'4'] => {
+                [digit @ b'1'..=b'5'] => {
                     _ = self.reloader.0.send(subjects[usize::from(digit - b'1')]);
                 }
                 _ => {}
@@ -292,7 +293,7 @@ impl Viewer {
             self.shot.camera = scene.home;
         }
         // Otherwise they would have to catch up with the clock.
-        if scene.has_particles() {
+        if scene.has_particles() || scene.subject == Subject::River {
             self.shot.time = 0.0;
         }
         self.scene = scene;
