@@ -6,7 +6,7 @@ use super::scenes::{
     Built, Form, SEED, among_solids, among_walls, crests, currents, gerstner, obstacles,
     open_water, spectrum,
 };
-use super::{Case, Setting, Workload};
+use super::{Case, Setting, Workload, river};
 use crate::flow::current::Projection;
 use crate::flow::solver;
 use crate::{
@@ -69,7 +69,7 @@ const fn particle_case(name: &'static str, multiply_adds: u32, build: Build) -> 
 
 /// Every kernel, on a grid and at points.
 pub fn cases() -> &'static [Case] {
-    static CASES: [Case; 36] = [
+    static CASES: [Case; 38] = [
         case("noise 2D, grid", &[1, 2], [3, 3 * SEXTIC], |on, at| {
             noise(on, at, at.grid(2)?, Form::Grid, NoiseStyle::Fbm)
         }),
@@ -144,6 +144,11 @@ pub fn cases() -> &'static [Case] {
             )?;
             velocity(on, at, flow, Form::Points)
         }),
+        Case {
+            repeats: river::STEPS,
+            reference_up_to: 256,
+            ..case("river, dam break", &[1, 2, 1], [18, 150], river::dam_break)
+        },
         particle_case("particles 2D, midpoint", 2 * 3 * CURL_2D, |on, at| {
             tracers(on, at, open_water(at, 2)?, Integrator::Midpoint)
         }),
@@ -185,6 +190,7 @@ pub fn cases() -> &'static [Case] {
                 particles::afloat,
             )
         },
+        particle_case("particles, on a river", 0, particles::on_river),
         case("crests, grid", &[3, 3], [8, 4 * WAVE], |on, at| {
             surface(on, at, &crests(), Form::Grid)
         }),

@@ -8,6 +8,7 @@ pub(crate) mod plot;
 pub(crate) mod queries;
 pub(crate) mod report;
 pub(crate) mod results;
+mod river;
 mod scenes;
 pub(crate) mod targets;
 

@@ -9,10 +9,10 @@ use num_complex::Complex32;
 use rustfft::FftPlanner;
 use serde::Serialize;
 
-use super::Workload;
 use super::bench::{median, on_one_thread};
 use super::cases::Playing;
 use super::scenes::{gerstner, spectrum};
+use super::{Workload, river};
 use crate::flow::current::Projection;
 use crate::flow::solver;
 use crate::formats::raster;
@@ -112,7 +112,34 @@ pub(crate) struct Comparison {
 
 type Compare = fn(&'static str) -> Result<Comparison>;
 
-pub(crate) const COMPARISONS: [(&str, Compare); 9] = [
+pub(crate) const COMPARISONS: [(&str, Compare); 12] = [
+    (
+        "river: a second of the mountain river at 512×256, one thread",
+        |name| {
+            Ok(Comparison {
+                name,
+                ms: river::mountain_second(1.0)?,
+                baseline: None,
+            })
+        },
+    ),
+    ("river: a second of its water alone, with no foam", |name| {
+        Ok(Comparison {
+            name,
+            ms: river::mountain_second(0.0)?,
+            baseline: None,
+        })
+    }),
+    (
+        "river: that river settled from a dry bed, and its mean",
+        |name| {
+            Ok(Comparison {
+                name,
+                ms: river::mountain_mean()?,
+                baseline: None,
+            })
+        },
+    ),
     (
         "tracers: an Euler step of 2²⁰ in 3D curl, one thread",
         |name| {
