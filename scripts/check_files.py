@@ -101,7 +101,9 @@ class Files(Baking):
         self.bake("ocean open-sea.toml --size 16 --set grid.origin=[1e6,0] -o loop.glb --vat v.png")
         self.bake("ocean --size 16 --frames 1 -o still.glb")
         self.bake("ocean --mesh still.glb --frames 4 -o own.glb")
-        for name in ("classic.glb", "loop.glb", "v_mesh.glb", "still.glb", "own.glb"):
+        self.bake("river --size 96x48 -o mean.glb")
+        self.bake("river --size 96x48 --set river.loop=2 --frames 4 --triangles 900 -o river.glb")
+        for name in ("classic.glb", "loop.glb", "v_mesh.glb", "still.glb", "own.glb", "mean.glb", "river.glb"):
             issues = self.node(VALIDATE, name)["issues"]
             self.assertEqual((issues["numErrors"], issues["numWarnings"]), (0, 0), f"{name}: {issues}")
 

@@ -19,6 +19,7 @@ mod level_meshes;
 #[cfg(target_os = "linux")]
 mod limits;
 mod live_particles;
+mod live_rivers;
 mod live_scenes;
 mod maps;
 mod math;
@@ -32,6 +33,9 @@ mod particles;
 mod physics;
 mod promises;
 mod recipes;
+mod river_files;
+mod river_physics;
+mod rivers;
 mod shaders;
 mod solids;
 mod spectral;
