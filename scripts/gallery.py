@@ -28,6 +28,9 @@ MANUAL = {
     "marsh-mask.jpg": None,
     "marsh.jpg": "flow marsh.toml --preview",
     "marsh-map.jpg": "flow marsh.toml -o",
+    "torrent.jpg": "river torrent.toml --time 2 --preview",
+    "torrent-maps.jpg": "river torrent.toml --map depth=1.png --map foam=2.png --map tangent-normal=3.png --bits 8 -o",
+    "brook.jpg": "river brook.toml --time 2 --preview",
     "canal.jpg": "flow canal.toml --preview",
     "valley.jpg": "flow valley.toml --preview",
     "rockfall.jpg": "particles rockfall.toml --preview",
@@ -59,16 +62,28 @@ def gather_recipes(folder: Path) -> None:
             (folder / name).write_text(text)
 
 
+def tile(paths: list[Path]) -> Image.Image:
+    """Four images of one size, two by two."""
+    images = [Image.open(path).convert("RGB") for path in paths]
+    width, height = images[0].size
+    sheet = Image.new("RGB", (2 * width, 2 * height))
+    for index, image in enumerate(images):
+        sheet.paste(image, (index % 2 * width, index // 2 * height))
+    return sheet
+
+
 def draw(name: str, command: str | None, folder: Path) -> None:
     source = folder / "land.png"
+    bounds = (960, 600) if name == "torrent.jpg" else (640, 400)
     if command:
         source = folder / ("picture.gif" if name.endswith(".webp") else "picture.png")
         subprocess.run([Path(sys.argv[1]).resolve(), *command.split(), source], cwd=folder, check=True)
+    if name.endswith("-maps.jpg"):
+        tile([source, *(folder / f"{index}.png" for index in (1, 2, 3))]).save(source)
     with Image.open(source) as image:
         frames = (frame.convert("RGB") for frame in ImageSequence.Iterator(image))
         first, *rest = (
-            ImageOps.fit(frame, (480, 360)) if name in README else ImageOps.contain(frame, (640, 400))
-            for frame in frames
+            ImageOps.fit(frame, (480, 360)) if name in README else ImageOps.contain(frame, bounds) for frame in frames
         )
         animation = {"save_all": True, "append_images": rest, "duration": image.info["duration"]} if rest else {}
     first.save(ROOT / "docs/images" / name, quality=70 if rest else 88, **animation)
