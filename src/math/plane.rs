@@ -1,5 +1,6 @@
 //! A 2D array with edges, for the host's own work on maps.
 
+use std::collections::VecDeque;
 use std::ops::{Add, Index, IndexMut, Mul};
 
 use bytemuck::Zeroable;
@@ -212,6 +213,31 @@ impl<T: Copy + Send + Sync + Add<Output = T> + Mul<f32, Output = T>> Plane<T> {
         Self::from_fn(width, height, self.wraps, |x, y| {
             self.bilinear((DVec2::new(x as f64, y as f64) + 0.5) * ratio)
         })
+    }
+}
+
+impl Plane<bool> {
+    /// Whether the cell, or one of the eight around it, is marked.
+    pub(crate) fn is_near(&self, cell: (usize, usize)) -> bool {
+        (0..9).any(|at| self.beside(cell, (at % 3 - 1, at / 3 - 1)))
+    }
+
+    /// Marks each unmarked cell that `passes`, and that such cells join to one of `seeds`.
+    pub(crate) fn flood(
+        &mut self,
+        seeds: impl Iterator<Item = (usize, usize)>,
+        passes: impl Fn((usize, usize)) -> bool,
+    ) {
+        // Breadth first and a seed at a time, so that the queue stays short.
+        let mut pending = VecDeque::new();
+        for seed in seeds {
+            pending.push_back(seed);
+            while let Some(cell) = pending.pop_front() {
+                if passes(cell) && !std::mem::replace(&mut self[cell], true) {
+                    pending.extend(SIDES.iter().filter_map(|&side| self.neighbour(cell, side)));
+                }
+            }
+        }
     }
 }
 

@@ -6,7 +6,6 @@
 use glam::{DVec2, DVec3, UVec2, Vec3, Vec3Swizzles};
 
 use super::RiverMap;
-use super::padded::cell_at;
 use super::surface::{Surface, normal_of};
 use crate::math::Plane;
 use crate::{Field, Mesh, Result, check};
@@ -20,9 +19,8 @@ impl RiverMap {
     pub fn mesh(&self, max_triangles: usize) -> Result<Mesh> {
         check::that(max_triangles >= 2, "triangles", "must be at least 2")?;
         let surface = Surface::of(self);
-        let is_near = surface
-            .is_wet
-            .like(|x, y| surface.touches_water(cell_at(x, y)));
+        let is_wet = &surface.is_wet;
+        let is_near = is_wet.like(|x, y| is_wet.is_near((x, y)));
         check::that(
             is_near.texels.contains(&true),
             "river",

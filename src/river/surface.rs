@@ -1,10 +1,10 @@
 //! The water's surface as an engine wants it: whole, with its edges hidden under the land.
 
-use glam::{IVec2, Vec2, Vec3};
+use glam::{Vec2, Vec3};
 
 use super::RiverMap;
 use super::domain::Domain;
-use super::padded::{cell_at, texel};
+use super::padded::cell_at;
 use crate::math::{Plane, SIDES, smoothstep};
 use crate::{Field, Result, Terrain};
 
@@ -53,24 +53,9 @@ impl Surface {
         let is_open = &domain.setting.is_open;
         let mut is_marked = self.is_wet.clone();
         let solids = is_open.cells().filter(|&cell| !is_open[cell]);
-        let mut pending: Vec<_> = solids
-            .filter(|&(x, y)| self.touches_water(cell_at(x, y)))
-            .collect();
-        while let Some(cell) = pending.pop() {
-            if !is_open[cell] && !std::mem::replace(&mut is_marked[cell], true) {
-                pending.extend(
-                    SIDES
-                        .into_iter()
-                        .filter_map(|side| is_open.neighbour(cell, side)),
-                );
-            }
-        }
+        let touched = solids.filter(|&cell| self.is_wet.is_near(cell));
+        is_marked.flood(touched, |cell| !is_open[cell]);
         is_marked
-    }
-
-    /// Whether the cell, or one of the eight around it, is wet.
-    pub(super) fn touches_water(&self, cell: IVec2) -> bool {
-        (0..9).any(|at| self.is_wet.beside(texel(cell), (at % 3 - 1, at / 3 - 1)))
     }
 
     /// The gradient at each cell, in metres a metre. It fades to zero at the shore, where a film follows

@@ -6,7 +6,7 @@ use super::drainage::Drainage;
 use crate::Result;
 use crate::math::Plane;
 use crate::river::domain::Domain;
-use crate::river::padded::{State, cell_at, neighbours, texel};
+use crate::river::padded::{State, cell_at, texel};
 use crate::river::{RiverMap, start};
 
 /// The flow is turned by this many radians as it is carried over. A symmetric wake is unstable, and
@@ -81,15 +81,7 @@ pub(super) fn state(
 /// The wet cells that water joins to one of `seeds`.
 fn joined(domain: &Domain, seeds: impl Iterator<Item = IVec2>, depths: &Plane<f32>) -> Plane<bool> {
     let mut is_joined: Plane<bool> = depths.zeros();
-    let mut pending = std::collections::VecDeque::new();
-    for seed in seeds {
-        pending.push_back(seed);
-        while let Some(cell) = pending.pop_front() {
-            let is_wet = domain.is_open(cell) && depths[texel(cell)] > 0.0;
-            if is_wet && !std::mem::replace(&mut is_joined[texel(cell)], true) {
-                pending.extend(neighbours(cell));
-            }
-        }
-    }
+    let is_wet = |(x, y)| domain.is_open(cell_at(x, y)) && depths[(x, y)] > 0.0;
+    is_joined.flood(seeds.map(texel), is_wet);
     is_joined
 }

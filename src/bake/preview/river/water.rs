@@ -36,11 +36,8 @@ impl<'a> Water<'a> {
     ) -> Result<Self> {
         let film = map.film() as f32;
         let surface = map.surface()?;
-        let is_wet = map.plane(|sample| f32::from(sample.depth > film));
-        let is_near = is_wet.like(|x, y| {
-            let around = (0..9).map(|at| is_wet.beside((x, y), (at % 3 - 1, at / 3 - 1)));
-            around.fold(0.0, f32::max)
-        });
+        let is_wet = map.plane(|sample| sample.depth > film);
+        let is_near = is_wet.like(|x, y| f32::from(is_wet.is_near((x, y))));
         let heights = land.heights.like(|x, y| {
             let point = land.grid.center(x, y);
             if is_near.bilinear(map.grid().cells(point)) > 0.0 {
