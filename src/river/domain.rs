@@ -257,6 +257,15 @@ impl Domain {
         sources.chain(feeding.map(|face| face.1))
     }
 
+    pub(super) fn is_fed(&self) -> bool {
+        self.fed_cells().next().is_some()
+    }
+
+    /// Whether water can leave across the border.
+    pub(super) fn has_outlet(&self) -> bool {
+        self.border_faces().any(|face| face.2.drains())
+    }
+
     /// Refuses this many `steps`, if their `seconds` of work are too many.
     pub(super) fn check_work(&self, steps: f64, seconds: f64) -> Result<()> {
         let hours = seconds / 3600.0;

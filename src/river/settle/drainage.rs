@@ -35,9 +35,8 @@ impl Drainage {
                 format_args!("the water that enters at {place:.2} has no way out"),
             )?;
         }
-        let has_outlet = domain.border_faces().any(|face| face.2.drains());
         check_settles(
-            has_outlet || domain.inflow <= domain.drainage * (1.0 + 1e-9),
+            domain.has_outlet() || domain.inflow <= domain.drainage * (1.0 + 1e-9),
             format_args!(
                 "{:.3} m³/s enter, and its drains take only {:.3}",
                 domain.inflow, domain.drainage

@@ -26,7 +26,7 @@ const MIN_COARSE_SIDE: u32 = 16;
 
 pub(super) fn settled(domain: Arc<Domain>, backend: &Backend, progress: Progress) -> Result<River> {
     let depths = start::depths(&domain)?;
-    let is_fed = domain.fed_cells().next().is_some();
+    let is_fed = domain.is_fed();
     let starts_wet = depths.range()[1] > 0.0;
     if !(is_fed || starts_wet || has_closed_source(&domain)) {
         return Err(no_water(&domain));
@@ -60,8 +60,7 @@ fn from_coarser_grids(
     progress: Progress,
 ) -> Result<River> {
     // Where no edge lets water out, its volume depends on its past, which a coarse grid would change.
-    let has_outlet = domain.border_faces().any(|face| face.2.drains());
-    let grids = if has_outlet {
+    let grids = if domain.has_outlet() {
         coarser_grids(domain.grid())?
     } else {
         Vec::new()
@@ -153,7 +152,7 @@ fn no_water(domain: &Domain) -> Error {
 impl River {
     /// Refuses a river that has no water, and nothing to give it any.
     pub(crate) fn check_has_water(&self) -> Result<()> {
-        if self.domain.fed_cells().next().is_some() || self.totals()?.volume > 0.0 {
+        if self.domain.is_fed() || self.totals()?.volume > 0.0 {
             Ok(())
         } else {
             Err(no_water(&self.domain))

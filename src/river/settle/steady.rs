@@ -110,7 +110,7 @@ fn sample(
 /// Runs until the means over two windows in a row agree. The windows grow, so that eddies average out.
 pub(super) fn until_steady(river: &mut River, aim: Aim, progress: Progress) -> Result<()> {
     let initial = river.totals()?.volume;
-    let is_fed = river.domain.fed_cells().next().is_some();
+    let is_fed = river.domain.is_fed();
     let negligible_share = if river.domain.inflow > 0.0 {
         1e-6
     } else {
