@@ -279,9 +279,7 @@ fn open_companion<'a>(
     timeline: Timeline,
 ) -> Result<(Companion, Stream<'a>)> {
     let (companion, name) = companion_of(map)?;
-    let mut packing = job.packing(name, Scale::Ranges(vec![companion.range(flow)]));
-    // The request's texel format is for the flow itself.
-    packing.encoding.format = None;
+    let packing = job.companion_packing(name, companion.range(flow));
     Ok((
         companion,
         Stream::new(job, path, &packing, timeline, &job.samples.shape())?,

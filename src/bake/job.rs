@@ -119,6 +119,14 @@ impl<'a> Job<'a> {
         Packing::new(kind, scale, &self.window, self.request.encoding)
     }
 
+    /// For a map of one quantity that goes with a flow map.
+    pub(super) fn companion_packing(&self, kind: &'static str, range: [f64; 2]) -> Packing {
+        let mut packing = self.packing(kind, Scale::Ranges(vec![range]));
+        // The request's texel format is for the flow itself.
+        packing.encoding.format = None;
+        packing
+    }
+
     pub(super) fn timeline(&self) -> Timeline {
         Timeline::new(self.request)
     }

@@ -4,7 +4,7 @@ use crate::bake::flow_files::companion_of;
 use crate::bake::job::Job;
 use crate::bake::request::Map;
 use crate::bake::tangent;
-use crate::formats::packing::{Packing, Scale};
+use crate::formats::packing::Packing;
 use crate::{Error, Field, Result, RiverMap};
 
 /// Whether it is made from the river as a flow.
@@ -51,7 +51,7 @@ impl WaterMap {
         match self {
             Self::Height => lengths(job, "height", [fullest.ground().range()[0], highest(0)]),
             Self::Depth => lengths(job, "depth", [0.0, highest(1).max(1e-6)]),
-            Self::Foam => scalars(job, "foam", [0.0, 1.0]),
+            Self::Foam => job.companion_packing("foam", [0.0, 1.0]),
             Self::TangentNormal => tangent::packing(job),
         }
     }
@@ -66,16 +66,9 @@ impl WaterMap {
     }
 }
 
-fn scalars(job: &Job, kind: &'static str, range: [f64; 2]) -> Packing {
-    let mut packing = job.packing(kind, Scale::Ranges(vec![range]));
-    // The request's texel format is for the flow itself.
-    packing.encoding.format = None;
-    packing
-}
-
 /// Eight bits are too few for them.
 pub(super) fn lengths(job: &Job, kind: &'static str, range: [f64; 2]) -> Packing {
-    let mut packing = scalars(job, kind, range);
+    let mut packing = job.companion_packing(kind, range);
     packing.is_deep = true;
     packing
 }
