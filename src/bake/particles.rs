@@ -51,13 +51,8 @@ pub(super) fn bake(mut job: Job) -> Result<()> {
         recipe.particles.clone()
     };
     // A range of frames has the rows of the whole.
-    let spec = spec.ending_by(
-        Timeline {
-            first: 0,
-            ..timeline
-        }
-        .time(request.frames.map_or(0, |frames| frames as usize - 1)),
-    );
+    let whole = timeline.whole(request);
+    let spec = spec.ending_by(whole.time(whole.len() - 1));
     if spec.step > 0.0 {
         check_steps(
             if request.frames.is_some() {

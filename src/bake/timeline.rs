@@ -40,6 +40,15 @@ impl Timeline {
         }
     }
 
+    /// With all of the request's frames, whatever range of them is baked.
+    pub(super) fn whole(self, request: &Request) -> Self {
+        Self {
+            first: 0,
+            frames: request.frames.map(|frames| frames as usize),
+            ..self
+        }
+    }
+
     /// Whether its frames make whole laps of `period`.
     pub(super) fn closes(self, period: f64) -> bool {
         let laps = self.len() as f64 / self.fps / period;

@@ -126,26 +126,16 @@ impl<'a> Files<'a> {
 
     fn write_water(&self, job: &Job, frames: &mut Frames, backend: &Backend) -> Result<()> {
         let timeline = frames.timeline;
-        let period = job.recipe.river.as_ref().and_then(|spec| spec.loop_period);
+        let period = super::loop_period(job);
         let is_measured = !self.meshes.is_empty()
             || !self.flow.is_empty()
             || self.maps.iter().any(|(map, _)| map.is_measured());
         let Extremes { fullest, fastest } = if is_measured {
             frames.extremes(job)?
         } else {
-            Extremes {
-                fullest: frames.first.clone(),
-                fastest: frames.first.clone(),
-            }
+            Extremes::of(&frames.first)
         };
-        let loops = mesh::loops(
-            job,
-            Timeline {
-                frames: job.request.frames.map(|it| it as usize),
-                ..timeline
-            },
-            period,
-        );
+        let loops = mesh::loops(job, timeline.whole(job.request), period);
 
         let shape = job.samples.shape();
         let whole = job.packing("river", Scale::Ranges(Vec::new()));

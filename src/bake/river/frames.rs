@@ -21,10 +21,20 @@ pub(super) struct Extremes {
     pub fastest: RiverMap,
 }
 
+impl Extremes {
+    /// Of one frame.
+    pub(super) fn of(water: &RiverMap) -> Self {
+        Self {
+            fullest: water.clone(),
+            fastest: water.clone(),
+        }
+    }
+}
+
 impl Frames {
     pub(super) fn new(job: &Job, river: River) -> Result<Self> {
         let request = job.request;
-        let period = job.recipe.river.as_ref().and_then(|spec| spec.loop_period);
+        let period = super::loop_period(job);
         let timeline = Timeline::spanning(request, period);
         if request.time.is_none() && request.frames.is_none() {
             return Ok(Self {
@@ -50,18 +60,11 @@ impl Frames {
 
     /// Of the whole sequence, whatever range of it is baked. That takes a run of its own.
     pub(super) fn extremes(&self, job: &Job) -> Result<Extremes> {
-        let mut extremes = Extremes {
-            fullest: self.first.clone(),
-            fastest: self.first.clone(),
-        };
+        let mut extremes = Extremes::of(&self.first);
         let Some(mut playback) = self.playback.clone() else {
             return Ok(extremes);
         };
-        let whole = Timeline {
-            first: 0,
-            frames: job.request.frames.map(|frames| frames as usize),
-            ..self.timeline
-        };
+        let whole = self.timeline.whole(job.request);
         let progress = job.context.progress("measuring the frames", whole.len())?;
         let mut top_speed = 0.0;
         for time in whole.times() {

@@ -73,6 +73,10 @@ fn write(job: &Job, files: &Files, backend: &Backend) -> Result<()> {
     })
 }
 
+fn loop_period(job: &Job) -> Option<f64> {
+    job.recipe.river.as_ref().and_then(|spec| spec.loop_period)
+}
+
 /// The recipe's river at time zero.
 pub(super) fn settled(job: &Job, backend: &Backend) -> Result<River> {
     let river = job.context.long_stage("settling the river", |progress| {
@@ -107,7 +111,7 @@ pub(super) fn mean(job: &Job, mut river: River) -> Result<RiverMap> {
 /// It loops, unless the request's own frames do not.
 fn film(job: &Job, river: &River) -> Result<Animation> {
     const MAX_FRAMES: usize = 240;
-    let period = job.recipe.river.as_ref().and_then(|spec| spec.loop_period);
+    let period = loop_period(job);
     let timeline = Timeline::spanning(job.request, period);
     let (frames, seconds) = match (job.request.frames, period) {
         (Some(frames), _) => (
