@@ -35,7 +35,8 @@ pub(crate) fn still(
     window: &Grid,
 ) -> Result<Animation> {
     let scene = Scene::new(terrain, water, window, STILL_SIDE)?;
-    Ok(Animation::still(scene.picture(water, 0.0, CYCLE)?))
+    let picture = scene.picture(scene.backdrop(), water, 0.0, CYCLE)?;
+    Ok(Animation::still(picture))
 }
 
 /// `waters` are `interval` seconds apart. The ripples end as they began.
@@ -47,15 +48,20 @@ pub(crate) fn moving(
 ) -> Result<Animation> {
     let seconds = waters.len() as f64 * interval;
     let cycle = seconds / (seconds / CYCLE).round().max(1.0);
-    let mut scene = None;
+    let mut prepared = None;
     let mut frames = Vec::new();
     for (index, water) in waters.enumerate() {
         let water = water?;
-        let scene = match &mut scene {
-            Some(scene) => scene,
-            None => scene.insert(Scene::new(terrain, &water, window, MOVING_SIDE)?),
+        let (scene, backdrop) = match &mut prepared {
+            Some(prepared) => prepared,
+            None => {
+                let scene = Scene::new(terrain, &water, window, MOVING_SIDE)?;
+                let backdrop = scene.backdrop();
+                prepared.insert((scene, backdrop))
+            }
         };
-        frames.push(scene.picture(&water, index as f64 * interval, cycle)?);
+        let time = index as f64 * interval;
+        frames.push(scene.picture(backdrop.clone(), &water, time, cycle)?);
     }
     Ok(Animation {
         frames,
@@ -68,8 +74,6 @@ struct Scene {
     grain: Grain,
     /// It has twice the picture's size, for smoothing.
     camera: Camera,
-    /// The land alone.
-    backdrop: Target,
 }
 
 impl Scene {
@@ -85,24 +89,21 @@ impl Scene {
         let size = 2.0 * Vec2::new(width as f32, width as f32 / ASPECT).round();
         let terrain = terrain.unwrap_or(water.ground());
         let camera = Viewpoint::of(terrain, water, window, FOCAL, ASPECT).camera(size, FOCAL);
-        let mut scene = Self {
-            backdrop: Plane::from_fn(size.x as usize, size.y as usize, false, |_, _| {
-                (f32::MAX, Vec4::ZERO)
-            }),
+        Ok(Self {
             land,
             grain,
             camera,
-        };
-        let mut backdrop = scene.backdrop.clone();
-        scene.draw_lattice(&mut backdrop, GROUND, &scene.land.heights);
-        scene.draw_cut(
-            &mut backdrop,
-            CUT,
-            &scene.land.heights,
-            &scene.land.heights.map(|_| scene.land.base),
-        );
-        scene.backdrop = backdrop;
-        Ok(scene)
+        })
+    }
+
+    /// The land alone.
+    fn backdrop(&self) -> Target {
+        let [width, height] = self.camera.size.as_usizevec2().to_array();
+        let mut target = Plane::from_fn(width, height, false, |_, _| (f32::MAX, Vec4::ZERO));
+        let heights = &self.land.heights;
+        self.draw_lattice(&mut target, GROUND, heights);
+        self.draw_cut(&mut target, CUT, heights, &heights.map(|_| self.land.base));
+        target
     }
 
     fn vertex(&self, kind: f32, (x, y): (usize, usize), height: f32) -> (Vec3, Vec4) {
@@ -143,9 +144,9 @@ impl Scene {
         }
     }
 
-    fn picture(&self, map: &RiverMap, time: f64, cycle: f64) -> Result<Field> {
+    /// `target` holds the backdrop.
+    fn picture(&self, mut target: Target, map: &RiverMap, time: f64, cycle: f64) -> Result<Field> {
         let water = Water::new(map, &self.land, &self.grain, time, cycle)?;
-        let mut target = self.backdrop.clone();
         self.draw_lattice(&mut target, WATER, &water.heights);
         self.draw_cut(&mut target, CUT, &water.heights, &self.land.heights);
         let span = self.land.grid.extent().xy().max_element() as f32;
