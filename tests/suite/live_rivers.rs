@@ -48,14 +48,7 @@ fn a_rock_that_moves_pushes_the_water_aside_and_none_is_lost() {
         let water = water_at_time(&mut pond, 3.0);
         below((water.volume() / volume - 1.0).abs(), 1e-5, backend);
         let expected = expected.get_or_insert_with(|| water.clone());
-        let depths = channel(water.field(), 1)
-            .into_iter()
-            .zip(channel(expected.field(), 1));
-        below(
-            worst(depths.map(|(got, expected)| got - expected)),
-            1e-3,
-            backend,
-        );
+        below(depth_difference(&water, expected), 1e-3, backend);
     }
 }
 

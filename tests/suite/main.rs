@@ -35,6 +35,7 @@ mod promises;
 mod recipes;
 mod river_files;
 mod river_physics;
+mod river_runs;
 mod rivers;
 mod shaders;
 mod solids;

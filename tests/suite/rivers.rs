@@ -5,6 +5,8 @@ use eddyline::{
     Backend, Field, Grid, Raster, River, RiverEdge, RiverEdges, RiverMap, RiverSpec, Shape,
 };
 
+use crate::common::{channel, worst};
+
 pub const G: f64 = 9.81;
 pub const WALLS: RiverEdge = RiverEdge::Wall;
 
@@ -38,6 +40,17 @@ pub fn river(spec: &RiverSpec, grid: &Grid, backend: &Backend) -> River {
 pub fn water_at_time(river: &mut River, time: f64) -> RiverMap {
     river.advance_to(time).unwrap();
     river.snapshot().unwrap()
+}
+
+/// The most that two waters differ in depth, in metres.
+pub fn depth_difference(a: &RiverMap, b: &RiverMap) -> f64 {
+    let [a, b] = [a, b].map(|water| channel(water.field(), 1));
+    worst(a.iter().zip(b).map(|(a, b)| a - b))
+}
+
+/// The largest part of any cell's velocity, in m/s.
+pub fn fastest(water: &RiverMap) -> f64 {
+    worst([2, 3].map(|part| worst(channel(water.field(), part))))
 }
 
 /// A winding stream down a slope, with a rock in it and dry land beside it. It starts dry.
