@@ -68,16 +68,13 @@ impl Reduction {
     /// The same for a mask, from 0 to 1. A wall too thin to cover half a new texel takes all of it.
     pub(crate) fn coverage(self, rows: Rows) -> Plane<f32> {
         let means = self.means(rows);
-        let is_beside = |plane: &Plane<bool>, cell| {
-            (0..9).any(|at| plane.beside(cell, (at % 3 - 1, at / 3 - 1)))
-        };
         // One old texel's worth of solid, in a line across the new one.
         let thinnest = 0.5 * self.to[0] as f32 / self.from[0] as f32;
         let is_solid = means.map(|mean| mean >= 0.5);
-        let is_wall = means.like(|x, y| means[(x, y)] > thinnest && !is_beside(&is_solid, (x, y)));
+        let is_wall = means.like(|x, y| means[(x, y)] > thinnest && !is_solid.is_near((x, y)));
         // The texels beside a wall join it round its corners, and to the land.
         means.like(|x, y| match means[(x, y)] {
-            mean if mean > 0.0 && is_beside(&is_wall, (x, y)) => 1.0,
+            mean if mean > 0.0 && is_wall.is_near((x, y)) => 1.0,
             mean => mean,
         })
     }
