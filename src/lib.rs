@@ -68,6 +68,7 @@ mod noise;
 mod ocean;
 mod parallel;
 mod particles;
+mod progress;
 
 #[cfg(feature = "cli")]
 mod proof;

@@ -1,7 +1,7 @@
 //! The usual constructors on a recipe's scene, with the file and the line added to any error.
 
 use super::Recipe;
-use crate::river::Progress;
+use crate::progress::Progress;
 use crate::{
     Backend, Error, Flow, Noise, Ocean, Particles, Result, River, RiverMap, RiverSpec, Terrain,
 };

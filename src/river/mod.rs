@@ -43,10 +43,8 @@ pub use spec::{
 use store::Store;
 use totals::Totals;
 
+use crate::progress::Progress;
 use crate::{Backend, Field, Grid, Obstacle, Raster, Result, Shape, check};
-
-/// Is told how much of a long run is done, from 0 to 1, and may stop it.
-pub(crate) type Progress<'a> = &'a mut dyn FnMut(f64) -> Result<()>;
 
 /// Running water. It chooses its own steps, and on the GPU back end it stays there between them.
 ///

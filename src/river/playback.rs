@@ -1,8 +1,9 @@
 //! A river's frames, which may loop.
 
-use super::{Progress, River, RiverMap};
+use super::{River, RiverMap};
 use crate::Result;
 use crate::math::smoothstep;
+use crate::progress::Progress;
 
 /// Running water never repeats, so a loop is made of two runs, one a period after the other. It
 /// starts as the later one, and fades to the earlier, which ends where the later began.

@@ -16,8 +16,9 @@ pub(super) use steady::mean;
 use steady::{Aim, TYPICAL_CROSSINGS, crossing_steps, stays_at_rest, until_steady};
 
 use super::domain::Domain;
-use super::{Progress, River, RiverSource, SourceRate, start};
+use super::{River, RiverSource, SourceRate, start};
 use crate::math::Plane;
+use crate::progress::Progress;
 use crate::{Backend, Error, Grid, Result, check};
 
 /// No coarse grid has fewer cells, or fewer along a side.

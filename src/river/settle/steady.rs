@@ -3,10 +3,11 @@
 //! Time is measured in crossings. In one, a wave crosses the grid about once.
 
 use super::check_settles;
+use crate::progress::Progress;
 use crate::river::domain::Domain;
 use crate::river::scheme::GRAVITY;
 use crate::river::totals::Totals;
-use crate::river::{Progress, River, RiverMap};
+use crate::river::{River, RiverMap};
 use crate::{Field, Result, check};
 
 /// What a river usually needs on its own grid: to settle, and then for its mean.
