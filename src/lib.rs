@@ -69,7 +69,6 @@ mod ocean;
 mod parallel;
 mod particles;
 mod progress;
-
 #[cfg(feature = "cli")]
 mod proof;
 mod raster;
@@ -100,7 +99,8 @@ pub use math::{Curve, Shape};
 pub use mesh::Mesh;
 pub use noise::{Noise, NoiseSpec, NoiseStyle};
 pub use ocean::{
-    Crest, Foam, Gerstner, Layer, Ocean, OceanSpec, Sea, Spectrum, SpectrumModel, Water, WaterProbe,
+    Crest, Foam, Gerstner, Layer, Ocean, OceanSpec, Sea, Spectrum, SpectrumModel, Water,
+    WaterProbe, Weather,
 };
 pub use particles::{
     Bounds, Burst, Emitter, Impulse, Integrator, Motion, OverLife, Particle, ParticleSpec,

@@ -17,6 +17,8 @@ struct Evolution {
     progress_high: u32, // how far through the period: high * 2^-32 + low
     progress_low: f32,
     radians: f32,       // 0 for the displacement; 2π / period, in 1/s, for the velocity
+    steps: vec2<u32>,   // where the powers of two steps of the weather start
+    shares: vec2<f32>,  // of each; zeros if the weather is steady
 }
 
 @group(0) @binding(0) var<uniform> evolution: Evolution;
@@ -26,6 +28,8 @@ struct Evolution {
 @group(0) @binding(2) var<storage> twiddles: array<vec2<f32>>;
 @group(0) @binding(3) var<storage, read_write> columns: array<vec4<f32>>;
 @group(0) @binding(4) var<storage, read_write> nodes: array<vec4<f32>>;
+// In m²: |h0|² of each mode, at each step of the weather. With these, a mode's amplitude is a unit phasor.
+@group(0) @binding(5) var<storage> powers: array<f32>;
 
 const WORKGROUP = 64u;
 var<workgroup> line: array<vec4<f32>, HALF>;
@@ -49,12 +53,20 @@ fn turned(fields: vec4<f32>, mode: u32, is_odd: bool) -> vec4<f32> {
     return select(fields, both_times(fields, vec2(twiddle.y, -twiddle.x)), is_odd);
 }
 
+fn amplitude_of(index: u32) -> vec2<f32> {
+    if all(evolution.shares == vec2(0.0)) {
+        return modes[index].amplitude;
+    }
+    let at = evolution.steps + index;
+    return modes[index].amplitude * sqrt(dot(evolution.shares, vec2(powers[at.x], powers[at.y])));
+}
+
 fn evolve(index: u32) -> vec4<f32> {
     let mode = modes[index];
     let angle = wave_sin_cos(mode.cycles * evolution.progress_high + u32(f32(mode.cycles) * evolution.progress_low * 0x1p32f));
     let turn = select(vec2(angle.y, -angle.x), -f32(mode.cycles) * evolution.radians * angle, evolution.radians != 0.0);
-    let mirrored = times(modes[HALF * (HALF + 2u) - index].amplitude, turn);
-    let height = times(mode.amplitude, turn) + vec2(mirrored.x, -mirrored.y);
+    let mirrored = times(amplitude_of(HALF * (HALF + 2u) - index), turn);
+    let height = times(amplitude_of(index), turn) + vec2(mirrored.x, -mirrored.y);
     return vec4(times(height, vec2(-mode.horizontal_amplitude.y, mode.horizontal_amplitude.x)), height);
 }
 

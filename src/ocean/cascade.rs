@@ -6,11 +6,14 @@
 //! through the true sum of waves at every node.
 
 use std::f64::consts::TAU;
+use std::ops::Range;
+use std::sync::Arc;
 
 use glam::{DVec2, IVec2};
 use rayon::prelude::*;
 
 use super::Spectrum;
+use super::forecast::Transition;
 use super::spectrum::SeaState;
 use super::waves::cycles_in;
 use crate::math::hash::Key;
@@ -33,21 +36,26 @@ pub(crate) struct Cascade {
     pub side: usize,
     /// The patch, in metres.
     pub size: DVec2,
-    /// h₀, in metres: real parts, then imaginary parts.
+    /// h₀, in metres: real parts, then imaginary parts. With `powers`, h₀ / |h₀|.
     pub amplitudes: [Vec<f32>; 2],
+    /// |h₀|² at each step of the forecast, in m². There are none if the weather is steady.
+    pub powers: Vec<Arc<[f32]>>,
     /// The unit wave vector times the chop: x parts, then z parts.
     pub horizontal_factors: [Vec<f32>; 2],
     /// Oscillations in `period`.
     pub cycles: Vec<u32>,
     /// The time after which the cascade repeats, in seconds.
     pub period: f64,
-    /// The variance of the height, in m².
-    pub variance: f64,
+    /// The variance of the height at each step of the forecast, in m².
+    pub variances: Vec<f64>,
+    band: Band,
+    /// The modes outside these wavenumbers are left out, in turns a metre.
+    kept: Range<f64>,
 }
 
 impl Cascade {
     pub(super) fn all(
-        sea: &SeaState,
+        seas: &[SeaState],
         spec: &Spectrum,
         patch: DVec2,
         period: f64,
@@ -72,7 +80,7 @@ impl Cascade {
             let high = TAU * (side / 4) as f64 / size.max_element();
 
             cascades.push(Self::new(
-                sea,
+                seas,
                 Band {
                     side,
                     size,
@@ -87,34 +95,18 @@ impl Cascade {
         Ok(cascades)
     }
 
-    fn new(sea: &SeaState, band: Band, chop: f64, period: f64) -> Self {
-        let reach = (band.side / 4) as i32;
-        let bins: Vec<_> = (-reach..=reach)
-            .flat_map(|x| (-reach..=reach).map(move |z| IVec2::new(x, z)))
-            .collect();
-        let variances: Vec<_> = bins
-            .par_iter()
-            .map(|&bin| band.variance(sea, bin))
-            .collect();
-        let amplitude = |(&bin, variance): (&IVec2, &f64)| {
-            let phase = TAU * band.key.with(bin.x as u64).with(bin.y as u64).unit();
-            let response = (TAU * bin.as_dvec2() / band.side as f64)
-                .map(|angle| (2.0 + angle.cos()) / 3.0)
-                .element_product();
-            (DVec2::from_angle(phase) * (variance / 2.0).sqrt() / response).as_vec2()
-        };
-        let amplitudes: Vec<_> = bins.par_iter().zip(&variances).map(amplitude).collect();
+    fn new(seas: &[SeaState], band: Band, chop: f64, period: f64) -> Self {
+        let bins = band.bins();
         let wavenumber = |bin: &IVec2| TAU * bin.as_dvec2() / band.size;
         let frequency = |bin: &IVec2| {
-            sea.dispersion
-                .frequency(wavenumber(bin).length().max(1e-12))
-                / TAU
+            let k = wavenumber(bin).length().max(1e-12);
+            seas[0].dispersion.frequency(k) / TAU
         };
-        Self {
+        let mut cascade = Self {
             side: band.side,
             size: band.size,
-            amplitudes: [0, 1]
-                .map(|part| amplitudes.iter().map(|amplitude| amplitude[part]).collect()),
+            amplitudes: Default::default(),
+            powers: Vec::new(),
             horizontal_factors: [0, 1].map(|axis| {
                 bins.iter()
                     .map(|bin| (chop * wavenumber(bin).normalize_or_zero()[axis]) as f32)
@@ -125,30 +117,115 @@ impl Cascade {
                 .map(|bin| cycles_in(period, frequency(bin)) as u32)
                 .collect(),
             period,
-            variance: variances.iter().sum(),
+            variances: Vec::new(),
+            band,
+            kept: 0.0..f64::INFINITY,
+        };
+        if let [steady] = seas {
+            let variances = cascade.band.variances(steady);
+            cascade.variances.push(variances.iter().sum());
+            cascade.set_amplitudes(&|band, mode, bin| {
+                band.phasor(bin) * (variances[mode] / 2.0).sqrt() / band.response(bin)
+            });
+        } else {
+            cascade.set_amplitudes(&|band, _, bin| band.phasor(bin));
+            seas.iter().for_each(|sea| cascade.add_step(sea));
+        }
+        cascade
+    }
+
+    /// `amplitude` is given each mode's index and its bin.
+    fn set_amplitudes(&mut self, amplitude: &(dyn Fn(&Band, usize, IVec2) -> DVec2 + Sync)) {
+        let of_mode = |(mode, bin)| {
+            if self.keeps(bin) {
+                amplitude(&self.band, mode, bin).as_vec2()
+            } else {
+                glam::Vec2::ZERO
+            }
+        };
+        let bins = self.band.bins().into_par_iter();
+        let amplitudes: Vec<_> = bins.enumerate().map(of_mode).collect();
+        self.amplitudes = [0, 1].map(|part| amplitudes.iter().map(|it| it[part]).collect());
+    }
+
+    fn add_step(&mut self, sea: &SeaState) {
+        let modes = self.band.bins().into_iter().zip(self.band.variances(sea));
+        let powers = modes.map(|(bin, variance)| variance / 2.0 / self.band.response(bin).powi(2));
+        let powers = powers.map(flushed).collect();
+        self.add_powers(powers);
+    }
+
+    fn add_powers(&mut self, powers: Arc<[f32]>) {
+        let modes = self.band.bins().into_iter().zip(powers.iter());
+        let variance = modes
+            .filter(|(bin, _)| self.keeps(*bin))
+            .map(|(bin, &power)| 2.0 * f64::from(power) * self.band.response(bin).powi(2))
+            .sum();
+        self.variances.push(variance);
+        self.powers.push(powers);
+    }
+
+    /// |h₀|² of a mode, at a step of the forecast.
+    fn power(&self, step: usize, mode: usize) -> f64 {
+        match self.powers.get(step) {
+            Some(powers) => powers[mode].into(),
+            None => self
+                .amplitudes
+                .iter()
+                .map(|part| f64::from(part[mode]).powi(2))
+                .sum(),
         }
     }
 
-    /// The cascade without its waves under `shortest` metres, if it has any others. It keeps its
-    /// variance, as a bound.
-    pub(super) fn without_waves_under(&self, shortest: f64) -> Option<Self> {
-        let mut smooth = self.clone();
-        for mode in 0..self.cycles.len() {
-            let bin = DVec2::new((mode / self.modes()) as f64, (mode % self.modes()) as f64)
-                - (self.side / 4) as f64;
-            if (bin / self.size).length() * shortest > 1.0 {
-                smooth
-                    .amplitudes
-                    .iter_mut()
-                    .for_each(|part| part[mode] = 0.0);
-            }
+    /// What a mode's entry of `amplitudes` is multiplied by.
+    pub(super) fn factor(&self, transition: Transition, mode: usize) -> f64 {
+        if self.powers.is_empty() {
+            1.0
+        } else {
+            transition.mix(|step| self.power(step, mode)).sqrt()
         }
-        smooth
-            .amplitudes
-            .iter()
-            .flatten()
-            .any(|&part| part != 0.0)
-            .then_some(smooth)
+    }
+
+    /// The same modes with two steps: as they are in `transition`, and as they are in `sea`.
+    pub(super) fn toward(&self, transition: Transition, sea: &SeaState) -> Self {
+        let mut next = Self {
+            powers: Vec::new(),
+            variances: Vec::new(),
+            ..self.clone()
+        };
+        if self.powers.is_empty() {
+            next.set_amplitudes(&|band, _, bin| band.phasor(bin));
+        }
+        let now = (0..self.cycles.len()).map(|mode| transition.mix(|step| self.power(step, mode)));
+        next.add_powers(now.map(flushed).collect());
+        next.add_step(sea);
+        next
+    }
+
+    fn keeps(&self, bin: IVec2) -> bool {
+        self.kept.contains(&(bin.as_dvec2() / self.size).length())
+    }
+
+    /// The cascade without its waves under `shortest` metres, if it has any others. It keeps its
+    /// variances, as bounds.
+    pub(super) fn without_waves_under(&self, shortest: f64) -> Option<Self> {
+        let end = self.kept.end.min(shortest.recip().next_up());
+        // A bin has energy if a corner of it is in the band.
+        let lowest = self.band.wavenumbers.start / TAU - self.size.recip().length() / 2.0;
+        let lowest = lowest
+            .max(self.size.max_element().recip())
+            .max(self.kept.start);
+        (lowest < end).then(|| self.keeping(self.kept.start..end))
+    }
+
+    fn keeping(&self, kept: Range<f64>) -> Self {
+        let mut part = Self {
+            kept,
+            ..self.clone()
+        };
+        let [re, im] = &self.amplitudes;
+        part.set_amplitudes(&|_, mode, _| DVec2::new(re[mode].into(), im[mode].into()));
+        part
     }
 
     /// The modes along each axis.
@@ -167,15 +244,46 @@ impl Cascade {
     }
 }
 
+/// A power as `f32`. The faintest are zero, since subnormal numbers are slow.
+fn flushed(power: f64) -> f32 {
+    if power < 1e-30 { 0.0 } else { power as f32 }
+}
+
+#[derive(Clone, Debug)]
 struct Band {
     side: usize,
     size: DVec2,
     /// The wavenumbers, in rad/m.
-    wavenumbers: std::ops::Range<f64>,
+    wavenumbers: Range<f64>,
     key: Key,
 }
 
 impl Band {
+    /// The bin of each mode.
+    fn bins(&self) -> Vec<IVec2> {
+        let reach = (self.side / 4) as i32;
+        (-reach..=reach)
+            .flat_map(|x| (-reach..=reach).map(move |z| IVec2::new(x, z)))
+            .collect()
+    }
+
+    /// The cosine and the sine of a mode's phase.
+    fn phasor(&self, bin: IVec2) -> DVec2 {
+        DVec2::from_angle(TAU * self.key.with(bin.x as u64).with(bin.y as u64).unit())
+    }
+
+    /// What the spline multiplies a mode by.
+    fn response(&self, bin: IVec2) -> f64 {
+        (TAU * bin.as_dvec2() / self.side as f64)
+            .map(|angle| (2.0 + angle.cos()) / 3.0)
+            .element_product()
+    }
+
+    fn variances(&self, sea: &SeaState) -> Vec<f64> {
+        let bins = self.bins().into_par_iter();
+        bins.map(|bin| self.variance(sea, bin)).collect()
+    }
+
     /// The variance of the part of `bin` that is in the band.
     fn variance(&self, sea: &SeaState, bin: IVec2) -> f64 {
         if bin == IVec2::ZERO {

@@ -3,11 +3,15 @@
 //! Every layer is a function of a rest point q on the ground. The water that rests at q is at
 //! q + D(q), at a height h(q).
 
+mod bounds;
+mod building;
 pub(crate) mod cascade;
 pub(crate) mod cpu;
 mod foam;
+pub(crate) mod forecast;
 #[cfg(feature = "any-wgpu")]
 pub(crate) mod gpu;
+mod moment;
 mod query;
 mod reference;
 mod sea;
@@ -17,22 +21,22 @@ pub(crate) mod spectrum;
 #[cfg(all(test, feature = "any-wgpu"))]
 mod tests;
 pub(crate) mod waves;
+mod weather;
 
-use std::f64::consts::TAU;
 use std::sync::Arc;
 
-use cascade::{Cascade, MAX_LOOP_SECONDS};
+use cascade::Cascade;
 pub use cpu::WaterProbe;
-use glam::{DVec2, DVec3, dvec3};
+use forecast::Forecast;
 #[cfg(feature = "any-wgpu")]
 pub use gpu::sea::{GpuSea, VertexLayout};
+pub(crate) use moment::Moment;
 pub use query::Water;
 pub use sea::Sea;
 pub use spec::{Crest, Foam, Gerstner, OceanSpec, Spectrum, SpectrumModel};
-use spectrum::{Dispersion, SeaState};
-use waves::{Fitter, Wave, cycles_in};
+use waves::Wave;
+pub use weather::Weather;
 
-use crate::math::hash::{Key, Stream};
 use crate::{Backend, Error, Field, Grid, Result, Samples, check};
 
 /// A sea that can be read at any place and time, and is the same on every back end.
@@ -57,12 +61,14 @@ use crate::{Backend, Error, Field, Grid, Result, Samples, check};
 pub struct Ocean {
     /// What it was made from, for the next change to start from.
     spec: Arc<OceanSpec>,
-    tile: Option<DVec2>,
+    grid: Grid,
     seed: u64,
     crests: Vec<Wave>,
     gerstner: Vec<Wave>,
-    /// The spectrum, either as waves drawn from it or as cascades.
-    drawn: Vec<Wave>,
+    /// `None` without a spectrum.
+    forecast: Option<Arc<Forecast>>,
+    /// The spectrum, either as the waves drawn from each step of the forecast or as cascades.
+    drawn: Arc<[Vec<Wave>]>,
     cascades: Arc<[Cascade]>,
     spectrum_gain: f64,
     spectrum_chop: f64,
@@ -100,8 +106,7 @@ impl Ocean {
             "grid.size",
             "an ocean needs a 2D grid",
         )?;
-        let tile = grid.is_tiled().then(|| grid.extent().truncate());
-        Self::checked(spec, tile, seed, None).map_err(|error| error.under("ocean"))
+        Self::checked(spec, grid, seed, None).map_err(|error| error.under("ocean"))
     }
 
     /// Replaces the layers. It is then what [`Ocean::new`] gives for `spec`, on the same grid and
@@ -112,12 +117,7 @@ impl Ocean {
     /// # Errors
     /// As for [`Ocean::new`]. The ocean is then as it was.
     pub fn set_layers(&mut self, spec: &OceanSpec) -> Result<()> {
-        let old = &self.spec;
-        let has_same_spectrum = old.spectrum == spec.spectrum
-            && old.depth == spec.depth
-            && old.loop_period == spec.loop_period;
-        let known = (has_same_spectrum && self.shortest == 0.0).then(|| self.cascades.clone());
-        *self = Self::checked(spec, self.tile, self.seed, known)
+        *self = Self::checked(spec, &self.grid, self.seed, Some(self))
             .map_err(|error| error.under("ocean"))?;
         Ok(())
     }
@@ -127,155 +127,21 @@ impl Ocean {
         &self.spec
     }
 
-    /// `known` is the cascades of `spec`, if they have been worked out.
-    fn checked(
-        spec: &OceanSpec,
-        tile: Option<DVec2>,
-        seed: u64,
-        known: Option<Arc<[Cascade]>>,
-    ) -> Result<Self> {
-        spec.depth
-            .map_or(Ok(()), |depth| check::within("depth", depth, 0.01..=1e9))?;
-        spec.loop_period.map_or(Ok(()), |period| {
-            check::within("loop", period, 0.01..=MAX_LOOP_SECONDS)
-        })?;
-
-        spec.foam.check()?;
-        let dispersion = Dispersion {
-            depth: spec.depth.unwrap_or(f64::INFINITY),
-        };
-        let mut fitter = Fitter {
-            dispersion,
-            tile,
-            period: spec.loop_period,
-            wavenumber_error: 0.0,
-            speed_error: 0.0,
-        };
-        let mut ocean = Self {
-            spec: Arc::new(spec.clone()),
-            tile,
-            seed,
-            crests: check::each("crest", &spec.crest, |crest| fitter.crest(crest))?,
-            gerstner: check::each("gerstner", &spec.gerstner, |wave| fitter.gerstner(wave))?,
-            drawn: Vec::new(),
-            cascades: Arc::new([]),
-            spectrum_gain: 1.0,
-            spectrum_chop: 0.0,
-            shortest: 0.0,
-            period: spec.loop_period,
-            foam: spec.foam.clone(),
-            notes: Vec::new(),
-            last_query: Arc::default(),
-        };
-        if let Some(spectrum) = &spec.spectrum {
-            ocean
-                .add_spectrum(spectrum, &mut fitter, known)
-                .map_err(|error| error.under("spectrum"))?;
-        }
-        if fitter.wavenumber_error > 0.1 {
-            ocean.notes.push(format!(
-                "to tile, a wave's length or direction changed by {:.0}%; a \
-                 larger extent changes it less",
-                100.0 * fitter.wavenumber_error
-            ));
-        }
-        if fitter.speed_error > 0.1 {
-            ocean.notes.push(format!(
-                "to loop, a wave's speed changed by {:.0}%; a longer loop changes it less",
-                100.0 * fitter.speed_error
-            ));
-        }
-        let steepness = steepness(&ocean.gerstner);
-        if steepness > 1.0 {
-            ocean.notes.push(format!(
-                "the Gerstner waves' steepness adds up to {steepness:.2}; above 1 \
-                 the surface can fold over"
-            ));
-        }
-        let trough = ocean.deepest_trough();
-        if trough > dispersion.depth {
-            ocean.notes.push(format!("troughs reach about {trough:.1} m, and ocean.depth is {} m, so they pass through the bed; real waves break at 0.8 of the depth in height. Lower the waves or deepen the water, or use ocean.spectrum.model = \"tma\" with a wind", dispersion.depth));
-        }
-        if spec.shortest == 0.0 {
-            Ok(ocean)
-        } else {
-            ocean.without_waves_under(spec.shortest)
-        }
+    /// What happens once has no place in a sea that repeats.
+    fn check_no_loop(&self, key: &str) -> Result<()> {
+        check::that(
+            self.period.is_none(),
+            key,
+            "cannot be added to a sea that loops; leave out ocean.loop",
+        )
     }
 
-    /// In metres. A spectrum counts as four standard deviations, which one wave in 3,000 passes.
-    fn deepest_trough(&self) -> f64 {
-        let drawn: f64 = self
-            .drawn
-            .iter()
-            .map(|wave| wave.amplitude.powi(2) / 2.0)
-            .sum();
-        let given: f64 = self
-            .crests
-            .iter()
-            .chain(&self.gerstner)
-            .map(|wave| wave.amplitude)
-            .sum();
-        given + 4.0 * (drawn + self.cascade_variance()).sqrt()
-    }
-
-    fn add_spectrum(
-        &mut self,
-        spec: &Spectrum,
-        fitter: &mut Fitter,
-        known: Option<Arc<[Cascade]>>,
-    ) -> Result<()> {
-        let sea = SeaState::new(spec, fitter.dispersion)?;
-        self.spectrum_chop = spec.chop;
-        if let Some(count) = spec.waves {
-            check::within("waves", count, 1..=1024)?;
-            self.drawn = fitter.drawn(&sea, count, spec.chop, Key::new(self.seed, Stream::Waves));
-            return Ok(());
-        }
-        spec.patch
-            .map_or(Ok(()), |patch| check::within("patch", patch, 0.1..=1e7))?;
-        let wanted = spec.patch.unwrap_or(8.0 * sea.peak_wavelength());
-        let patch = fitter.tile.map_or(DVec2::splat(wanted), |tile| {
-            tile / (tile / wanted).round().max(DVec2::ONE)
-        });
-        let period = self.period.unwrap_or(MAX_LOOP_SECONDS);
-        self.cascades = match known {
-            Some(cascades) => cascades,
-            None => Cascade::all(
-                &sea,
-                spec,
-                patch,
-                period,
-                Key::new(self.seed, Stream::Spectrum),
-            )?
-            .into(),
-        };
-        fitter.speed_error = fitter
-            .speed_error
-            .max((cycles_in(period, sea.peak / TAU) / period / (sea.peak / TAU) - 1.0).abs());
-
-        let kept = self.cascade_variance() / sea.variance();
-        let needed = 4.0 * sea.peak_wavelength();
-        if patch.min_element() < 0.99 * needed {
-            let limit = if fitter.tile.is_some_and(|tile| tile.min_element() < needed) {
-                "grid.extent, which tiles,"
-            } else {
-                "ocean.spectrum.patch"
-            };
-            self.notes.push(format!(
-                "a {:.0} m patch is too small for this sea's long waves ({:.0}% of the \
-                 energy is kept); {limit} should be {needed:.0} m or more",
-                patch.min_element(),
-                100.0 * kept
-            ));
-        } else if kept < 0.95 {
-            self.notes.push(format!(
-                "the cascades miss {:.0}% of the sea's energy, in short waves; raise \
-                 resolution or cascades, or shrink patch",
-                100.0 * (1.0 - kept)
-            ));
-        }
-        Ok(())
+    /// Keeps the notes of a long game from piling up.
+    fn add_note(&mut self, note: Option<String>) {
+        const MAX_NOTES: usize = 32;
+        let is_new = |note: &String| self.notes.len() < MAX_NOTES && !self.notes.contains(note);
+        let note = note.filter(is_new);
+        self.notes.extend(note);
     }
 
     /// What the sea's author should know, such as energy that the cascades miss.
@@ -321,34 +187,6 @@ impl Ocean {
         Ok(())
     }
 
-    /// The lowest and the highest displacement on each axis, in metres: what to grow a mesh's
-    /// bounding box by. Cascades count as five standard deviations, which about one sample in two
-    /// million passes.
-    pub fn displacement_bounds(&self) -> (DVec3, DVec3) {
-        let Moment {
-            crests, gerstner, ..
-        } = self.at(0.0);
-        let reach = gerstner
-            .iter()
-            .map(|wave| {
-                dvec3(
-                    wave.horizontal_amplitude().x,
-                    wave.amplitude,
-                    wave.horizontal_amplitude().y,
-                )
-                .abs()
-            })
-            .sum::<DVec3>()
-            + 5.0
-                * self.spectrum_gain
-                * self.cascade_variance().sqrt()
-                * dvec3(self.spectrum_chop, 1.0, self.spectrum_chop);
-        (
-            -reach - DVec3::Y * crests.iter().map(|crest| crest.amplitude).sum::<f64>(),
-            reach,
-        )
-    }
-
     /// The surface at `time`, with [`Ocean::CHANNELS`] channels, for water that rests at the
     /// samples.
     ///
@@ -385,82 +223,4 @@ impl Ocean {
     pub(crate) fn foam(&self) -> &Foam {
         &self.foam
     }
-
-    fn cascade_variance(&self) -> f64 {
-        self.cascades.iter().map(|cascade| cascade.variance).sum()
-    }
-
-    /// Whether the Jacobian can ever fall to where foam starts.
-    fn can_foam(&self) -> bool {
-        let by_cascades =
-            !self.cascades.is_empty() && self.spectrum_gain * self.spectrum_chop > 0.0;
-        by_cascades || steepness(&self.at(0.0).gerstner) > (1.0 - self.foam.jacobian).min(1.0)
-    }
-
-    /// How far from zero, in metres, `f64` still resolves the shortest wave to 4e-6 of a cycle.
-    fn reach(&self) -> f64 {
-        let waves = self
-            .crests
-            .iter()
-            .chain(&self.gerstner)
-            .chain(&self.drawn)
-            .map(|wave| wave.wavenumber.length());
-        let finest = waves
-            .chain(
-                self.cascades
-                    .iter()
-                    .map(|cascade| cascade.rate().max_element()),
-            )
-            .fold(0.0, f64::max);
-        ((1u64 << 35) as f64 / finest).min(check::MAX_COORDINATE)
-    }
-
-    fn wrap_time(&self, time: f64) -> f64 {
-        self.period.map_or(time, |period| time.rem_euclid(period))
-    }
-
-    pub(crate) fn at(&self, time: f64) -> Moment<'_> {
-        let time = self.wrap_time(time);
-        let is_long = |wave: &Wave, crests_a_turn: f64| {
-            wave.wavenumber.length() * crests_a_turn * self.shortest <= 1.0
-        };
-        let drawn = self.drawn.iter().map(|&wave| Wave {
-            amplitude: wave.amplitude * self.spectrum_gain,
-            ..wave
-        });
-        Moment {
-            ocean: self,
-            time,
-            crests: self
-                .crests
-                .iter()
-                .filter(|wave| is_long(wave, 2.0))
-                .map(|wave| wave.at(time))
-                .collect(),
-            gerstner: self
-                .gerstner
-                .iter()
-                .copied()
-                .chain(drawn)
-                .filter(|wave| is_long(wave, 1.0))
-                .map(|wave| wave.at(time))
-                .collect(),
-        }
-    }
-}
-
-/// Σ chop·A·k. The Jacobian stays above 1 minus this.
-fn steepness(waves: &[Wave]) -> f64 {
-    waves
-        .iter()
-        .map(|wave| wave.chop * wave.amplitude * TAU * wave.wavenumber.length())
-        .sum()
-}
-
-/// An ocean at one time, which is folded into its waves' phases.
-pub(crate) struct Moment<'a> {
-    pub ocean: &'a Ocean,
-    pub time: f64,
-    pub crests: Vec<Wave>,
-    pub gerstner: Vec<Wave>,
 }

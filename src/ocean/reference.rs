@@ -42,9 +42,9 @@ impl<'a> Surface<'a> {
     pub(super) fn new(moment: &'a Moment, with_velocity: bool) -> Self {
         let nodes = |cascade| {
             [
-                transform(cascade, moment.time, false),
+                transform(cascade, moment, false),
                 if with_velocity {
-                    transform(cascade, moment.time, true)
+                    transform(cascade, moment, true)
                 } else {
                     Vec::new()
                 },
@@ -184,18 +184,18 @@ fn b_spline(offset: f64) -> (f64, f64) {
 
 /// Σₖ H(k) e^(ik·x) at every node, where H = h₀(k) e^(−iωt) + conj(h₀(−k)) e^(iωt) for the height,
 /// and i (k/|k|) H along the ground. With `rate`, its derivative by time.
-fn transform(cascade: &Cascade, time: f64, rate: bool) -> Vec<DVec3> {
+fn transform(cascade: &Cascade, moment: &Moment, rate: bool) -> Vec<DVec3> {
     let side = cascade.side;
     let modes = cascade.modes();
     let amplitude = |mode: usize| {
         Complex64::new(
             cascade.amplitudes[0][mode].into(),
             cascade.amplitudes[1][mode].into(),
-        )
+        ) * cascade.factor(moment.transition, mode)
     };
     let spectrum = |mode: usize| {
         let cycles = f64::from(cascade.cycles[mode]);
-        let mut turn = Complex64::cis(-TAU * (cycles * cascade.progress(time)).fract());
+        let mut turn = Complex64::cis(-TAU * (cycles * cascade.progress(moment.time)).fract());
         if rate {
             turn *= -Complex64::I * TAU * cycles / cascade.period;
         }

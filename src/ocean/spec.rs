@@ -1,6 +1,8 @@
 //! What an ocean is made from.
 
+use super::Weather;
 use crate::builder::builders;
+
 /// A recipe's `[ocean]` table. The default is flat calm; its layers add up.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[cfg_attr(
@@ -24,6 +26,9 @@ pub struct OceanSpec {
     pub gerstner: Vec<Gerstner>,
     /// A whole sea state.
     pub spectrum: Option<Spectrum>,
+    /// How the spectrum changes over time.
+    #[cfg_attr(feature = "files", serde(skip_serializing_if = "Vec::is_empty"))]
+    pub weather: Vec<Weather>,
     /// Whitecaps.
     pub foam: Foam,
 }
@@ -240,6 +245,7 @@ builders!(OceanSpec {
     with_crest: push crest(Crest),
     with_gerstner: push gerstner(Gerstner),
     with_spectrum: some spectrum(Spectrum),
+    with_weather: push weather(Weather),
     with_foam: set foam(Foam),
 });
 

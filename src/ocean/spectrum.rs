@@ -2,7 +2,7 @@
 
 use std::f64::consts::{PI, TAU};
 
-use super::{Spectrum, SpectrumModel};
+use super::{OceanSpec, Spectrum, SpectrumModel};
 use crate::{Error, Result, check};
 
 pub(crate) const GRAVITY: f64 = 9.81;
@@ -16,6 +16,13 @@ pub(crate) struct Dispersion {
 }
 
 impl Dispersion {
+    /// That of the open sea.
+    pub(crate) fn of(spec: &OceanSpec) -> Self {
+        Self {
+            depth: spec.depth.unwrap_or(f64::INFINITY),
+        }
+    }
+
     pub(crate) fn frequency(self, k: f64) -> f64 {
         (GRAVITY * k * (k * self.depth).tanh()).sqrt()
     }

@@ -5,9 +5,9 @@ use std::f64::consts::{PI, TAU};
 use glam::DVec2;
 
 use super::spectrum::{Dispersion, SeaState};
-use super::{Crest, Gerstner};
+use super::{Crest, Gerstner, OceanSpec};
 use crate::math::hash::Key;
-use crate::{Result, check};
+use crate::{Grid, Result, check};
 
 /// A crest's slope turns over within this much of the sine's zero, so that its normal is upright on
 /// the cusp and the same on every back end. The height is exact.
@@ -35,6 +35,18 @@ impl Wave {
         }
     }
 
+    pub(super) fn scaled(self, factor: f64) -> Self {
+        Self {
+            amplitude: self.amplitude * factor,
+            ..self
+        }
+    }
+
+    /// Of its height, in m².
+    pub(super) fn variance(&self) -> f64 {
+        self.amplitude.powi(2) / 2.0
+    }
+
     /// How far it moves water along the ground: the vector that multiplies −sin φ.
     pub(crate) fn horizontal_amplitude(&self) -> DVec2 {
         self.chop * self.amplitude * self.wavenumber.normalize()
@@ -57,6 +69,34 @@ pub(super) struct Fitter {
 }
 
 impl Fitter {
+    pub(super) fn new(spec: &OceanSpec, grid: &Grid) -> Self {
+        Self {
+            dispersion: Dispersion::of(spec),
+            tile: grid.is_tiled().then(|| grid.extent().truncate()),
+            period: spec.loop_period,
+            wavenumber_error: 0.0,
+            speed_error: 0.0,
+        }
+    }
+
+    /// Says so where it had to bend a wave by much.
+    pub(super) fn notes(&self) -> impl Iterator<Item = String> {
+        let on_tile = (self.wavenumber_error > 0.1).then(|| {
+            format!(
+                "to tile, a wave's length or direction changed by {:.0}%; a \
+                 larger extent changes it less",
+                100.0 * self.wavenumber_error
+            )
+        });
+        let on_loop = (self.speed_error > 0.1).then(|| {
+            format!(
+                "to loop, a wave's speed changed by {:.0}%; a longer loop changes it less",
+                100.0 * self.speed_error
+            )
+        });
+        on_tile.into_iter().chain(on_loop)
+    }
+
     pub(super) fn crest(&mut self, crest: &Crest) -> Result<Wave> {
         check::within("frequency", crest.frequency, 1e-6..=1e4)?;
         check_amplitude(crest.amplitude)?;

@@ -14,10 +14,13 @@ const DEFAULTS: &str = include_str!("defaults.toml");
 /// What is wrong with a Windows path in double quotes.
 pub(super) const BACKSLASH: &str = "has a backslash, which starts an escape in double quotes; write a path in single quotes, or with /";
 /// The keys that hold lists of tables.
-pub(super) const LISTS: [&str; 15] = [
+pub(super) const LISTS: [&str; 17] = [
     "obstacle", "curl", "uniform", "vortex", "guide", "downhill", "file", "inlet", "goal", "crest",
-    "gerstner", "emitter", "impulse", "source", "carve",
+    "gerstner", "emitter", "impulse", "source", "carve", "wake", "weather",
 ];
+
+/// The lists that add to a table's default, where the others take its place.
+const ADDITIONS: [&str; 2] = ["wake", "weather"];
 
 /// A change to one key of a recipe, from outside its text.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -239,6 +242,7 @@ fn add_defaults(root: &mut DeValue, overrides: &[Override]) {
                     [section, layer, ..] => {
                         section == name.get_ref()
                             && LISTS.contains(&layer)
+                            && !ADDITIONS.contains(&layer)
                             && table.get_ref().get(layer).is_none()
                     }
                     _ => false,

@@ -9,6 +9,7 @@ use super::newton::NewtonState;
 use super::transform::{MARGIN, Node, Scratch, Transforms};
 use crate::ocean::cascade::Cascade;
 use crate::ocean::foam::SOFTNESS;
+use crate::ocean::forecast::Transition;
 use crate::ocean::search::{MAX_ITERATIONS, Search};
 use crate::ocean::waves::{CUSP, Wave};
 use crate::simd::sine::sin_cos_exact;
@@ -38,6 +39,8 @@ pub struct WaterProbe {
     level: Level,
     search: Search,
     reach: f64,
+    /// The weather that `waves` and `terms` are for.
+    transition: Option<Transition>,
     /// At time zero: the Gerstner waves, then the crest layers.
     waves: Vec<Wave>,
     /// The factors of each Gerstner wave.
@@ -72,16 +75,18 @@ impl WaterProbe {
     /// # Errors
     /// If the time is past 10⁹ s.
     pub fn new(ocean: &Ocean, time: f64) -> Result<Self> {
-        let moment = ocean.at(0.0);
-        let waves = [&moment.gerstner[..], &moment.crests].concat();
+        // With room for the waves of any two steps of the weather.
+        let drawn = ocean.drawn.iter().map(Vec::len).max().unwrap_or(0);
+        let most = ocean.gerstner.len() + ocean.crests.len() + 2 * drawn;
         let mut probe = Self {
             ocean: ocean.clone(),
             level: Level::new(),
             search: ocean.search(),
             reach: ocean.reach(),
-            terms: moment.gerstner.iter().map(Terms::new).collect(),
-            phases: vec![Phases::default(); waves.len().div_ceil(GROUP)],
-            waves,
+            transition: None,
+            waves: Vec::with_capacity(most),
+            terms: Vec::with_capacity(most),
+            phases: vec![Phases::default(); most.div_ceil(GROUP)],
             transforms: Transforms::default(),
             scratch: Scratch::default(),
         };
@@ -96,6 +101,14 @@ impl WaterProbe {
     pub fn set_time(&mut self, time: f64) -> Result<()> {
         check::time(time)?;
         let time = self.ocean.wrap_time(time);
+        let transition = self.ocean.transition(time);
+        if self.transition.replace(transition) != Some(transition) {
+            self.waves.clear();
+            self.waves.extend(self.ocean.gerstner_in(transition));
+            self.terms.clear();
+            self.terms.extend(self.waves.iter().map(Terms::new));
+            self.waves.extend(self.ocean.crest_layers());
+        }
         for (index, wave) in self.waves.iter().enumerate() {
             let phases = &mut self.phases[index / GROUP];
             phases.along_x[index % GROUP] = wave.wavenumber.x;
@@ -103,7 +116,7 @@ impl WaterProbe {
             phases.start[index % GROUP] = wave.at(time).phase;
         }
         self.transforms
-            .update_here(self.level, &self.ocean.cascades, time, &mut self.scratch);
+            .update_here(self.level, &self.ocean, time, &mut self.scratch);
         Ok(())
     }
 
@@ -140,7 +153,8 @@ impl WaterProbe {
 
     fn jet(&self, rest: DVec2, with_velocity: bool) -> Jet {
         let mut jet = [Vec3A::ZERO; 4];
-        for (group, phases) in self.phases.iter().enumerate() {
+        let groups = &self.phases[..self.waves.len().div_ceil(GROUP)];
+        for (group, phases) in groups.iter().enumerate() {
             let [sines, cosines] = dispatch!(self.level, _ => phases.sines_and_cosines(rest));
             for (index, (sine, cosine)) in
                 (group * GROUP..self.waves.len()).zip(sines.into_iter().zip(cosines))

@@ -10,8 +10,9 @@ use num_complex::Complex32;
 use rayon::prelude::*;
 use rustfft::{Fft, FftPlanner};
 
-use crate::ocean::Moment;
 use crate::ocean::cascade::Cascade;
+use crate::ocean::forecast::Transition;
+use crate::ocean::{Moment, Ocean};
 use crate::simd::sine::sin_cos_turns;
 use crate::simd::*;
 
@@ -66,6 +67,7 @@ struct Transform<'a> {
     level: Level,
     cascade: &'a Cascade,
     time: f64,
+    transition: Transition,
     /// Whether it is the displacement's rate of change.
     rate: bool,
     fft: &'a dyn Fft<f32>,
@@ -117,6 +119,7 @@ impl Transforms {
                             level: cpu.level,
                             cascade,
                             time: moment.time,
+                            transition: moment.transition,
                             rate,
                             fft: &**fft,
                         }
@@ -130,10 +133,11 @@ impl Transforms {
     pub(crate) fn update_here(
         &mut self,
         level: Level,
-        cascades: &[Cascade],
+        ocean: &Ocean,
         time: f64,
         scratch: &mut Scratch,
     ) {
+        let cascades = &ocean.cascades[..];
         self.plan(cascades);
         for (
             Nodes {
@@ -150,6 +154,7 @@ impl Transforms {
                     level,
                     cascade,
                     time,
+                    transition: ocean.transition(time),
                     rate,
                     fft: &**fft,
                 }
@@ -208,9 +213,8 @@ impl Transform<'_> {
         let Self {
             level,
             cascade,
-            time,
-            rate,
             fft,
+            ..
         } = self;
         let side = cascade.side;
         let (horizontal_factors, heights) = fields[..2 * side].split_at_mut(side);
@@ -224,9 +228,7 @@ impl Transform<'_> {
             dispatch!(level, simd => {
                 evolve(
                     simd,
-                    cascade,
-                    time,
-                    rate,
+                    self,
                     modes,
                     &mut horizontal_factors[bins.clone()],
                     &mut heights[bins],
@@ -287,9 +289,13 @@ impl Transform<'_> {
 #[inline(always)]
 fn evolve<S: Simd>(
     simd: S,
-    cascade: &Cascade,
-    time: f64,
-    rate: bool,
+    Transform {
+        cascade,
+        time,
+        transition,
+        rate,
+        ..
+    }: Transform,
     modes: std::ops::Range<usize>,
     horizontal_factors: &mut [Complex32],
     heights: &mut [Complex32],
@@ -321,11 +327,13 @@ fn evolve<S: Simd>(
         }
         let [mut sum, mut horizontal_amplitude] = [[splat(simd, 0.0); 2]; 2];
         let mut difference = sum;
+        let own_factor = factor(simd, cascade, transition, own.start);
+        let mirrored_factor = factor(simd, cascade, transition, mirror);
         for part in 0..2 {
-            let amplitude = F::<S>::from_slice(simd, &cascade.amplitudes[part][own.clone()]);
-            let mirrored =
-                F::<S>::from_slice(simd, &cascade.amplitudes[part][mirror..mirror + width])
-                    .reverse();
+            let amplitudes = &cascade.amplitudes[part];
+            let amplitude = F::<S>::from_slice(simd, &amplitudes[own.clone()]) * own_factor;
+            let mirrored = F::<S>::from_slice(simd, &amplitudes[mirror..mirror + width]);
+            let mirrored = (mirrored * mirrored_factor).reverse();
             sum[part] = amplitude + mirrored;
             difference[part] = amplitude - mirrored;
             horizontal_amplitude[part] =
@@ -344,6 +352,19 @@ fn evolve<S: Simd>(
             &mut horizontal_factors[at..at + width],
         );
     }
+}
+
+/// What the amplitudes of the modes from `first` on are multiplied by.
+#[inline(always)]
+fn factor<S: Simd>(simd: S, cascade: &Cascade, transition: Transition, first: usize) -> F<S> {
+    if cascade.powers.is_empty() {
+        return splat(simd, 1.0);
+    }
+    let modes = first..first + F::<S>::LEN;
+    let from = F::<S>::from_slice(simd, &cascade.powers[transition.from][modes.clone()]);
+    let to = F::<S>::from_slice(simd, &cascade.powers[transition.to][modes]);
+    let shares = transition.shares();
+    from.mul_add(shares[0], to * shares[1]).sqrt()
 }
 
 #[inline(always)]

@@ -80,7 +80,9 @@ shader_struct!(Evolution {
     first: u32,
     progress_high: u32,
     progress_low: f32,
-    radians: f32
+    radians: f32,
+    steps: [u32; 2],
+    shares: [f32; 2],
 });
 
 /// An ocean's cascades on the GPU.
@@ -92,13 +94,21 @@ pub(crate) struct Uploaded {
     owner: Owner,
     /// The bind groups of the transforms, which bind nothing of a field.
     pool: Pool,
-    /// For each cascade: where its nodes start, its modes and its twiddles.
-    cascades: Vec<(usize, Binding, Binding)>,
+    cascades: Vec<UploadedCascade>,
     /// The pass along z leaves its result here.
     columns: wgpu::Buffer,
     /// Every cascade's control points: of the displacement, and from `rates` on of its rate.
     nodes: wgpu::Buffer,
     rates: usize,
+}
+
+#[derive(Debug)]
+struct UploadedCascade {
+    /// Where its nodes start.
+    first: usize,
+    modes: Binding,
+    twiddles: Binding,
+    powers: Binding,
 }
 
 /// What becomes of a sample's surface, as in the shader.
@@ -149,11 +159,12 @@ impl Uploaded {
             let twiddles: Vec<Vec2> = (0..side / 2)
                 .map(|step| glam::DVec2::from_angle(TAU * step as f64 / *side as f64).as_vec2())
                 .collect();
-            cascades.push((
-                nodes,
-                gpu.list(&(0..cycles.len()).map(mode).collect::<Vec<_>>())?,
-                gpu.list(&twiddles)?,
-            ));
+            cascades.push(UploadedCascade {
+                first: nodes,
+                modes: gpu.list(&(0..cycles.len()).map(mode).collect::<Vec<_>>())?,
+                twiddles: gpu.list(&twiddles)?,
+                powers: gpu.list(&cascade.powers.concat())?,
+            });
             nodes += side * side;
         }
         let columns = source
@@ -186,36 +197,43 @@ impl Uploaded {
 
     /// Brings the displacement's control points to `moment` or, with `rate`, the velocity's.
     fn transform(&self, moment: &Moment, rate: bool) -> Result<Vec<Dispatch>> {
+        let transition = moment.transition;
         let mut dispatches = Vec::new();
-        for (cascade, (first, modes, twiddles)) in moment.ocean.cascades.iter().zip(&self.cascades)
-        {
+        for (cascade, uploaded) in moment.ocean.cascades.iter().zip(&self.cascades) {
             let (_, progress_high, progress_low) = split_rate(cascade.progress(moment.time));
             let radians = if rate {
                 (TAU / cascade.period) as f32
             } else {
                 0.0
             };
-            let first = (first + if rate { self.rates } else { 0 }) as u32;
+            let first = (uploaded.first + if rate { self.rates } else { 0 }) as u32;
             let evolution = Evolution {
                 first,
                 progress_high,
                 progress_low,
                 radians,
+                steps: [transition.from, transition.to]
+                    .map(|step| (step * cascade.cycles.len()) as u32),
+                shares: if cascade.powers.is_empty() {
+                    [0.0; 2]
+                } else {
+                    transition.shares()
+                },
             };
-            let written = [&self.columns, &self.nodes].map(|buffer| Binding::Write(buffer.clone()));
-            let bindings = [
-                &[
-                    Binding::uniform(&evolution),
-                    modes.clone(),
-                    twiddles.clone(),
-                ],
-                &written[..],
-            ]
-            .concat();
-            for (name, lines) in [
-                ("transform_columns", cascade.modes()),
-                ("transform_rows", cascade.side),
+            // Some devices bind only four buffers, so each pass has one that the other lacks.
+            let of_columns = [Binding::Unused, uploaded.powers.clone()];
+            let of_rows = [Binding::Write(self.nodes.clone()), Binding::Unused];
+            for (name, lines, own) in [
+                ("transform_columns", cascade.modes(), of_columns),
+                ("transform_rows", cascade.side, of_rows),
             ] {
+                let mut bindings = vec![
+                    Binding::uniform(&evolution),
+                    uploaded.modes.clone(),
+                    uploaded.twiddles.clone(),
+                    Binding::Write(self.columns.clone()),
+                ];
+                bindings.extend(own);
                 let entry = Entry::new(TRANSFORM, name, &[("HALF", cascade.side as u32 / 2)]);
                 dispatches.push(self.gpu.dispatch(
                     &self.pool,
@@ -276,7 +294,7 @@ impl Uploaded {
     fn job(&self, name: &'static str, moment: &Moment, pass: Pass, waves: Binding) -> Job {
         let ocean = moment.ocean;
         let mut patches = [Patch::default(); 4];
-        for ((patch, cascade), &(first, ..)) in patches
+        for ((patch, cascade), uploaded) in patches
             .iter_mut()
             .zip(ocean.cascades.iter())
             .zip(&self.cascades)
@@ -286,7 +304,7 @@ impl Uploaded {
                 scale,
                 rate: cascade.rate().as_vec2().into(),
                 side: cascade.side as u32,
-                first: first as u32,
+                first: uploaded.first as u32,
             };
         }
         let parameters = OceanParameters {

@@ -1,0 +1,70 @@
+//! An ocean at one time.
+
+use super::Ocean;
+use super::forecast::Transition;
+use super::waves::Wave;
+
+/// An ocean at one time, which is folded into its waves' phases.
+pub(crate) struct Moment<'a> {
+    pub ocean: &'a Ocean,
+    pub time: f64,
+    pub transition: Transition,
+    pub crests: Vec<Wave>,
+    pub gerstner: Vec<Wave>,
+}
+
+impl Ocean {
+    pub(crate) fn at(&self, time: f64) -> Moment<'_> {
+        let time = self.wrap_time(time);
+        let transition = self.transition(time);
+        Moment {
+            ocean: self,
+            time,
+            transition,
+            crests: self.crest_layers().map(|wave| wave.at(time)).collect(),
+            gerstner: self
+                .gerstner_in(transition)
+                .map(|wave| wave.at(time))
+                .collect(),
+        }
+    }
+
+    pub(super) fn wrap_time(&self, time: f64) -> f64 {
+        self.period.map_or(time, |period| time.rem_euclid(period))
+    }
+
+    /// Where the weather stands at a time within the loop.
+    pub(super) fn transition(&self, time: f64) -> Transition {
+        let forecast = self.forecast.as_ref();
+        forecast.map_or_else(Transition::default, |forecast| forecast.at(time))
+    }
+
+    /// The crest layers that are not too short, at time zero.
+    pub(crate) fn crest_layers(&self) -> impl Iterator<Item = Wave> {
+        // There are two crests to a turn.
+        let is_kept = |wave: &Wave| self.keeps(2.0 * wave.wavenumber.length());
+        self.crests.iter().copied().filter(is_kept)
+    }
+
+    /// The Gerstner waves that are not too short, and then those of the spectrum, at time zero.
+    pub(super) fn gerstner_in(&self, transition: Transition) -> impl Iterator<Item = Wave> {
+        let drawn = self
+            .drawn_in(transition)
+            .map(|wave| wave.scaled(self.spectrum_gain));
+        let waves = self.gerstner.iter().copied().chain(drawn);
+        waves.filter(|wave| self.keeps(wave.wavenumber.length()))
+    }
+
+    /// The waves of both steps, each with its share of their variance.
+    pub(super) fn drawn_in(&self, transition: Transition) -> impl Iterator<Item = Wave> {
+        transition.parts().flat_map(|(step, share)| {
+            let waves = self.drawn.get(step).into_iter().flatten();
+            waves.map(move |wave| wave.scaled(share.sqrt()))
+        })
+    }
+
+    /// Whether it has waves of this many turns a metre.
+    pub(super) fn keeps(&self, wavenumber: f64) -> bool {
+        wavenumber * self.shortest <= 1.0
+    }
+}
