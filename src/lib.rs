@@ -99,8 +99,8 @@ pub use math::{Curve, Shape};
 pub use mesh::Mesh;
 pub use noise::{Noise, NoiseSpec, NoiseStyle};
 pub use ocean::{
-    Crest, Foam, Gerstner, Layer, Ocean, OceanSpec, Sea, Spectrum, SpectrumModel, Water,
-    WaterProbe, Weather,
+    Coast, Crest, Foam, Gerstner, Hull, Layer, Ocean, OceanSpec, Sea, SolvedCoast, Spectrum,
+    SpectrumModel, Wake, Water, WaterProbe, Weather,
 };
 pub use particles::{
     Bounds, Burst, Emitter, Impulse, Integrator, Motion, OverLife, Particle, ParticleSpec,

@@ -7,6 +7,7 @@ use naga::valid::{Capabilities, ValidationFlags, Validator};
 
 use crate::flow::{gpu as flow, solver::gpu::plan as solver};
 use crate::gpu::{Chunk, Domain, Fixed, Layout, Scale, Shader, Tile, texture};
+use crate::ocean::coast::gpu as coast;
 use crate::{noise::gpu as noise, ocean::gpu as ocean, particles::gpu as particles};
 
 static KERNELS: &[&Shader] = &[
@@ -19,6 +20,7 @@ static KERNELS: &[&Shader] = &[
     &crate::river::gpu::SHADER,
     &ocean::SURFACE,
     &ocean::TRANSFORM,
+    &coast::SHADER,
     &texture::SHADER,
 ];
 
@@ -126,6 +128,9 @@ fn every_struct_that_the_host_fills_has_nagas_offsets() {
         ocean::OceanParameters::layout(),
         ocean::Mode::layout(),
         ocean::Evolution::layout(),
+        coast::CoastLattice::layout(),
+        coast::CoastConditions::layout(),
+        coast::CoastFrame::layout(),
     ];
     let mut checked = BTreeSet::new();
     for module in KERNELS.iter().map(|shader| validated(shader.source)) {
@@ -144,11 +149,11 @@ fn every_struct_that_the_host_fills_has_nagas_offsets() {
             .filter(|it| filled(it.1.space))
             .map(|it| it.1.ty)
             .collect();
-        // These are read word by word from the scenery.
+        // These are read word by word.
         let is_scenery = |kind: &naga::Type| {
             matches!(
                 kind.name.as_deref(),
-                Some("Vortex" | "Edge" | "Solid" | "Anchor")
+                Some("Vortex" | "Edge" | "Solid" | "Anchor" | "Sinusoid")
             )
         };
         pending.extend(

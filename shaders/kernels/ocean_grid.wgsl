@@ -78,29 +78,47 @@ fn later_rows(rows: Rows) -> Rows {
     );
 }
 
+// The cascades from `first` up to `end`.
+fn cascades_on_row(thread: Thread, row: u32, first: u32, end: u32) -> WaveJet {
+    var jet = WaveJet();
+    for (var index = first; CASCADES > 0u && index < end; index++) {
+        let x = column_entry(thread, ocean.gerstner + ocean.crests + index);
+        let node = vec2(records[x].x, row_word(row, 2u * index));
+        let fraction = bitcast<vec2<f32>>(vec2(records[x].y, row_word(row, 2u * index + 1u)));
+        jet += cascade_jet(index, node, fraction, false);
+    }
+    return jet;
+}
+
 @compute @workgroup_size(COLUMNS, 1, SLICES)
 fn surface_on_grid(thread: Thread) {
     if !is_in_tile(thread) {
         return;
     }
-    let wave_count = ocean.gerstner + ocean.crests;
+    let long = long_layers();
+    var long_sums = Rows();
+    for (var index = 0u; GERSTNER && COAST && index < long.x; index++) {
+        long_sums = add_gerstner(long_sums, thread, index);
+    }
     var sums = Rows();
-    for (var index = 0u; GERSTNER && index < ocean.gerstner; index++) {
+    for (var index = long.x; GERSTNER && index < ocean.gerstner; index++) {
         sums = add_gerstner(sums, thread, index);
     }
-    for (var index = ocean.gerstner; CRESTS && index < wave_count; index++) {
+    for (var index = ocean.gerstner; CRESTS && index < ocean.gerstner + ocean.crests; index++) {
         sums = add_crest(sums, thread, index);
     }
     let rows = rows_of(thread);
     for (var row = rows.x; row < rows.y; row++) {
-        var jet = first_row(sums);
-        for (var index = 0u; CASCADES > 0u && index < CASCADES; index++) {
-            let x = column_entry(thread, wave_count + index);
-            let node = vec2(records[x].x, row_word(row, 2u * index));
-            let fraction = bitcast<vec2<f32>>(vec2(records[x].y, row_word(row, 2u * index + 1u)));
-            jet += cascade_jet(index, node, fraction, false);
+        let sample = sample_at(thread, row);
+        var swell = Swell(first_row(sums) + cascades_on_row(thread, row, long.y, CASCADES), OPEN_SEA);
+        if COAST {
+            swell = sheltered(swell.jet, sample_position(sample), false);
+            if swell.cover[0].y > 0.0 {
+                swell.jet += covered(first_row(long_sums) + cascades_on_row(thread, row, 0u, long.y), swell.cover, OPENNESS);
+            }
+            long_sums = later_rows(long_sums);
         }
-        write_surface(sample_at(thread, row), jet);
+        write_surface(sample, broken(SeaSurface(swell.jet, 0.0), swell.cover));
         sums = later_rows(sums);
     }
 }

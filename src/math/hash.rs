@@ -11,6 +11,7 @@ pub(crate) enum Stream {
     Waves = 4,
     Emitter = 5,
     Arc = 6,
+    Coast = 7,
 }
 
 /// A counter-based generator: a value is named by the path of [`Key::with`] calls that reaches it.
@@ -30,6 +31,10 @@ impl Key {
         bits = (bits ^ (bits >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
         bits = (bits ^ (bits >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
         Self(bits ^ (bits >> 31))
+    }
+
+    pub(crate) fn bits(self) -> u64 {
+        self.0
     }
 
     pub(crate) fn word(self) -> u32 {

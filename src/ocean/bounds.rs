@@ -9,10 +9,13 @@ use super::forecast::Transition;
 use super::waves::Wave;
 use crate::check;
 
+/// What a coast is taken to multiply a wave by, at most. A wall doubles it, and a corner doubles it again.
+const MAX_FOCUSING: f64 = 5.0;
+
 impl Ocean {
     /// The lowest and the highest displacement on each axis, in metres: what to grow a mesh's
     /// bounding box by. Cascades count as five standard deviations, which about one sample in two
-    /// million passes.
+    /// million passes. A coast counts as making the waves five times as high.
     pub fn displacement_bounds(&self) -> (DVec3, DVec3) {
         let orbit = |wave: Wave| {
             let along = wave.horizontal_amplitude();
@@ -27,7 +30,13 @@ impl Ocean {
             * self.cascade_variance().sqrt()
             * dvec3(self.spectrum_chop, 1.0, self.spectrum_chop);
         let by_crests: f64 = self.crest_layers().map(|crest| crest.amplitude).sum();
-        let reach = by_gerstner + by_cascades;
+        let focusing = if self.coast.is_some() {
+            MAX_FOCUSING
+        } else {
+            1.0
+        };
+        let reach =
+            focusing * (by_gerstner + by_cascades) + DVec3::Y * self.wakes.greatest_amplitude();
         (-reach - DVec3::Y * by_crests, reach)
     }
 
@@ -79,7 +88,10 @@ impl Ocean {
         let is_steep = |transition| {
             steepness(self.gerstner_in(transition)) > (1.0 - self.foam.jacobian).min(1.0)
         };
-        by_cascades || self.extremes().any(is_steep)
+        by_cascades
+            || self.coast.is_some()
+            || !self.wakes.is_empty()
+            || self.extremes().any(is_steep)
     }
 
     /// How far from zero, in metres, `f64` still resolves the shortest wave to 4e-6 of a cycle.

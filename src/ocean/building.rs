@@ -9,10 +9,12 @@ use super::bounds::steepness;
 use super::cascade::{Cascade, MAX_LOOP_SECONDS};
 use super::forecast::Forecast;
 use super::spectrum::{Dispersion, SeaState};
+use super::wake::Wakes;
 use super::waves::{Fitter, cycles_in};
 use super::{Ocean, OceanSpec, Spectrum, weather};
 use crate::math::hash::{Key, Stream};
-use crate::{Grid, Result, check};
+use crate::progress::Progress;
+use crate::{Error, Grid, Result, check};
 
 impl Ocean {
     /// `last` is the ocean that this one follows, whose work is kept where it still holds.
@@ -21,7 +23,29 @@ impl Ocean {
         grid: &Grid,
         seed: u64,
         last: Option<&Self>,
+        progress: Progress,
     ) -> Result<Self> {
+        let under_ocean = |error: Error| error.under("ocean");
+        let (mut ocean, seas) = Self::open_sea(spec, grid, seed, last).map_err(under_ocean)?;
+        check::within("shortest", spec.shortest, 0.0..=check::MAX_COORDINATE)
+            .map_err(under_ocean)?;
+        if let Some(coast) = &spec.coast {
+            ocean.add_coast(coast, &seas, last.and_then(Self::solved_coast), progress)?;
+        }
+        if spec.shortest == 0.0 {
+            Ok(ocean)
+        } else {
+            ocean.without_waves_under(spec.shortest)
+        }
+    }
+
+    /// With the spectrum's state at each step of the forecast.
+    fn open_sea(
+        spec: &OceanSpec,
+        grid: &Grid,
+        seed: u64,
+        last: Option<&Self>,
+    ) -> Result<(Self, Vec<SeaState>)> {
         spec.depth
             .map_or(Ok(()), |depth| check::within("depth", depth, 0.01..=1e9))?;
         spec.loop_period.map_or(Ok(()), |period| {
@@ -41,6 +65,8 @@ impl Ocean {
             cascades: Arc::new([]),
             spectrum_gain: 1.0,
             spectrum_chop: 0.0,
+            coast: None,
+            wakes: Wakes::new(spec)?,
             shortest: 0.0,
             period: spec.loop_period,
             foam: spec.foam.clone(),
@@ -52,21 +78,23 @@ impl Ocean {
             "weather",
             weather::NO_SPECTRUM,
         )?;
+        let mut seas = Vec::new();
         if let Some(spectrum) = &spec.spectrum {
-            let (forecast, seas) = Forecast::new(spectrum, spec, fitter.dispersion)?;
+            let forecast;
+            (forecast, seas) = Forecast::new(spectrum, spec, fitter.dispersion)?;
             ocean.forecast = Some(Arc::new(forecast));
             let known = last.and_then(|last| last.cascades_for(spec));
             ocean
                 .add_spectrum(spectrum, &seas, &mut fitter, known)
                 .map_err(|error| error.under("spectrum"))?;
         }
+        if !spec.wake.is_empty() {
+            ocean.check_no_tile("wake")?;
+        }
+        ocean.notes.extend(ocean.note_on_shallow_wakes());
         ocean.notes.extend(fitter.notes());
         ocean.note_on_folds_and_troughs(fitter.dispersion);
-        if spec.shortest == 0.0 {
-            Ok(ocean)
-        } else {
-            ocean.without_waves_under(spec.shortest)
-        }
+        Ok((ocean, seas))
     }
 
     /// Its cascades, if they are those of `spec`.
@@ -76,7 +104,8 @@ impl Ocean {
             && own.weather == spec.weather
             && own.depth == spec.depth
             && own.loop_period == spec.loop_period;
-        let is_as_built = self.shortest == 0.0 && !self.forecast.as_ref()?.was_revised();
+        let is_as_built =
+            self.shortest == 0.0 && self.coast.is_none() && !self.forecast.as_ref()?.was_revised();
         (is_same && is_as_built).then(|| self.cascades.clone())
     }
 
@@ -171,7 +200,7 @@ impl Ocean {
             ));
         }
         let trough = self.deepest_trough();
-        if trough > depth {
+        if trough > depth && self.spec.coast.is_none() {
             self.notes.push(format!(
                 "troughs reach about {trough:.1} m, and ocean.depth is {depth} m, so they pass \
                  through the bed; real waves break at 0.8 of the depth in height. Lower the waves \

@@ -15,6 +15,7 @@ use rayon::prelude::*;
 use super::Spectrum;
 use super::forecast::Transition;
 use super::spectrum::SeaState;
+use super::spline_grid::SplineGrid;
 use super::waves::cycles_in;
 use crate::math::hash::Key;
 use crate::{Result, check};
@@ -48,6 +49,8 @@ pub(crate) struct Cascade {
     pub period: f64,
     /// The variance of the height at each step of the forecast, in m².
     pub variances: Vec<f64>,
+    /// Whether a coast puts solved waves in its place. Those that it does come first.
+    pub is_solved: bool,
     band: Band,
     /// The modes outside these wavenumbers are left out, in turns a metre.
     kept: Range<f64>,
@@ -118,6 +121,7 @@ impl Cascade {
                 .collect(),
             period,
             variances: Vec::new(),
+            is_solved: false,
             band,
             kept: 0.0..f64::INFINITY,
         };
@@ -156,13 +160,16 @@ impl Cascade {
     }
 
     fn add_powers(&mut self, powers: Arc<[f32]>) {
-        let modes = self.band.bins().into_iter().zip(powers.iter());
-        let variance = modes
-            .filter(|(bin, _)| self.keeps(*bin))
-            .map(|(bin, &power)| 2.0 * f64::from(power) * self.band.response(bin).powi(2))
-            .sum();
-        self.variances.push(variance);
         self.powers.push(powers);
+        self.variances.push(self.variance_at(self.powers.len() - 1));
+    }
+
+    fn variance_at(&self, step: usize) -> f64 {
+        let modes = self.band.bins().into_iter().enumerate();
+        modes
+            .filter(|(_, bin)| self.keeps(*bin))
+            .map(|(mode, bin)| 2.0 * self.power(step, mode) * self.band.response(bin).powi(2))
+            .sum()
     }
 
     /// |h₀|² of a mode, at a step of the forecast.
@@ -218,6 +225,30 @@ impl Cascade {
         (lowest < end).then(|| self.keeping(self.kept.start..end))
     }
 
+    /// Its modes below `top` turns a metre, which a coast solves, and the rest. Together they are the same.
+    pub(super) fn split(&self, top: f64) -> Vec<Self> {
+        let Range { start, end } = self.band.wavenumbers;
+        if !(start..end).contains(&(TAU * top)) {
+            return vec![Self {
+                is_solved: end <= TAU * top,
+                ..self.clone()
+            }];
+        }
+        let part = |(kept, is_solved)| {
+            let mut part = Self {
+                is_solved,
+                ..self.keeping(kept)
+            };
+            part.variances = (0..self.variances.len())
+                .map(|step| part.variance_at(step))
+                .collect();
+            part
+        };
+        [(0.0..top, true), (top..f64::INFINITY, false)]
+            .map(part)
+            .into()
+    }
+
     fn keeping(&self, kept: Range<f64>) -> Self {
         let mut part = Self {
             kept,
@@ -236,6 +267,10 @@ impl Cascade {
     /// Nodes a metre. Node 0 is at the world's origin.
     pub(crate) fn rate(&self) -> DVec2 {
         self.side as f64 / self.size
+    }
+
+    pub(super) fn spline(&self) -> SplineGrid {
+        SplineGrid::periodic(self.rate(), self.side)
     }
 
     /// How far through its period it is, from 0 to 1.

@@ -133,6 +133,14 @@ impl Forecast {
 }
 
 impl Transition {
+    pub(crate) fn holding(step: usize) -> Self {
+        Self {
+            from: step,
+            to: step,
+            share: 0.0,
+        }
+    }
+
     /// Each of its steps, with its share.
     pub(super) fn parts(self) -> impl Iterator<Item = (usize, f64)> + Clone {
         let parts = [(self.from, 1.0 - self.share), (self.to, self.share)];
@@ -149,7 +157,7 @@ impl Transition {
     }
 
     /// The shares of `from` and `to`.
-    pub(super) fn shares(self) -> [f32; 2] {
+    pub(crate) fn shares(self) -> [f32; 2] {
         [(1.0 - self.share) as f32, self.share as f32]
     }
 }

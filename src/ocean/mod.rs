@@ -6,11 +6,13 @@
 mod bounds;
 mod building;
 pub(crate) mod cascade;
+pub(crate) mod coast;
 pub(crate) mod cpu;
 mod foam;
 pub(crate) mod forecast;
 #[cfg(feature = "any-wgpu")]
 pub(crate) mod gpu;
+mod jet;
 mod moment;
 mod query;
 mod reference;
@@ -18,14 +20,18 @@ mod sea;
 mod search;
 mod spec;
 pub(crate) mod spectrum;
+mod spline_grid;
 #[cfg(all(test, feature = "any-wgpu"))]
 mod tests;
+pub(crate) mod wake;
 pub(crate) mod waves;
 mod weather;
 
 use std::sync::Arc;
 
 use cascade::Cascade;
+use coast::Nearshore;
+pub use coast::{Coast, SolvedCoast};
 pub use cpu::WaterProbe;
 use forecast::Forecast;
 #[cfg(feature = "any-wgpu")]
@@ -34,9 +40,12 @@ pub(crate) use moment::Moment;
 pub use query::Water;
 pub use sea::Sea;
 pub use spec::{Crest, Foam, Gerstner, OceanSpec, Spectrum, SpectrumModel};
+use wake::Wakes;
+pub use wake::{Hull, Wake};
 use waves::Wave;
 pub use weather::Weather;
 
+use crate::progress::Progress;
 use crate::{Backend, Error, Field, Grid, Result, Samples, check};
 
 /// A sea that can be read at any place and time, and is the same on every back end.
@@ -72,6 +81,8 @@ pub struct Ocean {
     cascades: Arc<[Cascade]>,
     spectrum_gain: f64,
     spectrum_chop: f64,
+    coast: Option<Arc<Nearshore>>,
+    wakes: Wakes,
     shortest: f64,
     period: Option<f64>,
     foam: Foam,
@@ -95,30 +106,40 @@ impl Ocean {
     /// Values a sample: displacement x, y (up) and z in metres; the unit normal; foam from 0 to 1.
     pub const CHANNELS: usize = 7;
 
-    /// Checks `spec`. If the grid tiles, every wave is fitted to its extent; otherwise it plays no
-    /// part.
+    /// Checks `spec`. If the grid tiles, every wave is fitted to its extent. A coast lies over the
+    /// grid, and is solved here, which takes seconds. Otherwise the grid plays no part.
     ///
     /// # Errors
-    /// If a key is out of range, or the grid is a volume.
+    /// If a key is out of range, the grid is a volume, or a coast has no water or no open sea, or is
+    /// too large.
     pub fn new(spec: &OceanSpec, grid: &Grid, seed: u64) -> Result<Self> {
+        Self::with_progress(spec, grid, seed, &mut |_| Ok(()))
+    }
+
+    pub(crate) fn with_progress(
+        spec: &OceanSpec,
+        grid: &Grid,
+        seed: u64,
+        progress: Progress,
+    ) -> Result<Self> {
         check::that(
             grid.dimensions() == 2,
             "grid.size",
             "an ocean needs a 2D grid",
         )?;
-        Self::checked(spec, grid, seed, None).map_err(|error| error.under("ocean"))
+        Self::checked(spec, grid, seed, None, progress)
     }
 
     /// Replaces the layers. It is then what [`Ocean::new`] gives for `spec`, on the same grid and
-    /// with the same seed. A spectrum that has not changed is not worked out again.
+    /// with the same seed. A spectrum that has not changed is not worked out again, and a coast
+    /// is not solved again for new heights.
     ///
     /// Clones keep the old sea, and so does all that was given one: see [`Sea::set_ocean`].
     ///
     /// # Errors
     /// As for [`Ocean::new`]. The ocean is then as it was.
     pub fn set_layers(&mut self, spec: &OceanSpec) -> Result<()> {
-        *self = Self::checked(spec, &self.grid, self.seed, Some(self))
-            .map_err(|error| error.under("ocean"))?;
+        *self = Self::checked(spec, &self.grid, self.seed, Some(self), &mut |_| Ok(()))?;
         Ok(())
     }
 
@@ -133,6 +154,15 @@ impl Ocean {
             self.period.is_none(),
             key,
             "cannot be added to a sea that loops; leave out ocean.loop",
+        )
+    }
+
+    /// What has one place has none in a sea that repeats.
+    fn check_no_tile(&self, key: &str) -> Result<()> {
+        check::that(
+            !self.grid.is_tiled(),
+            key,
+            "cannot be part of a sea that tiles; leave out grid.tile",
         )
     }
 
@@ -184,6 +214,10 @@ impl Ocean {
         };
         *held.ok_or_else(|| Error::input("layer", format!("this ocean has no {layer:?}")))? =
             amplitude;
+        if self.coast.is_some() {
+            // A coast's nodes have the amplitudes in them, and a cascade's do not.
+            self.last_query = Arc::default();
+        }
         Ok(())
     }
 

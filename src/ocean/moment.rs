@@ -2,6 +2,7 @@
 
 use super::Ocean;
 use super::forecast::Transition;
+use super::wake::Disturbances;
 use super::waves::Wave;
 
 /// An ocean at one time, which is folded into its waves' phases.
@@ -11,13 +12,29 @@ pub(crate) struct Moment<'a> {
     pub transition: Transition,
     pub crests: Vec<Wave>,
     pub gerstner: Vec<Wave>,
+    pub wakes: Disturbances,
+}
+
+impl Moment<'_> {
+    /// How many of its Gerstner waves a coast solves.
+    pub(crate) fn long_waves(&self) -> usize {
+        self.gerstner.partition_point(|wave| wave.is_solved)
+    }
 }
 
 impl Ocean {
+    /// How many of its cascades a coast solves.
+    pub(super) fn long_cascades(&self) -> usize {
+        self.cascades.partition_point(|cascade| cascade.is_solved)
+    }
+
     pub(crate) fn at(&self, time: f64) -> Moment<'_> {
         let time = self.wrap_time(time);
         let transition = self.transition(time);
+        let mut wakes = Disturbances::default();
+        self.disturb(time, &mut wakes);
         Moment {
+            wakes,
             ocean: self,
             time,
             transition,
@@ -46,13 +63,18 @@ impl Ocean {
         self.crests.iter().copied().filter(is_kept)
     }
 
-    /// The Gerstner waves that are not too short, and then those of the spectrum, at time zero.
+    /// The Gerstner waves that are not too short, and then those of the spectrum, at time zero. Those
+    /// that a coast solves come first.
     pub(super) fn gerstner_in(&self, transition: Transition) -> impl Iterator<Item = Wave> {
-        let drawn = self
-            .drawn_in(transition)
-            .map(|wave| wave.scaled(self.spectrum_gain));
-        let waves = self.gerstner.iter().copied().chain(drawn);
-        waves.filter(|wave| self.keeps(wave.wavenumber.length()))
+        [true, false].into_iter().flat_map(move |is_solved| {
+            let drawn = self
+                .drawn_in(transition)
+                .map(|wave| wave.scaled(self.spectrum_gain));
+            let waves = self.gerstner.iter().copied().chain(drawn);
+            waves.filter(move |wave| {
+                wave.is_solved == is_solved && self.keeps(wave.wavenumber.length())
+            })
+        })
     }
 
     /// The waves of both steps, each with its share of their variance.

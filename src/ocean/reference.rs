@@ -2,40 +2,24 @@
 
 use std::f64::consts::TAU;
 
-use glam::{DMat2, DVec2, DVec3, Vec3Swizzles, dvec2, dvec3};
+use glam::{DMat2, DVec2, DVec3, Vec3Swizzles, dvec3};
 use num_complex::Complex64;
 
-use super::Moment;
 use super::cascade::Cascade;
+use super::coast::reference::{self as coast, Cover};
 use super::foam::SOFTNESS;
+use super::jet::Jet;
 use super::search::{FLAT_JACOBIAN, MAX_ITERATIONS, Search};
+use super::wake::Disturbances;
 use super::waves::CUSP;
+use super::{Moment, Ocean};
 
 pub(super) struct Surface<'a> {
     moment: &'a Moment<'a>,
     /// Each cascade's control points, in rows of x: of the displacement, then of its rate.
     nodes: Vec<[Vec<DVec3>; 2]>,
+    coast: Option<coast::Nodes<'a>>,
     search: Search,
-}
-
-/// The displacement of one rest point, with y up, and its derivatives by x, z and time.
-#[derive(Default)]
-struct Jet {
-    displacement: DVec3,
-    along_x: DVec3,
-    along_z: DVec3,
-    velocity: DVec3,
-}
-
-impl Jet {
-    /// Perpendicular to the surface. Its y is the Jacobian.
-    fn across(&self) -> DVec3 {
-        (DVec3::Z + self.along_z).cross(DVec3::X + self.along_x)
-    }
-
-    fn normal(&self) -> DVec3 {
-        self.across().normalize_or(DVec3::Y)
-    }
 }
 
 impl<'a> Surface<'a> {
@@ -53,13 +37,17 @@ impl<'a> Surface<'a> {
         Self {
             moment,
             nodes: moment.ocean.cascades.iter().map(nodes).collect(),
+            coast: moment
+                .ocean
+                .coast()
+                .map(|coast| coast::Nodes::new(coast, moment, with_velocity)),
             search: moment.ocean.search(),
         }
     }
 
     /// Displacement, normal and foam. `lingering` is what is left of earlier foam.
     pub(super) fn sample(&self, rest: DVec2, lingering: f64) -> [f64; 7] {
-        let jet = self.jet(rest);
+        let (jet, foam) = self.surface(rest);
         let displacement = jet.displacement;
         let normal = jet.normal();
         [
@@ -69,12 +57,14 @@ impl<'a> Surface<'a> {
             normal.x,
             normal.y,
             normal.z,
-            self.breaking(&jet).max(lingering),
+            foam.max(lingering),
         ]
     }
 
-    fn breaking(&self, jet: &Jet) -> f64 {
-        ((self.moment.ocean.foam.jacobian - jet.across().y) / SOFTNESS).clamp(0.0, 1.0)
+    /// With the foam that is being made now.
+    fn surface(&self, rest: DVec2) -> (Jet, f64) {
+        let (swell, cover) = self.swell(rest);
+        finished(self.moment.ocean, &self.moment.wakes, rest, swell, cover)
     }
 
     /// The fields of a `Water`.
@@ -84,7 +74,7 @@ impl<'a> Surface<'a> {
         let mut best_miss = f64::MAX;
         let mut folded = false;
         for _ in 0..MAX_ITERATIONS {
-            let jet = self.jet(ground + offset + step);
+            let jet = self.swell(ground + offset + step).0;
             let miss = offset + step + jet.displacement.xz();
             let jacobian = DMat2::IDENTITY + DMat2::from_cols(jet.along_x.xz(), jet.along_z.xz());
             folded |= jacobian.determinant() <= 0.0;
@@ -106,7 +96,7 @@ impl<'a> Surface<'a> {
                 break;
             }
         }
-        let jet = self.jet(ground + offset);
+        let (jet, foam) = self.surface(ground + offset);
         let normal = jet.normal();
         let velocity = jet.velocity;
         let residual = (offset + jet.displacement.xz()).length();
@@ -120,11 +110,25 @@ impl<'a> Surface<'a> {
             velocity.z,
             residual,
             f64::from(folded),
-            self.breaking(&jet),
+            foam,
         ]
     }
 
-    fn jet(&self, rest: DVec2) -> Jet {
+    /// Without wakes and the depth's limit, which change only the height.
+    fn swell(&self, rest: DVec2) -> (Jet, Option<Cover>) {
+        let short = self.layers(rest, false);
+        let Some(coast) = &self.coast else {
+            return (short, None);
+        };
+        let (solved, cover) = coast.at(rest);
+        (
+            short * cover.shelter + self.layers(rest, true) * cover.openness + solved,
+            Some(cover),
+        )
+    }
+
+    /// Those of the open sea that a coast solves, or all the others.
+    fn layers(&self, rest: DVec2, is_solved: bool) -> Jet {
         let mut jet = Jet::default();
         // Each wave gives its displacement, and that one's derivative by the phase φ.
         let crests = self.moment.crests.iter().map(|wave| {
@@ -145,41 +149,46 @@ impl<'a> Surface<'a> {
                 -up * sine - along * cosine,
             )
         });
-        for (wave, displacement, by_phase) in crests.chain(gerstner) {
+        let waves = crests
+            .chain(gerstner)
+            .filter(|it| it.0.is_solved == is_solved);
+        for (wave, displacement, by_phase) in waves {
             jet.displacement += displacement;
             jet.along_x += by_phase * TAU * wave.wavenumber.x;
             jet.along_z += by_phase * TAU * wave.wavenumber.y;
             jet.velocity -= by_phase * TAU * wave.frequency;
         }
 
-        for (cascade, [nodes, rates]) in self.moment.ocean.cascades.iter().zip(&self.nodes) {
-            let place = rest * cascade.rate();
-            let side = cascade.side as i64;
-            for tap in 0..16 {
-                let node = place.floor() + dvec2(f64::from(tap % 4 - 1), f64::from(tap / 4 - 1));
-                let (across, across_slope) = b_spline(place.x - node.x);
-                let (down, down_slope) = b_spline(place.y - node.y);
-                let index = ((node.y as i64).rem_euclid(side) * side
-                    + (node.x as i64).rem_euclid(side)) as usize;
-                let gain = self.moment.ocean.spectrum_gain;
-                jet.displacement += gain * nodes[index] * across * down;
-                jet.along_x += gain * nodes[index] * across_slope * down * cascade.rate().x;
-                jet.along_z += gain * nodes[index] * across * down_slope * cascade.rate().y;
-                jet.velocity += gain * rates.get(index).unwrap_or(&DVec3::ZERO) * across * down;
+        let gain = self.moment.ocean.spectrum_gain;
+        let cascades = self.moment.ocean.cascades.iter().zip(&self.nodes);
+        for (cascade, [nodes, rates]) in cascades.filter(|it| it.0.is_solved == is_solved) {
+            for ([x, z], [weight, by_x, by_z]) in cascade.spline().taps(rest) {
+                let index = z * cascade.side + x;
+                jet.displacement += gain * nodes[index] * weight;
+                jet.along_x += gain * nodes[index] * by_x;
+                jet.along_z += gain * nodes[index] * by_z;
+                jet.velocity += gain * rates.get(index).unwrap_or(&DVec3::ZERO) * weight;
             }
         }
         jet
     }
 }
 
-/// The cubic B-spline at `offset` nodes from its centre, and its derivative.
-fn b_spline(offset: f64) -> (f64, f64) {
-    let outer = 2.0 - offset.abs();
-    let inner = (1.0 - offset.abs()).max(0.0);
-    (
-        (outer.powi(3) - 4.0 * inner.powi(3)) / 6.0,
-        -offset.signum() * (outer * outer - 4.0 * inner * inner) / 2.0,
-    )
+/// Adds the wakes to `swell`, and holds it to the depth. Gives the foam that is being made now too.
+pub(super) fn finished(
+    ocean: &Ocean,
+    wakes: &Disturbances,
+    rest: DVec2,
+    swell: Jet,
+    cover: Option<Cover>,
+) -> (Jet, f64) {
+    let rings = Jet::upright(wakes.height(rest));
+    let (jet, surf) = match cover {
+        Some(cover) => cover.limit(swell + rings * cover.wetness),
+        None => (swell + rings, 0.0),
+    };
+    let whitecaps = ((ocean.foam.jacobian - jet.across().y) / SOFTNESS).clamp(0.0, 1.0);
+    (jet, whitecaps.max(surf).max(wakes.foam(rest)))
 }
 
 /// Σₖ H(k) e^(ik·x) at every node, where H = h₀(k) e^(−iωt) + conj(h₀(−k)) e^(iωt) for the height,

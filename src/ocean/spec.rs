@@ -1,6 +1,6 @@
 //! What an ocean is made from.
 
-use super::Weather;
+use super::{Coast, Wake, Weather};
 use crate::builder::builders;
 
 /// A recipe's `[ocean]` table. The default is flat calm; its layers add up.
@@ -29,6 +29,11 @@ pub struct OceanSpec {
     /// How the spectrum changes over time.
     #[cfg_attr(feature = "files", serde(skip_serializing_if = "Vec::is_empty"))]
     pub weather: Vec<Weather>,
+    /// With this, the sea feels the terrain and the obstacles.
+    pub coast: Option<Coast>,
+    /// Hulls under way.
+    #[cfg_attr(feature = "files", serde(skip_serializing_if = "Vec::is_empty"))]
+    pub wake: Vec<Wake>,
     /// Whitecaps.
     pub foam: Foam,
 }
@@ -246,6 +251,8 @@ builders!(OceanSpec {
     with_gerstner: push gerstner(Gerstner),
     with_spectrum: some spectrum(Spectrum),
     with_weather: push weather(Weather),
+    with_coast: some coast(Coast),
+    with_wake: push wake(Wake),
     with_foam: set foam(Foam),
 });
 

@@ -28,7 +28,7 @@ impl Dispersion {
     }
 
     /// The group speed dω/dk, in m/s.
-    fn group_speed(self, k: f64) -> f64 {
+    pub(crate) fn group_speed(self, k: f64) -> f64 {
         self.frequency(k) / k * (1.0 + self.shoaling(k)) / 2.0
     }
 
@@ -139,6 +139,16 @@ impl SeaState {
             0.076 * fetch.powf(-0.22) * GRAVITY * GRAVITY,
             None,
         ))
+    }
+
+    /// The same shape, whatever its height.
+    pub(crate) fn with_unit_variance(&self) -> Self {
+        let mut sea = Self {
+            scale: 1.0,
+            ..self.clone()
+        };
+        sea.scale /= sea.variance();
+        sea
     }
 
     /// S(ω), in m²·s/rad.

@@ -24,6 +24,8 @@ pub(crate) struct Wave {
     /// The amplitude, in metres.
     pub amplitude: f64,
     pub chop: f64,
+    /// Whether a coast puts solved waves in its place.
+    pub is_solved: bool,
 }
 
 impl Wave {
@@ -55,6 +57,10 @@ impl Wave {
 
 pub(super) fn check_amplitude(amplitude: f64) -> Result<()> {
     check::within("amplitude", amplitude, 0.0..=1e4)
+}
+
+pub(super) fn check_height(height: f64) -> Result<()> {
+    check::within("height", height, 0.0..=1e3)
 }
 
 /// Bends waves to repeat with a tile and a loop, and remembers the most that it had to.
@@ -116,7 +122,7 @@ impl Fitter {
             frequency,
             phase: crest.offset / TAU,
             amplitude: crest.amplitude,
-            chop: 0.0,
+            ..seen
         })
     }
 
@@ -205,6 +211,7 @@ impl Fitter {
             phase: 0.0,
             amplitude: 0.0,
             chop: 0.0,
+            is_solved: false,
         }
     }
 }

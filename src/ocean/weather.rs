@@ -119,6 +119,7 @@ impl Ocean {
         let cascades = self.cascades.iter();
         self.cascades = cascades.map(|it| it.toward(transition, &sea)).collect();
         self.forecast = Some(Arc::new(Forecast::revised(now, weather.time, latest)));
+        self.revise_coast(transition, &sea);
         self.last_query = Arc::default();
         let note = self
             .note_on_lost_energy(1, &sea)

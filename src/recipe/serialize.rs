@@ -11,7 +11,7 @@ use crate::raster::source::{Origin, Registration};
 use crate::{
     Carve, Downhill, Emitter, Goal, Guide, Inlet, Obstacle, OverLife, Painted, Raster, Region,
     RiverEdge, RiverEdges, RiverSource, RiverSpec, Route, Shape, SourceArea, SourceRate, Uniform,
-    Vector, Vortex,
+    Vector, Vortex, Wake,
 };
 
 /// A table's keys, or why no recipe can say this.
@@ -77,7 +77,7 @@ macro_rules! serialize_by {
     )+};
 }
 
-serialize_by!(Obstacle: obstacle, Uniform: uniform, Vortex: vortex, Guide: guide);
+serialize_by!(Obstacle: obstacle, Uniform: uniform, Vortex: vortex, Guide: guide, Wake: wake);
 serialize_by!(Downhill: downhill, Painted: painted, Inlet: inlet, Goal: goal, Emitter: emitter);
 serialize_by!(RiverSpec: river, RiverEdges: river_edges, RiverSource: river_source, Carve: carve);
 
@@ -110,6 +110,16 @@ fn shape(shape: &Shape) -> Keys {
         Shape::Rect(rect) => keys().with("rect", corners(rect.min.as_ref(), rect.max.as_ref())),
         Shape::Polygon(vertices) => keys().with("polygon", points(vertices)),
     }
+}
+
+fn wake(wake: &Wake) -> Keys {
+    keys()
+        .with("points", points(&wake.points))
+        .with("curve", wake.curve)
+        .with("speed", wake.speed)
+        .with("length", wake.length)
+        .with_some("height", wake.height)
+        .with("start", wake.start)
 }
 
 fn sphere(sphere: &Sphere) -> Keys {

@@ -12,7 +12,7 @@ use crate::math::{Box3, Sphere};
 use crate::raster::RasterSource;
 use crate::{
     Curve, FlowSpec, Goal, Grid, Guide, Inlet, NoiseSpec, OceanSpec, Painted, ParticleSpec, Raster,
-    Result, RiverSpec, Shape, Uniform, Vector, Vortex, check,
+    Result, RiverSpec, Shape, Uniform, Vector, Vortex, Wake, check,
 };
 
 /// An eddyline recipe.
@@ -266,6 +266,29 @@ table!(Guide, { points: Points, curve: Curve, width: f64, speed: f64 } => {
     Ok(Guide {
         curve: curve.unwrap_or_default(),
         ..guide
+    })
+});
+
+table!(Wake, {
+    /// The hull's track, in metres.
+    points: Points,
+    /// How the points are joined.
+    curve: Curve,
+    /// In m/s: 6 unless given.
+    speed: f64,
+    /// The hull's length, in metres: 8 unless given.
+    length: f64,
+    /// From crest to trough just behind the hull, in metres.
+    height: f64,
+    /// When the hull leaves the first point, in seconds.
+    start: f64,
+} => {
+    let points = to_points(points.ok_or("needs points")?);
+    Ok(Wake {
+        curve: curve.unwrap_or_default(),
+        height,
+        start: start.unwrap_or(0.0),
+        ..Wake::new(points, speed.unwrap_or(6.0), length.unwrap_or(8.0))
     })
 });
 

@@ -3,15 +3,17 @@
 
 use std::f64::consts::TAU;
 
-use glam::{DVec2, Vec3, Vec3A, Vec3Swizzles, Vec4};
+use glam::{DVec2, Vec3A, Vec3Swizzles};
 
 use super::newton::NewtonState;
-use super::transform::{MARGIN, Node, Scratch, Transforms};
-use crate::ocean::cascade::Cascade;
-use crate::ocean::foam::SOFTNESS;
+use super::taps::Taps;
+use super::transform::{Scratch, Transforms};
+use crate::ocean::coast::reference::Cover;
 use crate::ocean::forecast::Transition;
 use crate::ocean::search::{MAX_ITERATIONS, Search};
+use crate::ocean::wake::Disturbances;
 use crate::ocean::waves::{CUSP, Wave};
+use crate::ocean::{jet, reference};
 use crate::simd::sine::sin_cos_exact;
 use crate::simd::{Level, dispatch};
 use crate::{Ocean, Result, Vector, Water, check};
@@ -47,6 +49,7 @@ pub struct WaterProbe {
     terms: Vec<Terms>,
     /// The phases of each group of waves.
     phases: Vec<Phases>,
+    wakes: Disturbances,
     transforms: Transforms,
     scratch: Scratch,
 }
@@ -87,6 +90,7 @@ impl WaterProbe {
             waves: Vec::with_capacity(most),
             terms: Vec::with_capacity(most),
             phases: vec![Phases::default(); most.div_ceil(GROUP)],
+            wakes: ocean.wakes.room(),
             transforms: Transforms::default(),
             scratch: Scratch::default(),
         };
@@ -94,7 +98,7 @@ impl WaterProbe {
     }
 
     /// Moves it to `time`. For a spectrum with cascades, this is one transform of each, on this
-    /// thread.
+    /// thread. For a coast, it is a sum of its waves at every node.
     ///
     /// # Errors
     /// If the time is past 10⁹ s.
@@ -115,6 +119,7 @@ impl WaterProbe {
             phases.along_z[index % GROUP] = wave.wavenumber.y;
             phases.start[index % GROUP] = wave.at(time).phase;
         }
+        self.ocean.disturb(time, &mut self.wakes);
         self.transforms
             .update_here(self.level, &self.ocean, time, &mut self.scratch);
         Ok(())
@@ -130,35 +135,64 @@ impl WaterProbe {
             .truncate();
         let mut state = NewtonState::START;
         for _ in 0..MAX_ITERATIONS {
-            let [displacement, along_x, along_z, _] =
-                self.jet(ground + (state.offset + state.step).as_dvec2(), false);
+            let [displacement, along_x, along_z, _] = self
+                .swell(ground + (state.offset + state.step).as_dvec2(), false)
+                .0;
             if !state.update(self.search, [displacement.xz(), along_x.xz(), along_z.xz()]) {
                 break;
             }
         }
-        let [displacement, along_x, along_z, velocity] =
-            self.jet(ground + state.offset.as_dvec2(), true);
-        // Its y is the Jacobian.
-        let across = Vec3::from((Vec3A::Z + along_z).cross(Vec3A::X + along_x));
+        let rest = ground + state.offset.as_dvec2();
+        let (swell, cover) = self.swell(rest, true);
+        // This is done once, so it can afford `f64`.
+        let (jet, foam) =
+            reference::finished(&self.ocean, &self.wakes, rest, widened(swell), cover);
         Ok(Water {
-            height: displacement.y,
-            normal: across.normalize_or(Vec3::Y),
-            velocity: velocity.into(),
-            residual: (state.offset + displacement.xz()).length(),
+            height: jet.displacement.y as f32,
+            normal: jet.normal().as_vec3(),
+            velocity: jet.velocity.as_vec3(),
+            residual: (state.offset + swell[0].xz()).length(),
             folded: state.folded,
-            breaking: ((self.ocean.foam.jacobian as f32 - across.y) / SOFTNESS as f32)
-                .clamp(0.0, 1.0),
+            breaking: foam as f32,
         })
     }
 
-    fn jet(&self, rest: DVec2, with_velocity: bool) -> Jet {
+    /// The waves without wakes and the depth's limit.
+    fn swell(&self, rest: DVec2, with_velocity: bool) -> (Jet, Option<Cover>) {
+        let short = self.layers(rest, with_velocity, false);
+        let Some(coast) = self.ocean.coast() else {
+            return (short, None);
+        };
+        let nodes = &self.transforms.coast;
+        let taps = Taps::around(coast.lattice().spline(), rest);
+        let cover = Cover::new(taps.spline(&nodes.cover).map(|part| part.as_dvec4()));
+        let solved = taps.jet(
+            &nodes.displacement,
+            with_velocity.then_some(&nodes.velocity),
+        );
+        let mut sum = widened(short) * cover.shelter + widened(solved);
+        if cover.openness.x > 0.0 {
+            sum += widened(self.layers(rest, with_velocity, true)) * cover.openness;
+        }
+        (sum.parts().map(|part| part.as_vec3a()), Some(cover))
+    }
+
+    /// Those of the open sea that a coast solves, or all the others.
+    #[inline(always)]
+    fn layers(&self, rest: DVec2, with_velocity: bool, is_solved: bool) -> Jet {
         let mut jet = [Vec3A::ZERO; 4];
-        let groups = &self.phases[..self.waves.len().div_ceil(GROUP)];
-        for (group, phases) in groups.iter().enumerate() {
-            let [sines, cosines] = dispatch!(self.level, _ => phases.sines_and_cosines(rest));
-            for (index, (sine, cosine)) in
-                (group * GROUP..self.waves.len()).zip(sines.into_iter().zip(cosines))
-            {
+        let long = self.waves.partition_point(|wave| wave.is_solved);
+        let waves = if is_solved {
+            0..long
+        } else {
+            long..self.waves.len()
+        };
+        for group in waves.start / GROUP..waves.end.div_ceil(GROUP) {
+            let [sines, cosines] =
+                dispatch!(self.level, _ => self.phases[group].sines_and_cosines(rest));
+            for index in waves.start.max(group * GROUP)..waves.end.min((group + 1) * GROUP) {
+                let sine = sines[index % GROUP];
+                let cosine = cosines[index % GROUP];
                 let term = match self.terms.get(index) {
                     Some(Terms { by_cosine, by_sine }) => {
                         std::array::from_fn(|part| by_cosine[part] * cosine + by_sine[part] * sine)
@@ -169,16 +203,21 @@ impl WaterProbe {
             }
         }
         let gain = self.ocean.spectrum_gain as f32;
-        for (cascade, nodes) in self.ocean.cascades.iter().zip(&self.transforms.cascades) {
-            let taps = [0, 1].map(|axis| Taps::new(cascade, axis, rest[axis]));
-            let surface = spline(cascade.side, &nodes.displacement, &taps);
-            (0..3).for_each(|part| jet[part] += gain * surface[part]);
-            if with_velocity {
-                jet[3] += gain * spline(cascade.side, &nodes.velocity, &taps)[0];
-            }
+        let cascades = self.ocean.cascades.iter().zip(&self.transforms.cascades);
+        for (cascade, nodes) in cascades.filter(|it| it.0.is_solved == is_solved) {
+            let taps = Taps::around(cascade.spline(), rest);
+            let term = taps.jet(
+                &nodes.displacement,
+                with_velocity.then_some(&nodes.velocity),
+            );
+            jet = std::array::from_fn(|part| jet[part] + gain * term[part]);
         }
         jet
     }
+}
+
+fn widened(jet: Jet) -> jet::Jet {
+    jet::Jet::from_parts(jet.map(|part| part.as_dvec3()))
 }
 
 impl Phases {
@@ -226,51 +265,6 @@ fn crest(wave: &Wave, sine: f32, cosine: f32) -> Jet {
         by_phase * z,
         by_phase * time,
     ]
-}
-
-/// The four nodes of a cubic B-spline along one axis.
-struct Taps {
-    first: usize,
-    weights: Vec4,
-    /// The weights' derivatives, per metre.
-    slopes: Vec4,
-}
-
-impl Taps {
-    fn new(cascade: &Cascade, axis: usize, coordinate: f64) -> Self {
-        let rate = cascade.rate()[axis];
-        let place = coordinate * rate;
-        // `floor` is a library call on baseline x86-64.
-        let node = place as i64 - i64::from(place < place as i64 as f64);
-        let t = (place - node as f64) as f32;
-        // The spline is symmetric, so each weight is a function of the distance to one end of the
-        // span.
-        let u = Vec4::new(1.0 - t, t, 1.0 - t, t);
-        let outer = u * u * u / 6.0;
-        let inner = u * u * (u / 2.0 - 1.0) + 2.0 / 3.0;
-        let outer_slope = u * u / 2.0;
-        let inner_slope = u * (1.5 * u - 2.0);
-        Self {
-            first: (node - 1) as usize & (cascade.side - 1),
-            weights: Vec4::new(outer.x, inner.y, inner.z, outer.w),
-            slopes: Vec4::new(-outer_slope.x, inner_slope.y, -inner_slope.z, outer_slope.w)
-                * rate as f32,
-        }
-    }
-}
-
-/// The value, and its derivatives along x and z.
-fn spline(side: usize, nodes: &[Node], [across, down]: &[Taps; 2]) -> [Vec3A; 3] {
-    let mut sums = [Vec4::ZERO; 3];
-    for tap in 0..4 {
-        let start = ((down.first + tap) & (side - 1)) * (side + MARGIN) + across.first;
-        let row = glam::Mat4::from_cols_slice(nodes[start..start + 4].as_flattened());
-        let value = row * across.weights;
-        sums[0] += value * down.weights[tap];
-        sums[1] += row * across.slopes * down.weights[tap];
-        sums[2] += value * down.slopes[tap];
-    }
-    sums.map(Vec3A::from_vec4)
 }
 
 impl std::fmt::Debug for WaterProbe {

@@ -83,6 +83,7 @@ impl Kernel<{ Water::CHANNELS }> for QueryKernel<'_> {
         let mut states = [NewtonState::START; BATCH];
         let mut probe = points.clone();
         let mut jet = FLAT;
+        let mut cover = None;
         let mut seeking = (0..points.len).collect::<Vec<_>>();
         let aim = |probe: &mut Batch, slot: usize, lane: usize, offset: Vec2| {
             (0..2).for_each(|axis| {
@@ -102,7 +103,8 @@ impl Kernel<{ Water::CHANNELS }> for QueryKernel<'_> {
                     states[lane].offset + states[lane].step,
                 );
             }
-            self.surface.jet(level, &probe, &mut jet, None);
+            self.surface
+                .swell(level, &probe, &mut jet, None, &mut cover);
             let mut slots = 0..;
             let ground = |slot: usize| jet.each_ref().map(|[x, _, z]| vec2(x[slot], z[slot]));
             seeking.retain(|&lane| {
@@ -117,9 +119,21 @@ impl Kernel<{ Water::CHANNELS }> for QueryKernel<'_> {
         let [height, normal @ .., x, y, z, residual, folded, breaking] = out;
         let mut velocity = [Lanes::ZERO; 3];
         self.surface
-            .jet(level, &probe, &mut jet, Some(&mut velocity));
-        self.surface
-            .finish(level, &jet, 0..points.len, std::array::from_mut(breaking));
+            .swell(level, &probe, &mut jet, Some(&mut velocity), &mut cover);
+        let foam = self.surface.disturb(
+            level,
+            &probe,
+            &mut jet,
+            Some(&mut velocity[1]),
+            cover.as_ref(),
+        );
+        self.surface.finish(
+            level,
+            &jet,
+            foam.as_ref(),
+            0..points.len,
+            std::array::from_mut(breaking),
+        );
         *height = jet[0][1];
         [*x, *y, *z] = velocity;
         dispatch!(level, simd => {

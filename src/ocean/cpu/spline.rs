@@ -1,8 +1,7 @@
-//! A cascade's cubic B-spline and its derivatives. A node's x, y and z ride in one short vector.
+//! A cubic B-spline and its derivatives. A node's `C` channels ride in one short vector.
 
-use super::Jet;
-use super::transform::{MARGIN, Node};
-use crate::ocean::cascade::Cascade;
+use super::Node;
+use crate::ocean::spline_grid::SplineGrid;
 use crate::simd::*;
 
 /// Where a batch's splines start along one axis, and their taps' weights.
@@ -15,16 +14,19 @@ struct Taps {
 
 impl Taps {
     #[inline(always)]
-    fn new<S: Simd>(simd: S, cascade: &Cascade, points: &Batch, axis: usize, gain: f32) -> Self {
+    fn new<S: Simd>(simd: S, grid: &SplineGrid, points: &Batch, axis: usize, gain: f32) -> Self {
         let mut taps = Self {
             first: Lanes([0; BATCH]),
             weights: [Lanes::ZERO; 4],
             slopes: [Lanes::ZERO; 4],
         };
-        let rate = cascade.rate()[axis];
+        let rate = grid.rate[axis];
+        let [least, most] = [grid.bounds[0][axis], grid.bounds[1][axis]];
         for at in vectors(simd, points.len) {
-            let (first, t) = cell_and_fraction(simd, points.axes[axis].get(simd, at), rate, -1.0);
-            taps.first.set(simd, at, first & (cascade.side as u32 - 1));
+            let [low, high] = points.axes[axis].get(simd, at);
+            let inside = [low.max(least).min(most), high.max(least).min(most)];
+            let (first, t) = cell_and_fraction(simd, inside, rate, grid.shift[axis] - 1.0);
+            taps.first.set(simd, at, first & grid.mask);
             // The spline is symmetric: the far two taps are the near two, from the other end.
             for (u, outer, inner, sign) in [(t, 3, 1, 1.0), (-t + 1.0, 0, 2, -1.0)] {
                 let square = u * u;
@@ -57,23 +59,18 @@ impl Taps {
     }
 }
 
-#[inline(always)]
-fn row_of(nodes: &[Node], side: usize, row: usize) -> &[Node] {
-    &nodes[(row & (side - 1)) * (side + MARGIN)..][..side + MARGIN]
-}
-
 /// Adds the value to `out[0]` and, if `N` is 3, the derivatives along x and z to the others.
-pub(super) fn add_at_points<const N: usize>(
+pub(super) fn add_at_points<const N: usize, const C: usize>(
     level: Level,
-    cascade: &Cascade,
+    grid: &SplineGrid,
     nodes: &[Node],
     gain: f32,
     points: &Batch,
-    out: &mut [[Lanes; 3]; N],
+    out: &mut [[Lanes; C]; N],
 ) {
     dispatch!(level, simd => {
-        let across = Taps::new(simd, cascade, points, 0, 1.0);
-        let down = Taps::new(simd, cascade, points, 1, gain);
+        let across = Taps::new(simd, grid, points, 0, 1.0);
+        let down = Taps::new(simd, grid, points, 1, gain);
         for quad in 0..points.len.div_ceil(4).min(BATCH / 4) {
             let mut sums = [[f32x4::splat(simd, 0.0); 4]; 3];
             for index in 0..4 {
@@ -81,7 +78,7 @@ pub(super) fn add_at_points<const N: usize>(
                 for tap in 0..4 {
                     let [value, slope] = across.along(
                         simd,
-                        row_of(nodes, cascade.side, down.first[lane] as usize + tap),
+                        grid.row(nodes, down.first[lane] as usize + tap),
                         lane,
                     );
                     sums[0][index] = value.mul_add(down.weights[tap][lane], sums[0][index]);
@@ -93,7 +90,7 @@ pub(super) fn add_at_points<const N: usize>(
             }
             for order in 0..N {
                 let parts = transpose(sums[order]);
-                for axis in 0..3 {
+                for axis in 0..C {
                     let lanes = &mut out[order][axis][4 * quad..4 * quad + 4];
                     (f32x4::from_slice(simd, lanes) + parts[axis]).store_slice(lanes);
                 }
@@ -102,38 +99,38 @@ pub(super) fn add_at_points<const N: usize>(
     });
 }
 
-/// A cascade along a strip of a grid. Each row of nodes is interpolated along x once, and kept
+/// A spline along a strip of a grid. Each row of nodes is interpolated along x once, and kept
 /// while rows of samples need it.
-pub(super) struct SplineStrip {
+pub(super) struct SplineStrip<const C: usize> {
     len: usize,
     across: Taps,
     /// For each row of nodes modulo 4: which it is, its values, and their slopes along x.
     held: [Option<usize>; 4],
-    profiles: [[[Lanes; 3]; 2]; 4],
+    profiles: [[[Lanes; C]; 2]; 4],
 }
 
-impl SplineStrip {
-    pub(super) fn new(level: Level, cascade: &Cascade, columns: &Batch) -> Self {
-        let across = dispatch!(level, simd => Taps::new(simd, cascade, columns, 0, 1.0));
+impl<const C: usize> SplineStrip<C> {
+    pub(super) fn new(level: Level, grid: &SplineGrid, columns: &Batch) -> Self {
+        let across = dispatch!(level, simd => Taps::new(simd, grid, columns, 0, 1.0));
         Self {
             len: columns.len,
             across,
             held: [None; 4],
-            profiles: [[[Lanes::ZERO; 3]; 2]; 4],
+            profiles: [[[Lanes::ZERO; C]; 2]; 4],
         }
     }
 
     pub(super) fn add_row(
         &mut self,
         level: Level,
-        cascade: &Cascade,
+        grid: &SplineGrid,
         nodes: &[Node],
         gain: f64,
         z: f64,
-        jet: &mut Jet,
+        jet: &mut [[Lanes; C]; 3],
     ) {
         dispatch!(level, simd => {
-            let place = z * cascade.rate().y;
+            let place = grid.place(1, z);
             let first = place.floor() as i64 - 1;
             let t = place - place.floor();
             let u = 1.0 - t;
@@ -151,16 +148,16 @@ impl SplineStrip {
             ];
             let mut factors = [[0.0; 2]; 4];
             for tap in 0..4 {
-                let row = (first + tap as i64) as usize & (cascade.side - 1);
+                let row = grid.wrapped(first + tap as i64);
                 factors[row % 4] = [
                     (gain * weights[tap]) as f32,
-                    (gain * slopes[tap] * cascade.rate().y) as f32,
+                    (gain * slopes[tap] * grid.rate.y) as f32,
                 ];
                 if self.held[row % 4].replace(row) != Some(row) {
-                    self.build(simd, row_of(nodes, cascade.side, row), row % 4);
+                    self.build(simd, grid.row(nodes, row), row % 4);
                 }
             }
-            for axis in 0..3 {
+            for axis in 0..C {
                 for at in vectors(simd, self.len) {
                     let mut sums = [
                         jet[0][axis].get(simd, at),
@@ -193,7 +190,7 @@ impl SplineStrip {
             }
             for order in 0..2 {
                 let parts = transpose(blocks[order]);
-                for axis in 0..3 {
+                for axis in 0..C {
                     parts[axis]
                         .store_slice(&mut self.profiles[slot][order][axis][4 * quad..4 * quad + 4]);
                 }

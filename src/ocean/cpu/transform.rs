@@ -11,23 +11,24 @@ use rayon::prelude::*;
 use rustfft::{Fft, FftPlanner};
 
 use crate::ocean::cascade::Cascade;
+use crate::ocean::coast::cpu::{CoastNodes, Threads};
 use crate::ocean::forecast::Transition;
+use crate::ocean::spline_grid::OVERLAP;
 use crate::ocean::{Moment, Ocean};
 use crate::simd::sine::sin_cos_turns;
 use crate::simd::*;
 
 /// Rows transformed together: their values in a column fill one cache line.
 const BLOCK: usize = 8;
-/// Each row of nodes ends with its first ones again, so that a spline's four taps never wrap.
-pub(super) const MARGIN: usize = 3;
 
 /// A control point: x, y (up), z and padding.
-pub(super) type Node = [f32; 4];
+pub(in crate::ocean) type Node = [f32; 4];
 
-/// Every cascade's control points at one time.
+/// The control points of every cascade, and of the coast, at one time.
 #[derive(Clone, Default)]
 pub(crate) struct Transforms {
     pub(super) cascades: Vec<Nodes>,
+    pub(super) coast: CoastNodes,
 }
 
 #[derive(Clone)]
@@ -97,10 +98,17 @@ impl Transforms {
     pub(crate) fn update(&mut self, cpu: &Cpu, moment: &Moment, with_velocity: bool) {
         let cascades = &moment.ocean.cascades[..];
         self.plan(cascades);
-        if cascades.is_empty() {
+        if cascades.is_empty() && moment.ocean.coast.is_none() {
             return;
         }
         cpu.install(|| {
+            self.coast.update(
+                cpu.level,
+                moment.ocean,
+                moment.time,
+                with_velocity,
+                Threads::All,
+            );
             self.cascades
                 .par_iter_mut()
                 .zip(cascades)
@@ -137,6 +145,7 @@ impl Transforms {
         time: f64,
         scratch: &mut Scratch,
     ) {
+        self.coast.update(level, ocean, time, true, Threads::This);
         let cascades = &ocean.cascades[..];
         self.plan(cascades);
         for (
@@ -173,7 +182,7 @@ fn column_stride(side: usize) -> usize {
 impl Transform<'_> {
     fn on_all_threads(self, columns: &mut [Complex32], nodes: &mut Vec<Node>) {
         let side = self.cascade.side;
-        nodes.resize(side * (side + MARGIN), [0.0; 4]);
+        nodes.resize(side * (side + OVERLAP), [0.0; 4]);
         let fft_scratch = || vec![Complex32::ZERO; self.fft.get_inplace_scratch_len()];
         let each_column = columns
             .par_chunks_mut(column_stride(side))
@@ -183,7 +192,7 @@ impl Transform<'_> {
             self.column(column, fields, scratch)
         });
         let blocks = nodes
-            .par_chunks_mut(BLOCK * (side + MARGIN))
+            .par_chunks_mut(BLOCK * (side + OVERLAP))
             .enumerate()
             .with_min_len(4);
         blocks.for_each_init(Scratch::default, |scratch, (block, nodes)| {
@@ -198,12 +207,12 @@ impl Transform<'_> {
         scratch: &mut Scratch,
     ) {
         let side = self.cascade.side;
-        nodes.resize(side * (side + MARGIN), [0.0; 4]);
+        nodes.resize(side * (side + OVERLAP), [0.0; 4]);
         scratch.fit(self.fft);
         for (column, fields) in columns.chunks_mut(column_stride(side)).enumerate() {
             self.column(column, fields, &mut scratch.fft);
         }
-        for (block, nodes) in nodes.chunks_mut(BLOCK * (side + MARGIN)).enumerate() {
+        for (block, nodes) in nodes.chunks_mut(BLOCK * (side + OVERLAP)).enumerate() {
             self.rows(columns, block, nodes, scratch);
         }
     }
@@ -262,7 +271,7 @@ impl Transform<'_> {
         for (row, nodes) in scratch
             .rows
             .chunks_exact_mut(stride)
-            .zip(nodes.chunks_exact_mut(side + MARGIN))
+            .zip(nodes.chunks_exact_mut(side + OVERLAP))
         {
             let row = &mut row[..2 * side];
             row.chunks_exact_mut(side)
@@ -281,7 +290,7 @@ impl Transform<'_> {
                     ];
                 }
             });
-            nodes.copy_within(..MARGIN, side);
+            nodes.copy_within(..OVERLAP, side);
         }
     }
 }

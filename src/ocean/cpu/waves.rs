@@ -6,7 +6,6 @@ use std::f64::consts::TAU;
 use glam::Vec4;
 
 use super::Jet;
-use crate::ocean::Moment;
 use crate::ocean::waves::{CUSP, Wave};
 use crate::simd::sine::{sin_cos_exact, sin_cos_pi, sin_cos_turns};
 use crate::simd::*;
@@ -20,7 +19,8 @@ const BY_SINE: [(usize, usize); 4] = [(0, 0), (0, 2), (1, 1), (2, 1)];
 const BLOCK: usize = 32;
 
 pub(super) struct Waves<'a> {
-    moment: &'a Moment<'a>,
+    gerstner: &'a [Wave],
+    crests: &'a [Wave],
     /// What each Gerstner wave's cosine, and its sine, is multiplied by.
     by_cosine: Vec<[f32; 4]>,
     by_sine: Vec<[f32; 4]>,
@@ -65,10 +65,9 @@ struct Terms {
 }
 
 impl<'a> Waves<'a> {
-    pub(super) fn new(moment: &'a Moment) -> Self {
+    pub(super) fn new(gerstner: &'a [Wave], crests: &'a [Wave]) -> Self {
         let factors = |of: fn(f64, glam::DVec2, glam::DVec2) -> [f64; 4]| {
-            moment
-                .gerstner
+            gerstner
                 .iter()
                 .map(|wave| {
                     of(
@@ -80,9 +79,10 @@ impl<'a> Waves<'a> {
                 })
                 .collect()
         };
-        let all = || moment.gerstner.iter().chain(&moment.crests);
+        let all = || gerstner.iter().chain(crests);
         Self {
-            moment,
+            gerstner,
+            crests,
             by_cosine: factors(|up, horizontal_amplitude, k| {
                 [
                     up,
@@ -107,7 +107,7 @@ impl<'a> Waves<'a> {
     }
 
     pub(super) fn strip(&self, level: Level, xs: &Batch) -> WaveStrip {
-        let waves = || self.moment.gerstner.iter().chain(&self.moment.crests);
+        let waves = || self.gerstner.iter().chain(self.crests);
         let mut columns = vec![Angles([[0.0; BLOCK]; 2]); xs.len.div_ceil(BLOCK) * waves().count()];
         let places = xs.axes[0]
             .as_chunks::<BLOCK>()
@@ -167,9 +167,7 @@ impl<'a> Waves<'a> {
                     continue;
                 }
                 sum_block::<_, true>(simd, columns, &strip.terms, block, jet);
-                for ((crest, angles), &[sine, cosine]) in self
-                    .moment
-                    .crests
+                for ((crest, angles), &[sine, cosine]) in self.crests
                     .iter()
                     .zip(&columns[first_crest..])
                     .zip(&strip.row[first_crest..])
@@ -202,9 +200,7 @@ impl<'a> Waves<'a> {
         let wanted = velocity.is_some();
         let mut sum = [Lanes::ZERO; 3];
         dispatch!(level, simd => {
-            for ((wave, by_cosine), by_sine) in self
-                .moment
-                .gerstner
+            for ((wave, by_cosine), by_sine) in self.gerstner
                 .iter()
                 .zip(&self.by_cosine)
                 .zip(&self.by_sine)
@@ -234,7 +230,7 @@ impl<'a> Waves<'a> {
                 }
             }
             jet[1][2] = jet[2][0];
-            for crest in &self.moment.crests {
+            for crest in self.crests {
                 let factors = crest_factors(crest);
                 let rise = (crest.amplitude * TAU * crest.frequency) as f32;
                 for at in vectors(simd, points.len) {

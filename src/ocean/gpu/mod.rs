@@ -15,7 +15,10 @@ use crate::gpu::{
     shader_struct, split_rate,
 };
 use crate::ocean::cascade::Cascade;
+use crate::ocean::coast::Nearshore;
+use crate::ocean::coast::gpu::{CoastLattice, UploadedCoast};
 use crate::ocean::search::MAX_ITERATIONS;
+use crate::ocean::wake::gpu as wake;
 use crate::ocean::waves::Wave;
 use crate::ocean::{Moment, Ocean};
 
@@ -24,12 +27,17 @@ pub(crate) static SURFACE: Shader = shader!(
     "lib/waves",
     "kernels/chunk",
     "kernels/foam",
+    "kernels/coast",
+    "kernels/wake",
     "kernels/ocean_search",
     "kernels/ocean",
     "kernels/tile",
     "kernels/ocean_grid"
 );
 pub(crate) static TRANSFORM: Shader = shader!("lib/waves", "kernels/cascade");
+
+/// A coast cuts one of the four in two.
+const MAX_CASCADES: usize = 5;
 
 shader_struct!(WavePhase {
     whole: [u32; 2],
@@ -55,7 +63,8 @@ shader_struct!(Patch {
     first: u32
 });
 shader_struct!(OceanParameters {
-    patches: [Patch; 4],
+    patches: [Patch; MAX_CASCADES],
+    lattice: CoastLattice,
     rates: u32,
     gerstner: u32,
     crests: u32,
@@ -65,6 +74,12 @@ shader_struct!(OceanParameters {
     longest_step: f32,
     close_enough: f32,
     vertex: [u32; 4],
+    coast: u32,
+    long_waves: u32,
+    long_cascades: u32,
+    rings: u32,
+    trails: u32,
+    _pad: [u32; 3],
 });
 shader_struct!(Replay {
     ticks: u32,
@@ -85,19 +100,22 @@ shader_struct!(Evolution {
     shares: [f32; 2],
 });
 
-/// An ocean's cascades on the GPU.
+/// An ocean's cascades and its coast on the GPU.
 #[derive(Debug)]
 pub(crate) struct Uploaded {
     gpu: Gpu,
     /// What was uploaded.
     source: Arc<[Cascade]>,
+    nearshore: Option<Arc<Nearshore>>,
     owner: Owner,
     /// The bind groups of the transforms, which bind nothing of a field.
     pool: Pool,
     cascades: Vec<UploadedCascade>,
+    coast: Option<UploadedCoast>,
     /// The pass along z leaves its result here.
     columns: wgpu::Buffer,
     /// Every cascade's control points: of the displacement, and from `rates` on of its rate.
+    /// Then the coast's.
     nodes: wgpu::Buffer,
     rates: usize,
 }
@@ -131,15 +149,19 @@ pub(super) struct Pass<'a> {
 
 impl Uploaded {
     pub(crate) fn new(gpu: &Gpu, ocean: &Ocean) -> Result<Self> {
-        Self::of_cascades(gpu, &ocean.cascades)
+        Self::of_parts(gpu, &ocean.cascades, &ocean.coast)
     }
 
-    /// The same cascades, with buffers of their own to be transformed in.
+    /// The same, with buffers of its own to be transformed in.
     pub(crate) fn duplicate(&self) -> Result<Self> {
-        Self::of_cascades(&self.gpu, &self.source)
+        Self::of_parts(&self.gpu, &self.source, &self.nearshore)
     }
 
-    fn of_cascades(gpu: &Gpu, source: &Arc<[Cascade]>) -> Result<Self> {
+    fn of_parts(
+        gpu: &Gpu,
+        source: &Arc<[Cascade]>,
+        nearshore: &Option<Arc<Nearshore>>,
+    ) -> Result<Self> {
         let mut cascades = Vec::new();
         let mut nodes = 0;
         for cascade in source.iter() {
@@ -172,24 +194,33 @@ impl Uploaded {
             .map(|cascade| cascade.modes() * cascade.side)
             .max()
             .unwrap_or(0);
+        let coast = nearshore
+            .as_ref()
+            .map(|coast| UploadedCoast::new(gpu, coast, 2 * nodes));
+        let coast_nodes = nearshore
+            .as_ref()
+            .map_or(0, |coast| 3 * coast.lattice().len());
         Ok(Self {
+            nearshore: nearshore.clone(),
+            coast: coast.transpose()?,
             gpu: gpu.clone(),
             source: source.clone(),
             owner: Owner::default(),
             pool: Pool::default(),
             cascades,
             columns: gpu.zeroed(4 * columns)?,
-            nodes: gpu.zeroed(8 * nodes)?,
+            nodes: gpu.zeroed(4 * (2 * nodes + coast_nodes))?,
             rates: nodes,
         })
     }
 
-    /// Uploads the cascades of `ocean`, unless it has them already. Its other layers go with each
+    /// Uploads the cascades and the coast of `ocean`, unless it has them already. Its other layers go with each
     /// launch.
     pub(crate) fn update(&mut self, ocean: &Ocean) -> Result<()> {
         let is_same = Arc::ptr_eq(&self.source, &ocean.cascades)
             || self.source.len() + ocean.cascades.len() == 0;
-        if !is_same {
+        let address = |coast: &Option<Arc<Nearshore>>| coast.as_ref().map(Arc::as_ptr);
+        if !is_same || address(&self.nearshore) != address(&ocean.coast) {
             *self = Self::new(&self.gpu, ocean)?;
         }
         Ok(())
@@ -244,6 +275,9 @@ impl Uploaded {
                 )?);
             }
         }
+        if let Some(coast) = &self.coast {
+            dispatches.extend(coast.update(&self.gpu, &self.pool, &self.nodes, moment, rate)?);
+        }
         Ok(dispatches)
     }
 
@@ -255,15 +289,17 @@ impl Uploaded {
         target: &GpuField,
     ) -> Result<Vec<Dispatch>> {
         let mut dispatches = self.transform(moment, false)?;
-        let is_tabulated =
-            target.is_grid() && moment.gerstner.len() + moment.crests.len() <= MAX_GRID_WAVES;
+        // The grid's tables leave no binding for rings.
+        let is_tabulated = target.is_grid()
+            && moment.ocean.wakes.is_empty()
+            && moment.gerstner.len() + moment.crests.len() <= MAX_GRID_WAVES;
         dispatches.extend(if is_tabulated {
             let now = Binding::uniform_list(&WaveNow::all(moment), MAX_GRID_WAVES);
             let mut job = self.job("surface_on_grid", moment, pass, Binding::Unused);
             job.bindings.push(now);
             target.grid_dispatches(job, &WaveTables(moment), pass.output)?
         } else {
-            let job = self.job("surface_at_points", moment, pass, Sinusoid::all(moment));
+            let job = self.job("surface_at_points", moment, pass, records(moment));
             target.dispatches_to(&job, pass.output, 0..target.len(), |_| Vec::new())?
         });
         Ok(dispatches)
@@ -278,10 +314,12 @@ impl Uploaded {
             vertex: [0; 4],
             output: Output::Values,
         };
-        let evaluation = self.job("query", moment, pass, Sinusoid::all(moment));
-        let loops = (u64::from(MAX_ITERATIONS) + 2) * evaluation.work;
+        let evaluation = self.job("query", moment, pass, records(moment));
+        // The search leaves wakes out.
+        let wakes = (moment.wakes.rings.len() + moment.wakes.trails.len()) as u64;
+        let loops = (u64::from(MAX_ITERATIONS) + 2) * (evaluation.work - wakes) + wakes;
         let job = Job {
-            work: TYPICAL_EVALUATIONS * evaluation.work,
+            work: TYPICAL_EVALUATIONS * (evaluation.work - wakes) + wakes,
             loops,
             ..evaluation
         };
@@ -293,7 +331,7 @@ impl Uploaded {
 
     fn job(&self, name: &'static str, moment: &Moment, pass: Pass, waves: Binding) -> Job {
         let ocean = moment.ocean;
-        let mut patches = [Patch::default(); 4];
+        let mut patches = [Patch::default(); MAX_CASCADES];
         for ((patch, cascade), uploaded) in patches
             .iter_mut()
             .zip(ocean.cascades.iter())
@@ -307,6 +345,7 @@ impl Uploaded {
                 first: uploaded.first as u32,
             };
         }
+        let search = ocean.search();
         let parameters = OceanParameters {
             patches,
             rates: self.rates as u32,
@@ -315,9 +354,19 @@ impl Uploaded {
             gain: ocean.spectrum_gain as f32,
             foam_jacobian: ocean.foam.jacobian as f32,
             foam_fade: pass.foam_fade,
-            longest_step: ocean.search().longest_step as f32,
-            close_enough: ocean.search().close_enough as f32,
+            longest_step: search.longest_step as f32,
+            close_enough: search.close_enough as f32,
             vertex: pass.vertex,
+            lattice: ocean
+                .coast()
+                .map(|coast| CoastLattice::new(coast.lattice()))
+                .unwrap_or_default(),
+            coast: self.coast.as_ref().map_or(0, |coast| coast.first as u32),
+            long_waves: moment.long_waves() as u32,
+            long_cascades: ocean.long_cascades() as u32,
+            rings: moment.wakes.rings.len() as u32,
+            trails: moment.wakes.trails.len() as u32,
+            _pad: [0; 3],
         };
         let bindings = vec![
             Binding::uniform(&parameters),
@@ -331,9 +380,17 @@ impl Uploaded {
             ),
             ("CRESTS", u32::from(!ocean.crests.is_empty())),
             ("CASCADES", self.cascades.len() as u32),
+            ("COAST", u32::from(self.coast.is_some())),
+            ("WAKES", u32::from(!ocean.wakes.is_empty())),
             ("PRODUCT", pass.product as u32),
         ];
-        let work = 3 + moment.gerstner.len() + moment.crests.len() + 6 * self.cascades.len();
+        let splines = self.cascades.len() + 2 * usize::from(self.coast.is_some());
+        let work = 3
+            + moment.gerstner.len()
+            + moment.crests.len()
+            + 6 * splines
+            + moment.wakes.rings.len()
+            + moment.wakes.trails.len();
         let job = Job::new(Entry::new(SURFACE, name, &constants), bindings, work as u64);
         Job {
             owner: Some(self.owner.clone()),
@@ -362,18 +419,20 @@ pub(super) fn merge_foam(
     })
 }
 
-impl Sinusoid {
-    fn all(moment: &Moment) -> Binding {
-        Binding::list(
-            &moment
-                .gerstner
-                .iter()
-                .chain(&moment.crests)
-                .map(Self::new)
-                .collect::<Vec<_>>(),
-        )
-    }
+/// The Gerstner waves, the crest layers, the rings and the trails.
+fn records(moment: &Moment) -> Binding {
+    let sinusoids: Vec<_> = moment
+        .gerstner
+        .iter()
+        .chain(&moment.crests)
+        .map(Sinusoid::new)
+        .collect();
+    let mut words: Vec<[u32; 2]> = bytemuck::pod_collect_to_vec(&sinusoids);
+    words.extend(wake::records(&moment.wakes));
+    Binding::list(&words)
+}
 
+impl Sinusoid {
     pub(crate) fn new(wave: &Wave) -> Self {
         let [x, z] = wave.wavenumber.to_array().map(split_rate);
         Self {
