@@ -1,13 +1,15 @@
-//! The host's side of `shaders/kernels/ocean.wgsl`, `ocean_grid.wgsl` and `cascade.wgsl`.
+//! The host's side of `shaders/kernels/ocean.wgsl`.
 
 pub(crate) mod grid;
 pub(super) mod sea;
+pub(crate) mod transform;
 
 use std::f64::consts::TAU;
 use std::sync::Arc;
 
-use glam::{DVec3, Vec2};
+use glam::DVec3;
 use grid::{MAX_GRID_WAVES, WaveNow, WaveTables};
+use transform::{Room, UploadedCascade};
 
 use crate::Result;
 use crate::gpu::{
@@ -34,7 +36,6 @@ pub(crate) static SURFACE: Shader = shader!(
     "kernels/tile",
     "kernels/ocean_grid"
 );
-pub(crate) static TRANSFORM: Shader = shader!("lib/waves", "kernels/cascade");
 
 /// A coast cuts one of the four in two.
 const MAX_CASCADES: usize = 5;
@@ -85,21 +86,6 @@ shader_struct!(Replay {
     ticks: u32,
     fade: f32
 });
-shader_struct!(Mode {
-    amplitude: [f32; 2],
-    horizontal_amplitude: [f32; 2],
-    cycles: u32,
-    _pad: u32
-});
-shader_struct!(Evolution {
-    first: u32,
-    progress_high: u32,
-    progress_low: f32,
-    radians: f32,
-    steps: [u32; 2],
-    shares: [f32; 2],
-});
-
 /// An ocean's cascades and its coast on the GPU.
 #[derive(Debug)]
 pub(crate) struct Uploaded {
@@ -118,15 +104,6 @@ pub(crate) struct Uploaded {
     /// Then the coast's.
     nodes: wgpu::Buffer,
     rates: usize,
-}
-
-#[derive(Debug)]
-struct UploadedCascade {
-    /// Where its nodes start.
-    first: usize,
-    modes: Binding,
-    twiddles: Binding,
-    powers: Binding,
 }
 
 /// What becomes of a sample's surface, as in the shader.
@@ -165,29 +142,8 @@ impl Uploaded {
         let mut cascades = Vec::new();
         let mut nodes = 0;
         for cascade in source.iter() {
-            let Cascade {
-                amplitudes: [re, im],
-                horizontal_factors: [x, z],
-                cycles,
-                side,
-                ..
-            } = cascade;
-            let mode = |at: usize| Mode {
-                amplitude: [re[at], im[at]],
-                horizontal_amplitude: [x[at], z[at]],
-                cycles: cycles[at],
-                _pad: 0,
-            };
-            let twiddles: Vec<Vec2> = (0..side / 2)
-                .map(|step| glam::DVec2::from_angle(TAU * step as f64 / *side as f64).as_vec2())
-                .collect();
-            cascades.push(UploadedCascade {
-                first: nodes,
-                modes: gpu.list(&(0..cycles.len()).map(mode).collect::<Vec<_>>())?,
-                twiddles: gpu.list(&twiddles)?,
-                powers: gpu.list(&cascade.powers.concat())?,
-            });
-            nodes += side * side;
+            cascades.push(UploadedCascade::new(gpu, cascade, nodes)?);
+            nodes += cascade.side * cascade.side;
         }
         let columns = source
             .iter()
@@ -228,52 +184,16 @@ impl Uploaded {
 
     /// Brings the displacement's control points to `moment` or, with `rate`, the velocity's.
     fn transform(&self, moment: &Moment, rate: bool) -> Result<Vec<Dispatch>> {
-        let transition = moment.transition;
+        let room = Room {
+            gpu: &self.gpu,
+            pool: &self.pool,
+            columns: &self.columns,
+            nodes: &self.nodes,
+            rates: self.rates,
+        };
         let mut dispatches = Vec::new();
         for (cascade, uploaded) in moment.ocean.cascades.iter().zip(&self.cascades) {
-            let (_, progress_high, progress_low) = split_rate(cascade.progress(moment.time));
-            let radians = if rate {
-                (TAU / cascade.period) as f32
-            } else {
-                0.0
-            };
-            let first = (uploaded.first + if rate { self.rates } else { 0 }) as u32;
-            let evolution = Evolution {
-                first,
-                progress_high,
-                progress_low,
-                radians,
-                steps: [transition.from, transition.to]
-                    .map(|step| (step * cascade.cycles.len()) as u32),
-                shares: if cascade.powers.is_empty() {
-                    [0.0; 2]
-                } else {
-                    transition.shares()
-                },
-            };
-            // Some devices bind only four buffers, so each pass has one that the other lacks.
-            let of_columns = [Binding::Unused, uploaded.powers.clone()];
-            let of_rows = [Binding::Write(self.nodes.clone()), Binding::Unused];
-            for (name, lines, own) in [
-                ("transform_columns", cascade.modes(), of_columns),
-                ("transform_rows", cascade.side, of_rows),
-            ] {
-                let mut bindings = vec![
-                    Binding::uniform(&evolution),
-                    uploaded.modes.clone(),
-                    uploaded.twiddles.clone(),
-                    Binding::Write(self.columns.clone()),
-                ];
-                bindings.extend(own);
-                let entry = Entry::new(TRANSFORM, name, &[("HALF", cascade.side as u32 / 2)]);
-                dispatches.push(self.gpu.dispatch(
-                    &self.pool,
-                    &entry,
-                    &bindings,
-                    [2 * lines as u32, 1, 1],
-                    (lines * cascade.side) as u64,
-                )?);
-            }
+            dispatches.extend(uploaded.transform(&room, cascade, moment, rate)?);
         }
         if let Some(coast) = &self.coast {
             dispatches.extend(coast.update(&self.gpu, &self.pool, &self.nodes, moment, rate)?);
@@ -297,6 +217,8 @@ impl Uploaded {
             let now = Binding::uniform_list(&WaveNow::all(moment), MAX_GRID_WAVES);
             let mut job = self.job("surface_on_grid", moment, pass, Binding::Unused);
             job.bindings.push(now);
+            // A coast needs each sample's position, from the grid's axes.
+            job.entry.constants.push(("LAYOUT", 1));
             target.grid_dispatches(job, &WaveTables(moment), pass.output)?
         } else {
             let job = self.job("surface_at_points", moment, pass, records(moment));
