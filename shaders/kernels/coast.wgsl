@@ -2,7 +2,7 @@
 
 const MAX_AMPLITUDE = 0.39; // of the depth
 const KNEE = 0.8;
-const SURF = vec2(0.65, 0.9);
+const SURF = vec2(0.55, 0.9);
 const LEANING = 0.7;
 
 struct CoastLattice {

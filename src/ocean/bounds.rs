@@ -9,13 +9,10 @@ use super::forecast::Transition;
 use super::waves::Wave;
 use crate::check;
 
-/// What a coast is taken to multiply a wave by, at most. A wall doubles it, and a corner doubles it again.
-const MAX_FOCUSING: f64 = 5.0;
-
 impl Ocean {
     /// The lowest and the highest displacement on each axis, in metres: what to grow a mesh's
     /// bounding box by. Cascades count as five standard deviations, which about one sample in two
-    /// million passes. A coast counts as making the waves five times as high.
+    /// million passes.
     pub fn displacement_bounds(&self) -> (DVec3, DVec3) {
         let orbit = |wave: Wave| {
             let along = wave.horizontal_amplitude();
@@ -30,13 +27,20 @@ impl Ocean {
             * self.cascade_variance().sqrt()
             * dvec3(self.spectrum_chop, 1.0, self.spectrum_chop);
         let by_crests: f64 = self.crest_layers().map(|crest| crest.amplitude).sum();
-        let focusing = if self.coast.is_some() {
-            MAX_FOCUSING
-        } else {
-            1.0
-        };
-        let reach =
-            focusing * (by_gerstner + by_cascades) + DVec3::Y * self.wakes.greatest_amplitude();
+        let mut reach = by_gerstner + by_cascades;
+        if let Some(coast) = self.coast() {
+            /// Waves that the coast focuses unequally can add up to more than their variances say.
+            const SPARE: f64 = 1.2;
+            let focusing = SPARE * coast.focusing();
+            // A coast turns waves any way, and a breaking crest leans.
+            let along = reach.x.hypot(reach.z) + reach.y;
+            reach = dvec3(
+                along * focusing.x,
+                (reach.y + by_crests) * focusing.y,
+                along * focusing.x,
+            );
+        }
+        reach.y += self.wakes.greatest_amplitude();
         (-reach - DVec3::Y * by_crests, reach)
     }
 

@@ -56,7 +56,7 @@ impl Ocean {
         let mut fitter = Fitter::new(spec, grid);
         let mut ocean = Self {
             spec: Arc::new(spec.clone()),
-            grid: grid.clone(),
+            grid: *grid,
             seed,
             crests: check::each("crest", &spec.crest, |crest| fitter.crest(crest))?,
             gerstner: check::each("gerstner", &spec.gerstner, |wave| fitter.gerstner(wave))?,
@@ -120,8 +120,7 @@ impl Ocean {
         self.spectrum_chop = spec.chop;
         if let Some(count) = spec.waves {
             check::within("waves", count, 1..=1024)?;
-            let times = self.forecast.as_ref().map_or(&[][..], |it| it.times());
-            let steps = seas.iter().zip(times);
+            let steps = seas.iter().zip(self.steps());
             self.drawn = steps
                 .map(|(sea, &time)| fitter.drawn(sea, count, spec.chop, self.key_of_waves(time)))
                 .collect();

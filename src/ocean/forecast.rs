@@ -116,11 +116,7 @@ impl Forecast {
         let start = self.times[from];
         let next = self.times.get(from + 1).copied();
         let Some(end) = next.or(self.period.filter(|_| from > 0)) else {
-            return Transition {
-                from,
-                to: from,
-                share: 0.0,
-            };
+            return Transition::holding(from);
         };
         // An amplitude is the root of its share, so this starts it at a finite rate.
         let t = ((time - start) / (end - start)).clamp(0.0, 1.0);

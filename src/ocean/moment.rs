@@ -67,14 +67,34 @@ impl Ocean {
     /// that a coast solves come first.
     pub(super) fn gerstner_in(&self, transition: Transition) -> impl Iterator<Item = Wave> {
         [true, false].into_iter().flat_map(move |is_solved| {
-            let drawn = self
-                .drawn_in(transition)
-                .map(|wave| wave.scaled(self.spectrum_gain));
-            let waves = self.gerstner.iter().copied().chain(drawn);
-            waves.filter(move |wave| {
-                wave.is_solved == is_solved && self.keeps(wave.wavenumber.length())
-            })
+            let waves = self
+                .gerstner_layers()
+                .chain(self.spectrum_waves(transition));
+            waves.filter(move |wave| wave.is_solved == is_solved)
         })
+    }
+
+    /// The Gerstner waves that were given and are not too short, at time zero.
+    pub(crate) fn gerstner_layers(&self) -> impl Iterator<Item = Wave> {
+        self.gerstner
+            .iter()
+            .copied()
+            .filter(|wave| self.keeps(wave.wavenumber.length()))
+    }
+
+    /// Those that were drawn from the spectrum.
+    pub(crate) fn spectrum_waves(&self, transition: Transition) -> impl Iterator<Item = Wave> {
+        let drawn = self
+            .drawn_in(transition)
+            .map(|wave| wave.scaled(self.spectrum_gain));
+        drawn.filter(|wave| self.keeps(wave.wavenumber.length()))
+    }
+
+    /// The time of each step of the weather. There is always one.
+    pub(crate) fn steps(&self) -> &[f64] {
+        self.forecast
+            .as_ref()
+            .map_or(&[0.0], |forecast| forecast.times())
     }
 
     /// The waves of both steps, each with its share of their variance.

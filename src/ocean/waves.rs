@@ -30,7 +30,7 @@ pub(crate) struct Wave {
 
 impl Wave {
     /// The same wave, with `time` folded into its phase.
-    pub(super) fn at(self, time: f64) -> Self {
+    pub(crate) fn at(self, time: f64) -> Self {
         Self {
             phase: (self.phase - self.frequency * time).rem_euclid(1.0),
             ..self

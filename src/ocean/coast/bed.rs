@@ -3,7 +3,7 @@
 use glam::{DVec2, Vec3Swizzles};
 
 use super::Coast;
-use super::lattice::{Lattice, MARGIN};
+use super::lattice::{Lattice, MARGIN, rounded};
 use crate::math::Plane;
 use crate::{Backend, Error, Flow, FlowSpec, Grid, Obstacle, Result, Shape, Terrain, check};
 
@@ -29,7 +29,7 @@ pub(super) struct Bed {
     cells: Plane<Cell>,
     terrain: Option<Terrain>,
     /// Still water around the obstacles, which knows how far they are.
-    walls: Flow,
+    pub walls: Flow,
     level: f64,
     /// In metres; infinite in deep water.
     pub open_depth: f64,
@@ -105,7 +105,11 @@ impl Bed {
                 "has no water: the level is {level} m, and the terrain's lowest point is at {lowest} m"
             )
         } else {
-            format!("has no water: at a level of {level} m, land and obstacles cover the grid")
+            format!(
+                "has no water: at a level of {level} m, land and obstacles cover the grid, or some of \
+                 each of its {} m cells",
+                rounded(self.walls.grid().cell().x)
+            )
         };
         Err(Error::input("", problem))
     }

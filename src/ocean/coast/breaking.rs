@@ -3,7 +3,7 @@
 //! The solution is linear, and the same for any height. Breaking comes after it: a wave is scaled down to
 //! fit the depth, and stays scaled down along its way, so that a reef shelters what lies behind it.
 
-use glam::Vec2;
+use glam::{DVec2, Vec2};
 use num_complex::Complex32;
 
 use super::Layout;
@@ -55,6 +55,8 @@ pub(super) struct Offshore {
 #[derive(Clone, Copy, Default)]
 pub(super) struct Unbroken {
     pub variances: Variances,
+    /// The variance of the solved waves' motion along the ground at a chop of 1, in m².
+    sideways: f64,
     /// The share of their height that short waves keep.
     shelter: f32,
     /// The way that the energy goes, over the wavenumber. In metres.
@@ -106,6 +108,7 @@ impl Layout {
             let deepening = (depth.recip() - self.bed.open_depth.recip()) as f32;
             let per_cell = 0.5 / self.lattice.cell.as_vec2();
             let mut variances = [0.0; 2];
+            let mut sideways = 0.0;
             let mut flux = Vec2::ZERO;
             // Each is weighted toward the shorter waves.
             let mut energy = 0.0;
@@ -123,8 +126,8 @@ impl Layout {
                 let local_squared = (open * open
                     + deepening * (wave.omega.powi(2) / GRAVITY) as f32)
                     .max(open * open / 4.0);
-                let by_slope =
-                    gradient.iter().map(Complex32::norm_sqr).sum::<f32>() / local_squared;
+                let slope_squared: f32 = gradient.iter().map(Complex32::norm_sqr).sum();
+                let by_slope = slope_squared / local_squared;
                 // The height and the slope together have no nodes in a standing wave.
                 let density = own.norm_sqr() + site.mobility / 2.0 * (by_slope - own.norm_sqr());
                 let weight = (variance + faint) * wave.wavenumber;
@@ -133,6 +136,7 @@ impl Layout {
                     variance * f64::from(on_spline.norm_sqr());
                 flux += Vec2::from(gradient.map(|part| (own.conj() * part).im))
                     * (variance / wave.wavenumber) as f32;
+                sideways += variance * f64::from(slope_squared * (site.mobility / open).powi(2));
                 energy += weight * f64::from(density);
                 open_energy += weight;
                 wavenumber += weight * f64::from(local_squared.sqrt());
@@ -147,6 +151,7 @@ impl Layout {
                     regular: variances[0] + kept * sea.short.regular,
                     irregular: variances[1] + kept * sea.short.irregular,
                 },
+                sideways,
                 shelter: kept.sqrt() as f32,
                 heading: flux.normalize_or_zero()
                     * (open_energy / wavenumber.max(f64::MIN_POSITIVE)) as f32,
@@ -154,15 +159,27 @@ impl Layout {
         })
     }
 
-    pub(super) fn exposures(&self, sea: &Offshore) -> Vec<Exposure> {
-        let unbroken = self.unbroken(sea);
+    /// The most that the coast multiplies the open sea's motion by, before it breaks: along the ground, and up.
+    pub(super) fn focusing(&self, sea: &Offshore, unbroken: &Plane<Unbroken>) -> DVec2 {
+        let variances =
+            |it: &Unbroken| DVec2::new(it.sideways, it.variances.regular + it.variances.irregular);
+        let most = unbroken
+            .texels
+            .iter()
+            .map(variances)
+            .fold(DVec2::ZERO, DVec2::max);
+        let open = self.total(sea);
+        (most / (open.regular + open.irregular).max(f64::MIN_POSITIVE)).map(f64::sqrt)
+    }
+
+    pub(super) fn exposures(&self, sea: &Offshore, unbroken: &Plane<Unbroken>) -> Vec<Exposure> {
         let swash = self.swash(self.total(sea).breaking_height_squared());
         let highest = unbroken.like(|x, y| (MAX_AMPLITUDE * self.depth(x, y)).max(swash));
         let loads = unbroken.like(|x, y| {
             (unbroken[(x, y)].variances.breaking_height_squared() / (2.0 * highest[(x, y)]).powi(2))
                 as f32
         });
-        let kept = self.energy_kept(&loads, &unbroken);
+        let kept = self.energy_kept(&loads, unbroken);
         let exposures = unbroken.like(|x, y| {
             let has_broken = kept[(x, y)] < 0.999;
             let here = unbroken[(x, y)];

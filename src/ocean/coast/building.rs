@@ -70,7 +70,8 @@ impl Ocean {
         };
 
         self.notes.extend_from_slice(bed.notes());
-        self.notes.extend(self.notes_on_short_waves(&lattice, seas));
+        self.notes
+            .extend(self.notes_on_unsolved_waves(&lattice, seas));
         let layout = Layout {
             lattice,
             bed,
@@ -105,11 +106,12 @@ impl Ocean {
         Lattice::new(&self.grid, &wavelengths, spec.cell)
     }
 
-    /// Marks the Gerstner waves that are long enough, and gives them by frequency.
+    /// Marks the Gerstner waves that the lattice can solve, and gives them by frequency.
     fn solve_layers(&mut self, lattice: &Lattice) -> (Vec<Group>, Vec<SolvedWave>) {
         let wavelength = |layer: usize| self.spec.gerstner[layer].wavelength;
         let mut layers: Vec<_> = (0..self.gerstner.len()).collect();
-        layers.retain(|&layer| wavelength(layer) >= lattice.shortest_wave());
+        let solvable = lattice.shortest_wave()..=lattice.longest_wave();
+        layers.retain(|&layer| solvable.contains(&wavelength(layer)));
         layers.sort_by(|&a, &b| wavelength(b).total_cmp(&wavelength(a)));
         let mut groups = Vec::new();
         let mut waves = Vec::new();
@@ -178,7 +180,7 @@ impl Ocean {
         band.waves(key.with(0)).zip(0..).map(wave).collect()
     }
 
-    fn notes_on_short_waves(&self, lattice: &Lattice, seas: &[SeaState]) -> Vec<String> {
+    fn notes_on_unsolved_waves(&self, lattice: &Lattice, seas: &[SeaState]) -> Vec<String> {
         let note = |subject: String, wavelength: f64| {
             format!(
                 "{subject} too short for the coast's {} m cells: such waves are sheltered and limited \
@@ -189,9 +191,21 @@ impl Ocean {
             )
         };
         let mut notes = Vec::new();
-        if let Some(layer) = self.gerstner.iter().position(|wave| !wave.is_solved) {
-            let wavelength = self.spec.gerstner[layer].wavelength;
+        let layers = || {
+            self.spec
+                .gerstner
+                .iter()
+                .map(|wave| wave.wavelength)
+                .enumerate()
+        };
+        if let Some((layer, wavelength)) = layers().find(|it| it.1 < lattice.shortest_wave()) {
             notes.push(note(format!("ocean.gerstner[{layer}] is"), wavelength));
+        }
+        if let Some((layer, _)) = layers().find(|it| it.1 > lattice.longest_wave()) {
+            notes.push(format!(
+                "ocean.gerstner[{layer}] is too long for the coast's cells: it is sheltered and \
+                 limited by depth, but does not turn. For a tide, change ocean.coast.level"
+            ));
         }
         let shortest_peak = seas.iter().map(SeaState::peak_wavelength).reduce(f64::min);
         // Most of a sea's energy is in waves longer than two thirds of its peak's.
@@ -287,8 +301,12 @@ impl Nearshore {
                 .variances(transition, |_| true)
                 .breaking_height_squared(),
             exposures: Vec::new(),
+            focusing: DVec2::ONE,
         });
-        self.steps[step].exposures = self.layout.exposures(&self.offshore(ocean, transition));
+        let offshore = self.offshore(ocean, transition);
+        let unbroken = self.layout.unbroken(&offshore);
+        self.steps[step].exposures = self.layout.exposures(&offshore, &unbroken);
+        self.steps[step].focusing = self.layout.focusing(&offshore, &unbroken);
     }
 
     /// The step that is the same as `transition`.
@@ -299,6 +317,9 @@ impl Nearshore {
             variances: (0..self.steps[0].variances.len()).map(variance).collect(),
             height_squared: transition.mix(|step| self.steps[step].height_squared),
             exposures: (0..self.lattice().len()).map(exposure).collect(),
+            focusing: self.steps[transition.from]
+                .focusing
+                .max(self.steps[transition.to].focusing),
         }
     }
 

@@ -186,7 +186,7 @@ impl CoastNodes {
 impl Phasor {
     /// For a wave of this `scale`, whose parts are each read as the high half of a word.
     pub(super) fn terms(self, scale: f32) -> [f32; 3] {
-        let height = self.height * f64::from(scale) / 65_536.0;
+        let height = self.height() * f64::from(scale) / 65_536.0;
         // Subnormal numbers are slow.
         let flushed = |part: f64| if part.abs() < 1e-25 { 0.0 } else { part as f32 };
         [height.re, -height.im, self.potential].map(flushed)

@@ -39,8 +39,8 @@ pub(super) struct Equation<'a> {
 /// How the waves run in a cell.
 #[derive(Clone, Copy, Default)]
 struct Medium {
-    /// In rad/m.
-    wavenumber: f64,
+    /// In rad/m. Its imaginary part damps them.
+    wavenumber: Complex64,
     /// From φ to a control point of the height's spline.
     amplification: f64,
 }
@@ -73,7 +73,9 @@ impl<'a> Equation<'a> {
         let cell = lattice.cell.max_element();
         let highest = TAU / (MIN_CELLS_IN_SHALLOWS * cell);
         let shallowest = (omega * omega / (GRAVITY * highest)).atanh() / highest;
-        let medium = |under: Cell| {
+        let cells = bed.cells();
+        let medium = |x: usize, y: usize| {
+            let under = cells[(x, y)];
             let local = Dispersion {
                 depth: shallowest.max(under.depth.into()),
             };
@@ -82,7 +84,7 @@ impl<'a> Equation<'a> {
             // This is the spline's response in any direction, to fourth order.
             let response = (2.0 + (wavenumber * mean_cell(lattice)).cos()) / 3.0;
             Medium {
-                wavenumber,
+                wavenumber: wavenumber * Complex64::new(1.0, damping(cells, (x, y))),
                 amplification: shoaling / response,
             }
         };
@@ -90,7 +92,7 @@ impl<'a> Equation<'a> {
             lattice,
             bed,
             open_wavenumber,
-            media: bed.cells().map(medium),
+            media: cells.like(medium),
         }
     }
 
@@ -100,7 +102,7 @@ impl<'a> Equation<'a> {
         is_water.then(|| self.media.get(x - MARGIN as isize, y - MARGIN as isize))
     }
 
-    pub(super) fn wavenumber(&self, [x, y]: [isize; 2]) -> Option<f64> {
+    pub(super) fn wavenumber(&self, [x, y]: [isize; 2]) -> Option<Complex64> {
         self.medium(x, y).map(|medium| medium.wavenumber)
     }
 
@@ -130,11 +132,11 @@ impl<'a> Equation<'a> {
     }
 
     /// One inside the lattice, in water of this wavenumber.
-    pub(super) fn element(&self, wavenumber: f64) -> Element {
+    pub(super) fn element(&self, wavenumber: Complex64) -> Element {
         self.element_between([self.side(0, 0), self.side(1, 0)], wavenumber)
     }
 
-    fn element_between(&self, [across, down]: [Side; 2], k: f64) -> Element {
+    fn element_between(&self, [across, down]: [Side; 2], k: Complex64) -> Element {
         // Dividing by the element's own impedance keeps that the same on the lattice too.
         let impedance = k * (1.0 - (k * mean_cell(self.lattice)).powi(2) / 6.0).sqrt();
         [0, 1].map(|x| {
@@ -201,6 +203,19 @@ impl<'a> Equation<'a> {
         let cosine = normal.normalize_or(square_on).dot(square_on).abs();
         self.bed.admittance(beyond) * cosine
     }
+}
+
+/// A slanting shore is a staircase, which sends back some 4% of a wave. Damping in the last cells of water
+/// halves that. It is a share of the wavenumber.
+fn damping(cells: &Plane<Cell>, cell: (usize, usize)) -> f64 {
+    const REACH: isize = 4;
+    const AT_THE_SHORE: f64 = 0.25;
+    let steps = (1 - REACH..REACH).flat_map(|y| (1 - REACH..REACH).map(move |x| (x, y)));
+    let ashore = steps.filter(|&step| cells.beside(cell, step).ground == Ground::Land);
+    let nearest = ashore
+        .map(|(x, y)| x * x + y * y)
+        .fold(REACH * REACH, isize::min);
+    AT_THE_SHORE * (1.0 - (nearest as f64).sqrt() / REACH as f64)
 }
 
 fn mean_cell(lattice: &Lattice) -> f64 {

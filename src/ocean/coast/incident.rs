@@ -30,24 +30,22 @@ pub(super) struct Incident<'a> {
 /// A row of elements across the way: what it couples a node to itself by, and to the next one along.
 #[derive(Clone, Copy)]
 struct Link {
-    own: f64,
-    next: f64,
+    own: Complex64,
+    next: Complex64,
 }
 
 impl Link {
     /// From one node to the next, for a wave that goes forward or dies away.
     fn ratio(self) -> Complex64 {
         let cosine = -self.own / self.next;
-        if cosine.abs() <= 1.0 {
-            Complex64::new(cosine, (1.0 - cosine * cosine).sqrt())
-        } else {
-            (cosine - (cosine * cosine - 1.0).sqrt().copysign(cosine)).into()
-        }
+        let sine = Complex64::I * (1.0 - cosine * cosine).sqrt();
+        let roots = [cosine + sine, cosine - sine];
+        roots[usize::from(roots[0].norm_sqr() > 1.0 + 1e-9)]
     }
 
     /// The energy that a wave of amplitude 1 carries forward.
     fn flux(self) -> f64 {
-        -self.next * self.ratio().im
+        -(self.next * self.ratio()).im
     }
 }
 
@@ -83,12 +81,12 @@ impl<'a> Incident<'a> {
         cell
     }
 
-    fn link_in(&self, wavenumber: f64) -> Link {
+    fn link_in(&self, wavenumber: Complex64) -> Link {
         let element = self.equation.element(wavenumber);
         let [own, next] = [0, 1].map(|along| {
             let [same, beside] = [0, 1].map(|across| match self.axis {
-                0 => element[along][across].re,
-                _ => element[across][along].re,
+                0 => element[along][across],
+                _ => element[across][along],
             });
             2.0 * (same + beside * self.steps[1].cos())
         });
@@ -104,7 +102,7 @@ impl<'a> Incident<'a> {
     /// The wave that has just come from the open sea into the water of `link`, at a node. It has the open
     /// sea's phase `ahead` nodes on.
     fn entering(&self, link: Link, along: isize, ahead: f64) -> Complex64 {
-        let open = self.link_in(self.equation.open_wavenumber).flux();
+        let open = self.link_in(self.equation.open_wavenumber.into()).flux();
         let amplitude = (open / link.flux().max(open / 2.0)).sqrt();
         let corner = if self.is_reversed {
             self.size()[0] - 1 - MARGIN as isize
@@ -237,7 +235,7 @@ fn axis_of_entry(equation: &Equation, direction: DVec2) -> usize {
         let length = |index| {
             equation
                 .wavenumber(cell(index))
-                .map_or(0.0, |k| equation.open_wavenumber / k)
+                .map_or(0.0, |k| equation.open_wavenumber / k.re)
         };
         let change: f64 = (0..count / 2)
             .map(|index| length(index) - length(count - 1 - index))

@@ -10,7 +10,7 @@ use crate::{Error, Grid, Result};
 pub(super) const MARGIN: usize = 22;
 /// A wave with fewer cells than this in the open sea is not solved, since it shortens in the shallows.
 pub(super) const MIN_CELLS_PER_WAVE: f64 = 10.0;
-/// A factorisation of this many nodes takes about 1 GiB.
+/// A solve of this many nodes takes about 1.6 GiB.
 const MAX_NODES: f64 = 600_000.0;
 
 #[derive(Clone, Copy, Debug)]
@@ -64,6 +64,13 @@ impl Lattice {
     /// The shortest wave that it can solve, in metres of the open sea.
     pub(super) fn shortest_wave(&self) -> f64 {
         MIN_CELLS_PER_WAVE * self.cell.max_element()
+    }
+
+    /// A longer wave, such as a tide, hardly varies over the lattice. The bed's own shape would then
+    /// swamp its gradient, which is what moves the water sideways.
+    pub(super) fn longest_wave(&self) -> f64 {
+        const MAX_CELLS_PER_WAVE: f64 = 1500.0;
+        MAX_CELLS_PER_WAVE * self.cell.max_element()
     }
 
     /// The open sea's share at a node. A spline of these is 0 all over the grid, and 1 with no slope

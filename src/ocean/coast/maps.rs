@@ -53,13 +53,15 @@ impl Ocean {
         let values = field.reshape(samples.shape(), 3)?;
         fill_reference(&samples, 3, values, |_, point, out| {
             let depth = layout.bed.depth_at(point.xy());
-            let place = (point.xy() - layout.lattice.origin) / layout.lattice.cell + 0.5;
-            let waves = if depth > 0.0 {
-                nodes.bilinear(place)
-            } else {
-                Vec2::ZERO
-            };
-            out.copy_from_slice(&[depth, waves.x.into(), waves.y.into()]);
+            let taps = layout
+                .lattice
+                .spline()
+                .taps(point.xy())
+                .filter(|_| depth > 0.0);
+            let waves: Vec2 = taps
+                .map(|([x, y], weights)| nodes[(x, y)] * weights[0] as f32)
+                .sum();
+            out.copy_from_slice(&[depth, waves.x.into(), waves.y.min(1.0).into()]);
         });
         Ok(field)
     }

@@ -28,6 +28,7 @@ use std::sync::Arc;
 use band::Band;
 use bed::Bed;
 use breaking::{Exposure, Offshore, REGULAR, Variances};
+use glam::DVec2;
 use lattice::Lattice;
 use num_complex::Complex64;
 use shore::{Shore, Site};
@@ -81,6 +82,8 @@ struct Step {
     /// The square of the open sea's breaking height, which `exposures` are for.
     height_squared: f64,
     exposures: Vec<Exposure>,
+    /// As [`Layout::focusing`] gives it.
+    focusing: DVec2,
 }
 
 /// What a coast's nodes depend on at one time, but for the waves' phases.
@@ -93,20 +96,29 @@ pub(crate) struct Conditions {
     pub swash: f64,
 }
 
-/// A solved wave at one time. Its height at a node is the real part of its amplitude there times `height`.
+/// A solved wave at one time. Its height at a node is the real part of the complex amplitude there
+/// times [`Phasor::height`].
 #[derive(Clone, Copy)]
 pub(crate) struct Phasor {
-    pub height: Complex64,
+    /// In metres.
+    pub amplitude: f64,
+    /// In turns.
+    pub phase: f64,
     pub potential: f64,
     /// In turns a second.
     pub frequency: f64,
 }
 
 impl Phasor {
+    fn height(self) -> Complex64 {
+        Complex64::from_polar(self.amplitude, TAU * self.phase)
+    }
+
     /// The one that gives the height's rate of change.
     pub(crate) fn rate(self) -> Self {
         Self {
-            height: -Complex64::I * TAU * self.frequency * self.height,
+            amplitude: TAU * self.frequency * self.amplitude,
+            phase: self.phase - 0.25,
             ..self
         }
     }
@@ -126,6 +138,11 @@ impl Nearshore {
         self.layout.regular
     }
 
+    /// Still water around its obstacles.
+    pub(crate) fn walls(&self) -> &crate::Flow {
+        &self.layout.bed.walls
+    }
+
     pub(crate) fn sites(&self) -> &[Site] {
         &self.layout.shore.sites.texels
     }
@@ -133,6 +150,14 @@ impl Nearshore {
     /// Those of each step of the forecast.
     pub(crate) fn exposures(&self) -> impl ExactSizeIterator<Item = &[Exposure]> {
         self.steps.iter().map(|step| &step.exposures[..])
+    }
+
+    /// The most that it multiplies the open sea's motion by, in any weather: along the ground, and up.
+    pub(super) fn focusing(&self) -> DVec2 {
+        self.steps
+            .iter()
+            .map(|step| step.focusing)
+            .fold(DVec2::ONE, DVec2::max)
     }
 
     pub(crate) fn conditions(&self, ocean: &Ocean, transition: Transition) -> Conditions {
@@ -183,7 +208,8 @@ impl Nearshore {
             };
             let turns = (wave.phase - wave.frequency * time).rem_euclid(1.0);
             Phasor {
-                height: Complex64::from_polar(amplitude, TAU * turns),
+                amplitude,
+                phase: turns,
                 potential: wave.potential,
                 frequency: wave.frequency,
             }
@@ -210,8 +236,27 @@ impl Ocean {
         self.coast().map(Nearshore::solved)
     }
 
+    /// In metres of the open sea. `None` if its coast has no waves that show.
+    pub(crate) fn longest_solved_wave(&self) -> Option<f64> {
+        let wavelengths = self
+            .coast()?
+            .layout
+            .waves
+            .iter()
+            .map(|wave| TAU / wave.wavenumber);
+        wavelengths
+            .filter(|wavelength| self.keeps(wavelength.recip()))
+            .reduce(f64::max)
+    }
+
     pub(crate) fn coast(&self) -> Option<&Nearshore> {
         self.coast.as_deref()
+    }
+
+    /// Of its waves at time zero, or of its wakes if they are higher. In metres, for pictures.
+    pub(crate) fn typical_height(&self) -> f64 {
+        let of_waves = self.variances(Transition::default(), |_| true).height();
+        of_waves.max(self.wakes.greatest_amplitude() / 2.0)
     }
 
     /// Of the open sea's waves that `counts`, which is told whether a coast solves each.

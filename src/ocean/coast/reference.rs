@@ -11,7 +11,7 @@ use crate::ocean::jet::{Jet, ScalarJet};
 /// Up to this share of the highest crest that the depth allows, a height is left as it is.
 pub(super) const KNEE: f64 = 0.8;
 /// Surf starts to foam at the first of these shares of it, and is white at the second.
-pub(super) const SURF: [f64; 2] = [0.65, 0.9];
+pub(super) const SURF: [f64; 2] = [0.55, 0.9];
 /// A crest starts to lean at this share of the height that breaks.
 pub(super) const LEANING: f64 = 0.7;
 
@@ -137,12 +137,13 @@ fn displacements(coast: &Nearshore, conditions: Conditions, phasors: &[Phasor]) 
     let lattice = coast.lattice();
     let width = lattice.size[0];
     // The height and the potential, of the Gerstner layers and then of the spectrum.
+    let heights: Vec<_> = phasors.iter().map(|phasor| phasor.height()).collect();
     let sums_at = |node: usize| {
         let mut sums = [DVec2::ZERO; 2];
         for (wave, phasor) in phasors.iter().enumerate() {
             let amplitude = coast.solved().at(wave, node);
             let height =
-                (Complex64::new(amplitude.re.into(), amplitude.im.into()) * phasor.height).re;
+                (Complex64::new(amplitude.re.into(), amplitude.im.into()) * heights[wave]).re;
             sums[usize::from(wave >= coast.regular())] +=
                 height * DVec2::new(1.0, phasor.potential);
         }

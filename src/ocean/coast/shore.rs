@@ -54,12 +54,10 @@ impl Shore {
         let mut wetness = water.map(|cells| f32::from(cells > 0));
         shore.run_up(&mut wetness.texels);
         shore.sites = water.like(|x, y| {
-            let reached =
-                (0..16).map(|at| bed.cell(x as isize + at % 4 - 2, y as isize + at / 4 - 2));
             let openness = lattice.openness([x, y]);
             Site {
                 openness,
-                depth: reached.map(|cell| cell.least_depth).fold(1e9, f32::min),
+                depth: least_depth(bed, x as isize, y as isize),
                 mobility: mobility(&water, (x, y)),
                 wetness: wetness[(x, y)] * (1.0 - openness) + openness,
             }
@@ -84,6 +82,18 @@ impl Shore {
             values[*node] = sum * (share / sources.len() as f32);
         }
     }
+}
+
+/// Over the 16 cells that a node's spline reaches. In a corner one it weighs 1/36 at most, so that one
+/// counts as twice as deep, and a rock's surf is round.
+fn least_depth(bed: &Bed, x: isize, y: isize) -> f32 {
+    let steps = (-2..2).flat_map(|dy| (-2..2).map(move |dx| (dx, dy)));
+    let depth = |(dx, dy): (isize, isize)| {
+        let own = bed.cell(x + dx, y + dy).least_depth;
+        let is_corner = [dx, dy].iter().all(|step| [-2, 1].contains(step));
+        if is_corner { 2.0 * own } else { own }
+    };
+    steps.map(depth).fold(1e9, f32::min)
 }
 
 /// `water` counts the cells of water around each node.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use num_complex::Complex32;
 
 use crate::math::hash::{Key, Stream};
-use crate::{Error, Result, check};
+use crate::{Error, Result};
 
 /// A block holds these many nodes of one wave, then of the next: what a frame reads together.
 pub(crate) const BLOCK: usize = 32;
@@ -104,21 +104,24 @@ impl SolvedCoast {
     /// # Errors
     /// If it is another kind of file, is damaged, or is of a later version.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        const KEY: &str = "solved";
-        let damaged = || Error::input(KEY, "is cut short or damaged; solve the coast again");
-        let rest = bytes
-            .strip_prefix(MAGIC)
-            .ok_or_else(|| Error::input(KEY, "is not a .coast file"))?;
+        Self::parse(bytes)
+            .map_err(|problem| Error::input("bytes", format_args!("this file {problem}")))
+    }
+
+    /// A problem starts with a verb.
+    pub(crate) fn parse(bytes: &[u8]) -> Result<Self, String> {
+        let damaged = || "is cut short or damaged; delete it, and solve the coast again".to_owned();
+        let rest = bytes.strip_prefix(MAGIC).ok_or("is not a .coast file")?;
         let (words, odd) = rest.as_chunks();
         let words: Vec<_> = words.iter().map(|&word| u32::from_le_bytes(word)).collect();
         let [version, waves, count, low, high, ref body @ .., sum] = words[..] else {
             return Err(damaged());
         };
-        check::that(
-            version <= VERSION,
-            KEY,
-            format_args!("is of version {version}, and this eddyline reads up to {VERSION}"),
-        )?;
+        if version > VERSION {
+            return Err(format!(
+                "is of version {version}, and this eddyline reads up to {VERSION}"
+            ));
+        }
         let is_whole = odd.is_empty()
             && body.len() as u64 == u64::from(waves) + u64::from(count)
             && checksum(words[..words.len() - 1].iter().copied()) == sum;

@@ -43,6 +43,38 @@ pub(crate) struct Disturbances {
     pub trails: Vec<Trail>,
 }
 
+/// One run of a hull along its track, as far as it shows between two times.
+#[derive(Clone, Copy)]
+pub(crate) struct Voyage<'a> {
+    track: &'a Track,
+    /// What its lap of the loop adds to the track's times.
+    delay: f64,
+    /// On the track's own clock.
+    times: [f64; 2],
+}
+
+impl Voyage<'_> {
+    pub(crate) fn impacts(self) -> impl Iterator<Item = Impact> {
+        let delayed = move |it: Impact| Impact {
+            time: it.time + self.delay,
+            ..it
+        };
+        self.track
+            .impacts(self.times[0]..=self.times[1])
+            .map(delayed)
+    }
+
+    pub(crate) fn churns(self) -> impl Iterator<Item = Churn> {
+        let delayed = move |it: Churn| Churn {
+            times: it.times.map(|time| time + self.delay),
+            ..it
+        };
+        self.track
+            .churns(self.times[0]..=self.times[1])
+            .map(delayed)
+    }
+}
+
 impl Disturbances {
     pub(super) fn is_empty(&self) -> bool {
         self.rings.is_empty() && self.trails.is_empty()
@@ -96,40 +128,16 @@ impl Wakes {
         laps.map(move |lap| lap as f64 * period)
     }
 
-    /// Each track with a lap's delay, and `times` as that lap sees them.
-    fn voyages(
-        &self,
-        times: RangeInclusive<f64>,
-    ) -> impl Iterator<Item = (&Track, f64, RangeInclusive<f64>)> {
+    /// Those that may show at any of `times`.
+    pub(crate) fn voyages(&self, times: RangeInclusive<f64>) -> impl Iterator<Item = Voyage<'_>> {
         self.tracks().flat_map(move |track| {
             let (early, late) = times.clone().into_inner();
-            let laps = self.laps(track, &times);
-            laps.map(move |delay| (track, delay, early - delay..=late - delay))
+            self.laps(track, &times).map(move |delay| Voyage {
+                track,
+                delay,
+                times: [early - delay, late - delay],
+            })
         })
-    }
-
-    /// Those that may show at any of `times`.
-    pub(crate) fn impacts(&self, times: RangeInclusive<f64>) -> impl Iterator<Item = Impact> {
-        let of_hulls = self.voyages(times).flat_map(|(track, delay, times)| {
-            let delayed = move |it: Impact| Impact {
-                time: it.time + delay,
-                ..it
-            };
-            track.impacts(times).map(delayed)
-        });
-        of_hulls.chain(self.splashes.iter().map(|splash| splash.0))
-    }
-
-    /// Those that may show at any of `times`.
-    pub(crate) fn churns(&self, times: RangeInclusive<f64>) -> impl Iterator<Item = Churn> {
-        let of_hulls = self.voyages(times).flat_map(|(track, delay, times)| {
-            let delayed = move |it: Churn| Churn {
-                times: it.times.map(|time| time + delay),
-                ..it
-            };
-            track.churns(times).map(delayed)
-        });
-        of_hulls.chain(self.splashes.iter().map(|splash| splash.1))
     }
 
     /// None yet, with room for those of any time.
@@ -154,29 +162,33 @@ impl Wakes {
     pub(super) fn greatest_amplitude(&self) -> f64 {
         let of_hulls: f64 = self.tracks().map(Track::greatest_height).sum();
         let of_splashes = self.splashes.iter().map(|(it, _)| it.strength / it.core);
-        3.0 * of_hulls + of_splashes.sum::<f64>()
+        2.0 * of_hulls + of_splashes.sum::<f64>()
     }
 }
 
 impl Ocean {
     /// Overwrites `now` with the wakes at a time within the loop.
     pub(super) fn disturb(&self, time: f64, now: &mut Disturbances) {
+        let voyages = || self.wakes.voyages(time..=time);
+        let splashes = self.wakes.splashes.iter();
+        let impacts = voyages()
+            .flat_map(Voyage::impacts)
+            .chain(splashes.clone().map(|it| it.0));
         now.rings.clear();
-        now.rings
-            .extend(self.impacts(time..=time).filter_map(|it| it.ring(time)));
-        now.trails.clear();
-        now.trails.extend(
-            self.wakes
-                .churns(time..=time)
-                .filter_map(|it| it.trail(time)),
+        now.rings.extend(
+            impacts
+                .filter(|it| self.keeps_rings_of(it))
+                .filter_map(|it| it.ring(time)),
         );
+        let churns = voyages()
+            .flat_map(Voyage::churns)
+            .chain(splashes.map(|it| it.1));
+        now.trails.clear();
+        now.trails.extend(churns.filter_map(|it| it.trail(time)));
     }
 
-    /// Those that are not too short, and may show at any of `times`.
-    pub(crate) fn impacts(&self, times: RangeInclusive<f64>) -> impl Iterator<Item = Impact> {
-        self.wakes
-            .impacts(times)
-            .filter(|it| self.keeps(it.wavelength().recip()))
+    pub(crate) fn keeps_rings_of(&self, impact: &Impact) -> bool {
+        self.keeps(impact.wavelength().recip())
     }
 
     pub(crate) fn wakes(&self) -> &Wakes {
@@ -186,7 +198,7 @@ impl Ocean {
     /// Says so if a wake's waves would feel the bed, since they are drawn as in deep water.
     pub(super) fn note_on_shallow_wakes(&self) -> Option<String> {
         let depth = self.spec.depth?;
-        let is_long = |wake: &Wake| track::wavelength(wake.speed) > 3.0 * depth;
+        let is_long = |wake: &Wake| wake.wavelength() > 3.0 * depth;
         let index = self.spec.wake.iter().position(is_long)?;
         Some(format!(
             "ocean.wake[{index}] is drawn as in deep water; at this speed in {depth} m, a real \

@@ -16,7 +16,7 @@ const BAND: [f64; 2] = [0.6, 2.4];
 /// Where the band starts, in its own widths.
 pub(super) const BAND_START: f64 = BAND[0] / (BAND[1] - BAND[0]);
 /// How long a ring lasts, in periods of that frequency. It fades over the second half.
-pub(super) const PERIODS: f64 = 18.0;
+pub(super) const PERIODS: f64 = 17.0;
 
 /// One blow.
 #[derive(Clone, Copy, Debug)]

@@ -17,7 +17,7 @@ pub struct Wake {
     pub speed: f64,
     /// The hull's length, in metres.
     pub length: f64,
-    /// From crest to trough just behind the hull, in metres. If `None`, a twentieth of the hull's
+    /// Of its highest waves, from crest to trough, in metres. If `None`, a twentieth of the hull's
     /// length or of the waves', whichever is less.
     pub height: Option<f64>,
     /// When the hull leaves the first point, in seconds. If it is negative, time zero has a wake.
@@ -39,6 +39,11 @@ impl Wake {
             height: None,
             start: 0.0,
         }
+    }
+
+    /// Of the waves along its track, in metres.
+    pub(crate) fn wavelength(&self) -> f64 {
+        super::track::wavelength(self.speed)
     }
 }
 

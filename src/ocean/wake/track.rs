@@ -14,10 +14,10 @@ use crate::ocean::waves::check_height;
 use crate::{Result, check};
 
 /// With fewer, the shortest rings would add up to waves that no hull makes.
-const IMPACTS_PER_WAVELENGTH: f64 = 8.0;
+const IMPACTS_PER_WAVELENGTH: f64 = 10.0;
 /// An impact's strength, over the wake's height and the track that it stands for. It makes that the
-/// height of the first wave behind the hull.
-const STRENGTH: f64 = 1.6;
+/// height of the highest waves.
+const STRENGTH: f64 = 0.323;
 /// In m/s. A slower hull's waves are ripples under 6 cm long, and are left out.
 const MIN_SPEED: f64 = 0.3;
 const MAX_SPEED: f64 = 200.0;
@@ -265,7 +265,8 @@ impl Track {
                         center: knot.position,
                         time: knot.time,
                         frequency: GRAVITY / speed,
-                        core: wavelength(speed) / IMPACTS_PER_WAVELENGTH,
+                        // Two impacts wide, so that the first wave does not flicker as each is made.
+                        core: 2.0 * wavelength(speed) / IMPACTS_PER_WAVELENGTH,
                         strength: STRENGTH * self.height_at(speed) * spacing,
                     }
                 })
