@@ -9,6 +9,7 @@
 //! | A velocity field or a flow map | [`FlowSpec`], [`Obstacle`] | [`Flow`], [`FlowMap`] | `GpuSolve`, `GpuFlow` |
 //! | Running water on real ground | [`RiverSpec`] | [`River`], [`RiverMap`] | `GpuRiver` |
 //! | Waves, meshes and buoyancy | [`OceanSpec`] | [`Ocean`], [`Sea`] | `GpuSea` |
+//! | Surf, wakes and weather on them | [`Coast`], [`Wake`], [`Weather`] | [`Ocean`], [`SolvedCoast`] | `GpuSea` |
 //! | Particles | [`ParticleSpec`] | [`Particles`] | `GpuParticles` |
 //! | The ground's height and normal | [`Raster`] | [`Terrain`] | |
 //!
@@ -131,6 +132,7 @@ pub use {
 /// The manual's examples are compiled as tests.
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/coast-guide.md")]
 #[doc = include_str!("../docs/library.md")]
 #[doc = include_str!("../docs/live-scenes.md")]
 #[doc = include_str!("../docs/ocean-guide.md")]

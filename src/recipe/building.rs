@@ -3,7 +3,8 @@
 use super::Recipe;
 use crate::progress::Progress;
 use crate::{
-    Backend, Error, Flow, Noise, Ocean, Particles, Result, River, RiverMap, RiverSpec, Terrain,
+    Backend, Error, Flow, Grid, Noise, Ocean, Particles, Result, River, RiverMap, RiverSpec,
+    Terrain,
 };
 
 impl Recipe {
@@ -92,7 +93,23 @@ impl Recipe {
     /// # Errors
     /// As for [`Ocean::new`].
     pub fn build_ocean(&self) -> Result<Ocean> {
-        self.locate(Ocean::new(&self.ocean, &self.grid, self.seed))
+        self.ocean_on(&self.grid, &mut |_| Ok(()))
+    }
+
+    /// A coast gets the terrain and the obstacles as they are now, with what a river has carved.
+    pub(crate) fn ocean_on(&self, grid: &Grid, progress: Progress) -> Result<Ocean> {
+        let mut scene = self.clone();
+        scene.share_terrain();
+        let carver = self.river.as_ref().filter(|river| !river.carve.is_empty());
+        if let Some((coast, river)) = scene.ocean.coast.as_mut().zip(carver) {
+            coast.terrain = self.locate(river.ground(grid))?;
+        }
+        self.locate(Ocean::with_progress(
+            &scene.ocean,
+            grid,
+            self.seed,
+            progress,
+        ))
     }
 
     /// [`Particles::new`] on this scene: in its flow and, if they need it, on its ocean.
@@ -129,6 +146,6 @@ impl Recipe {
 
     /// As [`Recipe::build_ocean`], under a volume too.
     pub(crate) fn ocean_under_grid(&self) -> Result<Ocean> {
-        self.locate(Ocean::new(&self.ocean, &self.grid.footprint(), self.seed))
+        self.ocean_on(&self.grid.footprint(), &mut |_| Ok(()))
     }
 }

@@ -9,7 +9,9 @@ use crate::formats::stored::StoredFlow;
 use crate::formats::{Decoding, Engine, Resolver, level, no_data, portable, unreadable};
 use crate::raster::source::{Fill, Origin, RasterSource, Reading};
 use crate::terrain::rasterize::{self, Part};
-use crate::{Error, Grid, Raster, Result, RiverSource, RiverSpec, SourceArea, check};
+use crate::{
+    Coast, Error, Grid, Raster, Result, RiverSource, RiverSpec, SolvedCoast, SourceArea, check,
+};
 
 /// What an image's values stand for.
 #[derive(Clone, Copy, PartialEq)]
@@ -118,6 +120,33 @@ impl<'a> Loader<'a> {
             Ok(RiverSource { area, ..*source })
         })?;
         Ok(river)
+    }
+
+    /// The file is no input, since the bake that reads it may write it again.
+    pub(super) fn solved_coast(&self, coast: &Coast) -> Result<Option<SolvedCoast>> {
+        const KEY: &str = "ocean.coast.solved";
+        let Some(path) = &coast.solved_path else {
+            return Ok(None);
+        };
+        let is_garbled = path.to_string_lossy().contains(char::is_control);
+        check::that(!is_garbled, KEY, super::document::BACKSLASH)?;
+        let path = self.folder.join(portable(path));
+        let name = path.display();
+        let problem = match self.resolver.read(&path) {
+            Ok(bytes) => match SolvedCoast::parse(&bytes) {
+                Ok(solved) => return Ok(Some(solved)),
+                Err(problem) => problem,
+            },
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => {
+                self.notes.borrow_mut().push(format!(
+                    "{name} is not there, so the coast is solved each time; save it with \
+                     `eddyline ocean` and -o {name}"
+                ));
+                return Ok(None);
+            }
+            Err(error) => format!("cannot be read: {error}"),
+        };
+        Err(Error::input(KEY, format_args!("{name} {problem}")))
     }
 
     /// Runs `read` on the raster's file, which the recipe names under `key`.

@@ -90,7 +90,26 @@ impl Recipe {
     }
 
     parts!(with_noise: noise(NoiseSpec), with_flow: flow(FlowSpec));
-    parts!(with_ocean: ocean(OceanSpec), with_particles: particles(ParticleSpec));
+    parts!(with_particles: particles(ParticleSpec));
+
+    /// Replaces `[ocean]`. If its coast has a terrain or obstacles, they become the scene's.
+    #[must_use]
+    pub fn with_ocean(mut self, spec: OceanSpec) -> Self {
+        if let Some(coast) = &spec.coast {
+            let own_terrain = coast
+                .terrain
+                .clone()
+                .filter(|terrain| !terrain.is_terrain());
+            self.terrain = own_terrain.or(self.terrain);
+            let known = self.obstacles.clone();
+            let own = coast.obstacles.iter().filter(|it| !known.contains(it));
+            self.obstacles.extend(own.cloned());
+        }
+        self.ocean = spec;
+        self.built.push("ocean");
+        self.share_terrain();
+        self
+    }
 
     /// Replaces `[river]`. Unless a flow has been given, none is laid on it.
     #[must_use]
@@ -111,7 +130,7 @@ impl Recipe {
         Self { seed, ..self }
     }
 
-    /// Replaces `[terrain]` by these heights in metres, for the river and the particles too, and for each
+    /// Replaces `[terrain]` by these heights in metres, for the river, the coast and the particles too, and for each
     /// obstacle and downhill layer that was read with no height map of its own.
     #[must_use]
     pub fn with_terrain(mut self, height_map: Raster) -> Self {
@@ -124,6 +143,7 @@ impl Recipe {
     #[must_use]
     pub fn with_obstacle(mut self, obstacle: impl Into<Obstacle>) -> Self {
         self.obstacles.push(obstacle.into());
+        self.share_obstacles();
         self
     }
 
@@ -221,7 +241,7 @@ impl Recipe {
             noise,
             mut flow,
             river,
-            ocean,
+            mut ocean,
             mut particles,
             ..
         } = table;
@@ -269,6 +289,9 @@ impl Recipe {
         })?;
 
         let river = river.map(|river| loader.river(river, &grid)).transpose()?;
+        if let Some(coast) = &mut ocean.coast {
+            coast.solved = loader.solved_coast(coast)?;
+        }
         // With a river and no sea, there is one surface that this key can mean.
         if river.is_some() && !places.has("ocean") && particles.river == Splash::None {
             particles.river = std::mem::take(&mut particles.ocean);
@@ -293,8 +316,22 @@ impl Recipe {
         Ok(recipe)
     }
 
-    /// Hands the terrain to each part that stands on it.
+    /// A coast keeps obstacles of its own only in a scene that has never had any.
+    fn share_obstacles(&mut self) {
+        if self.has("obstacle")
+            && let Some(coast) = &mut self.ocean.coast
+        {
+            coast.obstacles.clone_from(&self.obstacles);
+        }
+    }
+
+    /// Hands the terrain to each part that stands on it, and then the obstacles to the coast.
     fn share_terrain(&mut self) {
+        self.share_heights();
+        self.share_obstacles();
+    }
+
+    fn share_heights(&mut self) {
         let Some(terrain) = &self.terrain else { return };
         let source = Some(RasterSource {
             origin: Origin::Terrain,
@@ -320,9 +357,12 @@ impl Recipe {
             .iter_mut()
             .map(|layer| &mut layer.height_map);
         let floor = self.particles.terrain.get_or_insert_with(|| shared.clone());
+        let coast = self.ocean.coast.as_mut();
+        let bed = coast.map(|coast| coast.terrain.get_or_insert_with(|| shared.clone()));
         for raster in flooded
             .chain(slopes)
             .chain([floor])
+            .chain(bed)
             .filter(|raster| raster.is_terrain())
         {
             *raster = shared.clone();

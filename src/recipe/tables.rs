@@ -278,7 +278,7 @@ table!(Wake, {
     speed: f64,
     /// The hull's length, in metres: 8 unless given.
     length: f64,
-    /// From crest to trough just behind the hull, in metres.
+    /// Of its highest waves, from crest to trough, in metres.
     height: f64,
     /// When the hull leaves the first point, in seconds.
     start: f64,
