@@ -121,6 +121,15 @@ impl Mesh {
         )
     }
 
+    /// The same mesh, `height` metres higher: for a sea whose [level](crate::Ocean::level) is not zero.
+    #[must_use]
+    pub fn raised(mut self, height: f64) -> Self {
+        self.positions
+            .iter_mut()
+            .for_each(|position| position.y += height as f32);
+        self
+    }
+
     /// A mesh near zero keeps world coordinates, which `f32` holds to a quarter of a millimetre.
     pub(crate) fn origin_for(corner: DVec3) -> DVec3 {
         if corner.abs().max_element() > 4096.0 {

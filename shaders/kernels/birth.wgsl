@@ -42,6 +42,7 @@ struct Physics {
     safe_distance: f32,              // m within which obstacles are known
     sea_top: f32,            // m
     steps: u32,
+    sea_level: f32,          // m
     emissions: array<Emission, STEPS_AT_ONCE>, // the emitter's, one for each step
 }
 

@@ -44,7 +44,7 @@ fn ocean_plane_for(sample: u32, body: Body, dt: f32) -> WaterPlane {
         return WaterPlane();
     }
     let at = 10u * sample;
-    let offset = select(body.velocity * dt, vec3(bitcast<f32>(water[at]) - height_of(body)), upward() == vec3(1.0));
+    let offset = select(body.velocity * dt, vec3(bitcast<f32>(water[at]) + (physics.sea_level - height_of(body))), upward() == vec3(1.0));
     return WaterPlane(offset, water_triple(at + 1u), water_triple(at + 4u), bitcast<f32>(water[at + 9u]));
 }
 

@@ -70,7 +70,13 @@ impl<'a> MeshBake<'a> {
         } else {
             let grid = grid_for(job)?;
             check_size((grid.width() + 1) * (grid.height() + 1))?;
-            job.recipe.locate(Mesh::grid(&grid))?
+            let level = job
+                .recipe
+                .ocean
+                .coast
+                .as_ref()
+                .map_or(0.0, |coast| coast.level);
+            job.recipe.locate(Mesh::grid(&grid))?.raised(level)
         };
         Ok(Some(Self {
             mesh,

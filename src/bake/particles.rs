@@ -93,6 +93,10 @@ fn write(job: &Job, spec: &ParticleSpec, timeline: Timeline, backend: &Backend) 
     let end = timeline.times().last().unwrap_or(0.0);
     let flow = flow::build(job, backend)?;
     let ocean = recipe.ocean_for_particles()?;
+    let with_coast = ocean.iter().filter(|ocean| ocean.coast().is_some());
+    with_coast
+        .flat_map(|ocean| ocean.notes())
+        .for_each(|note| job.context.warn(note));
     if spec.emitter.is_empty() {
         job.context
             .note("there are no particles; add a [[particles.emitter]], or give `request.points`");

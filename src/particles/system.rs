@@ -237,7 +237,10 @@ pub(super) fn safe_distance(flow: &Flow) -> f64 {
 
 /// The ocean, with the height that no wave passes.
 pub(super) fn with_top(ocean: &Ocean) -> (Ocean, f64) {
-    (ocean.clone(), ocean.displacement_bounds().1.y)
+    (
+        ocean.clone(),
+        ocean.level() + ocean.displacement_bounds().1.y,
+    )
 }
 
 /// Refuses the keys that a tracer would ignore.

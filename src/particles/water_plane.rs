@@ -87,7 +87,7 @@ impl System {
         .into_iter();
         let water_plane = |(body, dt): &(Body, f64), water: Water| {
             let mut offset = body.velocity * dt;
-            offset[up] = f64::from(water.height) - body.position[up];
+            offset[up] = ocean.level() + f64::from(water.height) - body.position[up];
             let [normal, velocity] =
                 [water.normal, water.velocity].map(|world| self.space.inward(world.as_dvec3()));
             WaterPlane {

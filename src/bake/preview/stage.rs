@@ -23,6 +23,8 @@ pub(super) struct Stage {
     view: View,
     /// The sea, and its vertices at rest.
     sea: Option<(Sea, Grid)>,
+    /// The still water's height, in metres.
+    level: f64,
 }
 
 enum View {
@@ -80,6 +82,7 @@ impl Stage {
             backdrop,
             view: View::Above { canvas, grid },
             sea: None,
+            level: 0.0,
         })
     }
 
@@ -124,6 +127,7 @@ impl Stage {
             backdrop,
             view: View::Aside(camera),
             sea: sea.transpose()?,
+            level: scene.ocean.map_or(0.0, |ocean| ocean.level()),
         })
     }
 
@@ -161,7 +165,8 @@ impl Stage {
         let vertices = Plane::from_fn(grid.width(), grid.height(), false, |x, y| {
             let sample = surface.at(x, y);
             let rest = grid.center(x, y);
-            let point = DVec3::new(rest.x, 0.0, rest.y) + Vec3::from_slice(sample).as_dvec3();
+            let point =
+                DVec3::new(rest.x, self.level, rest.y) + Vec3::from_slice(sample).as_dvec3();
             let normal = Vec3::from_slice(&sample[3..]);
             let view = (camera.eye - point).as_vec3().normalize();
             let sheen = (1.0 - normal.dot(view).clamp(0.0, 1.0)).powi(4);

@@ -43,7 +43,8 @@ shader_struct!(Physics {
     safe_distance: f32,
     sea_top: f32,
     steps: u32,
-    _pad: [u32; 2],
+    sea_level: f32,
+    _pad: u32,
     emissions: [Emission; STEPS_AT_ONCE],
 });
 shader_struct!(Emitter {
@@ -132,6 +133,10 @@ impl Physics {
             friction: system.friction as f32,
             skin: system.skin as f32,
             safe_distance: system.safe_distance as f32,
+            sea_level: system
+                .ocean
+                .as_ref()
+                .map_or(0.0, |(ocean, _)| ocean.level() as f32),
             sea_top: system.ocean.as_ref().map_or(0.0, |&(_, top)| top as f32),
             ..Self::default()
         }
