@@ -1,8 +1,8 @@
 //! Where a river is best seen from.
 
-use glam::{DVec2, DVec3, Mat3, Vec2, Vec3, Vec3Swizzles};
+use glam::{DVec2, DVec3, Vec2, Vec3Swizzles};
 
-use crate::bake::preview::camera::Camera;
+use crate::bake::preview::Viewpoint;
 use crate::{Grid, Result, RiverMap, RiverSample, Terrain};
 
 /// About this many points stand for the water.
@@ -11,20 +11,6 @@ const YAWS: usize = 24;
 /// In radians. The lowest from which nearly all the water shows is taken.
 const PITCHES: [f32; 4] = [0.6, 0.8, 1.05, 1.35];
 const MIN_SEEN: f32 = 0.92;
-
-/// A camera that orbits a point.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Viewpoint {
-    /// In metres.
-    pub target: DVec3,
-    /// In metres.
-    pub distance: f32,
-    /// In radians, to the left of −z.
-    pub yaw: f32,
-    /// In radians, down from level.
-    pub pitch: f32,
-}
 
 impl Viewpoint {
     /// One that the water in `window` fills, and that the terrain does not hide it from. `focal` is in
@@ -56,44 +42,6 @@ impl Viewpoint {
             .unwrap_or_else(|| best_at(PITCHES[PITCHES.len() - 1]))
             .0
     }
-
-    /// As near as it can be with every point in the picture.
-    fn framing(points: &[DVec3], yaw: f32, pitch: f32, size: Vec2, focal: f32) -> Self {
-        const MARGIN: f32 = 1.06;
-        let middle = points.iter().sum::<DVec3>() / points.len() as f64;
-        let axes = axes(yaw, pitch);
-        let spread = size / (2.0 * focal * MARGIN);
-        // Each side of the view is a plane, which the outermost point sets.
-        let mut low = Vec2::MAX;
-        let mut high = Vec2::MIN;
-        for point in points {
-            let seen = axes.transpose() * (point - middle).as_vec3();
-            low = low.min(seen.xy() + spread * seen.z);
-            high = high.max(seen.xy() - spread * seen.z);
-        }
-        Self {
-            target: middle + (axes * low.midpoint(high).extend(0.0)).as_dvec3(),
-            distance: ((high - low) / (2.0 * spread)).max_element(),
-            yaw,
-            pitch,
-        }
-    }
-
-    pub(super) fn camera(&self, size: Vec2, focal: f32) -> Camera {
-        let axes = axes(self.yaw, self.pitch);
-        Camera {
-            eye: self.target - (self.distance * axes.z_axis).as_dvec3(),
-            axes,
-            size,
-            focal,
-        }
-    }
-}
-
-/// Right, down and forward.
-fn axes(yaw: f32, pitch: f32) -> Mat3 {
-    let turn = Mat3::from_rotation_y(yaw) * Mat3::from_rotation_x(-pitch);
-    turn * Mat3::from_diagonal(Vec3::new(1.0, -1.0, -1.0))
 }
 
 /// The centre of each of the river's cells in `window`, with its water.

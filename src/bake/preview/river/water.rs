@@ -2,13 +2,12 @@
 
 use glam::{DVec2, Vec2, Vec3, Vec3Swizzles, vec3};
 
-use super::land::{Grain, Land, SKYLIGHT, SUN, SUNLIGHT};
 use crate::bake::preview::clear_sky;
+use crate::bake::preview::diorama::BODY;
+use crate::bake::preview::landscape::{Grain, Landscape, SKYLIGHT, SUN, SUNLIGHT};
 use crate::math::{Plane, smoothstep};
 use crate::{Result, RiverMap};
 
-/// The light that deep water sends back.
-pub(super) const BODY: Vec3 = vec3(0.005, 0.052, 0.066);
 /// How much of each colour is lost along the mean depth.
 const ABSORPTION: Vec3 = vec3(1.35, 0.58, 0.52);
 
@@ -16,7 +15,7 @@ pub(super) struct Water<'a> {
     /// On the land's texels. It is NaN away from the water.
     pub heights: Plane<f32>,
     map: &'a RiverMap,
-    land: &'a Land,
+    land: &'a Landscape,
     grain: &'a Grain,
     /// On the river's cells: the velocity and then the foam, and the normal.
     motion: Plane<Vec3>,
@@ -29,7 +28,7 @@ pub(super) struct Water<'a> {
 impl<'a> Water<'a> {
     pub(super) fn new(
         map: &'a RiverMap,
-        land: &'a Land,
+        land: &'a Landscape,
         grain: &'a Grain,
         time: f64,
         cycle: f64,
