@@ -5,21 +5,27 @@
 //! for a live view.
 
 mod camera;
+pub(crate) mod coast;
+mod diorama;
 pub(crate) mod flow;
 mod ground;
+mod landscape;
 pub(crate) mod ocean;
 pub(crate) mod particles;
 mod raster;
 pub(crate) mod river;
 mod scene;
 mod stage;
+mod viewpoint;
 
 use glam::{Vec2, Vec3, vec3};
 
+pub use self::coast::{Seaside, boats};
 use self::ground::Land;
-pub use self::river::{Viewpoint, valley};
+pub use self::river::valley;
 pub(super) use self::scene::Scene;
 pub use self::scene::{particle_bounds, tracer_sheet};
+pub use self::viewpoint::Viewpoint;
 use crate::math::Plane;
 use crate::{Field, Grid, Noise, Result};
 
