@@ -22,6 +22,7 @@
 
 mod advice;
 mod backend;
+mod coast;
 mod context;
 mod convert;
 mod flow;

@@ -10,7 +10,7 @@ use super::request::Map;
 use super::stream::Stream;
 use super::surface::{map_of, timeline};
 use super::timeline::Timeline;
-use super::{advice, preview};
+use super::{advice, coast, preview};
 use crate::formats::claims::TEXTURE_FORMATS;
 use crate::formats::extension;
 use crate::formats::packing::{Packing, Scale};
@@ -21,25 +21,46 @@ const KEPT_BANDS: usize = 4;
 
 pub(super) fn bake(mut job: Job) -> Result<()> {
     let request = job.request;
-    let ocean = job.recipe.build_ocean()?;
     let is_query = request.points.is_some();
-
-    request
+    let (solutions, outputs): (Vec<_>, Vec<_>) = request
         .outputs
         .iter()
-        .try_for_each(|path| job.claim(path, &[TEXTURE_FORMATS, &["glb"]].concat()))?;
-    for (map, path) in &request.maps {
-        map_of(*map, &ocean, &job)?;
+        .partition(|path| extension(path) == "coast");
+    let (coast_maps, surface_maps): (Vec<_>, Vec<_>) = request
+        .maps
+        .iter()
+        .cloned()
+        .partition(|(map, _)| coast::channel_of(*map).is_some());
+    coast::check(&job, &solutions, &coast_maps)?;
+    for path in &solutions {
+        job.claims.claim(path, &["coast"])?;
+    }
+    for path in &outputs {
+        job.claim(path, &[TEXTURE_FORMATS, &["glb", "coast"]].concat())?;
+    }
+    for (_, path) in &request.maps {
         job.claim(path, TEXTURE_FORMATS)?;
     }
-    let (meshes, fields): (Vec<_>, Vec<_>) = request
-        .outputs
-        .iter()
+    let ocean = built(&job)?;
+    for (map, _) in &surface_maps {
+        map_of(*map, &ocean, &job)?;
+    }
+    let (meshes, fields): (Vec<_>, Vec<_>) = outputs
+        .into_iter()
         .partition(|path| extension(path) == "glb");
     let mesh = MeshBake::new(&mut job, meshes)?;
     ocean.notes().iter().for_each(|note| job.context.warn(note));
+    for path in solutions {
+        coast::write_solution(&job, &ocean, path)?;
+    }
+    coast::write_maps(&job, &ocean, &coast_maps)?;
 
-    if mesh.is_some() || fields.len() + request.maps.len() > 0 {
+    if mesh.is_some() || fields.len() + surface_maps.len() > 0 {
+        if let Some(note) =
+            coast::note_on_cells(&job, &ocean).filter(|_| !is_query && request.mesh.is_none())
+        {
+            job.context.warn(note);
+        }
         let spec = &job.recipe.ocean;
         let layers =
             spec.crest.len() + spec.gerstner.len() + if spec.spectrum.is_some() { 32 } else { 0 };
@@ -52,8 +73,8 @@ pub(super) fn bake(mut job: Job) -> Result<()> {
         run_on(job.context, &request.backend, load, |backend| {
             if is_query {
                 query(&job, &ocean, backend, &fields)?;
-            } else if fields.len() + request.maps.len() > 0 {
-                maps(&job, &ocean, backend, &fields, &request.maps)?;
+            } else if fields.len() + surface_maps.len() > 0 {
+                maps(&job, &ocean, backend, &fields, &surface_maps)?;
             }
             mesh.as_ref()
                 .map_or(Ok(()), |mesh| mesh.run(&job, &ocean, backend))
@@ -61,6 +82,7 @@ pub(super) fn bake(mut job: Job) -> Result<()> {
         let written: Vec<_> = request
             .outputs
             .iter()
+            .filter(|path| extension(path) != "coast")
             .chain(request.maps.iter().map(|map| &map.1))
             .collect();
         advice::on_import(job.context, &written, &request.encoding, &job.window, None);
@@ -71,6 +93,8 @@ pub(super) fn bake(mut job: Job) -> Result<()> {
             _ if !moving => (1, 1.0),
             (Some(frames), _) => (frames.min(240), f64::from(frames) / fps),
             (None, Some(period)) => ((period * 12.5).clamp(8.0, 120.0) as u32, period),
+            // Long enough for a wave to come in and break.
+            (None, None) if job.recipe.ocean.coast.is_some() => (64, 8.0),
             (None, None) => (48, 3.84),
         };
         let progress = job.context.progress("drawing", frames as usize)?;
@@ -78,7 +102,20 @@ pub(super) fn bake(mut job: Job) -> Result<()> {
         let times: Vec<_> = (0..frames)
             .map(|frame| start + f64::from(frame) * interval)
             .collect();
-        if let Some(terrain) = job.recipe.build_terrain()? {
+        let terrain = job.recipe.build_terrain()?;
+        let spec = &job.recipe.ocean;
+        if spec.coast.is_some() || !spec.wake.is_empty() {
+            let drawn = || progress.advance(1);
+            return preview::coast::film(
+                &ocean,
+                terrain.as_ref(),
+                &job.window,
+                &times,
+                interval,
+                &drawn,
+            );
+        }
+        if let Some(terrain) = terrain {
             return preview::ocean::around(&terrain, &ocean, &job.window, &times, interval, || {
                 progress.advance(1)
             });
@@ -90,6 +127,16 @@ pub(super) fn bake(mut job: Job) -> Result<()> {
             interval,
             || progress.advance(1),
         ))
+    })
+}
+
+fn built(job: &Job) -> Result<Ocean> {
+    let recipe = &job.recipe;
+    if recipe.ocean.coast.is_none() {
+        return recipe.build_ocean();
+    }
+    job.context.long_stage("solving the coast", |progress| {
+        recipe.ocean_on(&recipe.grid, progress)
     })
 }
 

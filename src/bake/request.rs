@@ -63,12 +63,16 @@ pub enum Map {
     Displacement,
     /// An ocean's normal, on the world's axes.
     Normal,
-    /// A river's depth.
+    /// The depth of a river, or of the still water at a coast.
     Depth,
     /// The ground under a river, with what has been carved in it.
     Bed,
     /// A river's normal in tangent space, as a material takes it.
     TangentNormal,
+    /// The height of the waves at a coast.
+    WaveHeight,
+    /// Where the waves break at a coast.
+    Surf,
 }
 
 /// The outputs to make, and the times and places to sample. Errors name its fields as

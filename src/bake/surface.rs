@@ -41,5 +41,8 @@ pub(super) fn map_of(kind: Map, ocean: &Ocean, job: &Job) -> Result<(Range<usize
     packing.details["displacement_bounds"] =
         json!({ "min": low.to_array(), "max": high.to_array() });
     packing.details["loop"] = json!(job.recipe.ocean.loop_period);
+    if job.recipe.ocean.coast.is_some() {
+        packing.details["level"] = json!(ocean.level());
+    }
     Ok((channels, packing))
 }

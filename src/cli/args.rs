@@ -30,7 +30,7 @@ pub(super) enum Command {
              --preview river.png"
     )]
     River(RiverArgs),
-    /// Bake a sea: an animated .glb, or .png, .exr, .ktx2, .dds or .npy
+    /// Bake a sea: an animated .glb, or .png, .exr, .ktx2, .dds or .npy; or save a solved .coast
     #[command(
         after_help = "Example: eddyline ocean --set ocean.loop=8 --size 64 -o \
              sea.glb --preview sea.png"
@@ -323,7 +323,8 @@ pub(super) struct RiverArgs {
 pub(super) struct OceanArgs {
     #[command(flatten)]
     pub bake: BakeArgs,
-    /// One map of the surface: height, displacement, normal or foam. May be repeated
+    /// One map of the surface: height, displacement, normal or foam. Or of a coast: depth,
+    /// wave-height or surf. May be repeated
     #[arg(long, value_name = "KIND=FILE", value_parser = |text: &str| map(text, OCEAN_MAPS), conflicts_with = "points")]
     pub map: Vec<(Map, PathBuf)>,
     /// Displace this .gltf, .glb or .obj mesh, and not a grid
@@ -410,6 +411,9 @@ const OCEAN_MAPS: &[(&str, Map)] = &[
     ("displacement", Map::Displacement),
     ("normal", Map::Normal),
     ("foam", Map::Foam),
+    ("depth", Map::Depth),
+    ("wave-height", Map::WaveHeight),
+    ("surf", Map::Surf),
 ];
 
 #[derive(Clone)]

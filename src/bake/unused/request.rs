@@ -14,6 +14,7 @@ pub(in crate::bake) fn request(recipe: &Recipe, request: &Request) -> Vec<String
     times(recipe, request, &files, &mut notes);
     places(recipe, request, &files, &mut notes);
     river(recipe, request, &mut notes);
+    ocean(recipe, request, &files, &mut notes);
     notes.add_if(
         files.is_empty()
             && !matches!(request.subject, Subject::Flow | Subject::River)
@@ -51,6 +52,7 @@ fn files<'a>(recipe: &Recipe, request: &'a Request) -> Vec<File<'a>> {
     request
         .outputs
         .iter()
+        .filter(|path| extension(path) != "coast")
         .map(output)
         .chain(request.maps.iter().map(map))
         .chain(vat)
@@ -129,6 +131,34 @@ fn has_mesh(request: &Request) -> bool {
 /// It moves even with no frames given.
 fn has_ocean_mesh(request: &Request) -> bool {
     request.subject == Subject::Ocean && has_mesh(request)
+}
+
+fn ocean(recipe: &Recipe, request: &Request, files: &[File], notes: &mut Notes) {
+    if request.subject != Subject::Ocean {
+        return;
+    }
+    let spec = &recipe.ocean;
+    let is_idle = files.is_empty() && request.previews.is_empty();
+    notes.add_if(
+        is_idle && (request.time.is_some() || request.region.is_some()),
+        "a .coast holds the whole coast at every time, whatever `request.time` and `request.region` say",
+    );
+    let has_gif = request.previews.iter().any(|path| extension(path) == "gif");
+    if is_idle
+        || has_gif
+        || has_mesh(request)
+        || request.frames.is_some()
+        || spec.loop_period.is_some()
+    {
+        return;
+    }
+    let time = request.time.unwrap_or(0.0);
+    notes.add_if(
+        !spec.wake.is_empty() && spec.wake.iter().all(|wake| wake.start >= time),
+        format_args!(
+            "no hull has left a wake by {time} s; give a later `request.time`, or the wake a start below 0"
+        ),
+    );
 }
 
 fn river(recipe: &Recipe, request: &Request, notes: &mut Notes) {

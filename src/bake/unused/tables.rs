@@ -105,9 +105,22 @@ fn shared_tables(recipe: &Recipe, parts: &[Subject], notes: &mut Notes) {
         .map(|part| part.key())
         .collect::<Vec<_>>()
         .join(" or ");
+    let has_ocean = parts.contains(&Subject::Ocean);
+    if recipe.ocean.coast.is_some()
+        && (has_ocean || (has_particles && recipe.particles.needs_ocean()))
+    {
+        return;
+    }
+    let remedy = if has_ocean {
+        ". For the sea to feel it, add an [ocean.coast] table"
+    } else {
+        ""
+    };
     notes.add_if(
         !has_flow && !recipe.obstacles.is_empty(),
-        format_args!("[[obstacle]] has no effect on {names}; it turns a flow, and stops particles"),
+        format_args!(
+            "[[obstacle]] has no effect on {names}; it turns a flow, and stops particles{remedy}"
+        ),
     );
     if recipe.terrain.is_none() {
         return;
@@ -120,7 +133,7 @@ fn shared_tables(recipe: &Recipe, parts: &[Subject], notes: &mut Notes) {
     } else if has_flow {
         notes.add_if(!recipe.flow_has_terrain(), "[terrain] has no effect on this flow, and only pictures show it; in 2D, flood it with an [[obstacle]] that has only a water_level, or run down it with a [[flow.downhill]] that has no height_map");
     } else {
-        notes.0.push(format!("[terrain] has no effect on the values of {names}; a flow can stand on it, and particles land on it"));
+        notes.0.push(format!("[terrain] has no effect on the values of {names}; a flow can stand on it, and particles land on it{remedy}"));
     }
 }
 
@@ -140,12 +153,19 @@ fn flow_keys(recipe: &Recipe, notes: &mut Notes) {
 }
 
 fn ocean_keys(recipe: &Recipe, notes: &mut Notes) {
-    let Some(spectrum) = recipe
-        .ocean
-        .spectrum
-        .as_ref()
-        .filter(|it| it.waves.is_some())
-    else {
+    let ocean = &recipe.ocean;
+    if let Some(coast) = &ocean.coast {
+        let layers = ocean.crest.len() + ocean.gerstner.len() + ocean.wake.len();
+        notes.add_if(
+            layers == 0 && ocean.spectrum.is_none(),
+            "[ocean.coast] has no waves to work on; add an [ocean.spectrum] or an [[ocean.gerstner]]",
+        );
+        notes.add_if(
+            recipe.has("ocean.coast.reflection") && recipe.obstacles.is_empty() && coast.obstacles.is_empty(),
+            "ocean.coast.reflection has no effect without an [[obstacle]]; land takes the waves that reach it",
+        );
+    }
+    let Some(spectrum) = ocean.spectrum.as_ref().filter(|it| it.waves.is_some()) else {
         return;
     };
     let usual = Spectrum::default();
