@@ -1,5 +1,5 @@
 // Newton's method for the water above a ground point: see `src/ocean/query.rs`. A kernel or an exported
-// shader supplies `SeaMoment` and `ocean_jet`.
+// shader supplies `SeaMoment` and `ocean_jet`. An exported coast passes its texture along too.
 
 const MAX_ITERATIONS = 24u;
 const FLAT_JACOBIAN = 0.01;
@@ -14,13 +14,13 @@ fn beside(ground: Fixed, offset: vec2<f32>) -> Fixed {
 }
 
 // Where that water rests, in m from `ground`, then 1 if the search met a fold.
-fn rest_under(ground: Fixed, moment: SeaMoment, longest_step: f32, close_enough: f32) -> vec3<f32> {
+fn rest_under(ground: Fixed, moment: SeaMoment, longest_step: f32, close_enough: f32/*, coast: texture_2d<f32>*/) -> vec3<f32> {
     var offset = vec2(0.0);
     var stride = vec2(0.0);
     var best_miss = 1e30;
     var folded = false;
     for (var iteration = 0u; iteration < MAX_ITERATIONS; iteration++) {
-        let jet = ocean_jet(beside(ground, offset + stride), moment);
+        let jet = ocean_jet(beside(ground, offset + stride), moment/*, coast*/);
         let miss = offset + stride + jet[0].xz;
         let jacobian = wave_across(jet).y;
         folded = folded || jacobian <= 0.0;

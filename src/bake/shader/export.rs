@@ -5,32 +5,33 @@
 
 use glam::DVec3;
 
-use super::source::Source;
+use super::ocean::of_ocean;
+use super::source::{MAX_LIST_LEN, Source};
 use crate::bake::request::Subject;
-use crate::gpu::{Domain, Scale, shader, shader_struct, split_rate};
+use crate::gpu::{Domain, Scale, shader, shader_struct};
 use crate::noise::gpu::Octave;
-use crate::ocean::gpu::{Sinusoid, WavePhase};
-use crate::{Backend, Flow, Noise, Ocean, Recipe, Result, check, flow, noise, wgsl};
-
-/// The most items that WGSL promises a constant array.
-const MAX_LIST_LEN: usize = 2047;
+use crate::{Backend, Field, Flow, Noise, Recipe, Result, check, flow, noise, wgsl};
 
 shader_struct!(Renewal {
     rate: Scale,
     rng: u32,
     _pad: [u32; 3]
 });
-shader_struct!(TimedSinusoid {
-    wave: Sinusoid,
-    clock: WavePhase
-});
+
+/// One part of a recipe.
+pub(super) struct Exported {
+    pub functions: String,
+    /// What they read, for a coast.
+    pub texture: Option<Field>,
+    pub notes: Vec<String>,
+}
 
 /// One part as WGSL whose names start with `prefix`, or why it needs a texture.
 pub(super) fn export(
     recipe: &Recipe,
     part: Subject,
     prefix: &str,
-) -> Result<Result<String, String>> {
+) -> Result<Result<Exported, String>> {
     let is_word = |text: &str| {
         text.starts_with(|it: char| it.is_ascii_alphabetic())
             && text.chars().all(|it| it.is_ascii_alphanumeric())
@@ -44,13 +45,37 @@ pub(super) fn export(
         "request.prefix",
         "must be words of letters and digits, joined by underscores",
     )?;
+    let mut texture = None;
+    let mut notes = Vec::new();
     let source = match part {
         Subject::Noise => Ok(of_noise(&recipe.build_noise()?)),
         Subject::Flow => recipe.locate(of_flow(&recipe.build_flow(&Backend::cpu())?))?,
-        _ => recipe.locate(of_ocean(&recipe.ocean_under_grid()?))?,
+        // This is known before a coast is solved.
+        _ if recipe.ocean.coast.is_some()
+            && recipe
+                .ocean
+                .spectrum
+                .as_ref()
+                .is_some_and(|it| it.waves.is_none()) =>
+        {
+            Err(super::ocean::FFT.to_owned())
+        }
+        _ => {
+            let ocean = recipe.ocean_under_grid()?;
+            texture = ocean.coast().map(super::coast::atlas).transpose()?;
+            notes = ocean.notes().to_vec();
+            recipe.locate(of_ocean(&ocean))?
+        }
     };
     match source {
-        Ok(source) => source.finish(prefix, part.key()).map(Ok),
+        Ok(source) => {
+            let functions = source.finish(prefix, part.key())?;
+            Ok(Ok(Exported {
+                functions,
+                texture,
+                notes,
+            }))
+        }
         Err(reason) => Ok(Err(reason)),
     }
 }
@@ -132,56 +157,5 @@ fn of_flow(flow: &Flow) -> Result<Result<Source, String>> {
         "Renewal",
         &flow.curl_octaves().iter().map(renewal).collect::<Vec<_>>(),
     );
-    Ok(Ok(source))
-}
-
-fn of_ocean(ocean: &Ocean) -> Result<Result<Source, String>> {
-    if ocean.has_cascades() {
-        return Ok(Err(
-            "its spectrum is an FFT. Bake it with `eddyline ocean --map`, or draw waves from \
-             it with ocean.spectrum.waves = 48"
-                .to_owned(),
-        ));
-    }
-    let moment = ocean.at(0.0);
-    let search = ocean.search();
-    let sinusoid = |wave: &crate::ocean::waves::Wave| {
-        let (whole, high, low) = split_rate(-wave.frequency);
-        TimedSinusoid {
-            wave: Sinusoid::new(wave),
-            clock: WavePhase {
-                whole: [whole, 0],
-                high: [high, 0],
-                low: [low, 0.0],
-                ..Default::default()
-            },
-        }
-    };
-    let sinusoids: Vec<_> = moment
-        .gerstner
-        .iter()
-        .chain(&moment.crests)
-        .map(sinusoid)
-        .collect();
-    check::that(
-        sinusoids.len() <= MAX_LIST_LEN,
-        "ocean",
-        format_args!(
-            "has {} waves, and a shader holds {MAX_LIST_LEN}. Bake it with `eddyline ocean`",
-            sinusoids.len()
-        ),
-    )?;
-    let own = shader!("kernels/ocean_search", "export/place", "export/ocean").source;
-    let mut source = Source::new(&[wgsl::FIXED, wgsl::WAVES, own], &[]);
-    source.list("sinusoids", "TimedSinusoid", &sinusoids);
-    source.value("SINUSOID_COUNT", "u32", &(sinusoids.len() as u32));
-    source.value("FIRST_CREST", "u32", &(moment.gerstner.len() as u32));
-    for (name, value) in [
-        ("FOAM_JACOBIAN", ocean.foam().jacobian),
-        ("MAX_STEP", search.longest_step),
-        ("CLOSE_ENOUGH", search.close_enough),
-    ] {
-        source.value(name, "f32", &(value as f32));
-    }
     Ok(Ok(source))
 }

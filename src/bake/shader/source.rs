@@ -8,6 +8,13 @@ use naga::{Handle, Module, ScalarKind, Type, TypeInner};
 use super::translate::fault;
 use crate::Result;
 
+/// The most items that WGSL promises a constant array.
+pub(super) const MAX_LIST_LEN: usize = 2047;
+
+/// What declares a table in WGSL. naga copies a `const` array wherever it is indexed, and some drivers then
+/// take minutes to compile it. The other languages get a constant.
+pub(super) const TABLE: &str = "var<private>";
+
 pub(super) struct Source {
     code: String,
     constants: Vec<Constant>,
@@ -42,6 +49,20 @@ impl Source {
             code: parts.join("\n").lines().map(fixed).collect(),
             constants: Vec::new(),
         }
+    }
+
+    /// A block comment that starts with a comma is a parameter or an argument that only some shaders
+    /// have. This puts each in, or takes it out.
+    pub(super) fn optional_arguments(&mut self, are_wanted: bool) {
+        let mut pieces = self.code.split("/*,");
+        let mut code = pieces.next().unwrap_or_default().to_owned();
+        for (argument, rest) in pieces.filter_map(|piece| piece.split_once("*/")) {
+            if are_wanted {
+                code.extend([",", argument]);
+            }
+            code += rest;
+        }
+        self.code = code;
     }
 
     pub(super) fn value(&mut self, name: &'static str, kind: &str, value: &impl Pod) {
@@ -85,8 +106,13 @@ impl Source {
                 .iter()
                 .find(|it| variable.name.as_deref() == Some(it.name))
                 .ok_or_else(|| fault("it binds something"))?;
+            let keyword = if constant.kind.starts_with("array") {
+                TABLE
+            } else {
+                "const"
+            };
             code += &format!(
-                "const {} = {};\n",
+                "{keyword} {} = {};\n",
                 constant.name,
                 literal(&module, variable.ty, &constant.words)
             );
@@ -94,7 +120,7 @@ impl Source {
 
         let declared = |line: &'_ str| {
             let (keyword, rest) = line.split_once(' ')?;
-            ["fn", "const", "struct", "alias"]
+            ["fn", "const", TABLE, "struct", "alias"]
                 .contains(&keyword)
                 .then(|| rest.split(|it| !is_in_a_name(it)).next().map(str::to_owned))?
         };

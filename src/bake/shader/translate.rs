@@ -3,11 +3,18 @@
 use naga::back::{glsl, hlsl, msl};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
+use super::source::TABLE;
 use crate::Error;
 use crate::Result;
 
 /// `language` is a file's extension. WGSL is checked, and keeps its comments.
 pub(crate) fn translate(wgsl: &str, language: &str) -> Result<String> {
+    let with_constants = wgsl.replace(&format!("\n{TABLE} "), "\nconst ");
+    let wgsl = if language == "wgsl" {
+        wgsl
+    } else {
+        &with_constants
+    };
     // GLSL is written only for an entry point, so it is lent one that only a fragment shader could
     // be.
     let source = if language == "glsl" {

@@ -1,0 +1,3 @@
+fn swell_at(rest: Fixed, moment: SeaMoment) -> Swell {
+    return Swell(layers_jet(rest, moment, 0u), OPEN_SEA);
+}
