@@ -18,6 +18,8 @@ EXPORTS = {
     "volume": "smoke.toml --set noise.style=ridged --set grid.tile=true",
     "classic": "classic-sea.toml",
     "drawn": "open-sea.toml --set ocean.spectrum.waves=24 --prefix open_sea",
+    "coast": "headland.toml --set ocean.spectrum.waves=8 --set ocean.coast.cell=4 --set ocean.weather.time=9",
+    "wake": "classic-sea.toml --set ocean.wake.points=[[0,0],[50,9]] --set grid.tile=false",
     "walls": "walls.toml",
     "empty": "empty.toml",
 }

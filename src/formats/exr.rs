@@ -12,6 +12,12 @@ use super::sink::{Sink, Staged};
 
 use crate::Field;
 
+/// A 2D field's values as they are, with no sidecar.
+pub(crate) fn write(sink: &Sink, path: &Path, field: &Field) -> crate::Result<()> {
+    let size = [field.width(), field.shape()[0]];
+    sink.commit([stage(sink, path, size, std::iter::once(field.clone()))?])
+}
+
 /// `bands` are runs of rows. One channel is written as grey, and seven as the sea's surface.
 pub(super) fn stage(
     sink: &Sink,

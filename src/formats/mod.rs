@@ -5,7 +5,7 @@ pub(crate) mod claims;
 mod dds;
 mod encoding;
 pub(crate) mod engine;
-mod exr;
+pub(crate) mod exr;
 mod exr_layers;
 mod fga;
 mod flow_texture;

@@ -1,8 +1,11 @@
 //! Writing shader functions, in any of four languages.
 
+mod coast;
 mod export;
+mod ocean;
 mod source;
 mod translate;
+mod wake;
 
 use std::path::PathBuf;
 
@@ -11,11 +14,12 @@ use translate::{translate, with_own_helpers};
 
 use super::context::Context;
 use super::request::Subject;
+use super::timeline::with_suffix;
 use super::unused;
 use crate::builder::builders;
 use crate::formats::claims::Claims;
-use crate::formats::extension;
-use crate::{Error, Recipe, Result, check, wgsl};
+use crate::formats::{exr, extension};
+use crate::{Error, Field, Recipe, Result, check, wgsl};
 
 /// The parts that are formulas, in the order that they are written.
 const PARTS: [Subject; 3] = [Subject::Noise, Subject::Flow, Subject::Ocean];
@@ -75,12 +79,25 @@ pub(super) fn write(
         .outputs
         .iter()
         .try_for_each(|path| claims.claim(path, &["wgsl", "glsl", "hlsl", "metal"]))?;
-    let (source, first_part) = match recipe {
-        Some(recipe) => {
-            of_recipe(context, recipe, request).map(|(source, part)| (source, Some(part)))?
-        }
-        None => (wgsl::ALL.to_owned(), None),
+    let Shaders {
+        source,
+        first_part,
+        texture,
+    } = match recipe {
+        Some(recipe) => of_recipe(context, recipe, request)?,
+        None => Shaders {
+            source: wgsl::ALL.to_owned(),
+            first_part: None,
+            texture: None,
+        },
     };
+    if let Some(texture) = &texture {
+        let path = with_suffix(&request.outputs[0], "_coast").with_extension("exr");
+        claims.claim(&path, &["exr"])?;
+        exr::write(&context.sink, &path, texture)?;
+        context.wrote(&path);
+        context.info("load that texture as 32-bit floats, top row first, with no compression or colour conversion");
+    }
     for path in &request.outputs {
         let language = extension(path);
         let mut text = context.stage("translating", || translate(&source, &language))?;
@@ -93,12 +110,15 @@ pub(super) fn write(
     Ok(())
 }
 
-/// The WGSL of each part that was asked for, and the first of those parts.
-fn of_recipe(
-    context: &Context,
-    recipe: &Recipe,
-    request: &ShaderRequest,
-) -> Result<(String, Subject)> {
+struct Shaders {
+    /// The WGSL of each part that was asked for.
+    source: String,
+    first_part: Option<Subject>,
+    /// What a coast's functions read.
+    texture: Option<Field>,
+}
+
+fn of_recipe(context: &Context, recipe: &Recipe, request: &ShaderRequest) -> Result<Shaders> {
     let are_formulas = request.parts.iter().all(|part| PARTS.contains(part));
     check::that(
         are_formulas,
@@ -122,10 +142,15 @@ fn of_recipe(
         .for_each(|note| context.note(note));
     let prefix = request.prefix();
     let mut source = String::new();
+    let mut texture = None;
     let mut missing = Vec::new();
     for &part in &parts {
         match export(recipe, part, prefix)? {
-            Ok(functions) => source += &functions,
+            Ok(exported) => {
+                source += &exported.functions;
+                texture = texture.or(exported.texture);
+                exported.notes.iter().for_each(|note| context.warn(note));
+            }
             Err(reason) => missing.push((
                 part,
                 Error::input(part.key(), format!("needs a baked texture: {reason}")),
@@ -141,7 +166,11 @@ fn of_recipe(
             None => describe(context, recipe, part, prefix),
         }
     }
-    Ok((source, parts[0]))
+    Ok(Shaders {
+        source,
+        first_part: Some(parts[0]),
+        texture,
+    })
 }
 
 /// Says which functions a part has brought.
@@ -149,6 +178,10 @@ fn describe(context: &Context, recipe: &Recipe, part: Subject, prefix: &str) {
     context.info(match part {
         Subject::Noise => format!("{prefix}_noise(position) gives the value, then its gradient"),
         Subject::Flow => format!("{prefix}_flow(position, time) gives the velocity"),
+        _ if recipe.ocean.coast.is_some() => format!(
+            "{prefix}_ocean(position, time, coast) gives the surface that rests there, and \
+             {prefix}_water that above it; coast is the texture"
+        ),
         _ => format!(
             "{prefix}_ocean(position, time) gives the surface that rests there, and \
              {prefix}_water that above it"
