@@ -140,7 +140,7 @@ impl Scene {
         let spacing = |index: u32| spread(index + 1) - spread(index);
         let rests: Vec<_> = cells()
             .map(|[x, y]| {
-                DVec3::new(spread(x), 0.0, spread(y))
+                DVec3::new(spread(x), ocean.level(), spread(y))
                     .extend(spacing(x).max(spacing(y)))
                     .as_vec4()
             })

@@ -2,6 +2,7 @@
 //! a game has.
 
 mod camera;
+mod coast;
 mod device;
 mod layers;
 mod painter;

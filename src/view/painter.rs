@@ -13,7 +13,7 @@ use wgpu::{BufferUsages, TextureFormat, TextureUsages};
 use super::camera::{Camera, FOCAL};
 use super::device::{self, guarded};
 
-const SHADER: [&str; 10] = [
+const SHADER: [&str; 11] = [
     wgsl::FLOW_MAP,
     wgsl::RANDOM,
     wgsl::SHAPES,
@@ -23,6 +23,7 @@ const SHADER: [&str; 10] = [
     include_str!("../../shaders/view/sea.wgsl"),
     include_str!("../../shaders/view/terrain.wgsl"),
     include_str!("../../shaders/view/river.wgsl"),
+    include_str!("../../shaders/view/coast.wgsl"),
     include_str!("../../shaders/view/particles.wgsl"),
 ];
 

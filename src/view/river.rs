@@ -78,41 +78,64 @@ impl Scene {
             rows as f32,
         ];
 
+        let ripples = self.grain(painter)?;
+        let layer = Layer {
+            size: water.grid().size().into(),
+            channels: water.field().channels() as u32,
+            numbers,
+        };
+        let buffers = [cells, &ripples];
+        let mut surface = painter.drawing(["river_point", "river"], layer, &texels, &buffers)?;
+        surface.vertices = mesh_vertices(water.grid().size());
+
+        self.add_land(painter, numbers, &texels)?;
+        self.drawings.push(surface);
+        let terrain = self.terrain.as_ref().unwrap_or(water.ground());
+        self.look_from(Viewpoint::of(terrain, water, water.grid(), FOCAL, 1.6));
+        Ok(())
+    }
+
+    /// The sky, and land whose texels each have a height and a colour. The last two `numbers` count them.
+    pub(super) fn add_land(
+        &mut self,
+        painter: &Painter,
+        numbers: [f32; 4],
+        texels: &[Vec4],
+    ) -> Result<()> {
+        let [.., columns, rows] = numbers;
         let size = glam::UVec3::new(columns as u32 / 2 + 2, rows as u32 / 2 + 2, 1);
         let layer = Layer {
             size: size.into(),
             channels: 0,
             numbers,
         };
-        let mut ground = painter.drawing(["valley_point", "valley"], layer, &texels, &[])?;
+        let mut ground = painter.drawing(["valley_point", "valley"], layer, texels, &[])?;
         ground.vertices = mesh_vertices(size);
 
+        self.add_sky(painter)?;
+        self.drawings.push(ground);
+        Ok(())
+    }
+
+    /// The noise that the shaders' `grain_at` reads.
+    pub(super) fn grain(&mut self, painter: &Painter) -> Result<wgpu::Buffer> {
         let tile = Grid::new([256, 256], [0.0; 2], [256.0; 2])?.tiled();
         let spec = NoiseSpec::default()
             .with_scale(16.0)
             .with_octaves(3)
             .with_gain(0.55);
         let ripples = GpuField::new(&painter.gpu, &tile, 3)?;
-        let layer = Layer {
-            size: water.grid().size().into(),
-            channels: water.field().channels() as u32,
-            numbers,
-        };
-        let buffers = [cells, only_buffer(&ripples)];
-        let mut surface = painter.drawing(["river_point", "river"], layer, &texels, &buffers)?;
-        surface.vertices = mesh_vertices(water.grid().size());
-
-        self.add_sky(painter)?;
-        self.drawings.extend([ground, surface]);
+        let buffer = only_buffer(&ripples).clone();
         self.once(Noise::new(&spec, &tile, 1)?, ripples);
-        let terrain = self.terrain.as_ref().unwrap_or(water.ground());
-        let viewpoint = Viewpoint::of(terrain, water, water.grid(), FOCAL, 1.6);
+        Ok(buffer)
+    }
+
+    pub(super) fn look_from(&mut self, viewpoint: Viewpoint) {
         self.home = Camera {
             target: (viewpoint.target - self.middle).as_vec3(),
             distance: viewpoint.distance,
             yaw: viewpoint.yaw,
             pitch: viewpoint.pitch,
         };
-        Ok(())
     }
 }

@@ -1,11 +1,12 @@
 //! A recipe on the GPU: the kernels to run each frame, and the layers to draw from their buffers.
 
 use eddyline::bake::{Subject, notes_on};
-use eddyline::{Backend, Field, Flow, Ocean, Recipe, Result, Splash, Terrain};
+use eddyline::{Backend, Field, Flow, Recipe, Result, Splash, Terrain};
 use glam::{DVec3, Vec2, Vec3, Vec3Swizzles};
 
 use super::Options;
 use super::camera::{Camera, FOCAL};
+use super::coast::is_local;
 use super::painter::{Drawing, Painter, Shot};
 use super::river::to_draw;
 
@@ -71,7 +72,11 @@ impl Scene {
             Some(mean) => mean.flow(&recipe.flow, recipe.seed, &Backend::cpu()),
             None => flow_to_draw(recipe),
         };
-        let ocean = || recipe.locate(Ocean::new(&recipe.ocean, &ground, recipe.seed));
+        let ocean = || {
+            let mut flat = recipe.clone();
+            flat.grid = ground;
+            flat.build_ocean()
+        };
         recipe.locate(match subject {
             _ if is_bare => scene
                 .add_sky(painter)
@@ -80,9 +85,12 @@ impl Scene {
                 scene.add_water(painter, &flow()?, 0.0)
             }
             Subject::Flow => scene.add_wind(painter, &flow()?),
-            Subject::Ocean => scene
-                .add_sea(painter, &ocean()?)
-                .and_then(|()| scene.add_ground(painter, 1.0)),
+            Subject::Ocean => match &ocean()? {
+                local if is_local(local) => scene.add_coast(painter, local, &ground),
+                open => scene
+                    .add_sea(painter, open)
+                    .and_then(|()| scene.add_ground(painter, 1.0)),
+            },
             Subject::River => scene.add_river(painter, recipe),
             Subject::Noise => scene.add_noise(painter, recipe),
             _ => {
@@ -168,7 +176,9 @@ fn flow_to_draw(recipe: &Recipe) -> Result<Flow> {
 }
 
 fn main_part(recipe: &Recipe) -> Subject {
-    let has_map = (recipe.has("flow") || recipe.has("obstacle")) && recipe.grid.dimensions() == 2;
+    // With a coast, obstacles are its walls.
+    let has_flow = recipe.has("flow") || (recipe.has("obstacle") && recipe.ocean.coast.is_none());
+    let has_map = has_flow && recipe.grid.dimensions() == 2;
     let parts = [
         (
             recipe.has("particles") && recipe.particles.river != Splash::None,
@@ -179,7 +189,7 @@ fn main_part(recipe: &Recipe) -> Subject {
             recipe.has("particles") && (!has_map || recipe.particles.needs_ocean()),
             Subject::Particles,
         ),
-        (recipe.has("flow") || recipe.has("obstacle"), Subject::Flow),
+        (has_flow, Subject::Flow),
         (recipe.has("noise") && !recipe.has("ocean"), Subject::Noise),
     ];
     parts
