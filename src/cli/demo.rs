@@ -17,11 +17,12 @@ macro_rules! examples {
     };
 }
 
-const FILES: [(&str, &[u8]); 18] = examples!(
+const FILES: [(&str, &[u8]); 20] = examples!(
     "bounce.toml",
     "classic-sea.toml",
     "clouds.toml",
     "coast.toml",
+    "headland.toml",
     "mountain.toml",
     "open-sea.toml",
     "river.toml",
@@ -32,6 +33,7 @@ const FILES: [(&str, &[u8]); 18] = examples!(
     "terrain.toml",
     "wind.toml",
     "danish-straits.png",
+    "headland-bay.png",
     "mountain-river.png",
     "swamp-land.png",
     "canal.obj",
@@ -39,8 +41,9 @@ const FILES: [(&str, &[u8]); 18] = examples!(
 );
 
 /// A word with a dot in it is a file in the demo's folder.
-const COMMANDS: [&str; 8] = [
+const COMMANDS: [&str; 9] = [
     "river mountain.toml -o mountain.png -o mountain.glb --preview mountain-preview.png",
+    "ocean headland.toml -o headland.png --preview headland-preview.png",
     "flow swamp.toml -o swamp.png --preview swamp-preview.png --preview swamp.gif",
     "flow straits.toml -o straits.png --preview straits-preview.png",
     "ocean open-sea.toml --size 96 -o sea.glb --preview sea-preview.png",

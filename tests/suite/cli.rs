@@ -90,7 +90,7 @@ fn the_demo_needs_no_graphics_driver() {
     );
     assert!(without_driver("demo").status.success());
     for name in [
-        "swamp", "straits", "sea", "terrain", "wind", "smoke", "leaves",
+        "swamp", "straits", "sea", "headland", "terrain", "wind", "smoke", "leaves",
     ] {
         let picture = folder.image(&format!("demo/{name}-preview.png")).to_luma8();
         let values: Vec<_> = picture.iter().map(|&value| value.into()).collect();
