@@ -6,7 +6,7 @@ use super::scenes::{
     Built, Form, SEED, among_solids, among_walls, crests, currents, gerstner, obstacles,
     open_water, spectrum,
 };
-use super::{Case, Setting, Workload, river};
+use super::{Case, Setting, Workload, coast, river};
 use crate::flow::current::Projection;
 use crate::flow::solver;
 use crate::{
@@ -69,7 +69,7 @@ const fn particle_case(name: &'static str, multiply_adds: u32, build: Build) -> 
 
 /// Every kernel, on a grid and at points.
 pub fn cases() -> &'static [Case] {
-    static CASES: [Case; 38] = [
+    static CASES: [Case; 44] = [
         case("noise 2D, grid", &[1, 2], [3, 3 * SEXTIC], |on, at| {
             noise(on, at, at.grid(2)?, Form::Grid, NoiseStyle::Fbm)
         }),
@@ -248,6 +248,45 @@ pub fn cases() -> &'static [Case] {
                 |on, at| queries(on, at, &spectrum(3, 256, 0.0)),
             )
         },
+        case(
+            "coast, Gerstner, grid",
+            &[3, 3, 1],
+            [8, 2 * CASCADE],
+            |on, at| playing(on, at, &coast::bay(at, None)?, Form::Grid),
+        ),
+        case(
+            "coast, spectrum, points",
+            &[3, 3, 1],
+            [12, 3 * CASCADE],
+            |on, at| playing(on, at, &coast::bay(at, coast::swell())?, Form::Points),
+        ),
+        Case {
+            reference_up_to: 256,
+            ..case(
+                "queries, coast",
+                &[1, 3, 3],
+                [14, TYPICAL_EVALUATIONS * 2 * CASCADE],
+                |on, at| queries_of(on, at, coast::bay(at, None)?),
+            )
+        },
+        Case {
+            reference_up_to: 256,
+            ..case("wakes, grid", &[3, 3, 1], [8, 40 * WAVE], |on, at| {
+                playing(on, at, &coast::wakes(at)?, Form::Grid)
+            })
+        },
+        Case {
+            reference_up_to: 256,
+            ..case("queries, wakes", &[1, 3, 3], [14, 40 * WAVE], |on, at| {
+                queries_of(on, at, coast::wakes(at)?)
+            })
+        },
+        case(
+            "weather, spectrum x3, grid",
+            &[3, 3, 1],
+            [8, 3 * CASCADE],
+            |on, at| playing(on, at, &coast::weather(at)?, Form::Grid),
+        ),
     ];
     &CASES
 }
@@ -347,21 +386,30 @@ impl Workload for Playing {
 }
 
 fn surface(backend: &Backend, setting: Setting, spec: &OceanSpec, form: Form) -> Built {
-    let grid = setting.grid(2)?;
-    Ok(Box::new(Playing::new(
+    playing(
         backend,
-        spec,
-        &grid,
-        setting.samples(&grid, form),
-        setting.time(),
-    )?))
+        setting,
+        &Ocean::new(spec, &setting.grid(2)?, SEED)?,
+        form,
+    )
+}
+
+fn playing(backend: &Backend, setting: Setting, ocean: &Ocean, form: Form) -> Built {
+    let samples = setting.samples(&setting.grid(2)?, form);
+    Ok(Box::new(Playing {
+        sea: Sea::new(ocean, backend, samples)?,
+        time: setting.time(),
+    }))
+}
+
+fn queries(backend: &Backend, setting: Setting, spec: &OceanSpec) -> Built {
+    queries_of(backend, setting, Ocean::new(spec, &setting.grid(2)?, SEED)?)
 }
 
 /// Each run is at a new time, so each pays for its transforms.
-fn queries(backend: &Backend, setting: Setting, spec: &OceanSpec) -> Built {
+fn queries_of(backend: &Backend, setting: Setting, ocean: Ocean) -> Built {
     let grid = setting.grid(2)?;
     let backend = backend.clone();
-    let ocean = Ocean::new(spec, &grid, SEED)?;
     let points = setting.samples(&grid, Form::Points);
     let mut time = setting.time();
     filling(move |field| {

@@ -2,6 +2,7 @@
 
 pub(crate) mod bench;
 mod cases;
+mod coast;
 pub(crate) mod limits;
 mod particles;
 pub(crate) mod plot;

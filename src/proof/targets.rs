@@ -12,7 +12,7 @@ use serde::Serialize;
 use super::bench::{median, on_one_thread};
 use super::cases::Playing;
 use super::scenes::{gerstner, spectrum};
-use super::{Workload, river};
+use super::{Workload, coast, river};
 use crate::flow::current::Projection;
 use crate::flow::solver;
 use crate::formats::raster;
@@ -112,45 +112,21 @@ pub(crate) struct Comparison {
 
 type Compare = fn(&'static str) -> Result<Comparison>;
 
-pub(crate) const COMPARISONS: [(&str, Compare); 12] = [
+pub(crate) const COMPARISONS: [(&str, Compare); 18] = [
     (
         "river: a second of the mountain river at 512×256, one thread",
-        |name| {
-            Ok(Comparison {
-                name,
-                ms: river::mountain_second(1.0)?,
-                baseline: None,
-            })
-        },
+        |name| alone(name, river::mountain_second(1.0)),
     ),
     ("river: a second of its water alone, with no foam", |name| {
-        Ok(Comparison {
-            name,
-            ms: river::mountain_second(0.0)?,
-            baseline: None,
-        })
+        alone(name, river::mountain_second(0.0))
     }),
     (
         "river: that river settled from a dry bed, and its mean",
-        |name| {
-            Ok(Comparison {
-                name,
-                ms: river::mountain_mean()?,
-                baseline: None,
-            })
-        },
+        |name| alone(name, river::mountain_mean()),
     ),
     (
         "tracers: an Euler step of 2²⁰ in 3D curl, one thread",
-        |name| {
-            on_one_thread(|| {
-                Ok(Comparison {
-                    name,
-                    ms: tracer_step()?,
-                    baseline: None,
-                })
-            })
-        },
+        |name| on_one_thread(|| alone(name, tracer_step())),
     ),
     ("ocean: 32 Gerstner waves on 512², one thread", |name| {
         on_one_thread(|| {
@@ -204,11 +180,25 @@ pub(crate) const COMPARISONS: [(&str, Compare); 12] = [
         })
     }),
     ("ocean: a mesh of 256² vertices under 257² modes", |name| {
-        Ok(Comparison {
-            name,
-            ms: mesh_frame()?,
-            baseline: None,
-        })
+        alone(name, mesh_frame())
+    }),
+    ("coast: a 512² frame of the headland", |name| {
+        coast_frame(name, 512)
+    }),
+    ("coast: a 1024² frame of it", |name| {
+        coast_frame(name, 1024)
+    }),
+    ("coast: solving it, 480×320 m", |name| {
+        alone(name, coast::solve(1.0))
+    }),
+    ("coast: solving twice the area", |name| {
+        alone(name, coast::solve(2.0))
+    }),
+    ("coast: solving four times the area", |name| {
+        alone(name, coast::solve(4.0))
+    }),
+    ("coast: starting from its saved solution", |name| {
+        alone(name, coast::load())
     }),
     ("live: a rock moved in the straits at 512²", |name| {
         let (spec, [land], grid) = straits(512)?;
@@ -225,6 +215,19 @@ pub(crate) const COMPARISONS: [(&str, Compare); 12] = [
         )
     }),
 ];
+
+fn alone(name: &'static str, ms: Result<f64>) -> Result<Comparison> {
+    Ok(Comparison {
+        name,
+        ms: ms?,
+        baseline: None,
+    })
+}
+
+fn coast_frame(name: &'static str, side: u32) -> Result<Comparison> {
+    let [with_coast, open] = coast::frames(side)?;
+    by_turns(name, with_coast, "the open sea", open)
+}
 
 /// Times a rock of 12 m radius that moves by a cell, against a new flow of the same scene, by
 /// turns. Both are solved to 1e-6.
