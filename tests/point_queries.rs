@@ -128,17 +128,31 @@ fn check_water(pool: &rayon::ThreadPool, grid: &Grid) {
     let spectrum = Spectrum::from_height(1.0, 6.0)
         .with_resolution(64)
         .with_cascades(2);
-    let points: Vec<DVec2> = points().map(|point| point.truncate() + 1e5).collect();
+    let far: Vec<DVec2> = points().map(|point| point.truncate() + 1e5).collect();
+    let near: Vec<DVec2> = points().map(DVec3::truncate).collect();
+    let changing = waves
+        .clone()
+        .with_spectrum(spectrum.clone().with_waves(8))
+        .with_weather(Weather::at(3.0))
+        .with_weather(Weather::at(9.0).with_height(0.5))
+        .with_wake(Wake::new([[0.0, 9.0], [60.0, 30.0]], 3.0, 4.0))
+        .with_coast(
+            Coast::default()
+                .with_cell(2.0)
+                .with_obstacle(Shape::circle([30.0; 2], 6.0)),
+        );
     for spec in [
+        changing,
         waves.clone(),
         waves.clone().with_spectrum(spectrum.clone().with_waves(24)),
         waves.with_spectrum(spectrum),
     ] {
+        let points = if spec.coast.is_some() { &near } else { &far };
         let ocean = pool.install(|| Ocean::new(&spec, grid, 4)).unwrap();
         let mut probe = WaterProbe::new(&ocean, 0.0).unwrap();
         without_allocating(|| probe.set_time(7.25));
         let exact = pool
-            .install(|| ocean.query(&Backend::Reference, &points, 7.25))
+            .install(|| ocean.query(&Backend::Reference, points, 7.25))
             .unwrap();
         for (&point, exact) in points.iter().zip(exact) {
             let water = without_allocating(|| probe.at(point));

@@ -209,7 +209,7 @@ fn paths_are_from_the_recipe_wherever_it_is_run() {
 #[test]
 fn an_unknown_key_gets_a_suggestion_only_if_one_is_close() {
     for text in [
-        "ocean.wake = 1",
+        "ocean.plankton = 1",
         "noise.warp = 1",
         "ocean.spectrum.wake = 1",
         "volcano = 1",
