@@ -3,6 +3,9 @@
 mod baking;
 mod building;
 mod cli;
+mod coast_files;
+mod coast_physics;
+mod coasts;
 mod common;
 mod curl;
 mod currents;
@@ -44,5 +47,7 @@ mod starting;
 mod stored_maps;
 mod terrain;
 mod unused;
+mod wakes;
 mod walls;
 mod wayfinding;
+mod weather;
