@@ -58,8 +58,9 @@ class Viewer(Baking):
         self.until(" ".join(action), lambda screen: (screen[100:] != before).mean() > 0.1)
 
     def test_the_window(self) -> None:
-        # With -r, a held key does not repeat.
-        server = self.start("Xvfb", "-r", "-displayfd", "1", "-screen", "0", "640x480x24", stdout=subprocess.PIPE)
+        # With -r, a held key does not repeat. A reset, after a screen grab, could turn the viewer away.
+        options = ["-r", "-noreset", "-displayfd", "1", "-screen", "0", "640x480x24"]
+        server = self.start("Xvfb", *options, stdout=subprocess.PIPE)
         assert server.stdout
         os.environ["DISPLAY"] = f":{int(server.stdout.readline())}"
         os.environ.pop("WAYLAND_DISPLAY", None)
