@@ -14,6 +14,7 @@ from PIL import Image, ImageOps, ImageSequence
 
 ROOT = Path(__file__).resolve().parent.parent
 MAX_BYTES = 3_000_000
+QUALITIES = {"headland.webp": 40}
 RIVER = "--size 512x384 --set grid.extent=64 --set flow.uniform.velocity=[1.5,0] --set flow.max_speed=3"
 # Each command is given the file to write. The README's are cropped to one size, for its table.
 README = {
@@ -34,6 +35,10 @@ MANUAL = {
     "canal.jpg": "flow canal.toml --preview",
     "valley.jpg": "flow valley.toml --preview",
     "rockfall.jpg": "particles rockfall.toml --preview",
+    "headland.webp": "ocean headland.toml --frames 32 --fps 5 --preview",
+    "headland.jpg": "view headland.toml --window 1280x800 --time 3 --screenshot",
+    "wake.jpg": "ocean squall.toml --time 36 --preview",
+    "bay-maps.jpg": "ocean bay.toml --map wave-height=1.png --map surf=2.png --map height=3.png --bits 8 --map",
     "calm-sea.jpg": "ocean sea.toml --preview",
     "hills-fbm.jpg": "noise hills.toml --set noise.style=fbm --preview",
     "hills-billow.jpg": "noise hills.toml --set noise.style=billow --preview",
@@ -74,10 +79,11 @@ def tile(paths: list[Path]) -> Image.Image:
 
 def draw(name: str, command: str | None, folder: Path) -> None:
     source = folder / "land.png"
-    bounds = (960, 600) if name == "torrent.jpg" else (640, 400)
+    bounds = {"torrent.jpg": (960, 600), "headland.webp": (480, 300)}.get(name, (640, 400))
     if command:
         source = folder / ("picture.gif" if name.endswith(".webp") else "picture.png")
-        subprocess.run([Path(sys.argv[1]).resolve(), *command.split(), source], cwd=folder, check=True)
+        last = f"depth={source}" if command.endswith("--map") else source
+        subprocess.run([Path(sys.argv[1]).resolve(), *command.split(), last], cwd=folder, check=True)
     if name.endswith("-maps.jpg"):
         tile([source, *(folder / f"{index}.png" for index in (1, 2, 3))]).save(source)
     with Image.open(source) as image:
@@ -86,7 +92,7 @@ def draw(name: str, command: str | None, folder: Path) -> None:
             ImageOps.fit(frame, (480, 360)) if name in README else ImageOps.contain(frame, bounds) for frame in frames
         )
         animation = {"save_all": True, "append_images": rest, "duration": image.info["duration"]} if rest else {}
-    first.save(ROOT / "docs/images" / name, quality=70 if rest else 88, **animation)
+    first.save(ROOT / "docs/images" / name, quality=QUALITIES.get(name, 70) if rest else 88, **animation)
 
 
 if __name__ == "__main__":
