@@ -51,7 +51,8 @@ fn node_load(exposure: vec4<f32>, conditions: CoastConditions) -> f32 {
 fn node_cover(site: vec4<f32>, exposure: vec4<f32>, conditions: CoastConditions) -> vec4<f32> {
     let shelter = exposure.y / max(node_load(exposure, conditions), 1.0);
     let inside = 1.0 - site.x;
-    return vec4(shelter * inside + site.x, site.x, inside / max(MAX_AMPLITUDE * site.y, conditions.swash), site.w);
+    let shallowness = (inside * inside) * (inside * inside) / max(MAX_AMPLITUDE * site.y, conditions.swash);
+    return vec4(shelter * inside + site.x, site.x, shallowness, site.w);
 }
 
 // The columns of `sums` are the node's, and their derivatives by x and z. Each has the height and the potential, of the

@@ -392,6 +392,25 @@ fn there_is_no_seam_where_land_crosses_the_border_from_any_side() {
 }
 
 #[test]
+fn no_surf_shows_outside_the_grid_beside_its_land() {
+    let (grid, coast) = rough_coast(1.0);
+    let ocean = built(
+        &regular(7.0, 8.0, 0.5, 20.0).with_coast(coast.with_cell(2.5)),
+        &grid,
+    );
+    // The cliff crosses the bottom border here.
+    let line: Vec<_> = (0..80)
+        .map(|step| dvec2(120.0, 200.0 + f64::from(step)))
+        .collect();
+    for step in 0..14 {
+        let surface = ocean
+            .sample(&Backend::cpu(), &line, f64::from(step) / 2.0)
+            .unwrap();
+        assert_eq!(worst(channel(&surface, 6)), 0.0);
+    }
+}
+
+#[test]
 fn waves_too_short_or_too_long_to_solve_are_noted_and_keep_their_own_shape() {
     let grid = area([150.0, 150.0]);
     let spec = OceanSpec::default()

@@ -127,7 +127,7 @@ impl CoastNodes {
                 *cover = [
                     shelter * inside + site.openness,
                     site.openness,
-                    inside / highest,
+                    inside.powi(4) / highest,
                     site.wetness,
                 ];
             }

@@ -128,7 +128,8 @@ fn cover(coast: &Nearshore, conditions: Conditions, node: usize) -> DVec4 {
     dvec4(
         shelter * (1.0 - openness) + openness,
         openness,
-        (1.0 - openness) / highest,
+        // It fades fast, or the open sea would break in the margin beside land.
+        (1.0 - openness).powi(4) / highest,
         site.wetness.into(),
     )
 }
