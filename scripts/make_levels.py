@@ -40,7 +40,9 @@ def bay() -> Any:
     y, x = np.indices((320, 480), float) + 0.5
     crags = ridges(x, y, np.geomspace(110, 6, 80), 0.012, seed=11)
     inland = x - 415 + 0.0022 * (y - 190) ** 2
-    beach = np.where(inland < 0, -9 * (1 - np.exp(inland / 150)) / 0.94, 0.06 * inland + 0.0006 * inland**2)
+    beach = np.where(
+        inland < 0, -9 * (1 - np.exp(inland / 150)) / 0.94, 6 * np.tanh(inland / 100 + (inland / 100) ** 2)
+    )
     along_point = np.clip((x - 215) / 265, 0, 1)
     from_point = np.hypot(x - 215 - 265 * along_point, y - 92 + 70 * along_point**0.7) - 14 - 42 * along_point
     from_stack = np.hypot(x - 168, 1.3 * (y - 112)) - 7
