@@ -181,6 +181,21 @@ impl<T: Copy + Send + Sync> Plane<T> {
             .then(|| self.resolve(x, y))
     }
 
+    /// In texels, from `cell` to the nearest one that `counts`, or `reach` if none is nearer.
+    pub(crate) fn distance_within(
+        &self,
+        cell: (usize, usize),
+        reach: isize,
+        counts: impl Fn(T) -> bool,
+    ) -> f64 {
+        let steps = (1 - reach..reach).flat_map(|y| (1 - reach..reach).map(move |x| (x, y)));
+        let found = steps.filter(|&step| counts(self.beside(cell, step)));
+        let square = found
+            .map(|(x, y)| x * x + y * y)
+            .fold(reach * reach, isize::min);
+        (square as f64).sqrt()
+    }
+
     /// The texel that holds `point`, which is in texels from the plane's corner.
     pub(crate) fn nearest(&self, point: DVec2) -> T {
         self.get(floor(point.x), floor(point.y))

@@ -11,7 +11,7 @@ use std::f64::consts::TAU;
 
 use num_complex::Complex64;
 
-use super::bed::{Bed, Cell, Ground};
+use super::bed::{Bed, Ground};
 use super::lattice::{Lattice, MARGIN};
 use crate::math::Plane;
 use crate::ocean::spectrum::{Dispersion, GRAVITY};
@@ -64,7 +64,12 @@ impl Side {
 
 impl<'a> Equation<'a> {
     /// `omega` is in rad/s.
-    pub(super) fn new(lattice: &'a Lattice, bed: &'a Bed, omega: f64) -> Self {
+    pub(super) fn new(
+        lattice: &'a Lattice,
+        bed: &'a Bed,
+        damping: &Plane<f64>,
+        omega: f64,
+    ) -> Self {
         let open = Dispersion {
             depth: bed.open_depth,
         };
@@ -84,7 +89,7 @@ impl<'a> Equation<'a> {
             // This is the spline's response in any direction, to fourth order.
             let response = (2.0 + (wavenumber * mean_cell(lattice)).cos()) / 3.0;
             Medium {
-                wavenumber: wavenumber * Complex64::new(1.0, damping(cells, (x, y))),
+                wavenumber: wavenumber * Complex64::new(1.0, damping[(x, y)]),
                 amplification: shoaling / response,
             }
         };
@@ -206,16 +211,15 @@ impl<'a> Equation<'a> {
 }
 
 /// A slanting shore is a staircase, which sends back some 4% of a wave. Damping in the last cells of water
-/// halves that. It is a share of the wavenumber.
-fn damping(cells: &Plane<Cell>, cell: (usize, usize)) -> f64 {
+/// lessens that. It is a share of the wavenumber, for each cell over the grid.
+pub(super) fn damping(bed: &Bed) -> Plane<f64> {
     const REACH: isize = 4;
     const AT_THE_SHORE: f64 = 0.25;
-    let steps = (1 - REACH..REACH).flat_map(|y| (1 - REACH..REACH).map(move |x| (x, y)));
-    let ashore = steps.filter(|&step| cells.beside(cell, step).ground == Ground::Land);
-    let nearest = ashore
-        .map(|(x, y)| x * x + y * y)
-        .fold(REACH * REACH, isize::min);
-    AT_THE_SHORE * (1.0 - (nearest as f64).sqrt() / REACH as f64)
+    let cells = bed.cells();
+    cells.like(|x, y| {
+        let from_land = cells.distance_within((x, y), REACH, |cell| cell.ground == Ground::Land);
+        AT_THE_SHORE * (1.0 - from_land / REACH as f64)
+    })
 }
 
 fn mean_cell(lattice: &Lattice) -> f64 {

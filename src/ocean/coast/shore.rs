@@ -100,13 +100,8 @@ fn least_depth(bed: &Bed, x: isize, y: isize) -> f32 {
 fn mobility(water: &Plane<usize>, node: (usize, usize)) -> f32 {
     /// In cells.
     const REACH: isize = 4;
-    let steps = (1 - REACH..REACH).flat_map(|y| (1 - REACH..REACH).map(move |x| (x, y)));
-    let ashore = steps.filter(|&step| water.beside(node, step) < 4);
-    let nearest = ashore
-        .map(|(x, y)| x * x + y * y)
-        .min()
-        .unwrap_or(REACH * REACH);
-    smoothstep(0.0, REACH as f32, (nearest as f32).sqrt())
+    let from_shore = water.distance_within(node, REACH, |cells| cells < 4);
+    smoothstep(0.0, REACH as f32, from_shore as f32)
 }
 
 /// Waves go on only uphill, so that none shows behind a dune. They fade over nine cells of land, or

@@ -4,13 +4,14 @@ use glam::DVec2;
 use num_complex::{Complex32, Complex64};
 
 use super::bed::Bed;
-use super::equation::Equation;
+use super::equation::{Equation, damping};
 use super::factor::Pattern;
 use super::incident::Incident;
 use super::lattice::Lattice;
 use super::shore::Shore;
 use super::solved::{Packed, SolvedCoast};
 use crate::Result;
+use crate::math::Plane;
 use crate::math::hash::{Key, Stream};
 use crate::parallel::map_chunks;
 use crate::progress::Progress;
@@ -63,13 +64,14 @@ impl Problem<'_> {
         if !self.groups.is_empty() {
             progress(0.0)?;
             let pattern = Pattern::new(self.lattice, self.bed)?;
+            let damping = damping(self.bed);
             let abreast = (MEMORY / pattern.memory()).clamp(1, rayon::current_num_threads());
             let mut groups: Vec<_> = self.groups.iter().collect();
             let rounds = groups.len().div_ceil(abreast);
             for (round, groups) in groups.chunks_mut(abreast).enumerate() {
-                for solved in
-                    map_chunks(groups, 1, &|_, group| self.solve_group(&pattern, group[0]))
-                {
+                for solved in map_chunks(groups, 1, &|_, group| {
+                    self.solve_group(&pattern, &damping, group[0])
+                }) {
                     waves.extend(solved?);
                 }
                 progress((round + 1) as f64 / rounds as f64)?;
@@ -82,10 +84,15 @@ impl Problem<'_> {
         ))
     }
 
-    fn solve_group(&self, pattern: &Pattern, group: &Group) -> Result<Vec<Packed>> {
+    fn solve_group(
+        &self,
+        pattern: &Pattern,
+        damping: &Plane<f64>,
+        group: &Group,
+    ) -> Result<Vec<Packed>> {
         /// Directions that go through the factors together.
         const ABREAST: usize = 8;
-        let equation = Equation::new(self.lattice, self.bed, group.omega);
+        let equation = Equation::new(self.lattice, self.bed, damping, group.omega);
         let solve = pattern.factor(&equation)?;
         let [width, height] = self.lattice.size.map(|size| size as isize);
         let nodes = (0..height).flat_map(|y| (0..width).map(move |x| [x, y]));
