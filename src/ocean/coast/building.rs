@@ -142,15 +142,20 @@ impl Ocean {
         (groups, waves)
     }
 
+    /// Of the shortest waves in `band`, in turns a metre of the open sea.
+    fn top_wavenumber(&self, band: &Band) -> f64 {
+        Dispersion::of(&self.spec).wavenumber(band.top) / TAU
+    }
+
     /// Marks the part of the spectrum that `band` stands for inside the coast.
     fn split_spectrum(&mut self, band: &Band) {
-        let top = Dispersion::of(&self.spec).wavenumber(band.top) / TAU;
+        let top = self.top_wavenumber(band);
         self.cascades = self.cascades.iter().flat_map(|it| it.split(top)).collect();
         self.mark_drawn(band);
     }
 
     fn mark_drawn(&mut self, band: &Band) {
-        let top = Dispersion::of(&self.spec).wavenumber(band.top) / TAU;
+        let top = self.top_wavenumber(band);
         let marked = |&wave: &Wave| Wave {
             is_solved: wave.wavenumber.length() < top,
             ..wave
