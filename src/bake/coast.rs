@@ -66,7 +66,6 @@ pub(super) fn write_maps(job: &Job, ocean: &Ocean, maps: &[(Map, PathBuf)]) -> R
     let timeline = timeline(job);
     let spec = &job.recipe.ocean;
     let sample = |time| job.recipe.locate(ocean.sample_coast(&job.samples, time));
-    let first = sample(timeline.start)?;
     // A range must not depend on the region or the frames, and the waves are highest at some step.
     let mut highest = [0.0, 0.0, 1.0];
     for time in spec.weather.iter().map(|weather| weather.time).chain([0.0]) {
@@ -94,17 +93,15 @@ pub(super) fn write_maps(job: &Job, ocean: &Ocean, maps: &[(Map, PathBuf)]) -> R
             Stream::new(job, path, &packing, timeline, &job.samples.shape())?,
         ));
     }
-    let mut push = |frame: &Field| {
+    let mut frame = Field::default();
+    for (index, time) in timeline.times().enumerate() {
         job.context.check_cancelled()?;
-        streams
-            .iter_mut()
-            .try_for_each(|(channel, stream)| stream.push(frame.select(*channel..*channel + 1)))
-    };
-    for time in timeline.times() {
-        if spec.weather.is_empty() {
-            push(&first)?;
-        } else {
-            push(&sample(time)?)?;
+        // In steady weather, all the frames are the first.
+        if index == 0 || !spec.weather.is_empty() {
+            frame = sample(time)?;
+        }
+        for (channel, stream) in &mut streams {
+            stream.push(frame.select(*channel..*channel + 1))?;
         }
     }
     streams
