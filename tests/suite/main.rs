@@ -51,3 +51,4 @@ mod wakes;
 mod walls;
 mod wayfinding;
 mod weather;
+mod wgsl;
