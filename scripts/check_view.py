@@ -30,7 +30,14 @@ class Viewer(Baking):
     def paint_island(self, place: tuple[int, int]) -> None:
         mask = Image.new("L", (SIDE, SIDE))
         ImageDraw.Draw(mask).circle(place, 45, fill=255)
-        mask.save(self.folder / "land.png")
+        mask.save(self.folder / "draft.png")
+        (self.folder / "draft.png").replace(self.folder / "land.png")
+
+    def save_recipe(self, text: str) -> None:
+        """Replaces it in one step, since a busy machine can leave a truncated file empty for any length of time."""
+        draft = self.folder / "draft"
+        draft.write_text(text)
+        draft.replace(self.folder / "r.toml")
 
     def screen(self) -> Any:
         return np.array(ImageGrab.grab((0, 0, SIDE, SIDE), xdisplay=os.environ["DISPLAY"]))
@@ -65,7 +72,7 @@ class Viewer(Baking):
         os.environ["DISPLAY"] = f":{int(server.stdout.readline())}"
         os.environ.pop("WAYLAND_DISPLAY", None)
         self.paint_island(LEFT)
-        (self.folder / "r.toml").write_text(RECIPE)
+        self.save_recipe(RECIPE)
         with (self.folder / "log").open("w") as log:
             viewer = self.start(BINARY, "view", "r.toml", "--window", f"{SIDE}x{SIDE}", stderr=log)
         first = self.until("the island", lambda it: is_land(it, LEFT) and not is_land(it, RIGHT))
@@ -73,13 +80,13 @@ class Viewer(Baking):
 
         self.paint_island(RIGHT)
         self.until("the repainted mask", lambda it: is_land(it, RIGHT) and not is_land(it, LEFT))
-        (self.folder / "r.toml").write_text(RECIPE + "invrt = true\n")
+        self.save_recipe(RECIPE + "invrt = true\n")
         broken = self.until("a red caption", lambda it: it[1, 1, 0] > 120)
         self.assertTrue(is_land(broken, RIGHT), "the last good scene")
         self.assertIn("r.toml, line 5", (self.folder / "log").read_text())
-        (self.folder / "r.toml").write_text(RECIPE + "invert = true\n")
+        self.save_recipe(RECIPE + "invert = true\n")
         self.until("the mended recipe", lambda it: is_land(it, LEFT) and not is_land(it, RIGHT))
-        (self.folder / "r.toml").write_text(RECIPE)
+        self.save_recipe(RECIPE)
         self.until("the first recipe", lambda it: is_land(it, RIGHT))
 
         # A key that is down when the window gains focus was meant for another window.

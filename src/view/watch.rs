@@ -1,10 +1,13 @@
 //! Noticing that a recipe, or an image that it names, has been saved.
 
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use eddyline::formats::Disk;
 use eddyline::{Override, Recipe, Result};
+
+/// A file that has not changed for this long is taken to be saved whole.
+const SETTLING: Duration = Duration::from_millis(200);
 
 /// Reads the recipe, again and again.
 pub(crate) struct Loader {
@@ -37,12 +40,25 @@ impl Stamps {
         Self(paths.map(|path| (path.clone(), stamp(path))).collect())
     }
 
-    pub(super) fn renewed(&self) -> Self {
+    fn renewed(&self) -> Self {
         Self::of(self.0.iter().map(|file| &file.0))
     }
 
     pub(super) fn are_stale(&self) -> bool {
         *self != self.renewed()
+    }
+
+    /// Calls `read` until no file changes during the call or just after it. Many editors empty a
+    /// file before they write it, and half a recipe may well be a valid one.
+    pub(super) fn read_settled<T>(&mut self, mut read: impl FnMut() -> T) -> T {
+        loop {
+            *self = self.renewed();
+            let contents = read();
+            std::thread::sleep(SETTLING);
+            if !self.are_stale() {
+                return contents;
+            }
+        }
     }
 
     /// Watches these files from now on. Those that it has already keep their stamps.
@@ -55,5 +71,28 @@ impl Stamps {
                 .unwrap_or(file)
         };
         self.0 = Self::of(paths).0.into_iter().map(kept).collect();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_that_is_read_while_it_is_saved_is_read_again() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("r.toml");
+        std::fs::write(&path, "").unwrap();
+        let mut stamps = Stamps::of([&path].into_iter());
+        let mut saves = ["[flow]", "[flow]\ncurl = 2"].into_iter();
+        let text = stamps.read_settled(|| {
+            let text = std::fs::read_to_string(&path).unwrap();
+            if let Some(more) = saves.next() {
+                std::fs::write(&path, more).unwrap();
+            }
+            text
+        });
+        assert_eq!(text, "[flow]\ncurl = 2");
+        assert!(!stamps.are_stale());
     }
 }

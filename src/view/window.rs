@@ -400,9 +400,7 @@ fn reload(
             Err(RecvTimeoutError::Timeout) => continue,
             Err(RecvTimeoutError::Disconnected) => return,
         }
-        // Stamped before it is read, so that a save during the read is seen.
-        stamps = stamps.renewed();
-        let recipe = loader.load();
+        let recipe = stamps.read_settled(|| loader.load());
         let before =
             std::mem::replace(&mut unreadable, recipe.as_ref().err().map(Error::to_string));
         if let Ok(recipe) = &recipe {
