@@ -98,7 +98,7 @@ pub use grid::Grid;
 #[doc(no_inline)]
 pub use math::{Curve, Shape};
 pub use mesh::Mesh;
-pub use noise::{Noise, NoiseSpec, NoiseStyle};
+pub use noise::{CellMeasure, Levels, Noise, NoiseKind, NoiseSpec, NoiseStyle, Warp};
 pub use ocean::{
     Coast, Crest, Foam, Gerstner, Hull, Layer, Ocean, OceanSpec, Sea, SolvedCoast, Spectrum,
     SpectrumModel, Wake, Water, WaterProbe, Weather,

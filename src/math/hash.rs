@@ -12,6 +12,9 @@ pub(crate) enum Stream {
     Emitter = 5,
     Arc = 6,
     Coast = 7,
+    Evolution = 8,
+    Warp = 9,
+    Packed = 10,
 }
 
 /// A counter-based generator: a value is named by the path of [`Key::with`] calls that reaches it.

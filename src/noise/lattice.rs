@@ -13,7 +13,7 @@ pub(crate) const AXIS_MULTIPLIERS: [u32; 3] = [0x9e37_79b1, 0x85eb_ca77, 0xc2b2_
 pub(crate) const CORNER_MULTIPLIER: u32 = 0x846c_a68b;
 
 /// The most octaves: by then a cell of 1 km has shrunk to 0.1 mm.
-const MAX_OCTAVES: u32 = 24;
+pub(super) const MAX_OCTAVES: u32 = 24;
 /// The most in all of a flow's layers together, as in `shaders/kernels/octave.wgsl`.
 pub(crate) const MAX_LATTICES: usize = 56;
 /// Cells from zero within which `f64` still resolves 4e-6 of one.
@@ -56,15 +56,16 @@ impl Lattice {
 
     /// This axis's part of the hash, on each side of `cell`.
     pub(crate) fn hashes(&self, axis: usize, cell: i64) -> [u32; 2] {
-        let period = i64::from(self.period[axis]);
-        let wrapped = [cell, cell + 1].map(|index| {
-            if period == 0 {
-                index
-            } else {
-                index.rem_euclid(period)
-            }
-        });
-        wrapped.map(|index| hash_axis(index as u32, axis, self.salt[axis]))
+        [cell, cell + 1].map(|index| self.hash(axis, index))
+    }
+
+    /// This axis's part of the hash, at lattice plane `index`.
+    pub(crate) fn hash(&self, axis: usize, index: i64) -> u32 {
+        let wrapped = match self.period[axis] {
+            0 => index,
+            period => index.rem_euclid(period.into()),
+        };
+        hash_axis(wrapped as u32, axis, self.salt[axis])
     }
 
     /// The same lattice, for coordinates in metres from `origin`. It must not wrap.
@@ -82,13 +83,14 @@ impl Lattice {
 
     /// Whether it does not wrap, and its cells are near zero, within this many metres.
     pub(crate) fn is_plain_within(&self, metres: f64) -> bool {
-        self.period[0] == 0 && metres * self.rate.x < 0.99 * NEAR_CELLS
+        self.period[0] == 0 && metres * self.rate.max_element() < 0.99 * NEAR_CELLS
     }
 }
 
 /// The keys that noise and curl noise have in common.
 pub(crate) struct Octaves {
-    pub scale: f64,
+    /// The first one's cell along each axis, in metres.
+    pub scale: DVec3,
     pub count: u32,
     pub lacunarity: f64,
     pub gain: f64,
@@ -97,11 +99,13 @@ pub(crate) struct Octaves {
 impl Octaves {
     /// Each octave's lattice, with an amplitude of `gain` to the power of its index.
     pub(crate) fn lattices(&self, grid: &Grid, key: Key) -> Result<Vec<Lattice>> {
-        check::length("scale", self.scale)?;
+        for scale in self.scale.to_array() {
+            check::length("scale", scale)?;
+        }
         check::within("octaves", self.count, 1..=MAX_OCTAVES)?;
         check::within("lacunarity", self.lacunarity, 1.0..=16.0)?;
         check::within("gain", self.gain, 0.0..=4.0)?;
-        let finest = self.scale / self.lacunarity.powi(self.count as i32 - 1);
+        let finest = self.scale.min_element() / self.lacunarity.powi(self.count as i32 - 1);
         let least = if grid.is_tiled() {
             grid.extent().max_element() / MAX_COUNT
         } else {
@@ -130,9 +134,9 @@ impl Octaves {
             let key = key.with(axis as u64);
             lattice.salt[axis] = key.with(0).word();
             lattice.shift[axis] = key.with(1).unit();
-            lattice.rate[axis] = rate;
+            lattice.rate[axis] = rate[axis];
             if grid.is_tiled() {
-                let cells = (grid.extent()[axis] * rate).round().max(1.0);
+                let cells = (grid.extent()[axis] * rate[axis]).round().max(1.0);
                 lattice.period[axis] = cells as u32;
                 lattice.rate[axis] = cells / grid.extent()[axis];
                 let at_origin = grid.origin()[axis] * lattice.rate[axis] + lattice.shift[axis];

@@ -2,8 +2,9 @@
 
 use glam::{DVec3, dvec3};
 
-use super::lattice::{CORNER_MULTIPLIER, Lattice, hash_axis};
-use super::{CREASE, Noise, NoiseStyle, PEAK};
+use crate::noise::evolution::Drift;
+use crate::noise::lattice::{CORNER_MULTIPLIER, Lattice, hash_axis};
+use crate::noise::{CREASE, NoiseStyle, PEAK};
 
 /// Eight directions of equal length, none along an axis or a diagonal.
 fn gradient_2d(mixed: u32) -> DVec3 {
@@ -32,31 +33,34 @@ const GRADIENTS_3D: [DVec3; 12] = [
     dvec3(0.0, -1.0, -1.0),
 ];
 
-/// The sum of all octaves, and its gradient.
-pub(super) fn noise(noise: &Noise, position: DVec3) -> (f64, DVec3) {
-    let dimensions = noise.grid.dimensions();
-    let pick = |hash: u32| {
-        let mixed = hash.wrapping_mul(CORNER_MULTIPLIER);
-        let gradient = if dimensions == 2 {
-            gradient_2d(mixed)
-        } else {
-            GRADIENTS_3D[(((mixed >> 8) * 12) >> 24) as usize]
-        };
-        gradient / PEAK[dimensions - 2]
+/// A corner's gradient in noise that holds still.
+pub(super) fn table_gradient(dimensions: usize, hash: u32) -> DVec3 {
+    let mixed = hash.wrapping_mul(CORNER_MULTIPLIER);
+    let gradient = if dimensions == 2 {
+        gradient_2d(mixed)
+    } else {
+        GRADIENTS_3D[(((mixed >> 8) * 12) >> 24) as usize]
     };
-    let mut value = 0.0;
-    let mut gradient = DVec3::ZERO;
-    for lattice in &noise.lattices {
-        let (n, n_gradient) = perlin(lattice, dimensions, position, pick);
-        let (shaped, slope) = style(noise.style, n);
-        value += lattice.amplitude * shaped;
-        gradient += lattice.amplitude * slope * n_gradient;
-    }
-    (value, gradient)
+    gradient / PEAK[dimensions - 2]
+}
+
+/// A corner's gradient in noise that changes. Each component has a variance of 1/3.
+pub(crate) fn drifting_gradient(drift: &Drift, hash: u32) -> DVec3 {
+    let draw = |multipliers: [u32; 3]| {
+        DVec3::from(multipliers.map(|it| signed_share(hash.wrapping_mul(it))))
+    };
+    (0..3)
+        .map(|index| drift.weights[index] * draw(drift.multipliers[index]))
+        .sum()
+}
+
+/// A word as a number in [-1, 1).
+pub(super) fn signed_share(word: u32) -> f64 {
+    f64::from(word as i32) / 2f64.powi(31)
 }
 
 /// The styled value of an octave `n`, and its derivative by `n`.
-fn style(style: NoiseStyle, n: f64) -> (f64, f64) {
+pub(super) fn style(style: NoiseStyle, n: f64) -> (f64, f64) {
     let (magnitude, slope) = if n.abs() < CREASE {
         (n * n / (2.0 * CREASE) + CREASE / 2.0, n / CREASE)
     } else {
