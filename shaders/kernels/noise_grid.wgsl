@@ -1,9 +1,13 @@
-// The noise on a grid.
+// Perlin noise on a grid.
 
 // The octave's value, and its derivatives along x and z.
-fn noise_ramps(crossing: Crossing, amplitude: f32) -> Ramps {
+fn noise_ramps(crossing: Crossing, octave: u32, amplitude: f32) -> Ramps {
     let left = crossing.edges ^ vec4(crossing.x.hashes.x);
     let right = crossing.edges ^ vec4(crossing.x.hashes.y);
+    if EVOLVES {
+        let draws = draws_at(0u, octave, 0u);
+        return ramps_of(crossing, drifting_gradients(left, draws), drifting_gradients(right, draws), amplitude * noise.drift_gain * 0x1p-31f);
+    }
     if VOLUME {
         return ramps_of(crossing, perlin_edges(left), perlin_edges(right), amplitude / PERLIN_PEAK_3D);
     }
@@ -11,9 +15,9 @@ fn noise_ramps(crossing: Crossing, amplitude: f32) -> Ramps {
 }
 
 // The value, then the gradient per metre. `u_rate` is how fast u grows, per metre.
-fn jet_on_row(noise: Sextic, u: f32, u_rate: f32) -> vec4<f32> {
-    let along = sextic_at(noise, u);
-    return vec4(along.xy, sextic_slope(noise, u).x * u_rate, along.z);
+fn jet_on_row(sum: Sextic, u: f32, u_rate: f32) -> vec4<f32> {
+    let along = sextic_at(sum, u);
+    return vec4(along.xy, sextic_slope(sum, u).x * u_rate, along.z);
 }
 
 @compute @workgroup_size(COLUMNS, 1, SLICES)
@@ -21,16 +25,16 @@ fn noise_on_grid(thread: Thread) {
     if !is_in_tile(thread) {
         return;
     }
-    var noise = Sextic();
+    var sum = Sextic();
     var u_rate = 0.0;
     for (var index = 0u; index < OCTAVES; index++) {
         let crossing = crossing_of(thread, index);
-        noise = add_octave(noise, crossing, noise_ramps(crossing, octaves[index].amplitude));
+        sum = add_octave(sum, crossing, noise_ramps(crossing, index, octaves[index].amplitude));
         u_rate = max(u_rate, crossing.rate.y);
     }
     let rows = rows_of(thread);
     for (var row = rows.x; row < rows.y; row++) {
-        write_noise(sample_at(thread, row), jet_on_row(noise, u_of(row), u_rate));
+        write_noise(sample_at(thread, row), jet_on_row(sum, u_of(row), u_rate));
     }
 }
 
@@ -47,7 +51,7 @@ fn styled_noise_on_grid(thread: Thread) {
     var jets = mat4x4<f32>();
     for (var index = 0u; index < OCTAVES; index++) {
         let crossing = crossing_of(thread, index);
-        let octave = add_octave(Sextic(), crossing, noise_ramps(crossing, 1.0));
+        let octave = add_octave(Sextic(), crossing, noise_ramps(crossing, index, 1.0));
         let u_rate = crossing.rate.y / crossing.ratio;
         jets += octaves[index].amplitude * mat4x4(
             styled(jet_on_row(octave, u.x, u_rate)),

@@ -31,7 +31,16 @@ pub(crate) struct Block<'a, 'b, const C: usize> {
     pub columns: Range<usize>,
 }
 
-impl<const C: usize> Block<'_, '_, C> {
+impl<'b, const C: usize> Block<'_, 'b, C> {
+    /// The same block, for a first pass over it.
+    pub(crate) fn reborrow(&mut self) -> Block<'_, 'b, C> {
+        Block {
+            rows: self.rows,
+            columns: self.columns.clone(),
+            ..*self
+        }
+    }
+
     pub(crate) fn fill_by_rows<K: Kernel<C> + ?Sized>(
         self,
         level: Level,
@@ -296,7 +305,7 @@ fn offsets_to_points(
     dispatch!(level, _ => points.load_offsets(origin, offsets, dimensions));
 }
 
-fn interleave<const C: usize>(level: Level, planes: &[Lanes; C], out: &mut [[f32; C]]) {
+pub(crate) fn interleave<const C: usize>(level: Level, planes: &[Lanes; C], out: &mut [[f32; C]]) {
     dispatch!(level, simd => interleave_with(simd, planes, out));
 }
 

@@ -1,52 +1,181 @@
-//! Octaves of noise in SIMD, summed and styled.
+//! Noise in SIMD: the choice of a way for each kind, on a grid and at points.
 
 pub(crate) mod axis;
+mod cellular;
+mod cellular_grid;
 pub(crate) mod grid;
+mod octaves;
 pub(crate) mod offsets;
 pub(crate) mod perlin;
 pub(crate) mod rows;
 pub(crate) mod strip;
+mod tone;
 
 use axis::Axes;
+use cellular::CellularOctave;
+use cellular_grid::{CellularStrip, PATCH};
 use grid::{Channel, Part};
+use octaves::{add_folded, perlin_sum, unwarp, warp};
 use offsets::OffsetLattices;
-use perlin::{Cell, TableGradients};
+use perlin::RandomGradients;
 use rows::GridOctaves;
 use strip::Strip;
+use tone::{perlin_worley, toned};
 
 use crate::Samples;
-use crate::noise::{CREASE, Noise};
+use crate::noise::{Noise, NoiseKind};
 use crate::simd::*;
 
 /// Noise in `D` dimensions. `P` is as for [`Strip`]: 1 for the value alone, and `D` with the
 /// gradient.
 pub(super) struct NoiseKernel<'a, const D: usize, const P: usize> {
     noise: &'a Noise,
-    /// All the octaves together, or each alone if they are folded. It is empty for scattered
-    /// points.
+    /// Each octave's gradients if they change, and those of the warp's components.
+    drifts: Vec<RandomGradients<true>>,
+    warp_drifts: Vec<[RandomGradients<true>; D]>,
+    /// Perlin noise on a grid: all the octaves together, or each alone if they are folded.
     sums: Vec<GridOctaves<'a>>,
+    /// The octaves of a kind that has cells.
+    cellular: Vec<CellularOctave<'a>>,
+    /// A grid's coordinates, unless a warp scatters its samples.
+    axes: Option<&'a [Vec<f64>; 3]>,
+    /// How many of the `cellular` octaves are wide enough to take that grid by patches.
+    wide: usize,
     offset_lattices: Option<OffsetLattices>,
 }
 
+pub(super) struct NoiseStrip<const D: usize, const P: usize> {
+    columns: Batch,
+    perlin: Vec<Strip<D, P>>,
+    cellular: Vec<CellularStrip>,
+    located: [Axes; 3],
+}
+
 impl<'a, const D: usize, const P: usize> NoiseKernel<'a, D, P> {
-    pub(super) fn new(noise: &'a Noise, samples: &Samples) -> Self {
+    pub(super) fn new(noise: &'a Noise, samples: &'a Samples) -> Self {
+        let count = noise.lattices.len();
+        let axes = samples.axes().filter(|_| noise.warp.is_empty());
         let octaves: Vec<_> = noise
             .lattices
             .iter()
-            .map(|it| (it, noise.octave_scale::<D>(it.amplitude)))
+            .map(|it| (it, noise.octave_scale::<D>(it)))
             .collect();
-        let sums = octaves.chunks(if noise.style.fold() == 0.0 {
-            octaves.len()
-        } else {
-            1
-        });
+        let sums = octaves.chunks(if noise.style.fold() == 0.0 { count } else { 1 });
+        let sums = sums.filter(|_| noise.kind != NoiseKind::Cellular);
+        let cellular = (0..count).filter(|_| noise.kind != NoiseKind::Perlin);
+        let cellular: Vec<_> = cellular
+            .map(|octave| CellularOctave::new(noise, octave))
+            .collect();
+        let is_wide =
+            |it: &&CellularOctave| axes.is_some_and(|axes| cellular_grid::suits(it.lattice, axes));
+        let warp_drift = |octave| {
+            std::array::from_fn(|axis| RandomGradients::new(&noise.warp_drift(octave, axis)))
+        };
         Self {
             noise,
-            sums: sums
-                .filter_map(|it| Some(GridOctaves::new(it, &noise.grid, samples.axes()?)))
+            drifts: (0..count)
+                .filter_map(|octave| Some(RandomGradients::new(&noise.drift(octave)?)))
                 .collect(),
-            offset_lattices: OffsetLattices::new(noise.lattices.iter(), samples),
+            warp_drifts: (0..noise.warp.len()).map(warp_drift).collect(),
+            sums: sums
+                .filter_map(|it| Some(GridOctaves::new(it, &noise.grid, axes?)))
+                .collect(),
+            wide: cellular.iter().take_while(is_wide).count(),
+            cellular,
+            axes,
+            offset_lattices: OffsetLattices::new(noise.lattices.iter(), samples)
+                .filter(|_| noise.is_separable()),
         }
+    }
+
+    /// Overwrites `out` with one row of Perlin noise. `index` is the row's and its slice's.
+    fn perlin_row<const C: usize>(
+        &self,
+        level: Level,
+        strips: &mut [Strip<D, P>],
+        index: [usize; 2],
+        out: &mut [Lanes; C],
+    ) {
+        let fold = self.noise.style.fold();
+        *out = [Lanes::ZERO; C];
+        for (first, (strip, sum)) in strips.chunks_mut(1).zip(&self.sums).enumerate() {
+            strip[0].enter(
+                level,
+                sum,
+                |octave| self.drifts.get(first + octave).copied(),
+                index,
+            );
+            if fold == 0.0 {
+                return sum.row(level, strip, &channels::<C>(), index[0], out);
+            }
+            let mut octave = [Lanes::ZERO; C];
+            sum.row(level, strip, &channels::<C>(), index[0], &mut octave);
+            let amplitude = fold * self.noise.lattices[first].amplitude as f32;
+            dispatch!(level, simd => add_folded(simd, &octave, amplitude, BATCH, out));
+        }
+    }
+
+    /// A sum of no octaves, for those of cellular noise to be added to.
+    fn cellular_base<const C: usize>(&self) -> [Lanes; C] {
+        let mut base = [Lanes::ZERO; C];
+        base[0].fill(self.noise.cells.base as f32);
+        base
+    }
+
+    /// As [`Kernel::rows`], for the kinds that have cells.
+    fn cellular_rows<const C: usize>(
+        &self,
+        level: Level,
+        strip: &mut NoiseStrip<D, P>,
+        ys: &[f64],
+        block: Block<C>,
+    ) {
+        let Row {
+            z,
+            index: [top, slice],
+            ..
+        } = block.first;
+        let len = block.columns.len();
+        let base = self.cellular_base();
+        let mut band = [base; PATCH];
+        for (top, rows) in (top..).step_by(PATCH).zip(block.rows.chunks_mut(PATCH)) {
+            let ys = &ys[top..top + rows.len()];
+            band.fill(base);
+            for (octave, strip) in self.cellular.iter().zip(&mut strip.cellular) {
+                strip.add(
+                    level,
+                    octave,
+                    (ys, (D == 3).then_some(z)),
+                    band.as_flattened_mut(),
+                );
+            }
+            for (offset, (out, sum)) in rows.iter_mut().zip(&mut band).enumerate() {
+                if self.wide < self.cellular.len() {
+                    let mut points = strip.points_at(ys[offset], z);
+                    points.place(level, &self.noise.grid);
+                    self.cellular[self.wide..]
+                        .iter()
+                        .for_each(|octave| octave.add::<D>(level, &points, sum));
+                }
+                if self.noise.kind == NoiseKind::PerlinWorley {
+                    let mut perlin = [Lanes::ZERO; C];
+                    self.perlin_row(level, &mut strip.perlin, [top + offset, slice], &mut perlin);
+                    perlin_worley(level, &perlin, len, sum);
+                }
+                toned(level, self.noise, len, sum);
+                interleave(level, sum, &mut out[block.columns.clone()]);
+            }
+        }
+    }
+}
+
+impl<const D: usize, const P: usize> NoiseStrip<D, P> {
+    /// One of its rows as scattered points.
+    fn points_at(&self, y: f64, z: f64) -> Batch {
+        let mut points = self.columns.clone();
+        points.axes[1].fill(y);
+        points.axes[2].fill(z);
+        points
     }
 }
 
@@ -63,55 +192,62 @@ fn channels<const C: usize>() -> [Channel; C] {
     })
 }
 
-impl Noise {
-    /// What an octave's gradients are multiplied by. A styled one gets its amplitude after the
-    /// fold.
-    fn octave_scale<const D: usize>(&self, amplitude: f64) -> f64 {
-        TableGradients.scale::<D>()
-            * if self.style.fold() == 0.0 {
-                amplitude
-            } else {
-                1.0
-            }
-    }
-}
-
 impl<const D: usize, const P: usize, const C: usize> Kernel<C> for NoiseKernel<'_, D, P> {
-    type Strip = Vec<Strip<D, P>>;
+    type Strip = NoiseStrip<D, P>;
     type Scratch = [Axes; 3];
 
     fn strip(&self, level: Level, columns: &Batch) -> Self::Strip {
-        let mut columns = columns.clone();
-        columns.place(level, &self.noise.grid);
-        self.sums
-            .iter()
-            .map(|sum| Strip::new(level, sum, &columns))
-            .collect()
-    }
-
-    /// One row of billow or ridged noise. Plain noise takes the faster `rows`.
-    fn row(&self, level: Level, strips: &mut Self::Strip, row: Row, out: &mut [Lanes; C]) {
-        let mut octave = [Lanes::ZERO; C];
-        *out = octave;
-        for ((strip, sum), lattice) in strips
-            .chunks_mut(1)
-            .zip(&self.sums)
-            .zip(&self.noise.lattices)
-        {
-            strip[0].enter(level, sum, |_| TableGradients, row.index);
-            sum.row(level, strip, &channels::<C>(), row.index[0], &mut octave);
-            let amplitude = self.noise.style.fold() * lattice.amplitude as f32;
-            dispatch!(level, simd => {
-                add_folded(simd, &octave, amplitude, BATCH, out)
-            });
+        let mut placed = columns.clone();
+        placed.place(level, &self.noise.grid);
+        let wide = self.cellular[..self.wide].iter();
+        NoiseStrip {
+            columns: columns.clone(),
+            perlin: self
+                .sums
+                .iter()
+                .map(|sum| Strip::new(level, sum, &placed))
+                .collect(),
+            cellular: wide
+                .map(|octave| CellularStrip::new(octave.lattice, columns))
+                .collect(),
+            located: Default::default(),
         }
     }
 
-    fn rows(&self, level: Level, strips: &mut Self::Strip, block: Block<C>) {
-        if self.noise.style.fold() == 0.0 {
-            self.sums[0].rows(level, strips, |_, _| TableGradients, &channels(), block);
+    /// One row of styled or warped noise. The rest takes the faster `rows`.
+    fn row(&self, level: Level, strip: &mut Self::Strip, row: Row, out: &mut [Lanes; C]) {
+        if self.noise.is_separable() {
+            self.perlin_row(level, &mut strip.perlin, row.index, out);
+            toned(level, self.noise, strip.columns.len, out);
         } else {
-            block.fill_by_rows(level, self, strips);
+            let mut points = strip.points_at(row.y, row.z);
+            self.points(level, &mut strip.located, &mut points, row.first, out);
+        }
+    }
+
+    fn rows(&self, level: Level, strip: &mut Self::Strip, mut block: Block<C>) {
+        if let Some([_, ys, _]) = self.axes.filter(|_| !self.cellular.is_empty()) {
+            return self.cellular_rows(level, strip, ys, block);
+        }
+        if !self.noise.is_separable() || self.noise.style.fold() != 0.0 {
+            return block.fill_by_rows(level, self, strip);
+        }
+        let gradients = |_, octave: usize| self.drifts.get(octave).copied();
+        self.sums[0].rows(
+            level,
+            &mut strip.perlin,
+            gradients,
+            &channels(),
+            block.reborrow(),
+        );
+        let mut planes = [Lanes::ZERO; C];
+        for row in block.rows.iter_mut().take_while(|_| self.noise.is_toned()) {
+            let row = &mut row[block.columns.clone()];
+            for (lane, sample) in (0..BATCH).zip(&*row) {
+                (0..C).for_each(|channel| planes[channel][lane] = sample[channel]);
+            }
+            toned(level, self.noise, row.len(), &mut planes);
+            interleave(level, &planes, row);
         }
     }
 
@@ -123,13 +259,42 @@ impl<const D: usize, const P: usize, const C: usize> Kernel<C> for NoiseKernel<'
         _: usize,
         out: &mut [Lanes; C],
     ) {
-        points.place(level, &self.noise.grid);
+        let noise = self.noise;
         let located = located.first_chunk_mut::<D>().expect("at most three axes");
-        Axes::load(located, level, points);
-        let locate = |located: &mut [Axes; D], octave: usize| {
-            Axes::locate(located, level, &self.noise.lattices[octave], points)
+        let mut unwarped = |points: &Batch, located: &mut [Axes; D]| {
+            if noise.kind != NoiseKind::Cellular {
+                Axes::load(located, level, points);
+                let locate = |located: &mut [Axes; D], octave: usize| {
+                    Axes::locate(located, level, &noise.lattices[octave], points)
+                };
+                perlin_sum(
+                    level,
+                    (noise, &self.drifts),
+                    located,
+                    &locate,
+                    points.len,
+                    out,
+                );
+            }
+            if noise.kind != NoiseKind::Perlin {
+                let perlin = std::mem::replace(out, self.cellular_base());
+                self.cellular
+                    .iter()
+                    .for_each(|octave| octave.add::<D>(level, points, out));
+                if noise.kind == NoiseKind::PerlinWorley {
+                    perlin_worley(level, &perlin, points.len, out);
+                }
+            }
         };
-        sum_octaves(level, self.noise, located, locate, points.len, out);
+        points.place(level, &noise.grid);
+        if noise.warp.is_empty() {
+            unwarped(points, located);
+        } else {
+            let components = warp(level, (noise, &self.warp_drifts), located, points);
+            unwarped(points, located);
+            unwarp(level, &components, points.len, out);
+        }
+        toned(level, noise, points.len, out);
     }
 
     fn offsets(
@@ -150,80 +315,15 @@ impl<const D: usize, const P: usize, const C: usize> Kernel<C> for NoiseKernel<'
         let locate = |located: &mut [Axes; D], octave: usize| {
             Axes::locate_offsets(located, level, &lattices.all[octave], offsets)
         };
-        sum_octaves(level, self.noise, located, locate, offsets.len, out);
-        true
-    }
-}
-
-/// Overwrites `out` with the noise at `len` samples, whose cells `locate` finds in each octave.
-fn sum_octaves<const D: usize, const C: usize>(
-    level: Level,
-    noise: &Noise,
-    located: &mut [Axes; D],
-    locate: impl Fn(&mut [Axes; D], usize),
-    len: usize,
-    out: &mut [Lanes; C],
-) {
-    let fold = noise.style.fold();
-    *out = [Lanes::ZERO; C];
-    for (index, lattice) in noise.lattices.iter().enumerate() {
-        locate(located, index);
-        if fold == 0.0 {
-            add_octave(level, noise, lattice, located, len, out);
-        } else {
-            let mut octave = [Lanes::ZERO; C];
-            add_octave(level, noise, lattice, located, len, &mut octave);
-            dispatch!(level, simd => {
-                add_folded(simd, &octave, fold * lattice.amplitude as f32, len, out)
-            });
-        }
-    }
-}
-
-fn add_octave<const D: usize, const C: usize>(
-    level: Level,
-    noise: &Noise,
-    lattice: &crate::noise::Lattice,
-    located: &[Axes; D],
-    len: usize,
-    out: &mut [Lanes; C],
-) {
-    let scale = noise.octave_scale::<D>(lattice.amplitude);
-    let rates = (lattice.rate * scale).as_vec3();
-    let scale = scale as f32;
-    dispatch!(level, simd => {
-        for at in vectors(simd, len) {
-            let jet = Cell::new(simd, located, at).perlin(simd, TableGradients);
-            out[0].add_scaled(simd, at, jet.value, scale);
-            for axis in 0..C - 1 {
-                out[axis + 1].add_scaled(simd, at, jet.gradient[axis], rates[axis]);
-            }
-        }
-    });
-}
-
-/// Adds `amplitude` times `2|n| - 1`, with its crease rounded, and its gradient.
-#[inline(always)]
-fn add_folded<S: Simd, const C: usize>(
-    simd: S,
-    octave: &[Lanes; C],
-    amplitude: f32,
-    len: usize,
-    out: &mut [Lanes; C],
-) {
-    const WIDTH: f32 = CREASE as f32;
-    for at in vectors(simd, len) {
-        let n = octave[0].get(simd, at);
-        let slope = (n * (2.0 / WIDTH)).max(-2.0).min(2.0);
-        // Inside the crease this is n²/w + w - 1, and outside it 2|n| - 1.
-        out[0].add_scaled(
-            simd,
-            at,
-            slope.mul_add(slope.mul_add(-WIDTH / 4.0, n), WIDTH - 1.0),
-            amplitude,
+        perlin_sum(
+            level,
+            (self.noise, &self.drifts),
+            located,
+            &locate,
+            offsets.len,
+            out,
         );
-        for channel in 1..C {
-            out[channel].add_scaled(simd, at, octave[channel].get(simd, at), slope * amplitude);
-        }
+        toned(level, self.noise, offsets.len, out);
+        true
     }
 }

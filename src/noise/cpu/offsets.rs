@@ -13,8 +13,8 @@ const ROUNDER: f32 = 1.5 * (1 << 23) as f32;
 #[derive(Clone, Copy)]
 pub(crate) struct OffsetLattice {
     /// Cells a metre, and what rounding took off that.
-    rate: f32,
-    rate_rest: f32,
+    rate: [f32; 3],
+    rate_rest: [f32; 3],
     /// The origin's fraction of its cell.
     start: [f32; 3],
     /// These count cells from the origin's, less the bits of [`ROUNDER`].
@@ -39,15 +39,15 @@ impl OffsetLattices {
             .filter(|_| lattices.clone().all(|lattice| lattice.period[0] == 0))?;
         let finest = lattices
             .clone()
-            .map(|lattice| lattice.rate.x)
+            .map(|lattice| lattice.rate.max_element())
             .fold(0.0, f64::max);
         let of_lattice = |lattice: &Lattice| {
             let Lattice {
                 rate, shift, salt, ..
             } = lattice.seen_from(origin);
             OffsetLattice {
-                rate: rate.x as f32,
-                rate_rest: (rate.x - f64::from(rate.x as f32)) as f32,
+                rate: rate.as_vec3().into(),
+                rate_rest: (rate - rate.as_vec3().as_dvec3()).as_vec3().into(),
                 start: shift.as_vec3().into(),
                 salt: [0, 1, 2].map(|axis| {
                     salt[axis].wrapping_sub(ROUNDER.to_bits().wrapping_mul(AXIS_MULTIPLIERS[axis]))
@@ -68,9 +68,9 @@ impl OffsetLattices {
 impl OffsetLattice {
     #[inline(always)]
     pub(crate) fn locate<S: Simd>(&self, simd: S, axis: usize, offset: F<S>) -> Axis<S> {
-        let rounded = offset.mul_add(self.rate, ROUNDER);
-        let rest = offset.mul_sub(self.rate, rounded - ROUNDER)
-            + offset.mul_add(self.rate_rest, self.start[axis]);
+        let rounded = offset.mul_add(self.rate[axis], ROUNDER);
+        let rest = offset.mul_sub(self.rate[axis], rounded - ROUNDER)
+            + offset.mul_add(self.rate_rest[axis], self.start[axis]);
         let carry = rest.floor();
         let low = (rounded + carry).to_bits() * AXIS_MULTIPLIERS[axis] + self.salt[axis];
         let high = low + U::<S>::splat(simd, AXIS_MULTIPLIERS[axis]);

@@ -3,6 +3,7 @@
 
 use super::axis::{Axes, Axis};
 use crate::noise::PEAK;
+use crate::noise::evolution::Drift;
 use crate::noise::lattice::CORNER_MULTIPLIER;
 use crate::simd::*;
 
@@ -57,6 +58,66 @@ impl Gradients for TableGradients {
                 .bitcast();
         }
         gradient
+    }
+}
+
+/// A drifting gradient's parts are drawn as 32-bit integers.
+pub(crate) const DRAW_SCALE: f64 = 1.0 / (1u64 << 31) as f64;
+
+/// A [`Drift`] as gradients. Unless `SEVERAL`, it must be [single](Drift::is_single).
+#[derive(Clone, Copy)]
+pub(crate) struct RandomGradients<const SEVERAL: bool> {
+    multipliers: [[u32; 3]; 3],
+    weights: [f32; 3],
+}
+
+impl<const SEVERAL: bool> RandomGradients<SEVERAL> {
+    pub(crate) fn new(drift: &Drift) -> Self {
+        Self {
+            multipliers: drift.multipliers,
+            weights: drift.weights.map(|weight| weight as f32),
+        }
+    }
+
+    #[inline(always)]
+    fn draw<S: Simd>(&self, hash: U<S>, draw: usize, axis: usize) -> F<S> {
+        (hash * self.multipliers[draw][axis])
+            .cast_signed()
+            .to_float()
+    }
+}
+
+impl<const SEVERAL: bool> Gradients for RandomGradients<SEVERAL> {
+    #[inline(always)]
+    fn at<S: Simd, const D: usize>(self, simd: S, hash: U<S>) -> [F<S>; D] {
+        let mut gradient = [splat(simd, 0.0); D];
+        for axis in 0..D {
+            gradient[axis] = self.draw::<S>(hash, 0, axis);
+            if SEVERAL {
+                gradient[axis] = self
+                    .draw::<S>(hash, 1, axis)
+                    .mul_add(self.weights[1], gradient[axis] * self.weights[0]);
+            }
+        }
+        if SEVERAL && self.weights[2] != 0.0 {
+            for axis in 0..D {
+                gradient[axis] = self
+                    .draw::<S>(hash, 2, axis)
+                    .mul_add(self.weights[2], gradient[axis]);
+            }
+        }
+        gradient
+    }
+}
+
+/// Noise's gradients: drifting ones, or the tables'.
+impl Gradients for Option<RandomGradients<true>> {
+    #[inline(always)]
+    fn at<S: Simd, const D: usize>(self, simd: S, hash: U<S>) -> [F<S>; D] {
+        match self {
+            Some(drifting) => drifting.at::<S, D>(simd, hash),
+            None => TableGradients.at::<S, D>(simd, hash),
+        }
     }
 }
 
