@@ -1,5 +1,5 @@
 // A scene's velocity at any point, for the kernels and for exported shaders. They supply `flow`,
-// `scenery_word`, `shape_words`, `octaves`, `Moment` and `drift_at`.
+// `scenery_word`, `shape_words`, `octaves`, `Moment`, `drift_at` and `third_drift_at`.
 
 // Which of these the scene has.
 override VORTICES = false;
@@ -8,6 +8,7 @@ override MASK = false;
 override SOLIDS = false;
 override DEFLECTS = false; // solids, and a steady flow to turn
 override CURRENT = false;
+override LOOPS = false;    // turbulence with three draws
 override ANCHORED = false; // edges or solids so large that they are measured from anchors
 // Whether the first octaves are written out, so that their numbers are read from fixed places.
 override UNROLLED = false;
@@ -302,18 +303,27 @@ fn deflected(position: Fixed, steady: vec3<f32>, swirl: f32) -> vec3<f32> {
 }
 
 // One octave's potentials, then their curl. In 2D the first column is the potential and its gradient.
+fn curl_of(octave: Octave, cell: PerlinCell, x: PerlinDrift, y: PerlinDrift, z: PerlinDrift) -> mat2x3<f32> {
+    if !VOLUME {
+        return mat2x3(octave.amplitude * vec3(1.0, octave.rate.xy) * perlin_drift_2d(cell, x), vec3(0.0));
+    }
+    // Only a tile stretches the lattice by a different amount on each axis.
+    return octave.amplitude * perlin_drift_curl(cell, array(x, y, z), select(octave.rate.xxx, octave.rate, TILED));
+}
+
 fn curl_octave(index: u32, point: Point, moment: Moment) -> mat2x3<f32> {
     if index + 1u > OCTAVES {
         return mat2x3<f32>();
     }
     let octave = octaves[index];
     let cell = octave_cell(octave, point);
-    if !VOLUME {
-        return mat2x3(octave.amplitude * vec3(1.0, octave.rate.xy) * perlin_drift_2d(cell, drift_at(moment, index, 0u)), vec3(0.0));
+    // In 2D all three are the one potential.
+    let y = u32(VOLUME);
+    var curl = curl_of(octave, cell, drift_at(moment, index, 0u), drift_at(moment, index, y), drift_at(moment, index, 2u * y));
+    if LOOPS {
+        curl += curl_of(octave, cell, third_drift_at(moment, index, 0u), third_drift_at(moment, index, y), third_drift_at(moment, index, 2u * y));
     }
-    let potentials = array(drift_at(moment, index, 0u), drift_at(moment, index, 1u), drift_at(moment, index, 2u));
-    // Only a tile stretches the lattice by a different amount on each axis.
-    return octave.amplitude * perlin_drift_curl(cell, potentials, select(octave.rate.xxx, octave.rate, TILED));
+    return curl;
 }
 
 fn curl_octaves(point: Point, moment: Moment) -> mat2x3<f32> {

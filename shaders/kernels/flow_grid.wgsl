@@ -1,26 +1,22 @@
 // The velocity on a grid, in m/s. After the octaves' tables, each axis has those of its sites: see `src/flow/gpu/grid.rs`.
 
-fn drifting_gradients(hashes: vec4<u32>, multipliers: vec3<u32>) -> mat3x4<f32> {
-    return mat3x4(
-        vec4<f32>(bitcast<vec4<i32>>(hashes * multipliers.x)),
-        vec4<f32>(bitcast<vec4<i32>>(hashes * multipliers.y)),
-        vec4<f32>(bitcast<vec4<i32>>(hashes * multipliers.z)),
-    );
-}
-
 // Components are uniform in [-2^31, 2^31).
-fn drifted(hashes: vec4<u32>, drift: PerlinDrift) -> mat3x4<f32> {
-    if !EVOLVES {
-        return drifting_gradients(hashes, drift.before);
+fn drifted(hashes: vec4<u32>, octave: u32, potential: u32) -> mat3x4<f32> {
+    let drift = drift_at(0u, octave, potential);
+    if LOOPS {
+        let third = third_drift_at(0u, octave, potential);
+        return drifting_gradients(hashes, Draws(drift, third.before, third.before_weight));
     }
-    return drift.before_weight * drifting_gradients(hashes, drift.before) + drift.after_weight * drifting_gradients(hashes, drift.after);
+    if !EVOLVES {
+        return drawn_gradients(hashes, drift.before);
+    }
+    return drift.before_weight * drawn_gradients(hashes, drift.before) + drift.after_weight * drawn_gradients(hashes, drift.after);
 }
 
 // A potential of one octave, and its derivatives along x and z.
 fn potential_ramps(crossing: Crossing, octave: u32, potential: u32) -> Ramps {
-    let drift = drift_at(0u, octave, potential);
-    let left = drifted(crossing.edges ^ vec4(crossing.x.hashes.x), drift);
-    let right = drifted(crossing.edges ^ vec4(crossing.x.hashes.y), drift);
+    let left = drifted(crossing.edges ^ vec4(crossing.x.hashes.x), octave, potential);
+    let right = drifted(crossing.edges ^ vec4(crossing.x.hashes.y), octave, potential);
     return ramps_of(crossing, left, right, octaves[octave].amplitude * 0x1p-31f);
 }
 

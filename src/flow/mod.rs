@@ -33,11 +33,12 @@ pub use solver::Convergence;
 pub use spec::{
     Curl, Downhill, Edges, FlowSpec, Goal, Guide, Inlet, Obstacle, Painted, Uniform, Vortex,
 };
-use turbulence::{CurlOctave, Drift};
+use turbulence::CurlOctave;
 use unsolved::Unsolved;
 use volume::Volume;
 
 use crate::backend::Formula;
+use crate::noise::evolution::Drift;
 use crate::samples::Span;
 use crate::{Backend, Cpu, Field, Grid, Result, Samples, Vector, check};
 

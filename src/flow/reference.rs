@@ -4,10 +4,10 @@ use glam::{DVec2, DVec3, DVec4, Vec3Swizzles, Vec4Swizzles, dvec2, dvec3};
 
 use super::current::Current;
 use super::solids::reference as solids;
-use super::turbulence::Drift;
 use super::walls::reference::{Near, near};
 use super::{Moment, Scene, VORTEX_REACH, Vortex};
-use crate::noise::reference::perlin;
+use crate::noise::evolution::Drift;
+use crate::noise::reference::{drifting_gradient, perlin};
 
 /// Gives the gradients of an octave's potential, by the indices of the two.
 type Drifts<'a> = &'a dyn Fn(usize, usize) -> Drift;
@@ -105,16 +105,6 @@ fn potential(scene: &Scene, drifts: Drifts, index: usize, position: DVec3) -> (f
         gradient += octave.lattice.amplitude * n_gradient;
     }
     (value, gradient)
-}
-
-fn drifting_gradient(drift: &Drift, hash: u32) -> DVec3 {
-    let draw = |multipliers: [u32; 3]| {
-        DVec3::from(
-            multipliers
-                .map(|multiplier| f64::from(hash.wrapping_mul(multiplier) as i32) / 2f64.powi(31)),
-        )
-    };
-    drift.weights[0] * draw(drift.multipliers[0]) + drift.weights[1] * draw(drift.multipliers[1])
 }
 
 /// The uniform drift and the vortices.

@@ -123,7 +123,7 @@ impl Scene {
             obstacles: Vec::new(),
             grid: *grid,
             seed,
-            octaves: CurlOctave::all(&spec.curl, grid, seed)?,
+            octaves: CurlOctave::all(&spec.curl, spec.loop_period, grid, seed)?,
             uniform: drifts.into_iter().sum(),
             vortex_tree: BoxTree::new(vortices.iter().map(reach_of)),
             vortices,
@@ -162,6 +162,11 @@ impl Scene {
     /// How many potentials its curl noise has.
     pub(super) fn potentials(&self) -> usize {
         if self.grid.dimensions() == 2 { 1 } else { 3 }
+    }
+
+    /// Whether some of its turbulence has the three draws of a loop.
+    pub(super) fn loops(&self) -> bool {
+        self.octaves.iter().any(|octave| octave.looping.is_some())
     }
 
     pub(super) fn is_curl_alone(&self) -> bool {

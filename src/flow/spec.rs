@@ -24,6 +24,9 @@ pub struct FlowSpec {
     pub max_speed: Option<f64>,
     /// How far from a wall turbulence feels it, in metres. If `None`, half the largest curl scale.
     pub band: Option<f64>,
+    /// Its turbulence repeats exactly after this many seconds.
+    #[cfg_attr(feature = "files", serde(rename = "loop"))]
+    pub loop_period: Option<f64>,
     /// Turbulence.
     pub curl: Vec<Curl>,
     /// Steady drifts.
@@ -49,6 +52,7 @@ impl Default for FlowSpec {
             wayfinding: 0.15,
             max_speed: None,
             band: None,
+            loop_period: None,
             curl: Vec::new(),
             uniform: Vec::new(),
             vortex: Vec::new(),
@@ -348,6 +352,7 @@ builders!(FlowSpec {
     with_wayfinding: set wayfinding(f64),
     with_max_speed: some max_speed(f64),
     with_band: some band(f64),
+    with_loop_period: some loop_period(f64),
     with_curl: push curl(Curl),
     with_uniform: push uniform(Uniform),
     with_vortex: push vortex(Vortex),

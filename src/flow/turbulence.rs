@@ -3,11 +3,15 @@
 //! A corner's gradient is its hash times an odd multiplier for each component, read as a number in
 //! [-1, 1). Time picks the multipliers: each renewal is a fresh draw, and between two draws the
 //! weights go as a cosine and a sine, so the field changes in place at a steady strength and pace.
+//! An octave that loops has an [`Evolution`] instead, which moves as fast.
 
 use std::f64::consts::FRAC_PI_2;
 
+use glam::DVec3;
+
 use super::Curl;
 use crate::math::hash::{CounterRng, Key, Stream};
+use crate::noise::evolution::{self, Drift, Evolution, RADIANS_PER_DRAW};
 use crate::noise::lattice::{Lattice, MAX_LATTICES, Octaves};
 use crate::noise::reference::falloff;
 use crate::{Grid, Result, check};
@@ -21,35 +25,35 @@ pub(crate) struct CurlOctave {
     /// The source of the gradients. It has 32 bits, so that an exported shader can draw the same
     /// ones.
     pub rng: CounterRng,
-}
-
-/// The gradients of one potential at one moment: two draws, and their weights.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Drift {
-    pub multipliers: [[u32; 3]; 2],
-    pub weights: [f64; 2],
+    /// If it both evolves and loops.
+    pub looping: Option<Evolution>,
 }
 
 impl CurlOctave {
     /// The octaves of all `layers`.
-    pub(super) fn all(layers: &[Curl], grid: &Grid, seed: u64) -> Result<Vec<Self>> {
+    pub(super) fn all(
+        layers: &[Curl],
+        period: Option<f64>,
+        grid: &Grid,
+        seed: u64,
+    ) -> Result<Vec<Self>> {
+        evolution::check_loop(period)?;
         let mut keys = (0..).map(|layer| Key::new(seed, Stream::Curl).with(layer));
         let all = check::each("curl", layers, |layer| {
-            Self::of_layer(layer, grid, keys.next().expect("endless"))
+            Self::of_layer(layer, period, grid, keys.next().expect("endless"))
         })?
         .concat();
-        let problem = format_args!(
-            "has {} octaves in all; the most is {MAX_LATTICES}",
-            all.len()
-        );
-        check::that(all.len() <= MAX_LATTICES, "curl", problem).map(|()| all)
+        // A loop's third draws take as much room on a GPU as the other two.
+        let most = MAX_LATTICES / if period.is_some() { 2 } else { 1 };
+        let problem = format_args!("has {} octaves in all; the most is {most}", all.len());
+        check::that(all.len() <= most, "curl", problem).map(|()| all)
     }
 
-    fn of_layer(layer: &Curl, grid: &Grid, key: Key) -> Result<Vec<Self>> {
+    fn of_layer(layer: &Curl, period: Option<f64>, grid: &Grid, key: Key) -> Result<Vec<Self>> {
         check::speed("speed", layer.speed)?;
-        check::within("evolve", layer.evolve, 0.0..=1e3)?;
+        evolution::check_evolve(layer.evolve)?;
         let octaves = Octaves {
-            scale: layer.scale,
+            scale: DVec3::splat(layer.scale),
             count: layer.octaves,
             lacunarity: layer.lacunarity,
             gain: layer.gain,
@@ -65,12 +69,15 @@ impl CurlOctave {
             (slope_variance(grid.dimensions()) * (grid.dimensions() - 1) as f64).sqrt();
         let octave = |(index, mut lattice): (u32, Lattice)| {
             lattice.amplitude *= layer.speed / (total * unit_speed * lattice.rate.length());
-            // Kolmogorov: an eddy's life goes as its size to the power 2/3.
-            let evolve = layer.evolve * layer.lacunarity.powf(f64::from(index) * 2.0 / 3.0);
+            let evolve = layer.evolve * evolution::pace(layer.lacunarity, index);
+            let rng = CounterRng(key.with(1).with(index.into()).word());
+            let draws = evolve * FRAC_PI_2 / RADIANS_PER_DRAW;
+            let loops = period.is_some() && evolve > 0.0;
             Self {
                 lattice,
                 evolve,
-                rng: CounterRng(key.with(1).with(index.into()).word()),
+                rng,
+                looping: loops.then(|| Evolution::new(draws, period, rng)),
             }
         };
         Ok((0..).zip(lattices).map(octave).collect())
@@ -78,18 +85,21 @@ impl CurlOctave {
 
     /// The potential with this index, at `time`. A 2D flow has one, and a volume three.
     pub(crate) fn drift(&self, time: f64, potential: usize) -> Drift {
+        if let Some(looping) = &self.looping {
+            return looping.drift(time, potential);
+        }
         let renewals = (time * self.evolve).floor();
         let (sine, cosine) = ((time * self.evolve - renewals) * FRAC_PI_2).sin_cos();
         let draw = |later: u32| {
-            self.rng
-                .with((renewals as i64 as u32).wrapping_add(later))
-                .with(potential as u32)
+            Drift::draw(
+                self.rng,
+                (renewals as i64 as u32).wrapping_add(later),
+                potential,
+            )
         };
         Drift {
-            multipliers: [0, 1]
-                .map(draw)
-                .map(|draw| [0, 1, 2].map(|axis| draw.with(axis).0 | 1)),
-            weights: [cosine, sine],
+            multipliers: [draw(0), draw(1), [0; 3]],
+            weights: [cosine, sine, 0.0],
         }
     }
 }

@@ -1,45 +1,11 @@
 //! Curl noise in SIMD at scattered points, before any wall has turned it.
 
 use crate::flow::Moment;
-use crate::flow::turbulence::Drift;
 use crate::noise::cpu::axis::{Axes, Weights};
 use crate::noise::cpu::offsets::OffsetLattices;
-use crate::noise::cpu::perlin::{Cell, Gradients};
+use crate::noise::cpu::perlin::{Cell, DRAW_SCALE, Gradients, RandomGradients};
+use crate::noise::evolution::Drift;
 use crate::simd::*;
-
-/// A gradient's parts are drawn as 32-bit integers.
-pub(super) const DRAW_SCALE: f64 = 1.0 / (1u64 << 31) as f64;
-
-/// A [`Drift`] as gradients. Unless `BOTH`, the second draw has no weight and is skipped.
-#[derive(Clone, Copy)]
-pub(super) struct RandomGradients<const BOTH: bool> {
-    multipliers: [[u32; 3]; 2],
-    weights: [f32; 2],
-}
-
-impl<const BOTH: bool> RandomGradients<BOTH> {
-    pub(super) fn new(drift: &Drift) -> Self {
-        Self {
-            multipliers: drift.multipliers,
-            weights: drift.weights.map(|weight| weight as f32),
-        }
-    }
-}
-
-impl<const BOTH: bool> Gradients for RandomGradients<BOTH> {
-    #[inline(always)]
-    fn at<S: Simd, const D: usize>(self, simd: S, hash: U<S>) -> [F<S>; D] {
-        let mut gradient = [splat(simd, 0.0); D];
-        for axis in 0..D {
-            gradient[axis] = (hash * self.multipliers[0][axis]).cast_signed().to_float();
-            if BOTH {
-                let later: F<S> = (hash * self.multipliers[1][axis]).cast_signed().to_float();
-                gradient[axis] = later.mul_add(self.weights[1], gradient[axis] * self.weights[0]);
-            }
-        }
-        gradient
-    }
-}
 
 /// A batch in one octave's cells.
 pub(super) struct Workspace {
@@ -156,7 +122,7 @@ fn curl_2d(
             scales: [scales.y, -scales.x, scales.z],
             lanes: [x, y, psi],
         };
-        if drift.weights[1] == 0.0 {
+        if drift.is_single() {
             sums.add_plane(level, located, RandomGradients::<false>::new(drift));
         } else {
             sums.add_plane(level, located, RandomGradients::<true>::new(drift));
@@ -196,7 +162,7 @@ fn curl_3d(
                 multipliers: drift.multipliers.map(|draw| order.map(|axis| draw[axis])),
                 ..*drift
             };
-            if drift.weights[1] == 0.0 {
+            if drift.is_single() {
                 sums.add_volume(
                     level,
                     axes,

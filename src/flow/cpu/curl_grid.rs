@@ -1,10 +1,10 @@
 //! Curl noise in SIMD on a grid, before any wall has turned it.
 
-use super::curl::{DRAW_SCALE, RandomGradients};
 use crate::Samples;
 use crate::flow::Moment;
 use crate::noise::cpu::grid::{Channel, Part};
 use crate::noise::cpu::offsets::OffsetLattices;
+use crate::noise::cpu::perlin::{DRAW_SCALE, RandomGradients};
 use crate::noise::cpu::rows::GridOctaves;
 use crate::noise::cpu::strip::Strip;
 use crate::simd::*;

@@ -7,7 +7,7 @@ pub(crate) mod tables;
 use std::sync::Mutex;
 
 use grid::FlowTables;
-use tables::{EVOLVES, FlowParameters, PerlinDrift, Tables};
+use tables::{EVOLVES, FlowParameters, Tables};
 
 use crate::flow::{Flow, Moment};
 use crate::gpu::{
@@ -27,6 +27,7 @@ pub(crate) static SHADER: Shader = shader!(
     "lib/walls",
     "kernels/chunk",
     "kernels/octave",
+    "kernels/draws",
     "kernels/scenery",
     "kernels/flow_bindings",
     "kernels/flow_field",
@@ -141,7 +142,7 @@ impl Uploaded {
             parameters,
             scenery,
             octaves,
-            potentials,
+            drifts,
             mut constants,
         } = tables;
         let shapes = Some(&scenery[..parameters.starts[2] as usize])
@@ -154,7 +155,7 @@ impl Uploaded {
             ..
         } = parameters;
         let wall_work = u64::from(1 + 2 * edges + solids);
-        let work = wall_work + potentials as u64 + u64::from(vortices + solids);
+        let work = wall_work + drifts as u64 + u64::from(vortices + solids);
         Ok(Self {
             owner: Owner::default(),
             may_evolve: false,
@@ -165,7 +166,7 @@ impl Uploaded {
             constants,
             wall_work,
             work,
-            max_moments: MAX_DRIFTS / potentials.max(1),
+            max_moments: MAX_DRIFTS / drifts.max(1),
         })
     }
 
@@ -212,7 +213,7 @@ impl Uploaded {
     }
 
     fn bindings_with(&self, octaves: &[Octave], moments: &[Moment]) -> Vec<Binding> {
-        let drifts: Vec<_> = moments.iter().flat_map(PerlinDrift::all).collect();
+        let drifts: Vec<_> = moments.iter().flat_map(tables::drifts).collect();
         vec![
             self.parameters.clone(),
             Binding::uniform_list(octaves, MAX_LATTICES),

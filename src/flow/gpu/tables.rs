@@ -7,21 +7,13 @@ use rayon::prelude::*;
 
 use super::grid::TexelMap;
 use crate::flow::current::HEADING_STEPS;
-use crate::flow::turbulence::Drift;
 use crate::flow::walls::Walls;
 use crate::flow::{Flow, Moment, Scene};
 use crate::gpu::{Domain, Fixed, Scale, shader_struct};
-use crate::noise::gpu::Octave;
+use crate::noise::gpu::{Octave, PerlinDrift};
 
 /// The override for turbulence that changes with time.
 pub(super) const EVOLVES: &str = "EVOLVES";
-
-shader_struct!(PerlinDrift {
-    before: [u32; 3],
-    before_weight: f32,
-    after: [u32; 3],
-    after_weight: f32
-});
 
 shader_struct!(Vortex {
     center: Fixed,
@@ -79,8 +71,8 @@ pub(crate) struct Tables {
     pub parameters: FlowParameters,
     pub scenery: Vec<u32>,
     pub octaves: Vec<Octave>,
-    /// How many potentials all the octaves have together.
-    pub(super) potentials: usize,
+    /// How many of [`drifts`] one moment has.
+    pub(super) drifts: usize,
     pub constants: Vec<(&'static str, u32)>,
 }
 
@@ -183,6 +175,7 @@ impl Tables {
             ("VORTICES", !scene.vortices.is_empty() && !has_idle_current),
             ("EDGES", !edges.is_empty()),
             ("ANCHORED", !anchors.is_empty()),
+            ("LOOPS", scene.loops()),
             ("MASK", mask.is_some()),
             ("SOLIDS", bodies.is_some()),
             ("DEFLECTS", bodies.is_some() && scene.has_drift_layers()),
@@ -206,7 +199,7 @@ impl Tables {
                 .iter()
                 .map(|octave| Octave::new(&octave.lattice))
                 .collect(),
-            potentials: scene.octaves.len() * scene.potentials(),
+            drifts: scene.octaves.len() * scene.potentials() * (1 + usize::from(scene.loops())),
             constants: switches
                 .chain([("OCTAVES", scene.octaves.len() as u32)])
                 .collect(),
@@ -214,24 +207,17 @@ impl Tables {
     }
 }
 
-impl PerlinDrift {
-    /// Each octave's potentials.
-    pub(crate) fn all(moment: &Moment) -> Vec<Self> {
-        let drifts = moment
-            .drifts
-            .iter()
-            .flat_map(|drifts| &drifts[..moment.scene.potentials()]);
-        let drift = |&Drift {
-                         multipliers: [before, after],
-                         weights,
-                     }| Self {
-            before,
-            before_weight: weights[0] as f32,
-            after,
-            after_weight: weights[1] as f32,
-        };
-        drifts.map(drift).collect()
-    }
+/// Each octave's potentials. In a loop, each is followed by its third draw.
+pub(super) fn drifts(moment: &Moment) -> Vec<PerlinDrift> {
+    let scene = moment.scene;
+    let drifts = moment
+        .drifts
+        .iter()
+        .flat_map(|drifts| &drifts[..scene.potentials()]);
+    let firsts = &[0, 2][..1 + usize::from(scene.loops())];
+    drifts
+        .flat_map(|drift| firsts.iter().map(|&first| PerlinDrift::new(drift, first)))
+        .collect()
 }
 
 impl Map {
