@@ -4,6 +4,7 @@ mod building;
 mod document;
 mod emitter;
 mod loading;
+mod noise;
 mod reading;
 mod river;
 #[cfg(test)]

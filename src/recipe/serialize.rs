@@ -7,11 +7,12 @@ use serde::{Serialize, Serializer};
 use toml::{Table, Value};
 
 use crate::math::{Box3, Sphere};
+use crate::noise::PACKED_KEYS;
 use crate::raster::source::{Origin, Registration};
 use crate::{
-    Carve, Downhill, Emitter, Goal, Guide, Inlet, Obstacle, OverLife, Painted, Raster, Region,
-    RiverEdge, RiverEdges, RiverSource, RiverSpec, Route, Shape, SourceArea, SourceRate, Uniform,
-    Vector, Vortex, Wake,
+    Carve, Downhill, Emitter, Goal, Guide, Inlet, Levels, NoiseSpec, Obstacle, OverLife, Painted,
+    Raster, Region, RiverEdge, RiverEdges, RiverSource, RiverSpec, Route, Shape, SourceArea,
+    SourceRate, Uniform, Vector, Vortex, Wake,
 };
 
 /// A table's keys, or why no recipe can say this.
@@ -79,6 +80,7 @@ macro_rules! serialize_by {
 
 serialize_by!(Obstacle: obstacle, Uniform: uniform, Vortex: vortex, Guide: guide, Wake: wake);
 serialize_by!(Downhill: downhill, Painted: painted, Inlet: inlet, Goal: goal, Emitter: emitter);
+serialize_by!(NoiseSpec: noise, Levels: levels);
 serialize_by!(RiverSpec: river, RiverEdges: river_edges, RiverSource: river_source, Carve: carve);
 
 impl Serialize for Vector {
@@ -110,6 +112,34 @@ fn shape(shape: &Shape) -> Keys {
         Shape::Rect(rect) => keys().with("rect", corners(rect.min.as_ref(), rect.max.as_ref())),
         Shape::Polygon(vertices) => keys().with("polygon", points(vertices)),
     }
+}
+
+fn noise(spec: &NoiseSpec) -> Keys {
+    let own = keys()
+        .with("kind", spec.kind)
+        .with("scale", spec.scale)
+        .with_some("scale", spec.scales)
+        .with("octaves", spec.octaves)
+        .with("lacunarity", spec.lacunarity)
+        .with("gain", spec.gain)
+        .with("style", spec.style)
+        .with_some("measure", spec.measure)
+        .with_some("jitter", spec.jitter)
+        .with_some("evolve", (spec.evolve != 0.0).then_some(spec.evolve))
+        .with_some("loop", spec.loop_period)
+        .with_some("warp", spec.warp)
+        .with_some("levels", spec.levels);
+    let packed = PACKED_KEYS.into_iter().zip(&spec.packed);
+    packed.fold(own, |own, (key, other)| own.with_some(key, other.as_ref()))
+}
+
+fn levels(levels: &Levels) -> Keys {
+    keys()
+        .with("input", levels.input)
+        .with("range", levels.range)
+        .with("bias", levels.bias)
+        .with("gain", levels.gain)
+        .with_some("invert", levels.invert.then_some(true))
 }
 
 fn wake(wake: &Wake) -> Keys {

@@ -8,7 +8,7 @@ use super::document::VERSION;
 use crate::{Error, Raster, Result, check};
 
 /// The tables inside a part that get a heading. Shapes and the like stay on one line.
-const HEADED: [&str; 3] = ["spectrum", "foam", "edges"];
+const HEADED: [&str; 6] = ["spectrum", "foam", "edges", "green", "blue", "alpha"];
 
 impl Recipe {
     /// The text of a recipe that reads back as this scene. It has no comments, and names its images

@@ -8,15 +8,30 @@ use glam::DVec3;
 use super::ocean::of_ocean;
 use super::source::{MAX_LIST_LEN, Source};
 use crate::bake::request::Subject;
-use crate::gpu::{Domain, Scale, shader, shader_struct};
-use crate::noise::gpu::Octave;
+use crate::gpu::{Scale, shader, shader_struct};
+use crate::noise::PACKED_KEYS;
+use crate::noise::gpu::{NoiseParameters, Octave};
 use crate::{Backend, Field, Flow, Noise, Recipe, Result, check, flow, noise, wgsl};
 
-shader_struct!(Renewal {
+shader_struct!(Evolution {
     rate: Scale,
     rng: u32,
-    _pad: [u32; 3]
+    count: u32,
+    mean: f32,
+    swing: f32
 });
+
+impl Evolution {
+    fn new(own: &noise::evolution::Evolution) -> Self {
+        Self {
+            rate: Scale::new(own.rate * DVec3::X, DVec3::ZERO),
+            rng: own.rng.0,
+            count: own.count,
+            mean: own.mean as f32,
+            swing: own.swing as f32,
+        }
+    }
+}
 
 /// One part of a recipe.
 pub(super) struct Exported {
@@ -48,7 +63,14 @@ pub(super) fn export(
     let mut texture = None;
     let mut notes = Vec::new();
     let source = match part {
-        Subject::Noise => Ok(of_noise(&recipe.build_noise()?)),
+        Subject::Noise => {
+            let functions = of_noises(&recipe.build_noise()?, prefix)?;
+            return Ok(Ok(Exported {
+                functions,
+                texture,
+                notes,
+            }));
+        }
         Subject::Flow => recipe.locate(of_flow(&recipe.build_flow(&Backend::cpu())?))?,
         // This is known before a coast is solved.
         _ if recipe.ocean.coast.is_some()
@@ -80,21 +102,62 @@ pub(super) fn export(
     }
 }
 
-fn of_noise(noise: &Noise) -> Source {
-    let own = shader!("kernels/octave", "kernels/noise_field", "export/place").source;
-    let wrapper = [shader!("export/noise_2d"), shader!("export/noise_3d")]
-        [noise.grid().dimensions() - 2]
-        .source;
+/// The noise, and each that is packed with it under its channel's name.
+fn of_noises(first: &Noise, prefix: &str) -> Result<String> {
+    let mut functions = of_noise(first, "noise").finish(prefix, "noise")?;
+    for (key, other) in PACKED_KEYS.into_iter().zip(first.packed()) {
+        if let Some(other) = other {
+            let name = format!("noise_{key}");
+            functions += &of_noise(other, &name).finish(prefix, &name)?;
+        }
+    }
+    Ok(functions)
+}
+
+fn of_noise(noise: &Noise, name: &str) -> Source {
+    let own = shader!(
+        "kernels/octave",
+        "kernels/draws",
+        "kernels/cellular",
+        "kernels/noise_field",
+        "export/place"
+    )
+    .source;
+    let wrappers = if noise.evolves() {
+        [
+            shader!("export/evolving_noise_2d"),
+            shader!("export/evolving_noise_3d"),
+        ]
+    } else {
+        [shader!("export/noise_2d"), shader!("export/noise_3d")]
+    };
+    let wrapper = wrappers[noise.grid().dimensions() - 2]
+        .source
+        .replace("eddyline_noise", &format!("eddyline_{name}"));
+    let draws = if noise.has_draws() {
+        [
+            wgsl::RANDOM,
+            wgsl::WAVES,
+            shader!("export/evolution").source,
+        ]
+        .concat()
+    } else {
+        shader!("export/no_evolution").source.to_owned()
+    };
     let mut source = Source::new(
-        &[wgsl::FIXED, wgsl::PERLIN, own, wrapper],
+        &[wgsl::FIXED, wgsl::PERLIN, own, &draws, &wrapper],
         &noise::gpu::constants(noise),
     );
-    source.value("noise_domain", "Domain", &Domain::new(noise.grid()));
+    source.value("noise", "NoiseParameters", &NoiseParameters::new(noise));
     source.list(
         "octaves",
         "Octave",
-        &noise.lattices().iter().map(Octave::new).collect::<Vec<_>>(),
+        &noise.all_lattices().map(Octave::new).collect::<Vec<_>>(),
     );
+    if noise.has_draws() {
+        let evolutions: Vec<_> = noise.evolutions().iter().map(Evolution::new).collect();
+        source.list("evolutions", "Evolution", &evolutions);
+    }
     source
 }
 
@@ -126,9 +189,11 @@ fn of_flow(flow: &Flow) -> Result<Result<Source, String>> {
     )?;
     let own = shader!(
         "kernels/octave",
+        "kernels/draws",
         "kernels/flow_field",
         "export/place",
         "export/scenery",
+        "export/evolution",
         "export/drift"
     )
     .source;
@@ -144,18 +209,25 @@ fn of_flow(flow: &Flow) -> Result<Result<Source, String>> {
         wgsl::WAVES,
     ];
     let mut source = Source::new(&[&library.concat(), own, wrapper], &tables.constants);
-    let renewal = |it: &flow::turbulence::CurlOctave| Renewal {
-        rate: Scale::new(it.evolve * DVec3::X, DVec3::ZERO),
-        rng: it.rng.0,
-        _pad: [0; 3],
+    let evolution = |octave: &flow::turbulence::CurlOctave| match &octave.looping {
+        Some(looping) => Evolution::new(looping),
+        None => Evolution {
+            rate: Scale::new(octave.evolve * DVec3::X, DVec3::ZERO),
+            rng: octave.rng.0,
+            ..Evolution::default()
+        },
     };
     source.value("flow", "FlowParameters", &tables.parameters);
     source.list("scenery", "vec4<u32>", scenery);
     source.list("octaves", "Octave", &tables.octaves);
     source.list(
-        "renewals",
-        "Renewal",
-        &flow.curl_octaves().iter().map(renewal).collect::<Vec<_>>(),
+        "evolutions",
+        "Evolution",
+        &flow
+            .curl_octaves()
+            .iter()
+            .map(evolution)
+            .collect::<Vec<_>>(),
     );
     Ok(Ok(source))
 }

@@ -19,7 +19,8 @@ use super::unused;
 use crate::builder::builders;
 use crate::formats::claims::Claims;
 use crate::formats::{exr, extension};
-use crate::{Error, Field, Recipe, Result, check, wgsl};
+use crate::noise::PACKED_KEYS;
+use crate::{Error, Field, NoiseSpec, Recipe, Result, check, wgsl};
 
 /// The parts that are formulas, in the order that they are written.
 const PARTS: [Subject; 3] = [Subject::Noise, Subject::Flow, Subject::Ocean];
@@ -175,8 +176,22 @@ fn of_recipe(context: &Context, recipe: &Recipe, request: &ShaderRequest) -> Res
 
 /// Says which functions a part has brought.
 fn describe(context: &Context, recipe: &Recipe, part: Subject, prefix: &str) {
+    let of_noise = |(name, spec): (String, &NoiseSpec)| {
+        let time = if spec.evolve > 0.0 { ", time" } else { "" };
+        format!("{prefix}_{name}(position{time})")
+    };
     context.info(match part {
-        Subject::Noise => format!("{prefix}_noise(position) gives the value, then its gradient"),
+        Subject::Noise => {
+            let packed = PACKED_KEYS.into_iter().zip(&recipe.noise.packed);
+            let packed =
+                packed.filter_map(|(key, spec)| Some((format!("noise_{key}"), spec.as_deref()?)));
+            let all = std::iter::once(("noise".to_owned(), &recipe.noise)).chain(packed);
+            let functions: Vec<_> = all.map(of_noise).collect();
+            format!(
+                "{} gives the value, then its gradient",
+                functions.join(" or ")
+            )
+        }
         Subject::Flow => format!("{prefix}_flow(position, time) gives the velocity"),
         _ if recipe.ocean.coast.is_some() => format!(
             "{prefix}_ocean(position, time, coast) gives the surface that rests there, and \

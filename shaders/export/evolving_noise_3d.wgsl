@@ -1,0 +1,8 @@
+// The noise at `metres + position`, at `seconds + time`: its value, then its gradient per metre.
+fn eddyline_noise_far(metres: vec3<i32>, position: vec3<f32>, seconds: i32, time: f32) -> vec4<f32> {
+    return noise_at(exactly(metres, position), exactly(vec3(seconds), vec3(time)));
+}
+
+fn eddyline_noise(position: vec3<f32>, time: f32) -> vec4<f32> {
+    return eddyline_noise_far(vec3(0), position, 0, time);
+}
