@@ -109,7 +109,7 @@ impl Scene {
         Ok(())
     }
 
-    /// Noise has no time, so only the first frame runs it.
+    /// For noise that holds still: only the first frame runs it.
     pub(super) fn once(&mut self, noise: Noise, field: GpuField) {
         let mut pending = Some((noise, field));
         self.work.push(Box::new(move |encoder, _| {
@@ -213,6 +213,13 @@ impl Scene {
     }
 
     pub(super) fn add_noise(&mut self, painter: &Painter, recipe: &Recipe) -> Result<()> {
+        // The relief is drawn from -1 to 1, whatever range the levels give.
+        let mut recipe = recipe.clone();
+        recipe.build_noise()?;
+        recipe.noise.levels = recipe
+            .noise
+            .levels
+            .map(|levels| levels.with_range([-1.0, 1.0]));
         let noise = recipe.build_noise()?;
         let whole = &recipe.grid;
         let side = mesh_side(painter);
@@ -243,7 +250,13 @@ impl Scene {
         mesh.vertices = mesh_vertices(grid.size());
         self.add_sky(painter)?;
         self.drawings.push(mesh);
-        self.once(noise, field);
+        if recipe.noise.evolve > 0.0 {
+            self.work.push(Box::new(move |encoder, time| {
+                noise.at_time(time)?.encode(encoder, &field)
+            }));
+        } else {
+            self.once(noise, field);
+        }
         self.home = Camera {
             target: -0.08 * span * Vec3::Y,
             distance: 1.45 * span,

@@ -57,7 +57,10 @@ impl Scene {
             },
             drawings: Vec::new(),
             work: Vec::new(),
-            is_still: is_bare || (subject == Subject::Noise && recipe.grid.dimensions() == 2),
+            is_still: is_bare
+                || (subject == Subject::Noise
+                    && recipe.grid.dimensions() == 2
+                    && recipe.noise.evolve == 0.0),
             notes: if is_bare {
                 recipe.notes().to_vec()
             } else {

@@ -5,11 +5,13 @@
 //! for a live view.
 
 mod camera;
+mod cloud;
 pub(crate) mod coast;
 mod diorama;
 pub(crate) mod flow;
 mod ground;
 mod landscape;
+pub(crate) mod noise;
 pub(crate) mod ocean;
 pub(crate) mod particles;
 mod raster;
@@ -18,7 +20,7 @@ mod scene;
 mod stage;
 mod viewpoint;
 
-use glam::{Vec2, Vec3, vec3};
+use glam::{Vec3, vec3};
 
 pub use self::coast::{Seaside, boats};
 use self::ground::Land;
@@ -27,7 +29,7 @@ pub(super) use self::scene::Scene;
 pub use self::scene::{particle_bounds, tracer_sheet};
 pub use self::viewpoint::Viewpoint;
 use crate::math::Plane;
-use crate::{Field, Grid, Noise, Result};
+use crate::{Field, Grid, Result};
 
 /// The longest side of a still picture, and of a moving one.
 const STILL_SIDE: usize = 1200;
@@ -77,50 +79,4 @@ fn gradient(stops: &[Vec3], share: f32) -> Vec3 {
 fn clear_sky(direction: Vec3) -> Vec3 {
     let haze = (1.0 - direction.y.abs().min(1.0)).powi(6);
     vec3(0.10, 0.26, 0.58).lerp(vec3(0.62, 0.73, 0.84), haze)
-}
-
-/// Noise as shaded relief. A volume shows its middle slice.
-pub(crate) fn noise(noise: &Noise, grid: &Grid, moving: bool) -> Result<Animation> {
-    const HEIGHTS: [Vec3; 5] = [
-        vec3(0.05, 0.13, 0.30),
-        vec3(0.13, 0.42, 0.55),
-        vec3(0.55, 0.70, 0.55),
-        vec3(0.85, 0.72, 0.48),
-        vec3(1.0, 0.98, 0.95),
-    ];
-    let canvas = canvas(grid, if moving { MOVING_SIDE } else { STILL_SIDE })?;
-    let slices = if moving && grid.dimensions() == 3 {
-        48
-    } else {
-        1
-    };
-    let slice = |index: usize| {
-        let z = grid.origin().z + grid.extent().z * (index as f64 + 0.5) / slices as f64;
-        let slab = Grid::volume(
-            canvas.size(),
-            canvas.origin().with_z(z - 0.5),
-            canvas.extent(),
-        )?;
-        let field = noise.sample(
-            &crate::Backend::cpu(),
-            if grid.dimensions() == 3 {
-                &slab
-            } else {
-                &canvas
-            },
-        )?;
-        let steepness = field.samples().map(|sample| sample[1].abs()).sum::<f32>()
-            / field.samples().len() as f32;
-        Ok(paint(&canvas, |x, y| {
-            let sample = field.at(x, y);
-            let light =
-                Vec2::from_slice(&sample[1..]).dot(Vec2::splat(0.25)) / steepness.max(1e-20);
-            gradient(&HEIGHTS, 0.5 + 0.75 * (sample[0] - noise.typical_value()))
-                * (0.88 + 0.22 * light.tanh())
-        }))
-    };
-    Ok(Animation {
-        frames: (0..slices).map(slice).collect::<Result<_>>()?,
-        seconds_per_frame: 0.06,
-    })
 }
