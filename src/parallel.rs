@@ -24,3 +24,12 @@ pub(crate) fn map_chunks<T: Send, Output: Send>(
     let chunks = items.par_chunks_mut(len).enumerate();
     chunks.map(|(index, chunk)| task(index, chunk)).collect()
 }
+
+/// What this crate's mutexes guard is whole between any two statements, so a panic elsewhere cannot have
+/// spoilt it.
+#[cfg(any(feature = "any-wgpu", feature = "files"))]
+pub(crate) fn locked<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex
+        .lock()
+        .unwrap_or_else(std::sync::PoisonError::into_inner)
+}

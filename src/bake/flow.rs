@@ -3,6 +3,7 @@
 use super::backend::{Load, run_on};
 use super::flow_files::FlowFiles;
 use super::job::Job;
+use super::timeline::Timeline;
 use super::{preview, river};
 use crate::{Backend, Flow, FlowMap, Recipe, Result, check};
 
@@ -35,7 +36,7 @@ pub(super) fn bake(mut job: Job) -> Result<()> {
 
 fn write(job: &Job, files: &FlowFiles, backend: &Backend) -> Result<()> {
     let is_flat = job.recipe.grid.dimensions() == 2;
-    let timeline = job.timeline();
+    let timeline = Timeline::spanning(job.request, job.recipe.flow.loop_period);
     let flow = build(job, backend)?;
     let mut streams = files.open(job, backend, &flow, timeline)?;
     let parts = timeline.len() * streams.parts_per_frame();

@@ -52,7 +52,10 @@ impl FlowFiles<'_> {
     ) -> Result<FlowStreams<'a>> {
         let is_flat = flow.grid().dimensions() == 2;
         let shape = job.samples.shape();
-        let packing = job.packing("flow", Scale::Flow(flow.max_speed()));
+        let mut packing = job.packing("flow", Scale::Flow(flow.max_speed()));
+        if let Some(period) = flow.layers().loop_period {
+            packing.details["loop"] = period.into();
+        }
         let is_map =
             |path: &Path| is_flat && !["npy", "fga", "vf"].contains(&extension(path).as_str());
         let open = |as_map: bool| -> Result<Vec<_>> {

@@ -2,18 +2,20 @@
 
 use std::borrow::Cow;
 use std::path::Path;
+use std::sync::Mutex;
 
 use glam::UVec2;
 
 use super::context::Context;
+use super::packed::PackedFile;
 use super::preview::Animation;
 use super::request::Request;
 use super::timeline::Timeline;
 use super::unused;
-use crate::formats::claims::Claims;
+use crate::formats::claims::{Claims, TEXTURE_FORMATS};
 use crate::formats::packing::{Packing, Scale};
 use crate::formats::{extension, gif, npy, png};
-use crate::{Field, Grid, Recipe, Result, Samples};
+use crate::{Field, Grid, Recipe, Result, Samples, check};
 
 /// The side past which a texture fails under wgpu's default limits, and on many phones.
 const MAX_TEXTURE_SIDE: usize = 8192;
@@ -30,6 +32,8 @@ pub(super) struct Job<'a> {
     /// The window's first cell.
     pub first: UVec2,
     pub claims: Claims,
+    /// The request's packed maps, with their paths.
+    packed: Vec<(&'a Path, Mutex<PackedFile>)>,
 }
 
 impl<'a> Job<'a> {
@@ -47,6 +51,7 @@ impl<'a> Job<'a> {
             window: recipe.grid,
             first: UVec2::ZERO,
             claims: Claims::new(&context.sink),
+            packed: Vec::new(),
         };
         if let Some([x, y, width, height]) = request.region {
             job.first = UVec2::new(x, y);
@@ -72,6 +77,22 @@ impl<'a> Job<'a> {
         for path in &request.previews {
             job.claims.claim(path, &["png", "gif"])?;
         }
+        for (maps, path) in &request.packed_maps {
+            job.packed
+                .push((path, Mutex::new(PackedFile::new(maps, path)?)));
+            job.claims.claim(path, TEXTURE_FORMATS)?;
+            let named = request
+                .maps
+                .iter()
+                .map(|map| &map.1)
+                .chain(&request.outputs);
+            let is_shared = named.filter(|&other| other == path).count() > maps.len();
+            check::that(
+                !is_shared,
+                &path.display().to_string(),
+                "is named for two outputs",
+            )?;
+        }
         let notes = [
             unused::notes_on(&job.recipe, request.subject),
             unused::request(&job.recipe, request),
@@ -82,6 +103,9 @@ impl<'a> Job<'a> {
 
     /// Claims an output for the samples. `formats` are those that hold a grid.
     pub(super) fn claim(&mut self, path: &Path, formats: &[&str]) -> Result<()> {
+        if self.packed_file(path).is_some() {
+            return Ok(());
+        }
         self.claims.claim(
             path,
             if self.request.points.is_some() {
@@ -90,6 +114,13 @@ impl<'a> Job<'a> {
                 formats
             },
         )
+    }
+
+    pub(super) fn packed_file(&self, path: &Path) -> Option<&Mutex<PackedFile>> {
+        self.packed
+            .iter()
+            .find(|(own, _)| *own == path)
+            .map(|(_, file)| file)
     }
 
     /// Refuses a sequence that has an input or another output among its files.

@@ -32,6 +32,7 @@ mod job;
 mod mesh;
 mod noise;
 mod ocean;
+mod packed;
 mod particles;
 pub mod preview;
 mod report;
@@ -128,6 +129,7 @@ impl<'a> Baker<'a> {
     /// fails.
     pub fn bake(&self, recipe: &Recipe, request: &Request) -> Result<Report> {
         self.run(|context| {
+            let request = &request.unpacked();
             let job = Job::new(context, recipe, request)?;
             match request.subject {
                 Subject::Noise => noise::bake(job),

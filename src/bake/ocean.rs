@@ -10,7 +10,7 @@ use super::request::Map;
 use super::stream::Stream;
 use super::surface::{map_of, timeline};
 use super::timeline::Timeline;
-use super::{advice, coast, preview};
+use super::{advice, coast, preview, tangent};
 use crate::formats::claims::TEXTURE_FORMATS;
 use crate::formats::extension;
 use crate::formats::packing::{Packing, Scale};
@@ -148,10 +148,11 @@ fn maps(
     maps: &[(Map, PathBuf)],
 ) -> Result<()> {
     let timeline = timeline(job);
-    let mut outputs: Vec<(Range<usize>, Stream)> = Vec::new();
+    let mut outputs: Vec<(Range<usize>, bool, Stream)> = Vec::new();
     let mut open = |(channels, packing): (_, Packing), path| {
+        let is_tangent = packing.kind == Map::TangentNormal.name();
         Stream::new(job, path, &packing, timeline, &job.samples.shape())
-            .map(|stream| outputs.push((channels, stream)))
+            .map(|stream| outputs.push((channels, is_tangent, stream)))
     };
     for &path in whole {
         // Only these formats hold all seven channels. Any other gets the height.
@@ -172,7 +173,7 @@ fn maps(
         .progress("baking", timeline.len() * job.samples.len())?;
     let foams = outputs
         .iter()
-        .any(|(channels, _)| channels.end == Ocean::CHANNELS);
+        .any(|(channels, ..)| channels.end == Ocean::CHANNELS);
     let ocean = &if foams {
         ocean.clone()
     } else {
@@ -182,7 +183,14 @@ fn maps(
         progress.advance(frame.samples().len())?;
         outputs
             .iter_mut()
-            .try_for_each(|(channels, output)| output.push(frame.select(channels.clone())))
+            .try_for_each(|(channels, is_tangent, output)| {
+                let own = frame.select(channels.clone());
+                output.push(if *is_tangent {
+                    tangent::texels(&own, &job.request.encoding)
+                } else {
+                    own
+                })
+            })
     };
     if job.samples.bands().count() == 1 {
         job.recipe
@@ -204,7 +212,7 @@ fn maps(
     }
     outputs
         .into_iter()
-        .try_for_each(|(_, output)| output.finish())
+        .try_for_each(|(.., output)| output.finish())
 }
 
 fn query(job: &Job, ocean: &Ocean, backend: &Backend, paths: &[&PathBuf]) -> Result<()> {

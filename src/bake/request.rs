@@ -67,12 +67,41 @@ pub enum Map {
     Depth,
     /// The ground under a river, with what has been carved in it.
     Bed,
-    /// A river's normal in tangent space, as a material takes it.
+    /// The normal of a river, an ocean or a noise in tangent space, as a material takes it.
     TangentNormal,
     /// The height of the waves at a coast.
     WaveHeight,
     /// Where the waves break at a coast.
     Surf,
+}
+
+impl Map {
+    /// Its name on the command line and in a sidecar, such as `wave-height`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Speed => "speed",
+            Self::Shore => "shore",
+            Self::Foam => "foam",
+            Self::Phase => "phase",
+            Self::Divergence => "divergence",
+            Self::Curl => "curl",
+            Self::Height => "height",
+            Self::Displacement => "displacement",
+            Self::Normal => "normal",
+            Self::Depth => "depth",
+            Self::Bed => "bed",
+            Self::TangentNormal => "tangent-normal",
+            Self::WaveHeight => "wave-height",
+            Self::Surf => "surf",
+        }
+    }
+
+    pub(super) fn is_vector(self) -> bool {
+        matches!(
+            self,
+            Self::Displacement | Self::Normal | Self::TangentNormal
+        )
+    }
 }
 
 /// The outputs to make, and the times and places to sample. Errors name its fields as
@@ -86,6 +115,8 @@ pub struct Request {
     pub outputs: Vec<PathBuf>,
     /// Files of one quantity each.
     pub maps: Vec<(Map, PathBuf)>,
+    /// Files of two to four such quantities, one in each channel.
+    pub packed_maps: Vec<(Vec<Map>, PathBuf)>,
     /// Pictures for a person: a `.png` is still, and a `.gif` moves.
     pub previews: Vec<PathBuf>,
     /// The moment to bake, or the start of a sequence, in seconds. If `None`, 0, or 10 for one
@@ -94,7 +125,7 @@ pub struct Request {
     /// The length of a sequence: a leading axis in `.npy`, and otherwise `NAME_0000.png`,
     /// `NAME_0001.png` and so on.
     pub frames: Option<u32>,
-    /// Frames a second. If `None`, 30, or what makes the frames span the loop of an ocean or a river.
+    /// Frames a second. If `None`, 30, or what makes the frames span the recipe's loop.
     pub fps: Option<f64>,
     /// Whether a sequence of images goes into one flipbook, row by row.
     pub atlas: bool,
@@ -126,6 +157,7 @@ impl Request {
             subject,
             outputs: Vec::new(),
             maps: Vec::new(),
+            packed_maps: Vec::new(),
             previews: Vec::new(),
             time: None,
             frames: None,
@@ -147,6 +179,24 @@ impl Request {
     pub fn with_map(mut self, map: Map, path: impl Into<PathBuf>) -> Self {
         self.maps.push((map, path.into()));
         self
+    }
+
+    /// Adds one to `packed_maps`.
+    #[must_use]
+    pub fn with_packed_maps(mut self, maps: impl Into<Vec<Map>>, path: impl Into<PathBuf>) -> Self {
+        self.packed_maps.push((maps.into(), path.into()));
+        self
+    }
+
+    /// The same request, with each channel of its packed maps among its `maps` too.
+    pub(super) fn unpacked(&self) -> Self {
+        let mut request = self.clone();
+        for (maps, path) in &self.packed_maps {
+            request
+                .maps
+                .extend(maps.iter().map(|&map| (map, path.clone())));
+        }
+        request
     }
 
     /// Refuses what is out of range, and what would have to be ignored.
@@ -177,11 +227,10 @@ impl Request {
                 "cannot go with `request.points`",
             )?;
         }
-        let has_maps = is_ocean || is_river || self.subject == Subject::Flow;
         check::that(
-            has_maps || self.maps.is_empty(),
+            self.subject != Subject::Particles || self.maps.is_empty(),
             "request.maps",
-            "is for a flow, a river or an ocean",
+            "is for a flow, a river, an ocean or a noise",
         )?;
         let files = self.outputs.len()
             + self.maps.len()

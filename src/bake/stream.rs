@@ -12,11 +12,13 @@ use std::thread::JoinHandle;
 use serde_json::json;
 
 use super::job::Job;
+use super::packed::PackedFile;
 use super::timeline::Timeline;
 use crate::formats::packing::Packing;
 use crate::formats::sink::Sink;
 use crate::formats::staged::failed;
 use crate::formats::{atlas, extension, npy};
+use crate::parallel::locked;
 use crate::{Error, Field, Result, check};
 
 /// Frames of up to this many samples are encoded several at once, on up to this many threads.
@@ -49,6 +51,17 @@ struct Encoder {
 
 pub(super) struct Stream<'a> {
     job: &'a Job<'a>,
+    target: Target<'a>,
+}
+
+enum Target<'a> {
+    Whole(Output),
+    /// One channel of a file that other streams share.
+    Channel(&'a Mutex<PackedFile>, usize),
+}
+
+/// The files of one path in a request.
+pub(super) struct Output {
     encoder: Arc<Encoder>,
     mode: Mode,
 }
@@ -66,6 +79,38 @@ impl<'a> Stream<'a> {
     /// For frames of `shape`.
     pub(super) fn new(
         job: &'a Job<'a>,
+        path: &Path,
+        packing: &Packing,
+        timeline: Timeline,
+        shape: &[usize],
+    ) -> Result<Self> {
+        let target = match job.packed_file(path) {
+            Some(file) => Target::Channel(file, locked(file).open(job, packing, timeline, shape)?),
+            None => Target::Whole(Output::new(job, path, packing, timeline, shape)?),
+        };
+        Ok(Self { job, target })
+    }
+
+    /// Takes the next rows: a whole frame, or a band of one.
+    pub(super) fn push(&mut self, band: impl Into<Band>) -> Result<()> {
+        match &mut self.target {
+            Target::Whole(output) => output.push(band.into()),
+            Target::Channel(file, index) => locked(file).push(*index, &band.into()),
+        }
+    }
+
+    /// Waits for the files.
+    pub(super) fn finish(self) -> Result<()> {
+        match self.target {
+            Target::Whole(output) => output.finish(self.job),
+            Target::Channel(file, index) => locked(file).finish(self.job, index),
+        }
+    }
+}
+
+impl Output {
+    pub(super) fn new(
+        job: &Job,
         path: &Path,
         packing: &Packing,
         timeline: Timeline,
@@ -110,15 +155,14 @@ impl<'a> Stream<'a> {
         } else {
             Mode::Threaded(Writers::start(&encoder)?)
         };
-        Ok(Self { job, encoder, mode })
+        Ok(Self { encoder, mode })
     }
 
-    /// Takes the next rows: a whole frame, or a band of one.
-    pub(super) fn push(&mut self, band: impl Into<Band>) -> Result<()> {
+    pub(super) fn push(&mut self, band: Band) -> Result<()> {
         match &mut self.mode {
-            Mode::Threaded(writers) => writers.send(band.into()),
+            Mode::Threaded(writers) => writers.send(band),
             Mode::Inline { file, bands } => {
-                bands.push(band.into());
+                bands.push(band);
                 // A file of all the frames is written at the finish.
                 let samples = || bands.iter().map(|band| band.samples().len()).sum::<usize>();
                 if self.encoder.layout == Layout::Images
@@ -132,15 +176,13 @@ impl<'a> Stream<'a> {
         }
     }
 
-    /// Waits for the files.
-    pub(super) fn finish(self) -> Result<()> {
+    pub(super) fn finish(self, job: &Job) -> Result<()> {
         match self.mode {
             Mode::Threaded(mut writers) => writers.join()?,
             Mode::Inline { .. } if self.encoder.layout == Layout::Images => {}
             Mode::Inline { bands, .. } => self.encoder.write(0, &mut bands.into_iter())?,
         }
-        self.job
-            .wrote_frames(&self.encoder.path, self.encoder.files());
+        job.wrote_frames(&self.encoder.path, self.encoder.files());
         Ok(())
     }
 }

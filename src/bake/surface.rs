@@ -6,6 +6,7 @@ use serde_json::json;
 
 use super::job::Job;
 use super::request::Map;
+use super::tangent;
 use super::timeline::Timeline;
 use crate::formats::packing::{Packing, Scale};
 use crate::{Error, Ocean, Result};
@@ -16,6 +17,11 @@ pub(super) fn timeline(job: &Job) -> Timeline {
 
 /// Which of the surface's channels a kind of map holds, and how.
 pub(super) fn map_of(kind: Map, ocean: &Ocean, job: &Job) -> Result<(Range<usize>, Packing)> {
+    if kind == Map::TangentNormal {
+        let mut packing = tangent::packing(job);
+        packing.details["loop"] = json!(job.recipe.ocean.loop_period);
+        return Ok((3..6, packing));
+    }
     let (low, high) = ocean.displacement_bounds();
     let reach = |axis: usize| [low[axis], high[axis]];
     let (channels, name, ranges, vectors) = match kind {

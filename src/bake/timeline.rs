@@ -29,7 +29,7 @@ impl Timeline {
         }
     }
 
-    /// Unless a rate is given, the frames of water that loops span its `period`, and do not repeat the
+    /// Unless a rate is given, the frames of something that loops span its `period`, and do not repeat the
     /// first.
     pub(super) fn spanning(request: &Request, period: Option<f64>) -> Self {
         let spanning = period.zip(request.frames);

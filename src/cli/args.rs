@@ -11,12 +11,12 @@ use crate::formats::{Decoding, Encoding, Engine, PixelFormat};
 #[derive(Parser)]
 #[command(name = "eddyline", version)]
 pub(super) enum Command {
-    /// Bake Perlin noise and its gradient: .png, .exr, .ktx2, .dds or .npy
+    /// Bake Perlin or cellular noise and its gradient: .png, .exr, .ktx2, .dds or .npy
     #[command(
         after_help = "Example: eddyline noise --size 512 --set noise.style=ridged \
              -o terrain.png --bits 16"
     )]
-    Noise(BakeArgs),
+    Noise(NoiseArgs),
     /// Bake a flow map or a velocity field: .png, .exr, .ktx2, .dds, .fga, .vf or .npy
     #[command(
         after_help = "Example: eddyline flow river.toml -o river.png --engine \
@@ -142,7 +142,7 @@ pub(super) struct BakeArgs {
     /// Bake a sequence: a leading axis in .npy, and NAME_0000.png, NAME_0001.png and so on
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     pub frames: Option<u32>,
-    /// Frames a second [default: 30, or what makes the frames span the loop of an ocean or a river]
+    /// Frames a second [default: 30, or what makes the frames span the recipe's loop]
     #[arg(long, value_name = "F")]
     pub fps: Option<f64>,
     /// Put a sequence of images into one flipbook, row by row
@@ -298,12 +298,22 @@ pub(super) struct ShaderArgs {
 }
 
 #[derive(Args)]
+pub(super) struct NoiseArgs {
+    #[command(flatten)]
+    pub bake: BakeArgs,
+    /// A map of the noise as a height in metres: tangent-normal. May be repeated
+    #[arg(long, value_name = "KIND=FILE", value_parser = |text: &str| map(text, &[Map::TangentNormal]), conflicts_with = "points")]
+    pub map: Vec<Maps>,
+}
+
+#[derive(Args)]
 pub(super) struct FlowArgs {
     #[command(flatten)]
     pub bake: BakeArgs,
-    /// A companion map: speed, shore, foam, phase, divergence or curl. May be repeated
+    /// A companion map: speed, shore, foam, phase, divergence or curl. Up to four share a file's
+    /// channels, as in foam+shore=FILE. May be repeated
     #[arg(long, value_name = "KIND=FILE", value_parser = |text: &str| map(text, FLOW_MAPS), conflicts_with = "points")]
-    pub map: Vec<(Map, PathBuf)>,
+    pub map: Vec<Maps>,
 }
 
 #[derive(Args)]
@@ -311,9 +321,10 @@ pub(super) struct RiverArgs {
     #[command(flatten)]
     pub bake: BakeArgs,
     /// One map of the river: depth, height, tangent-normal, foam or bed; or of its flow: speed,
-    /// shore, phase, divergence or curl. May be repeated
+    /// shore, phase, divergence or curl. Up to four share a file's channels, as in foam+depth=FILE.
+    /// May be repeated
     #[arg(long, value_name = "KIND=FILE", value_parser = |text: &str| map(text, &[RIVER_MAPS, FLOW_MAPS].concat()), conflicts_with = "points")]
-    pub map: Vec<(Map, PathBuf)>,
+    pub map: Vec<Maps>,
     /// The most triangles in a .glb [default: 20000]
     #[arg(long, value_name = "N")]
     pub triangles: Option<u32>,
@@ -323,10 +334,11 @@ pub(super) struct RiverArgs {
 pub(super) struct OceanArgs {
     #[command(flatten)]
     pub bake: BakeArgs,
-    /// One map of the surface: height, displacement, normal or foam. Or of a coast: depth,
-    /// wave-height or surf. May be repeated
+    /// One map of the surface: height, displacement, normal, tangent-normal or foam. Or of a coast:
+    /// depth, wave-height or surf. Up to four share a file's channels, as in height+foam=FILE. May be
+    /// repeated
     #[arg(long, value_name = "KIND=FILE", value_parser = |text: &str| map(text, OCEAN_MAPS), conflicts_with = "points")]
-    pub map: Vec<(Map, PathBuf)>,
+    pub map: Vec<Maps>,
     /// Displace this .gltf, .glb or .obj mesh, and not a grid
     #[arg(long, value_name = "FILE", conflicts_with = "points")]
     pub mesh: Option<PathBuf>,
@@ -390,31 +402,30 @@ pub(super) enum BackendName {
     Reference,
 }
 
-const FLOW_MAPS: &[(&str, Map)] = &[
-    ("speed", Map::Speed),
-    ("shore", Map::Shore),
-    ("foam", Map::Foam),
-    ("phase", Map::Phase),
-    ("divergence", Map::Divergence),
-    ("curl", Map::Curl),
+const FLOW_MAPS: &[Map] = &[
+    Map::Speed,
+    Map::Shore,
+    Map::Foam,
+    Map::Phase,
+    Map::Divergence,
+    Map::Curl,
 ];
 
-const RIVER_MAPS: &[(&str, Map)] = &[
-    ("depth", Map::Depth),
-    ("height", Map::Height),
-    ("tangent-normal", Map::TangentNormal),
-    ("bed", Map::Bed),
+const RIVER_MAPS: &[Map] = &[Map::Depth, Map::Height, Map::TangentNormal, Map::Bed];
+
+const OCEAN_MAPS: &[Map] = &[
+    Map::Height,
+    Map::Displacement,
+    Map::Normal,
+    Map::TangentNormal,
+    Map::Foam,
+    Map::Depth,
+    Map::WaveHeight,
+    Map::Surf,
 ];
 
-const OCEAN_MAPS: &[(&str, Map)] = &[
-    ("height", Map::Height),
-    ("displacement", Map::Displacement),
-    ("normal", Map::Normal),
-    ("foam", Map::Foam),
-    ("depth", Map::Depth),
-    ("wave-height", Map::WaveHeight),
-    ("surf", Map::Surf),
-];
+/// One map, or several for the channels of one file.
+pub(super) type Maps = (Vec<Map>, PathBuf);
 
 #[derive(Clone)]
 pub(super) struct Numbers(pub Vec<u32>);
@@ -435,13 +446,17 @@ fn pair(text: &str) -> Result<(String, String), &'static str> {
         .ok_or("expected an '=' after the name")
 }
 
-fn map(text: &str, kinds: &[(&str, Map)]) -> Result<(Map, PathBuf), String> {
+fn map(text: &str, kinds: &[Map]) -> Result<Maps, String> {
     let (wanted, path) = pair(text)?;
-    let found = kinds
-        .iter()
-        .find(|(name, _)| name.eq_ignore_ascii_case(&wanted));
-    let names: Vec<_> = kinds.iter().map(|(name, _)| *name).collect();
+    let find = |name: &str| {
+        kinds
+            .iter()
+            .copied()
+            .find(|kind| kind.name().eq_ignore_ascii_case(name.trim()))
+    };
+    let found: Option<Vec<_>> = wanted.split(['+', ',']).map(find).collect();
+    let names: Vec<_> = kinds.iter().map(|kind| kind.name()).collect();
     found
-        .map(|(_, map)| (*map, path.into()))
+        .map(|maps| (maps, path.into()))
         .ok_or_else(|| format!("the kinds are {}", names.join(", ")))
 }

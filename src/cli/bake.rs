@@ -3,8 +3,8 @@
 use std::ops::RangeInclusive;
 
 use super::args::{
-    BackendName, BakeArgs, CalibrateArgs, ConvertArgs, FlowArgs, Numbers, OceanArgs, RiverArgs,
-    ShaderArgs,
+    BackendName, BakeArgs, CalibrateArgs, ConvertArgs, FlowArgs, Maps, NoiseArgs, Numbers,
+    OceanArgs, RiverArgs, ShaderArgs,
 };
 use super::messages::baker;
 use crate::bake::{BackendChoice, Conversion, Request, ShaderRequest, Subject};
@@ -15,41 +15,35 @@ use crate::{Backend, Error, Override, Recipe, Result};
 /// ripples.
 const DEFAULT_OCEAN: &str = "grid.extent = 64";
 
-pub(super) fn noise(args: &BakeArgs) -> Result<()> {
-    run(args, &request(Subject::Noise, args)?)
+pub(super) fn noise(args: NoiseArgs) -> Result<()> {
+    run(
+        &args.bake,
+        &with_maps(request(Subject::Noise, &args.bake)?, args.map),
+    )
 }
 
 pub(super) fn flow(args: FlowArgs) -> Result<()> {
     run(
         &args.bake,
-        &Request {
-            maps: args.map,
-            ..request(Subject::Flow, &args.bake)?
-        },
+        &with_maps(request(Subject::Flow, &args.bake)?, args.map),
     )
 }
 
 pub(super) fn river(args: RiverArgs) -> Result<()> {
-    run(
-        &args.bake,
-        &Request {
-            maps: args.map,
-            triangles: args.triangles,
-            ..request(Subject::River, &args.bake)?
-        },
-    )
+    let request = Request {
+        triangles: args.triangles,
+        ..request(Subject::River, &args.bake)?
+    };
+    run(&args.bake, &with_maps(request, args.map))
 }
 
 pub(super) fn ocean(args: OceanArgs) -> Result<()> {
-    run(
-        &args.bake,
-        &Request {
-            maps: args.map,
-            mesh: args.mesh,
-            vat: args.vat,
-            ..request(Subject::Ocean, &args.bake)?
-        },
-    )
+    let request = Request {
+        mesh: args.mesh,
+        vat: args.vat,
+        ..request(Subject::Ocean, &args.bake)?
+    };
+    run(&args.bake, &with_maps(request, args.map))
 }
 
 pub(super) fn particles(args: &BakeArgs) -> Result<()> {
@@ -155,6 +149,14 @@ fn request(subject: Subject, args: &BakeArgs) -> Result<Request> {
         },
         ..Request::new(subject)
     })
+}
+
+fn with_maps(request: Request, maps: Vec<Maps>) -> Request {
+    maps.into_iter()
+        .fold(request, |request, (maps, path)| match maps[..] {
+            [map] => request.with_map(map, path),
+            _ => request.with_packed_maps(maps, path),
+        })
 }
 
 fn frame_range(Numbers(numbers): &Numbers) -> Result<RangeInclusive<u32>> {

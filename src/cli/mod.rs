@@ -49,7 +49,7 @@ pub fn main() -> ExitCode {
 /// Gives whether every check that it made passed.
 fn run(command: Command) -> Result<bool> {
     match command {
-        Command::Noise(args) => bake::noise(&args)?,
+        Command::Noise(args) => bake::noise(args)?,
         Command::Flow(args) => bake::flow(args)?,
         Command::River(args) => bake::river(args)?,
         Command::Ocean(args) => bake::ocean(args)?,

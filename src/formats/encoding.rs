@@ -119,6 +119,11 @@ impl Encoding {
             "dds" => (Container::Dds(pixels), pixels.is_float()),
             "fga" if is_flow => at_most(fga::MAX_CELLS).map(|()| (Container::Fga, true))?,
             "vf" if is_flow || !is_flat => {
+                check::that(
+                    is_flow || channels % 2 == 1,
+                    &name,
+                    "holds one channel or three",
+                )?;
                 at_most(vf::MAX_CELLS).map(|()| (Container::Vf, true))?
             }
             _ => {

@@ -35,7 +35,7 @@ pub(crate) struct Packing {
 /// image.
 #[derive(Clone)]
 pub(crate) enum Scale {
-    /// The range of each of the first one or three channels.
+    /// The range of each of the first channels, up to four.
     Ranges(Vec<[f64; 2]>),
     /// A velocity, up to this speed. A 2D one may be followed by its foam and its phase.
     Flow(f64),
@@ -279,7 +279,12 @@ impl Packing {
                 };
             }
         }
-        Field::of_values(field.shape().to_vec(), channels, values)
+        let texels = Field::of_values(field.shape().to_vec(), channels, values);
+        // These have no texel of two channels.
+        if channels == 2 && matches!(plan.container, Container::Png | Container::Exr) {
+            return texels.map(|texel| [texel[0], texel[1], 0.0]);
+        }
+        texels
     }
 
     /// On the file's axes.

@@ -24,9 +24,10 @@ mod tiles;
 mod timing;
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll, Waker};
 
+pub(crate) use crate::parallel::locked;
 pub(crate) use adapter::Adapter;
 pub(crate) use binding::Binding;
 pub(crate) use blocking::Stream;
@@ -182,12 +183,6 @@ fn if_ready<T>(future: impl Future<Output = T>) -> Option<T> {
         Poll::Ready(value) => Some(value),
         Poll::Pending => None,
     }
-}
-
-/// What these mutexes guard is whole between any two statements, so a panic elsewhere cannot have
-/// spoilt it.
-pub(crate) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 pub(crate) fn failure(error: impl ToString) -> Error {

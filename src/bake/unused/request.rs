@@ -39,7 +39,7 @@ fn files<'a>(recipe: &Recipe, request: &'a Request) -> Vec<File<'a>> {
     };
     let map = |(map, path): &'a (Map, PathBuf)| {
         let content = match map {
-            Map::Displacement | Map::Normal | Map::TangentNormal => Content::Vectors,
+            _ if map.is_vector() => Content::Vectors,
             _ if matches!(request.subject, Subject::Flow | Subject::River) => Content::Companion,
             _ => Content::Scalars,
         };
@@ -65,10 +65,11 @@ fn times(recipe: &Recipe, request: &Request, files: &[File], notes: &mut Notes) 
         ("`request.frames`", request.frames.is_some()),
     ];
     let is_steady = recipe.flow.curl.iter().all(|curl| curl.evolve == 0.0);
+    let is_still = recipe.noise.all().all(|noise| noise.evolve == 0.0);
     let is_filmed = matches!(request.subject, Subject::Ocean | Subject::River)
         && request.previews.iter().any(|path| extension(path) == "gif");
     for (key, _) in given.into_iter().filter(|(_, is_given)| *is_given) {
-        notes.add_if(request.subject == Subject::Noise, format_args!("{key} has no effect on the values: noise holds still. For change over time, take slices of a volume, as with grid.size = [256, 256, 30]"));
+        notes.add_if(request.subject == Subject::Noise && is_still, format_args!("{key} has no effect on the values: this noise holds still. With noise.evolve above 0 it changes with time"));
         notes.add_if(request.subject == Subject::Flow && is_steady, format_args!("{key} has no effect on the values: this flow holds still. A [[flow.curl]] with evolve above 0 changes with time"));
     }
     notes.add_if(
@@ -177,7 +178,8 @@ fn river(recipe: &Recipe, request: &Request, notes: &mut Notes) {
         .any(|path| !["npy", "glb"].contains(&extension(path).as_str()));
     let has_companion = request.maps.iter().any(|(map, _)| is_of_flow(*map));
     let has_flow = has_flow_map || has_companion;
-    let evolves = recipe.flow.curl.iter().any(|curl| curl.evolve != 0.0);
+    let evolves = recipe.flow.curl.iter().any(|curl| curl.evolve != 0.0)
+        && recipe.flow.loop_period != spec.loop_period;
     let unused = [
         (
             request.triangles.is_some() && !has_mesh(request),
@@ -197,7 +199,7 @@ fn river(recipe: &Recipe, request: &Request, notes: &mut Notes) {
         ),
         (
             spec.loop_period.is_some() && request.frames.is_some() && has_flow && evolves,
-            "river.loop has no effect on a [[flow.curl]], so the flow map will jump; give that evolve = 0",
+            "river.loop has no effect on a [[flow.curl]], so the flow map will jump; give flow.loop the same value",
         ),
     ];
     let mut overridden = recipe.overridden().iter();

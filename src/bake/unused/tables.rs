@@ -40,6 +40,12 @@ pub(in crate::bake) fn of_parts(recipe: &Recipe, parts: &[Subject]) -> Vec<Strin
     if is_used(Subject::Flow) {
         flow_keys(recipe, &mut notes);
     }
+    notes.add_if(
+        has(Subject::Noise)
+            && recipe.noise.loop_period.is_some()
+            && recipe.noise.all().all(|noise| noise.evolve == 0.0),
+        "noise.loop has no effect until noise.evolve is above 0",
+    );
     if is_used(Subject::Ocean) {
         ocean_keys(recipe, &mut notes);
     }
@@ -144,6 +150,10 @@ fn flow_keys(recipe: &Recipe, notes: &mut Notes) {
     notes.add_if(
         flow.band.is_some() && (flow.curl.is_empty() || !has_walls),
         "flow.band has no effect without both a [[flow.curl]] and a wall",
+    );
+    notes.add_if(
+        flow.loop_period.is_some() && flow.curl.iter().all(|curl| curl.evolve == 0.0),
+        "flow.loop has no effect without a [[flow.curl]] whose evolve is above 0",
     );
     let is_set = flow.wayfinding != crate::FlowSpec::default().wayfinding && flow.wayfinding > 0.0;
     notes.add_if(
