@@ -13,6 +13,7 @@ mod point;
 mod primitive;
 mod shape;
 mod spline;
+mod voxels;
 
 pub use bezier::Bezier;
 pub(crate) use box_tree::BoxTree;
@@ -24,6 +25,7 @@ pub use primitive::{Box3, Circle, Overlap, Rect, Sphere};
 pub use shape::Shape;
 pub(crate) use shape::{along_segment, crosses_ray};
 pub use spline::{Curve, Spline};
+pub(crate) use voxels::Voxels;
 
 /// 0 up to `low`, 1 from `high`, and a cubic between.
 pub(crate) fn smoothstep(low: f32, high: f32, value: f32) -> f32 {

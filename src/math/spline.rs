@@ -119,6 +119,37 @@ impl<P: Point> Spline<P> {
         segment.tangent(t)
     }
 
+    /// Spreads a list of one number, of two, or of one for each point that the curve passes through.
+    pub(crate) fn at_each_point(&self, key: &str, numbers: &[f64]) -> Result<Vec<f64>> {
+        let points = self.segments().len() + 1;
+        match *numbers {
+            _ if numbers.len() == points => Ok(numbers.to_vec()),
+            [number] => Ok(vec![number; points]),
+            [first, last] => {
+                let mut distance = 0.0;
+                let later = self.segments().iter().map(|segment| {
+                    distance += segment.length();
+                    first + (last - first) * distance / self.length()
+                });
+                Ok(std::iter::once(first).chain(later).collect())
+            }
+            _ => Err(Error::input(
+                key,
+                format!(
+                    "has {} numbers; give one, two for the ends, or one for each of the {points} points",
+                    numbers.len()
+                ),
+            )),
+        }
+    }
+
+    /// What [`Spline::at_each_point`] gave, at `t`.
+    pub(crate) fn between(&self, numbers: &[f64], t: f64) -> f64 {
+        let place = t.clamp(0.0, 1.0) * self.segments.len() as f64;
+        let index = (place as usize).min(self.segments.len() - 1);
+        numbers[index] + (place - index as f64) * (numbers[index + 1] - numbers[index])
+    }
+
     /// Its length.
     pub fn length(&self) -> f64 {
         self.lengths[self.lengths.len() - 1]

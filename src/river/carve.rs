@@ -5,7 +5,7 @@ use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 use super::Carve;
 use super::ground::{MAX_HEIGHT, cell_means};
 use crate::math::{Plane, Spline, along_segment};
-use crate::{Curve, Error, Grid, Result, Terrain, check};
+use crate::{Curve, Grid, Result, Terrain, check};
 
 /// The straight pieces that stand for the curve between two points.
 const PIECES_PER_SEGMENT: usize = 16;
@@ -71,13 +71,13 @@ impl Course {
             .unwrap_or(if terrain.is_some() { 1.0 } else { 0.25 });
         check::within("bank", bank, 0.0..=100.0)?;
 
-        let widths = at_each_point("width", &carve.width, &spline)?;
-        let depths = at_each_point("depth", &carve.depth, &spline)?;
+        let widths = spline.at_each_point("width", &carve.width)?;
+        let depths = spline.at_each_point("depth", &carve.depth)?;
         let heights = if carve.height.is_empty() {
             let ground = |&point: &DVec2| terrain.map_or(0.0, |it| it.height_at(point));
             points.iter().map(ground).collect()
         } else {
-            at_each_point("height", &carve.height, &spline)?
+            spline.at_each_point("height", &carve.height)?
         };
         let section = |index: usize| DVec3::new(widths[index], depths[index], heights[index]);
         let mut stations = Vec::new();
@@ -118,29 +118,5 @@ impl Course {
         // The parabola's slope carries on, and eases into the bank's half a depth higher.
         let past = half_widths - 1.0;
         height + depth / 2.0 * (1.0 - (-4.0 * past).exp()) + self.bank * past * width / 2.0
-    }
-}
-
-/// Spreads a list of one number, of two, or of one for each point.
-fn at_each_point(key: &str, numbers: &[f64], spline: &Spline<DVec2>) -> Result<Vec<f64>> {
-    let points = spline.segments().len() + 1;
-    match *numbers {
-        _ if numbers.len() == points => Ok(numbers.to_vec()),
-        [number] => Ok(vec![number; points]),
-        [first, last] => {
-            let mut distance = 0.0;
-            let later = spline.segments().iter().map(|segment| {
-                distance += segment.length();
-                first + (last - first) * distance / spline.length()
-            });
-            Ok(std::iter::once(first).chain(later).collect())
-        }
-        _ => Err(Error::input(
-            key,
-            format!(
-                "has {} numbers; give one, two for the ends, or one for each of the {points} points",
-                numbers.len()
-            ),
-        )),
     }
 }

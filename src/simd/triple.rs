@@ -3,7 +3,7 @@
 use std::ops::{Add, Mul, Sub};
 
 use fearless_simd::prelude::*;
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Vec3, Vec3A, Vec4};
 
 use super::{Batch, F, Lanes, splat};
 use crate::math::Rounded;
@@ -98,6 +98,22 @@ impl<S: Simd> Triple<S> {
         ])
     }
 
+    /// A value and its gradient that are looked up in a table, a lane at a time.
+    #[inline(always)]
+    pub(crate) fn gathered(self, simd: S, look_up: &dyn Fn(Vec3A) -> Vec4) -> (F<S>, Self) {
+        let len = F::<S>::LEN;
+        let mut lanes = [[0.0; MAX_LANES]; 4];
+        for axis in 0..3 {
+            self.0[axis].store_slice(&mut lanes[axis + 1][..len]);
+        }
+        gather(&mut lanes, len, look_up);
+        let mut gradient = self;
+        for axis in 0..3 {
+            gradient.0[axis] = F::<S>::from_slice(simd, &lanes[axis + 1][..len]);
+        }
+        (F::<S>::from_slice(simd, &lanes[0][..len]), gradient)
+    }
+
     /// [`Rounded::gap`], with `self` as the offset.
     #[inline(always)]
     pub(crate) fn gap_to(self, simd: S, form: Rounded) -> (F<S>, Self) {
@@ -127,6 +143,18 @@ impl<S: Simd> Triple<S> {
             out.0[axis] = self.0[axis].simd_lt(0.0).select(-out.0[axis], out.0[axis]);
         }
         (is_out.select(length, deepest) - radius, out)
+    }
+}
+
+/// In the widest vector.
+const MAX_LANES: usize = 16;
+
+/// Replaces the places in the last three rows by all four parts of what is found there.
+#[inline(never)]
+fn gather(lanes: &mut [[f32; MAX_LANES]; 4], len: usize, look_up: &dyn Fn(Vec3A) -> Vec4) {
+    for lane in 0..len {
+        let found = look_up(Vec3A::new(lanes[1][lane], lanes[2][lane], lanes[3][lane]));
+        (0..4).for_each(|part| lanes[part][lane] = found[part]);
     }
 }
 
