@@ -81,6 +81,7 @@ mod samples;
 mod shader_tests;
 mod simd;
 mod terrain;
+mod triangles;
 mod vector;
 #[cfg(feature = "view")]
 mod view;
@@ -91,7 +92,7 @@ pub use error::{Error, Result};
 pub use field::Field;
 pub use flow::{
     Companion, Convergence, Curl, Downhill, Edges, Flow, FlowMap, FlowSpec, Goal, Guide, Inlet,
-    Obstacle, Painted, Uniform, Vortex,
+    LayerMask, MaskArea, Obstacle, Paint, Painted, Tornado, Uniform, Vortex, VortexRing,
 };
 pub use glam;
 pub use grid::Grid;
@@ -117,6 +118,7 @@ pub use river::{
 pub use samples::Samples;
 pub use simd::Cpu;
 pub use terrain::Terrain;
+pub use triangles::TriangleMesh;
 pub use vector::Vector;
 #[cfg(feature = "gpu")]
 pub use wgpu;

@@ -1,9 +1,16 @@
 //! What a flow is made from.
 
+mod air;
+mod by_hand;
+mod obstacle;
+
+pub use air::{Tornado, VortexRing};
+pub use by_hand::{LayerMask, MaskArea, Paint};
 use glam::{DVec2, DVec3};
+pub use obstacle::Obstacle;
 
 use crate::builder::builders;
-use crate::math::{Box3, Curve, Sphere};
+use crate::math::Curve;
 use crate::{Raster, Shape};
 
 /// A recipe's `[flow]` table. The default is still water; its layers add up.
@@ -27,12 +34,22 @@ pub struct FlowSpec {
     /// Its turbulence repeats exactly after this many seconds.
     #[cfg_attr(feature = "files", serde(rename = "loop"))]
     pub loop_period: Option<f64>,
+    /// How far from a shore a foam map has foam, in metres.
+    pub foam_width: Option<f64>,
+    /// How far downstream of a rock that foam trails, in metres.
+    pub foam_trail: Option<f64>,
+    /// The distance that white stands for in an image of the shore, in metres.
+    pub shore_width: Option<f64>,
     /// Turbulence.
     pub curl: Vec<Curl>,
     /// Steady drifts.
     pub uniform: Vec<Uniform>,
     /// Whirlpools.
     pub vortex: Vec<Vortex>,
+    /// Funnels along curves, in a volume.
+    pub tornado: Vec<Tornado>,
+    /// Smoke rings, in a volume.
+    pub ring: Vec<VortexRing>,
     /// Streams along curves.
     pub guide: Vec<Guide>,
     /// Run-off from height maps.
@@ -43,6 +60,8 @@ pub struct FlowSpec {
     pub inlet: Vec<Inlet>,
     /// Where water leaves, and what it leads to.
     pub goal: Vec<Goal>,
+    /// Maps laid over the finished flow, each on top of those before it.
+    pub paint: Vec<Paint>,
 }
 
 impl Default for FlowSpec {
@@ -53,14 +72,20 @@ impl Default for FlowSpec {
             max_speed: None,
             band: None,
             loop_period: None,
+            foam_width: None,
+            foam_trail: None,
+            shore_width: None,
             curl: Vec::new(),
             uniform: Vec::new(),
             vortex: Vec::new(),
+            tornado: Vec::new(),
+            ring: Vec::new(),
             guide: Vec::new(),
             downhill: Vec::new(),
             file: Vec::new(),
             inlet: Vec::new(),
             goal: Vec::new(),
+            paint: Vec::new(),
         }
     }
 }
@@ -104,6 +129,8 @@ pub struct Curl {
     pub speed: f64,
     /// How many times a second the first octave is wholly renewed. 0 holds still.
     pub evolve: f64,
+    /// Where it acts. If `None`, everywhere.
+    pub mask: Option<LayerMask>,
 }
 
 impl Curl {
@@ -116,6 +143,7 @@ impl Curl {
             gain: 0.5,
             speed,
             evolve: 0.1,
+            mask: None,
         }
     }
 }
@@ -132,6 +160,8 @@ impl Default for Curl {
 pub struct Uniform {
     /// In m/s. In 2D, z must be 0.
     pub velocity: DVec3,
+    /// Where it acts. If `None`, everywhere.
+    pub mask: Option<LayerMask>,
 }
 
 impl Uniform {
@@ -139,6 +169,7 @@ impl Uniform {
     pub fn new(velocity: impl Into<DVec2>) -> Self {
         Self {
             velocity: velocity.into().extend(0.0),
+            mask: None,
         }
     }
 
@@ -146,6 +177,7 @@ impl Uniform {
     pub fn spatial(velocity: impl Into<DVec3>) -> Self {
         Self {
             velocity: velocity.into(),
+            mask: None,
         }
     }
 }
@@ -160,6 +192,8 @@ pub struct Vortex {
     pub radius: f64,
     /// The peak, in m/s. Positive turns from +x toward the ground's +y: clockwise in an image.
     pub speed: f64,
+    /// Where it acts. If `None`, everywhere.
+    pub mask: Option<LayerMask>,
 }
 
 impl Vortex {
@@ -169,6 +203,7 @@ impl Vortex {
             center: center.into(),
             radius,
             speed,
+            mask: None,
         }
     }
 }
@@ -185,6 +220,13 @@ pub struct Guide {
     pub width: f64,
     /// In m/s.
     pub speed: f64,
+    /// If there are any, they take the place of `width`: two for its ends, or one for each point that the
+    /// curve passes through.
+    pub widths: Vec<f64>,
+    /// The same for `speed`.
+    pub speeds: Vec<f64>,
+    /// Where it acts. If `None`, everywhere.
+    pub mask: Option<LayerMask>,
 }
 
 impl Guide {
@@ -195,6 +237,9 @@ impl Guide {
             curve: Curve::CatmullRom,
             width,
             speed,
+            widths: Vec::new(),
+            speeds: Vec::new(),
+            mask: None,
         }
     }
 
@@ -222,6 +267,8 @@ pub struct Downhill {
     /// Whether water may rise on ridges and gather in valleys. Without that, nothing can run down
     /// both sides of a hill, and only the map's overall tilt is left.
     pub rain: bool,
+    /// Where it acts. If `None`, everywhere.
+    pub mask: Option<LayerMask>,
 }
 
 impl Downhill {
@@ -232,6 +279,7 @@ impl Downhill {
             speed,
             smoothing: None,
             rain: true,
+            mask: None,
         }
     }
 }
@@ -244,6 +292,8 @@ pub struct Painted {
     pub velocity: Raster,
     /// What each channel is multiplied by. A negative number flips that axis.
     pub strength: DVec3,
+    /// Where it acts. If `None`, everywhere.
+    pub mask: Option<LayerMask>,
 }
 
 impl Painted {
@@ -252,6 +302,7 @@ impl Painted {
         Self {
             velocity,
             strength: DVec3::ONE,
+            mask: None,
         }
     }
 }
@@ -290,40 +341,14 @@ impl Goal {
     }
 }
 
-/// Something solid. A volume takes spheres and boxes, and a 2D grid the others.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Obstacle {
-    /// A shape, exact at any resolution.
-    Shape(Shape),
-    /// An image whose first channel is 1 on solids and 0 on water. Values between place the edge
-    /// within a texel.
-    Mask(Raster),
-    /// Ground that is solid above the water's level. Below it, shallow water runs faster.
-    Terrain {
-        /// Heights, in the first channel.
-        height_map: Raster,
-        /// In the same unit.
-        water_level: f64,
-    },
-    /// A ball.
-    Sphere(Sphere),
-    /// A box along the axes.
-    Box(Box3),
-}
-
-impl From<Shape> for Obstacle {
-    fn from(shape: Shape) -> Self {
-        Self::Shape(shape)
-    }
-}
-
 impl FlowSpec {
     /// The keys of its kinds of layer that ask for a steady velocity.
     pub(crate) fn steady_layers(&self) -> Vec<&'static str> {
         let counts = [
             ("flow.uniform", self.uniform.len()),
             ("flow.vortex", self.vortex.len()),
+            ("flow.tornado", self.tornado.len()),
+            ("flow.ring", self.ring.len()),
             ("flow.guide", self.guide.len()),
             ("flow.downhill", self.downhill.len()),
             ("flow.file", self.file.len()),
@@ -333,6 +358,23 @@ impl FlowSpec {
             .filter(|layer| layer.1 > 0)
             .map(|layer| layer.0)
             .collect()
+    }
+
+    /// Each layer's mask, with the layer's key.
+    pub(crate) fn masks_mut(&mut self) -> Vec<(String, &mut LayerMask)> {
+        let mut all = Vec::new();
+        macro_rules! collect {
+            ($($list:ident),+) => {$(
+                for (index, layer) in self.$list.iter_mut().enumerate() {
+                    let key = || format!("flow.{}[{index}]", stringify!($list));
+                    all.extend(layer.mask.as_mut().map(|mask| (key(), mask)));
+                }
+            )+};
+        }
+        collect!(
+            curl, uniform, vortex, tornado, ring, guide, downhill, file, paint
+        );
+        all
     }
 
     /// Whether, on a 2D grid, it is likely to be solved. This is known before any image is read.
@@ -353,14 +395,20 @@ builders!(FlowSpec {
     with_max_speed: some max_speed(f64),
     with_band: some band(f64),
     with_loop_period: some loop_period(f64),
+    with_foam_width: some foam_width(f64),
+    with_foam_trail: some foam_trail(f64),
+    with_shore_width: some shore_width(f64),
     with_curl: push curl(Curl),
     with_uniform: push uniform(Uniform),
     with_vortex: push vortex(Vortex),
+    with_tornado: push tornado(Tornado),
+    with_ring: push ring(VortexRing),
     with_guide: push guide(Guide),
     with_downhill: push downhill(Downhill),
     with_file: push file(Painted),
     with_inlet: push inlet(Inlet),
     with_goal: push goal(Goal),
+    with_paint: push paint(Paint),
 });
 
 builders!(Curl {
@@ -370,19 +418,33 @@ builders!(Curl {
     with_gain: set gain(f64),
     with_speed: set speed(f64),
     with_evolve: set evolve(f64),
+    with_mask: some mask(impl Into<LayerMask>),
+});
+
+builders!(Uniform {
+    with_mask: some mask(impl Into<LayerMask>),
+});
+
+builders!(Vortex {
+    with_mask: some mask(impl Into<LayerMask>),
 });
 
 builders!(Guide {
     with_curve: set curve(Curve),
+    with_widths: set widths(impl Into<Vec<f64>>),
+    with_speeds: set speeds(impl Into<Vec<f64>>),
+    with_mask: some mask(impl Into<LayerMask>),
 });
 
 builders!(Downhill {
     with_smoothing: some smoothing(f64),
     with_rain: set rain(bool),
+    with_mask: some mask(impl Into<LayerMask>),
 });
 
 builders!(Painted {
     with_strength: set strength(impl Into<DVec3>),
+    with_mask: some mask(impl Into<LayerMask>),
 });
 
 builders!(Goal {
