@@ -27,6 +27,13 @@ pub(crate) struct Colliders<'a> {
     pub reach: Option<f64>,
 }
 
+impl Colliders<'_> {
+    #[inline(always)]
+    pub(crate) fn has_meshes(&self) -> bool {
+        self.solids.iter().any(|solid| solid.mesh.is_some())
+    }
+}
+
 impl Flow {
     pub(crate) fn has_obstacles(&self) -> bool {
         self.scene.has_obstacles()
@@ -51,12 +58,13 @@ impl Flow {
         }
     }
 
-    /// A volume's spheres and boxes where they stand, for drawing. On a tile, their copies beside
+    /// A volume's spheres, boxes and meshes where they stand, for drawing. On a tile, their copies beside
     /// it are among them.
     pub fn solids(&self) -> Vec<Obstacle> {
-        let shape = |solid: &super::solids::Solid| match solid.given.half {
-            DVec3::ZERO => Obstacle::Sphere(Sphere::new(solid.center, solid.given.radius)),
-            half => Obstacle::Box(Box3::new(solid.center - half, solid.center + half)),
+        let shape = |solid: &super::solids::Solid| match (&solid.mesh, solid.given.half) {
+            (Some((mesh, field)), _) => Obstacle::Mesh(mesh.moved(solid.center - field.center)),
+            (None, DVec3::ZERO) => Obstacle::Sphere(Sphere::new(solid.center, solid.given.radius)),
+            (None, half) => Obstacle::Box(Box3::new(solid.center - half, solid.center + half)),
         };
         self.colliders().solids.iter().map(shape).collect()
     }
@@ -119,12 +127,16 @@ impl Scene {
             .and_then(|last| last.walls.as_ref()?.mask.clone());
         let banks = channel.as_ref().and_then(|channel| channel.banks());
         let with_banks = [obstacles, banks.as_slice()].concat();
+        let solids = Solids::new(obstacles, band, &scene)?;
+        let mut notes = walls::notes_on_images(obstacles, grid);
+        notes.extend(Solids::notes_on_meshes(obstacles));
+        notes.extend_from_slice(&scene.notes);
         Ok(Self {
             channel,
             obstacles: obstacles.to_vec(),
-            solids: Solids::new(obstacles, band, &scene)?,
+            solids,
             walls: Walls::new(&with_banks, spec.edges, band, grid, mask)?,
-            notes: walls::notes_on_images(obstacles, grid),
+            notes,
             ..scene
         })
     }

@@ -8,25 +8,26 @@ impl Near {
     pub(crate) fn measure_solids(&mut self, level: Level, solids: &Solids, points: &Batch) {
         let per_band = solids.band.recip() as f32;
         dispatch!(level, simd => {
-            for at in vectors(simd, points.len) {
-                let mut nearest = splat(simd, f32::MAX);
-                let mut normal = Triple::zero(simd);
-                let mut sum = splat(simd, 1.0);
-                let mut pulls = Triple::zero(simd);
-                for solid in &solids.list {
-                    let (gap, out) = gap_to(simd, solids, solid, points, at);
-                    let (weight, pull) = ramp_term(simd, gap * per_band);
-                    sum += weight;
-                    pulls = pulls + out * pull;
-                    (nearest, normal) = (nearest.min(gap), out.when(gap.simd_lt(nearest), normal));
-                }
-                let ramp = sum.recip().sqrt().sqrt();
-                self.distance.set(simd, at, nearest);
-                self.ramp.set(simd, at, ramp);
-                normal.set(simd, &mut self.normal, at);
-                (pulls * (ramp / sum * per_band)).set(simd, &mut self.ramp_gradient, at);
-            }
-        });
+                    for at in vectors(simd, points.len) {
+                        let mut nearest = splat(simd, f32::MAX);
+                        let mut normal = Triple::zero(simd);
+                        let mut sum = splat(simd, 1.0);
+                        let mut pulls = Triple::zero(simd);
+                        for solid in &solids.list {
+                            let (gap, out) = gap_to(simd, solids, solid, points, at);
+                            let narrowing = solid.narrowing(solids.band) as f32;
+        let (weight, pull) = ramp_term(simd, gap * (per_band * narrowing));
+        sum += weight;
+        pulls = pulls + out * (pull * narrowing);
+                            (nearest, normal) = (nearest.min(gap), out.when(gap.simd_lt(nearest), normal));
+                        }
+                        let ramp = sum.recip().sqrt().sqrt();
+                        self.distance.set(simd, at, nearest);
+                        self.ramp.set(simd, at, ramp);
+                        normal.set(simd, &mut self.normal, at);
+                        (pulls * (ramp / sum * per_band)).set(simd, &mut self.ramp_gradient, at);
+                    }
+                });
     }
 }
 
@@ -44,7 +45,7 @@ pub(in crate::flow) fn deflect(
             let [mut mean, mut pulls, mut shifting] = [Triple::zero(simd); 3];
             for solid in &solids.list {
                 let offset = Triple::offset(simd, points, at, solid.center);
-                let (gap, out) = offset.gap_to(simd, solid.form);
+                let (gap, out) = solid.gap_at(simd, offset);
                 let per_steady_band = solid.steady_band.recip() as f32;
                 let (weight, pull) = ramp_term(simd, gap * per_steady_band);
                 let mut change = Triple::splat(simd, solid.bias.as_vec3()) - mean;
@@ -73,6 +74,17 @@ pub(in crate::flow) fn deflect(
     });
 }
 
+impl Solid {
+    /// [`Solid::gap`], at an `offset` from its centre.
+    #[inline(always)]
+    pub(crate) fn gap_at<S: Simd>(&self, simd: S, offset: Triple<S>) -> (F<S>, Triple<S>) {
+        match self.distance_field() {
+            Some(field) => offset.gathered(simd, &|offset| field.gap_single(offset)),
+            None => offset.gap_to(simd, self.form),
+        }
+    }
+}
+
 /// The signed distance to `solid`, and the way out of it.
 #[inline(always)]
 fn gap_to<S: Simd>(
@@ -84,8 +96,8 @@ fn gap_to<S: Simd>(
 ) -> (F<S>, Triple<S>) {
     let form = solid.form;
     let offset = Triple::offset(simd, points, at, solid.center);
-    let Some(focus) = solids.focus else {
-        return offset.gap_to(simd, form);
+    let Some(focus) = solids.focus.filter(|_| solid.mesh.is_none()) else {
+        return solid.gap_at(simd, offset);
     };
     let lever = solid.lever(focus);
     let near = Triple::offset(simd, points, at, solid.center + lever);

@@ -1,4 +1,4 @@
-//! A volume's spheres and boxes, and how the flow parts around them.
+//! A volume's spheres, boxes and meshes, and how the flow parts around them.
 //!
 //! Turbulence is the curl of aψ, with the merged ramp a of `walls`. On a solid that is ∇a × ψ,
 //! which slides along it. Bridson's paper also keeps the normal part of ψ, whose curl has no bound
@@ -10,11 +10,18 @@
 //! M).
 
 pub(super) mod cpu;
+mod inside;
+mod mesh_distance;
 mod placing;
 pub(super) mod reference;
 
-use glam::{DMat3, DVec3};
+use std::sync::Arc;
 
+use glam::{DMat3, DVec3};
+pub(crate) use mesh_distance::MeshDistance;
+pub(super) use placing::images;
+
+use crate::TriangleMesh;
 use crate::math::Rounded;
 
 /// The weight of a potential of zero in every average, which then needs no case for open air.
@@ -39,6 +46,8 @@ pub(crate) struct Solid {
     /// A little larger than it was `given`, so that a point on its surface is solid on every back end.
     pub form: Rounded,
     pub given: Rounded,
+    /// If it is a mesh, its forms are the box around that.
+    pub mesh: Option<(TriangleMesh, Arc<MeshDistance>)>,
     /// The uniform flow's potential is `gauge * offset + bias`, in m²/s, at an offset from the
     /// centre.
     pub(super) gauge: DMat3,
@@ -48,6 +57,25 @@ pub(crate) struct Solid {
 }
 
 impl Solid {
+    #[inline(always)]
+    pub(crate) fn distance_field(&self) -> Option<&MeshDistance> {
+        self.mesh.as_ref().map(|mesh| &*mesh.1)
+    }
+
+    /// The signed distance at `position`, and its gradient.
+    pub(crate) fn gap(&self, position: DVec3) -> (f64, DVec3) {
+        let offset = position - self.center;
+        self.distance_field()
+            .map_or_else(|| self.form.gap(offset), |field| field.gap(offset))
+    }
+
+    /// How many times narrower than `band` the turbulence's ramp is around it.
+    #[inline(always)]
+    pub(super) fn narrowing(&self, band: f64) -> f64 {
+        self.distance_field()
+            .map_or(1.0, |field| (band / field.margin).max(1.0))
+    }
+
     /// From its centre to the point of a sphere, or the corner of a box, that is nearest to `focus`.
     /// See `walls/anchor.rs`.
     pub(super) fn lever(&self, focus: DVec3) -> DVec3 {

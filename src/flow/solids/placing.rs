@@ -1,17 +1,37 @@
 //! From a volume's obstacles to its solids: their copies on a tile, their clusters and their
 //! potentials.
 
+use std::sync::Arc;
+
 use glam::{DMat3, DVec3, dvec3};
 
-use super::{Solid, Solids};
+use super::{MeshDistance, Solid, Solids};
 use crate::flow::scene::Scene;
 use crate::flow::walls::{LARGE_SHAPE, surface_margin};
 use crate::flow::{Obstacle, reference};
 use crate::math::Rounded;
-use crate::{Grid, Result, check};
+use crate::{Grid, Result, TriangleMesh, check};
 
 /// Every solid is tested at every sample, so their number is limited.
 const MAX_SOLIDS: usize = 1024;
+
+/// A solid before it has a potential.
+#[derive(Clone)]
+struct Placed {
+    center: DVec3,
+    form: Rounded,
+    mesh: Option<(TriangleMesh, Arc<MeshDistance>)>,
+}
+
+impl From<(DVec3, Rounded)> for Placed {
+    fn from((center, form): (DVec3, Rounded)) -> Self {
+        Self {
+            center,
+            form,
+            mesh: None,
+        }
+    }
+}
 
 impl Solids {
     /// `band` is `None` where there is no turbulence. Gives `None` where nothing is solid.
@@ -21,9 +41,11 @@ impl Solids {
         scene: &Scene,
     ) -> Result<Option<Self>> {
         let grid = &scene.grid;
-        let shapes = check::each("obstacle", obstacles, |obstacle| {
+        let shapes: Vec<Option<Placed>> = check::each("obstacle", obstacles, |obstacle| {
             match (obstacle, grid.dimensions()) {
-                (Obstacle::Sphere(sphere), 3) => sphere.check().map(|()| Some(sphere.rounded())),
+                (Obstacle::Sphere(sphere), 3) => {
+                    sphere.check().map(|()| Some(sphere.rounded().into()))
+                }
                 (Obstacle::Box(block), 3) => {
                     block.check()?;
                     check::that(
@@ -31,8 +53,23 @@ impl Solids {
                         "box.max",
                         "must be above min on every axis",
                     )?;
-                    Ok(Some(block.rounded()))
+                    Ok(Some(block.rounded().into()))
                 }
+                (Obstacle::Mesh(mesh), 3) => {
+                    let field = MeshDistance::of(mesh)?;
+                    Ok(Some(Placed {
+                        center: field.center,
+                        form: Rounded {
+                            half: field.half,
+                            radius: 0.0,
+                        },
+                        mesh: Some((mesh.clone(), field)),
+                    }))
+                }
+                (Obstacle::Mesh(_), _) => Err(crate::Error::input(
+                    "",
+                    "needs water_level beside its mesh, or else a volume, such as grid.size = [64, 64, 64]",
+                )),
                 (Obstacle::Sphere(_) | Obstacle::Box(_), _) => Err(crate::Error::input(
                     "",
                     "needs a volume, such as grid.size = [64, 64, 64]; in 2D, use circle or rect",
@@ -40,19 +77,22 @@ impl Solids {
                 (_, dimensions) => check::that(
                     dimensions == 2,
                     "",
-                    "is flat; in a volume, use sphere or box",
+                    "is flat; in a volume, use sphere, box or mesh",
                 )
                 .map(|()| None),
             }
         })?;
         let reach = band.unwrap_or(0.0).max(grid.extent().min_element() / 4.0);
         let mut placed = Vec::new();
-        for (center, form) in shapes.into_iter().flatten() {
-            let size = form.half + form.radius;
+        for shape in shapes.into_iter().flatten() {
+            let size = shape.form.half + shape.form.radius;
             placed.extend(
-                images(grid, center, size + reach.max(size.max_element()))
+                images(grid, shape.center, size + reach.max(size.max_element()))
                     .take(MAX_SOLIDS + 1)
-                    .map(|at| (at, form)),
+                    .map(|center| Placed {
+                        center,
+                        ..shape.clone()
+                    }),
             );
         }
         let problem = format_args!(
@@ -65,17 +105,24 @@ impl Solids {
             .collect();
         let deflects = scene.uniform != DVec3::ZERO || !scene.vortices.is_empty();
         let is_large = |solid: &Solid| {
-            solid.form.half.max_element() + solid.form.radius
-                > LARGE_SHAPE * grid.extent().max_element()
+            solid.mesh.is_none()
+                && solid.form.half.max_element() + solid.form.radius
+                    > LARGE_SHAPE * grid.extent().max_element()
         };
         let focus = list
             .iter()
             .any(is_large)
             .then(|| grid.origin() + grid.extent() / 2.0);
+        // With no turbulence, blobs turn as far out as the steady flow does.
+        let widest = list
+            .iter()
+            .map(|solid| solid.steady_band)
+            .fold(0.0, f64::max);
+        let otherwise = if scene.blobs.is_empty() { 1.0 } else { widest };
         Ok((!list.is_empty()).then_some(Self {
             list,
             focus,
-            band: band.unwrap_or(1.0),
+            band: band.unwrap_or(otherwise),
             reach,
             deflects,
         }))
@@ -83,7 +130,11 @@ impl Solids {
 }
 
 /// The copies of `center` whose box of half-sides `reach` meets a tiled grid.
-fn images(grid: &Grid, center: DVec3, reach: DVec3) -> impl Iterator<Item = DVec3> + use<> {
+pub(in crate::flow) fn images(
+    grid: &Grid,
+    center: DVec3,
+    reach: DVec3,
+) -> impl Iterator<Item = DVec3> + use<> {
     let origin = grid.origin();
     let extent = grid.extent();
     let repeats = f64::from(u8::from(grid.is_tiled()));
@@ -97,18 +148,23 @@ fn images(grid: &Grid, center: DVec3, reach: DVec3) -> impl Iterator<Item = DVec
 
 /// Solids that touch, or nearly, are one body. With a potential each, a jet would run in their
 /// seam.
-fn clusters(solids: Vec<(DVec3, Rounded)>) -> Vec<Vec<(DVec3, Rounded)>> {
-    let mut clusters: Vec<Vec<(DVec3, Rounded)>> = Vec::new();
-    for (center, form) in solids {
+fn clusters(solids: Vec<Placed>) -> Vec<Vec<Placed>> {
+    let mut clusters: Vec<Vec<Placed>> = Vec::new();
+    for solid in solids {
+        let Placed { center, form, .. } = solid;
         let thickness = |form: Rounded| form.half.min_element() + form.radius;
-        let touches = |&(at, other): &(DVec3, Rounded)| {
+        let touches = |&Placed {
+                           center: at,
+                           form: other,
+                           ..
+                       }: &Placed| {
             form.plus(other).gap(center - at).0 < thickness(form).min(thickness(other)) / 4.0
         };
         let mut joined: Vec<_> = clusters
             .extract_if(.., |cluster| cluster.iter().any(touches))
             .flatten()
             .collect();
-        joined.push((center, form));
+        joined.push(solid);
         clusters.push(joined);
     }
     clusters
@@ -116,10 +172,12 @@ fn clusters(solids: Vec<(DVec3, Rounded)>) -> Vec<Vec<(DVec3, Rounded)>> {
 
 /// Of all the linear potentials of the uniform flow, takes the least on the body, so that wind
 /// along a flat slab is hardly turned.
-fn gauged(cluster: &[(DVec3, Rounded)], scene: &Scene) -> Vec<Solid> {
-    let corners = cluster
-        .iter()
-        .flat_map(|(at, form)| [at - form.half - form.radius, at + form.half + form.radius]);
+fn gauged(cluster: &[Placed], scene: &Scene) -> Vec<Solid> {
+    let corners = cluster.iter().flat_map(
+        |Placed {
+             center: at, form, ..
+         }| [at - form.half - form.radius, at + form.half + form.radius],
+    );
     let (low, high) = corners.fold((DVec3::MAX, DVec3::MIN), |(low, high), at| {
         (low.min(at), high.max(at))
     });
@@ -145,14 +203,23 @@ fn gauged(cluster: &[(DVec3, Rounded)], scene: &Scene) -> Vec<Solid> {
     };
     cluster
         .iter()
-        .map(|&(center, form)| Solid {
-            center,
-            form: with_margin(center, form, &scene.grid),
-            given: form,
-            gauge,
-            bias: bias(center),
-            steady_band,
-        })
+        .map(
+            |&Placed {
+                 center,
+                 form,
+                 ref mesh,
+             }| Solid {
+                center,
+                form: with_margin(center, form, &scene.grid),
+                given: form,
+                mesh: mesh.clone(),
+                gauge,
+                bias: bias(center),
+                steady_band: mesh
+                    .as_ref()
+                    .map_or(steady_band, |mesh| steady_band.min(mesh.1.margin)),
+            },
+        )
         .collect()
 }
 
@@ -166,5 +233,19 @@ fn with_margin(center: DVec3, form: Rounded, grid: &Grid) -> Rounded {
     Rounded {
         half: form.half.map(grown),
         radius: grown(form.radius),
+    }
+}
+
+impl Solids {
+    /// Says of each mesh with wide holes that they were capped.
+    pub(in crate::flow) fn notes_on_meshes(obstacles: &[Obstacle]) -> impl Iterator<Item = String> {
+        const MAX_OPEN_SHARE: f64 = 0.25;
+        obstacles.iter().enumerate().filter_map(|(index, obstacle)| {
+            let Obstacle::Mesh(mesh) = obstacle else { return None };
+            let open = mesh.distance.get()?.open_share;
+            (open > MAX_OPEN_SHARE).then(|| {
+                format!("the mesh of obstacle[{index}] has holes over {:.0}% of one side, which are taken as closed", 100.0 * open)
+            })
+        })
     }
 }

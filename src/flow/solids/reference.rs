@@ -7,10 +7,7 @@ use crate::flow::walls::reference::ramp;
 
 /// The signed distance to the nearest solid, and the way out of it.
 pub(crate) fn nearest(solids: &Solids, position: DVec3) -> (f64, DVec3) {
-    let gaps = solids
-        .list
-        .iter()
-        .map(|solid| solid.form.gap(position - solid.center));
+    let gaps = solids.list.iter().map(|solid| solid.gap(position));
     gaps.fold((f64::MAX, DVec3::ZERO), |best, gap| {
         if gap.0 < best.0 { gap } else { best }
     })
@@ -31,17 +28,25 @@ fn merged(sum: f64, gradient: DVec3) -> (f64, DVec3) {
     (ramp, -ramp.powi(5) / 4.0 * gradient)
 }
 
-/// The curl of aψ, from `psi` and its `curl`.
-pub(crate) fn turbulence(solids: &Solids, position: DVec3, psi: DVec3, curl: DVec3) -> DVec3 {
-    let weights = solids
-        .list
-        .iter()
-        .map(|solid| weight(solid.form.gap(position - solid.center), solids.band));
+/// The curl of aψ, from `psi` and its `curl`, plus the velocity of the `blobs`. That has no potential,
+/// so it loses its part across the surface instead.
+pub(crate) fn turbulence(
+    solids: &Solids,
+    position: DVec3,
+    [psi, curl, blobs]: [DVec3; 3],
+) -> DVec3 {
+    let weights = solids.list.iter().map(|solid| {
+        weight(
+            solid.gap(position),
+            solids.band / solid.narrowing(solids.band),
+        )
+    });
     let (sum, gradient) = weights.fold((0.0, DVec3::ZERO), |sum, term| {
         (sum.0 + term.0, sum.1 + term.1)
     });
     let (ramp, ramp_gradient) = merged(sum, gradient);
-    ramp * curl + ramp_gradient.cross(psi)
+    let normal = ramp_gradient.normalize_or_zero();
+    ramp * curl + ramp_gradient.cross(psi) + blobs - (1.0 - ramp) * blobs.dot(normal) * normal
 }
 
 /// Turns the `steady` velocity, whose vortices have the upright potential `swirl`.
@@ -49,7 +54,7 @@ pub(crate) fn deflected(solids: &Solids, position: DVec3, steady: DVec3, swirl: 
     let terms = solids.list.iter().map(|solid| {
         let offset = position - solid.center;
         (
-            weight(solid.form.gap(offset), solid.steady_band),
+            weight(solid.gap(position), solid.steady_band),
             solid.gauge * offset + solid.bias,
         )
     });

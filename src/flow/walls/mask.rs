@@ -82,7 +82,7 @@ pub(in crate::flow) fn images(obstacles: &[Obstacle]) -> impl Iterator<Item = &O
 
 fn coverage(obstacle: &Obstacle, grid: &Grid) -> Result<Option<Plane<f32>>> {
     Ok(match obstacle {
-        Obstacle::Shape(_) | Obstacle::Sphere(_) | Obstacle::Box(_) => None,
+        Obstacle::Shape(_) | Obstacle::Sphere(_) | Obstacle::Box(_) | Obstacle::Mesh(_) => None,
         Obstacle::Mask(mask) => {
             let solid = mask.coverage("mask", grid)?;
             let has_water = solid.texels.iter().any(|&share| share < 0.5);

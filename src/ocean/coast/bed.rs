@@ -173,6 +173,12 @@ fn cut(obstacle: &Obstacle, level: f64) -> Result<Option<Obstacle>> {
             let is_crossed = (solid.min.y..=solid.max.y).contains(&level);
             is_crossed.then(|| Shape::rect(solid.min.xz(), solid.max.xz()).into())
         }
+        Obstacle::Mesh(_) => {
+            return Err(crate::Error::input(
+                "mesh",
+                "needs a water_level on a coast",
+            ));
+        }
         flat => Some(flat.clone()),
     })
 }
