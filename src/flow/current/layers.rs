@@ -2,9 +2,11 @@
 
 use glam::{DVec2, Vec2};
 
+use super::guide::guide;
 use super::{Basin, drainage};
-use crate::flow::{Downhill, Guide, Scene, reference};
-use crate::math::{Plane, SIDES, Spline, along_segment, smoothstep};
+use crate::flow::weight::Weight;
+use crate::flow::{Downhill, Scene, reference};
+use crate::math::{Plane, SIDES};
 use crate::terrain::terraces;
 use crate::{Grid, Result, check};
 
@@ -18,6 +20,8 @@ pub(super) struct Wanted {
     pub velocity: Plane<Vec2>,
     /// The downhill layers that keep their rain.
     run_off: Vec<Plane<Vec2>>,
+    /// Each other masked layer before its mask, and the mask's weights.
+    masked: Vec<(Plane<Vec2>, Plane<f32>)>,
     /// What the scene's author should know of the layers.
     pub notes: Vec<String>,
 }
@@ -39,14 +43,44 @@ impl Wanted {
                     .for_each(|(x, velocity)| *velocity = steady(x, y));
             }
         });
-        let mut add = |layer: &Plane<Vec2>| {
+        let mut masked = Vec::new();
+        // Gives back a layer that keeps its rain, under its mask.
+        let mut add = |layer: Plane<Vec2>, weight: Option<&Weight>, keeps_rain: bool| {
+            let weights = weight
+                .map(|weight| layer.like(|x, y| weight.at(grid.center(x, y).extend(0.0)).0 as f32));
+            let weighted = weights
+                .as_ref()
+                .map(|weights| layer.like(|x, y| layer[(x, y)] * weights[(x, y)]));
+            let own = weighted.as_ref().unwrap_or(&layer);
             sum.texels
                 .iter_mut()
-                .zip(&layer.texels)
-                .for_each(|(sum, value)| *sum += *value)
+                .zip(&own.texels)
+                .for_each(|(sum, value)| *sum += *value);
+            if keeps_rain {
+                return Some(weighted.unwrap_or(layer));
+            }
+            masked.extend(weights.map(|weights| (layer, weights)));
+            None
         };
+        for layer in &scene.blobs {
+            let velocity = |x, y| {
+                layer
+                    .unmasked(grid.center(x, y).extend(0.0))
+                    .truncate()
+                    .as_vec2()
+            };
+            add(
+                Plane::from_fn(grid.width(), grid.height(), grid.is_tiled(), velocity),
+                layer.weight.as_ref(),
+                false,
+            );
+        }
         check::each("guide", &spec.guide, |it| {
-            guide(it, grid).map(|layer| add(&layer))
+            Ok(add(
+                guide(it, grid)?,
+                Weight::of(&it.mask, grid)?.as_ref(),
+                false,
+            ))
         })?;
         check::each("file", &spec.file, |painted| {
             check::speed("strength", painted.strength.length())?;
@@ -54,25 +88,45 @@ impl Wanted {
             let velocity = painted
                 .velocity
                 .plane("path", 2, grid, |texel| Vec2::from_slice(texel) * strength)?;
-            add(&velocity.resized(grid.width(), grid.height()));
-            Ok(())
+            let velocity = velocity.resized(grid.width(), grid.height());
+            Ok(add(
+                velocity,
+                Weight::of(&painted.mask, grid)?.as_ref(),
+                false,
+            ))
         })?;
         let mut notes = Vec::new();
         let run_off = check::each("downhill", &spec.downhill, |it| {
-            let layer = downhill(it, grid, &mut notes)?;
-            add(&layer);
-            Ok(it.rain.then_some(layer))
+            Ok(add(
+                downhill(it, grid, &mut notes)?,
+                Weight::of(&it.mask, grid)?.as_ref(),
+                it.rain,
+            ))
         })?;
         Ok(Self {
             velocity: sum,
             notes,
+            masked,
             run_off: run_off.into_iter().flatten().collect(),
         })
     }
 
-    /// The rain that the downhill layers keep, in m²/s a cell.
+    /// The rain that the downhill layers keep, in m²/s a cell. Water also wells up and drains in a
+    /// mask's feather, so that the solve does not carry the layer on past it.
     pub(super) fn rain(&self, basin: &Basin) -> Plane<f64> {
         let mut rain = self.velocity.zeros();
+        for (layer, weights) in &self.masked {
+            for cell in basin.open_cells() {
+                let through = |side: (isize, isize)| {
+                    let outward = layer
+                        .beside(cell, side)
+                        .dot(Vec2::new(side.0 as f32, side.1 as f32));
+                    basin.opening(cell, side)
+                        * f64::from(outward * (weights.beside(cell, side) - weights[cell]) / 2.0)
+                };
+                rain[cell] += SIDES.into_iter().map(through).sum::<f64>();
+            }
+        }
         for layer in &self.run_off {
             for cell in basin.open_cells() {
                 // What runs off a bank is kept too. What runs into one is no drain, and the
@@ -92,52 +146,6 @@ impl Wanted {
         }
         rain
     }
-}
-
-fn guide(guide: &Guide, grid: &Grid) -> Result<Plane<Vec2>> {
-    check::length("width", guide.width)?;
-    check::speed("speed", guide.speed)?;
-    let path = Spline::new(guide.curve, &guide.points)?;
-
-    // The speed is full out to a quarter of the width, and gone at three quarters. A guide narrower
-    // than the cells is widened and slowed, so that it carries the same water.
-    let width = guide.width.max(2.0 * grid.cell().truncate().max_element());
-    let reach = 0.75 * width;
-    let speed = (guide.speed * guide.width / width) as f32;
-    let mut nearest = Plane::from_fn(grid.width(), grid.height(), grid.is_tiled(), |_, _| {
-        (reach as f32, Vec2::ZERO)
-    });
-    let pieces = (8.0 * path.length() / width)
-        .ceil()
-        .clamp(16.0, 4096.0 * path.segments().len() as f64);
-    let stations: Vec<_> = path
-        .evenly(pieces as usize)
-        .map(|t| (path.point(t), path.tangent(t)))
-        .collect();
-    for pair in stations.windows(2) {
-        let (start, start_tangent) = pair[0];
-        let (end, end_tangent) = pair[1];
-        for offset in grid.images(start.min(end), start.max(end), reach)? {
-            let start = start + offset;
-            let end = end + offset;
-            for (x, y) in grid.cells_between(start.min(end) - reach, start.max(end) + reach) {
-                let along = along_segment(start, end, grid.center(x, y));
-                let distance = grid.center(x, y).distance(start.lerp(end, along)) as f32;
-                if distance < nearest[(x, y)].0 {
-                    nearest[(x, y)] = (
-                        distance,
-                        start_tangent
-                            .lerp(end_tangent, along)
-                            .normalize_or_zero()
-                            .as_vec2(),
-                    );
-                }
-            }
-        }
-    }
-    Ok(nearest.map(|(distance, tangent)| {
-        tangent * speed * (1.0 - smoothstep(0.25, 0.75, distance / width as f32))
-    }))
 }
 
 fn downhill(layer: &Downhill, grid: &Grid, notes: &mut Vec<String>) -> Result<Plane<Vec2>> {

@@ -8,6 +8,7 @@ mod basin;
 mod drainage;
 mod equation;
 mod front;
+mod guide;
 mod layers;
 mod projection;
 mod sources;
