@@ -1,6 +1,7 @@
 //! A flow as a texture.
 
 mod companion;
+mod foam;
 #[cfg(feature = "files")]
 pub(crate) mod measure;
 #[cfg(feature = "files")]
@@ -85,8 +86,29 @@ impl FlowMap {
         let (distance, water) = water_cells(flow.scene.walls.as_ref(), grid)?;
         let field = flow.sample(backend, grid, time)?;
         let mut sampled = water.like(|x, y| Vec2::from_slice(field.at(x, y)));
+        // What was painted stays as painted, whatever the next two steps would make of it.
+        let paint = flow
+            .scene
+            .paint
+            .as_ref()
+            .map(|paint| (paint, sampled.clone()));
+        let repaint = |plane: &mut Plane<Vec2>| {
+            let Some((paint, painted)) = &paint else {
+                return;
+            };
+            *plane = plane.like(|x, y| {
+                let center = flow.grid().placed(grid.center(x, y).extend(0.0));
+                let opacity = if water[(x, y)] {
+                    paint.at(center).w as f32
+                } else {
+                    0.0
+                };
+                plane[(x, y)].lerp(painted[(x, y)], opacity)
+            });
+        };
         drop(field);
         watershed::part(&mut sampled, &water, &flow.scene);
+        repaint(&mut sampled);
         let velocity = water.like(|x, y| {
             if water[(x, y)] {
                 sampled[(x, y)]
@@ -97,6 +119,7 @@ impl FlowMap {
         drop(sampled);
         let mut texture = velocity.clone();
         shore::prepare(&mut texture, &water, &distance, &flow.scene);
+        repaint(&mut texture);
         Ok(Self {
             flow: flow.clone(),
             velocity,
