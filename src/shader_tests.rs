@@ -113,6 +113,9 @@ fn every_struct_that_the_host_fills_has_nagas_offsets() {
         flow::tables::Edge::layout(),
         flow::tables::Solid::layout(),
         flow::tables::Anchor::layout(),
+        flow::layers::Voxels::layout(),
+        flow::layers::Weight::layout(),
+        flow::layers::Blob::layout(),
         flow::tables::Map::layout(),
         flow::tables::FlowParameters::layout(),
         solver::Sweep::layout(),
@@ -155,7 +158,7 @@ fn every_struct_that_the_host_fills_has_nagas_offsets() {
         let is_scenery = |kind: &naga::Type| {
             matches!(
                 kind.name.as_deref(),
-                Some("Vortex" | "Edge" | "Solid" | "Anchor" | "Sinusoid")
+                Some("Vortex" | "Edge" | "Solid" | "Anchor" | "Weight" | "Blob" | "Sinusoid")
             )
         };
         pending.extend(

@@ -56,7 +56,9 @@ struct FlowParameters {
     domain: Domain,
     mask: Map,
     current: Map,
+    paint: Map,
     starts: vec4<u32>, // in the scenery, after the vortices: of the edges, the solids, the mask and the current
+    layer_starts: vec4<u32>, // after the anchors: of the meshes, the weights, the blobs, and each octave's weight
     drift: vec3<f32>, // m/s
     floor: f32,       // m/s: the least progress toward a goal
     vortices: u32,
@@ -65,6 +67,8 @@ struct FlowParameters {
     band: f32,        // m: the ramp's width
     reach: f32,       // m: the largest distance reported
     glide: f32,       // m
+    blobs: u32,
+    paint_start: u32,
 }
 
 // A place in a map: a texel, and the way from its centre to the next one's.
@@ -169,7 +173,16 @@ fn solid_gap(solid: Solid, position: Fixed) -> vec4<f32> {
     return shape_distance(Shape(vec3(0.0), solid.radius, solid.half), offset);
 }
 
-// The same, from its anchor. A sphere's gap is the difference of two squares, over the sum.
+// The same for solid number `index`, which may be a mesh.
+fn gap_to(index: u32, position: Fixed) -> vec4<f32> {
+    let solid = solid_at(index);
+    if is_mesh(index) {
+        return mesh_gap(mesh_record(index), fixed_to_float(fixed_sub(position, solid.center)));
+    }
+    return solid_gap(solid, position);
+}
+
+// The same for a sphere or a box, from its anchor. A sphere's gap is the difference of two squares, over the sum.
 fn anchored_solid_gap(solid: Solid, anchor: Anchor, position: Fixed) -> vec4<f32> {
     let near = fixed_to_float(fixed_sub(position, anchor.point));
     let offset = near + anchor.frame.xyz;
@@ -199,11 +212,14 @@ fn walls_near(site: Site) -> Near {
     }
     var sum = WALLS_NONE;
     for (var index = 0u; SOLIDS && index < flow.solids; index++) {
-        var gap = solid_gap(solid_at(index), position);
-        if ANCHORED {
+        var gap = gap_to(index, position);
+        var narrowing = 1.0;
+        if is_mesh(index) {
+            narrowing = mesh_record(index).narrowing;
+        } else if ANCHORED {
             gap = anchored_solid_gap(solid_at(index), anchor_at(index), position);
         }
-        sum += walls_term(gap.x / flow.band, gap.yzw);
+        sum += walls_term(narrowing * gap.x / flow.band, narrowing * gap.yzw);
         wall = select(wall, gap, gap.x < wall.x);
     }
     for (var first = 0u; EDGES && first < flow.edges; first += edge_at(first).count) {
@@ -241,14 +257,19 @@ fn walls_near(site: Site) -> Near {
     return Near(wall, vec4(ramp.x, ramp.yzw / flow.band));
 }
 
-// A cell has three words: its velocity in m/s and, in 2D, its heading in the third.
-fn current_cell(cell: vec3<i32>) -> vec4<f32> {
-    let last = vec3<i32>(flow.current.size) - 1;
-    var inside = clamp(cell, vec3(0), last);
+// Past the last cell a map repeats its edge or, on a tile, wraps.
+fn cell_index(map: Map, cell: vec3<i32>) -> u32 {
+    let last = vec3<i32>(map.size) - 1;
+    var inside = max(min(cell, last), vec3(0));
     if TILED {
         inside = select(select(cell, last, cell < vec3(0)), vec3(0), cell > last);
     }
-    let at = flow.starts.w + 3u * ((u32(inside.z) * flow.current.size.y + u32(inside.y)) * flow.current.size.x + u32(inside.x));
+    return (u32(inside.z) * map.size.y + u32(inside.y)) * map.size.x + u32(inside.x);
+}
+
+// A cell has three words: its velocity in m/s and, in 2D, its heading in the third.
+fn current_cell(cell: vec3<i32>) -> vec4<f32> {
+    let at = flow.starts.w + 3u * cell_index(flow.current, cell);
     let level = bitcast<vec2<f32>>(vec2(scenery_word(at), scenery_word(at + 1u)));
     if VOLUME {
         return vec4(level, bitcast<f32>(scenery_word(at + 2u)), 0.0);
@@ -288,7 +309,7 @@ fn deflected(position: Fixed, steady: vec3<f32>, swirl: f32) -> vec3<f32> {
     var shifting = vec3(0.0);
     for (var index = 0u; index < flow.solids; index++) {
         let solid = solid_at(index);
-        let gap = solid_gap(solid, position);
+        let gap = gap_to(index, position);
         let term = walls_term(gap.x * solid.per_steady_band, gap.yzw * solid.per_steady_band);
         // A running mean, since beside a solid the plain sums would cancel.
         let change = solid.gauge * fixed_to_float(fixed_sub(position, solid.center)) + solid.bias - mean;
@@ -323,6 +344,9 @@ fn curl_octave(index: u32, point: Point, moment: Moment) -> mat2x3<f32> {
     if LOOPS {
         curl += curl_of(octave, cell, third_drift_at(moment, index, 0u), third_drift_at(moment, index, y), third_drift_at(moment, index, 2u * y));
     }
+    if MASKED_CURL {
+        return masked(index, point.position, curl);
+    }
     return curl;
 }
 
@@ -338,7 +362,7 @@ fn curl_octaves(point: Point, moment: Moment) -> mat2x3<f32> {
 }
 
 fn flow_2d(site: Site, near: Near, psi: vec3<f32>) -> vec2<f32> {
-    var velocity = curl_2d(near.ramp.x * psi.yz + psi.x * near.ramp.yz) + flow.drift.xy + vortices_at(site.position).xy;
+    var velocity = curl_2d(near.ramp.x * psi.yz + psi.x * near.ramp.yz) + flow.drift.xy + vortices_at(site.position).xy + blobs_at(site.position).xy;
     if CURRENT {
         let cell = current_at(site.current);
         velocity = flow_glide(flow_lead(velocity + cell.xy, cell.zw, flow.floor), near.wall.yz, near.wall.x / flow.glide);
@@ -359,6 +383,12 @@ fn flow_3d(site: Site, near: Near, turbulence: mat2x3<f32>) -> vec3<f32> {
     if CURRENT {
         steady += current_at(site.current).xyz;
     }
+    if BLOBS {
+        // They have no potential, so beside a solid they lose their part across it instead.
+        let blobs = blobs_at(site.position);
+        let normal = near.ramp.yzw / max(length(near.ramp.yzw), 1e-18);
+        steady += blobs - (1.0 - near.ramp.x) * dot(blobs, normal) * normal;
+    }
     return curl + steady;
 }
 
@@ -370,6 +400,9 @@ fn flow_with(site: Site, turbulence: mat2x3<f32>) -> FlowSample {
         velocity = flow_3d(site, near, turbulence);
     } else {
         velocity = vec3(flow_2d(site, near, turbulence[0]), 0.0);
+    }
+    if PAINT {
+        velocity = painted(site.position, velocity);
     }
     if EDGES || MASK || SOLIDS {
         velocity = select(vec3(0.0), velocity, near.wall.x > 0.0);

@@ -191,6 +191,7 @@ fn of_flow(flow: &Flow) -> Result<Result<Source, String>> {
         "kernels/octave",
         "kernels/draws",
         "kernels/flow_field",
+        "kernels/flow_layers",
         "export/place",
         "export/scenery",
         "export/evolution",

@@ -24,10 +24,15 @@ impl TexelMap {
     }
 
     pub(super) fn of_current(scene: &Scene) -> Self {
-        let grid = scene
-            .volume
-            .as_ref()
-            .map_or(&scene.grid, |volume| &volume.grid);
+        Self::of_cells(
+            scene
+                .volume
+                .as_ref()
+                .map_or(&scene.grid, |volume| &volume.grid),
+        )
+    }
+
+    pub(super) fn of_cells(grid: &crate::Grid) -> Self {
         Self {
             rate: grid.cell().recip(),
             shift: -grid.origin() / grid.cell() - 0.5,

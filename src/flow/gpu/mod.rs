@@ -1,6 +1,7 @@
 //! The host's side of `shaders/kernels/flow.wgsl` and `flow_grid.wgsl`.
 
 mod grid;
+pub(crate) mod layers;
 pub(super) mod solve;
 pub(crate) mod tables;
 
@@ -31,6 +32,7 @@ pub(crate) static SHADER: Shader = shader!(
     "kernels/scenery",
     "kernels/flow_bindings",
     "kernels/flow_field",
+    "kernels/flow_layers",
     "kernels/flow",
     "kernels/tile",
     "kernels/separable",
@@ -152,10 +154,11 @@ impl Uploaded {
             vortices,
             edges,
             solids,
+            blobs,
             ..
         } = parameters;
         let wall_work = u64::from(1 + 2 * edges + solids);
-        let work = wall_work + drifts as u64 + u64::from(vortices + solids);
+        let work = wall_work + drifts as u64 + u64::from(vortices + solids + blobs);
         Ok(Self {
             owner: Owner::default(),
             may_evolve: false,
@@ -224,7 +227,9 @@ impl Uploaded {
 
     /// The work that fills `target` with the velocity.
     pub(super) fn velocity(&self, moment: &Moment, target: &GpuField) -> Result<Vec<Dispatch>> {
-        let name = if target.is_grid() {
+        // A mask keeps the layers from being summed before they are sampled.
+        let is_separable = target.is_grid() && !moment.scene.has_masked_curl();
+        let name = if is_separable {
             "flow_on_grid"
         } else {
             "flow_at_points"
@@ -240,7 +245,7 @@ impl Uploaded {
             &constants,
             self.bindings_with(&octaves, std::slice::from_ref(moment)),
         );
-        if target.is_grid() {
+        if is_separable {
             // A thread does the walls' loops once for each row of its run.
             let max_run = (MAX_LOOPS / (self.work + 2)).clamp(1, MAX_RUN as u64) as usize;
             target.grid_dispatches(job, &FlowTables::new(moment.scene, max_run), Output::Values)

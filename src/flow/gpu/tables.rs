@@ -6,6 +6,7 @@ use glam::{DVec2, DVec3, UVec3, Vec3Swizzles, Vec4, Vec4Swizzles};
 use rayon::prelude::*;
 
 use super::grid::TexelMap;
+use super::layers::LayerTables;
 use crate::flow::current::HEADING_STEPS;
 use crate::flow::walls::Walls;
 use crate::flow::{Flow, Moment, Scene};
@@ -54,7 +55,9 @@ shader_struct!(FlowParameters {
     domain: Domain,
     mask: Map,
     current: Map,
+    paint: Map,
     starts: [u32; 4],
+    layer_starts: [u32; 4],
     drift: [f32; 3],
     floor: f32,
     vortices: u32,
@@ -63,7 +66,8 @@ shader_struct!(FlowParameters {
     band: f32,
     reach: f32,
     glide: f32,
-    _pad: [u32; 2],
+    blobs: u32,
+    paint_start: u32,
 });
 
 /// A scene's numbers, as the shader has them.
@@ -118,22 +122,35 @@ impl Tables {
         let shore = mask.map_or(&[][..], |mask| &mask.plane.texels);
         let anchors = anchors(scene);
         let solids_and_anchors = [cast_slice(&solids), cast_slice(&anchors)].concat();
-        let parts: [&[u32]; 4] = [
+        // Where the voxels will lie changes no record's length.
+        let lengths = LayerTables::new(scene, 0).lists().map(<[u32]>::len);
+        let room = vec![0; lengths.iter().sum()];
+        let parts: [&[u32]; 5] = [
             cast_slice(&vortices),
             cast_slice(&edges),
             &solids_and_anchors,
+            &room,
             cast_slice(shore),
         ];
+        let start_of = |part: usize| parts[..part].iter().map(|part| part.len()).sum::<usize>();
         let mut scenery = parts.concat();
         if let Some(current) = current {
             append_cells(&mut scenery, &current.cells.texels, |cell| {
                 bytemuck::cast((cell.zw() * HEADING_STEPS).round().as_i16vec2())
             });
         } else if let Some(volume) = &scene.volume {
-            append_cells(&mut scenery, &volume.cells, |cell| cell.z.to_bits());
+            append_cells(&mut scenery, &volume.values, |cell| cell.z.to_bits());
         } else if has_idle_current {
             scenery.extend([0; 3]);
         }
+        let paint_start = scenery.len() as u32;
+        let paint = scene.paint.as_ref();
+        scenery.extend_from_slice(paint.map_or(&[], |paint| cast_slice(&paint.values)));
+        let layers = LayerTables::new(scene, scenery.len() as u32);
+        scenery[start_of(3)..start_of(4)].copy_from_slice(&layers.lists().concat());
+        layers
+            .values()
+            .for_each(|values| scenery.extend_from_slice(values));
         let mask_size = mask.map_or(UVec3::ZERO, |it| {
             UVec3::new(it.plane.width as u32, it.plane.height as u32, 1)
         });
@@ -150,8 +167,12 @@ impl Tables {
             domain: Domain::new(&scene.grid),
             mask: TexelMap::of_mask(scene).of_size(mask_size),
             current: TexelMap::of_current(scene).of_size(current_size),
-            starts: [1, 2, 3, 4]
-                .map(|count| parts[..count].iter().map(|part| part.len() as u32).sum()),
+            paint: paint.map_or_else(Map::default, |it| {
+                TexelMap::of_cells(&it.grid).of_size(it.grid.size())
+            }),
+            starts: [1, 2, 4, 5].map(|part| start_of(part) as u32),
+            layer_starts: [0, 1, 2, 3]
+                .map(|list| (start_of(3) + lengths[..list].iter().sum::<usize>()) as u32),
             drift: scene.uniform.as_vec3().into(),
             floor: scene.floor as f32,
             vortices: scene.vortices.len() as u32,
@@ -167,7 +188,8 @@ impl Tables {
             } else {
                 scene.glide() as f32
             },
-            _pad: [0; 2],
+            blobs: layers.blob_count(),
+            paint_start,
         };
         let switches = [
             ("VOLUME", is_volume),
@@ -176,6 +198,7 @@ impl Tables {
             ("EDGES", !edges.is_empty()),
             ("ANCHORED", !anchors.is_empty()),
             ("LOOPS", scene.loops()),
+            ("PAINT", paint.is_some()),
             ("MASK", mask.is_some()),
             ("SOLIDS", bodies.is_some()),
             ("DEFLECTS", bodies.is_some() && scene.has_drift_layers()),
@@ -190,6 +213,7 @@ impl Tables {
         ];
         let switches = switches
             .into_iter()
+            .chain(layers.switches())
             .map(|(name, is_on)| (name, is_on.into()));
         Self {
             parameters,
