@@ -1,7 +1,9 @@
 //! Velocity fields: curl noise, drifts and whirlpools, and currents solved around obstacles.
 
+mod blobs;
 #[cfg(feature = "files")]
 pub(crate) mod calibration;
+mod cells;
 mod channel;
 pub(crate) mod cpu;
 pub(crate) mod current;
@@ -9,6 +11,7 @@ pub(crate) mod current;
 pub(crate) mod gpu;
 pub(crate) mod map;
 mod obstacles;
+mod paint;
 pub(crate) mod reference;
 mod scene;
 pub(crate) mod solids;
@@ -16,8 +19,8 @@ pub(crate) mod solver;
 mod spec;
 pub(crate) mod turbulence;
 mod unsolved;
-mod volume;
 pub(crate) mod walls;
+mod weight;
 
 use std::sync::Arc;
 
@@ -31,11 +34,11 @@ pub use map::{Companion, FlowMap};
 use scene::{Scene, VORTEX_REACH};
 pub use solver::Convergence;
 pub use spec::{
-    Curl, Downhill, Edges, FlowSpec, Goal, Guide, Inlet, Obstacle, Painted, Uniform, Vortex,
+    Curl, Downhill, Edges, FlowSpec, Goal, Guide, Inlet, LayerMask, MaskArea, Obstacle, Paint,
+    Painted, Tornado, Uniform, Vortex, VortexRing,
 };
 use turbulence::CurlOctave;
 use unsolved::Unsolved;
-use volume::Volume;
 
 use crate::backend::Formula;
 use crate::noise::evolution::Drift;
@@ -299,6 +302,12 @@ impl Flow {
             ),
             (self.scene.volume.is_some(), "it reads a field from a file"),
             (is_masked, "its walls come from an image"),
+            (self.scene.paint.is_some(), "it is painted"),
+            (
+                self.scene.weights().any(|weight| weight.voxels.is_some()),
+                "a layer's mask is an image or a polygon",
+            ),
+            (self.colliders().has_meshes(), "it parts around a mesh"),
         ]
         .into_iter()
         .find_map(|(holds, reason)| holds.then_some(reason))

@@ -31,8 +31,9 @@ pub(super) fn velocity_in(scene: &Scene, drifts: Drifts, position: DVec3) -> DVe
     let gradient = walls.as_ref().map_or(psi_gradient.xy(), |near| {
         near.ramp * psi_gradient.xy() + psi * near.ramp_gradient
     });
-    let mut velocity =
-        dvec2(gradient.y, -gradient.x) + steady(scene, scene.grid.placed(position)).xy();
+    let mut velocity = dvec2(gradient.y, -gradient.x)
+        + steady(scene, scene.grid.placed(position)).xy()
+        + blobs(scene, scene.grid.placed(position)).xy();
 
     if let Some(current) = &scene.current {
         let cell = bilinear(current, scene.grid.cells(scene.grid.placed(position).xy()));
@@ -48,7 +49,7 @@ pub(super) fn velocity_in(scene: &Scene, drifts: Drifts, position: DVec3) -> DVe
     if walls.is_some_and(|near| near.distance <= 0.0) {
         DVec3::ZERO
     } else {
-        velocity.extend(0.0)
+        painted(scene, scene.grid.placed(position), velocity.extend(0.0))
     }
 }
 
@@ -59,16 +60,34 @@ fn in_volume(scene: &Scene, drifts: Drifts, position: DVec3) -> DVec3 {
     let stored = scene
         .volume
         .as_ref()
-        .map_or(DVec3::ZERO, |volume| volume.at(position));
-    match &scene.solids {
-        None => curl + steady + stored,
-        Some(bodies) if solids::nearest(bodies, position).0 <= 0.0 => DVec3::ZERO,
+        .map_or(DVec3::ZERO, |volume| volume.at(position).xyz());
+    let blobs = blobs(scene, position);
+    let velocity = match &scene.solids {
+        None => curl + steady + stored + blobs,
+        Some(bodies) if solids::nearest(bodies, position).0 <= 0.0 => return DVec3::ZERO,
         Some(bodies) => {
-            solids::turbulence(bodies, position, dvec3(a, b, c), curl)
+            solids::turbulence(bodies, position, [dvec3(a, b, c), curl, blobs])
                 + solids::deflected(bodies, position, steady, swirl_potential(scene, position))
                 + stored
         }
-    }
+    };
+    painted(scene, position, velocity)
+}
+
+fn blobs(scene: &Scene, position: DVec3) -> DVec3 {
+    scene
+        .blobs
+        .iter()
+        .map(|layer| layer.velocity(position))
+        .sum()
+}
+
+fn painted(scene: &Scene, position: DVec3, under: DVec3) -> DVec3 {
+    let paint = scene
+        .paint
+        .as_ref()
+        .map_or(DVec4::ZERO, |paint| paint.at(position));
+    paint.xyz() + (1.0 - paint.w) * under
 }
 
 /// The signed distance to the nearest obstacle and the way out of it, if there are any.
@@ -95,14 +114,20 @@ fn walls(scene: &Scene, position: DVec3) -> Option<Near> {
 fn potential(scene: &Scene, drifts: Drifts, index: usize, position: DVec3) -> (f64, DVec3) {
     let mut value = 0.0;
     let mut gradient = DVec3::ZERO;
-    for (number, octave) in scene.octaves.iter().enumerate() {
-        let drift = drifts(number, index);
-        let dimensions = scene.grid.dimensions();
-        let (n, n_gradient) = perlin(&octave.lattice, dimensions, position, |hash| {
-            drifting_gradient(&drift, hash)
-        });
-        value += octave.lattice.amplitude * n;
-        gradient += octave.lattice.amplitude * n_gradient;
+    for (octaves, weight) in &scene.curl_layers {
+        // A mask shapes the potential too.
+        let (weight, weight_gradient) = weight
+            .as_ref()
+            .map_or((1.0, DVec3::ZERO), |it| it.at(scene.grid.placed(position)));
+        for number in octaves.clone() {
+            let lattice = &scene.octaves[number].lattice;
+            let drift = drifts(number, index);
+            let (n, n_gradient) = perlin(lattice, scene.grid.dimensions(), position, |hash| {
+                drifting_gradient(&drift, hash)
+            });
+            value += lattice.amplitude * weight * n;
+            gradient += lattice.amplitude * (weight * n_gradient + n * weight_gradient);
+        }
     }
     (value, gradient)
 }
@@ -165,7 +190,7 @@ impl Scene {
         self.steady_speeds().fold(0.0, f64::max)
     }
 
-    /// The speed of the drift, and then that at points around each vortex's ring.
+    /// The speed of the drift, and then that at points around each vortex's ring, and in each layer of blobs.
     pub(super) fn steady_speeds(&self) -> impl Iterator<Item = f64> {
         let rings = self.vortices.iter().flat_map(|vortex| {
             (0..32).map(|step| {
@@ -182,6 +207,12 @@ impl Scene {
             }
         };
         let on_rings = rings.map(move |ground| steady(self, lift(ground)).length());
-        std::iter::once(self.uniform.length()).chain(on_rings)
+        let of_blobs = self
+            .blobs
+            .iter()
+            .map(|layer| self.uniform.length() + layer.speed);
+        std::iter::once(self.uniform.length())
+            .chain(on_rings)
+            .chain(of_blobs)
     }
 }

@@ -4,12 +4,14 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
 
+use super::blobs::Blobs;
+use super::cells::Cells;
 use super::current::{Current, Solved};
 use super::solids::Solids;
 use super::turbulence::CurlOctave;
-use super::volume::Volume;
 use super::walls::Walls;
-use super::{Channel, FlowSpec, Obstacle, Uniform, Vortex};
+use super::weight::Weight;
+use super::{Channel, FlowSpec, Obstacle, Uniform, Vortex, paint};
 use crate::math::{BoxTree, Rect};
 use crate::noise::lattice;
 use crate::{Grid, Result, check};
@@ -28,11 +30,14 @@ pub(super) struct Scene {
     pub grid: Grid,
     pub seed: u64,
     pub octaves: Vec<CurlOctave>,
-    /// The drift is zero, and the vortices are empty, where they are part of the current.
+    /// Each curl layer's octaves and its mask.
+    pub curl_layers: Vec<(std::ops::Range<usize>, Option<Weight>)>,
+    /// The drift is zero, and the vortices and the blobs are empty, where they are part of the current.
     pub uniform: DVec3,
     pub vortices: Vec<Vortex>,
     /// Of the ground that each of them reaches.
     pub vortex_tree: BoxTree,
+    pub blobs: Vec<Blobs>,
     /// A 2D grid has walls, and a volume solids.
     pub walls: Option<Walls>,
     pub solids: Option<Solids>,
@@ -40,7 +45,8 @@ pub(super) struct Scene {
     pub channel: Option<Arc<Channel>>,
     /// A 2D grid may have a current, and a volume a field from a file.
     pub current: Option<Arc<Current>>,
-    pub volume: Option<Volume>,
+    pub volume: Option<Cells>,
+    pub paint: Option<Cells>,
     pub max_speed: f64,
     /// The least progress toward a goal, in m/s.
     pub floor: f64,
@@ -105,25 +111,59 @@ impl Scene {
         })?;
         spec.band
             .map_or(Ok(()), |band| check::length("band", band))?;
-        let drifts = check::each("uniform", &spec.uniform, |&Uniform { velocity }| {
-            check::speed("velocity", velocity.length())?;
-            check::that(
-                grid.dimensions() == 3 || velocity.z == 0.0,
-                "velocity",
-                "has a z, but the grid is 2D",
-            )?;
-            Ok(velocity)
-        })?;
-        let vortices =
+        for (key, width) in [
+            ("foam_width", spec.foam_width),
+            ("shore_width", spec.shore_width),
+        ] {
+            width.map_or(Ok(()), |width| check::length(key, width))?;
+        }
+        check::within(
+            "foam_trail",
+            spec.foam_trail.unwrap_or(0.0),
+            0.0..=check::MAX_COORDINATE,
+        )?;
+        let drifts = check::each(
+            "uniform",
+            &spec.uniform,
+            |&Uniform { velocity, ref mask }| {
+                check::speed("velocity", velocity.length())?;
+                check::that(
+                    grid.dimensions() == 3 || velocity.z == 0.0,
+                    "velocity",
+                    "has a z, but the grid is 2D",
+                )?;
+                Ok(if mask.is_none() {
+                    velocity
+                } else {
+                    DVec3::ZERO
+                })
+            },
+        )?;
+        let mut vortices =
             check::each("vortex", &spec.vortex, |vortex| vortex_images(vortex, grid))?.concat();
+        vortices.retain(|vortex| vortex.mask.is_none());
         let problem = format_args!("has {} in all; the most is {MAX_VORTICES}", vortices.len());
         check::that(vortices.len() <= MAX_VORTICES, "vortex", problem)?;
+        let octaves = CurlOctave::all(&spec.curl, spec.loop_period, grid, seed)?;
+        let mut end = 0;
+        let curl_layers = check::each("curl", &spec.curl, |layer| {
+            let first = end;
+            end += layer.octaves as usize;
+            let weight = layer
+                .mask
+                .as_ref()
+                .map(|mask| Weight::new(mask, Some(layer.scale / 2.0), grid));
+            Ok((first..end, weight.transpose()?))
+        })?;
         Ok(Self {
             spec: spec.clone(),
             obstacles: Vec::new(),
             grid: *grid,
             seed,
-            octaves: CurlOctave::all(&spec.curl, spec.loop_period, grid, seed)?,
+            octaves,
+            curl_layers,
+            blobs: Blobs::all(spec, grid)?,
+            paint: paint::flattened(&spec.paint, grid)?,
             uniform: drifts.into_iter().sum(),
             vortex_tree: BoxTree::new(vortices.iter().map(reach_of)),
             vortices,
@@ -132,13 +172,18 @@ impl Scene {
             channel: None,
             current: None,
             volume: if grid.dimensions() == 3 {
-                Volume::new(&spec.file, grid)?
+                Cells::of_files(&spec.file, grid)?
             } else {
                 None
             },
             max_speed: 1.0,
             floor: 0.0,
-            notes: Vec::new(),
+            notes: spec
+                .curl
+                .iter()
+                .enumerate()
+                .filter_map(note_on_feather)
+                .collect(),
         })
     }
 
@@ -148,6 +193,7 @@ impl Scene {
             uniform: DVec3::ZERO,
             vortices: Vec::new(),
             vortex_tree: BoxTree::default(),
+            blobs: Vec::new(),
             ..self
         }
     }
@@ -164,16 +210,30 @@ impl Scene {
         if self.grid.dimensions() == 2 { 1 } else { 3 }
     }
 
-    /// Whether some of its turbulence has the three draws of a loop.
+    /// Whether its turbulence has room for the three draws of a loop. A change of `evolve` leaves
+    /// that as it is, and so needs no new kernel.
     pub(super) fn loops(&self) -> bool {
-        self.octaves.iter().any(|octave| octave.looping.is_some())
+        self.spec.loop_period.is_some() && !self.octaves.is_empty()
     }
 
     pub(super) fn is_curl_alone(&self) -> bool {
-        let is_stored = self.current.is_some() || self.volume.is_some();
-        !(self.has_obstacles() || is_stored)
+        let is_stored = self.current.is_some() || self.volume.is_some() || self.paint.is_some();
+        !(self.has_obstacles() || is_stored || self.has_masked_curl())
+            && self.blobs.is_empty()
             && self.vortices.is_empty()
             && self.uniform == DVec3::ZERO
+    }
+
+    pub(super) fn has_masked_curl(&self) -> bool {
+        self.curl_layers.iter().any(|(_, weight)| weight.is_some())
+    }
+
+    /// Those of its curl layers, and then those of its blobs.
+    pub(super) fn weights(&self) -> impl Iterator<Item = &Weight> {
+        let of_curl = self.curl_layers.iter().map(|(_, weight)| weight);
+        of_curl
+            .chain(self.blobs.iter().map(|layer| &layer.weight))
+            .flatten()
     }
 
     pub(super) fn has_obstacles(&self) -> bool {
@@ -193,13 +253,24 @@ impl Scene {
     }
 }
 
+/// Water that may not cross a mask's edge runs along it, and the faster the narrower the feather is.
+fn note_on_feather((index, layer): (usize, &super::Curl)) -> Option<String> {
+    let feather = layer.mask.as_ref()?.feather?;
+    (feather < layer.scale / 8.0).then(|| {
+        format!(
+            "flow.curl[{index}] runs fast along the edge of its mask, whose feather is narrow for its scale; try feather = {}",
+            layer.scale / 2.0
+        )
+    })
+}
+
 fn reach_of(vortex: &Vortex) -> Rect {
     let reach = VORTEX_REACH * vortex.radius;
     Rect::new(vortex.center - reach, vortex.center + reach)
 }
 
 /// The vortex and, on a tile, its images that reach in.
-fn vortex_images(vortex: &Vortex, grid: &Grid) -> Result<Vec<Vortex>> {
+pub(super) fn vortex_images(vortex: &Vortex, grid: &Grid) -> Result<Vec<Vortex>> {
     check::coordinates("center", &vortex.center.to_array())?;
     check::length("radius", vortex.radius)?;
     check::speed("speed", vortex.speed)?;
@@ -209,7 +280,7 @@ fn vortex_images(vortex: &Vortex, grid: &Grid) -> Result<Vec<Vortex>> {
     Ok(images
         .map(|offset| Vortex {
             center: vortex.center + offset,
-            ..*vortex
+            ..vortex.clone()
         })
         .collect())
 }

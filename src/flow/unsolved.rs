@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use super::cells::Cells;
 use super::current::{self, Current, Projection, Way};
 use super::solver::{self, Solution};
-use super::{Channel, Flow, FlowSpec, Obstacle, Scene, Volume};
+use super::{Channel, Flow, FlowSpec, Obstacle, Scene, paint};
 use crate::{Backend, Grid, Result};
 
 /// Turbulence passes this many times its root mean square speed in about 0.3% of open water.
@@ -107,7 +108,7 @@ impl Unsolved {
             scene.notes.extend_from_slice(&current.notes);
             current.typical_speed
         } else {
-            scene.peak_steady_speed() + scene.volume.as_ref().map_or(0.0, Volume::typical_speed)
+            scene.peak_steady_speed() + scene.volume.as_ref().map_or(0.0, Cells::typical_speed)
         };
         let turbulence = scene
             .spec
@@ -127,6 +128,14 @@ impl Unsolved {
         } else {
             scene.spec.wayfinding * scene.max_speed
         };
+        // Paint that is faster than the rest must not be clipped.
+        if let Some(paint) = scene
+            .paint
+            .as_ref()
+            .filter(|_| scene.spec.max_speed.is_none())
+        {
+            scene.max_speed = scene.max_speed.max(paint::top_speed(paint));
+        }
         Flow::of(scene)
     }
 }

@@ -41,17 +41,67 @@ pub(super) fn curl_at_points(
             points,
         )
     };
-    curl(
-        level,
-        moment,
-        Cells {
-            len: points.len,
-            locate: &locate,
-        },
-        room,
-        psi,
-        out,
-    );
+    let cells = |octaves| Cells {
+        len: points.len,
+        octaves,
+        locate: &locate,
+    };
+    let scene = moment.scene;
+    if !scene.has_masked_curl() {
+        return curl(
+            level,
+            moment,
+            &cells(0..scene.octaves.len()),
+            room,
+            psi,
+            out,
+        );
+    }
+    out.fill(Lanes::ZERO);
+    for (octaves, weight) in &scene.curl_layers {
+        let whole = [Lanes([1.0; BATCH]), Lanes::ZERO, Lanes::ZERO, Lanes::ZERO];
+        let weight = weight
+            .as_ref()
+            .map_or(whole, |weight| weight.sample(level, points));
+        let mut own = [[Lanes::ZERO; 3]; 2];
+        let [own_psi, own_curl] = &mut own;
+        curl(
+            level,
+            moment,
+            &cells(octaves.clone()),
+            room,
+            own_psi,
+            &mut own_curl[..out.len()],
+        );
+        add_weighted(level, &weight, &own, points.len, psi, out);
+    }
+}
+
+/// Adds a layer's potentials times a `weight` to `psi`, and the curl of that to `out`.
+fn add_weighted(
+    level: Level,
+    weight: &[Lanes; 4],
+    [own_psi, own_curl]: &[[Lanes; 3]; 2],
+    len: usize,
+    psi: &mut [Lanes; 3],
+    out: &mut [Lanes],
+) {
+    dispatch!(level, simd => {
+            for at in vectors(simd, len) {
+                let share = weight[0].get(simd, at);
+                let mut potential = Triple::get(simd, own_psi, at);
+                (Triple::get(simd, psi, at) + potential * share).set(simd, psi, at);
+                // A 2D potential is the z part of a 3D one.
+                if out.len() == 2 {
+                    potential.0.swap(0, 2);
+                }
+                let curl = Triple::get(simd, own_curl, at) * share
+                    + Triple::get(simd, &weight[1..], at).cross(potential);
+                for (out, part) in out.iter_mut().zip(curl.0) {
+                    out.add(simd, at, part);
+                }
+            }
+    });
 }
 
 /// As `curl_at_points`, at `offsets`, which `lattices` must be able to take.
@@ -69,8 +119,9 @@ pub(super) fn curl_at_offsets(
     curl(
         level,
         moment,
-        Cells {
+        &Cells {
             len: offsets.len,
+            octaves: 0..moment.scene.octaves.len(),
             locate: &locate,
         },
         room,
@@ -79,17 +130,17 @@ pub(super) fn curl_at_offsets(
     );
 }
 
-/// A batch's length, and what finds its cells in an octave.
-#[derive(Clone, Copy)]
+/// A batch's length, the octaves to sum, and what finds its cells in one.
 struct Cells<'a> {
     len: usize,
+    octaves: std::ops::Range<usize>,
     locate: &'a dyn Fn(&mut [Axes], usize),
 }
 
 fn curl(
     level: Level,
     moment: &Moment,
-    cells: Cells,
+    cells: &Cells,
     room: &mut Workspace,
     psi: &mut [Lanes; 3],
     out: &mut [Lanes],
@@ -105,15 +156,15 @@ fn curl(
 fn curl_2d(
     level: Level,
     moment: &Moment,
-    cells: Cells,
+    cells: &Cells,
     room: &mut Workspace,
     psi: &mut Lanes,
     [x, y]: [&mut Lanes; 2],
 ) {
     let located = room.located.first_chunk_mut::<2>().expect("three axes");
-    for (index, (octave, [drift, ..])) in
-        moment.scene.octaves.iter().zip(&moment.drifts).enumerate()
-    {
+    for index in cells.octaves.clone() {
+        let octave = &moment.scene.octaves[index];
+        let drift = &moment.drifts[index][0];
         (cells.locate)(located, index);
         let scales =
             (octave.lattice.rate.with_z(1.0) * octave.lattice.amplitude * DRAW_SCALE).as_vec3();
@@ -134,14 +185,16 @@ fn curl_2d(
 fn curl_3d(
     level: Level,
     moment: &Moment,
-    cells: Cells,
+    cells: &Cells,
     room: &mut Workspace,
     psi: &mut [Lanes; 3],
     mut out: [&mut Lanes; 3],
 ) {
     let Workspace { located, weights } = room;
-    let with_value = moment.scene.has_obstacles();
-    for (index, (octave, drifts)) in moment.scene.octaves.iter().zip(&moment.drifts).enumerate() {
+    let with_value = moment.scene.has_obstacles() || moment.scene.has_masked_curl();
+    for index in cells.octaves.clone() {
+        let octave = &moment.scene.octaves[index];
+        let drifts = &moment.drifts[index];
         (cells.locate)(located, index);
         weights
             .iter_mut()

@@ -8,6 +8,7 @@ use curl::{Workspace, curl_at_offsets, curl_at_points};
 use curl_grid::{CurlGrid, CurlStrip};
 use lookup::interpolate;
 
+use crate::flow::cells::Cells;
 use crate::flow::current::Current;
 use crate::flow::solids::Solids;
 use crate::flow::solids::cpu::deflect;
@@ -66,6 +67,12 @@ impl<const D: usize> Kernel<D> for CurlGrid<'_> {
         out: &mut [Lanes; D],
     ) {
         let scene = self.moment.scene;
+        // A mask keeps the layers from being summed before they are sampled.
+        if scene.has_masked_curl() {
+            points.axes[1].fill(row.y);
+            points.axes[2].fill(row.z);
+            return velocity(level, self.moment, points, scratch, out);
+        }
         self.row(level, curl, row, &mut scratch.psi, out);
         if !scene.is_curl_alone() {
             let place = glam::dvec3(0.0, row.y, row.z);
@@ -158,13 +165,67 @@ fn add_the_rest(
     out: &mut [Lanes],
 ) {
     measure_scene(level, scene, points, near);
-    if let Some(solids) = &scene.solids {
-        return around_solids(level, (scene, solids), points, psi, near, out);
+    let mut blobs = [Lanes::ZERO; 3];
+    scene
+        .blobs
+        .iter()
+        .for_each(|layer| layer.add(level, points, &mut blobs));
+    match &scene.solids {
+        Some(solids) => around_solids(level, (scene, solids), points, [psi, &blobs], near, out),
+        None => among_walls(level, scene, points, [psi, &blobs], near, out),
     }
-    let near = scene.walls.as_ref().map(|_| &*near);
+    if let Some(paint) = &scene.paint {
+        let clearance = scene.has_obstacles().then_some(&near.distance);
+        lay_paint(level, paint, points, clearance, out);
+    }
+}
+
+/// Solids stay still, whatever is painted on them.
+fn lay_paint(
+    level: Level,
+    paint: &Cells,
+    points: &Batch,
+    clearance: Option<&Lanes>,
+    out: &mut [Lanes],
+) {
+    dispatch!(level, simd => {
+        let texels = match out.len() {
+            2 => interpolate::<_, 2>(simd, &paint.grid, &paint.values, points),
+            _ => interpolate::<_, 3>(simd, &paint.grid, &paint.values, points),
+        };
+        for (out, own) in out.iter_mut().zip(&texels) {
+            for at in vectors(simd, points.len) {
+                let under = out.get(simd, at);
+                let mut over = under.mul_add(-texels[3].get(simd, at) + 1.0, own.get(simd, at));
+                if let Some(clearance) = clearance {
+                    over = clearance.get(simd, at).simd_gt(0.0).select(over, under);
+                }
+                out.set(simd, at, over);
+            }
+        }
+    });
+}
+
+/// For a 2D grid, or a volume with no solids.
+fn among_walls(
+    level: Level,
+    scene: &Scene,
+    points: &Batch,
+    [psi, blobs]: [&[Lanes; 3]; 2],
+    near: &Near,
+    out: &mut [Lanes],
+) {
+    let near = scene.walls.as_ref().map(|_| near);
     dispatch!(level, simd => {
         if let Some(near) = near {
             apply_ramp(simd, near, &psi[0], points.len, out);
+        }
+        if !scene.blobs.is_empty() {
+            for (out, part) in out.iter_mut().zip(blobs) {
+                for at in vectors(simd, points.len) {
+                    out.add(simd, at, part.get(simd, at));
+                }
+            }
         }
         add_steady(simd, scene, points, out, None);
         add_stored(simd, scene, points, out);
@@ -194,7 +255,7 @@ fn around_solids(
     level: Level,
     (scene, solids): (&Scene, &Solids),
     points: &Batch,
-    psi: &[Lanes; 3],
+    [psi, blobs]: [&[Lanes; 3]; 2],
     near: &Near,
     out: &mut [Lanes],
 ) {
@@ -211,9 +272,14 @@ fn around_solids(
         for at in vectors(simd, points.len) {
             let sliding =
                 Triple::get(simd, &near.ramp_gradient, at).cross(Triple::get(simd, psi, at));
-            let velocity = Triple::get(simd, out, at) * near.ramp.get(simd, at)
-                + sliding
-                + Triple::get(simd, &steady, at);
+            let ramp = near.ramp.get(simd, at);
+            let mut velocity =
+                Triple::get(simd, out, at) * ramp + sliding + Triple::get(simd, &steady, at);
+            if !scene.blobs.is_empty() {
+                let blobs = Triple::get(simd, blobs, at);
+                let normal = Triple::get(simd, &near.ramp_gradient, at).normalize();
+                velocity = velocity + blobs + normal * (blobs.dot(normal) * (ramp - 1.0));
+            }
             velocity
                 .when(near.distance.get(simd, at).simd_gt(0.0), Triple::zero(simd))
                 .set(simd, out, at);
@@ -288,7 +354,7 @@ fn add_steady<S: Simd>(
 #[inline(always)]
 fn add_stored<S: Simd>(simd: S, scene: &Scene, points: &Batch, out: &mut [Lanes]) {
     if let Some(volume) = &scene.volume {
-        let stored = interpolate::<S, 3>(simd, &volume.grid, &volume.cells, points);
+        let stored = interpolate::<S, 3>(simd, &volume.grid, &volume.values, points);
         for at in vectors(simd, points.len) {
             (Triple::get(simd, out, at) + Triple::get(simd, &stored, at)).set(simd, out, at);
         }
