@@ -4,6 +4,7 @@
 
 override DIMENSIONS = 2u; // the particles' own
 override BIRTHS = false;  // whether these steps have any
+override SHELLS = false;  // whether any emitter has one
 
 const STEPS_AT_ONCE = 32u;
 const MAX_DRAWS = 32u;
@@ -67,6 +68,11 @@ struct Emitter {
     spray: u32,
     table_start: u32,    // in the scenery
     has_cells: u32,      // 0 if places are drawn from one cell around the origin, and not from the table's
+    round_shell: u32,    // 2 on a circle, 3 on a sphere, or else 0
+    shell_radius: f32,   // m
+    facets: u32,         // of any other shell. They follow the path, at five entries each
+    sinking: f32,        // m
+    outward: f32,        // m/s
 }
 
 struct Emission {
@@ -151,8 +157,34 @@ fn cell_of(rng: u32) -> u32 {
     return 2u * (random_with(rng, 3u) % (emitter.table.x / 2u));
 }
 
-// The offset from the origin, then 1 if there is room.
-fn birthplace(rng: u32) -> vec4<f32> {
+// The offset from the origin, and the outward normal there. See `src/particles/shell.rs`.
+fn on_shell(rng: u32) -> mat2x3<f32> {
+    if emitter.round_shell > 0u {
+        let normal = random_direction(rng, emitter.round_shell);
+        return mat2x3(emitter.shell_radius * normal, normal);
+    }
+    let draws = random_in_cube(rng);
+    var at = emitter.table.w + 5u * (random_with(rng, 3u) % emitter.facets);
+    if draws.z >= table(at + 4u).x {
+        at = emitter.table.w + 5u * u32(table(at + 4u).y);
+    }
+    let is_folded = any(table(at + 2u) != vec3(0.0)) && draws.x > 1.0 - draws.y;
+    let along = select(draws.xy, 1.0 - draws.xy, is_folded);
+    return mat2x3(table(at) + along.x * table(at + 1u) + along.y * table(at + 2u), table(at + 3u));
+}
+
+fn lifted_out(offset: vec3<f32>) -> vec3<f32> {
+    let wall = walls_near(site_at(placed(flow.domain, moved(emitter.origin, offset)))).wall;
+    return offset + wall.yzw * select(0.0, max(emitter.sinking / 20.0 - wall.x, 0.0), wall.x > -emitter.sinking);
+}
+
+struct Birthplace {
+    offset: vec3<f32>, // m from the origin
+    normal: vec3<f32>, // of a shell
+    has_room: bool,
+}
+
+fn birthplace(rng: u32) -> Birthplace {
     let has_cells = emitter.has_cells != 0u;
     for (var attempt = 0u; attempt < MAX_DRAWS; attempt++) {
         let draw = random_with(rng, attempt);
@@ -161,11 +193,17 @@ fn birthplace(rng: u32) -> vec4<f32> {
         if emitter.table.z > emitter.table.y {
             offset = track_at(emitter.table.y, emitter.table.z, random_unit(draw))[0];
         }
+        var normal = vec3(0.0);
+        if SHELLS && emitter.round_shell + emitter.facets > 0u {
+            let drawn = on_shell(draw);
+            offset = lifted_out(lifted_out(drawn[0]));
+            normal = drawn[1];
+        }
         if fits(offset) {
-            return vec4(offset, 1.0);
+            return Birthplace(offset, normal, true);
         }
     }
-    return vec4(table(cell_of(rng) + 1u), f32(has_cells));
+    return Birthplace(table(cell_of(rng) + 1u), vec3(0.0), has_cells);
 }
 
 // Starts a step: ends a particle that is too old, or places a newborn one. Gives how much of the step the particle lives through, in s.
@@ -173,16 +211,18 @@ fn begin_step(body: ptr<function, Body>, emission: Emission, rank: u32) -> f32 {
     if rank >= emission.living {
         (*body).status = GONE;
     } else if BIRTHS && rank < emission.newborn {
+        var velocity = emitter.velocity;
         if emitter.table.x > 0u {
             let place = birthplace(purpose(emission, rank, PURPOSE_PLACE));
-            if place.w == 0.0 {
+            if !place.has_room {
                 (*body).status = GONE;
                 return 0.0;
             }
-            (*body).position = moved(emitter.origin, place.xyz);
+            (*body).position = moved(emitter.origin, place.offset);
+            velocity += emitter.outward * place.normal;
         }
         (*body).position = lifted((*body).position);
-        (*body).velocity = limited(emitter.velocity + emitter.spread * random_in_ball(purpose(emission, rank, PURPOSE_VELOCITY), DIMENSIONS));
+        (*body).velocity = limited(velocity + emitter.spread * random_in_ball(purpose(emission, rank, PURPOSE_VELOCITY), DIMENSIONS));
         (*body).status = select(AIRBORNE, PENDING_SPRAY, emitter.spray != 0u);
         return select(min(age_of(emission, rank), physics.dt), 0.0, emitter.spray != 0u);
     }

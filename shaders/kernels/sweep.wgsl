@@ -126,7 +126,15 @@ fn find_first_contact(search: ptr<function, ContactSearch>, trajectory: Trajecto
         let plane = vec4(under.x * dot(under.yzw, upward()), under.yzw);
         test_static_plane(search, plane, unbounded_depths(plane, supports), velocity);
     }
+    var safe_distance = physics.safe_distance;
     for (var index = 0u; SOLIDS && index < flow.solids; index++) {
+        if is_mesh(index) {
+            let gap = gap_to(index, position);
+            let plane = vec4(gap.x, unit(gap.yzw));
+            test_static_plane(search, plane, unbounded_depths(plane, supports), velocity);
+            safe_distance = min(safe_distance, max(gap.x, 0.5 / mesh_record(index).rate.x));
+            continue;
+        }
         let solid = solid_at(index);
         let offset = fixed_to_float(fixed_sub(position, solid.center));
         let corners = solid.half * mat3x3(abs(supports[0]), abs(supports[1]), abs(supports[2]));
@@ -143,9 +151,9 @@ fn find_first_contact(search: ptr<function, ContactSearch>, trajectory: Trajecto
         let shore = mask_distance(texel_at(flow.mask, position));
         let plane = vec4(shore.x, unit(vec3(shore.yz, 0.0)));
         test_static_plane(search, plane, unbounded_depths(plane, supports), velocity);
-        return min(physics.safe_distance, max(shore.x, 0.5 / max(flow.mask.rate.x, flow.mask.rate.y)));
+        return min(safe_distance, max(shore.x, 0.5 / max(flow.mask.rate.x, flow.mask.rate.y)));
     }
-    return physics.safe_distance;
+    return safe_distance;
 }
 
 fn shift_by(trajectory: ptr<function, Trajectory>, shift: vec3<f32>, time: f32) {
@@ -191,7 +199,7 @@ fn resolve_contact(trajectory: ptr<function, Trajectory>, plane: vec4<f32>, is_s
 fn sweep(trajectory: ptr<function, Trajectory>, dt: f32) -> bool {
     var left = dt;
     var is_free = true;
-    for (var event = 0u; event < select(MAX_EVENTS, MAX_EVENTS_ON_TERRAIN, TERRAIN); event++) {
+    for (var event = 0u; event < select(MAX_EVENTS, MAX_EVENTS_ON_TERRAIN, TERRAIN || MESHES); event++) {
         let acceleration = acceleration_of(trajectory);
         let speed_bound = length((*trajectory).body.velocity) + length(acceleration.xyz) * left;
         var search = ContactSearch(acceleration.xyz, speed_bound * left + 2.0 * physics.skin, NEVER, vec4(NEVER), false);
@@ -205,14 +213,16 @@ fn sweep(trajectory: ptr<function, Trajectory>, dt: f32) -> bool {
         var time = min(min(left, search.time), min(acceleration.w, safe_distance / max(speed_bound, 1e-18)));
         if TERRAIN {
             time = min(time, time_over_terrain((*trajectory).body, acceleration.xyz, left));
+        }
+        if TERRAIN || MESHES {
             (*trajectory).supports = mat3x3<f32>();
         }
         let gain = drag_integrals(time);
         shift_by(trajectory, (*trajectory).body.velocity * time + acceleration.xyz * gain.y, time);
         (*trajectory).body.velocity += acceleration.xyz * gain.x;
         left -= time;
-        // Only a mask or the terrain can be entered unseen, so they are tested once more.
-        if select(left == 0.0, was_done, MASK || TERRAIN) {
+        // Only a mask, a mesh or the terrain can be entered unseen, so they are tested once more.
+        if select(left == 0.0, was_done, MASK || MESHES || TERRAIN) {
             break;
         }
     }

@@ -5,7 +5,7 @@ use glam::Vec4;
 use super::Vector;
 use crate::builder::builders;
 use crate::math::{Blend, Box3, Curve, Easing, Sphere};
-use crate::{Samples, Shape};
+use crate::{Samples, Shape, TriangleMesh};
 
 /// A source of particles. It owns a fixed run of rows: one for each particle of a burst, or as many
 /// as a stream has alive at once, which it uses in turn.
@@ -14,6 +14,8 @@ use crate::{Samples, Shape};
 pub struct Emitter {
     /// Where particles are born. They are spread evenly over the part that is not solid.
     pub region: Region,
+    /// Whether they are born on the outline or the surface of a shape, a sphere or a box, and not inside it.
+    pub shell: bool,
     /// How many particles are born at once, unless there is a `rate`.
     pub count: u64,
     /// How many particles are born each second. It needs a `lifetime` or a `duration`.
@@ -29,6 +31,8 @@ pub struct Emitter {
     pub lifetime: Option<f64>,
     /// The velocity that each particle starts with, in m/s.
     pub velocity: Option<Vector>,
+    /// On a shell or a mesh, this many m/s along its normal are added to `velocity`.
+    pub outward: f64,
     /// A random velocity of up to this many m/s is added to `velocity`.
     pub spread: f64,
     /// Each is lifted to the ocean's surface and given the water's velocity, and lives only if the
@@ -47,6 +51,8 @@ impl Emitter {
     pub fn burst(region: Region, count: u64) -> Self {
         Self {
             region,
+            shell: false,
+            outward: 0.0,
             count,
             rate: None,
             capacity: None,
@@ -60,6 +66,10 @@ impl Emitter {
             size: OverLife::steady(0.1),
             color: OverLife::steady(Vec4::ONE),
         }
+    }
+
+    pub(super) fn is_on_shell(&self) -> bool {
+        self.shell || matches!(self.region, Region::Mesh(_))
     }
 
     /// `rate` particles a second, which each live for `lifetime` seconds.
@@ -122,6 +132,8 @@ pub enum Region {
     Sphere(Sphere),
     /// A box, which may be flat.
     Box(Box3),
+    /// A mesh's surface, evenly by area.
+    Mesh(TriangleMesh),
     /// Evenly along a curve.
     Curve(Curve, Vec<Vector>),
     /// A burst of one at each of these: see
@@ -200,6 +212,8 @@ impl From<OverLife<[f32; 4]>> for OverLife<Vec4> {
 }
 
 builders!(Emitter {
+    with_shell: set shell(bool),
+    with_outward: set outward(f64),
     with_start: set start(f64),
     with_duration: some duration(f64),
     with_lifetime: some lifetime(f64),

@@ -102,15 +102,15 @@ impl System {
             Some(spawn_region) => {
                 spawn_region.place(&self.flow, source.rng_for(emission, rank, Purpose::Place))
             }
-            None => Some(start_position),
+            None => Some((start_position, DVec3::ZERO)),
         };
-        let Some(position) = place else {
+        let Some((position, normal)) = place else {
             return Body {
                 position: start_position,
                 ..Body::default()
             };
         };
-        let mut velocity = spawn.velocity;
+        let mut velocity = spawn.velocity + source.outward * normal;
         if source.spread > 0.0 {
             velocity += source.spread
                 * source

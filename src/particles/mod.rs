@@ -12,6 +12,7 @@ pub(crate) mod gpu;
 mod reference;
 mod report;
 mod schedule;
+mod shell;
 mod source;
 mod space;
 mod spawn_region;

@@ -34,6 +34,7 @@ pub(super) struct Source {
     pub spawn: Spawn,
     /// Each row's place, if it has no region.
     given: Option<Arc<Samples<'static>>>,
+    pub outward: f64,
     pub spread: f64,
     pub spray: bool,
     pub way: Option<(Way, Easing)>,
@@ -72,6 +73,12 @@ impl Source {
             lifetime,
             ..
         } = *emitter;
+        check::speed("outward", emitter.outward)?;
+        check::that(
+            emitter.outward == 0.0 || emitter.is_on_shell(),
+            "outward",
+            "needs a mesh, or a shape with shell = true",
+        )?;
         check::within("spread", spread, 0.0..=1e6)?;
         [size.from, size.to]
             .into_iter()
@@ -97,11 +104,12 @@ impl Source {
                 "runs over a particle's life, so it needs a lifetime",
             )?;
         }
-        let is_thrown = emitter.velocity.is_some() || spread > 0.0 || spray;
+        let is_thrown =
+            emitter.velocity.is_some() || emitter.outward != 0.0 || spread > 0.0 || spray;
         check::that(
             !is_thrown || emitter.route.is_none(),
             route_key,
-            "sets the motion; leave out velocity, spread and spray",
+            "sets the motion; leave out velocity, outward, spread and spray",
         )?;
 
         let given = if let Region::Points(points) = &emitter.region {
@@ -122,10 +130,11 @@ impl Source {
             schedule: Schedule::new(emitter, step)?,
             rng,
             spawn: Spawn {
-                spawn_region: SpawnRegion::new(&emitter.region, space, flow)?,
+                spawn_region: SpawnRegion::new(emitter, space, flow)?,
                 velocity: space.rate("velocity", emitter.velocity)?,
             },
             given,
+            outward: emitter.outward,
             spread,
             spray,
             way: emitter

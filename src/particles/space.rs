@@ -84,7 +84,7 @@ fn is_spatial(vector: &Vector) -> bool {
 fn has_height(emitter: &Emitter) -> bool {
     let by_region = match &emitter.region {
         Region::Everywhere | Region::Shape(_) => false,
-        Region::Sphere(_) | Region::Box(_) => true,
+        Region::Sphere(_) | Region::Box(_) | Region::Mesh(_) => true,
         Region::Point(point) => is_spatial(point),
         Region::Curve(_, points) => points.iter().any(is_spatial),
         Region::Points(points) => points.dimensions == 3,

@@ -8,15 +8,19 @@ use std::sync::Arc;
 use glam::{DVec2, DVec3, UVec3};
 use rayon::prelude::*;
 
-use super::Region;
+use super::shell::Shell;
 use super::space::Space;
 use super::track::Track;
+use super::{Emitter, Region};
 use crate::Flow;
 use crate::math::hash::CounterRng;
 use crate::math::{Rounded, crosses_ray};
 use crate::{Result, Shape, check};
 
 pub(super) const MAX_DRAWS: u32 = 32;
+/// A shell may be an obstacle's surface too. A place on it is lifted out of the obstacle from this share
+/// of the shell's size deep, to a twentieth of that outside.
+const MAX_SINKING: f64 = 0.03;
 
 /// A region in which particles are born. All its lengths are measured from `origin`.
 #[derive(Clone, Debug)]
@@ -33,6 +37,9 @@ pub(super) struct SpawnRegion {
     pub outline: Arc<[DVec2]>,
     /// If this curve has pieces, birthplaces are drawn along it and not from the cells.
     pub track: Arc<Track>,
+    /// If there is one, birthplaces are drawn on it instead, and lifted from up to `sinking` deep in a solid.
+    pub shell: Option<Arc<Shell>>,
+    pub sinking: f64,
 }
 
 /// The parts of a region that have room.
@@ -45,14 +52,28 @@ pub(super) struct Cells {
 
 impl SpawnRegion {
     /// The region on the particles' axes, or `None` for an emitter of given points.
-    pub(super) fn new(region: &Region, space: Space, flow: &Flow) -> Result<Option<Self>> {
+    pub(super) fn new(emitter: &Emitter, space: Space, flow: &Flow) -> Result<Option<Self>> {
+        let region = &emitter.region;
         let grid = flow.grid();
         let boxed = |(center, form): (DVec3, Rounded)| (center, form.half + form.radius);
         let mut radius = 1e18;
         let mut outline = Vec::new();
         let mut track = Track::default();
         let (origin, half) = match region {
-            Region::Points(_) => return Ok(None),
+            Region::Points(_) if !emitter.shell => return Ok(None),
+            Region::Points(_) => (DVec3::ZERO, DVec3::ZERO),
+            Region::Mesh(mesh) => {
+                check::that(
+                    mesh.resolution.is_none(),
+                    "resolution",
+                    "is for an obstacle",
+                )?;
+                let [low, high] = mesh.checked_bounds()?;
+                (
+                    space.inward(low.midpoint(high)),
+                    space.inward(high - low) / 2.0,
+                )
+            }
             Region::Everywhere => {
                 let half = if space.up == 2 {
                     grid.extent().with_z(0.0)
@@ -66,7 +87,7 @@ impl SpawnRegion {
                 check::that(
                     grid.dimensions() == 2,
                     "",
-                    "is flat; in a volume, use sphere or box",
+                    "is flat; in a volume, use sphere, box or mesh",
                 )?;
                 shape.check()?;
                 let (low, high) = shape.bounds();
@@ -105,7 +126,19 @@ impl SpawnRegion {
             radius,
             outline: outline.into(),
             track: Arc::new(track),
+            shell: None,
+            sinking: 0.0,
         };
+        if emitter.is_on_shell() {
+            spawn_region = Self {
+                half: DVec3::ZERO,
+                radius: 1e18,
+                outline: Arc::default(),
+                shell: Some(Arc::new(Shell::new(region, origin, space)?)),
+                sinking: MAX_SINKING * half.length(),
+                ..spawn_region
+            };
+        }
         spawn_region.find_open_cells(flow);
         check::that(
             spawn_region.cells.is_some(),
@@ -126,7 +159,8 @@ impl SpawnRegion {
 
     pub(super) fn find_open_cells(&mut self, flow: &Flow) {
         let probes = |corner: DVec3, sides: DVec3, count: u32| -> Vec<DVec3> {
-            let draws = (0..count).map(|probe| self.draw(corner, sides, CounterRng(probe).with(0)));
+            let draws =
+                (0..count).map(|probe| self.draw(flow, corner, sides, CounterRng(probe).with(0)).0);
             draws.filter(|&offset| self.fits(flow, offset)).collect()
         };
         let mut sides = 2.0 * self.half;
@@ -157,12 +191,26 @@ impl SpawnRegion {
         self.cells = (!open.is_empty()).then(|| Arc::new(Cells { sides, open }));
     }
 
-    fn draw(&self, corner: DVec3, sides: DVec3, rng: CounterRng) -> DVec3 {
-        if self.track.pieces.is_empty() {
-            corner + sides * rng.in_cube()
+    /// An offset, and the normal there if it is on a shell.
+    fn draw(&self, flow: &Flow, corner: DVec3, sides: DVec3, rng: CounterRng) -> (DVec3, DVec3) {
+        if let Some(shell) = &self.shell {
+            let (offset, normal) = shell.draw(rng);
+            (self.lifted_out(flow, self.lifted_out(flow, offset)), normal)
+        } else if self.track.pieces.is_empty() {
+            (corner + sides * rng.in_cube(), DVec3::ZERO)
         } else {
-            self.track.at(rng.unit()).0
+            (self.track.at(rng.unit()).0, DVec3::ZERO)
         }
+    }
+
+    /// One of Newton's steps.
+    fn lifted_out(&self, flow: &Flow, offset: DVec3) -> DVec3 {
+        let near = flow
+            .clearance(self.origin + offset)
+            .filter(|&(gap, _)| gap > -self.sinking);
+        near.map_or(offset, |(gap, out)| {
+            offset + out * (self.sinking / 20.0 - gap).max(0.0)
+        })
     }
 
     fn fits(&self, flow: &Flow, offset: DVec3) -> bool {
@@ -177,8 +225,8 @@ impl SpawnRegion {
                 .is_none_or(|(gap, _)| gap > 0.0)
     }
 
-    /// Draws a birthplace by rejection sampling. Gives `None` if it finds no room.
-    pub(super) fn place(&self, flow: &Flow, rng: CounterRng) -> Option<DVec3> {
+    /// Draws a birthplace by rejection sampling, with its shell's normal. Gives `None` if it finds no room.
+    pub(super) fn place(&self, flow: &Flow, rng: CounterRng) -> Option<(DVec3, DVec3)> {
         let cells = self.cells.as_deref();
         let cell = |rng: CounterRng| {
             cells.map(|cells| cells.open[rng.with(3).0 as usize % cells.open.len()])
@@ -186,15 +234,16 @@ impl SpawnRegion {
         let sides = cells.map_or(2.0 * self.half, |cells| cells.sides);
         let draw = |rng: CounterRng| {
             self.draw(
+                flow,
                 cell(rng).map_or(-self.half, |[corner, _]| corner),
                 sides,
                 rng,
             )
         };
         let mut draws = (0..MAX_DRAWS).map(|attempt| draw(rng.with(attempt)));
-        let offset = draws
-            .find(|&offset| self.fits(flow, offset))
-            .or_else(|| cell(rng).map(|[_, place]| place));
-        offset.map(|offset| self.origin + offset)
+        let found = draws
+            .find(|&(offset, _)| self.fits(flow, offset))
+            .or_else(|| cell(rng).map(|[_, place]| (place, DVec3::ZERO)));
+        found.map(|(offset, normal)| (self.origin + offset, normal))
     }
 }

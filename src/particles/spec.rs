@@ -109,6 +109,8 @@ impl ParticleSpec {
         let emitter = match self.emitter.first() {
             Some(first) => Emitter {
                 region,
+                shell: false,
+                outward: 0.0,
                 count,
                 rate: None,
                 capacity: None,

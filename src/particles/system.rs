@@ -168,7 +168,7 @@ impl System {
     }
 
     pub(super) fn max_events(&self) -> u32 {
-        if self.terrain.is_some() {
+        if self.has_uneven_surfaces() {
             MAX_EVENTS_ON_TERRAIN
         } else {
             MAX_EVENTS
@@ -177,7 +177,14 @@ impl System {
 
     /// Whether a surface can be entered unseen, since it is not convex.
     pub(super) fn has_concave_surfaces(&self) -> bool {
-        self.terrain.is_some() || self.flow.colliders().mask.is_some()
+        self.has_uneven_surfaces() || self.flow.colliders().mask.is_some()
+    }
+
+    /// Whether a particle can rest on something that is sampled, and so must find its supports anew
+    /// after each move.
+    #[inline(always)]
+    pub(super) fn has_uneven_surfaces(&self) -> bool {
+        self.terrain.is_some() || self.flow.colliders().has_meshes()
     }
 
     /// The way that counts as rising.
@@ -203,6 +210,12 @@ pub(super) fn skin(flow: &Flow, terrain: Option<&Terrain>, space: Space, is_iner
     let largest = edges
         .chain(solids.map(|it| it.form.half.max_element() + it.form.radius))
         .chain(shores)
+        .chain(
+            flow.colliders()
+                .solids
+                .iter()
+                .filter_map(|it| Some(400.0 * it.distance_field()?.cell())),
+        )
         .chain(terrain.map(|terrain| 20.0 / terrain.lattice().rate.min_element()))
         .fold(10.0, f64::max);
     if is_inertial || space.up == 1 {
@@ -255,6 +268,7 @@ fn refuse_forces(spec: &ParticleSpec) -> Result<()> {
     check::each("emitter", &spec.emitter, |emitter| {
         let keys = [
             ("velocity", emitter.velocity.is_some_and(is_moving)),
+            ("outward", emitter.outward != 0.0),
             ("spread", emitter.spread != 0.0),
             ("spray", emitter.spray),
         ];

@@ -98,8 +98,15 @@ impl<'a, S: Simd> ContactSearch<'a, S> {
             let normal = normal.normalize();
             self.test_unbounded_plane(above * normal.0[system.space.up], normal);
         }
+        let mut safe_distance = splat(simd, system.safe_distance as f32);
         for solid in flow.colliders().solids {
             let offset = Triple::offset(simd, images, at, solid.center);
+            if let Some(field) = solid.distance_field() {
+                let (gap, gradient) = solid.gap_at(simd, offset);
+                self.test_unbounded_plane(gap, gradient.normalize());
+                safe_distance = safe_distance.min(gap.max(0.5 * field.cell() as f32));
+                continue;
+            }
             let plane = offset.gap_to(simd, solid.form);
             if plane.0.simd_lt(self.reach).any_true() {
                 let half = Triple::splat(simd, solid.form.half.as_vec3());
@@ -115,7 +122,6 @@ impl<'a, S: Simd> ContactSearch<'a, S> {
         for outline in flow.colliders().outlines {
             self.test_outline(outline, images);
         }
-        let safe_distance = splat(simd, system.safe_distance as f32);
         let Some(mask) = flow.colliders().mask else {
             return safe_distance;
         };

@@ -113,7 +113,7 @@ impl<S: Simd> Trajectory<'_, S> {
             );
         }
         trajectories.left.set(simd, at, left - time);
-        if system.terrain.is_some() {
+        if system.has_uneven_surfaces() {
             for (support, lanes) in self.supports.iter().zip(&mut trajectories.supports) {
                 Triple::zero(simd)
                     .when(moves, *support)

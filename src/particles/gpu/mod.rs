@@ -35,6 +35,7 @@ pub(crate) static SHADER: Shader = shader!(
     "kernels/scenery",
     "kernels/flow_bindings",
     "kernels/flow_field",
+    "kernels/flow_layers",
     "kernels/birth",
     "kernels/terrain",
     "kernels/sweep",
@@ -453,7 +454,12 @@ impl Resident {
             .spawn_region
             .as_ref()
             .map_or(0, |spawn_region| {
-                self.flow.wall_work + 2 + spawn_region.outline.len() as u64
+                // A shell looks at the walls twice more, and a round one draws its direction by rejection.
+                let on_shell = spawn_region
+                    .shell
+                    .as_ref()
+                    .map_or(0, |_| 2 * self.flow.wall_work + 32);
+                self.flow.wall_work + 2 + on_shell + spawn_region.outline.len() as u64
             });
         u64::from(MAX_DRAWS) * (draw + 1)
     }
@@ -603,9 +609,17 @@ fn burst_emissions(
     }
 }
 
-fn constants(system: &System) -> [(&'static str, u32); 9] {
+fn constants(system: &System) -> [(&'static str, u32); 10] {
+    let mut regions = system
+        .sources
+        .iter()
+        .filter_map(|it| it.spawn.spawn_region.as_ref());
     [
         ("DIMENSIONS", system.space.dimensions as u32),
+        (
+            "SHELLS",
+            regions.any(|region| region.shell.is_some()).into(),
+        ),
         ("INERTIAL", system.is_inertial.into()),
         ("STAGES", system.stages.len() as u32),
         ("BOUNDS", system.bounds as u32),

@@ -6,6 +6,7 @@ use crate::flow::gpu::tables::Map;
 use crate::gpu::{Domain, Fixed, shader_struct};
 use crate::math::Bezier;
 use crate::particles::schedule;
+use crate::particles::shell::{Facet, Shell};
 use crate::particles::source::{Source, Spawn, Way};
 use crate::particles::space::Space;
 use crate::particles::system::System;
@@ -68,7 +69,11 @@ shader_struct!(Emitter {
     spray: u32,
     table_start: u32,
     has_cells: u32,
-    _pad: u32,
+    round_shell: u32,
+    shell_radius: f32,
+    facets: u32,
+    sinking: f32,
+    outward: f32,
 });
 shader_struct!(Emission {
     latest: u32,
@@ -169,7 +174,7 @@ impl Emission {
 pub(super) struct Table {
     start: u32,
     /// Where its four lists end: its cells, its outline, a curve to be born on and one to follow,
-    /// in points.
+    /// in points. A shell's facets follow.
     ends: [u32; 4],
 }
 
@@ -182,7 +187,7 @@ impl Table {
                 .flat_map(|&Bezier([a, b, c, d])| [a, b - a, c - a, d - a])
                 .collect::<Vec<_>>()
         };
-        let mut parts: [Vec<DVec3>; 4] = Default::default();
+        let mut parts: [Vec<DVec3>; 5] = Default::default();
         if let Some(spawn_region) = &source.spawn.spawn_region {
             // The shader tells a region from given points by its having a cell.
             parts[0] = spawn_region
@@ -195,6 +200,18 @@ impl Table {
                 .map(|vertex| vertex.extend(0.0))
                 .collect();
             parts[2] = controls(&spawn_region.track);
+            if let Some(Shell::Facets(facets)) = spawn_region.shell.as_deref() {
+                let record = |it: &Facet| {
+                    [
+                        it.corner,
+                        it.edges[0],
+                        it.edges[1],
+                        it.normal,
+                        DVec3::new(it.chance.into(), it.alias.into(), 0.0),
+                    ]
+                };
+                parts[4] = facets.iter().flat_map(record).collect();
+            }
         }
         if let Some((Way::Path(track), _)) = &source.way {
             parts[3] = controls(track);
@@ -226,6 +243,7 @@ impl Emitter {
             colors: [source.color.from.into(), source.color.to.into()],
             velocity: spawn.velocity.as_vec3().into(),
             spread: source.spread as f32,
+            outward: source.outward as f32,
             table: table.ends,
             easings: [
                 source.size.easing as u32,
@@ -252,6 +270,15 @@ impl Emitter {
                 .into();
             emitter.has_cells = spawn_region.cells.is_some().into();
             emitter.radius = spawn_region.radius as f32;
+            emitter.sinking = spawn_region.sinking as f32;
+            match spawn_region.shell.as_deref() {
+                Some(&Shell::Round { radius, dimensions }) => {
+                    emitter.round_shell = dimensions as u32;
+                    emitter.shell_radius = radius as f32;
+                }
+                Some(Shell::Facets(facets)) => emitter.facets = facets.len() as u32,
+                None => {}
+            }
         }
         match source.way {
             Some((Way::Path(_), _)) => emitter.route = Route::Path as u32,

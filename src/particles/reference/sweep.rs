@@ -4,8 +4,8 @@
 //! A convex solid lies wholly behind the plane that touches its nearest point. So a particle can
 //! move until its path meets the first such plane, and the planes are then found again. On a flat
 //! face that is the impact, and on a round one it closes in as Newton's method does. A mask is not
-//! convex, so there it also goes no farther than the shore's distance. Nor is the terrain: close to
-//! it, a particle crosses at most half a cell at a time, and finds its supports anew after each.
+//! convex, so there it also goes no farther than the shore's distance. Nor is a mesh or the terrain: close to
+//! those, a particle crosses at most half a cell at a time, and finds its supports anew after each.
 
 use glam::DVec3;
 
@@ -92,7 +92,7 @@ impl<'a> Sweep<'a> {
                         .min(sweep.time_over_terrain(acceleration, left));
                     sweep.integrate(acceleration, time);
                     left -= time;
-                    if system.terrain.is_some() {
+                    if system.has_uneven_surfaces() {
                         sweep.supports = [DVec3::ZERO; 3];
                     }
                     // What can be entered unseen is tested once more.
@@ -199,6 +199,13 @@ impl<'a> Sweep<'a> {
             add((gap, normal), &unbounded(gap, normal));
         }
         for solid in flow.colliders().solids {
+            if let Some(field) = solid.distance_field() {
+                let (gap, gradient) = solid.gap(position);
+                let normal = gradient.normalize_or_zero();
+                add((gap, normal), &unbounded(gap, normal));
+                safe_distance = safe_distance.min(gap.max(field.cell() / 2.0));
+                continue;
+            }
             let offset = position - solid.center;
             let form = solid.form;
             add(form.gap(offset), &|support| {
