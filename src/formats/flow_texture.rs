@@ -7,6 +7,9 @@ use super::sidecar::Sidecar;
 use super::{Engine, atlas, extension, image_file};
 use crate::{Error, Field, Result, check};
 
+/// The note for a map whose alpha is not all or nothing.
+pub(crate) const WHOLE_SPEED: &str = "has partly transparent texels, which keep their whole speed; as a map for babylon, its alpha would scale them";
+
 #[derive(Default)]
 pub(super) struct Texture {
     /// Three channels in m/s, on the file's axes.
@@ -15,6 +18,8 @@ pub(super) struct Texture {
     pub biased: Option<Field>,
     /// A 2D one's blue and alpha, where they are not part of the velocity.
     pub spare_channels: Option<Field>,
+    /// A 2D one's alpha, unless its engine keeps something else there.
+    pub opacity: Option<Field>,
     pub notes: Vec<String>,
 }
 
@@ -101,12 +106,14 @@ impl Texture {
                 .samples()
                 .any(|pixel| pixel[ALPHA] > 0.0 && pixel[ALPHA] < 1.0)
         {
-            let note = "has partly transparent texels, which keep their whole speed; as a map for babylon, its alpha would scale them";
-            notes.push(note.to_owned());
+            notes.push(WHOLE_SPEED.to_owned());
         }
         let has_spares = pixels.shape().len() == 2 && extension(path) != "npy";
+        let has_opacity =
+            pixels.shape().len() == 2 && !matches!(engine, Engine::Babylon | Engine::Godot);
         Ok(Self {
             vectors,
+            opacity: has_opacity.then(|| pixels.map(|pixel| [pixel[ALPHA].clamp(0.0, 1.0)])),
             spare_channels: has_spares.then(|| pixels.select(2..4)),
             biased: (!is_signed).then_some(pixels),
             notes,

@@ -8,7 +8,7 @@ pub(crate) mod engine;
 pub(crate) mod exr;
 mod exr_layers;
 mod fga;
-mod flow_texture;
+pub(crate) mod flow_texture;
 
 pub(crate) mod gif;
 pub(crate) mod gltf;

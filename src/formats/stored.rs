@@ -45,6 +45,8 @@ pub(crate) struct StoredFlow {
     pub engine: Engine,
     /// An image's blue and alpha, where they are not part of the velocity.
     pub spare_channels: Option<Field>,
+    /// An image's alpha, where that is its opacity.
+    pub opacity: Option<Field>,
     /// The heights of the bottom and the top of a 2D flow's layer, in metres.
     pub layer: Option<[f64; 2]>,
     pub time: Option<f64>,
@@ -137,6 +139,7 @@ impl StoredFlow {
             biased: texture.biased,
             engine,
             spare_channels: texture.spare_channels,
+            opacity: texture.opacity,
             layer,
             time: sidecar.time,
             flipbook: sidecar.flipbook,
@@ -158,6 +161,7 @@ impl StoredFlow {
             Some(&mut self.velocity),
             self.biased.as_mut(),
             self.spare_channels.as_mut(),
+            self.opacity.as_mut(),
         ]
         .into_iter()
         .flatten()

@@ -25,6 +25,8 @@ pub(crate) enum Origin {
     MeshTop,
     /// A level's mesh, cut at this height in metres.
     MeshCut(f64),
+    /// A mesh, kept as triangles.
+    Mesh,
     /// The recipe's `[terrain]`.
     Terrain,
 }

@@ -14,13 +14,14 @@ const DEFAULTS: &str = include_str!("defaults.toml");
 /// What is wrong with a Windows path in double quotes.
 pub(super) const BACKSLASH: &str = "has a backslash, which starts an escape in double quotes; write a path in single quotes, or with /";
 /// The keys that hold lists of tables.
-pub(super) const LISTS: [&str; 17] = [
+pub(super) const LISTS: [&str; 20] = [
     "obstacle", "curl", "uniform", "vortex", "guide", "downhill", "file", "inlet", "goal", "crest",
-    "gerstner", "emitter", "impulse", "source", "carve", "wake", "weather",
+    "gerstner", "emitter", "impulse", "source", "carve", "wake", "weather", "tornado", "ring",
+    "paint",
 ];
 
 /// The lists that add to a table's default, where the others take its place.
-const ADDITIONS: [&str; 2] = ["wake", "weather"];
+const ADDITIONS: [&str; 3] = ["wake", "weather", "paint"];
 
 /// A change to one key of a recipe, from outside its text.
 #[derive(Clone, Debug, PartialEq, Eq)]

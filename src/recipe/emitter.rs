@@ -1,10 +1,14 @@
 //! `[[particles.emitter]]`
 
+use std::path::PathBuf;
+
 use glam::Vec4;
 use serde::Deserialize;
 
+use super::reading::{Names, unloaded_mesh};
 use super::tables::{Corners, Points, Round, only, shapes, table};
 use crate::math::{Blend, Easing};
+use crate::raster::source::{Reading, UpAxis};
 use crate::{Curve, Emitter, OverLife, Region, Route, Vector};
 
 #[derive(Deserialize)]
@@ -78,6 +82,17 @@ table!(Emitter, {
     polygon: Points,
     sphere: Round<3>,
     r#box: Corners<3>,
+    /// A glTF or an OBJ file, on whose surface they are born.
+    mesh: PathBuf,
+    /// Only these nodes of the mesh.
+    nodes: Names,
+    /// Not these nodes of the mesh.
+    exclude: Names,
+    /// Metres in one of the mesh's units.
+    scale: f64,
+    up: UpAxis,
+    /// Whether they are born on the shape's outline or surface, and not inside it.
+    shell: bool,
     points: Vec<Vector>,
     curve: Curve,
     count: u64,
@@ -87,6 +102,8 @@ table!(Emitter, {
     duration: f64,
     lifetime: f64,
     velocity: Vector,
+    /// On a shell or a mesh: m/s along its normal.
+    outward: f64,
     spread: f64,
     spray: bool,
     path: PathTable,
@@ -100,6 +117,16 @@ table!(Emitter, {
     if curve.is_some() && points.is_none() {
         return Err("has a curve, and needs its points");
     }
+    let reading = Reading {
+        nodes: nodes.map(Names::into_list),
+        exclude: exclude.map(Names::into_list),
+        scale,
+        up,
+        ..Reading::default()
+    };
+    if mesh.is_none() && reading != Reading::default() {
+        return Err("has nodes, exclude, scale or up, which are for a mesh");
+    }
     let unplaced = path
         .as_ref()
         .and_then(|path| path.points.first().copied())
@@ -109,6 +136,7 @@ table!(Emitter, {
         r#box.map(|it| Region::Box(it.into())),
     ];
     let others = [
+        mesh.map(|path| Region::Mesh(unloaded_mesh(path, &reading))),
         point.map(Region::Point),
         points.map(|points| Region::Curve(curve.unwrap_or_default(), points)),
     ];
@@ -162,6 +190,8 @@ table!(Emitter, {
         duration,
         lifetime,
         velocity,
+        shell: shell.unwrap_or(plain.shell),
+        outward: outward.unwrap_or(plain.outward),
         spread: spread.unwrap_or(plain.spread),
         spray: spray.unwrap_or(plain.spray),
         route,

@@ -4,13 +4,15 @@ use std::borrow::Cow;
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 
+use crate::formats::flow_texture::WHOLE_SPEED;
 use crate::formats::raster::{Image, is_raw};
 use crate::formats::stored::StoredFlow;
 use crate::formats::{Decoding, Engine, Resolver, level, no_data, portable, unreadable};
 use crate::raster::source::{Fill, Origin, RasterSource, Reading};
 use crate::terrain::rasterize::{self, Part};
 use crate::{
-    Coast, Error, Grid, Raster, Result, RiverSource, RiverSpec, SolvedCoast, SourceArea, check,
+    Coast, Error, Field, Grid, Paint, Raster, Result, RiverSource, RiverSpec, SolvedCoast,
+    SourceArea, TriangleMesh, check,
 };
 
 /// What an image's values stand for.
@@ -56,17 +58,7 @@ impl<'a> Loader<'a> {
     pub(super) fn flow(&self, raster: &Raster) -> Result<(Raster, Option<Grid>)> {
         let mut grid = None;
         let raster = self.load("path", raster, &mut |path, source, notes| {
-            let engine = source.engine.as_deref().and_then(Engine::named);
-            let mut stored = StoredFlow::read(
-                self.resolver,
-                path,
-                &Decoding {
-                    engine,
-                    slices: source.slices,
-                },
-            )?;
-            self.inputs.borrow_mut().push(path.to_owned());
-            stored.keep_first_frame();
+            let mut stored = self.stored(path, source)?;
             notes.append(&mut stored.notes);
             if stored.velocity.shape().len() == 3 {
                 grid = Some(stored.grid_or_cells()?);
@@ -76,13 +68,71 @@ impl<'a> Loader<'a> {
         Ok((raster, grid))
     }
 
+    /// With its velocity and its opacity.
+    pub(super) fn paint(&self, layer: &Paint) -> Result<Paint> {
+        let mut loaded = layer.clone();
+        loaded.velocity = self.load("path", &layer.velocity, &mut |path, source, notes| {
+            let stored = self.stored(path, source)?;
+            notes.extend(stored.notes.into_iter().filter(|note| note != WHOLE_SPEED));
+            let opacities = stored.opacity.as_ref().map_or(&[1.0][..], Field::values);
+            if opacities.iter().all(|&opacity| opacity == 0.0) {
+                notes.push("is transparent all over, so it paints nothing".to_owned());
+            } else if layer.mask.is_none() && opacities.iter().all(|&opacity| opacity == 1.0) {
+                notes.push("is opaque all over, so it hides the whole flow; save it with transparency, or give it a mask".to_owned());
+            }
+            loaded.opacity = stored.opacity.map(Raster::from);
+            loaded.full_scale = stored.max_speed.unwrap_or(1.0);
+            Ok(stored.velocity.into())
+        })?;
+        Ok(loaded)
+    }
+
+    fn stored(&self, path: &Path, source: &RasterSource) -> Result<StoredFlow> {
+        let engine = source.engine.as_deref().and_then(Engine::named);
+        let mut stored = StoredFlow::read(
+            self.resolver,
+            path,
+            &Decoding {
+                engine,
+                slices: source.slices,
+            },
+        )?;
+        self.inputs.borrow_mut().push(path.to_owned());
+        stored.keep_first_frame();
+        Ok(stored)
+    }
+
+    /// With its triangles.
+    pub(super) fn mesh(&self, mesh: &TriangleMesh) -> Result<TriangleMesh> {
+        let source = mesh.source.clone().unwrap_or_default();
+        check_keys(&source, Meaning::Mask)?;
+        let parts = level::parts(self, &self.path_of("mesh", &source)?, &source.reading);
+        let parts = parts.map_err(|error| Error::input("mesh", error))?;
+        let triangles = parts.iter().flat_map(|part| {
+            part.triangles
+                .iter()
+                .map(|corners| corners.map(|corner| part.positions[corner as usize]))
+        });
+        let mut loaded = TriangleMesh::new(triangles);
+        loaded.source = Some(source);
+        loaded.resolution = mesh.resolution;
+        Ok(loaded)
+    }
+
+    /// Where the file is that the recipe names under `key`.
+    fn path_of(&self, key: &str, source: &RasterSource) -> Result<PathBuf> {
+        let is_garbled = source.path.to_string_lossy().contains(char::is_control);
+        check::that(!is_garbled, key, super::document::BACKSLASH)?;
+        Ok(self.folder.join(portable(&source.path)))
+    }
+
     /// A mask or a height map for `grid`. One that stands for the terrain is left as it is.
     pub(super) fn raster(&self, raster: &Raster, meaning: Meaning, grid: &Grid) -> Result<Raster> {
         let source = raster.source.clone().unwrap_or_default();
         check_keys(&source, meaning)?;
         let key = match source.origin {
             Origin::Terrain => return Ok(raster.clone()),
-            Origin::MeshTop | Origin::MeshCut(_) => "mesh",
+            Origin::Mesh | Origin::MeshTop | Origin::MeshCut(_) => "mesh",
             Origin::Image if meaning == Meaning::Mask => "mask",
             Origin::Image if meaning == Meaning::Depths => "",
             Origin::Image => "height_map",
@@ -152,9 +202,7 @@ impl<'a> Loader<'a> {
     /// Runs `read` on the raster's file, which the recipe names under `key`.
     fn load(&self, key: &str, raster: &Raster, read: &mut Read) -> Result<Raster> {
         let source = raster.source.clone().unwrap_or_default();
-        let is_garbled = source.path.to_string_lossy().contains(char::is_control);
-        check::that(!is_garbled, key, super::document::BACKSLASH)?;
-        let path = self.folder.join(portable(&source.path));
+        let path = self.path_of(key, &source)?;
         let mut notes = Vec::new();
         let loaded = read(&path, &source, &mut notes).map_err(|error| Error::input(key, error))?;
         self.notes.borrow_mut().extend(
@@ -183,7 +231,7 @@ fn check_keys(
     meaning: Meaning,
 ) -> Result<()> {
     let is_image = *origin == Origin::Image;
-    let is_mesh = matches!(origin, Origin::MeshTop | Origin::MeshCut(_));
+    let is_mesh = matches!(origin, Origin::Mesh | Origin::MeshTop | Origin::MeshCut(_));
     let given = toml::Table::try_from(reading).map_err(|error| Error::input("", error))?;
     for key in given.keys() {
         let (applies, owner) = match key.as_str() {

@@ -3,6 +3,7 @@
 mod building;
 mod document;
 mod emitter;
+mod flow;
 mod loading;
 mod noise;
 mod reading;
@@ -25,8 +26,8 @@ use tables::RecipeTable;
 use crate::formats::{self, Disk, Resolver};
 use crate::raster::source::{Origin, RasterSource};
 use crate::{
-    Downhill, Error, FlowSpec, Grid, NoiseSpec, Obstacle, OceanSpec, Painted, ParticleSpec, Raster,
-    Result, RiverSpec, Splash, check,
+    Downhill, Error, FlowSpec, Grid, MaskArea, NoiseSpec, Obstacle, OceanSpec, Painted,
+    ParticleSpec, Raster, Region, Result, RiverSpec, Splash, check,
 };
 
 /// A scene, read from TOML. `docs/recipes.md` lists the keys.
@@ -252,7 +253,10 @@ impl Recipe {
         flow.file = check::each("flow.file", &flow.file, |layer| {
             let (velocity, grid) = loader.flow(&layer.velocity)?;
             own_grid = own_grid.or(grid.filter(|_| !places.has("grid")));
-            Ok(Painted { velocity, ..*layer })
+            Ok(Painted {
+                velocity,
+                ..layer.clone()
+            })
         })?;
         let grid = own_grid.map_or_else(|| grid.build(), Ok)?;
 
@@ -279,14 +283,39 @@ impl Recipe {
                     height_map: heights(height_map)?,
                     water_level,
                 },
+                Obstacle::Mesh(ref mesh) if grid.dimensions() == 3 => {
+                    Obstacle::Mesh(loader.mesh(mesh)?)
+                }
+                Obstacle::Mesh(_) => {
+                    return Err(Error::input(
+                        "",
+                        "needs water_level beside its mesh, or else a volume, such as grid.size = [64, 64, 64]",
+                    ));
+                }
                 _ => obstacle.clone(),
             })
         })?;
         flow.downhill = check::each("flow.downhill", &flow.downhill, |layer| {
             Ok(Downhill {
                 height_map: heights(&layer.height_map)?,
-                ..*layer
+                ..layer.clone()
             })
+        })?;
+
+        flow.paint = check::each("flow.paint", &flow.paint, |layer| loader.paint(layer))?;
+        for (key, mask) in flow.masks_mut() {
+            if let MaskArea::Image(image) = &mut mask.area {
+                *image = loader
+                    .raster(image, Meaning::Mask, &grid.footprint())
+                    .map_err(|error| error.under(key))?;
+            }
+        }
+        particles.emitter = check::each("particles.emitter", &particles.emitter, |emitter| {
+            let mut emitter = emitter.clone();
+            if let Region::Mesh(mesh) = &mut emitter.region {
+                *mesh = loader.mesh(mesh)?;
+            }
+            Ok(emitter)
         })?;
 
         let river = river.map(|river| loader.river(river, &grid)).transpose()?;

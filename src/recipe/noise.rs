@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::tables::{Numbers, Sides, table};
+use super::tables::{Along, Numbers, table};
 use crate::{CellMeasure, Levels, NoiseKind, NoiseSpec, NoiseStyle, Vector, Warp};
 
 table!(Levels, {
@@ -31,7 +31,7 @@ table!(NoiseSpec, {
     /// Hills, cells or clouds.
     kind: NoiseKind,
     /// The first octave's lattice cell, in metres, or one for each axis: 32 unless given.
-    scale: Sides<f64>,
+    scale: Along,
     /// From 1 to 24: 4 unless given.
     octaves: u32,
     /// How many times finer each octave is than the one before: 2 unless given.
@@ -62,8 +62,8 @@ table!(NoiseSpec, {
     let usual = NoiseSpec::default();
     let (scale, scales) = match scale {
         None => (usual.scale, None),
-        Some(Sides::Longest(scale)) => (scale, None),
-        Some(Sides::Each(scales)) => {
+        Some(Along::One(scale)) => (scale, None),
+        Some(Along::Each(scales)) => {
             let problem = "needs a scale of one number, or of one for each axis";
             (usual.scale, Some(Vector::try_from(scales).map_err(|_| problem)?))
         }

@@ -8,7 +8,7 @@ use super::tables::{Corners, Numbers, Points, Round, Sides, only, shapes, table}
 use crate::raster::source::{
     ByteOrder, Fill, Origin, RasterSource, Reading, Registration, RowOrder, UpAxis,
 };
-use crate::{Downhill, Obstacle, Raster};
+use crate::{Downhill, LayerMask, Obstacle, Raster, TriangleMesh};
 
 /// One name, or a list of them.
 #[derive(Deserialize)]
@@ -137,14 +137,24 @@ reading_table!(ObstacleTable, {
     mesh: PathBuf,
     /// The water's height. With no height map and no mesh, it floods the terrain.
     water_level: f64,
+    /// For a mesh in a volume: the cells along its longest side, 64 unless given.
+    resolution: u32,
 }, reading => {
+    if resolution.is_some() && (mesh.is_none() || water_level.is_some()) {
+        return Err("has a resolution, which is for a mesh with no water_level");
+    }
     if invert.is_some() && mask.is_none() {
         return Err("has invert, which is for a mask");
     }
     let ground = match (height_map, mesh, water_level) {
         (Some(_), Some(_), _) => return Err("takes a height_map or a mesh, not both"),
         (None, None, None) => None,
-        (_, _, None) => return Err("needs water_level beside its height_map or its mesh"),
+        (Some(_), _, None) => return Err("needs water_level beside its height_map"),
+        (None, Some(path), None) => {
+            let mut mesh = unloaded_mesh(path, &reading);
+            mesh.resolution = resolution;
+            Some(Obstacle::Mesh(mesh))
+        }
         (None, Some(path), Some(level)) => {
             Some(Obstacle::Mask(unloaded(Origin::MeshCut(level), path, &reading)))
         }
@@ -181,11 +191,22 @@ reading_table!(Downhill, {
     speed: f64,
     smoothing: f64,
     rain: bool,
+    mask: LayerMask,
 }, reading => {
     let layer = Downhill::new(own_or_terrain(height_map, &reading), speed.unwrap_or(1.0));
     Ok(Downhill {
         smoothing,
+        mask,
         rain: rain.unwrap_or(layer.rain),
         ..layer
     })
 });
+
+pub(super) fn unloaded_mesh(path: PathBuf, reading: &Reading) -> TriangleMesh {
+    TriangleMesh::unloaded(RasterSource {
+        origin: Origin::Mesh,
+        path,
+        reading: reading.clone(),
+        ..RasterSource::default()
+    })
+}

@@ -1,54 +1,19 @@
 //! The `[river]` table and those inside it.
 
-use std::marker::PhantomData;
 use std::path::PathBuf;
 
-use serde::de::value::MapAccessDeserializer;
-use serde::de::{DeserializeOwned, MapAccess, Visitor};
-use serde::{Deserialize, Deserializer};
+use serde::Deserialize;
 
 use super::reading::{Names, reading_table, unloaded};
-use super::tables::{Corners, Numbers, Points, Round, Sides, only, shapes, table, to_points};
+use super::tables::{
+    Along, Corners, Numbers, Points, Round, Sides, StringOr, only, shapes, table, to_points,
+};
 use crate::raster::source::{
     ByteOrder, Fill, Origin, RasterSource, Reading, Registration, RowOrder, UpAxis,
 };
 use crate::{
     Carve, Raster, RiverEdge, RiverEdges, RiverFoam, RiverSource, RiverSpec, SourceArea, SourceRate,
 };
-
-/// A string, or a table. Unlike an untagged enum, it keeps the errors of the table's keys.
-#[cfg_attr(
-    test,
-    derive(schemars::JsonSchema),
-    schemars(untagged, rename = "StringOr{T}")
-)]
-enum StringOr<T> {
-    String(String),
-    Table(T),
-}
-
-impl<'de, T: DeserializeOwned> Deserialize<'de> for StringOr<T> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Either<T>(PhantomData<T>);
-
-        impl<'de, T: DeserializeOwned> Visitor<'de> for Either<T> {
-            type Value = StringOr<T>;
-
-            fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-                formatter.write_str("text in quotes, or a table in braces")
-            }
-
-            fn visit_str<E>(self, text: &str) -> Result<Self::Value, E> {
-                Ok(StringOr::String(text.to_owned()))
-            }
-
-            fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Self::Value, A::Error> {
-                T::deserialize(MapAccessDeserializer::new(map)).map(StringOr::Table)
-            }
-        }
-        deserializer.deserialize_any(Either(PhantomData))
-    }
-}
 
 /// "open", "wall" or "closed", or a table with a discharge or a level.
 #[derive(Deserialize)]
@@ -188,24 +153,6 @@ reading_table!(RiverSource, {
     };
     Ok(RiverSource { area, rate })
 });
-
-/// One number for the whole curve, two for its ends, or one for each point.
-#[derive(Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(untagged, expecting = "must be a number, or a list of them")]
-enum Along {
-    One(f64),
-    Each(Vec<f64>),
-}
-
-impl Along {
-    fn into_list(self) -> Vec<f64> {
-        match self {
-            Self::One(number) => vec![number],
-            Self::Each(numbers) => numbers,
-        }
-    }
-}
 
 table!(Carve, {
     /// The curve passes through them all.

@@ -1,18 +1,18 @@
 //! The tables whose TOML differs from their Rust type: points are lists, shapes are keys, and
 //! images are paths.
 
-use std::path::PathBuf;
+use std::marker::PhantomData;
 
-use glam::{DVec2, DVec3, UVec3, Vec3Swizzles};
-use serde::Deserialize;
+use glam::{DVec2, DVec3, UVec3};
+use serde::de::value::MapAccessDeserializer;
+use serde::de::{DeserializeOwned, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
 
 use super::reading::{ObstacleTable, TerrainTable};
-use crate::formats::Engine;
 use crate::math::{Box3, Sphere};
-use crate::raster::RasterSource;
 use crate::{
-    Curve, FlowSpec, Goal, Grid, Guide, Inlet, NoiseSpec, OceanSpec, Painted, ParticleSpec, Raster,
-    Result, RiverSpec, Shape, Uniform, Vector, Vortex, Wake, check,
+    Curve, FlowSpec, Grid, NoiseSpec, OceanSpec, ParticleSpec, Result, RiverSpec, Shape, Wake,
+    check,
 };
 
 /// An eddyline recipe.
@@ -159,6 +159,58 @@ pub(super) struct Corners<const N: usize> {
     max: Numbers<N>,
 }
 
+/// A string, or a table. Unlike an untagged enum, it keeps the errors of the table's keys.
+#[cfg_attr(
+    test,
+    derive(schemars::JsonSchema),
+    schemars(untagged, rename = "StringOr{T}")
+)]
+pub(super) enum StringOr<T> {
+    String(String),
+    Table(T),
+}
+
+impl<'de, T: DeserializeOwned> Deserialize<'de> for StringOr<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Either<T>(PhantomData<T>);
+
+        impl<'de, T: DeserializeOwned> Visitor<'de> for Either<T> {
+            type Value = StringOr<T>;
+
+            fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+                formatter.write_str("text in quotes, or a table in braces")
+            }
+
+            fn visit_str<E>(self, text: &str) -> Result<Self::Value, E> {
+                Ok(StringOr::String(text.to_owned()))
+            }
+
+            fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Self::Value, A::Error> {
+                T::deserialize(MapAccessDeserializer::new(map)).map(StringOr::Table)
+            }
+        }
+        deserializer.deserialize_any(Either(PhantomData))
+    }
+}
+
+/// One number, or one for each axis. Along a curve: one, two for its ends, or one for each point.
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(untagged, expecting = "must be a number, or a list of them")]
+pub(super) enum Along {
+    One(f64),
+    Each(Vec<f64>),
+}
+
+impl Along {
+    pub(super) fn into_list(self) -> Vec<f64> {
+        match self {
+            Self::One(number) => vec![number],
+            Self::Each(numbers) => numbers,
+        }
+    }
+}
+
 /// Deserializes `$target` from a table of optional keys, by a body that may refuse with a message.
 macro_rules! table {
     ($target:ty, { $($(#[$doc:meta])* $key:ident: $kind:ty),+ $(,)? } => $body:expr) => {
@@ -238,37 +290,6 @@ pub(super) fn only<T>(
         .ok_or(problem)
 }
 
-const ONE_SHAPE: &str = "needs exactly one of circle, rect and polygon";
-
-table!(Uniform, { velocity: Vector } => Ok(match velocity.unwrap_or(Vector::Flat(DVec2::X)) {
-    Vector::Flat(velocity) => Uniform::new(velocity),
-    Vector::Spatial(velocity) => Uniform::spatial(velocity),
-}));
-
-table!(Vortex, { center: Vector, radius: f64, speed: f64 } => {
-    let center = match center.unwrap_or(Vector::Flat(DVec2::splat(128.0))) {
-        Vector::Flat(center) => center,
-        Vector::Spatial(center) => center.xz(),
-    };
-    Ok(Vortex::new(
-        center,
-        radius.unwrap_or(20.0),
-        speed.unwrap_or(2.0),
-    ))
-});
-
-table!(Guide, { points: Points, curve: Curve, width: f64, speed: f64 } => {
-    let guide = Guide::new(
-        to_points(points.ok_or("needs points")?),
-        width.unwrap_or(12.0),
-        speed.unwrap_or(1.0),
-    );
-    Ok(Guide {
-        curve: curve.unwrap_or_default(),
-        ..guide
-    })
-});
-
 table!(Wake, {
     /// The hull's track, in metres.
     points: Points,
@@ -289,43 +310,5 @@ table!(Wake, {
         height,
         start: start.unwrap_or(0.0),
         ..Wake::new(points, speed.unwrap_or(6.0), length.unwrap_or(8.0))
-    })
-});
-
-table!(Painted, {
-    path: PathBuf,
-    strength: f64,
-    flip_x: bool,
-    flip_y: bool,
-    flip_z: bool,
-    engine: Engine,
-    slices: [usize; 2],
-} => {
-    let signs = [flip_x, flip_y, flip_z].map(|flip| if flip == Some(true) { -1.0 } else { 1.0 });
-    let engine = engine.map(|engine| engine.to_string());
-    let source = RasterSource {
-        engine,
-        slices,
-        path: path.ok_or("needs path")?,
-        ..RasterSource::default()
-    };
-    let velocity = Raster::unloaded(source);
-    Ok(Painted {
-        velocity,
-        strength: DVec3::from(signs) * strength.unwrap_or(1.0),
-    })
-});
-
-table!(Inlet, { circle: Round<2>, rect: Corners<2>, polygon: Points, rate: f64 } => {
-    Ok(Inlet::new(
-        only(shapes(circle, rect, polygon), ONE_SHAPE)?,
-        rate.unwrap_or(20.0),
-    ))
-});
-
-table!(Goal, { circle: Round<2>, rect: Corners<2>, polygon: Points, rate: f64 } => {
-    Ok(Goal {
-        shape: only(shapes(circle, rect, polygon), ONE_SHAPE)?,
-        rate,
     })
 });

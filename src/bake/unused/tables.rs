@@ -155,6 +155,26 @@ fn flow_keys(recipe: &Recipe, notes: &mut Notes) {
         flow.loop_period.is_some() && flow.curl.iter().all(|curl| curl.evolve == 0.0),
         "flow.loop has no effect without a [[flow.curl]] whose evolve is above 0",
     );
+    let foam = [
+        ("foam_width", flow.foam_width),
+        ("foam_trail", flow.foam_trail),
+    ];
+    for (key, _) in foam.into_iter().filter(|(_, metres)| metres.is_some()) {
+        notes.add_if(
+            recipe.river.is_some(),
+            format_args!("flow.{key} has no effect on a river, whose foam is that of [river.foam]"),
+        );
+    }
+    for (key, _) in foam
+        .into_iter()
+        .chain([("shore_width", flow.shore_width)])
+        .filter(|(_, metres)| metres.is_some())
+    {
+        notes.add_if(
+            !has_walls || recipe.grid.dimensions() == 3,
+            format_args!("flow.{key} has no effect without a shore on a 2D grid"),
+        );
+    }
     let is_set = flow.wayfinding != crate::FlowSpec::default().wayfinding && flow.wayfinding > 0.0;
     notes.add_if(
         is_set && flow.goal.is_empty(),
@@ -193,7 +213,11 @@ fn ocean_keys(recipe: &Recipe, notes: &mut Notes) {
 fn particle_keys(recipe: &Recipe, is_carried: bool, notes: &mut Notes) {
     let particles = &recipe.particles;
     let flow = &recipe.flow;
-    let layers = flow.steady_layers().len() + flow.curl.len() + flow.inlet.len() + flow.goal.len();
+    let layers = flow.steady_layers().len()
+        + flow.curl.len()
+        + flow.inlet.len()
+        + flow.goal.len()
+        + flow.paint.len();
     let has_layers = (recipe.has("flow") && layers > 0) || recipe.river.is_some();
     notes.add_if(
         has_layers && !is_carried,
