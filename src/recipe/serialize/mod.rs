@@ -1,4 +1,4 @@
-//! The way back for `tables.rs`, `emitter.rs` and `river.rs`: the TOML of the types whose tables differ from
+//! The way back from a recipe: the TOML of the types whose tables differ from
 //! their fields.
 
 use glam::{DVec2, Vec4};
@@ -10,9 +10,8 @@ use crate::math::{Box3, Sphere};
 use crate::noise::PACKED_KEYS;
 use crate::raster::source::{Origin, Registration};
 use crate::{
-    Carve, Downhill, Emitter, Goal, Guide, Inlet, Levels, NoiseSpec, Obstacle, OverLife, Painted,
-    Raster, Region, RiverEdge, RiverEdges, RiverSource, RiverSpec, Route, Shape, SourceArea,
-    SourceRate, Uniform, Vector, Vortex, Wake,
+    Carve, Emitter, Levels, NoiseSpec, Obstacle, OverLife, Raster, Region, RiverEdge, RiverEdges,
+    RiverSource, RiverSpec, Route, Shape, SourceArea, SourceRate, TriangleMesh, Vector, Wake,
 };
 
 /// A table's keys, or why no recipe can say this.
@@ -78,8 +77,9 @@ macro_rules! serialize_by {
     )+};
 }
 
-serialize_by!(Obstacle: obstacle, Uniform: uniform, Vortex: vortex, Guide: guide, Wake: wake);
-serialize_by!(Downhill: downhill, Painted: painted, Inlet: inlet, Goal: goal, Emitter: emitter);
+serialize_by!(Obstacle: obstacle, Wake: wake, Emitter: emitter);
+mod flow;
+
 serialize_by!(NoiseSpec: noise, Levels: levels);
 serialize_by!(RiverSpec: river, RiverEdges: river_edges, RiverSource: river_source, Carve: carve);
 
@@ -182,7 +182,7 @@ fn image(key: &str, raster: &Raster, foreign: &[&str]) -> Keys {
     .with_some("slices", source.slices);
     let own = match source.origin {
         Origin::Image => own.with(key, &source.path),
-        Origin::MeshTop => own.with("mesh", &source.path),
+        Origin::Mesh | Origin::MeshTop => own.with("mesh", &source.path),
         Origin::MeshCut(level) => own.with("mesh", &source.path).with("water_level", level),
         Origin::Terrain => keys(),
     };
@@ -191,6 +191,16 @@ fn image(key: &str, raster: &Raster, foreign: &[&str]) -> Keys {
         is_foreign,
         "has an image that was read as another kind; save it, and name it with Raster::with_path",
     )
+}
+
+fn mesh(mesh: &TriangleMesh) -> Keys {
+    let Some(source) = &mesh.source else {
+        return keys().unless(
+            true,
+            "has a mesh with no file; name it with TriangleMesh::with_path",
+        );
+    };
+    image("mesh", &Raster::unloaded(*source.clone()), &[]).with_some("resolution", mesh.resolution)
 }
 
 /// Heights that are not the terrain's own.
@@ -220,88 +230,8 @@ fn obstacle(obstacle: &Obstacle) -> Keys {
         } => height_map(heights).with("water_level", water_level),
         Obstacle::Sphere(own) => sphere(own),
         Obstacle::Box(own) => cuboid(own),
+        Obstacle::Mesh(own) => mesh(own),
     }
-}
-
-fn uniform(&Uniform { velocity }: &Uniform) -> Keys {
-    keys().with(
-        "velocity",
-        if velocity.z == 0.0 {
-            Vector::Flat(velocity.truncate())
-        } else {
-            velocity.into()
-        },
-    )
-}
-
-fn vortex(
-    &Vortex {
-        center,
-        radius,
-        speed,
-    }: &Vortex,
-) -> Keys {
-    round(center.as_ref(), radius).with("speed", speed)
-}
-
-fn guide(
-    Guide {
-        points: own,
-        curve,
-        width,
-        speed,
-    }: &Guide,
-) -> Keys {
-    keys()
-        .with("points", points(own))
-        .with("curve", curve)
-        .with("width", width)
-        .with("speed", speed)
-}
-
-fn downhill(
-    Downhill {
-        height_map: heights,
-        speed,
-        smoothing,
-        rain,
-    }: &Downhill,
-) -> Keys {
-    height_map(heights)
-        .with("speed", speed)
-        .with_some("smoothing", *smoothing)
-        .with("rain", rain)
-}
-
-fn painted(Painted { velocity, strength }: &Painted) -> Keys {
-    let channels = if velocity.field.shape().len() == 2 {
-        2
-    } else {
-        3
-    };
-    let is_uneven = strength.abs().to_array()[..channels]
-        .iter()
-        .any(|&part| part != strength.x.abs());
-    let own = image("path", velocity, &["invert", "range", "samples", "mesh"])
-        .with("strength", strength.x.abs());
-    let flips = ["flip_x", "flip_y", "flip_z"]
-        .into_iter()
-        .zip(strength.to_array());
-    let own = flips.fold(own, |own, (key, part)| {
-        own.with_some(key, (part < 0.0).then_some(true))
-    });
-    own.unless(
-        is_uneven,
-        "has a strength for each axis, and a recipe takes one for all",
-    )
-}
-
-fn inlet(inlet: &Inlet) -> Keys {
-    shape(&inlet.shape).with("rate", inlet.rate)
-}
-
-fn goal(goal: &Goal) -> Keys {
-    shape(&goal.shape).with_some("rate", goal.rate)
 }
 
 fn river(spec: &RiverSpec) -> Keys {
@@ -367,6 +297,8 @@ fn carve(carve: &Carve) -> Keys {
 fn emitter(emitter: &Emitter) -> Keys {
     let Emitter {
         ref region,
+        shell,
+        outward,
         count,
         rate,
         capacity,
@@ -390,6 +322,7 @@ fn emitter(emitter: &Emitter) -> Keys {
         Region::Shape(own) => shape(own),
         Region::Sphere(own) => sphere(own),
         Region::Box(own) => cuboid(own),
+        Region::Mesh(own) => mesh(own),
         Region::Curve(curve, points) => keys().with("curve", curve).with("points", points),
         Region::Points(_) => {
             keys().unless(true, "starts at given points, which a recipe cannot hold")
@@ -437,7 +370,9 @@ fn emitter(emitter: &Emitter) -> Keys {
         .with_some("duration", duration)
         .with_some("lifetime", lifetime);
     let thrown = timed
+        .with_some("shell", shell.then_some(true))
         .with_some("velocity", velocity)
+        .with_some("outward", (outward != 0.0).then_some(outward))
         .with_some("spread", (spread != 0.0).then_some(spread))
         .with_some("spray", spray.then_some(true));
     over_life(
