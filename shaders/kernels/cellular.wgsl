@@ -14,14 +14,16 @@ fn coordinates_of(mixed: u32) -> vec3<f32> {
 
 // From its cell's centre.
 fn feature_point(hash: u32, draws: Draws) -> vec3<f32> {
+    let still = coordinates_of(hash * 0x7feb352du);
     if !EVOLVES {
-        return 0.5 * noise.jitter * coordinates_of(hash * 0x7feb352du);
+        return 0.5 * noise.jitter * still;
     }
     let sum = draws.pair.before_weight * coordinates_of(hash * draws.pair.before.x)
         + draws.pair.after_weight * coordinates_of(hash * draws.pair.after.x)
         + draws.third_weight * coordinates_of(hash * draws.third.x);
-    let share = clamp(sum / 1.3, vec3(-1.0), vec3(1.0));
-    return 0.5 * noise.jitter * share * (1.5 - 0.5 * share * share);
+    let turns = 0.5 * (still + 0.8 * sum);
+    let phase = 2.0 * (turns - round(turns));
+    return 2.0 * 0.79 * noise.jitter * phase * (1.0 - abs(phase));
 }
 
 // Considers the cell that is `step` past `lowest`, which is two before the sample's own on each axis.

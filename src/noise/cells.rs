@@ -11,9 +11,12 @@ pub(super) const POINT_MULTIPLIER: u32 = 0x7feb_352d;
 pub(super) const VALUE_MULTIPLIER: u32 = 0x2c1b_3c6d;
 /// A point's coordinates come from one word, which is shifted up by this many bits for each axis.
 pub(super) const AXIS_SHIFT: u32 = 10;
-/// A moving point's sum of draws is divided by this, and then eased into its cell. It is then as
-/// far from the centre, on average, as a still one.
-pub(super) const MAX_SUM: f64 = 1.3;
+/// A moving point swings to and fro along each axis. Its phase, in half turns, is a still point's
+/// coordinate plus this times its sum of draws. That phase is uniform at every time, so the points'
+/// spread and speed never vary.
+pub(super) const PHASE_GAIN: f64 = 0.8;
+/// The swing is two parabolas of this height, which spreads the points as widely as still ones.
+pub(super) const SWING: f64 = 0.79;
 
 /// An octave is `base`, plus the `weights` times F1, F2 and the nearest cell's value. Distances are
 /// in cells.

@@ -241,6 +241,7 @@ fn fill_points<const C: usize>(
         if !reach.is_finite() {
             continue;
         }
+        prefetch(level, out);
         match samples.origin() {
             Some(_) if kernel.offsets(level, &mut scratch, &offsets, &mut planes) => {}
             Some(origin) => {
@@ -271,6 +272,9 @@ fn load(
     let start = first * dimensions;
     match &samples.layout {
         Layout::Offsets(origin, all) => {
+            // The next batch arrives while this one is worked on.
+            let next = all[start..].chunks(BATCH * dimensions).nth(1);
+            prefetch(level, next.unwrap_or_default());
             dispatch!(level, _ => {
                 if dimensions == 2 {
                     offsets.load::<2>(&all[start..])
@@ -305,7 +309,7 @@ fn offsets_to_points(
     dispatch!(level, _ => points.load_offsets(origin, offsets, dimensions));
 }
 
-pub(crate) fn interleave<const C: usize>(level: Level, planes: &[Lanes; C], out: &mut [[f32; C]]) {
+fn interleave<const C: usize>(level: Level, planes: &[Lanes; C], out: &mut [[f32; C]]) {
     dispatch!(level, simd => interleave_with(simd, planes, out));
 }
 

@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 pub(crate) use fearless_simd::prelude::*;
 pub(crate) use fearless_simd::{Level, dispatch, f32x4};
-pub(crate) use fill::{Block, Kernel, Row, interleave, interleave_with};
+pub(crate) use fill::{Block, Kernel, Row, interleave_with};
 pub(crate) use lanes::{
     BATCH, Batch, F, Lanes, Offsets, ROUNDER, U, blocks, cell_and_fraction, nearest_turn, splat,
     transpose, vectors,

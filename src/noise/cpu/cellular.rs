@@ -1,11 +1,15 @@
 //! One octave of cellular noise in SIMD, at scattered points. The WGSL twin is
 //! `shaders/kernels/cellular.wgsl`.
 
+use std::ops::Range;
+
 use glam::Vec3;
 
 use super::perlin::DRAW_SCALE;
 use crate::noise::Noise;
-use crate::noise::cells::{AXIS_SHIFT, Cells, MAX_SUM, POINT_MULTIPLIER, VALUE_MULTIPLIER};
+use crate::noise::cells::{
+    AXIS_SHIFT, Cells, PHASE_GAIN, POINT_MULTIPLIER, SWING, VALUE_MULTIPLIER,
+};
 use crate::noise::lattice::{AXIS_MULTIPLIERS, Lattice};
 use crate::simd::*;
 
@@ -18,7 +22,7 @@ pub(super) struct CellularOctave<'a> {
     pub weights: [f32; 3],
     rate: Vec3,
     half_jitter: f32,
-    /// Each draw's multiplier and weight, if the points move.
+    /// Each draw's multiplier and weight in turns, if the points move.
     draws: Option<[(u32, f32); 3]>,
 }
 
@@ -38,23 +42,23 @@ impl<'a> CellularOctave<'a> {
                 [0, 1, 2].map(|draw| {
                     (
                         drift.multipliers[draw][0],
-                        (drift.weights[draw] * DRAW_SCALE / MAX_SUM) as f32,
+                        (drift.weights[draw] * DRAW_SCALE * PHASE_GAIN / 2.0) as f32,
                     )
                 })
             }),
         }
     }
 
-    /// Whether the search must keep more than its two distances.
-    pub(super) fn needs_points(&self, channels: usize) -> bool {
-        channels > 1 || self.cells.needs_value()
+    /// Whether all that is wanted is F1, with no gradient.
+    pub(super) fn is_plain(&self, channels: usize) -> bool {
+        channels == 1 && !self.cells.needs_second() && !self.cells.needs_value()
     }
 
     /// The point of the cell with this `hash`, plus `center`, which is the cell's.
     #[inline(always)]
     pub(super) fn feature_point<S: Simd, const D: usize>(
         &self,
-        simd: S,
+        _: S,
         hash: U<S>,
         center: [F<S>; D],
     ) -> [F<S>; D] {
@@ -67,65 +71,125 @@ impl<'a> CellularOctave<'a> {
             return point;
         };
         for axis in 0..D {
-            let mut sum = splat(simd, 0.0);
+            let mut turns =
+                coordinate::<S>(hash * POINT_MULTIPLIER, axis) * (DRAW_SCALE / 2.0) as f32;
             for (multiplier, weight) in draws {
-                sum = coordinate::<S>(hash * multiplier, axis).mul_add(weight, sum);
+                turns = coordinate::<S>(hash * multiplier, axis).mul_add(weight, turns);
             }
-            let share = sum.max(-1.0).min(1.0);
-            let eased = (share * share).mul_add(-0.5 * self.half_jitter, 1.5 * self.half_jitter);
-            point[axis] = share.mul_add(eased, center[axis]);
+            let turns = turns - turns.round_ties_even();
+            let height = 8.0 * SWING as f32 * self.half_jitter;
+            point[axis] = turns.mul_add(turns.abs().mul_add(-2.0 * height, height), center[axis]);
         }
         point
     }
 
     /// Adds the octave at `points`, which must be placed in the tile.
     pub(super) fn add<const D: usize>(&self, level: Level, points: &Batch, out: &mut [Lanes]) {
-        if self.needs_points(out.len()) {
-            self.search::<D, true>(level, points, out);
+        let mut from = 0;
+        if self.is_plain(out.len()) {
+            let add = if self.draws.is_some() {
+                Self::add_first_distances::<D, true>
+            } else {
+                Self::add_first_distances::<D, false>
+            };
+            // It stops at a vector that needs the whole search.
+            while let Some(hard) = add(self, level, points, from, &mut out[0]) {
+                from = self.search::<D>(level, points, hard..hard + 1, out);
+            }
         } else {
-            self.search::<D, false>(level, points, out);
+            self.search::<D>(level, points, from..points.len, out);
         }
     }
 
-    fn search<const D: usize, const POINTS: bool>(
+    /// The commonest case, from lane `from` on: F1 alone, among the cells beside a sample's own.
+    fn add_first_distances<const D: usize, const MOVES: bool>(
         &self,
         level: Level,
         points: &Batch,
-        out: &mut [Lanes],
-    ) {
+        from: usize,
+        out: &mut Lanes,
+    ) -> Option<usize> {
         dispatch!(level, simd => {
-            // A copy, which the compiler keeps in registers.
+                    // A copy, which the compiler keeps in registers.
+                    let own = Self { draws: MOVES.then(|| self.draws.unwrap_or_default()), ..*self };
+                    for at in vectors(simd, points.len).filter(|&at| at >= from) {
+                        let around = Neighbourhood::<_, D, 3>::new(simd, own.lattice, points, at);
+                        let mut least = splat(simd, f32::MAX);
+                        for z in 0..if D == 3 { 3 } else { 1 } {
+                            for y in 0..3 {
+                                for x in 0..3 {
+                                    least = least.min(around.point(simd, &own, [x, y, z]).0);
+                                }
+                            }
+                        }
+                        if around.may_miss(simd, &own, least) {
+                            return Some(at);
+                        }
+                        let (root, factor) = weighted_root(simd, least, own.weights[0]);
+        out.add_scaled(simd, at, root, factor);
+                    }
+                    None
+                })
+    }
+
+    /// Adds the vectors that start in `lanes`, and gives the lane after them.
+    fn search<const D: usize>(
+        &self,
+        level: Level,
+        points: &Batch,
+        lanes: Range<usize>,
+        out: &mut [Lanes],
+    ) -> usize {
+        dispatch!(level, simd => {
             let own = *self;
             let rank = usize::from(own.cells.needs_second());
-            for at in vectors(simd, points.len) {
-                let around = Neighbourhood::<_, D>::new(simd, own.lattice, points, at);
+            let keeps_points = own.needs_points(out.len());
+            for at in vectors(simd, points.len).filter(|at| lanes.contains(at)) {
+                let around = Neighbourhood::<_, D, 5>::new(simd, own.lattice, points, at);
                 let mut nearest = Nearest::new(simd);
-                for z in if D == 3 { 1..4 } else { 2..3 } {
-                    for y in 1..4 {
-                        for x in 1..4 {
-                            around.visit::<POINTS>(simd, &own, [x, y, z], &mut nearest);
+                // The cells beside a sample's own come first. Those two away seldom matter.
+                for (index, &steps) in const { &search_order::<D>() }[..5usize.pow(D as u32)].iter().enumerate() {
+                    let steps = steps.map(usize::from);
+                    if index >= 3usize.pow(D as u32) {
+                        let square = nearest.squares[rank];
+                        if !around.may_miss(simd, &own, square) {
+                            break;
+                        } else if !around.least_square(simd, &own, steps).simd_lt(square).any_true() {
+                            continue;
                         }
                     }
+                    let (square, way, hash) = around.point(simd, &own, steps);
+                    nearest.consider(keeps_points, square, way, hash);
                 }
-                // The cells two away seldom matter.
-                let mut least = splat(simd, f32::MAX);
-                for centers in &around.centers {
-                    least = least.min(-centers[0]).min(centers[4]);
-                }
-                least -= own.half_jitter;
-                if (least * least).simd_lt(nearest.squares[rank]).any_true() {
-                    for index in 0..5usize.pow(D as u32) {
-                        let steps = [index % 5, index / 5 % 5, if D == 3 { index / 25 } else { 2 }];
-                        let is_outer = steps[0] % 4 == 0 || steps[1] % 4 == 0 || steps[2] % 4 == 0;
-                        if is_outer && around.least_square(simd, &own, steps).simd_lt(nearest.squares[rank]).any_true() {
-                            around.visit::<POINTS>(simd, &own, steps, &mut nearest);
-                        }
-                    }
-                }
-                nearest.add_to::<POINTS>(simd, &own, at, out);
+                nearest.add_to(simd, &own, at, out);
             }
         });
+        lanes.end
     }
+
+    /// Whether a search must keep more than its two distances.
+    pub(super) fn needs_points(&self, channels: usize) -> bool {
+        channels > 1 || self.cells.needs_value()
+    }
+}
+
+/// The steps into a neighbourhood of five: its inner cells, and then its outer ones.
+const fn search_order<const D: usize>() -> [[u8; 3]; 125] {
+    let mut order = [[0; 3]; 125];
+    let mut next = [0, 3usize.pow(D as u32)];
+    let mut index = 0;
+    while index < 5u8.pow(D as u32) {
+        let steps = [
+            index % 5,
+            index / 5 % 5,
+            if D == 3 { index / 25 } else { 2 },
+        ];
+        let is_outer = (steps[0] % 4 == 0 || steps[1] % 4 == 0 || steps[2] % 4 == 0) as usize;
+        order[next[is_outer]] = steps;
+        next[is_outer] += 1;
+        index += 1;
+    }
+    order
 }
 
 #[inline(always)]
@@ -135,52 +199,75 @@ fn coordinate<S: Simd>(mixed: U<S>, axis: usize) -> F<S> {
         .to_float()
 }
 
-/// Five cells along each axis. A vector of samples lies in the middle one.
-struct Neighbourhood<S: Simd, const D: usize> {
-    hashes: [[U<S>; 5]; D],
-    /// From the samples, in cells.
-    centers: [[F<S>; 5]; D],
+/// Two factors of `weight` times the square root, to 5 parts in 10⁷. The instruction is several times
+/// slower. This guesses the reciprocal from the bits, with Kadlec's constants (2010), and takes two of
+/// Newton's steps.
+#[inline(always)]
+pub(super) fn weighted_root<S: Simd>(simd: S, square: F<S>, weight: f32) -> (F<S>, F<S>) {
+    const GAIN: f64 = 0.703_952_253;
+    /// The last step never overshoots, so its error is centred.
+    const SCALE: f64 = GAIN * (1.0 + 3e-7);
+    let [slope, start] = [-0.5 * SCALE * GAIN * GAIN, 1.5 * SCALE];
+    let guess: F<S> = (U::<S>::splat(simd, 0x5f1f_fff9) - (square.to_bits() >> 1)).bitcast();
+    let inverse = guess * (-(square * guess)).mul_add(guess, 2.389_244_6);
+    let root = square * inverse;
+    (
+        root,
+        (root * inverse).mul_add(weight * slope as f32, weight * start as f32),
+    )
 }
 
-impl<S: Simd, const D: usize> Neighbourhood<S, D> {
+/// `N` cells along each axis. A vector of samples lies in the middle one.
+struct Neighbourhood<S: Simd, const D: usize, const N: usize> {
+    hashes: [[U<S>; N]; D],
+    /// From the samples, in cells.
+    centers: [[F<S>; N]; D],
+}
+
+impl<S: Simd, const D: usize, const N: usize> Neighbourhood<S, D, N> {
     #[inline(always)]
     fn new(simd: S, lattice: &Lattice, points: &Batch, at: usize) -> Self {
         let mut own = Self {
-            hashes: [[U::<S>::splat(simd, 0); 5]; D],
-            centers: [[splat(simd, 0.0); 5]; D],
+            hashes: [[U::<S>::splat(simd, 0); N]; D],
+            centers: [[splat(simd, 0.0); N]; D],
         };
         for axis in 0..D {
             let position = points.axes[axis].get(simd, at);
             let (mut cell, fraction) =
                 cell_and_fraction(simd, position, lattice.rate[axis], lattice.shift[axis]);
             let period = lattice.period[axis];
-            cell += (2 * period).wrapping_sub(2);
+            cell += (2 * period).wrapping_sub(N as u32 / 2);
             let first = cell * AXIS_MULTIPLIERS[axis] + lattice.salt[axis];
-            for step in 0..5 {
-                let mut spread = first + AXIS_MULTIPLIERS[axis].wrapping_mul(step as u32);
-                if period != 0 {
-                    // Unsigned: below the period, the difference wraps to something larger.
-                    for _ in 0..if step == 0 { 4 } else { 1 } {
-                        cell = cell.min(cell - period);
-                    }
-                    spread = cell * AXIS_MULTIPLIERS[axis] + lattice.salt[axis];
+            for step in 0..N {
+                own.hashes[axis][step] = first + AXIS_MULTIPLIERS[axis].wrapping_mul(step as u32);
+                own.centers[axis][step] = -fraction + (step as f32 + 0.5 - (N / 2) as f32);
+            }
+            if period != 0 {
+                // Unsigned: below the period, the difference wraps to something larger.
+                for _ in 0..3 {
+                    cell = cell.min(cell - period);
+                }
+                for spread in &mut own.hashes[axis] {
+                    cell = cell.min(cell - period);
+                    *spread = cell * AXIS_MULTIPLIERS[axis] + lattice.salt[axis];
                     cell += 1;
                 }
-                own.hashes[axis][step] = spread ^ (spread >> 15);
-                own.centers[axis][step] = -fraction + (step as f32 - 1.5);
+            }
+            for spread in &mut own.hashes[axis] {
+                *spread ^= *spread >> 15;
             }
         }
         own
     }
 
+    /// A cell's point: its squared distance, the way to it, and the cell's hash.
     #[inline(always)]
-    fn visit<const POINTS: bool>(
+    fn point(
         &self,
         simd: S,
         octave: &CellularOctave,
         steps: [usize; 3],
-        nearest: &mut Nearest<S>,
-    ) {
+    ) -> (F<S>, Triple<S>, U<S>) {
         let mut hash = U::<S>::splat(simd, 0);
         let mut center = [splat(simd, 0.0); D];
         for axis in (0..D).rev() {
@@ -194,7 +281,18 @@ impl<S: Simd, const D: usize> Neighbourhood<S, D> {
             way.0[axis] = point[axis];
             square = point[axis].mul_add(point[axis], square);
         }
-        nearest.consider::<POINTS>(square, way, hash);
+        (square, way, hash)
+    }
+
+    /// Whether a point two cells away could be within this squared distance.
+    #[inline(always)]
+    fn may_miss(&self, simd: S, octave: &CellularOctave, square: F<S>) -> bool {
+        let mut off_center = splat(simd, 0.0);
+        for centers in &self.centers {
+            off_center = off_center.max(centers[N / 2].abs());
+        }
+        let least = off_center + (octave.half_jitter - 2.0);
+        (least * least).simd_lt(square).any_true()
     }
 
     /// The square of a distance that the cell's point is not within.
@@ -209,10 +307,11 @@ impl<S: Simd, const D: usize> Neighbourhood<S, D> {
     }
 }
 
-/// The two nearest points so far. The ways to them and the first one's hash are kept only if `POINTS`.
+/// The two nearest points so far.
 pub(super) struct Nearest<S: Simd> {
     squares: [F<S>; 2],
     ways: [Triple<S>; 2],
+    /// Of the first one's cell.
     hash: U<S>,
 }
 
@@ -226,15 +325,17 @@ impl<S: Simd> Nearest<S> {
         }
     }
 
+    /// Unless it `keeps_points`, only the distances change.
     #[inline(always)]
-    pub(super) fn consider<const POINTS: bool>(
+    pub(super) fn consider(
         &mut self,
+        keeps_points: bool,
         square: F<S>,
         way: Triple<S>,
         hash: U<S>,
     ) {
         let [first, second] = self.squares;
-        if POINTS {
+        if keeps_points {
             let is_first = square.simd_lt(first);
             self.ways[1] =
                 self.ways[0].when(is_first, way.when(square.simd_lt(second), self.ways[1]));
@@ -245,28 +346,22 @@ impl<S: Simd> Nearest<S> {
     }
 
     #[inline(always)]
-    pub(super) fn add_to<const POINTS: bool>(
-        &self,
-        simd: S,
-        octave: &CellularOctave,
-        at: usize,
-        out: &mut [Lanes],
-    ) {
+    pub(super) fn add_to(&self, simd: S, octave: &CellularOctave, at: usize, out: &mut [Lanes]) {
         for rank in 0..2 {
             let weight = octave.weights[rank];
             if weight == 0.0 {
                 continue;
             }
-            let distance = self.squares[rank].sqrt();
-            out[0].add_scaled(simd, at, distance, weight);
-            if POINTS && out.len() > 1 {
-                let slope = splat(simd, -weight) / distance.max(1e-18);
+            let (root, factor) = weighted_root(simd, self.squares[rank], weight);
+            out[0].add_scaled(simd, at, root, factor);
+            if out.len() > 1 {
+                let slope = -root * factor / self.squares[rank].max(1e-30);
                 for (axis, out) in out[1..].iter_mut().enumerate().take(3) {
                     out.add_scaled(simd, at, self.ways[rank].0[axis], slope * octave.rate[axis]);
                 }
             }
         }
-        if POINTS && octave.cells.needs_value() {
+        if octave.cells.needs_value() {
             let value = coordinate::<S>(self.hash * VALUE_MULTIPLIER, 0);
             out[0].add_scaled(simd, at, value, octave.weights[2] * DRAW_SCALE as f32);
         }

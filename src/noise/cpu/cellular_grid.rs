@@ -1,19 +1,25 @@
 //! One octave of cellular noise in SIMD, on a grid.
 //!
 //! Neighbouring samples share their nearest points. So the points near a band of rows are placed once,
-//! and each square patch of the band keeps only those that can be nearest somewhere in it: two or
+//! and each patch of the band keeps only those that can be nearest somewhere in it: two or
 //! three, when the cells are wide. A squared distance is then a column's part plus a row's.
 
-use super::cellular::{CellularOctave, Nearest};
+use std::ops::Range;
+
+use super::cellular::{CellularOctave, Nearest, weighted_root};
 use crate::noise::lattice::Lattice;
 use crate::simd::*;
 
-/// The samples on a patch's side, and the rows in a band.
-pub(super) const PATCH: usize = 16;
+/// The rows in a band.
+pub(super) const BAND: usize = 32;
+/// A patch's sides are a multiple of this many samples: a whole number of vectors at every width.
+const MIN_SIDE: usize = 16;
+/// Rows that are searched at once, in registers.
+const BLOCK: usize = 8;
 /// With narrower cells than this many samples, a search at each sample is faster.
 const MIN_CELL: f64 = 4.0;
 /// A squared distance gives its low bits to its point's index, so that one minimum finds both.
-const INDEX_BITS: u32 = 0xfff;
+const INDEX_BITS: u32 = 0x1fff;
 /// Squared cells. It is more than rounding can take from the test of a point.
 const SLACK: f32 = 1e-3;
 
@@ -23,6 +29,31 @@ pub(super) fn suits(lattice: &Lattice, axes: &[Vec<f64>; 3]) -> bool {
         let mut steps = axes[axis].windows(2).map(|pair| pair[1] - pair[0]);
         steps.all(|step| (0.0..=1.0 / MIN_CELL).contains(&(step * lattice.rate[axis])))
     })
+}
+
+/// Where all of a strip's columns, or of a grid's rows, lie along one axis.
+pub(super) struct Located {
+    /// The first one's cell. The `cells` are counted from it.
+    first: i64,
+    cells: Vec<f32>,
+    fractions: Vec<f32>,
+}
+
+impl Located {
+    pub(super) fn new(lattice: &Lattice, axis: usize, coordinates: &[f64]) -> Self {
+        let first = lattice.locate(axis, coordinates[0]).0;
+        let places = coordinates
+            .iter()
+            .map(|&coordinate| lattice.locate(axis, coordinate));
+        let (cells, fractions) = places
+            .map(|(cell, fraction)| ((cell - first) as f32, fraction as f32))
+            .unzip();
+        Self {
+            first,
+            cells,
+            fractions,
+        }
+    }
 }
 
 /// Where some samples lie along one axis. Those past the last repeat it.
@@ -37,29 +68,27 @@ struct Places<const N: usize> {
 }
 
 impl<const N: usize> Places<N> {
-    fn new(lattice: &Lattice, axis: usize, coordinates: &[f64]) -> Self {
-        let first = lattice.locate(axis, coordinates[0]).0 - 2;
+    #[inline(always)]
+    fn new(all: &Located, samples: Range<usize>) -> Self {
+        let lowest = all.cells[samples.start] - 2.0;
+        let last = samples.end - 1;
         let mut own = Self {
-            first,
-            count: 0,
-            cells: [0.0; N],
-            fractions: [0.0; N],
+            first: all.first + lowest as i64,
+            count: (all.cells[last] - lowest) as usize + 3,
+            cells: [all.cells[last]; N],
+            fractions: [all.fractions[last]; N],
         };
-        for index in 0..N {
-            let (cell, fraction) =
-                lattice.locate(axis, coordinates[index.min(coordinates.len() - 1)]);
-            own.cells[index] = (cell - first) as f32;
-            own.fractions[index] = fraction as f32;
-        }
-        own.count = own.cells[N - 1] as usize + 3;
+        own.cells[..samples.len()].copy_from_slice(&all.cells[samples.clone()]);
+        own.fractions[..samples.len()].copy_from_slice(&all.fractions[samples]);
+        own.cells.iter_mut().for_each(|cell| *cell -= lowest);
         own
     }
 
-    /// The middle of the patch that starts at sample `start`, and half its side.
+    /// The middle of some samples, and half the way across them.
     #[inline(always)]
-    fn span(&self, start: usize) -> (f32, f32) {
-        let low = self.cells[start] + self.fractions[start];
-        let high = self.cells[start + PATCH - 1] + self.fractions[start + PATCH - 1];
+    fn span(&self, samples: &Range<usize>) -> (f32, f32) {
+        let low = self.cells[samples.start] + self.fractions[samples.start];
+        let high = self.cells[samples.end - 1] + self.fractions[samples.end - 1];
         ((low + high) / 2.0, (high - low) / 2.0)
     }
 }
@@ -80,62 +109,83 @@ struct Points {
 
 /// A point that a patch has kept.
 #[derive(Clone, Copy)]
+#[repr(align(64))]
 struct Candidate {
+    /// From each row of the band: the way along y, and the squared distance in y and z.
+    y: [f32; BAND],
+    squares: [f32; BAND],
     column: f32,
     x: f32,
     z: f32,
     hash: u32,
-    /// From each row: the way along y, and the squared distance in y and z.
-    y: [f32; PATCH],
-    squares: [f32; PATCH],
+}
+
+/// Some columns of some rows of a band.
+struct Patch {
+    columns: Range<usize>,
+    rows: Range<usize>,
 }
 
 /// An octave along a strip of columns.
 pub(super) struct CellularStrip {
     len: usize,
     columns: Places<BATCH>,
+    /// A patch's width and height.
+    sides: [usize; 2],
     points: Points,
     /// Each point near a patch, from the patch's middle: x, y and the squared distance.
     ways: [Vec<f32>; 3],
+    /// Those that it keeps, by their columns and slots.
+    kept: Vec<(u16, u16)>,
     candidates: Vec<Candidate>,
 }
 
 impl CellularStrip {
     pub(super) fn new(lattice: &Lattice, columns: &Batch) -> Self {
+        let located = Located::new(lattice, 0, &columns.axes[0][..columns.len]);
+        let places = Places::new(&located, 0..columns.len);
+        // Wide patches share the pruning among more samples, and narrow ones keep fewer points.
+        let cells = places.count - 4;
+        let width = if cells <= 5 { 2 * MIN_SIDE } else { MIN_SIDE };
         Self {
             len: columns.len,
-            columns: Places::new(lattice, 0, &columns.axes[0][..columns.len]),
+            columns: places,
+            sides: [width, if cells <= 9 { BAND } else { MIN_SIDE }],
             points: Points::default(),
             ways: Default::default(),
+            kept: Vec::new(),
             candidates: Vec::new(),
         }
     }
 
-    /// Adds the octave to a `band` of [`PATCH`] rows, which each have the same channels. The first
-    /// rows lie at `ys`. `z` is `None` in 2D.
+    /// Adds the octave to a `band` of [`BAND`] rows, which each have the same channels. It starts with
+    /// these `rows` of the grid. `z` is `None` in 2D. It calls `upcoming` before each patch.
     pub(super) fn add(
         &mut self,
         level: Level,
         octave: &CellularOctave,
-        (ys, z): (&[f64], Option<f64>),
+        (all, rows, z): (&Located, Range<usize>, Option<f64>),
         band: &mut [Lanes],
+        upcoming: &mut dyn FnMut(),
     ) {
-        let rows = Places::<PATCH>::new(octave.lattice, 1, ys);
+        let count = rows.len();
+        let rows = Places::<BAND>::new(all, rows);
         let key = (rows.first, rows.count, z.unwrap_or(0.0).to_bits());
         if std::mem::replace(&mut self.points.key, key) != key {
             self.place_points(level, octave, &rows, z);
         }
-        let channels = band.len() / PATCH;
+        let is_plain = octave.is_plain(band.len() / BAND);
+        let [width, height] = self.sides;
         dispatch!(level, simd => {
-            for start in (0..self.len).step_by(PATCH) {
-                self.prune(simd, octave, &rows, start);
-                for at in (start..start + PATCH).step_by(width(simd)) {
-                    if octave.needs_points(channels) {
-                        self.search::<_, true>(simd, octave, at, band);
-                    } else if octave.cells.needs_second() {
-                        self.search::<_, false>(simd, octave, at, band);
+            for top in (0..count).step_by(height) {
+                for left in (0..self.len).step_by(width) {
+                    let patch = Patch { columns: left..left + width, rows: top..top + height };
+                    upcoming();
+                    self.prune(simd, octave, &rows, &patch);
+                    if is_plain {
+                        self.add_first_distances(simd, octave.weights[0], &patch, band);
                     } else {
-                        self.add_first_distance(simd, octave.weights[0], at, band);
+                        self.search(simd, octave, &patch, band);
                     }
                 }
             }
@@ -146,7 +196,7 @@ impl CellularStrip {
         &mut self,
         level: Level,
         octave: &CellularOctave,
-        rows: &Places<PATCH>,
+        rows: &Places<BAND>,
         z: Option<f64>,
     ) {
         let lattice = octave.lattice;
@@ -196,31 +246,33 @@ impl CellularStrip {
         });
     }
 
-    /// Finds the candidates of the patch at column `start`. A point is dropped if the whole patch is on
+    /// Finds the candidates of a patch. A point is dropped if the whole patch is on
     /// the far side of its bisector with the point nearest the middle and, for F2, with the next.
     #[inline(always)]
     fn prune<S: Simd>(
         &mut self,
         simd: S,
         octave: &CellularOctave,
-        rows: &Places<PATCH>,
-        start: usize,
+        rows: &Places<BAND>,
+        patch: &Patch,
     ) {
         let lanes = width(simd);
         let Self {
             columns,
             points,
             ways,
+            kept,
             candidates,
             ..
         } = self;
-        let (middle_x, half_x) = columns.span(start);
-        let (middle_y, half_y) = rows.span(0);
-        let near = columns.cells[start] as usize - 2..columns.cells[start + PATCH - 1] as usize + 3;
+        let (middle_x, half_x) = columns.span(&patch.columns);
+        let (middle_y, half_y) = rows.span(&patch.rows);
+        let near = columns.cells[patch.columns.start] as usize - 2
+            ..columns.cells[patch.columns.end - 1] as usize + 3;
         let first = near.start * points.stride;
         let count = near.len() * points.stride;
-        for way in ways.iter_mut() {
-            way.resize(count.max(way.len()), 0.0);
+        if ways[0].len() < count {
+            ways.iter_mut().for_each(|way| way.resize(count, 0.0));
         }
         let [xs, ys, squares] = ways;
         let mut index = U::<S>::from_fn(simd, |lane| lane as u32);
@@ -259,26 +311,29 @@ impl CellularStrip {
             [xs[nearest], ys[nearest], squares[nearest]],
             [xs[next], ys[next], squares[next]],
         ];
-        candidates.clear();
+        kept.clear();
         for column in near {
             for slot in (0..points.stride).step_by(lanes) {
-                let at = column * points.stride + slot;
-                let mut kept = 0;
+                let at = column * points.stride + slot - first;
+                let mut is_kept = 0;
                 for [x, y, square] in &rivals[..1 + usize::from(needs_second)] {
-                    let along_y = (load(simd, ys, at - first) - *y)
+                    let along_y = (load(simd, ys, at) - *y)
                         .abs()
                         .mul_add(2.0 * half_y, square + SLACK);
-                    let most = (load(simd, xs, at - first) - *x)
+                    let most = (load(simd, xs, at) - *x)
                         .abs()
                         .mul_add(2.0 * half_x, along_y);
-                    kept |= load(simd, squares, at - first).simd_le(most).to_bitmask();
+                    is_kept |= load(simd, squares, at).simd_le(most).to_bitmask();
                 }
-                while kept != 0 {
-                    let lane = kept.trailing_zeros() as usize;
-                    kept &= kept - 1;
-                    candidates.push(points.candidate(rows, column, slot + lane));
+                while is_kept != 0 {
+                    kept.push((column as u16, slot as u16 + is_kept.trailing_zeros() as u16));
+                    is_kept &= is_kept - 1;
                 }
             }
+        }
+        candidates.clear();
+        for &(column, slot) in &*kept {
+            candidates.push(points.candidate(rows, column.into(), slot.into()));
         }
     }
 
@@ -289,57 +344,61 @@ impl CellularStrip {
             + (splat(simd, candidate.x) - load(simd, &self.columns.fractions, at))
     }
 
-    /// The commonest case: F1 with no gradient. Eight rows stay in registers.
+    /// The commonest case: F1 with no gradient.
     #[inline(always)]
-    fn add_first_distance<S: Simd>(&self, simd: S, weight: f32, at: usize, band: &mut [Lanes]) {
-        for (half, rows) in band
-            .as_chunks_mut::<8>()
-            .0
-            .iter_mut()
-            .enumerate()
-            .take(PATCH / 8)
-        {
-            let mut least = [splat(simd, f32::MAX); 8];
-            for candidate in &self.candidates {
-                let x = self.across(simd, candidate, at);
-                for row in 0..8 {
-                    least[row] = least[row].min(x.mul_add(x, candidate.squares[8 * half + row]));
+    fn add_first_distances<S: Simd>(
+        &self,
+        simd: S,
+        weight: f32,
+        patch: &Patch,
+        band: &mut [Lanes],
+    ) {
+        for top in patch.rows.clone().step_by(BLOCK) {
+            let rows = &mut band[top..][..BLOCK];
+            for at in patch.columns.clone().step_by(width(simd)) {
+                let mut least = [splat(simd, f32::MAX); BLOCK];
+                for candidate in &self.candidates {
+                    let x = self.across(simd, candidate, at);
+                    let squares = &candidate.squares[top..top + BLOCK];
+                    for row in 0..BLOCK {
+                        least[row] = least[row].min(x.mul_add(x, squares[row]));
+                    }
                 }
-            }
-            for row in 0..8 {
-                rows[row].add_scaled(simd, at, least[row].sqrt(), weight);
+                for (row, square) in rows.iter_mut().zip(least) {
+                    let (root, factor) = weighted_root(simd, square, weight);
+                    row.add_scaled(simd, at, root, factor);
+                }
             }
         }
     }
 
     #[inline(always)]
-    fn search<S: Simd, const POINTS: bool>(
-        &self,
-        simd: S,
-        octave: &CellularOctave,
-        at: usize,
-        band: &mut [Lanes],
-    ) {
-        for (row, out) in band
-            .chunks_exact_mut(band.len() / PATCH)
-            .enumerate()
-            .take(PATCH)
-        {
-            let mut nearest = Nearest::new(simd);
-            for candidate in &self.candidates {
-                let x = self.across(simd, candidate, at);
-                let way = Triple([x, splat(simd, candidate.y[row]), splat(simd, candidate.z)]);
-                let hash = U::<S>::splat(simd, candidate.hash);
-                nearest.consider::<POINTS>(x.mul_add(x, candidate.squares[row]), way, hash);
+    fn search<S: Simd>(&self, simd: S, octave: &CellularOctave, patch: &Patch, band: &mut [Lanes]) {
+        let channels = band.len() / BAND;
+        let keeps_points = octave.needs_points(channels);
+        for row in patch.rows.clone() {
+            for at in patch.columns.clone().step_by(width(simd)) {
+                let mut nearest = Nearest::new(simd);
+                for candidate in &self.candidates {
+                    let x = self.across(simd, candidate, at);
+                    let way = Triple([x, splat(simd, candidate.y[row]), splat(simd, candidate.z)]);
+                    let hash = U::<S>::splat(simd, candidate.hash);
+                    nearest.consider(
+                        keeps_points,
+                        x.mul_add(x, candidate.squares[row]),
+                        way,
+                        hash,
+                    );
+                }
+                nearest.add_to(simd, octave, at, &mut band[row * channels..][..channels]);
             }
-            nearest.add_to::<POINTS>(simd, octave, at, out);
         }
     }
 }
 
 impl Points {
     #[inline(always)]
-    fn candidate(&self, rows: &Places<PATCH>, column: usize, slot: usize) -> Candidate {
+    fn candidate(&self, rows: &Places<BAND>, column: usize, slot: usize) -> Candidate {
         let at = column * self.stride + slot;
         let [x, y, z] = [self.axes[0][at], self.axes[1][at], self.axes[2][at]];
         let line = self.lines[slot];
@@ -348,10 +407,10 @@ impl Points {
             x,
             z,
             hash: self.hashes[at],
-            y: [0.0; PATCH],
-            squares: [0.0; PATCH],
+            y: [0.0; BAND],
+            squares: [0.0; BAND],
         };
-        for row in 0..PATCH {
+        for row in 0..BAND {
             own.y[row] = (line - rows.cells[row]) + (y - rows.fractions[row]);
             own.squares[row] = own.y[row] * own.y[row] + z * z;
         }

@@ -13,14 +13,14 @@ mod tone;
 
 use axis::Axes;
 use cellular::CellularOctave;
-use cellular_grid::{CellularStrip, PATCH};
+use cellular_grid::{BAND, CellularStrip, Located};
 use grid::{Channel, Part};
 use octaves::{add_folded, perlin_sum, unwarp, warp};
 use offsets::OffsetLattices;
 use perlin::RandomGradients;
 use rows::GridOctaves;
 use strip::Strip;
-use tone::{perlin_worley, toned};
+use tone::{perlin_worley, tone_rows, toned};
 
 use crate::Samples;
 use crate::noise::{Noise, NoiseKind};
@@ -39,8 +39,8 @@ pub(super) struct NoiseKernel<'a, const D: usize, const P: usize> {
     cellular: Vec<CellularOctave<'a>>,
     /// A grid's coordinates, unless a warp scatters its samples.
     axes: Option<&'a [Vec<f64>; 3]>,
-    /// How many of the `cellular` octaves are wide enough to take that grid by patches.
-    wide: usize,
+    /// For the first of the `cellular` octaves, which are wide enough to take that grid by patches.
+    wide: Vec<Located>,
     offset_lattices: Option<OffsetLattices>,
 }
 
@@ -66,8 +66,10 @@ impl<'a, const D: usize, const P: usize> NoiseKernel<'a, D, P> {
         let cellular: Vec<_> = cellular
             .map(|octave| CellularOctave::new(noise, octave))
             .collect();
-        let is_wide =
-            |it: &&CellularOctave| axes.is_some_and(|axes| cellular_grid::suits(it.lattice, axes));
+        let rows_of = |octave: &CellularOctave| {
+            let axes = axes.filter(|axes| cellular_grid::suits(octave.lattice, axes))?;
+            Some(Located::new(octave.lattice, 1, &axes[1]))
+        };
         let warp_drift = |octave| {
             std::array::from_fn(|axis| RandomGradients::new(&noise.warp_drift(octave, axis)))
         };
@@ -80,7 +82,7 @@ impl<'a, const D: usize, const P: usize> NoiseKernel<'a, D, P> {
             sums: sums
                 .filter_map(|it| Some(GridOctaves::new(it, &noise.grid, axes?)))
                 .collect(),
-            wide: cellular.iter().take_while(is_wide).count(),
+            wide: cellular.iter().map_while(rows_of).collect(),
             cellular,
             axes,
             offset_lattices: OffsetLattices::new(noise.lattices.iter(), samples)
@@ -136,35 +138,55 @@ impl<'a, const D: usize, const P: usize> NoiseKernel<'a, D, P> {
             ..
         } = block.first;
         let len = block.columns.len();
-        let base = self.cellular_base();
-        let mut band = [base; PATCH];
-        for (top, rows) in (top..).step_by(PATCH).zip(block.rows.chunks_mut(PATCH)) {
-            let ys = &ys[top..top + rows.len()];
-            band.fill(base);
-            for (octave, strip) in self.cellular.iter().zip(&mut strip.cellular) {
-                strip.add(
-                    level,
-                    octave,
-                    (ys, (D == 3).then_some(z)),
-                    band.as_flattened_mut(),
-                );
+        let is_done = self.wide.len() == self.cellular.len() && !self.noise.is_toned();
+        let mut band = [self.cellular_base(); BAND];
+        for (top, rows) in (top..).step_by(BAND).zip(block.rows.chunks_mut(BAND)) {
+            // The band's memory is fetched a little at a time, while the patches are worked on.
+            let mut unfetched = rows.chunks(2);
+            let upcoming = &mut || {
+                for row in unfetched.next().unwrap_or_default() {
+                    prefetch(level, &row[block.columns.clone()]);
+                }
+            };
+            let wide = self
+                .cellular
+                .iter()
+                .zip(&self.wide)
+                .zip(&mut strip.cellular);
+            for ((octave, all), strip) in wide {
+                let place = (all, top..top + rows.len(), (D == 3).then_some(z));
+                strip.add(level, octave, place, band.as_flattened_mut(), upcoming);
             }
-            for (offset, (out, sum)) in rows.iter_mut().zip(&mut band).enumerate() {
-                if self.wide < self.cellular.len() {
-                    let mut points = strip.points_at(ys[offset], z);
+            for (row, sum) in (top..top + rows.len())
+                .zip(&mut band)
+                .take_while(|_| !is_done)
+            {
+                if self.wide.len() < self.cellular.len() {
+                    let mut points = strip.points_at(ys[row], z);
                     points.place(level, &self.noise.grid);
-                    self.cellular[self.wide..]
+                    let narrow = &self.cellular[self.wide.len()..];
+                    narrow
                         .iter()
                         .for_each(|octave| octave.add::<D>(level, &points, sum));
                 }
                 if self.noise.kind == NoiseKind::PerlinWorley {
                     let mut perlin = [Lanes::ZERO; C];
-                    self.perlin_row(level, &mut strip.perlin, [top + offset, slice], &mut perlin);
+                    self.perlin_row(level, &mut strip.perlin, [row, slice], &mut perlin);
                     perlin_worley(level, &perlin, len, sum);
                 }
                 toned(level, self.noise, len, sum);
-                interleave(level, sum, &mut out[block.columns.clone()]);
             }
+            dispatch!(level, simd => {
+                for (out, sum) in rows.iter_mut().zip(&mut band) {
+                    match &mut out[block.columns.clone()] {
+                        // With a fixed count, the compiler leaves no scalar tail.
+                        out if out.len() == BATCH => interleave_with(simd, sum, &mut out[..BATCH]),
+                        out => interleave_with(simd, sum, out),
+                    }
+                    sum[0].fill(self.noise.cells.base as f32);
+                    sum[1..].fill(Lanes::ZERO);
+                }
+            });
         }
     }
 }
@@ -199,7 +221,7 @@ impl<const D: usize, const P: usize, const C: usize> Kernel<C> for NoiseKernel<'
     fn strip(&self, level: Level, columns: &Batch) -> Self::Strip {
         let mut placed = columns.clone();
         placed.place(level, &self.noise.grid);
-        let wide = self.cellular[..self.wide].iter();
+        let wide = self.cellular[..self.wide.len()].iter();
         NoiseStrip {
             columns: columns.clone(),
             perlin: self
@@ -240,14 +262,8 @@ impl<const D: usize, const P: usize, const C: usize> Kernel<C> for NoiseKernel<'
             &channels(),
             block.reborrow(),
         );
-        let mut planes = [Lanes::ZERO; C];
-        for row in block.rows.iter_mut().take_while(|_| self.noise.is_toned()) {
-            let row = &mut row[block.columns.clone()];
-            for (lane, sample) in (0..BATCH).zip(&*row) {
-                (0..C).for_each(|channel| planes[channel][lane] = sample[channel]);
-            }
-            toned(level, self.noise, row.len(), &mut planes);
-            interleave(level, &planes, row);
+        if self.noise.is_toned() {
+            tone_rows(level, self.noise, block);
         }
     }
 

@@ -55,6 +55,26 @@ pub(super) fn toned(level: Level, noise: &Noise, len: usize, out: &mut [Lanes]) 
     });
 }
 
+/// The same for a block that has been written. Few rows reach the shoulder.
+pub(super) fn tone_rows<const C: usize>(level: Level, noise: &Noise, block: Block<C>) {
+    let mut planes = [Lanes::ZERO; C];
+    dispatch!(level, simd => {
+        for row in block.rows {
+            let row = &mut row[block.columns.clone()];
+            let is_past_knee = |is_past, sample: &[f32; C]| is_past | (sample[0].abs() > KNEE as f32);
+            let is_changed = noise.curve.is_some()
+                || row.first_chunk::<BATCH>().is_none_or(|row| row.iter().fold(false, is_past_knee));
+            if is_changed {
+                for (lane, sample) in (0..BATCH).zip(&*row) {
+                    (0..C).for_each(|channel| planes[channel][lane] = sample[channel]);
+                }
+                toned(level, noise, row.len(), &mut planes);
+                interleave_with(simd, &planes, row);
+            }
+        }
+    });
+}
+
 #[inline(always)]
 fn shoulder<S: Simd>(_: S, sum: F<S>) -> (F<S>, F<S>) {
     const WIDTH: f32 = (2.0 * (1.0 - KNEE)) as f32;

@@ -4,7 +4,7 @@ use glam::{DVec3, I64Vec3};
 
 use super::perlin::signed_share;
 use crate::noise::Noise;
-use crate::noise::cells::{AXIS_SHIFT, MAX_SUM, POINT_MULTIPLIER, VALUE_MULTIPLIER};
+use crate::noise::cells::{AXIS_SHIFT, PHASE_GAIN, POINT_MULTIPLIER, SWING, VALUE_MULTIPLIER};
 use crate::noise::evolution::Drift;
 use crate::noise::lattice::Lattice;
 
@@ -60,8 +60,9 @@ fn feature_point(hash: u32, jitter: f64, drift: Option<&Drift>) -> DVec3 {
         let sum: DVec3 = (0..3)
             .map(|index| drift.weights[index] * draw(drift.multipliers[index][0]))
             .sum();
-        let share = (sum / MAX_SUM).clamp(-DVec3::ONE, DVec3::ONE);
-        share * (1.5 - 0.5 * share * share)
+        let phase = draw(POINT_MULTIPLIER) + PHASE_GAIN * sum;
+        let phase = phase - 2.0 * (phase / 2.0).round();
+        4.0 * SWING * phase * (1.0 - phase.abs())
     });
     0.5 + jitter / 2.0 * stray
 }
