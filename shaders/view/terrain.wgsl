@@ -1,5 +1,5 @@
-// Noise as shaded terrain. `values` is the noise, and `numbers` the height of a value of 1 and
-// the usual value. In a volume the terrain is a slice, which moves through it with time.
+// Noise as shaded terrain. `values` is the noise, and `numbers` the height of a value of 1,
+// the usual value, and whether it is a grey texture instead. In a volume the terrain is a slice, which moves through it with time.
 
 struct TerrainPoint {
     @builtin(position) pixel: vec4<f32>,
@@ -27,6 +27,9 @@ fn terrain_point(@builtin(vertex_index) index: u32) -> TerrainPoint {
 @fragment
 fn terrain(point: TerrainPoint) -> @location(0) vec4<f32> {
     let jet = terrain_at(point.uv);
+    if layer.numbers.z > 0.0 {
+        return displayed(vec3(pow(saturate(0.5 + 0.5 * jet.x), 2.2)));
+    }
     let height = jet.x - layer.numbers.y;
     let normal = normalize(vec3(-layer.numbers.x * jet.y, 1.0, -layer.numbers.x * jet.z));
     let lowland = mix(vec3(0.04, 0.13, 0.17), vec3(0.16, 0.27, 0.08), smoothstep(-0.35, -0.05, height));

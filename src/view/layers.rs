@@ -3,7 +3,8 @@
 use eddyline::bake::preview;
 use eddyline::{
     Backend, Companion, Emitter, Flow, FlowMap, GpuField, GpuFlow, GpuParticles, GpuSea, Grid,
-    Noise, NoiseSpec, NoiseStyle, Obstacle, Ocean, ParticleSpec, Recipe, Result, RiverMap,
+    Noise, NoiseKind, NoiseSpec, NoiseStyle, Obstacle, Ocean, ParticleSpec, Recipe, Result,
+    RiverMap,
 };
 use glam::{DVec2, DVec3, DVec4, UVec2, UVec3, Vec2, Vec3, Vec3Swizzles, Vec4, dvec2};
 
@@ -230,10 +231,13 @@ impl Scene {
         self.extent = grid.extent().xy().as_vec2();
         let field = GpuField::new(&painter.gpu, &grid, noise.channels())?;
         let span = self.extent.max_element();
+        // As in a preview, plain Perlin noise is terrain, and the rest a flat texture.
+        let is_texture = recipe.noise.kind != NoiseKind::Perlin || recipe.noise.levels.is_some();
+        let relief = 0.4 * (recipe.noise.scale as f32).min(span / 2.0);
         let numbers = [
-            0.4 * (recipe.noise.scale as f32).min(span / 2.0),
+            if is_texture { 0.0 } else { relief },
             noise.typical_value(),
-            0.0,
+            is_texture.into(),
             0.0,
         ];
         let layer = Layer {
@@ -259,9 +263,9 @@ impl Scene {
         }
         self.home = Camera {
             target: -0.08 * span * Vec3::Y,
-            distance: 1.45 * span,
-            yaw: 0.5,
-            pitch: 0.6,
+            distance: if is_texture { 1.15 * FOCAL } else { 1.45 } * span,
+            yaw: if is_texture { 0.0 } else { 0.5 },
+            pitch: if is_texture { 1.3 } else { 0.6 },
         };
         Ok(())
     }
@@ -388,9 +392,10 @@ impl Scene {
             ),
             _ => None,
         };
-        let extras: Vec<_> = flow
-            .solids()
-            .into_iter()
+        let solids = flow.solids();
+        let extras: Vec<_> = solids
+            .iter()
+            .cloned()
             .filter_map(rounded)
             .flatten()
             .map(|part| part.as_vec4())
@@ -409,6 +414,11 @@ impl Scene {
         };
         self.drawings
             .push(painter.drawing(["cover", "stage"], layer, &extras, &[])?);
+        for solid in &solids {
+            if let Obstacle::Mesh(mesh) = solid {
+                self.add_mesh(painter, mesh)?;
+            }
+        }
         self.add_ground(painter, 0.62)?;
         let size = high - low;
         let distance = 1.2 * FOCAL * Vec2::new(size.x / 1.6, size.y + 0.3 * size.z).max_element()

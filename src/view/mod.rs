@@ -5,6 +5,7 @@ mod camera;
 mod coast;
 mod device;
 mod layers;
+mod mesh;
 mod painter;
 mod river;
 mod scene;

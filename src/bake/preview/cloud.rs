@@ -55,48 +55,62 @@ impl Voxels {
     }
 }
 
-/// A picture `width` pixels wide, from a `share` of the way around the cloud.
-pub(super) fn picture(noise: &Noise, grid: &Grid, width: usize, share: f64) -> Result<Field> {
-    let density = density(noise, grid)?;
-    let sunlit = Voxels::from_fn(|index, point| {
-        if density.0[index] == 0.0 && density.at(point - TO_SUN / SIDE as f32) == 0.0 {
-            return 1.0;
-        }
-        let steps = (1..=24).map(|step| density.at(point + TO_SUN * (step as f32 - 0.5) / 80.0));
-        let depth = steps.sum::<f32>() * EXTINCTION / 80.0;
-        // The slower term stands for light that has scattered several times.
-        0.6 * (-depth).exp() + 0.4 * (-0.15 * depth).exp()
-    });
-    let turn = Vec2::from_angle((share - 0.5) as f32 * std::f32::consts::TAU);
-    let right = vec3(turn.x, 0.0, -turn.y);
-    let forward = vec3(-turn.y, 0.1, -turn.x).normalize();
-    let up = right.cross(forward);
-    let height = width * 2 / 3;
-    let pixel = |x: usize, y: usize| {
-        let place = vec3(
-            x as f32 - width as f32 / 2.0,
-            height as f32 / 2.0 - y as f32,
-            0.0,
-        ) / width as f32;
-        let start = vec3(0.5, 0.45, 0.5) + 1.05 * (place.x * right + place.y * up) - 0.5 * forward;
-        let mut light = Vec3::ZERO;
-        let mut clear = 1.0;
-        for step in 0..2 * SIDE {
-            let point = start + forward * step as f32 / (2 * SIDE) as f32;
-            let thickness = density.at(point);
-            if thickness > 0.0 {
-                let stopped = clear * (1.0 - (-thickness * EXTINCTION / (2 * SIDE) as f32).exp());
-                light += stopped * (SUNLIGHT * sunlit.at(point) + SKYLIGHT * (0.4 + 1.2 * point.y));
-                clear -= stopped;
+pub(super) struct Cloud {
+    density: Voxels,
+    /// The share of the sunlight that reaches each place.
+    sunlit: Voxels,
+}
+
+impl Cloud {
+    pub(super) fn new(noise: &Noise, grid: &Grid) -> Result<Self> {
+        let density = density(noise, grid)?;
+        let sunlit = Voxels::from_fn(|_, point| {
+            let steps =
+                (1..=24).map(|step| density.at(point + TO_SUN * (step as f32 - 0.5) / 80.0));
+            let depth = steps.sum::<f32>() * EXTINCTION / 80.0;
+            // The slower term stands for light that has scattered several times.
+            0.6 * (-depth).exp() + 0.4 * (-0.15 * depth).exp()
+        });
+        Ok(Self { density, sunlit })
+    }
+
+    /// A picture `width` pixels wide, from a `share` of the way around it.
+    pub(super) fn picture(&self, width: usize, share: f64) -> Field {
+        let Self { density, sunlit } = self;
+        let turn = Vec2::from_angle((share - 0.5) as f32 * std::f32::consts::TAU);
+        let right = vec3(turn.x, 0.0, -turn.y);
+        let forward = vec3(-turn.y, 0.1, -turn.x).normalize();
+        let up = right.cross(forward);
+        let height = width * 2 / 3;
+        let pixel = |x: usize, y: usize| {
+            let place = vec3(
+                x as f32 - width as f32 / 2.0,
+                height as f32 / 2.0 - y as f32,
+                0.0,
+            ) / width as f32;
+            let start =
+                vec3(0.5, 0.45, 0.5) + 1.05 * (place.x * right + place.y * up) - 0.5 * forward;
+            let mut light = Vec3::ZERO;
+            let mut clear = 1.0;
+            for step in 0..2 * SIDE {
+                let point = start + forward * step as f32 / (2 * SIDE) as f32;
+                let thickness = density.at(point);
+                if thickness > 0.0 {
+                    let stopped =
+                        clear * (1.0 - (-thickness * EXTINCTION / (2 * SIDE) as f32).exp());
+                    light +=
+                        stopped * (SUNLIGHT * sunlit.at(point) + SKYLIGHT * (0.4 + 1.2 * point.y));
+                    clear -= stopped;
+                }
+                if clear < 0.004 {
+                    break;
+                }
             }
-            if clear < 0.004 {
-                break;
-            }
-        }
-        let sky = clear_sky(Vec3::Y * (0.36 + 0.7 * place.y));
-        (light + clear * sky).min(Vec3::ONE).powf(1.0 / 2.2)
-    };
-    Ok(Plane::from_fn(width, height.max(1), false, pixel).to_field(|color| color.to_array()))
+            let sky = clear_sky(Vec3::Y * (0.36 + 0.7 * place.y));
+            (light + clear * sky).min(Vec3::ONE).powf(1.0 / 2.2)
+        };
+        Plane::from_fn(width, height.max(1), false, pixel).to_field(|color| color.to_array())
+    }
 }
 
 /// From 0 to 1: a dome with a flat base, where the noise is high enough.

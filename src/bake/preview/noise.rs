@@ -2,7 +2,8 @@
 
 use glam::{Vec2, Vec3, vec3};
 
-use super::{Animation, MOVING_SIDE, STILL_SIDE, canvas, cloud, gradient, paint};
+use super::cloud::Cloud;
+use super::{Animation, MOVING_SIDE, STILL_SIDE, canvas, gradient, paint};
 use crate::{Backend, Field, Grid, Noise, NoiseKind, NoiseSpec, Result};
 
 const HEIGHTS: [Vec3; 5] = [
@@ -26,7 +27,7 @@ const SMOKE: [Vec3; 3] = [
 const FRAMES: usize = 48;
 
 /// The picture at `start` seconds. A `moving` one runs through time or, if the noise holds still,
-/// through a volume's slices.
+/// through a volume's slices or around its cloud.
 pub(crate) fn film(
     noise: &Noise,
     spec: &NoiseSpec,
@@ -43,6 +44,7 @@ pub(crate) fn film(
     };
     let period = spec.loop_period.filter(|_| noise.evolves());
     let seconds_per_frame = period.map_or(0.06, |period| period / FRAMES as f64);
+    let mut cloud = None;
     let frame = |index: usize| {
         let noise = noise.at_time(start + index as f64 * seconds_per_frame)?;
         let share = if noise.evolves() {
@@ -51,7 +53,11 @@ pub(crate) fn film(
             (index as f64 + 0.5) / count as f64
         };
         if is_volume && spec.kind == NoiseKind::PerlinWorley {
-            return cloud::picture(&noise, grid, canvas.width().max(canvas.height()), share);
+            let cloud = match cloud.take().filter(|_| !noise.evolves()) {
+                Some(still) => cloud.insert(still),
+                None => cloud.insert(Cloud::new(&noise, grid)?),
+            };
+            return Ok(cloud.picture(canvas.width().max(canvas.height()), share));
         }
         let z = grid.origin().z + grid.extent().z * share;
         let slab = Grid::volume(
