@@ -318,7 +318,7 @@ fn print_row(row: &Row) {
     ));
     if row.undecided > 0 {
         say(format_args!(
-            "    the error leaves out {} of {}, whose bounce rounding decides",
+            "    the error leaves out {} of {}, whose bounce or side of a crease rounding decides",
             row.undecided, row.samples
         ));
     }

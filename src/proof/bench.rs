@@ -4,8 +4,8 @@ use std::time::Instant;
 
 use serde::Serialize;
 
-use super::Case;
 use super::limits::{Limits, Share};
+use super::{Case, Setting};
 use crate::{Backend, Cpu, Field, Gpu, Result};
 
 #[derive(Serialize)]
@@ -21,7 +21,7 @@ pub(crate) struct Row {
     /// The worst of the timed results: against the reference or, where that is too slow to run,
     /// against SIMD on one thread.
     pub error: f64,
-    /// How many particles `error` leaves out, because rounding decides their bounce.
+    /// How many samples `error` leaves out, because rounding decides their bounce or their side of a crease.
     pub undecided: usize,
 }
 
@@ -82,7 +82,7 @@ pub(crate) fn measure(case: &Case, size: u32, gpu: Option<(&Gpu, Limits)>) -> Re
         &reference
             .as_ref()
             .map_or_else(Backend::cpu, |_| Backend::Reference),
-        size,
+        Setting::new(size, false),
         expected,
     )?;
     let error_of = |result: &Field| case.worst_error(expected, result, &undecided);

@@ -6,18 +6,21 @@ use super::scenes::{
     Built, Form, SEED, among_solids, among_walls, crests, currents, gerstner, obstacles,
     open_water, spectrum,
 };
-use super::{Case, Setting, Workload, coast, river};
+use super::{Case, Setting, Workload, coast, patterns, river};
 use crate::flow::current::Projection;
 use crate::flow::solver;
 use crate::{
-    Backend, Field, Flow, Grid, Integrator, Noise, NoiseSpec, NoiseStyle, Ocean, OceanSpec, Result,
-    Samples, Sea,
+    Backend, CellMeasure, Field, Flow, Grid, Integrator, Noise, NoiseSpec, NoiseStyle, Ocean,
+    OceanSpec, Result, Samples, Sea,
 };
 
 // The multiply-adds of one octave or wave at a scattered point, with the derivatives that its
 // kernel gives.
 const NOISE_2D: u32 = 45;
 const NOISE_3D: u32 = 120;
+/// Of a search through the cells around a sample.
+const CELLS_2D: u32 = 45;
+const CELLS_3D: u32 = 190;
 const CURL_2D: u32 = 55;
 const CURL_3D: u32 = 246;
 const WAVE: u32 = 24;
@@ -49,6 +52,7 @@ const fn case(
         cost,
         iterates: false,
         has_corners: false,
+        has_creases: false,
         build,
     }
 }
@@ -67,9 +71,18 @@ const fn particle_case(name: &'static str, multiply_adds: u32, build: Build) -> 
     }
 }
 
+/// For noise with cells.
+const fn creased(case: Case) -> Case {
+    Case {
+        has_creases: true,
+        reference_up_to: 256,
+        ..case
+    }
+}
+
 /// Every kernel, on a grid and at points.
 pub fn cases() -> &'static [Case] {
-    static CASES: [Case; 44] = [
+    static CASES: [Case; 56] = [
         case("noise 2D, grid", &[1, 2], [3, 3 * SEXTIC], |on, at| {
             noise(on, at, at.grid(2)?, Form::Grid, NoiseStyle::Fbm)
         }),
@@ -108,6 +121,58 @@ pub fn cases() -> &'static [Case] {
                 )
             },
         ),
+        case(
+            "looping noise 2D, grid",
+            &[1, 2],
+            [3, 3 * SEXTIC],
+            |on, at| patterns::noise(on, at, &patterns::looping(), at.grid(2)?, Form::Grid),
+        ),
+        case(
+            "looping noise 3D, offsets",
+            &[1, 3],
+            [7, 3 * NOISE_3D],
+            |on, at| patterns::noise(on, at, &patterns::looping(), at.grid(3)?, Form::Offsets),
+        ),
+        case(
+            "warped noise 2D, levels, grid",
+            &[1, 2],
+            [3, 7 * NOISE_2D],
+            |on, at| patterns::noise(on, at, &patterns::warped(), at.grid(2)?, Form::Grid),
+        ),
+        creased(case(
+            "cellular 2D, grid",
+            &[1, 2],
+            [3, 3 * CELLS_2D],
+            |on, at| {
+                patterns::noise(
+                    on,
+                    at,
+                    &patterns::cellular(CellMeasure::F1),
+                    at.grid(2)?,
+                    Form::Grid,
+                )
+            },
+        )),
+        creased(case(
+            "cellular 3D, F2 - F1, points",
+            &[1, 3],
+            [10, 3 * CELLS_3D],
+            |on, at| {
+                patterns::noise(
+                    on,
+                    at,
+                    &patterns::cellular(CellMeasure::F2MinusF1),
+                    at.grid(3)?,
+                    Form::Points,
+                )
+            },
+        )),
+        creased(case(
+            "Perlin-Worley 3D, looping tile",
+            &[1, 3],
+            [4, 3 * (CELLS_3D + NOISE_3D)],
+            |on, at| patterns::noise(on, at, &patterns::cloud(), at.grid(3)?.tiled(), Form::Grid),
+        )),
         case("curl 2D, grid", &[2], [2, 2 * SEXTIC], |on, at| {
             velocity(on, at, open_water(at, 2)?, Form::Grid)
         }),
@@ -129,6 +194,30 @@ pub fn cases() -> &'static [Case] {
         case("curl 3D, solids", &[3], [3, 6 * SEXTIC], |on, at| {
             velocity(on, at, among_solids(at)?, Form::Grid)
         }),
+        case(
+            "looping curl 2D, points",
+            &[2],
+            [6, 3 * CURL_2D],
+            |on, at| velocity(on, at, patterns::looping_curl(at, 2)?, Form::Points),
+        ),
+        case("looping curl 3D, grid", &[3], [3, 3 * SEXTIC], |on, at| {
+            velocity(on, at, patterns::looping_curl(at, 3)?, Form::Grid)
+        }),
+        case(
+            "flow 2D, masks and paint",
+            &[2],
+            [2, 4 * CURL_2D],
+            |on, at| velocity(on, at, patterns::by_hand(at)?, Form::Grid),
+        ),
+        Case {
+            reference_up_to: 256,
+            ..case(
+                "flow 3D, tornado, ring and mesh",
+                &[3],
+                [3, 6 * CURL_3D],
+                |on, at| velocity(on, at, patterns::storm(at)?, Form::Grid),
+            )
+        },
         Case {
             reference_up_to: 256,
             iterates: true,
@@ -181,7 +270,13 @@ pub fn cases() -> &'static [Case] {
             has_corners: true,
             ..particle_case("particles, terrain", 0, particles::on_terrain)
         },
+        Case {
+            has_creases: true,
+            reference_up_to: 256,
+            ..particle_case("particles, mesh", 0, particles::on_mesh)
+        },
         particle_case("particles, emitters and routes", 0, particles::emitters),
+        particle_case("particles, shells", 0, particles::shells),
         Case {
             reference_up_to: 256,
             ..particle_case(

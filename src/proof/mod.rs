@@ -5,6 +5,7 @@ mod cases;
 mod coast;
 pub(crate) mod limits;
 mod particles;
+mod patterns;
 pub(crate) mod plot;
 pub(crate) mod queries;
 pub(crate) mod report;
@@ -43,6 +44,8 @@ pub struct Case {
     iterates: bool,
     /// Whether its particles can strike a corner.
     has_corners: bool,
+    /// Whether its result jumps along some lines, as a gradient does at the edges of cells.
+    has_creases: bool,
     build: fn(&Backend, Setting) -> Result<Box<dyn Workload>>,
 }
 
@@ -53,7 +56,7 @@ struct Setting {
     side: u32,
     /// 10,000 km out and a week in, and not at zero.
     far: bool,
-    /// Added to where thrown particles start.
+    /// Added to where thrown particles start, and to the samples of a result with creases.
     nudge: DVec3,
 }
 
@@ -132,16 +135,29 @@ impl Case {
             .fold(0.0, |worst, (_, error)| worst.max(error))
     }
 
-    /// The particles whose bounce rounding decides, as at a sharp corner: `backend`, which gave
-    /// `expected`, itself misses the bound when they start a nudge away. A million hold a few.
-    fn undecided(&self, backend: &Backend, side: u32, expected: &Field) -> Result<Vec<usize>> {
+    /// The samples that rounding decides, as it does a bounce at a sharp corner or a gradient on a
+    /// crease: `backend`, which gave `expected`, itself misses the bound a nudge away. A million hold a
+    /// few.
+    fn undecided(
+        &self,
+        backend: &Backend,
+        setting: Setting,
+        expected: &Field,
+    ) -> Result<Vec<usize>> {
         let mut samples = std::collections::BTreeSet::new();
-        for axis in DVec3::AXES.into_iter().filter(|_| self.has_corners) {
+        let forward = DVec3::AXES
+            .into_iter()
+            .filter(|_| self.has_corners || self.has_creases);
+        let backward = DVec3::AXES
+            .into_iter()
+            .filter(|_| self.has_creases)
+            .map(|axis| -axis);
+        for axis in forward.chain(backward) {
             let nudged = self.outcome(
                 backend,
                 Setting {
                     nudge: axis * PERTURBATION,
-                    ..Setting::new(side, false)
+                    ..setting
                 },
             )?;
             let errors = self.errors(expected, &nudged).into_iter().enumerate();
@@ -175,7 +191,13 @@ pub(crate) fn verify(case: &Case, backends: &[Backend]) -> Result<Vec<Verdict>> 
     let verdict = |backend: &Backend| {
         let mut error = 0f64;
         for (&setting, expected) in settings.iter().zip(&expected) {
-            error = error.max(case.worst_error(expected, &case.outcome(backend, setting)?, &[]));
+            let got = case.outcome(backend, setting)?;
+            let mut worst = case.worst_error(expected, &got, &[]);
+            if case.has_creases && worst > BOUND {
+                let on_creases = case.undecided(&Backend::Reference, setting, expected)?;
+                worst = case.worst_error(expected, &got, &on_creases);
+            }
+            error = error.max(worst);
         }
         Ok(Verdict {
             kernel: case.name,

@@ -3,12 +3,12 @@
 use glam::{DVec3, Vec4};
 
 use super::scenes::{Built, Form, SEED, among_solids, among_walls, gerstner, open_water};
-use super::{Setting, Workload};
+use super::{Setting, Workload, patterns};
 use crate::math::{Box3, Easing, Sphere};
 use crate::{
     Backend, Curve, Emitter, Field, Flow, FlowSpec, Integrator, Motion, Ocean, OverLife,
     ParticleSpec, Particles, Raster, Region, Result, River, RiverSpec, Route, Samples, Splash,
-    Terrain, Vector,
+    Terrain, TriangleMesh, Vector,
 };
 
 pub(super) const STEPS: u64 = 2;
@@ -207,6 +207,58 @@ pub(super) fn on_river(backend: &Backend, setting: Setting) -> Built {
         .with_river(Splash::Float)
         .with_emitter(Emitter::burst(Region::Everywhere, 0).with_velocity([1.0, -9.0, 0.0]));
     stepping(backend, setting, &spec.starting_at(points), &flow, None)
+}
+
+/// They are thrown at a mesh, in still air.
+pub(super) fn on_mesh(backend: &Backend, setting: Setting) -> Built {
+    let mesh = patterns::octahedron(setting.origin() + 32.0, 30.0);
+    let flow = Flow::new(
+        &FlowSpec::default(),
+        &[mesh.into()],
+        &setting.grid(3)?,
+        SEED,
+        &Backend::cpu(),
+    )?;
+    let spec = thrown(
+        setting,
+        &flow,
+        [2.0, -6.0, 1.0].into(),
+        [0.0, -9.81, 0.0].into(),
+    );
+    stepping(
+        backend,
+        setting,
+        &ParticleSpec {
+            bounce: 0.5,
+            friction: 0.2,
+            ..spec
+        },
+        &flow,
+        None,
+    )
+}
+
+/// A third each, from a sphere, a box and a mesh.
+pub(super) fn shells(backend: &Backend, setting: Setting) -> Built {
+    let at = |x, y, z| setting.origin() + DVec3::new(x, y, z);
+    let mesh = patterns::octahedron(at(30.0, 20.0, 40.0), 12.0);
+    let regions = [
+        Region::Sphere(Sphere::new(at(9.0, 9.0, 9.0), 5.0)),
+        Region::Box(Box3::new(at(0.0, 0.0, 0.0), at(4.0, 9.0, 20.0))),
+        Region::Mesh(TriangleMesh::new(mesh.triangles().iter().copied())),
+    ];
+    let burst = |region| {
+        Emitter::burst(region, u64::from(setting.side.pow(2)) / 3)
+            .with_shell(true)
+            .with_outward(20.0)
+    };
+    let spec = ParticleSpec {
+        motion: Motion::Inertial,
+        step: 0.1,
+        emitter: regions.map(burst).to_vec(),
+        ..ParticleSpec::default()
+    };
+    stepping(backend, setting, &spec, &open_water(setting, 3)?, None)
 }
 
 /// A third each: a stream off a curve, followers of a path, and arcs.

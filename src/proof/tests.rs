@@ -122,7 +122,7 @@ fn of_a_million_bounces_only_a_handful_are_undecided_and_the_rest_agree() {
         let [expected, got] = [Backend::Reference, Backend::cpu()]
             .map(|on| case.outcome(&on, Setting::new(1024, false)).unwrap());
         let undecided = case
-            .undecided(&Backend::Reference, 1024, &expected)
+            .undecided(&Backend::Reference, Setting::new(1024, false), &expected)
             .unwrap();
         assert!(
             undecided.len() < expected.samples().len() / 20_000,
