@@ -17,12 +17,16 @@ macro_rules! examples {
     };
 }
 
-const FILES: [(&str, &[u8]); 20] = examples!(
+const FILES: [(&str, &[u8]); 26] = examples!(
     "bounce.toml",
+    "caustics.toml",
     "classic-sea.toml",
     "clouds.toml",
     "coast.toml",
+    "combed-bay.toml",
+    "cumulus.toml",
     "headland.toml",
+    "looping-smoke.toml",
     "mountain.toml",
     "open-sea.toml",
     "river.toml",
@@ -31,7 +35,9 @@ const FILES: [(&str, &[u8]); 20] = examples!(
     "straits.toml",
     "swamp.toml",
     "terrain.toml",
+    "tornado.toml",
     "wind.toml",
+    "combed-bay-stroke.png",
     "danish-straits.png",
     "headland-bay.png",
     "mountain-river.png",
