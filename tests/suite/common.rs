@@ -112,6 +112,40 @@ pub fn flow(text: &str, backend: &Backend) -> Flow {
     recipe(text).build_flow(backend).unwrap()
 }
 
+/// Holds every back end to the reference, as a share of the largest value.
+#[track_caller]
+pub fn all_agree(context: &str, sample: impl Fn(&Backend) -> Field) {
+    let expected = sample(&Backend::Reference);
+    let scale = worst(expected.values().iter().map(|&value| value.into()));
+    for backend in &backends()[1..] {
+        below(
+            difference(&sample(backend), &expected) / scale,
+            1e-4,
+            format_args!("{backend}, {context}"),
+        );
+    }
+}
+
+/// The reference's velocity at `time`. In 2D, z is left out.
+pub fn velocity(flow: &Flow, point: DVec3, time: f64) -> DVec3 {
+    let found = match flow.grid().dimensions() {
+        2 => flow.velocity_at(point.truncate(), time),
+        _ => flow.velocity_at(point, time),
+    };
+    found.unwrap().as_dvec3()
+}
+
+/// By central differences over this `step`, per second.
+pub fn divergence_at(flow: &Flow, point: DVec3, time: f64, step: f64) -> f64 {
+    let rise = |axis: DVec3| {
+        velocity(flow, point + step * axis, time) - velocity(flow, point - step * axis, time)
+    };
+    DVec3::AXES
+        .map(|axis| rise(axis).dot(axis) / (2.0 * step))
+        .iter()
+        .sum()
+}
+
 /// A metre to a cell.
 pub fn metre_grid(width: usize, height: usize) -> Grid {
     Grid::new(

@@ -39,7 +39,7 @@ fn a_mistake_is_named_with_its_key_and_its_line() {
         ),
         (
             "[noise]\nscale = 'big'",
-            "line 2: noise.scale: invalid type",
+            "line 2: noise.scale: must be a number",
         ),
         ("[noise]\ngain = nan", "line 2: noise.gain"),
         (
@@ -210,7 +210,7 @@ fn paths_are_from_the_recipe_wherever_it_is_run() {
 fn an_unknown_key_gets_a_suggestion_only_if_one_is_close() {
     for text in [
         "ocean.plankton = 1",
-        "noise.warp = 1",
+        "noise.humidity = 1",
         "ocean.spectrum.wake = 1",
         "volcano = 1",
     ] {
