@@ -124,6 +124,45 @@ fn an_exported_flow_is_the_recipes_at_any_time() {
 }
 
 #[test]
+fn exported_cells_warps_and_loops_are_the_recipes_at_any_time() {
+    let expected = |recipe: &eddyline::Recipe, samples: Samples, time| {
+        let noise = recipe.build_noise().unwrap().at_time(time).unwrap();
+        let noise = noise.packed()[1].unwrap_or(&noise);
+        noise.sample(&Backend::Reference, samples).unwrap()
+    };
+    compare(
+        "[noise]\nkind = 'cellular'\nmeasure = 'f2-f1'\nscale = [9, 14]\noctaves = 2\nevolve = 0.7\nloop = 5\nwarp = {}",
+        "result[0] = vec4(eddyline_noise(AT, WHEN), 0.0);",
+        expected,
+    );
+    compare(
+        "grid = { size = [4, 4, 4], extent = 30, tile = true }
+         noise.blue = { kind = 'perlin-worley', scale = 15, octaves = 2, evolve = 0.2, levels.gain = 0.7 }",
+        "result[0] = eddyline_noise_blue(AT, WHEN);",
+        expected,
+    );
+}
+
+#[test]
+fn an_exported_flow_loops_and_keeps_its_masks_and_tornadoes() {
+    let on = &Backend::Reference;
+    // Before time zero, where a loop counts back.
+    compare(
+        "grid.size = [4, 4, 4]
+         [flow]
+         loop = 7
+         curl = [{ scale = 9, evolve = 0.6, mask.sphere = { center = [0, 0, 0], radius = 18 } }, { evolve = 0, octaves = 1 }]
+         tornado = [{ points = [[0, -15, 0], [5, 15, 2]], speed = 2 }]",
+        "result[0] = vec4(eddyline_flow(AT, -WHEN), 0.0);",
+        |recipe, samples, time: f64| {
+            // The far call negates only the whole seconds.
+            let time = if time > 100.0 { 2.0 * time.fract() - time } else { -time };
+            recipe.build_flow(on).unwrap().sample(on, samples, time).unwrap()
+        },
+    );
+}
+
+#[test]
 fn an_exported_sea_is_the_one_that_a_server_queries() {
     let scene = "[ocean]\nloop = 50\nfoam = { lifetime = 0, jacobian = 0.95 }\nspectrum.waves = 12\ncrest = [{ amplitude = 0.1, direction = 40 }]";
     let call = "let it = eddyline_ocean(AT, WHEN); result = array(vec4(it.displacement, \
