@@ -14,7 +14,7 @@ from PIL import Image, ImageOps, ImageSequence
 
 ROOT = Path(__file__).resolve().parent.parent
 MAX_BYTES = 3_000_000
-QUALITIES = {"headland.webp": 40}
+QUALITIES = {"headland.webp": 40, "swamp.webp": 50}
 RIVER = "--size 512x384 --set grid.extent=64 --set flow.uniform.velocity=[1.5,0] --set flow.max_speed=3"
 # Each command is given the file to write. The README's are cropped to one size, for its table.
 README = {
@@ -43,6 +43,12 @@ MANUAL = {
     "hills-fbm.jpg": "noise hills.toml --set noise.style=fbm --preview",
     "hills-billow.jpg": "noise hills.toml --set noise.style=billow --preview",
     "hills-ridged.jpg": "noise hills.toml --preview",
+    "looping-smoke.jpg": "noise looping-smoke.toml --preview",
+    "caustics.jpg": "noise caustics.toml --preview",
+    "cumulus.jpg": "noise cumulus.toml --preview",
+    "tornado.jpg": "particles tornado.toml --preview",
+    "combed-bay.jpg": "flow combed-bay.toml --preview",
+    "combed-bay-foam.jpg": "flow combed-bay.toml --map",
     "rapids.jpg": "flow rapids.toml --preview",
     "storm.jpg": "ocean storm.toml --preview",
     "fountain.jpg": "particles fountain.toml --time 4 --preview",
@@ -82,7 +88,8 @@ def draw(name: str, command: str | None, folder: Path) -> None:
     bounds = {"torrent.jpg": (960, 600), "headland.webp": (480, 300)}.get(name, (640, 400))
     if command:
         source = folder / ("picture.gif" if name.endswith(".webp") else "picture.png")
-        last = f"depth={source}" if command.endswith("--map") else source
+        kind = "foam" if "foam" in name else "depth"
+        last = f"{kind}={source}" if command.endswith("--map") else source
         subprocess.run([Path(sys.argv[1]).resolve(), *command.split(), last], cwd=folder, check=True)
     if name.endswith("-maps.jpg"):
         tile([source, *(folder / f"{index}.png" for index in (1, 2, 3))]).save(source)
