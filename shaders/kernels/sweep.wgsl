@@ -5,7 +5,7 @@ override SEA = false;
 override SPLASH = 0u; // 0 none, 1 float, 2 kill
 
 const MAX_EVENTS = 48u;
-const MAX_EVENTS_ON_TERRAIN = 192u;
+const MAX_EVENTS_IF_UNEVEN = 192u;
 const MIN_BOUNCE_HEIGHT = 1e-4f; // m
 const STILL = 1e-5f;     // m/s
 const ROUNDING = 1e-5f;
@@ -199,7 +199,7 @@ fn resolve_contact(trajectory: ptr<function, Trajectory>, plane: vec4<f32>, is_s
 fn sweep(trajectory: ptr<function, Trajectory>, dt: f32) -> bool {
     var left = dt;
     var is_free = true;
-    for (var event = 0u; event < select(MAX_EVENTS, MAX_EVENTS_ON_TERRAIN, TERRAIN || MESHES); event++) {
+    for (var event = 0u; event < select(MAX_EVENTS, MAX_EVENTS_IF_UNEVEN, TERRAIN || MESHES); event++) {
         let acceleration = acceleration_of(trajectory);
         let speed_bound = length((*trajectory).body.velocity) + length(acceleration.xyz) * left;
         var search = ContactSearch(acceleration.xyz, speed_bound * left + 2.0 * physics.skin, NEVER, vec4(NEVER), false);

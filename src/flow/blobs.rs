@@ -23,6 +23,8 @@ const MAX_BLOBS: usize = 4096;
 const SPACING: f64 = 0.75;
 /// A line of blobs swirls fastest this many of their radii from it: √0.9.
 const PEAK: f64 = 0.948_683_298_050_513_8;
+/// The share of a line's lift that is left there: 0.9 to the power 4.5.
+const LIFT_AT_PEAK: f64 = 0.62;
 /// A tornado's blobs go on for this many radii past its ends, so that it is whole at them.
 const OVERHANG: f64 = 2.0;
 
@@ -71,7 +73,7 @@ impl Blobs {
             None => Ok(None),
         })?;
         let tornado = check::each("tornado", &spec.tornado, |it| {
-            let speed = DVec3::new(it.speed, it.inflow, 0.62 * it.lift)
+            let speed = DVec3::new(it.speed, it.inflow, LIFT_AT_PEAK * it.lift)
                 .length()
                 .max(it.lift.abs());
             layer(copies(&funnel(it)?, grid)?, &it.mask, speed)

@@ -11,8 +11,8 @@ use crate::{Error, Flow, Ocean, Raster, Result, Terrain, check};
 
 /// A step stops short after this many contacts and near misses, and never passes through anything.
 const MAX_EVENTS: u32 = 48;
-/// On terrain each half cell that it slides over takes two.
-const MAX_EVENTS_ON_TERRAIN: u32 = 192;
+/// On terrain or a mesh, each half cell that it slides over takes two.
+const MAX_EVENTS_IF_UNEVEN: u32 = 192;
 /// A bounce lower than this, in metres, is a rest.
 pub(super) const MIN_BOUNCE_HEIGHT: f64 = 1e-4;
 /// Friction holds a particle that is slower than this, in m/s.
@@ -169,7 +169,7 @@ impl System {
 
     pub(super) fn max_events(&self) -> u32 {
         if self.has_uneven_surfaces() {
-            MAX_EVENTS_ON_TERRAIN
+            MAX_EVENTS_IF_UNEVEN
         } else {
             MAX_EVENTS
         }
@@ -207,15 +207,11 @@ pub(super) fn skin(flow: &Flow, terrain: Option<&Terrain>, space: Space, is_iner
         .colliders()
         .mask
         .map(|mask| 100.0 / mask.rate.min_element());
+    let meshes = solids.clone().filter_map(|it| it.distance_field());
     let largest = edges
         .chain(solids.map(|it| it.form.half.max_element() + it.form.radius))
         .chain(shores)
-        .chain(
-            flow.colliders()
-                .solids
-                .iter()
-                .filter_map(|it| Some(400.0 * it.distance_field()?.cell())),
-        )
+        .chain(meshes.map(|field| 400.0 * field.cell()))
         .chain(terrain.map(|terrain| 20.0 / terrain.lattice().rate.min_element()))
         .fold(10.0, f64::max);
     if is_inertial || space.up == 1 {

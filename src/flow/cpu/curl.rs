@@ -87,20 +87,20 @@ fn add_weighted(
     out: &mut [Lanes],
 ) {
     dispatch!(level, simd => {
-            for at in vectors(simd, len) {
-                let share = weight[0].get(simd, at);
-                let mut potential = Triple::get(simd, own_psi, at);
-                (Triple::get(simd, psi, at) + potential * share).set(simd, psi, at);
-                // A 2D potential is the z part of a 3D one.
-                if out.len() == 2 {
-                    potential.0.swap(0, 2);
-                }
-                let curl = Triple::get(simd, own_curl, at) * share
-                    + Triple::get(simd, &weight[1..], at).cross(potential);
-                for (out, part) in out.iter_mut().zip(curl.0) {
-                    out.add(simd, at, part);
-                }
+        for at in vectors(simd, len) {
+            let share = weight[0].get(simd, at);
+            let mut potential = Triple::get(simd, own_psi, at);
+            (Triple::get(simd, psi, at) + potential * share).set(simd, psi, at);
+            // A 2D potential is the z part of a 3D one.
+            if out.len() == 2 {
+                potential.0.swap(0, 2);
             }
+            let curl = Triple::get(simd, own_curl, at) * share
+                + Triple::get(simd, &weight[1..], at).cross(potential);
+            for (out, part) in out.iter_mut().zip(curl.0) {
+                out.add(simd, at, part);
+            }
+        }
     });
 }
 
