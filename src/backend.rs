@@ -5,7 +5,7 @@ use glam::DVec3;
 #[cfg(feature = "any-wgpu")]
 use crate::gpu::{Dispatch, Gpu, GpuField};
 use crate::samples::Span;
-use crate::{Cpu, Field, Result, Samples};
+use crate::{Cpu, Field, Result, Samples, check};
 
 /// Where work runs. All back ends agree to 10⁻⁴ of a result's scale.
 #[derive(Clone, Debug)]
@@ -62,7 +62,7 @@ impl Backend {
         &self,
         formula: &impl Formula,
         samples: &Samples,
-        field: &mut Field,
+        destination: Destination,
     ) -> Result<()> {
         let channels = formula.channels();
         let (dimensions, reach) = formula.domain();
@@ -75,7 +75,7 @@ impl Backend {
             samples.span()
         }
         .check(dimensions, reach)?;
-        let values = field.reshape(samples.shape(), channels)?;
+        let values = destination.values(samples, channels)?;
         match self {
             Self::Reference => fill_reference(samples, channels, values, |_, at, out| {
                 formula.reference(at, out)
@@ -98,6 +98,27 @@ impl std::fmt::Display for Backend {
             Self::Cpu(cpu) => write!(formatter, "cpu ({})", cpu.instruction_set()),
             #[cfg(feature = "any-wgpu")]
             Self::Gpu(gpu) => write!(formatter, "{gpu}"),
+        }
+    }
+}
+
+/// Where sampled values go.
+pub(crate) enum Destination<'a> {
+    /// It takes the samples' shape.
+    Field(&'a mut Field),
+    /// It must have their length.
+    Slice(&'a mut [f32]),
+}
+
+impl<'a> Destination<'a> {
+    pub(crate) fn values(self, samples: &Samples, channels: usize) -> Result<&'a mut [f32]> {
+        match self {
+            Self::Field(field) => field.reshape(samples.shape(), channels),
+            Self::Slice(values) => {
+                let wanted = samples.len() * channels;
+                let problem = format_args!("has {} values, and needs {wanted}", values.len());
+                check::that(values.len() == wanted, "out", problem).map(|()| values)
+            }
         }
     }
 }

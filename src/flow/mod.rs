@@ -40,7 +40,7 @@ pub use spec::{
 use turbulence::CurlOctave;
 use unsolved::Unsolved;
 
-use crate::backend::Formula;
+use crate::backend::{Destination, Formula};
 use crate::noise::evolution::Drift;
 use crate::samples::Span;
 use crate::{Backend, Cpu, Field, Grid, Result, Samples, Vector, check};
@@ -255,7 +255,22 @@ impl Flow {
         field: &mut Field,
     ) -> Result<()> {
         check::time(time)?;
-        backend.fill(&self.at(time), &samples.into(), field)
+        backend.fill(&self.at(time), &samples.into(), Destination::Field(field))
+    }
+
+    /// As [`Flow::sample`], into memory of your own that has a value for each dimension of each sample.
+    ///
+    /// # Errors
+    /// As for [`Flow::sample`], or if `out` has another length.
+    pub fn sample_to_slice<'a>(
+        &self,
+        backend: &Backend,
+        samples: impl Into<Samples<'a>>,
+        time: f64,
+        out: &mut [f32],
+    ) -> Result<()> {
+        check::time(time)?;
+        backend.fill(&self.at(time), &samples.into(), Destination::Slice(out))
     }
 
     /// The flow at one time, for a kernel to read.

@@ -20,7 +20,7 @@ pub(crate) use spec::PACKED_KEYS;
 pub use spec::{CellMeasure, Levels, NoiseKind, NoiseSpec, NoiseStyle, Warp};
 use tone::ToneCurve;
 
-use crate::backend::Formula;
+use crate::backend::{Destination, Formula};
 use crate::samples::Span;
 use crate::{Backend, Cpu, Field, Grid, Result, Samples, Vector, check};
 
@@ -220,7 +220,20 @@ impl Noise {
         samples: impl Into<Samples<'a>>,
         field: &mut Field,
     ) -> Result<()> {
-        backend.fill(self, &samples.into(), field)
+        backend.fill(self, &samples.into(), Destination::Field(field))
+    }
+
+    /// As [`Noise::sample`], into memory of your own that has [`Noise::channels`] values for each sample.
+    ///
+    /// # Errors
+    /// As for [`Noise::sample`], or if `out` has another length.
+    pub fn sample_to_slice<'a>(
+        &self,
+        backend: &Backend,
+        samples: impl Into<Samples<'a>>,
+        out: &mut [f32],
+    ) -> Result<()> {
+        backend.fill(self, &samples.into(), Destination::Slice(out))
     }
 }
 

@@ -4,7 +4,7 @@ use glam::{DVec2, Vec3};
 
 use super::search::Search;
 use super::{Ocean, cpu, reference};
-use crate::backend::fill_reference;
+use crate::backend::{Destination, fill_reference};
 use crate::{Backend, Field, Result, Samples, check};
 
 /// The surface above a ground point.
@@ -54,12 +54,7 @@ impl Ocean {
         samples: impl Into<Samples<'a>>,
         time: f64,
     ) -> Result<Vec<Water>> {
-        let samples = samples.into();
-        let points = if samples.axes().is_some() {
-            samples.into_points()
-        } else {
-            samples
-        };
+        let points = scattered(samples.into());
         let water = |values: &[f32]| Water {
             height: values[0],
             normal: Vec3::from_slice(&values[1..]),
@@ -75,6 +70,26 @@ impl Ocean {
             .collect())
     }
 
+    /// As [`Ocean::query_samples`], into memory of your own that has [`Water::CHANNELS`] values for each
+    /// sample.
+    ///
+    /// # Errors
+    /// As for [`Ocean::query`], or if `out` has another length.
+    pub fn query_to_slice<'a>(
+        &self,
+        backend: &Backend,
+        samples: impl Into<Samples<'a>>,
+        time: f64,
+        out: &mut [f32],
+    ) -> Result<()> {
+        self.answer(
+            backend,
+            &scattered(samples.into()),
+            time,
+            Destination::Slice(out),
+        )
+    }
+
     /// The query's answers as a field. `points` must be scattered ones.
     pub(crate) fn query_field(
         &self,
@@ -82,11 +97,22 @@ impl Ocean {
         points: &Samples,
         time: f64,
     ) -> Result<Field> {
+        let mut field = Field::default();
+        self.answer(backend, points, time, Destination::Field(&mut field))?;
+        Ok(field)
+    }
+
+    fn answer(
+        &self,
+        backend: &Backend,
+        points: &Samples,
+        time: f64,
+        destination: Destination,
+    ) -> Result<()> {
         check::time(time)?;
         points.span().check(2, self.reach())?;
         let moment = self.at(time);
-        let mut field = Field::default();
-        let values = field.reshape(points.shape(), Water::CHANNELS)?;
+        let values = destination.values(points, Water::CHANNELS)?;
         match backend {
             Backend::Reference => {
                 let surface = reference::Surface::new(&moment, true);
@@ -103,7 +129,7 @@ impl Ocean {
                 })?;
             }
         }
-        Ok(field)
+        Ok(())
     }
 
     pub(crate) fn search(&self) -> Search {
@@ -113,5 +139,13 @@ impl Ocean {
             longest_step,
             close_enough: 5e-5 * longest_step,
         }
+    }
+}
+
+fn scattered(samples: Samples) -> Samples {
+    if samples.axes().is_some() {
+        samples.into_points()
+    } else {
+        samples
     }
 }

@@ -97,7 +97,8 @@ impl SeaState {
             }
         };
         // A sea that was given no wind spreads like a fully grown one.
-        let age = spec.wind.map_or(0.8772, |wind| wind * peak / GRAVITY);
+        let wind = spec.wind.unwrap_or(0.8772 * GRAVITY / peak);
+        let age = wind * peak / GRAVITY;
         let peak_spreading = spec.spreading.unwrap_or(11.5 * age.powf(-2.5));
         let direction = spec.direction.to_radians();
         let mut sea = Self {

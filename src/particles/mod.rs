@@ -14,7 +14,7 @@ mod report;
 mod schedule;
 mod shell;
 mod source;
-mod space;
+pub(crate) mod space;
 mod spawn_region;
 mod spec;
 mod system;

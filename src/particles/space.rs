@@ -17,7 +17,7 @@ pub(crate) struct Space {
 }
 
 impl Space {
-    pub(super) fn new(spec: &ParticleSpec, grid: &Grid) -> Self {
+    pub(crate) fn new(spec: &ParticleSpec, grid: &Grid) -> Self {
         let kicks = spec.impulse.iter().map(|impulse| &impulse.velocity);
         let has_height = spec.ground.is_some()
             || spec.needs_ocean()

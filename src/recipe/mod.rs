@@ -58,6 +58,10 @@ pub struct Recipe {
     places: Places,
     /// The keys that a builder has given.
     built: Vec<&'static str>,
+    /// Its own file, if it was loaded from one.
+    path: Option<PathBuf>,
+    /// What the files that it names are relative to.
+    folder: PathBuf,
     inputs: Vec<PathBuf>,
     notes: Vec<String>,
 }
@@ -185,6 +189,7 @@ impl Recipe {
             overrides,
         )?;
         recipe.inputs.insert(0, path.to_owned());
+        recipe.path = Some(path.to_owned());
         Ok(recipe)
     }
 
@@ -339,6 +344,8 @@ impl Recipe {
             particles,
             places,
             built: Vec::new(),
+            path: None,
+            folder: folder.to_owned(),
             inputs: loader.inputs.into_inner(),
             notes: loader.notes.into_inner(),
         };
@@ -414,6 +421,14 @@ impl Recipe {
     /// The files that it was read from: itself, if it was loaded, and its images and meshes.
     pub fn inputs(&self) -> &[PathBuf] {
         &self.inputs
+    }
+
+    pub(crate) fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+
+    pub(crate) fn folder(&self) -> &Path {
+        &self.folder
     }
 
     /// What its author should know of those files, such as a mask that was reduced.
