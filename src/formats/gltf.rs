@@ -114,6 +114,20 @@ pub(crate) fn write_with_second_uvs(
     document.write(sink, path)
 }
 
+/// Writes a still mesh called `name`, with its origin at zero.
+pub(crate) fn write_at_zero(
+    sink: &Sink,
+    path: &Path,
+    name: &str,
+    mesh: &Mesh,
+    normals: &[Vec3],
+) -> Result<()> {
+    let mut document = Document::new(mesh, mesh.positions(), normals);
+    document.root["nodes"] = json!([{ "name": name, "mesh": 0 }]);
+    document.root["meshes"][0]["name"] = name.into();
+    document.write(sink, path)
+}
+
 struct Document {
     root: Value,
     binary: Vec<u8>,

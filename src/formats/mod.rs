@@ -19,7 +19,7 @@ mod ktx2;
 pub(crate) mod level;
 pub(crate) mod no_data;
 pub(crate) mod npy;
-mod obj;
+pub(crate) mod obj;
 pub(crate) mod packing;
 mod picture;
 mod pixels;
@@ -35,6 +35,7 @@ pub(crate) mod staged;
 pub(crate) mod stored;
 mod tiff;
 mod vf;
+mod volume;
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
@@ -50,6 +51,8 @@ pub use self::png::write_png;
 pub use self::raster::{read_height_map, read_mask};
 pub use self::resolver::{Disk, Resolver};
 pub use self::stored::{Decoding, read_flow_map};
+#[cfg(feature = "shaders")]
+pub(crate) use self::volume::write_volume;
 use crate::error::contained;
 use crate::{Error, Result};
 

@@ -1,15 +1,43 @@
 //! Wavefront OBJ: the triangles of each object or group.
 
 use std::collections::HashMap;
+use std::io::Write;
 use std::ops::Range;
+use std::path::Path;
 
 use glam::{DVec3, Vec2, Vec3, Vec3Swizzles};
 
 use super::level::Node;
+use super::sink::Sink;
 use super::staged::Cause;
+use crate::Mesh;
 
 /// Stands between an object's name and its group's.
 const SEPARATOR: char = '\u{1f}';
+
+/// Unity negates an OBJ's x, and its own z is our −z, so the file is half a turn from the mesh.
+pub(crate) fn write_for_unity(
+    sink: &Sink,
+    path: &Path,
+    mesh: &Mesh,
+    normals: &[Vec3],
+) -> crate::Result<()> {
+    sink.write(path, |writer| {
+        for (kind, vectors) in [("v", mesh.positions()), ("vn", normals)] {
+            for Vec3 { x, y, z } in vectors {
+                writeln!(writer, "{kind} {} {y} {}", 0.0 - x, 0.0 - z)?;
+            }
+        }
+        for uv in mesh.uvs() {
+            writeln!(writer, "vt {} {}", uv.x, 1.0 - uv.y)?;
+        }
+        for triangle in mesh.triangles() {
+            let [a, b, c] = triangle.map(|index| index + 1);
+            writeln!(writer, "f {a}/{a}/{a} {b}/{b}/{b} {c}/{c}/{c}")?;
+        }
+        Ok(())
+    })
+}
 
 /// Each triangle has vertices of its own.
 pub(super) fn parse(bytes: &[u8]) -> Result<Vec<Node>, Cause> {
