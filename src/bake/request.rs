@@ -12,7 +12,7 @@ const MAX_FRAMES: u32 = 1_000_000;
 pub(super) const DEFAULT_FPS: f64 = 30.0;
 
 /// A part of a recipe.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum Subject {

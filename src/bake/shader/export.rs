@@ -11,7 +11,7 @@ use crate::bake::request::Subject;
 use crate::gpu::{Scale, shader, shader_struct};
 use crate::noise::PACKED_KEYS;
 use crate::noise::gpu::{NoiseParameters, Octave};
-use crate::{Backend, Field, Flow, Noise, Recipe, Result, check, flow, noise, wgsl};
+use crate::{Backend, Error, Field, Flow, Noise, Ocean, Recipe, Result, check, flow, noise, wgsl};
 
 shader_struct!(Evolution {
     rate: Scale,
@@ -100,6 +100,16 @@ pub(super) fn export(
         }
         Err(reason) => Ok(Err(reason)),
     }
+}
+
+/// A sea's functions, and its coast's texture.
+pub(in crate::bake) fn sea_functions(
+    ocean: &Ocean,
+    prefix: &str,
+) -> Result<(String, Option<Field>)> {
+    let source = of_ocean(ocean)?.map_err(|reason| Error::input("ocean", reason))?;
+    let texture = ocean.coast().map(super::coast::atlas).transpose()?;
+    Ok((source.finish(prefix, Subject::Ocean.key())?, texture))
 }
 
 /// The noise, and each that is packed with it under its channel's name.

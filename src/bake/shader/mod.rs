@@ -1,7 +1,10 @@
-//! Writing shader functions, in any of four languages.
+//! Writing shader functions, in the language of any engine.
 
 mod coast;
 mod export;
+mod glsl_es;
+mod language;
+mod nodes;
 mod ocean;
 mod source;
 mod translate;
@@ -10,7 +13,11 @@ mod wake;
 use std::path::PathBuf;
 
 use export::export;
-use translate::{translate, with_own_helpers};
+pub(super) use export::sea_functions;
+pub(super) use language::Language;
+pub(super) use nodes::guarded;
+pub(super) use source::Source;
+pub(super) use translate::{translate, with_own_helpers};
 
 use super::context::Context;
 use super::request::Subject;
@@ -18,7 +25,7 @@ use super::timeline::with_suffix;
 use super::unused;
 use crate::builder::builders;
 use crate::formats::claims::Claims;
-use crate::formats::{exr, extension};
+use crate::formats::{Engine, exr};
 use crate::noise::PACKED_KEYS;
 use crate::{Error, Field, NoiseSpec, Recipe, Result, check, wgsl};
 
@@ -30,13 +37,17 @@ const DEFAULT_PREFIX: &str = "eddyline";
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ShaderRequest {
-    /// The extension picks each one's language: `.wgsl`, `.glsl`, `.hlsl` or `.metal`.
+    /// The extension picks each one's language: `.wgsl`, `.glsl`, `.hlsl`, `.metal`, `.gdshaderinc` for
+    /// Godot, or `.ush` for Unreal.
     pub outputs: Vec<PathBuf>,
     /// The parts of the recipe to export. If empty, those that it has a table for.
     pub parts: Vec<Subject>,
     /// What the names start with, so that several recipes can share a shader. If `None`,
     /// `eddyline`.
     pub prefix: Option<String>,
+    /// For three.js, a `.glsl` is ES 3.00 with no `#version` line. For Unity, a `.hlsl` also has functions
+    /// for Shader Graph.
+    pub engine: Option<Engine>,
 }
 
 impl ShaderRequest {
@@ -49,6 +60,7 @@ builders!(ShaderRequest {
     with_output: push outputs(impl Into<PathBuf>),
     with_part: push parts(Subject),
     with_prefix: some prefix(impl Into<String>),
+    with_engine: some engine(Engine),
 });
 
 pub(super) fn write(
@@ -79,32 +91,63 @@ pub(super) fn write(
     request
         .outputs
         .iter()
-        .try_for_each(|path| claims.claim(path, &["wgsl", "glsl", "hlsl", "metal"]))?;
+        .try_for_each(|path| claims.claim(path, &Language::EXTENSIONS))?;
     let Shaders {
         source,
-        first_part,
+        parts,
         texture,
     } = match recipe {
         Some(recipe) => of_recipe(context, recipe, request)?,
         None => Shaders {
             source: wgsl::ALL.to_owned(),
-            first_part: None,
+            parts: Vec::new(),
             texture: None,
         },
     };
-    if let Some(texture) = &texture {
+    let languages = request
+        .outputs
+        .iter()
+        .map(|path| Language::of(path, request.engine));
+    for (path, language) in request.outputs.iter().zip(languages.clone()) {
+        if request
+            .engine
+            .is_some_and(|engine| !language.is_for(engine))
+        {
+            context.note(format_args!(
+                "`request.engine` has no effect on {}. It is for a .glsl with threejs, and a .hlsl \
+                 with unity or unreal",
+                path.display()
+            ));
+        }
+    }
+    if let Some(mut texture) = texture {
+        let is_turned = languages.clone().any(Language::has_bottom_row_first);
+        check::that(
+            !is_turned || languages.clone().all(Language::has_bottom_row_first),
+            "request.outputs",
+            "share one coast's texture, which this engine needs upside down; write its file alone",
+        )?;
+        if is_turned {
+            texture = texture.upside_down();
+        }
         let path = with_suffix(&request.outputs[0], "_coast").with_extension("exr");
         claims.claim(&path, &["exr"])?;
-        exr::write(&context.sink, &path, texture)?;
+        exr::write(&context.sink, &path, &texture)?;
         context.wrote(&path);
-        context.info("load that texture as 32-bit floats, top row first, with no compression or colour conversion");
+        let order = if is_turned { "bottom" } else { "top" };
+        context.info(format_args!(
+            "load that texture as 32-bit floats, {order} row first, with no compression or colour conversion"
+        ));
     }
-    for path in &request.outputs {
-        let language = extension(path);
-        let mut text = context.stage("translating", || translate(&source, &language))?;
-        if let Some(part) = first_part.filter(|_| ["hlsl", "metal"].contains(&language.as_str())) {
-            text = with_own_helpers(&text, request.prefix(), part.key());
+    for (path, language) in request.outputs.iter().zip(languages) {
+        let mut text = context.stage("translating", || translate(&source, language))?;
+        if let Some(recipe) = recipe {
+            text = with_own_helpers(text, language, request.prefix(), parts[0].key());
+            for &part in &parts {
+                text += &nodes::of_part(language, recipe, part, request.prefix());
+            }
         }
+        let text = guarded(language, text);
         context.sink.write_bytes(path, text.as_bytes())?;
         context.wrote(path);
     }
@@ -114,7 +157,8 @@ pub(super) fn write(
 struct Shaders {
     /// The WGSL of each part that was asked for.
     source: String,
-    first_part: Option<Subject>,
+    /// Those that it has.
+    parts: Vec<Subject>,
     /// What a coast's functions read.
     texture: Option<Field>,
 }
@@ -141,6 +185,13 @@ fn of_recipe(context: &Context, recipe: &Recipe, request: &ShaderRequest) -> Res
     unused::of_parts(recipe, &parts)
         .iter()
         .for_each(|note| context.note(note));
+    for table in ["river", "particles"] {
+        if request.parts.is_empty() && recipe.has(table) {
+            context.note(format_args!(
+                "left out [{table}], which is not a formula; `eddyline export` takes it into an engine"
+            ));
+        }
+    }
     let prefix = request.prefix();
     let mut source = String::new();
     let mut texture = None;
@@ -167,11 +218,19 @@ fn of_recipe(context: &Context, recipe: &Recipe, request: &ShaderRequest) -> Res
             None => describe(context, recipe, part, prefix),
         }
     }
+    parts.retain(|part| missing.iter().all(|(left_out, _)| left_out != part));
     Ok(Shaders {
         source,
-        first_part: Some(parts[0]),
+        parts,
         texture,
     })
+}
+
+/// The recipe's noise and each that is packed with it, by the names of their functions.
+fn noises(recipe: &Recipe) -> impl Iterator<Item = (String, &NoiseSpec)> {
+    let packed = PACKED_KEYS.into_iter().zip(&recipe.noise.packed);
+    let packed = packed.filter_map(|(key, spec)| Some((format!("noise_{key}"), spec.as_deref()?)));
+    std::iter::once(("noise".to_owned(), &recipe.noise)).chain(packed)
 }
 
 /// Says which functions a part has brought.
@@ -182,11 +241,7 @@ fn describe(context: &Context, recipe: &Recipe, part: Subject, prefix: &str) {
     };
     context.info(match part {
         Subject::Noise => {
-            let packed = PACKED_KEYS.into_iter().zip(&recipe.noise.packed);
-            let packed =
-                packed.filter_map(|(key, spec)| Some((format!("noise_{key}"), spec.as_deref()?)));
-            let all = std::iter::once(("noise".to_owned(), &recipe.noise)).chain(packed);
-            let functions: Vec<_> = all.map(of_noise).collect();
+            let functions: Vec<_> = noises(recipe).map(of_noise).collect();
             format!(
                 "{} gives the value, then its gradient",
                 functions.join(" or ")

@@ -15,7 +15,7 @@ pub(super) const MAX_LIST_LEN: usize = 2047;
 /// take minutes to compile it. The other languages get a constant.
 pub(super) const TABLE: &str = "var<private>";
 
-pub(super) struct Source {
+pub(in crate::bake) struct Source {
     code: String,
     constants: Vec<Constant>,
 }
@@ -29,7 +29,7 @@ struct Constant {
 
 impl Source {
     /// Joins `parts`, and fixes their overrides.
-    pub(super) fn new(parts: &[&str], overrides: &[(&str, u32)]) -> Self {
+    pub(in crate::bake) fn new(parts: &[&str], overrides: &[(&str, u32)]) -> Self {
         let fixed = |line: &str| {
             let Some((name, default)) = line
                 .strip_prefix("override ")
@@ -74,7 +74,7 @@ impl Source {
     }
 
     /// An array cannot be empty, so none gives one zeroed item.
-    pub(super) fn list<T: Pod>(&mut self, name: &'static str, kind: &str, items: &[T]) {
+    pub(in crate::bake) fn list<T: Pod>(&mut self, name: &'static str, kind: &str, items: &[T]) {
         let items = if items.is_empty() {
             &[T::zeroed()]
         } else {
@@ -89,7 +89,7 @@ impl Source {
 
     /// Names that start with `eddyline_` get `prefix` in its place. All others go under `prefix`
     /// and `part`.
-    pub(super) fn finish(self, prefix: &str, part: &str) -> Result<String> {
+    pub(in crate::bake) fn finish(self, prefix: &str, part: &str) -> Result<String> {
         // As variables first, so that naga says how each is laid out.
         let variables: String = self
             .constants

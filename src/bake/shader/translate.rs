@@ -3,21 +3,23 @@
 use naga::back::{glsl, hlsl, msl};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
+use super::glsl_es::{self, Dialect};
+use super::language::Language;
 use super::source::TABLE;
 use crate::Error;
 use crate::Result;
 
-/// `language` is a file's extension. WGSL is checked, and keeps its comments.
-pub(crate) fn translate(wgsl: &str, language: &str) -> Result<String> {
+/// WGSL is checked, and keeps its comments.
+pub(in crate::bake) fn translate(wgsl: &str, language: Language) -> Result<String> {
     let with_constants = wgsl.replace(&format!("\n{TABLE} "), "\nconst ");
-    let wgsl = if language == "wgsl" {
+    let wgsl = if language == Language::Wgsl {
         wgsl
     } else {
         &with_constants
     };
     // GLSL is written only for an entry point, so it is lent one that only a fragment shader could
     // be.
-    let source = if language == "glsl" {
+    let source = if language == Language::Glsl {
         &format!("{wgsl}\n@fragment fn lent() {{ discard; }}")
     } else {
         wgsl
@@ -28,7 +30,9 @@ pub(crate) fn translate(wgsl: &str, language: &str) -> Result<String> {
     let info = checked.map_err(|error| fault(error.emit_to_string(source)))?;
     let mut text = String::new();
     match language {
-        "glsl" => {
+        Language::GlslEs => text = glsl_es::write(&module, &info, Dialect::WebGl)?,
+        Language::Godot => text = glsl_es::write(&module, &info, Dialect::Godot)?,
+        Language::Glsl => {
             let options = glsl::Options {
                 version: glsl::Version::Desktop(450),
                 ..Default::default()
@@ -51,7 +55,7 @@ pub(crate) fn translate(wgsl: &str, language: &str) -> Result<String> {
                 .map_err(fault)?;
             text.truncate(text.rfind("void main()").unwrap_or(text.len()));
         }
-        "hlsl" => {
+        Language::Hlsl | Language::Unity | Language::Unreal => {
             let options = hlsl::Options {
                 force_loop_bounding: false,
                 restrict_indexing: false,
@@ -70,7 +74,7 @@ pub(crate) fn translate(wgsl: &str, language: &str) -> Result<String> {
                 .map(with_braces)
                 .collect();
         }
-        "metal" => {
+        Language::Metal => {
             let options = msl::Options {
                 lang_version: (2, 0),
                 force_loop_bounding: false,
@@ -80,14 +84,19 @@ pub(crate) fn translate(wgsl: &str, language: &str) -> Result<String> {
                 .map_err(fault)?
                 .0;
         }
-        _ => text = wgsl.to_owned(),
+        Language::Wgsl => text = wgsl.to_owned(),
     }
     Ok(text)
 }
 
 /// Puts `prefix` and `part` before each name that naga has made up for its HLSL or Metal, since those are the same
 /// in every file.
-pub(super) fn with_own_helpers(text: &str, prefix: &str, part: &str) -> String {
+pub(in crate::bake) fn with_own_helpers(
+    text: String,
+    language: Language,
+    prefix: &str,
+    part: &str,
+) -> String {
     const STARTS: [&str; 6] = [
         "naga_",
         "type_",
@@ -96,11 +105,17 @@ pub(super) fn with_own_helpers(text: &str, prefix: &str, part: &str) -> String {
         "ZeroValue",
         "DefaultConstructible",
     ];
+    if !matches!(
+        language,
+        Language::Hlsl | Language::Unity | Language::Unreal | Language::Metal
+    ) {
+        return text;
+    }
     let is_helper = |word: &str| {
         !word.starts_with(&format!("{prefix}_"))
             && STARTS.iter().any(|start| word.starts_with(start))
     };
-    super::source::renamed(text, &|word| {
+    super::source::renamed(&text, &|word| {
         if is_helper(word) {
             format!("{prefix}_{part}_own_{word}")
         } else {

@@ -7,7 +7,6 @@ mod tables;
 pub(super) use files::{Content, File, encoding};
 pub(super) use request::request;
 pub use tables::notes_on;
-#[cfg(feature = "shaders")]
 pub(super) use tables::of_parts;
 
 /// Notes in the making. Each says what has no effect, and what would give it one.
