@@ -10,8 +10,8 @@ use crate::Field;
 use crate::math::Plane;
 
 /// The picture's width over its height, and the focal length in picture heights.
-pub(super) const ASPECT: f32 = 1.6;
-pub(super) const FOCAL: f32 = 1.3;
+pub(in crate::bake) const ASPECT: f32 = 1.6;
+pub(in crate::bake) const FOCAL: f32 = 1.3;
 /// The light that deep water sends back.
 pub(super) const BODY: Vec3 = vec3(0.005, 0.052, 0.066);
 

@@ -12,10 +12,10 @@ pub(super) const SUNLIGHT: Vec3 = vec3(1.55, 1.42, 1.18);
 pub(super) const SKYLIGHT: Vec3 = vec3(0.30, 0.38, 0.50);
 
 /// Tiling noise with features about 8 texels wide: the value, from about −1 to 1, then its gradient.
-pub(super) struct Grain(Plane<Vec3>);
+pub(in crate::bake) struct Grain(Plane<Vec3>);
 
 impl Grain {
-    pub(super) fn new() -> Result<Self> {
+    pub(in crate::bake) fn new() -> Result<Self> {
         const SIDE: usize = 512;
         let tile = Grid::new([SIDE as u32; 2], [0.0; 2], [SIDE as f64; 2])?.tiled();
         let spec = NoiseSpec::default()
@@ -37,13 +37,15 @@ impl Grain {
     }
 }
 
-pub(super) struct Landscape {
+pub(in crate::bake) struct Landscape {
     /// Its texels are square.
     pub grid: Grid,
     /// In metres.
     pub heights: Plane<f32>,
     /// In linear light.
     pub colors: Plane<Vec3>,
+    /// The same with no light on them, and darker in hollows.
+    pub albedos: Plane<Vec3>,
     /// All that is under this height is in shadow.
     shadows: Plane<f32>,
     /// The height that its sides are cut down to.
@@ -91,12 +93,13 @@ impl Landscape {
         let mut land = Self {
             grid,
             colors: heights.zeros(),
+            albedos: heights.zeros(),
             shadows: shadows(&heights, texel),
             base: heights.range()[0] - 0.02 * grid.extent().xy().max_element() as f32,
             heights,
             depth,
         };
-        land.colors = land.heights.like(|x, y| {
+        let colors = land.heights.like(|x, y| {
             let at = DVec2::new(x as f64, y as f64) + 0.5;
             // Patches keep their size on the ground, however many texels there are.
             let place = at * 1024.0 / side as f64;
@@ -115,11 +118,18 @@ impl Landscape {
                 (around[(x, y)] - here.height).max(0.0) / (*radius as f32 * texel)
             });
             let openness = (0.5 + 0.5 * normal.y) / (1.0 + 2.5 * sunk.sum::<f32>());
-            albedo
-                * (SUNLIGHT * normal.dot(SUN).max(0.0) * land.sunshine(at, here.height)
-                    + SKYLIGHT * openness)
+            let light = SUNLIGHT * normal.dot(SUN).max(0.0) * land.sunshine(at, here.height)
+                + SKYLIGHT * openness;
+            [albedo * light, albedo * openness.sqrt()]
         });
+        land.colors = colors.map(|[lit, _]| lit);
+        land.albedos = colors.map(|[_, unlit]| unlit);
         land
+    }
+
+    /// In metres, at a point of the ground.
+    pub(in crate::bake) fn height_at(&self, point: DVec2) -> f32 {
+        self.heights.bilinear(self.grid.cells(point))
     }
 
     /// The height and then the colour of each texel.

@@ -4,6 +4,7 @@
 //! A [`Request`](super::Request) asks for them by name. The functions here set up the same scenes
 //! for a live view.
 
+mod banks;
 mod camera;
 mod cloud;
 pub(crate) mod coast;
@@ -22,8 +23,11 @@ mod viewpoint;
 
 use glam::{Vec3, vec3};
 
+pub(super) use self::banks::{banks, dry_land};
 pub use self::coast::{Seaside, boats};
+pub(super) use self::diorama::{ASPECT, FOCAL};
 use self::ground::Land;
+pub(super) use self::landscape::{Grain, Landscape};
 pub use self::river::valley;
 pub(super) use self::scene::Scene;
 pub use self::scene::{particle_bounds, tracer_sheet};

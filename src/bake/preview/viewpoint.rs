@@ -20,7 +20,13 @@ pub struct Viewpoint {
 
 impl Viewpoint {
     /// As near as it can be with every point in the picture.
-    pub(super) fn framing(points: &[DVec3], yaw: f32, pitch: f32, size: Vec2, focal: f32) -> Self {
+    pub(in crate::bake) fn framing(
+        points: &[DVec3],
+        yaw: f32,
+        pitch: f32,
+        size: Vec2,
+        focal: f32,
+    ) -> Self {
         const MARGIN: f32 = 1.06;
         let middle = points.iter().sum::<DVec3>() / points.len() as f64;
         let axes = axes(yaw, pitch);
@@ -41,11 +47,14 @@ impl Viewpoint {
         }
     }
 
+    pub(in crate::bake) fn eye(&self) -> DVec3 {
+        self.target - (self.distance * axes(self.yaw, self.pitch).z_axis).as_dvec3()
+    }
+
     pub(super) fn camera(&self, size: Vec2, focal: f32) -> Camera {
-        let axes = axes(self.yaw, self.pitch);
         Camera {
-            eye: self.target - (self.distance * axes.z_axis).as_dvec3(),
-            axes,
+            eye: self.eye(),
+            axes: axes(self.yaw, self.pitch),
             size,
             focal,
         }

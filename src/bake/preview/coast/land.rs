@@ -9,7 +9,7 @@ use crate::{Field, Grid, Ocean, Result, Terrain};
 
 /// The land around a sea, coloured and lit, for a live view. Obstacles stand in it as stone.
 pub struct Seaside {
-    pub(super) land: Landscape,
+    pub(in crate::bake) land: Landscape,
     level: f32,
     swing: f32,
 }

@@ -18,7 +18,7 @@ pub fn valley(terrain: Option<&Terrain>, water: &RiverMap, side: usize) -> Resul
     Ok(landscape(terrain, water, water.grid(), side, &Grain::new()?)?.to_field())
 }
 
-pub(super) fn landscape(
+pub(in crate::bake) fn landscape(
     terrain: Option<&Terrain>,
     water: &RiverMap,
     window: &Grid,

@@ -5,6 +5,7 @@ mod viewpoint;
 mod water;
 
 use glam::Vec2;
+pub(in crate::bake) use land::landscape;
 pub use land::valley;
 use viewpoint::around_water;
 use water::Water;
@@ -67,7 +68,7 @@ fn diorama(
 ) -> Result<Diorama> {
     let grain = Grain::new()?;
     let window = &around_water(water, window)?;
-    let land = land::landscape(terrain, water, window, width * 5 / 3, &grain)?;
+    let land = landscape(terrain, water, window, width * 5 / 3, &grain)?;
     let terrain = terrain.unwrap_or(water.ground());
     let viewpoint = Viewpoint::of(terrain, water, window, FOCAL, ASPECT);
     Ok(Diorama::new(land, grain, viewpoint, width))
