@@ -25,6 +25,8 @@ mod backend;
 mod coast;
 mod context;
 mod convert;
+#[cfg(feature = "shaders")]
+mod export;
 mod flow;
 mod flow_files;
 mod inspect;
@@ -38,6 +40,7 @@ pub mod preview;
 mod report;
 mod request;
 mod river;
+pub mod scene;
 #[cfg(feature = "shaders")]
 pub(crate) mod shader;
 mod stream;
@@ -53,6 +56,8 @@ use std::sync::atomic::AtomicBool;
 pub use backend::BackendChoice;
 use context::{Context, Hooks};
 pub use convert::Conversion;
+#[cfg(feature = "shaders")]
+pub use export::ExportRequest;
 pub use inspect::Inspection;
 use job::Job;
 pub use report::{Event, Level, Message, Output, Report};
@@ -149,6 +154,18 @@ impl<'a> Baker<'a> {
     #[cfg(feature = "shaders")]
     pub fn shaders(&self, recipe: Option<&Recipe>, request: &ShaderRequest) -> Result<Report> {
         self.run(|context| shader::write(context, recipe, request))
+    }
+
+    /// Writes a scene that runs in an engine: textures, meshes, materials, a camera and a light.
+    ///
+    /// In a folder that it has written before, it replaces its own files, and keeps any that the user has
+    /// added or changed.
+    ///
+    /// # Errors
+    /// If the recipe or the request is unusable, or a file cannot be written.
+    #[cfg(feature = "shaders")]
+    pub fn export(&self, recipe: &Recipe, request: &ExportRequest) -> Result<Report> {
+        self.run(|context| export::write(context, recipe, request))
     }
 
     /// Turns a flow map or a vector field into another format, or another engine's.

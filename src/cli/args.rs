@@ -71,9 +71,15 @@ pub(super) enum Command {
     /// Write a flow map whose arrows show a wrong sign at a glance
     #[command(after_help = "Example: eddyline calibrate --engine unreal -o arrows.png")]
     Calibrate(CalibrateArgs),
-    /// Export the shader functions, or a recipe's field: .wgsl, .glsl, .hlsl or .metal
+    /// Export the shader functions, or a recipe's field: .wgsl, .glsl, .hlsl, .metal, .gdshaderinc or .ush
     #[command(after_help = "Example: eddyline shader classic-sea.toml -o sea.hlsl")]
     Shader(ShaderArgs),
+    /// Write a scene that runs in Godot, three.js or Bevy, or its files for Unity or Unreal
+    #[command(
+        after_help = "Exporting again replaces what it wrote, and keeps each file that you have added or changed.\n\n\
+             Example: eddyline export mountain.toml --engine godot -o mountain-godot"
+    )]
+    Export(ExportArgs),
     /// List the processor's instruction sets and the graphics adapters
     #[command(after_help = "Example: eddyline devices --json")]
     Devices(Format),
@@ -289,11 +295,50 @@ pub(super) struct ShaderArgs {
     /// What the names start with, so that several recipes can share a shader [default: eddyline]
     #[arg(long, value_name = "NAME", requires = "recipe")]
     pub prefix: Option<String>,
+    /// With threejs, a .glsl is ES 3.00. With unity or unreal, a .hlsl has functions for their nodes
+    #[arg(long, value_name = "NAME", ignore_case = true)]
+    pub engine: Option<Engine>,
     /// Replaces the recipe's seed
     #[arg(long, value_name = "N", requires = "recipe")]
     pub seed: Option<u64>,
     /// Sets any recipe key. May be repeated
     #[arg(long, value_name = "KEY=VALUE", value_parser = pair, requires = "recipe")]
+    pub set: Vec<(String, String)>,
+}
+
+#[derive(Args)]
+pub(super) struct ExportArgs {
+    /// A TOML recipe with a flow, a river, a sea or particles
+    pub recipe: PathBuf,
+    /// godot, threejs, bevy, unity or unreal
+    #[arg(
+        long,
+        value_name = "NAME",
+        ignore_case = true,
+        hide_possible_values = true
+    )]
+    pub engine: Engine,
+    /// The folder to write; it is made if it is not there
+    #[arg(short, long, value_name = "DIR")]
+    pub output: PathBuf,
+    /// Only these parts of the recipe: flow, river, ocean or particles [default: those that it has a table
+    /// for]
+    #[arg(long, hide_possible_values = true, value_delimiter = ',')]
+    pub only: Vec<Subject>,
+    /// The most triangles in each water's mesh [default: 500000]
+    #[arg(long, value_name = "N")]
+    pub triangles: Option<u32>,
+    /// For bevy, the plug-in's folder [default: integrations/bevy, in the source that this was built from]
+    #[arg(long, value_name = "DIR")]
+    pub plugin: Option<PathBuf>,
+    /// Samples: 1024, 1024x512 or 64x64x64
+    #[arg(long, value_parser = numbers::<'x'>)]
+    pub size: Option<Numbers>,
+    /// Replaces the recipe's seed
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+    /// Sets any recipe key. May be repeated
+    #[arg(long, value_name = "KEY=VALUE", value_parser = pair)]
     pub set: Vec<(String, String)>,
 }
 

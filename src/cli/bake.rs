@@ -3,11 +3,11 @@
 use std::ops::RangeInclusive;
 
 use super::args::{
-    BackendName, BakeArgs, CalibrateArgs, ConvertArgs, FlowArgs, Maps, NoiseArgs, Numbers,
-    OceanArgs, RiverArgs, ShaderArgs,
+    BackendName, BakeArgs, CalibrateArgs, ConvertArgs, ExportArgs, FlowArgs, Maps, NoiseArgs,
+    Numbers, OceanArgs, RiverArgs, ShaderArgs,
 };
 use super::messages::baker;
-use crate::bake::{BackendChoice, Conversion, Request, ShaderRequest, Subject};
+use crate::bake::{BackendChoice, Conversion, ExportRequest, Request, ShaderRequest, Subject};
 use crate::formats::Disk;
 use crate::{Backend, Error, Override, Recipe, Result};
 
@@ -61,8 +61,24 @@ pub(super) fn shader(args: ShaderArgs) -> Result<()> {
         outputs: args.output,
         parts: args.only,
         prefix: args.prefix,
+        engine: args.engine,
     };
     baker().shaders(recipe.as_ref(), &request).map(drop)
+}
+
+pub(super) fn export(args: ExportArgs) -> Result<()> {
+    let mut overrides = overrides(&args.set);
+    overrides.extend(size(args.size.as_ref()));
+    overrides.extend(seed(args.seed));
+    let recipe = Recipe::load_with(args.recipe, &Disk, &overrides)?;
+    let request = ExportRequest {
+        engine: args.engine,
+        folder: args.output,
+        parts: args.only,
+        triangles: args.triangles,
+        plugin: args.plugin,
+    };
+    baker().export(&recipe, &request).map(drop)
 }
 
 pub(super) fn convert(args: &ConvertArgs) -> Result<()> {
@@ -105,14 +121,7 @@ fn run(args: &BakeArgs, request: &Request) -> Result<()> {
 
 fn recipe(args: &BakeArgs, subject: Subject) -> Result<Recipe> {
     let mut overrides = overrides(&args.set);
-    if let Some(Numbers(size)) = &args.size {
-        let value = if let [side] = size[..] {
-            side.to_string()
-        } else {
-            format!("{size:?}")
-        };
-        overrides.push(Override::new("grid.size", value).with_origin("--size"));
-    }
+    overrides.extend(size(args.size.as_ref()));
     let default = match subject {
         Subject::Ocean => DEFAULT_OCEAN,
         Subject::River => super::starter::RIVER,
@@ -123,6 +132,14 @@ fn recipe(args: &BakeArgs, subject: Subject) -> Result<Recipe> {
         Some(path) => Recipe::load_with(path, &Disk, &overrides),
         None => Recipe::parse_with(default, "the default recipe", &Disk, &overrides),
     }
+}
+
+fn size(size: Option<&Numbers>) -> Option<Override> {
+    let value = match &size?.0[..] {
+        [side] => side.to_string(),
+        sides => format!("{sides:?}"),
+    };
+    Some(Override::new("grid.size", value).with_origin("--size"))
 }
 
 fn seed(seed: Option<u64>) -> Option<Override> {

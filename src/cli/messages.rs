@@ -11,7 +11,7 @@ use crate::Error;
 use crate::bake::{Baker, Event};
 
 /// The library's name for each setting that has a flag.
-const FLAGS: [(&str, &str); 30] = [
+const FLAGS: [(&str, &str); 33] = [
     ("decoding.engine", "--from-engine"),
     ("decoding.slices", "--slices"),
     ("encoding.deep", "--bits"),
@@ -25,6 +25,8 @@ const FLAGS: [(&str, &str); 30] = [
     ("encoding.signed", "--signed or --biased"),
     ("request.atlas", "--atlas"),
     ("request.backend", "--backend"),
+    ("request.engine", "--engine"),
+    ("request.folder", "--output"),
     ("request.fps", "--fps"),
     ("request.frame_range", "--frame-range"),
     ("request.frames", "--frames"),
@@ -33,6 +35,7 @@ const FLAGS: [(&str, &str); 30] = [
     ("request.mesh", "--mesh"),
     ("request.outputs", "--output"),
     ("request.parts", "--only"),
+    ("request.plugin", "--plugin"),
     ("request.points", "--points"),
     ("request.prefix", "--prefix"),
     ("request.previews", "--preview"),

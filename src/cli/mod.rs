@@ -64,6 +64,7 @@ fn run(command: Command) -> Result<bool> {
         Command::Convert(args) => bake::convert(&args)?,
         Command::Calibrate(args) => bake::calibrate(&args)?,
         Command::Shader(args) => bake::shader(args)?,
+        Command::Export(args) => bake::export(args)?,
         Command::Devices(format) => verify::devices(format)?,
         Command::Verify(format) => return verify::run(format),
         Command::Bench(args) => return bench::run(&args),
