@@ -13,6 +13,7 @@ mod currents;
 mod emitters;
 mod engines;
 #[cfg(target_os = "linux")]
+mod exporting;
 mod faults;
 mod files;
 mod folder;
