@@ -1,6 +1,7 @@
 """What the checks by outside readers share. Each takes the binary as its argument; scripts/test runs them."""
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -60,5 +61,10 @@ class Baking(unittest.TestCase):
         return np.dstack([channels[channel] for channel in "RGB"])
 
 
-def main() -> None:
-    unittest.main(argv=sys.argv[:1])
+def main(cases: list[type[unittest.TestCase]] | None = None) -> None:
+    """Runs `cases`, or all in the script. CHECK_ONLY is a pattern that narrows them by name."""
+    loader = unittest.TestLoader()
+    loader.testNamePatterns = [f"*{os.environ.get('CHECK_ONLY', '')}*"]
+    suites = map(loader.loadTestsFromTestCase, cases) if cases else loader.loadTestsFromModule(sys.modules["__main__"])
+    result = unittest.TextTestRunner().run(unittest.TestSuite(suites))
+    sys.exit(not (result.wasSuccessful() and result.testsRun))

@@ -28,3 +28,21 @@ python_tools() {
     fi
     "$PYTHON" -m pip install --quiet --disable-pip-version-check "$@"
 }
+
+# Installs the packages in scripts/package.json.
+node_tools() {
+    has npm || install_packages npm
+    mkdir -p "$TOOLS"
+    cp scripts/package.json "$TOOLS"
+    npm install --silent --no-audit --no-fund --prefix "$TOOLS"
+}
+
+# Debian 12's Godot is version 3, so this puts Debian sid's into a folder of its own. It needs root.
+install_godot() {
+    local root=$TOOLS/godot
+    [[ -x $root/usr/bin/godot ]] && return 0
+    install_packages debootstrap
+    debootstrap --variant=minbase sid "$root" >/dev/null
+    chroot "$root" apt-get install --quiet --yes --no-install-recommends godot xvfb xauth libgl1-mesa-dri libglx-mesa0 \
+        ca-certificates libgl1 mesa-vulkan-drivers libxcursor1 libxinerama1 libxi6 libxrandr2 >/dev/null
+}
