@@ -8,16 +8,27 @@ from typing import Any
 import numpy as np
 from baking import Baking, main
 from numpy.testing import assert_allclose, assert_array_equal
+from pictures import degrees_between
 from PIL import Image
 
 KTX = """import { read } from 'ktx-parse'; import { readFileSync } from 'fs';
     const it = read(readFileSync(process.argv[1]));
     console.log(JSON.stringify({ ...it, levels: it.levels.map(level => Buffer.from(level.levelData).toString('hex')) }))"""
-# How Babylon pushes a particle at the middle of the screen, given a map's RGBA.
-BABYLON = """import babylon from 'babylonjs'; const { FlowMap, Matrix, Vector3 } = babylon;
-    const particle = { position: Vector3.Zero(), direction: Vector3.Zero() };
-    new FlowMap(1, 1, Uint8ClampedArray.from(JSON.parse(process.argv[1]))).processFlowable(particle, 1, Matrix.Identity());
-    console.log(JSON.stringify(particle.direction.asArray()))"""
+# Runs Babylon's own particle system on a map's RGBA. A particle starts at rest at each place, in front of a camera
+# that sees 2 units each way, and this prints how far each has gone.
+BABYLON = """import B from 'babylonjs'; const [side, texels, places] = JSON.parse(process.argv[1]);
+    B.Logger.LogLevels = B.Logger.NoneLogLevel;
+    const scene = new B.Scene(new B.NullEngine()), camera = new B.FreeCamera('', new B.Vector3(0, 0, -9), scene);
+    Object.assign(camera, { mode: B.Camera.ORTHOGRAPHIC_CAMERA, orthoLeft: -1, orthoRight: 1, orthoBottom: -1, orthoTop: 1 });
+    scene.render();
+    const system = new B.ParticleSystem('', places.length, scene), waiting = [...places];
+    Object.assign(system, { emitter: B.Vector3.Zero(), manualEmitCount: places.length, minEmitPower: 0, maxEmitPower: 0 });
+    Object.assign(system, { minLifeTime: 9, maxLifeTime: 9, flowMap: new B.FlowMap(side, side, Uint8ClampedArray.from(texels)) });
+    system.startPositionFunction = (_, position) => position.set(...waiting.shift(), 0);
+    system.start();
+    for (let step = 0; step < 10; step++) system.animate(true);
+    const moved = system.particles.map((it, at) => [it.position.x - places[at][0], it.position.y - places[at][1]]);
+    process.stdout.write(JSON.stringify(moved), () => process.exit())"""
 # Which way the pattern moves when red, and then green, is high. Right is +x, and down is the world's +z.
 HIGH = {
     "threejs": "right down", "bevy": "right down", "godot": "right down", "unreal": "right down",
@@ -70,12 +81,23 @@ class Engines(Baking):
                 if engine in ("unity", "babylon"):
                     self.assertEqual(texel[-1], 255 * sum(velocity), "the influence")
 
-    def test_babylon_pushes_particles_the_way_of_the_flow(self) -> None:
-        self.bake(
-            "flow --size 1 --set flow.uniform.velocity=[0.6,0.3] --set flow.max_speed=1 --engine babylon -o f.png"
+    def test_babylons_particles_go_the_way_of_the_flow(self) -> None:
+        # The whirlpool is off the centre, so that a map that is upside down fails too.
+        (self.folder / "whirl.toml").write_text(
+            "grid = { size = 64, extent = 64 }\nflow.vortex = [{ center = [26, 38], radius = 10 }]"
         )
+        angles = np.radians(np.arange(10, 360, 45))
         # The screen's y is up, and the map's down.
-        assert_allclose(self.node(BABYLON, str(self.read("f.png")[0, 0].tolist())), [0.6, -0.3, 0], atol=0.01)
+        places = np.stack([26 + 10 * np.cos(angles) - 32, 32 - 38 - 10 * np.sin(angles)], axis=-1) / 32
+
+        def worst_degrees(flags: str) -> float:
+            self.bake(f"flow whirl.toml --engine babylon -o f.png {flags}")
+            moved = self.node(BABYLON, json.dumps([64, self.read("f.png").ravel().tolist(), places.tolist()]))
+            return max(degrees_between([x, -y], np.degrees(it) + 90) for (x, y), it in zip(moved, angles, strict=True))
+
+        self.assertLess(worst_degrees(""), 6)
+        for planted in ("--flip-x", "--flip-y"):
+            self.assertGreater(worst_degrees(planted), 120)
 
     def test_a_vertex_animation_decodes_as_openvats_shader_for_godot_does(self) -> None:
         sea = "ocean --set ocean.gerstner.direction=60 --frames 3 --fps 2"

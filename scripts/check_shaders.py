@@ -1,6 +1,7 @@
 """Every shader that is shipped or exported, through Tint as a browser has it, and through glslangValidator."""
 
 import re
+from pathlib import Path
 
 from baking import ROOT, Baking, main
 
@@ -28,6 +29,12 @@ EXPORTS = {
 }
 
 
+def write_recipes(folder: Path) -> None:
+    """Those of `EXPORTS` that are no example."""
+    (folder / "walls.toml").write_text("obstacle = [{ polygon = [[0, 0], [9, 0], [4, 7]] }]\nflow.curl = [{}]")
+    (folder / "empty.toml").write_text("[noise]\n[flow]\n[ocean]")
+
+
 class Shaders(Baking):
     def assert_tint_accepts(self, sources: dict[str, str]) -> None:
         for name, source in {**sources, "wrong": "fn a() { let b = 1u + 1.0; }"}.items():
@@ -43,15 +50,14 @@ class Shaders(Baking):
         # The viewer joins the library's public strings to files of its own.
         viewer = re.findall(r"wgsl::([A-Z_]+),|shaders/(view/\w+)", (ROOT / "src/view/painter.rs").read_text())
         joins.append([own or f"lib/{public.lower()}" for public, own in viewer])
-        joins += [[name] for name in files if name.startswith("lib/")]
-        self.assertEqual(
-            {name for join in joins for name in join}, {name for name in files if not name.startswith("export/")}
-        )
+        joins += [[name] for name in files if name.startswith("lib/")] + [["scene/water"], ["scene/no_waves"]]
+        # These need a recipe's constants. check_export.py runs them.
+        partial = {name for name in files if name.startswith("export/")} | {"scene/maps", "scene/particles"}
+        self.assertEqual({name for join in joins for name in join}, set(files) - partial)
         self.assert_tint_accepts({join[-1].replace("/", "-"): "".join(files[name] for name in join) for join in joins})
 
     def test_what_is_exported(self) -> None:
-        (self.folder / "walls.toml").write_text("obstacle = [{ polygon = [[0, 0], [9, 0], [4, 7]] }]\nflow.curl = [{}]")
-        (self.folder / "empty.toml").write_text("[noise]\n[flow]\n[ocean]")
+        write_recipes(self.folder)
         sources = {}
         for name, recipe in EXPORTS.items():
             self.bake(f"shader {recipe} -o s.wgsl -o s.glsl -o s.hlsl -o s.metal")
@@ -64,6 +70,11 @@ class Shaders(Baking):
             self.run_in_folder("glslangValidator", "-l", "s.frag")
             (self.folder / "s.hlsl").write_text(texts[".hlsl"] + "float4 main() : SV_Target { return 0; }")
             self.run_in_folder("glslangValidator", "-D", "-V", "-S", "frag", "-e", "main", "-o", "s.spv", "s.hlsl")
+            self.bake(f"shader {recipe} --engine threejs -o es.glsl")
+            (self.folder / "s.frag").write_text(
+                f"#version 300 es\n{(self.folder / 'es.glsl').read_text()}void main() {{}}"
+            )
+            self.run_in_folder("glslangValidator", "-l", "s.frag")
             (self.folder / "s.spv").unlink()
             (self.folder / "s.frag").unlink()
         self.assert_tint_accepts({**sources, "together": sources["library"] + sources["classic"] + sources["drawn"]})

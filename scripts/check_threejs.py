@@ -4,51 +4,24 @@ import base64
 import io
 import math
 import shutil
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-from threading import Thread
 from typing import Any
 
 import numpy as np
 from baking import NODE_MODULES, ROOT, Baking, main
+from engines import browsing
 from numpy.testing import assert_allclose
+from pictures import degrees_between, motion
 from PIL import Image
-from playwright.sync_api import sync_playwright
 
 PIXELS_A_METRE = 8
 # One frame passes first, since three.js updates its uniforms once in each.
 DRAW = "async seconds => { await new Promise(requestAnimationFrame); return draw(seconds).toDataURL() }"
 
 
-class Quiet(SimpleHTTPRequestHandler):
-    def log_message(self, format: str, *args: Any) -> None:
-        pass
-
-
-def motion(frames: list[Any], x: float, y: float, radius: int) -> Any:
-    """Pixels moved right and down around a point in metres, by Lucas and Kanade's method."""
-    column, row = round(x * PIXELS_A_METRE), round(y * PIXELS_A_METRE)
-    before, after = (it[row - radius : row + radius, column - radius : column + radius] for it in frames)
-    slopes = np.stack(np.gradient((before + after) / 2)[::-1], axis=-1).reshape(-1, 2)
-    # Straight crests say nothing of motion along them, so the shortest answer is taken.
-    return np.linalg.lstsq(slopes, (before - after).ravel(), rcond=0.3)[0]
-
-
-def degrees_between(moved: Any, expected: float) -> float:
-    return abs((math.degrees(math.atan2(moved[1], moved[0])) - expected + 180) % 360 - 180)
-
-
 class Threejs(Baking):
     def film(self, times: list[float], query: str = "") -> list[Any]:
-        server = ThreadingHTTPServer(("127.0.0.1", 0), partial(Quiet, directory=str(self.folder)))
-        Thread(target=server.serve_forever, daemon=True).start()
-        self.addCleanup(server.server_close)
-        self.addCleanup(server.shutdown)
-        with sync_playwright() as playwright:
-            flags = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"]
-            page = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags).new_page()
-            page.on("pageerror", lambda error: print(error))
-            page.goto(f"http://127.0.0.1:{server.server_port}/{query}#paused")
+        with browsing(self.folder) as (page, address):
+            page.goto(f"{address}{query}#paused")
             page.wait_for_function("'draw' in window")
             page.evaluate(DRAW, 0)
             pictures = [base64.b64decode(page.evaluate(DRAW, time).split(",")[1]) for time in times]
@@ -67,8 +40,9 @@ class Threejs(Baking):
         # Around the whirlpool's ring, clockwise in the picture.
         for angle in range(0, 360, 45):
             x, y = 26 + 13 * math.cos(math.radians(angle)), 38 + 13 * math.sin(math.radians(angle))
-            self.assertLess(degrees_between(motion(frames, x, y, 32), angle + 90), 25, f"at {angle} degrees")
-        swell = motion(frames, 64 + 32, 32, 200) / PIXELS_A_METRE / 0.03
+            moved = motion(frames, x * PIXELS_A_METRE, y * PIXELS_A_METRE, 32)
+            self.assertLess(degrees_between(moved, angle + 90), 25, f"at {angle} degrees")
+        swell = motion(frames, (64 + 32) * PIXELS_A_METRE, 32 * PIXELS_A_METRE, 200) / PIXELS_A_METRE / 0.03
         self.assertLess(degrees_between(swell, 120), 3)
         self.assertAlmostEqual(float(np.hypot(*swell)), math.sqrt(9.81 * 16 / math.tau), delta=0.5)
 
