@@ -1,6 +1,8 @@
 """Remakes the pictures of the README and the manual, from the recipes that they show.
 
-Usage: pip install pillow; python scripts/gallery.py target/release/eddyline [NAME...]
+Usage: pip install -r scripts/requirements.txt; python scripts/gallery.py target/release/eddyline [NAME...]
+
+The engines' pictures need what scripts/test --all, check_godot and check_bevy install and build.
 """
 
 import re
@@ -10,6 +12,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from engines import ENGINES, Shot
 from PIL import Image, ImageOps, ImageSequence
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -63,6 +66,13 @@ MANUAL = {
     "--set flow.curl=[{scale=6,speed=0.3}] --preview",
 }
 
+# The engine that draws each, and its recipe.
+EXPORTED = {
+    "godot.jpg": ("godot-forward", "mountain.toml"),
+    "threejs.jpg": ("threejs", "headland.toml"),
+    "bevy.jpg": ("bevy", "open-sea.toml"),
+}
+
 
 def gather_recipes(folder: Path) -> None:
     shutil.copytree(ROOT / "examples/recipes", folder, dirs_exist_ok=True)
@@ -102,12 +112,25 @@ def draw(name: str, command: str | None, folder: Path) -> None:
     first.save(ROOT / "docs/images" / name, quality=QUALITIES.get(name, 70) if rest else 88, **animation)
 
 
+def draw_in_engine(name: str, folder: Path) -> None:
+    key, recipe = EXPORTED[name]
+    engine = ENGINES[key]
+    words = ["export", recipe, "--engine", engine.name, "-o", key]
+    subprocess.run([Path(sys.argv[1]).resolve(), *words], cwd=folder, check=True)
+    (pixels,) = engine.take(folder / key, [Shot(6, size=(960, 600))])
+    picture = ImageOps.contain(Image.fromarray(pixels.astype("u1")), (640, 400))
+    picture.save(ROOT / "docs/images" / name, quality=80)
+
+
 if __name__ == "__main__":
     pictures = README | MANUAL
     with tempfile.TemporaryDirectory() as scratch:
         gather_recipes(Path(scratch))
-        for name in sys.argv[2:] or pictures:
-            draw(name, pictures[name], Path(scratch))
+        for name in sys.argv[2:] or [*pictures, *EXPORTED]:
+            if name in EXPORTED:
+                draw_in_engine(name, Path(scratch))
+            else:
+                draw(name, pictures[name], Path(scratch))
     total = sum(path.stat().st_size for path in (ROOT / "docs/images").iterdir())
     print(f"{total} bytes in all")
     sys.exit(total > MAX_BYTES)
