@@ -124,9 +124,7 @@ impl Manifest {
                     std::fs::create_dir_all(parent)
                         .map_err(|cause| failed(parent, cause.into()))?;
                 }
-                context.sink.write(&path, |writer| {
-                    Ok(std::io::Write::write_all(writer, bytes)?)
-                })?;
+                context.sink.write_bytes(&path, bytes)?;
                 context.wrote(&path);
             }
         }

@@ -125,11 +125,7 @@ fn add_water(export: &Export, body: &Body, nodes: &mut Nodes) -> Result<()> {
         textures.into_iter().chain(coast(body.ocean())),
     );
     files.add(format!("{name}/material.tres"), material + &parameters)?;
-    let bounds = body.ocean().map(|ocean| ocean.displacement_bounds());
-    let material = nodes.add_model(
-        name,
-        bounds.map_or(0.0, |(low, high)| high.max(-low).max_element()),
-    );
+    let material = nodes.add_model(name, body.reach());
     nodes.clocked.push(material);
     Ok(())
 }

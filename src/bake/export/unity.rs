@@ -93,8 +93,7 @@ fn add_water(export: &Export, body: &Body, namespace: &str) -> Result<()> {
         .parameters()
         .map(|(key, numbers)| (key, floats(numbers)));
     let class = capitalized(name);
-    let bounds = body.ocean().map(|ocean| ocean.displacement_bounds());
-    let reach = floats([bounds.map_or(0.0, |(low, high)| high.max(-low).max_element()) as f32]);
+    let reach = floats([body.reach() as f32]);
     let mut values: Vec<(&str, &dyn std::fmt::Display)> = vec![
         ("NAMESPACE", &namespace),
         ("CLASS", &class),

@@ -20,12 +20,10 @@ pub use self::setting::{Camera, Daylight};
 pub use self::water::{Body, BodyKind};
 use super::preview::{self, Seaside, Viewpoint};
 use super::{Subject, unused};
-use crate::{Backend, Flow, Mesh, Recipe, Result, check};
+use crate::{Backend, Mesh, Recipe, Result, check};
 
 /// Texels along the longer side of the land.
 const LAND_SIDE: usize = 1280;
-/// Cells along the longer side of a flow that is solved here.
-const MAX_FLOW_SIDE: u32 = 4096;
 
 /// All that an engine draws of a recipe. Places are in metres from its origin, with y up.
 #[derive(Clone, Debug)]
@@ -82,14 +80,7 @@ impl Scene {
         let flow = match &mean {
             Some(mean) => Some(recipe.flow_on(mean, &cpu)?),
             None if has(Subject::Flow) || has(Subject::Particles) => {
-                let grid = recipe.grid.coarsened(MAX_FLOW_SIDE);
-                Some(Flow::new(
-                    &recipe.flow,
-                    &recipe.obstacles,
-                    &grid,
-                    recipe.seed,
-                    &cpu,
-                )?)
+                Some(recipe.flow_to_draw(&cpu)?)
             }
             None => None,
         };

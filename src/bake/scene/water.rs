@@ -63,6 +63,12 @@ impl Body {
         }
     }
 
+    /// The most that waves move a vertex along any axis, in metres.
+    pub(in crate::bake) fn reach(&self) -> f64 {
+        let bounds = self.ocean().map(Ocean::displacement_bounds);
+        bounds.map_or(0.0, |(low, high)| high.max(-low).max_element())
+    }
+
     /// The height of its mesh at a point of the recipe's ground, in metres.
     pub fn level_at(&self, point: impl Into<DVec2>) -> f32 {
         over(&self.levels, &self.grid, point.into())
