@@ -75,7 +75,11 @@ pub(super) fn describe(info: &wgpu::AdapterInfo) -> String {
     } else {
         "GPU"
     };
-    format!("{kind} ({}, {:?})", info.name, info.backend)
+    match info.name.as_str() {
+        // A browser may keep the name to itself.
+        "" => format!("{kind} ({:?})", info.backend),
+        name => format!("{kind} ({name}, {:?})", info.backend),
+    }
 }
 
 impl std::fmt::Display for Adapter {

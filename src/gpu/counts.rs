@@ -40,10 +40,14 @@ impl Gpu {
         update(&mut locked(&self.0.counts));
     }
 
+    pub(crate) fn counts(&self) -> Counts {
+        *locked(&self.0.counts)
+    }
+
     /// Runs `work`, and says what it asked of the device.
     pub(crate) fn counted<T>(&self, work: impl FnOnce() -> T) -> (T, Counts) {
-        let before = *locked(&self.0.counts);
+        let before = self.counts();
         let value = work();
-        (value, *locked(&self.0.counts) - before)
+        (value, self.counts() - before)
     }
 }

@@ -290,7 +290,7 @@ impl GpuField {
     }
 
     /// Maps each 3D point, which a kernel may have moved, and its state.
-    pub(crate) fn read_points<T>(&self, map: impl Fn(DVec3, Vec4) -> T) -> Result<Vec<T>> {
+    pub(crate) async fn read_points<T>(&self, map: impl Fn(DVec3, Vec4) -> T) -> Result<Vec<T>> {
         let mut all = Vec::with_capacity(self.len());
         for Piece {
             samples,
@@ -300,7 +300,7 @@ impl GpuField {
         } in &self.pieces
         {
             let mut words = vec![0i64; states + 2 * samples.len()];
-            self.gpu.read(coordinates, &mut words)?;
+            self.gpu.read_async(coordinates, &mut words).await?;
             let (points, states) = words.split_at(*states);
             let pairs = points
                 .as_chunks::<3>()

@@ -145,6 +145,10 @@ impl Gpu {
 
     fn scoped<T>(&self, work: impl FnOnce() -> T) -> Result<T, String> {
         use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+        // A browser tells of errors later. A scope would hide them from the device's own handler.
+        if cfg!(target_family = "wasm") {
+            return contained(work);
+        }
         let scopes = [Validation, Internal, OutOfMemory]
             .map(|filter| self.device().push_error_scope(filter));
         let value = contained(work);

@@ -81,6 +81,23 @@ impl Gpu {
         })
     }
 
+    /// Fills `out` from the start of `buffer`, once all submitted work is done.
+    pub(crate) async fn read_async<T: Pod>(
+        &self,
+        buffer: &wgpu::Buffer,
+        out: &mut [T],
+    ) -> Result<()> {
+        let read_back = self.start_read(buffer, 0..size_of_val(out) as u64)?;
+        read_back.settled().await;
+        read_back.copy_to(out)
+    }
+
+    /// Ends when all submitted work is done.
+    pub(crate) async fn finished(&self) -> Result<()> {
+        let word = self.borrow(4, BufferUsages::COPY_SRC)?;
+        self.read_async(&word, &mut [0u32]).await
+    }
+
     /// Lets wgpu call back for whatever has finished.
     fn poll_once(&self) -> Result<(), String> {
         contained(|| self.device().poll(wgpu::PollType::Poll))?

@@ -19,7 +19,6 @@ pub(crate) struct Timing {
 impl Gpu {
     /// Runs `work`, and says how long its kernels and read-backs took. Meanwhile each submission is
     /// waited for.
-    #[cfg(feature = "cli")]
     pub(crate) fn timed(&self, work: impl FnOnce() -> Result<()>) -> Result<Timing> {
         *locked(&self.0.timing) = Some(Timing::default());
         let outcome = work();

@@ -86,7 +86,18 @@ impl Cpu {
             Level::Sse4_2(_) => "SSE4.2",
             #[cfg(target_arch = "aarch64")]
             Level::Neon(_) => "NEON",
+            #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+            Level::WasmSimd128(_) => "WebAssembly SIMD",
+            #[allow(unreachable_patterns, reason = "WebAssembly has one level")]
             _ => "baseline",
+        }
+    }
+
+    /// The same instruction set, with no pool of its own.
+    pub(crate) fn on_current_pool(&self) -> Self {
+        Self {
+            level: self.level,
+            pool: None,
         }
     }
 

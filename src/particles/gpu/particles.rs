@@ -193,6 +193,12 @@ impl GpuParticles {
         self.clock.time()
     }
 
+    /// As [`Particles::positions`](crate::Particles::positions), once all recorded steps are submitted.
+    pub(crate) async fn positions(&self) -> Result<Vec<DVec3>> {
+        let bodies = self.resident.bodies().await?;
+        Ok(self.system.positions(&bodies, self.clock.step()))
+    }
+
     /// Records the births at time zero, if that is still to do. A change comes after them on every
     /// back end.
     fn start(&mut self, encoder: &mut wgpu::CommandEncoder) -> Result<()> {
