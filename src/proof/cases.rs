@@ -6,12 +6,11 @@ use super::scenes::{
     Built, Form, SEED, among_solids, among_walls, crests, currents, gerstner, obstacles,
     open_water, spectrum,
 };
-use super::{Case, Setting, Workload, coast, patterns, river};
+use super::task::{PARTICLE_STEPS, RIVER_STEPS, Task};
+use super::{Case, Setting, coast, patterns, river};
 use crate::flow::current::Projection;
-use crate::flow::solver;
 use crate::{
-    Backend, CellMeasure, Field, Flow, Grid, Integrator, Noise, NoiseSpec, NoiseStyle, Ocean,
-    OceanSpec, Result, Samples, Sea,
+    Backend, CellMeasure, Flow, Grid, Integrator, Noise, NoiseSpec, NoiseStyle, Ocean, OceanSpec,
 };
 
 // The multiply-adds of one octave or wave at a scattered point, with the derivatives that its
@@ -31,7 +30,7 @@ const SEXTIC: u32 = 6;
 /// How many times a typical query evaluates the surface.
 const TYPICAL_EVALUATIONS: u32 = 4;
 
-type Build = fn(&Backend, Setting) -> Built;
+type Build = fn(Setting) -> Built;
 
 /// `words` are read or written for each sample. An `f64` coordinate is two.
 const fn case(
@@ -61,11 +60,11 @@ const fn case(
 /// words.
 const fn particle_case(name: &'static str, multiply_adds: u32, build: Build) -> Case {
     let cost = Cost {
-        bytes: 80 / particles::STEPS as u32,
+        bytes: 80 / PARTICLE_STEPS as u32,
         multiply_adds,
     };
     Case {
-        repeats: particles::STEPS,
+        repeats: PARTICLE_STEPS,
         cost,
         ..case(name, &[3, 1, 3, 4], [0; 2], build)
     }
@@ -83,69 +82,54 @@ const fn creased(case: Case) -> Case {
 /// Every kernel, on a grid and at points.
 pub fn cases() -> &'static [Case] {
     static CASES: [Case; 56] = [
-        case("noise 2D, grid", &[1, 2], [3, 3 * SEXTIC], |on, at| {
-            noise(on, at, at.grid(2)?, Form::Grid, NoiseStyle::Fbm)
+        case("noise 2D, grid", &[1, 2], [3, 3 * SEXTIC], |at| {
+            noise(at, at.grid(2)?, Form::Grid, NoiseStyle::Fbm)
         }),
-        case("noise 2D, points", &[1, 2], [7, 3 * NOISE_2D], |on, at| {
-            noise(on, at, at.grid(2)?, Form::Points, NoiseStyle::Fbm)
+        case("noise 2D, points", &[1, 2], [7, 3 * NOISE_2D], |at| {
+            noise(at, at.grid(2)?, Form::Points, NoiseStyle::Fbm)
         }),
-        case("noise 2D, offsets", &[1, 2], [5, 3 * NOISE_2D], |on, at| {
-            noise(on, at, at.grid(2)?, Form::Offsets, NoiseStyle::Fbm)
+        case("noise 2D, offsets", &[1, 2], [5, 3 * NOISE_2D], |at| {
+            noise(at, at.grid(2)?, Form::Offsets, NoiseStyle::Fbm)
         }),
-        case("noise 3D, grid", &[1, 3], [4, 4 * SEXTIC], |on, at| {
-            noise(on, at, at.grid(3)?, Form::Grid, NoiseStyle::Fbm)
+        case("noise 3D, grid", &[1, 3], [4, 4 * SEXTIC], |at| {
+            noise(at, at.grid(3)?, Form::Grid, NoiseStyle::Fbm)
         }),
-        case("noise 3D, points", &[1, 3], [10, 3 * NOISE_3D], |on, at| {
-            noise(on, at, at.grid(3)?, Form::Points, NoiseStyle::Fbm)
+        case("noise 3D, points", &[1, 3], [10, 3 * NOISE_3D], |at| {
+            noise(at, at.grid(3)?, Form::Points, NoiseStyle::Fbm)
         }),
-        case("noise 3D, offsets", &[1, 3], [7, 3 * NOISE_3D], |on, at| {
-            noise(on, at, at.grid(3)?, Form::Offsets, NoiseStyle::Fbm)
+        case("noise 3D, offsets", &[1, 3], [7, 3 * NOISE_3D], |at| {
+            noise(at, at.grid(3)?, Form::Offsets, NoiseStyle::Fbm)
         }),
-        case(
-            "noise 2D, ridged tile",
-            &[1, 2],
-            [3, 9 * SEXTIC],
-            |on, at| noise(on, at, at.grid(2)?.tiled(), Form::Grid, NoiseStyle::Ridged),
-        ),
+        case("noise 2D, ridged tile", &[1, 2], [3, 9 * SEXTIC], |at| {
+            noise(at, at.grid(2)?.tiled(), Form::Grid, NoiseStyle::Ridged)
+        }),
         case(
             "noise 3D, billow tile, points",
             &[1, 3],
             [10, 3 * NOISE_3D],
-            |on, at| {
-                noise(
-                    on,
-                    at,
-                    at.grid(3)?.tiled(),
-                    Form::Points,
-                    NoiseStyle::Billow,
-                )
-            },
+            |at| noise(at, at.grid(3)?.tiled(), Form::Points, NoiseStyle::Billow),
         ),
-        case(
-            "looping noise 2D, grid",
-            &[1, 2],
-            [3, 3 * SEXTIC],
-            |on, at| patterns::noise(on, at, &patterns::looping(), at.grid(2)?, Form::Grid),
-        ),
+        case("looping noise 2D, grid", &[1, 2], [3, 3 * SEXTIC], |at| {
+            patterns::noise(at, &patterns::looping(), at.grid(2)?, Form::Grid)
+        }),
         case(
             "looping noise 3D, offsets",
             &[1, 3],
             [7, 3 * NOISE_3D],
-            |on, at| patterns::noise(on, at, &patterns::looping(), at.grid(3)?, Form::Offsets),
+            |at| patterns::noise(at, &patterns::looping(), at.grid(3)?, Form::Offsets),
         ),
         case(
             "warped noise 2D, levels, grid",
             &[1, 2],
             [3, 7 * NOISE_2D],
-            |on, at| patterns::noise(on, at, &patterns::warped(), at.grid(2)?, Form::Grid),
+            |at| patterns::noise(at, &patterns::warped(), at.grid(2)?, Form::Grid),
         ),
         creased(case(
             "cellular 2D, grid",
             &[1, 2],
             [3, 3 * CELLS_2D],
-            |on, at| {
+            |at| {
                 patterns::noise(
-                    on,
                     at,
                     &patterns::cellular(CellMeasure::F1),
                     at.grid(2)?,
@@ -157,9 +141,8 @@ pub fn cases() -> &'static [Case] {
             "cellular 3D, F2 - F1, points",
             &[1, 3],
             [10, 3 * CELLS_3D],
-            |on, at| {
+            |at| {
                 patterns::noise(
-                    on,
                     at,
                     &patterns::cellular(CellMeasure::F2MinusF1),
                     at.grid(3)?,
@@ -171,51 +154,46 @@ pub fn cases() -> &'static [Case] {
             "Perlin-Worley 3D, looping tile",
             &[1, 3],
             [4, 3 * (CELLS_3D + NOISE_3D)],
-            |on, at| patterns::noise(on, at, &patterns::cloud(), at.grid(3)?.tiled(), Form::Grid),
+            |at| patterns::noise(at, &patterns::cloud(), at.grid(3)?.tiled(), Form::Grid),
         )),
-        case("curl 2D, grid", &[2], [2, 2 * SEXTIC], |on, at| {
-            velocity(on, at, open_water(at, 2)?, Form::Grid)
+        case("curl 2D, grid", &[2], [2, 2 * SEXTIC], |at| {
+            velocity(at, open_water(at, 2)?, Form::Grid)
         }),
-        case("curl 2D, points", &[2], [6, 3 * CURL_2D], |on, at| {
-            velocity(on, at, open_water(at, 2)?, Form::Points)
+        case("curl 2D, points", &[2], [6, 3 * CURL_2D], |at| {
+            velocity(at, open_water(at, 2)?, Form::Points)
         }),
-        case("curl 3D, grid", &[3], [3, 3 * SEXTIC], |on, at| {
-            velocity(on, at, open_water(at, 3)?, Form::Grid)
+        case("curl 3D, grid", &[3], [3, 3 * SEXTIC], |at| {
+            velocity(at, open_water(at, 3)?, Form::Grid)
         }),
-        case("curl 3D, points", &[3], [9, 3 * CURL_3D], |on, at| {
-            velocity(on, at, open_water(at, 3)?, Form::Points)
+        case("curl 3D, points", &[3], [9, 3 * CURL_3D], |at| {
+            velocity(at, open_water(at, 3)?, Form::Points)
         }),
-        case("curl 3D, offsets", &[3], [6, 3 * CURL_3D], |on, at| {
-            velocity(on, at, open_water(at, 3)?, Form::Offsets)
+        case("curl 3D, offsets", &[3], [6, 3 * CURL_3D], |at| {
+            velocity(at, open_water(at, 3)?, Form::Offsets)
         }),
-        case("curl 2D, walls", &[2], [2, 3 * SEXTIC], |on, at| {
-            velocity(on, at, among_walls(at)?, Form::Grid)
+        case("curl 2D, walls", &[2], [2, 3 * SEXTIC], |at| {
+            velocity(at, among_walls(at)?, Form::Grid)
         }),
-        case("curl 3D, solids", &[3], [3, 6 * SEXTIC], |on, at| {
-            velocity(on, at, among_solids(at)?, Form::Grid)
+        case("curl 3D, solids", &[3], [3, 6 * SEXTIC], |at| {
+            velocity(at, among_solids(at)?, Form::Grid)
         }),
-        case(
-            "looping curl 2D, points",
-            &[2],
-            [6, 3 * CURL_2D],
-            |on, at| velocity(on, at, patterns::looping_curl(at, 2)?, Form::Points),
-        ),
-        case("looping curl 3D, grid", &[3], [3, 3 * SEXTIC], |on, at| {
-            velocity(on, at, patterns::looping_curl(at, 3)?, Form::Grid)
+        case("looping curl 2D, points", &[2], [6, 3 * CURL_2D], |at| {
+            velocity(at, patterns::looping_curl(at, 2)?, Form::Points)
         }),
-        case(
-            "flow 2D, masks and paint",
-            &[2],
-            [2, 4 * CURL_2D],
-            |on, at| velocity(on, at, patterns::by_hand(at)?, Form::Grid),
-        ),
+        case("looping curl 3D, grid", &[3], [3, 3 * SEXTIC], |at| {
+            velocity(at, patterns::looping_curl(at, 3)?, Form::Grid)
+        }),
+        case("flow 2D, masks and paint", &[2], [2, 4 * CURL_2D], |at| {
+            velocity(at, patterns::by_hand(at)?, Form::Grid)
+        }),
         Case {
+            has_creases: true,
             reference_up_to: 256,
             ..case(
                 "flow 3D, tornado, ring and mesh",
                 &[3],
                 [3, 6 * CURL_3D],
-                |on, at| velocity(on, at, patterns::storm(at)?, Form::Grid),
+                |at| velocity(at, patterns::storm(at)?, Form::Grid),
             )
         },
         Case {
@@ -223,7 +201,7 @@ pub fn cases() -> &'static [Case] {
             iterates: true,
             ..case("pressure solve", &[2], [15, 6], solve)
         },
-        case("solved flow, points", &[2], [6, 3 * CURL_2D], |on, at| {
+        case("solved flow, points", &[2], [6, 3 * CURL_2D], |at| {
             let flow = Flow::new(
                 &currents(at),
                 &obstacles(at)?,
@@ -231,27 +209,27 @@ pub fn cases() -> &'static [Case] {
                 SEED,
                 &Backend::cpu(),
             )?;
-            velocity(on, at, flow, Form::Points)
+            velocity(at, flow, Form::Points)
         }),
         Case {
-            repeats: river::STEPS,
+            repeats: RIVER_STEPS,
             reference_up_to: 256,
             ..case("river, dam break", &[1, 2, 1], [18, 150], river::dam_break)
         },
-        particle_case("particles 2D, midpoint", 2 * 3 * CURL_2D, |on, at| {
-            tracers(on, at, open_water(at, 2)?, Integrator::Midpoint)
+        particle_case("particles 2D, midpoint", 2 * 3 * CURL_2D, |at| {
+            tracers(at, open_water(at, 2)?, Integrator::Midpoint)
         }),
-        particle_case("particles 2D, walls, Euler", 3 * CURL_2D, |on, at| {
-            tracers(on, at, among_walls(at)?, Integrator::Euler)
+        particle_case("particles 2D, walls, Euler", 3 * CURL_2D, |at| {
+            tracers(at, among_walls(at)?, Integrator::Euler)
         }),
         Case {
             reference_up_to: 256,
-            ..particle_case("particles 3D, RK4", 4 * 3 * CURL_3D, |on, at| {
-                tracers(on, at, open_water(at, 3)?, Integrator::Rk4)
+            ..particle_case("particles 3D, RK4", 4 * 3 * CURL_3D, |at| {
+                tracers(at, open_water(at, 3)?, Integrator::Rk4)
             })
         },
-        particle_case("particles 3D, solids, Euler", 3 * CURL_3D, |on, at| {
-            tracers(on, at, among_solids(at)?, Integrator::Euler)
+        particle_case("particles 3D, solids, Euler", 3 * CURL_3D, |at| {
+            tracers(at, among_solids(at)?, Integrator::Euler)
         }),
         particle_case(
             "particles, flight and drag",
@@ -286,43 +264,34 @@ pub fn cases() -> &'static [Case] {
             )
         },
         particle_case("particles, on a river", 0, particles::on_river),
-        case("crests, grid", &[3, 3], [8, 4 * WAVE], |on, at| {
-            surface(on, at, &crests(), Form::Grid)
+        case("crests, grid", &[3, 3], [8, 4 * WAVE], |at| {
+            surface(at, &crests(), Form::Grid)
         }),
-        case("crests, points", &[3, 3], [12, 4 * WAVE], |on, at| {
-            surface(on, at, &crests(), Form::Points)
+        case("crests, points", &[3, 3], [12, 4 * WAVE], |at| {
+            surface(at, &crests(), Form::Points)
         }),
         case(
             "Gerstner x32, grid",
             &[3, 3, 1],
             [8, 32 * GRID_WAVE],
-            |on, at| surface(on, at, &gerstner(), Form::Grid),
+            |at| surface(at, &gerstner(), Form::Grid),
         ),
-        case(
-            "Gerstner x32, points",
-            &[3, 3, 1],
-            [12, 32 * WAVE],
-            |on, at| surface(on, at, &gerstner(), Form::Points),
-        ),
-        case(
-            "Gerstner x32, offsets",
-            &[3, 3, 1],
-            [10, 32 * WAVE],
-            |on, at| surface(on, at, &gerstner(), Form::Offsets),
-        ),
-        case(
-            "spectrum x3, grid",
-            &[3, 3, 1],
-            [8, 3 * CASCADE],
-            |on, at| surface(on, at, &spectrum(3, 256, 0.0), Form::Grid),
-        ),
+        case("Gerstner x32, points", &[3, 3, 1], [12, 32 * WAVE], |at| {
+            surface(at, &gerstner(), Form::Points)
+        }),
+        case("Gerstner x32, offsets", &[3, 3, 1], [10, 32 * WAVE], |at| {
+            surface(at, &gerstner(), Form::Offsets)
+        }),
+        case("spectrum x3, grid", &[3, 3, 1], [8, 3 * CASCADE], |at| {
+            surface(at, &spectrum(3, 256, 0.0), Form::Grid)
+        }),
         Case {
             reference_up_to: 256,
             ..case(
                 "spectrum x1, lingering foam",
                 &[3, 3, 1],
                 [8, CASCADE],
-                |on, at| surface(on, at, &spectrum(1, 128, 2.0), Form::Grid),
+                |at| surface(at, &spectrum(1, 128, 2.0), Form::Grid),
             )
         },
         Case {
@@ -331,7 +300,7 @@ pub fn cases() -> &'static [Case] {
                 "queries, Gerstner x32",
                 &[1, 3, 3],
                 [14, TYPICAL_EVALUATIONS * 32 * WAVE],
-                |on, at| queries(on, at, &gerstner()),
+                |at| queries(at, &gerstner()),
             )
         },
         Case {
@@ -340,20 +309,20 @@ pub fn cases() -> &'static [Case] {
                 "queries, spectrum x3",
                 &[1, 3, 3],
                 [14, TYPICAL_EVALUATIONS * 3 * CASCADE],
-                |on, at| queries(on, at, &spectrum(3, 256, 0.0)),
+                |at| queries(at, &spectrum(3, 256, 0.0)),
             )
         },
         case(
             "coast, Gerstner, grid",
             &[3, 3, 1],
             [8, 2 * CASCADE],
-            |on, at| playing(on, at, &coast::bay(at, None)?, Form::Grid),
+            |at| playing(at, coast::bay(at, None)?, Form::Grid),
         ),
         case(
             "coast, spectrum, points",
             &[3, 3, 1],
             [12, 3 * CASCADE],
-            |on, at| playing(on, at, &coast::bay(at, coast::swell())?, Form::Points),
+            |at| playing(at, coast::bay(at, coast::swell())?, Form::Points),
         ),
         Case {
             reference_up_to: 256,
@@ -361,156 +330,61 @@ pub fn cases() -> &'static [Case] {
                 "queries, coast",
                 &[1, 3, 3],
                 [14, TYPICAL_EVALUATIONS * 2 * CASCADE],
-                |on, at| queries_of(on, at, coast::bay(at, None)?),
+                |at| queries_of(at, coast::bay(at, None)?),
             )
         },
         Case {
             reference_up_to: 256,
-            ..case("wakes, grid", &[3, 3, 1], [8, 40 * WAVE], |on, at| {
-                playing(on, at, &coast::wakes(at)?, Form::Grid)
+            ..case("wakes, grid", &[3, 3, 1], [8, 40 * WAVE], |at| {
+                playing(at, coast::wakes(at)?, Form::Grid)
             })
         },
         Case {
             reference_up_to: 256,
-            ..case("queries, wakes", &[1, 3, 3], [14, 40 * WAVE], |on, at| {
-                queries_of(on, at, coast::wakes(at)?)
+            ..case("queries, wakes", &[1, 3, 3], [14, 40 * WAVE], |at| {
+                queries_of(at, coast::wakes(at)?)
             })
         },
         case(
             "weather, spectrum x3, grid",
             &[3, 3, 1],
             [8, 3 * CASCADE],
-            |on, at| playing(on, at, &coast::weather(at)?, Form::Grid),
+            |at| playing(at, coast::weather(at)?, Form::Grid),
         ),
     ];
     &CASES
 }
 
-/// Work that fills a field.
-struct Filling<Fill>(Fill, Field);
-
-impl<Fill: FnMut(&mut Field) -> Result<()>> Workload for Filling<Fill> {
-    fn run(&mut self) -> Result<()> {
-        (self.0)(&mut self.1)
-    }
-
-    fn result(&mut self) -> Result<Field> {
-        Ok(self.1.clone())
-    }
+fn noise(setting: Setting, grid: Grid, form: Form, style: NoiseStyle) -> Built {
+    let spec = NoiseSpec::default().with_octaves(3).with_style(style);
+    let noise = Noise::new(&spec, &grid, SEED)?;
+    Ok(Task::Noise(noise, setting.samples(&grid, form)))
 }
 
-pub(super) fn filling(fill: impl FnMut(&mut Field) -> Result<()> + 'static) -> Built {
-    Ok(Box::new(Filling(fill, Field::default())))
+fn velocity(setting: Setting, flow: Flow, form: Form) -> Built {
+    let samples = setting.samples(&setting.nudged(flow.grid())?, form);
+    Ok(Task::Velocity(flow, samples, setting.time()))
 }
 
-fn noise(backend: &Backend, setting: Setting, grid: Grid, form: Form, style: NoiseStyle) -> Built {
-    let noise = Noise::new(
-        &NoiseSpec {
-            octaves: 3,
-            style,
-            ..NoiseSpec::default()
-        },
-        &grid,
-        SEED,
-    )?;
-    let backend = backend.clone();
-    let samples = setting.samples(&grid, form);
-    filling(move |field| noise.sample_into(&backend, &samples, field))
+fn solve(setting: Setting) -> Built {
+    let projection = Projection::of(&currents(setting), &obstacles(setting)?, &setting.grid(2)?)?;
+    Ok(Task::Solve(projection.system))
 }
 
-fn velocity(backend: &Backend, setting: Setting, flow: Flow, form: Form) -> Built {
-    let backend = backend.clone();
-    let samples = setting.samples(flow.grid(), form);
-    filling(move |field| flow.sample_into(&backend, &samples, setting.time(), field))
+fn surface(setting: Setting, spec: &OceanSpec, form: Form) -> Built {
+    playing(setting, Ocean::new(spec, &setting.grid(2)?, SEED)?, form)
 }
 
-/// The result is the flux through each cell's east and south faces.
-fn solve(backend: &Backend, setting: Setting) -> Built {
-    let backend = backend.clone();
-    let system =
-        Projection::of(&currents(setting), &obstacles(setting)?, &setting.grid(2)?)?.system;
-    filling(move |field| {
-        let pressure = solver::solve(&backend, &system)?.0;
-        let len = system.rhs.len();
-        let flux = |at: usize, step: usize, link: f32| {
-            (pressure[at] - pressure[(at + step) % len]) as f32 * link
-        };
-        *field = Field::of_samples(
-            vec![len],
-            (0..len).map(|at| {
-                [
-                    flux(at, 1, system.east[at]),
-                    flux(at, system.width, system.south[at]),
-                ]
-            }),
-        );
-        Ok(())
-    })
-}
-
-/// An animation at 30 frames a second.
-pub(super) struct Playing {
-    sea: Sea,
-    time: f64,
-}
-
-impl Playing {
-    pub(super) fn new(
-        backend: &Backend,
-        spec: &OceanSpec,
-        grid: &Grid,
-        samples: Samples,
-        time: f64,
-    ) -> Result<Self> {
-        Ok(Self {
-            sea: Sea::new(&Ocean::new(spec, grid, SEED)?, backend, samples)?,
-            time,
-        })
-    }
-}
-
-impl Workload for Playing {
-    fn run(&mut self) -> Result<()> {
-        self.time += 1.0 / 30.0;
-        self.sea.frame(self.time).map(drop)
-    }
-
-    fn result(&mut self) -> Result<Field> {
-        self.sea.frame(self.time).cloned()
-    }
-}
-
-fn surface(backend: &Backend, setting: Setting, spec: &OceanSpec, form: Form) -> Built {
-    playing(
-        backend,
-        setting,
-        &Ocean::new(spec, &setting.grid(2)?, SEED)?,
-        form,
-    )
-}
-
-fn playing(backend: &Backend, setting: Setting, ocean: &Ocean, form: Form) -> Built {
+fn playing(setting: Setting, ocean: Ocean, form: Form) -> Built {
     let samples = setting.samples(&setting.grid(2)?, form);
-    Ok(Box::new(Playing {
-        sea: Sea::new(ocean, backend, samples)?,
-        time: setting.time(),
-    }))
+    Ok(Task::Surface(ocean, samples, setting.time()))
 }
 
-fn queries(backend: &Backend, setting: Setting, spec: &OceanSpec) -> Built {
-    queries_of(backend, setting, Ocean::new(spec, &setting.grid(2)?, SEED)?)
+fn queries(setting: Setting, spec: &OceanSpec) -> Built {
+    queries_of(setting, Ocean::new(spec, &setting.grid(2)?, SEED)?)
 }
 
-/// Each run is at a new time, so each pays for its transforms.
-fn queries_of(backend: &Backend, setting: Setting, ocean: Ocean) -> Built {
-    let grid = setting.grid(2)?;
-    let backend = backend.clone();
-    let points = setting.samples(&grid, Form::Points);
-    let mut time = setting.time();
-    filling(move |field| {
-        time += 1.0 / 60.0;
-        ocean
-            .query_field(&backend, &points, time)
-            .map(|water| *field = water)
-    })
+fn queries_of(setting: Setting, ocean: Ocean) -> Built {
+    let points = setting.samples(&setting.grid(2)?, Form::Points);
+    Ok(Task::Queries(ocean, points, setting.time()))
 }

@@ -6,8 +6,8 @@ use std::time::Instant;
 use glam::{DVec2, Vec3Swizzles};
 
 use super::Setting;
-use super::bench::median;
 use super::scenes::{SEED, spectrum};
+use super::timing::median;
 use crate::math::Plane;
 use crate::{
     Backend, Coast, Gerstner, Grid, Ocean, OceanSpec, Recipe, Result, Sea, Shape, Spectrum, Wake,

@@ -1,23 +1,29 @@
 //! Holding every kernel against the reference, and timing it.
 
 pub(crate) mod bench;
+mod benchmark;
 mod cases;
 mod coast;
 pub(crate) mod limits;
 mod particles;
 mod patterns;
-pub(crate) mod plot;
+mod plot;
 pub(crate) mod queries;
 pub(crate) mod report;
+mod resident;
 pub(crate) mod results;
 mod river;
 mod scenes;
 pub(crate) mod targets;
+mod task;
+mod timing;
 
+pub use benchmark::{Benchmark, BenchmarkReport};
 pub use cases::cases;
 use glam::DVec3;
 use limits::Cost;
 use serde::Serialize;
+use task::Task;
 
 use crate::{Backend, Field, Result};
 
@@ -46,7 +52,7 @@ pub struct Case {
     has_corners: bool,
     /// Whether its result jumps along some lines, as a gradient does at the edges of cells.
     has_creases: bool,
-    build: fn(&Backend, Setting) -> Result<Box<dyn Workload>>,
+    build: fn(Setting) -> Result<Task>,
 }
 
 /// How much work a case does, and where.
@@ -61,7 +67,7 @@ struct Setting {
 }
 
 impl Setting {
-    fn new(side: u32, far: bool) -> Self {
+    const fn new(side: u32, far: bool) -> Self {
         Self {
             side,
             far,
@@ -90,11 +96,11 @@ impl Case {
     /// # Errors
     /// If the back end fails.
     pub fn prepare(&self, backend: &Backend, side: u32) -> Result<Box<dyn Workload>> {
-        (self.build)(backend, Setting::new(side, false))
+        (self.build)(Setting::new(side, false))?.on(backend)
     }
 
     fn outcome(&self, backend: &Backend, setting: Setting) -> Result<Field> {
-        let mut workload = (self.build)(backend, setting)?;
+        let mut workload = (self.build)(setting)?.on(backend)?;
         workload.run()?;
         workload.result()
     }
@@ -180,34 +186,58 @@ pub(crate) struct Verdict {
     pub passed: bool,
 }
 
-/// Runs `case` on each back end, near zero and far from it.
-pub(crate) fn verify(case: &Case, backends: &[Backend]) -> Result<Vec<Verdict>> {
-    // Not a multiple of any vector, batch or workgroup.
-    let settings = [false, true].map(|far| Setting::new(139, far));
-    let expected = settings
-        .iter()
-        .map(|&setting| case.outcome(&Backend::Reference, setting))
-        .collect::<Result<Vec<_>>>()?;
-    let verdict = |backend: &Backend| {
+/// A case's results by the reference.
+struct Judge<'a> {
+    case: &'a Case,
+    expected: Vec<Field>,
+}
+
+impl<'a> Judge<'a> {
+    /// Near zero and far from it, at a size that is not a multiple of any vector, batch or workgroup.
+    const SETTINGS: [Setting; 2] = [Setting::new(139, false), Setting::new(139, true)];
+
+    fn outcomes(case: &Case, backend: &Backend) -> Result<Vec<Field>> {
+        let outcome = |setting| case.outcome(backend, setting);
+        Self::SETTINGS.into_iter().map(outcome).collect()
+    }
+
+    fn new(case: &'a Case) -> Result<Self> {
+        let expected = Self::outcomes(case, &Backend::Reference)?;
+        Ok(Self { case, expected })
+    }
+
+    fn of_backend(&self, backend: &Backend) -> Result<Verdict> {
+        self.verdict(backend.to_string(), &Self::outcomes(self.case, backend)?)
+    }
+
+    /// `outcomes` has a result for each setting.
+    fn verdict(&self, backend: String, outcomes: &[Field]) -> Result<Verdict> {
+        let case = self.case;
         let mut error = 0f64;
-        for (&setting, expected) in settings.iter().zip(&expected) {
-            let got = case.outcome(backend, setting)?;
-            let mut worst = case.worst_error(expected, &got, &[]);
+        for (index, expected) in self.expected.iter().enumerate() {
+            let got = &outcomes[index];
+            let mut worst = case.worst_error(expected, got, &[]);
             if case.has_creases && worst > BOUND {
+                let setting = Self::SETTINGS[index];
                 let on_creases = case.undecided(&Backend::Reference, setting, expected)?;
-                worst = case.worst_error(expected, &got, &on_creases);
+                worst = case.worst_error(expected, got, &on_creases);
             }
             error = error.max(worst);
         }
         Ok(Verdict {
             kernel: case.name,
-            backend: backend.to_string(),
+            backend,
             error,
             bound: BOUND,
             passed: error <= BOUND,
         })
-    };
-    backends.iter().map(verdict).collect()
+    }
+}
+
+/// Runs `case` on each back end.
+pub(crate) fn verify(case: &Case, backends: &[Backend]) -> Result<Vec<Verdict>> {
+    let judge = Judge::new(case)?;
+    backends.iter().map(|it| judge.of_backend(it)).collect()
 }
 
 #[cfg(test)]

@@ -1,78 +1,31 @@
-//! The cases for particles. A run is a few steps, since a longer one is chaotic and proves nothing.
+//! The cases for particles.
 
 use glam::{DVec3, Vec4};
 
 use super::scenes::{Built, Form, SEED, among_solids, among_walls, gerstner, open_water};
-use super::{Setting, Workload, patterns};
+use super::task::Task;
+use super::{Setting, patterns};
 use crate::math::{Box3, Easing, Sphere};
 use crate::{
     Backend, Curve, Emitter, Field, Flow, FlowSpec, Integrator, Motion, Ocean, OverLife,
-    ParticleSpec, Particles, Raster, Region, Result, River, RiverSpec, Route, Samples, Splash,
-    Terrain, TriangleMesh, Vector,
+    ParticleSpec, Raster, Region, River, RiverSpec, Route, Samples, Splash, Terrain, TriangleMesh,
+    Vector,
 };
 
-pub(super) const STEPS: u64 = 2;
-
-struct Stepping {
-    particles: Particles,
-    /// Where each row started, or the scene's origin.
-    starts: Vec<DVec3>,
+fn stepping(setting: Setting, spec: ParticleSpec, flow: Flow, ocean: Option<Ocean>) -> Built {
+    Ok(Task::Particles(spec.into(), flow, ocean, setting.origin()))
 }
 
-impl Workload for Stepping {
-    fn run(&mut self) -> Result<()> {
-        self.particles.step(STEPS)
-    }
-
-    /// How far each has moved, which is the real test, then its size, velocity and colour.
-    fn result(&mut self) -> Result<Field> {
-        let report = self.particles.report()?;
-        let positions = self.particles.positions()?;
-        let moved = positions.iter().zip(&self.starts).map(|(now, start)| {
-            if now.is_nan() {
-                DVec3::ZERO
-            } else {
-                now - start
-            }
-        });
-        let rows = moved
-            .zip(report.samples())
-            .flat_map(|(moved, row)| [&moved.as_vec3().to_array(), &row[3..7], &row[8..]].concat());
-        Field::new(report.shape(), 11, rows.collect())
-    }
-}
-
-fn stepping(
-    backend: &Backend,
-    setting: Setting,
-    spec: &ParticleSpec,
-    flow: &Flow,
-    ocean: Option<&Ocean>,
-) -> Built {
-    let particles = Particles::new(spec, flow, ocean, backend)?;
-    let starts = match &spec.emitter[0].region {
-        Region::Points(points) => points.positions().collect(),
-        _ => vec![setting.origin(); particles.rows()],
-    };
-    Ok(Box::new(Stepping { particles, starts }))
-}
-
-pub(super) fn tracers(
-    backend: &Backend,
-    setting: Setting,
-    flow: Flow,
-    integrator: Integrator,
-) -> Built {
+pub(super) fn tracers(setting: Setting, flow: Flow, integrator: Integrator) -> Built {
     let spec = ParticleSpec {
         integrator,
         step: 0.1,
         ..ParticleSpec::default()
     };
     stepping(
-        backend,
         setting,
-        &spec.starting_at(setting.samples(flow.grid(), Form::Points)),
-        &flow,
+        spec.starting_at(setting.samples(flow.grid(), Form::Points)),
+        flow,
         None,
     )
 }
@@ -106,7 +59,7 @@ fn thrown(setting: Setting, flow: &Flow, velocity: Vector, gravity: Vector) -> P
     spec.starting_at(points)
 }
 
-pub(super) fn flight(backend: &Backend, setting: Setting) -> Built {
+pub(super) fn flight(setting: Setting) -> Built {
     let flow = open_water(setting, 3)?;
     let spec = thrown(
         setting,
@@ -120,26 +73,25 @@ pub(super) fn flight(backend: &Backend, setting: Setting) -> Built {
         integrator: Integrator::Rk4,
         ..spec
     };
-    stepping(backend, setting, &spec, &flow, None)
+    stepping(setting, spec, flow, None)
 }
 
-pub(super) fn collisions_2d(backend: &Backend, setting: Setting) -> Built {
+pub(super) fn collisions_2d(setting: Setting) -> Built {
     let flow = among_walls(setting)?;
     let spec = thrown(setting, &flow, [4.0, 3.0].into(), [0.0, 2.0].into());
     stepping(
-        backend,
         setting,
-        &ParticleSpec {
+        ParticleSpec {
             bounce: 0.5,
             friction: 0.2,
             ..spec
         },
-        &flow,
+        flow,
         None,
     )
 }
 
-pub(super) fn collisions_3d(backend: &Backend, setting: Setting) -> Built {
+pub(super) fn collisions_3d(setting: Setting) -> Built {
     let flow = among_solids(setting)?;
     let spec = thrown(
         setting,
@@ -153,11 +105,11 @@ pub(super) fn collisions_3d(backend: &Backend, setting: Setting) -> Built {
         friction: 0.2,
         ..spec
     };
-    stepping(backend, setting, &spec, &flow, None)
+    stepping(setting, spec, flow, None)
 }
 
 /// They strike a saddle in the first step, and bounce off it.
-pub(super) fn on_terrain(backend: &Backend, setting: Setting) -> Built {
+pub(super) fn on_terrain(setting: Setting) -> Built {
     const SIDE: usize = 17;
     let flow = open_water(setting, 2)?;
     let height = |at: usize| ((at % SIDE) as f32 - 7.3) * ((at / SIDE) as f32 - 8.6) / 8.0;
@@ -177,11 +129,11 @@ pub(super) fn on_terrain(backend: &Backend, setting: Setting) -> Built {
         .with_friction(0.2)
         .with_terrain(heights)
         .with_emitter(Emitter::burst(Region::Everywhere, 0).with_velocity([2.0, -6.0, 1.0]));
-    stepping(backend, setting, &spec.starting_at(points), &flow, None)
+    stepping(setting, spec.starting_at(points), flow, None)
 }
 
 /// They land on a tilted sheet of running water, and then float on it.
-pub(super) fn on_river(backend: &Backend, setting: Setting) -> Built {
+pub(super) fn on_river(setting: Setting) -> Built {
     let grid = Setting {
         side: 64,
         ..setting
@@ -206,11 +158,11 @@ pub(super) fn on_river(backend: &Backend, setting: Setting) -> Built {
         .with_gravity([0.0, -9.81, 0.0])
         .with_river(Splash::Float)
         .with_emitter(Emitter::burst(Region::Everywhere, 0).with_velocity([1.0, -9.0, 0.0]));
-    stepping(backend, setting, &spec.starting_at(points), &flow, None)
+    stepping(setting, spec.starting_at(points), flow, None)
 }
 
 /// They are thrown at a mesh, in still air.
-pub(super) fn on_mesh(backend: &Backend, setting: Setting) -> Built {
+pub(super) fn on_mesh(setting: Setting) -> Built {
     let mesh = patterns::octahedron(setting.origin() + 32.0, 30.0);
     let flow = Flow::new(
         &FlowSpec::default(),
@@ -226,20 +178,19 @@ pub(super) fn on_mesh(backend: &Backend, setting: Setting) -> Built {
         [0.0, -9.81, 0.0].into(),
     );
     stepping(
-        backend,
         setting,
-        &ParticleSpec {
+        ParticleSpec {
             bounce: 0.5,
             friction: 0.2,
             ..spec
         },
-        &flow,
+        flow,
         None,
     )
 }
 
 /// A third each, from a sphere, a box and a mesh.
-pub(super) fn shells(backend: &Backend, setting: Setting) -> Built {
+pub(super) fn shells(setting: Setting) -> Built {
     let at = |x, y, z| setting.origin() + DVec3::new(x, y, z);
     let mesh = patterns::octahedron(at(30.0, 20.0, 40.0), 12.0);
     let regions = [
@@ -258,11 +209,11 @@ pub(super) fn shells(backend: &Backend, setting: Setting) -> Built {
         emitter: regions.map(burst).to_vec(),
         ..ParticleSpec::default()
     };
-    stepping(backend, setting, &spec, &open_water(setting, 3)?, None)
+    stepping(setting, spec, open_water(setting, 3)?, None)
 }
 
 /// A third each: a stream off a curve, followers of a path, and arcs.
-pub(super) fn emitters(backend: &Backend, setting: Setting) -> Built {
+pub(super) fn emitters(setting: Setting) -> Built {
     let (at, count) = (
         |x, y, z| setting.origin() + DVec3::new(x, y, z),
         f64::from(setting.side.pow(2)) / 3.0,
@@ -306,11 +257,11 @@ pub(super) fn emitters(backend: &Backend, setting: Setting) -> Built {
         emitter,
         ..ParticleSpec::default()
     };
-    stepping(backend, setting, &spec, &open_water(setting, 3)?, None)
+    stepping(setting, spec, open_water(setting, 3)?, None)
 }
 
 /// They land well inside the first step: at its very end, rounding would say whether they had.
-pub(super) fn afloat(backend: &Backend, setting: Setting) -> Built {
+pub(super) fn afloat(setting: Setting) -> Built {
     let flow = open_water(setting, 2)?;
     let gravity = Some([0.0, -9.81, 0.0].into());
     let ocean = Ocean::new(&gerstner(), flow.grid(), SEED)?;
@@ -334,11 +285,5 @@ pub(super) fn afloat(backend: &Backend, setting: Setting) -> Built {
         emitter,
         ..ParticleSpec::default()
     };
-    stepping(
-        backend,
-        setting,
-        &spec.starting_at(points),
-        &flow,
-        Some(&ocean),
-    )
+    stepping(setting, spec.starting_at(points), flow, Some(ocean))
 }

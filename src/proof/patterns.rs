@@ -3,8 +3,8 @@
 use glam::DVec3;
 
 use super::Setting;
-use super::cases::filling;
 use super::scenes::{Built, Form, SEED};
+use super::task::Task;
 use crate::math::{Box3, Sphere};
 use crate::{
     Backend, CellMeasure, Curl, Field, Flow, FlowSpec, Grid, LayerMask, Levels, Noise, NoiseKind,
@@ -39,33 +39,10 @@ pub(super) fn warped() -> NoiseSpec {
         .with_levels(Levels::default().with_bias(0.4).with_gain(0.7))
 }
 
-pub(super) fn noise(
-    backend: &Backend,
-    setting: Setting,
-    spec: &NoiseSpec,
-    grid: Grid,
-    form: Form,
-) -> Built {
+pub(super) fn noise(setting: Setting, spec: &NoiseSpec, grid: Grid, form: Form) -> Built {
     let noise = Noise::new(spec, &grid, SEED)?.at_time(setting.time())?;
-    let backend = backend.clone();
-    let origin = grid.origin() + setting.nudge;
-    let nudged = match grid.dimensions() {
-        2 => Grid::new(
-            grid.size().truncate(),
-            origin.truncate(),
-            grid.extent().truncate(),
-        )?,
-        _ => Grid::volume(grid.size(), origin, grid.extent())?,
-    };
-    let samples = setting.samples(
-        &if grid.is_tiled() {
-            nudged.tiled()
-        } else {
-            nudged
-        },
-        form,
-    );
-    filling(move |field| noise.sample_into(&backend, &samples, field))
+    let samples = setting.samples(&setting.nudged(&grid)?, form);
+    Ok(Task::Noise(noise, samples))
 }
 
 pub(super) fn looping_curl(setting: Setting, dimensions: usize) -> Result<Flow> {
@@ -130,7 +107,8 @@ pub(super) fn storm(setting: Setting) -> Result<Flow> {
         .with_uniform(Uniform::spatial([0.6, 0.2, -0.3]))
         .with_tornado(tornado)
         .with_ring(ring);
-    let solids = [Obstacle::Mesh(octahedron(at(36.0, 20.0, 36.0), 16.0))];
+    // At a round size, whole planes of a grid's samples would lie on its faces.
+    let solids = [Obstacle::Mesh(octahedron(at(36.0, 20.0, 36.0), 16.37))];
     Flow::new(&spec, &solids, &setting.grid(3)?, SEED, &Backend::cpu())
 }
 

@@ -5,7 +5,7 @@ use std::hint::black_box;
 use glam::{DVec3, dvec3};
 use serde::Serialize;
 
-use super::bench::median;
+use super::timing::median;
 use crate::{
     Backend, Curl, Flow, FlowSpec, Gerstner, Grid, Noise, NoiseSpec, Ocean, OceanSpec, Result,
     Shape, Spectrum, Uniform, WaterProbe,

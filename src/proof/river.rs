@@ -1,40 +1,21 @@
-//! The cases for rivers. A run is a few steps, since eddies are chaotic.
+//! The cases for rivers.
 
 use std::collections::HashMap;
 
 use glam::DVec2;
 
-use super::bench::{median, on_one_thread};
+use super::Setting;
 use super::scenes::Built;
-use super::{Setting, Workload};
+use super::task::Task;
+use super::timing::{median, on_one_thread};
 use crate::math::Plane;
 use crate::{
-    Backend, Cpu, Field, Override, Recipe, Result, River, RiverEdge, RiverEdges, RiverSource,
-    RiverSpec, Shape,
+    Backend, Cpu, Override, Recipe, Result, RiverEdge, RiverEdges, RiverSource, RiverSpec, Shape,
 };
-
-pub(super) const STEPS: u64 = 12;
-
-struct Running(River);
-
-impl Workload for Running {
-    fn run(&mut self) -> Result<()> {
-        self.0.step(STEPS as usize)
-    }
-
-    /// The depth, and then the depth times the velocity and times the foam. Those of a film alone
-    /// would be for rounding to decide.
-    fn result(&mut self) -> Result<Field> {
-        let water = self.0.snapshot()?;
-        Ok(water
-            .field()
-            .map(|it| [it[1], it[1] * it[2], it[1] * it[3], it[1] * it[4]]))
-    }
-}
 
 /// A dam bursts over uneven ground and an island. It has an obstacle, a spring, a drain, and each kind
 /// of edge.
-pub(super) fn dam_break(backend: &Backend, setting: Setting) -> Built {
+pub(super) fn dam_break(setting: Setting) -> Built {
     let grid = setting.grid(2)?;
     let altitude = if setting.far { 3000.0 } else { 0.0 };
     let place = |x: usize, y: usize| grid.center(x, y) - grid.origin().truncate();
@@ -69,12 +50,7 @@ pub(super) fn dam_break(backend: &Backend, setting: Setting) -> Built {
             -80.0,
         ));
     let pier = Shape::circle(setting.at(110.0, 80.0), 6.0).into();
-    Ok(Box::new(Running(River::new(
-        &spec,
-        &[pier],
-        &grid,
-        backend,
-    )?)))
+    Ok(Task::River(spec.into(), vec![pier], grid))
 }
 
 /// The shipped mountain river, with this amount of foam.

@@ -2,7 +2,8 @@
 
 use glam::{DVec2, DVec3};
 
-use super::{Setting, Workload};
+use super::Setting;
+use super::task::Task;
 use crate::math::hash::{Key, Stream};
 use crate::math::{Box3, Sphere};
 use crate::{
@@ -12,7 +13,7 @@ use crate::{
 
 pub(super) const SEED: u64 = 7;
 const EXTENT: f64 = 256.0;
-pub(super) type Built = Result<Box<dyn Workload>>;
+pub(super) type Built = Result<Task>;
 
 /// How the samples are given.
 #[derive(Clone, Copy, PartialEq)]
@@ -23,6 +24,23 @@ pub(super) enum Form {
 }
 
 impl Setting {
+    pub(super) fn nudged(self, grid: &Grid) -> Result<Grid> {
+        let origin = grid.origin() + self.nudge;
+        let nudged = match grid.dimensions() {
+            2 => Grid::new(
+                grid.size().truncate(),
+                origin.truncate(),
+                grid.extent().truncate(),
+            )?,
+            _ => Grid::volume(grid.size(), origin, grid.extent())?,
+        };
+        Ok(if grid.is_tiled() {
+            nudged.tiled()
+        } else {
+            nudged
+        })
+    }
+
     pub(super) fn origin(self) -> DVec3 {
         if self.far {
             DVec3::new(1e7, -1e7, 1e7)

@@ -9,9 +9,9 @@ use num_complex::Complex32;
 use rustfft::FftPlanner;
 use serde::Serialize;
 
-use super::bench::{median, on_one_thread};
-use super::cases::Playing;
-use super::scenes::{gerstner, spectrum};
+use super::scenes::{SEED, gerstner, spectrum};
+use super::task::Task;
+use super::timing::{median, on_one_thread};
 use super::{Workload, coast, river};
 use crate::flow::current::Projection;
 use crate::flow::solver;
@@ -311,14 +311,10 @@ fn patch(side: u32) -> Result<Grid> {
     Grid::new([side; 2], [0.0; 2], [800.0; 2])
 }
 
-fn playing(spec: &OceanSpec, side: u32) -> Result<Playing> {
-    let mut playing = Playing::new(
-        &Backend::cpu(),
-        spec,
-        &patch(side)?,
-        (&patch(side)?).into(),
-        0.0,
-    )?;
+fn playing(spec: &OceanSpec, side: u32) -> Result<Box<dyn Workload>> {
+    let grid = patch(side)?;
+    let task = Task::Surface(Ocean::new(spec, &grid, SEED)?, (&grid).into(), 0.0);
+    let mut playing = task.on(&Backend::cpu())?;
     playing.run().map(|()| playing)
 }
 
