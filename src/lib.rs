@@ -29,6 +29,7 @@
 //! | `wgpu-29`, `wgpu-30` | The same on that major, in place of `gpu` |
 //! | `files` | TOML recipes, the file formats, and the `bake` module |
 //! | `shaders` | A recipe's fields as shader source |
+//! | `benchmark` | `Benchmark`, which verifies and times every kernel |
 //! | `cli`, `view` | The binary, and its window |
 
 #![forbid(unsafe_code)]
@@ -70,7 +71,7 @@ mod ocean;
 mod parallel;
 mod particles;
 mod progress;
-#[cfg(feature = "cli")]
+#[cfg(feature = "benchmark")]
 mod proof;
 mod raster;
 #[cfg(feature = "files")]
@@ -108,6 +109,8 @@ pub use particles::{
     Bounds, Burst, Emitter, Impulse, Integrator, Motion, OverLife, Particle, ParticleSpec,
     Particles, Region, Route, Splash, State,
 };
+#[cfg(feature = "benchmark")]
+pub use proof::{Benchmark, BenchmarkReport};
 pub use raster::Raster;
 #[cfg(feature = "files")]
 pub use recipe::{Override, Recipe};

@@ -7,12 +7,12 @@ use super::messages::{busy, progress, say, tell, wrote};
 use super::verify;
 use crate::formats::claims::Claims;
 use crate::formats::sink::Sink;
-use crate::proof::bench::{Row, crossover, measure};
+use crate::proof::bench::{Row, measure};
 use crate::proof::limits::Limits;
 use crate::proof::queries::{QUERIES, Query};
 use crate::proof::results::{Adapter, Kernel, Results};
 use crate::proof::targets::{Comparison, Solve};
-use crate::proof::{BOUND, Case, cases, plot, report, targets};
+use crate::proof::{BOUND, Case, cases, report, targets};
 use crate::{Cpu, Gpu, Result, check, formats};
 
 pub(super) fn run(args: &BenchArgs) -> Result<bool> {
@@ -53,13 +53,12 @@ pub(super) fn run(args: &BenchArgs) -> Result<bool> {
     if cfg!(debug_assertions) {
         tell("warning: this is a debug build; use --release for figures that mean something");
     }
-    let cpu = format!(
-        "{}, {} threads",
-        Cpu::new().instruction_set(),
-        rayon::current_num_threads()
-    );
+    let mut results = Results::new(machine_name(), &Cpu::new());
     if as_text {
-        say(format_args!("cpu: {cpu}. Times are warm medians, in ms."));
+        say(format_args!(
+            "cpu: {}. Times are warm medians, in ms.",
+            results.cpu
+        ));
     }
 
     // First, while the process's peak memory is still theirs.
@@ -98,17 +97,9 @@ pub(super) fn run(args: &BenchArgs) -> Result<bool> {
     for Query { name, ns } in queries.iter().filter(|_| as_text) {
         say(format_args!("{name:<58}{ns:>7.0} ns"));
     }
-    let machine = report::machine_name();
-    let mut results = Results {
-        machine,
-        cpu,
-        adapter: None,
-        passed: true,
-        solves,
-        comparisons,
-        queries,
-        kernels: Vec::new(),
-    };
+    results.solves = solves;
+    results.comparisons = comparisons;
+    results.queries = queries;
     if !cases.is_empty() {
         time_kernels(
             &cases,
@@ -120,7 +111,7 @@ pub(super) fn run(args: &BenchArgs) -> Result<bool> {
 
     plots
         .into_iter()
-        .try_for_each(|path| write_plot(path, &results))?;
+        .try_for_each(|path| write_text(path, || results.plot()))?;
     if let Some((path, plot)) = args.report.as_ref().zip(report_plot) {
         let verdicts = verify::check(if cases.is_empty() {
             crate::proof::cases().iter().collect()
@@ -149,18 +140,7 @@ fn time_kernels(
         .as_ref()
         .map(|gpu| Limits::measure(gpu).map(|limits| (gpu, limits)))
         .transpose()?;
-    results.adapter = measured.map(|(gpu, limits)| {
-        let info = gpu.device().adapter_info();
-        let driver = format!("{} {}", info.driver, info.driver_info)
-            .trim()
-            .to_owned();
-        Adapter {
-            name: gpu.to_string(),
-            driver,
-            software: gpu.is_software(),
-            limits,
-        }
-    });
+    results.adapter = measured.map(|(gpu, limits)| Adapter::new(gpu, limits));
     let label = results.adapter_label();
     if as_text {
         match &results.adapter {
@@ -194,10 +174,7 @@ fn time_kernels(
         let rows = progress(case.name, sizes.len() as u64)
             .wrap_iter(sizes.iter())
             .map(|&side| measure(case, side, measured));
-        let rows = rows.collect::<Result<Vec<_>>>()?;
-        let whole = crossover(&rows, |gpu| gpu.total_ms);
-        let resident = crossover(&rows, |gpu| gpu.kernel_ms);
-        results.passed &= rows.iter().all(|row| row.error <= BOUND);
+        let kernel = Kernel::new(case.name, rows.collect::<Result<_>>()?);
         if as_text {
             let from = |size: Option<u32>| {
                 size.map_or("at no size timed".to_owned(), |size| {
@@ -207,36 +184,30 @@ fn time_kernels(
             let verdict = gpu.as_ref().map_or(String::new(), |_| {
                 format!(
                     ": {label} wins {}; its kernel alone, {}",
-                    from(whole),
-                    from(resident)
+                    from(kernel.adapter_wins_from),
+                    from(kernel.adapter_kernel_wins_from)
                 )
             });
             say(format_args!("{}{verdict}", case.name));
-            rows.iter().for_each(print_row);
+            kernel.sizes.iter().for_each(print_row);
         }
-        results.kernels.push(Kernel {
-            kernel: case.name,
-            sizes: rows,
-            adapter_wins_from: whole,
-            adapter_kernel_wins_from: resident,
-        });
+        results.add(kernel);
     }
     Ok(())
 }
 
-fn write_plot(path: &Path, results: &Results) -> Result<()> {
-    let adapter = if results.adapter_label() == "GPU" {
-        "WGSL kernel on a GPU"
-    } else {
-        "WGSL kernel on a software adapter"
-    };
-    let largest = results
-        .kernels
-        .iter()
-        .filter_map(|it| Some((it.kernel, it.sizes.iter().max_by_key(|row| row.size)?)));
-    write_text(path, || {
-        plot::svg(&largest.collect::<Vec<_>>(), &results.cpu, adapter)
-    })
+/// The processor and the operating system.
+fn machine_name() -> String {
+    let cpus = sysinfo::RefreshKind::nothing().with_cpu(sysinfo::CpuRefreshKind::nothing());
+    let system = sysinfo::System::new_with_specifics(cpus);
+    let brand = system
+        .ok()
+        .and_then(|system| Some(system.cpus().first()?.brand().trim().to_owned()));
+    let processor = brand.unwrap_or_else(|| std::env::consts::ARCH.to_owned());
+    format!(
+        "{processor}, {}",
+        sysinfo::System::long_os_version().unwrap_or_else(|_| std::env::consts::OS.to_owned())
+    )
 }
 
 fn write_text(path: &Path, text: impl FnOnce() -> Result<String, std::fmt::Error>) -> Result<()> {

@@ -1,11 +1,11 @@
 //! Timing one case on every back end.
 
-use std::time::Instant;
-
 use serde::Serialize;
 
 use super::limits::{Limits, Share};
-use super::{Case, Setting};
+use super::timing::{has_threads, median, on_one_thread};
+use super::{Case, Setting, Workload};
+use crate::gpu::Counts;
 use crate::{Backend, Cpu, Field, Gpu, Result};
 
 #[derive(Serialize)]
@@ -41,97 +41,110 @@ pub(crate) struct AdapterTimes {
     pub waits: u64,
 }
 
-/// The run of median time, in ms, with what it gave. It takes a quarter of a second and at least
-/// three runs, unless a second is gone first.
-pub(super) fn median<T>(mut run: impl FnMut() -> Result<T>) -> Result<(f64, T)> {
-    let mut runs = Vec::new();
-    let began = Instant::now();
-    while runs.is_empty() || began.elapsed().as_secs_f64() < if runs.len() < 3 { 1.0 } else { 0.25 }
-    {
-        let start = Instant::now();
-        let value = run()?;
-        runs.push((start.elapsed().as_secs_f64() * 1e3, value));
-    }
-    runs.sort_by(|a, b| a.0.total_cmp(&b.0));
-    Ok(runs.swap_remove(runs.len() / 2))
+/// What a timed result is held against.
+pub(super) struct Expected<'a> {
+    case: &'a Case,
+    field: Field,
+    undecided: Vec<usize>,
 }
 
-/// Runs `work` with one thread for everything, the host's own preparation included.
-pub(super) fn on_one_thread<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
-    Cpu::new().with_threads(1)?.install(work)
+impl Expected<'_> {
+    pub(super) fn error_of(&self, result: &Field) -> f64 {
+        self.case.worst_error(&self.field, result, &self.undecided)
+    }
+
+    /// How many times a run that had these `counts` paid the case's cost.
+    pub(super) fn updates(&self, counts: Counts) -> f64 {
+        if self.case.iterates {
+            counts.work as f64
+        } else {
+            self.field.samples().len() as f64 * self.case.repeats as f64
+        }
+    }
+}
+
+/// The first run warms up, and gives the result to check.
+fn warm(case: &Case, size: u32, backend: &Backend) -> Result<(Box<dyn Workload>, Field)> {
+    let mut workload = case.prepare(backend, size)?;
+    workload.run()?;
+    workload.result().map(|result| (workload, result))
+}
+
+/// A row with no adapter. The reference runs at sizes up to `max_reference`.
+pub(super) fn on_cpu<'a>(
+    case: &'a Case,
+    size: u32,
+    cpu: &Cpu,
+    max_reference: u32,
+) -> Result<(Row, Expected<'a>)> {
+    let simd = Backend::Cpu(cpu.clone());
+    let timed = |backend: &Backend| -> Result<(f64, Field)> {
+        let (mut workload, result) = warm(case, size, backend)?;
+        Ok((median(|| workload.run())?.0, result))
+    };
+    let reference = (size <= case.reference_up_to.min(max_reference))
+        .then(|| on_one_thread(|| timed(&Backend::Reference)))
+        .transpose()?;
+    let one_thread = on_one_thread(|| timed(&Backend::Cpu(cpu.on_current_pool())))?;
+    let all_threads = has_threads().then(|| timed(&simd)).transpose()?;
+    let all_threads = all_threads.as_ref().unwrap_or(&one_thread);
+
+    let reference_ms = reference.as_ref().map(|timed| timed.0);
+    let (judge, field) = match reference {
+        Some((_, field)) => (Backend::Reference, field),
+        None => (simd, one_thread.1.clone()),
+    };
+    let expected = Expected {
+        case,
+        undecided: case.undecided(&judge, Setting::new(size, false), &field)?,
+        field,
+    };
+    let samples = expected.field.samples().len();
+    let errors = [&one_thread, all_threads].map(|timed| expected.error_of(&timed.1));
+    let row = Row {
+        size,
+        samples,
+        per_second: samples as f64 * case.repeats as f64 / all_threads.0 * 1e3,
+        reference_ms,
+        one_thread_ms: one_thread.0,
+        all_threads_ms: all_threads.0,
+        adapter: None,
+        error: errors[0].max(errors[1]),
+        undecided: expected.undecided.len(),
+    };
+    Ok((row, expected))
 }
 
 pub(crate) fn measure(case: &Case, size: u32, gpu: Option<(&Gpu, Limits)>) -> Result<Row> {
-    // The first run warms up, and gives the result to check.
-    let warm = |backend: &Backend| {
-        let mut workload = case.prepare(backend, size)?;
-        workload.run()?;
-        workload.result().map(|result| (workload, result))
+    let (mut row, expected) = on_cpu(case, size, &Cpu::new(), u32::MAX)?;
+    let Some((gpu, limits)) = gpu else {
+        return Ok(row);
     };
-    let timed = |backend: &Backend| -> Result<(f64, Field)> {
-        let (mut workload, result) = warm(backend)?;
-        Ok((median(|| workload.run())?.0, result))
-    };
-    let reference = (size <= case.reference_up_to)
-        .then(|| on_one_thread(|| timed(&Backend::Reference)))
-        .transpose()?;
-    let one_thread = on_one_thread(|| timed(&Backend::cpu()))?;
-    let all_threads = timed(&Backend::cpu())?;
-    let expected = &reference.as_ref().unwrap_or(&one_thread).1;
-    let undecided = case.undecided(
-        &reference
-            .as_ref()
-            .map_or_else(Backend::cpu, |_| Backend::Reference),
-        Setting::new(size, false),
-        expected,
-    )?;
-    let error_of = |result: &Field| case.worst_error(expected, result, &undecided);
-    let mut error = error_of(&one_thread.1).max(error_of(&all_threads.1));
-
-    let on_adapter = |(gpu, limits): (&Gpu, Limits)| {
-        let (mut workload, result) = warm(&Backend::Gpu(gpu.clone()))?;
-        error = error.max(error_of(&result));
-        // Timestamps cost submissions of their own, so the total is taken without them.
-        let (total_ms, counts) = median(|| {
-            let (outcome, counts) = gpu.counted(|| workload.run());
-            outcome.map(|()| counts)
-        })?;
-        let timing = median(|| gpu.timed(|| workload.run()))?.1;
-        let kernel_ms = timing.kernel * 1e3;
-        let read_back_ms = timing.read_back * 1e3;
-        let upload_ms = (total_ms - kernel_ms - read_back_ms).max(0.0);
-        let updates = if case.iterates {
-            counts.work
-        } else {
-            result.samples().len() as u64 * case.repeats
-        };
-        Ok(AdapterTimes {
-            total_ms,
-            upload_ms,
-            kernel_ms,
-            read_back_ms,
-            by_timestamps: !timing.by_host_clock,
-            share: limits.share(case.cost, updates as f64, timing.kernel),
-            dispatches: counts.dispatches,
-            waits: counts.waits,
-        })
-    };
-    let adapter = gpu.map(on_adapter).transpose()?;
-    Ok(Row {
-        size,
-        samples: expected.samples().len(),
-        per_second: expected.samples().len() as f64 * case.repeats as f64 / all_threads.0 * 1e3,
-        reference_ms: reference.as_ref().map(|timed| timed.0),
-        one_thread_ms: one_thread.0,
-        all_threads_ms: all_threads.0,
-        adapter,
-        error,
-        undecided: undecided.len(),
-    })
+    let (mut workload, result) = warm(case, size, &Backend::Gpu(gpu.clone()))?;
+    row.error = row.error.max(expected.error_of(&result));
+    // Timestamps cost submissions of their own, so the total is taken without them.
+    let (total_ms, counts) = median(|| {
+        let (outcome, counts) = gpu.counted(|| workload.run());
+        outcome.map(|()| counts)
+    })?;
+    let timing = median(|| gpu.timed(|| workload.run()))?.1;
+    let kernel_ms = timing.kernel * 1e3;
+    let read_back_ms = timing.read_back * 1e3;
+    row.adapter = Some(AdapterTimes {
+        total_ms,
+        upload_ms: (total_ms - kernel_ms - read_back_ms).max(0.0),
+        kernel_ms,
+        read_back_ms,
+        by_timestamps: !timing.by_host_clock,
+        share: limits.share(case.cost, expected.updates(counts), timing.kernel),
+        dispatches: counts.dispatches,
+        waits: counts.waits,
+    });
+    Ok(row)
 }
 
 /// The smallest size from which the adapter's `time` beats SIMD on all threads at every size.
-pub(crate) fn crossover(rows: &[Row], time: fn(&AdapterTimes) -> f64) -> Option<u32> {
+pub(super) fn crossover(rows: &[Row], time: fn(&AdapterTimes) -> f64) -> Option<u32> {
     let loses = |row: &&Row| {
         row.adapter
             .as_ref()

@@ -3,7 +3,8 @@
 
 use serde::Serialize;
 
-use crate::gpu::{Binding, Entry, Pool, Shader, shader};
+use super::timing::pipelined;
+use crate::gpu::{Binding, Dispatch, Entry, Pool, Shader, shader};
 use crate::{Gpu, Result};
 
 pub(crate) static SHADER: Shader = shader!("kernels/limits");
@@ -38,6 +39,22 @@ pub(crate) struct Share {
 
 impl Limits {
     pub(crate) fn measure(gpu: &Gpu) -> Result<Self> {
+        pollster::block_on(Self::timed_by(gpu, async |dispatch| {
+            let timing = gpu.timed(|| gpu.run(vec![dispatch.clone()]))?;
+            Ok(timing.kernel)
+        }))
+    }
+
+    pub(super) async fn measure_awaited(gpu: &Gpu) -> Result<Self> {
+        let seconds = async |dispatch: &Dispatch| {
+            let ms = pipelined(gpu, async || gpu.start(std::slice::from_ref(dispatch))).await?;
+            Ok(ms / 1e3)
+        };
+        Self::timed_by(gpu, seconds).await
+    }
+
+    /// `time` gives the seconds of one dispatch.
+    async fn timed_by(gpu: &Gpu, time: impl AsyncFn(&Dispatch) -> Result<f64>) -> Result<Self> {
         // Larger than the caches of most cards.
         let bytes = gpu.binding_limit().min(if gpu.is_software() {
             64 << 20
@@ -51,8 +68,8 @@ impl Limits {
             Binding::Read(gpu.zeroed(bytes / 4)?),
             Binding::Write(gpu.zeroed(bytes / 4)?),
         ];
-        // The shortest of a few runs, after one that warms up.
-        let seconds = |name: &'static str, groups: usize| -> Result<f64> {
+        // The shortest of a few runs, of which the first warms up.
+        let seconds = async |name: &'static str, groups: usize| -> Result<f64> {
             let dispatch = gpu.dispatch(
                 &Pool::default(),
                 &Entry::new(SHADER, name, &[]),
@@ -60,18 +77,19 @@ impl Limits {
                 [groups as u32, 1, 1],
                 1,
             )?;
-            gpu.run(vec![dispatch.clone()])?;
-            (0..5).try_fold(f64::MAX, |best, _| {
-                Ok(best.min(gpu.timed(|| gpu.run(vec![dispatch.clone()]))?.kernel))
-            })
+            let mut best = f64::MAX;
+            for _ in 0..6 {
+                best = best.min(time(&dispatch).await?);
+            }
+            Ok(best)
         };
-        let written = 16.0 * threads / seconds("fill", groups)?;
-        let copied = 32.0 * threads / seconds("copy", groups)?;
+        let written = 16.0 * threads / seconds("fill", groups).await?;
+        let copied = 32.0 * threads / seconds("copy", groups).await?;
         let busy_groups = groups.div_ceil(if gpu.is_software() { 16 } else { 4 });
         let multiply_adds = MULTIPLY_ADDS_PER_THREAD * (busy_groups * WORKGROUP) as f64;
         Ok(Self {
             bytes_per_second: written.max(copied),
-            multiply_adds_per_second: multiply_adds / seconds("multiply_add", busy_groups)?,
+            multiply_adds_per_second: multiply_adds / seconds("multiply_add", busy_groups).await?,
         })
     }
 

@@ -4,20 +4,23 @@
 use std::fmt::Write;
 
 use super::bench::Row;
+use super::results::Kernel;
 
 const LEFT: f64 = 250.0;
 const SCALE_WIDTH: f64 = 700.0;
 
-/// Millions a second, for each back end in the legend's order.
-fn rates(row: &Row) -> [Option<f64>; 4] {
-    let times = [
-        row.reference_ms,
-        Some(row.one_thread_ms),
-        Some(row.all_threads_ms),
-        row.adapter.map(|it| it.kernel_ms),
+/// Millions a second, for each back end in the legend's order, at the largest size that it ran.
+fn rates(kernel: &Kernel) -> [Option<f64>; 4] {
+    let times: [fn(&Row) -> Option<f64>; 4] = [
+        |row| row.reference_ms,
+        |row| Some(row.one_thread_ms),
+        |row| Some(row.all_threads_ms),
+        |row| row.adapter.map(|it| it.kernel_ms),
     ];
-    times.map(|ms| {
-        Some(row.per_second / 1e6 * row.all_threads_ms / ms?).filter(|rate| rate.is_normal())
+    times.map(|time| {
+        let timed = kernel.sizes.iter().filter(|row| time(row).is_some());
+        let row = timed.max_by_key(|row| row.size)?;
+        Some(row.per_second / 1e6 * row.all_threads_ms / time(row)?).filter(|rate| rate.is_normal())
     })
 }
 
@@ -29,17 +32,17 @@ fn powers(rates: impl Iterator<Item = f64>) -> [i32; 2] {
     })
 }
 
-/// `rows` has each kernel's name and its largest size. `adapter` says what kind of adapter ran.
-pub(crate) fn svg(
-    rows: &[(&str, &Row)],
+/// `adapter` says what kind of adapter ran, if one did.
+pub(super) fn svg(
+    kernels: &[Kernel],
     cpu: &str,
-    adapter: &str,
+    adapter: Option<&str>,
 ) -> Result<String, std::fmt::Error> {
-    let [lowest, highest] = powers(rows.iter().flat_map(|(_, row)| rates(row)).flatten());
+    let [lowest, highest] = powers(kernels.iter().flat_map(rates).flatten());
     let place =
         |power: f64| LEFT + SCALE_WIDTH * (power - f64::from(lowest)) / f64::from(highest - lowest);
     let width = LEFT + SCALE_WIDTH + 40.0;
-    let bottom = 70.0 + 19.0 * rows.len() as f64;
+    let bottom = 70.0 + 19.0 * kernels.len() as f64;
     let mut svg = String::new();
     writeln!(
         svg,
@@ -67,11 +70,12 @@ pub(crate) fn svg(
         ("f64 reference", "#999999"),
         ("SIMD, one thread", "#56b4e9"),
         ("SIMD, all threads", "#0055a0"),
-        (adapter, "#e69f00"),
+        (adapter.unwrap_or_default(), "#e69f00"),
     ];
     for ((name, color), x) in series
         .iter()
         .zip([0.0, 110.0, 245.0, 380.0].map(|offset| LEFT + offset))
+        .filter(|((name, _), _)| !name.is_empty())
     {
         writeln!(
             svg,
@@ -80,19 +84,20 @@ pub(crate) fn svg(
             x + 14.0
         )?;
     }
-    for ((name, row), y) in rows
+    for (kernel, y) in kernels
         .iter()
         .zip((0..).map(|index| 72.0 + 19.0 * f64::from(index)))
     {
         writeln!(
             svg,
-            "<text x='{}' y='{}' text-anchor='end'>{name}</text><path \
+            "<text x='{}' y='{}' text-anchor='end'>{}</text><path \
              d='M{LEFT} {y}H{}' stroke='#f0f0f0'/>",
             LEFT - 12.0,
             y + 4.0,
+            kernel.kernel,
             width - 40.0
         )?;
-        for (rate, (_, color)) in rates(row).into_iter().zip(series) {
+        for (rate, (_, color)) in rates(kernel).into_iter().zip(series) {
             let Some(rate) = rate else { continue };
             writeln!(
                 svg,

@@ -6,20 +6,6 @@ use super::bench::Row;
 use super::results::Results;
 use super::{BOUND, Verdict};
 
-/// The processor and the operating system.
-pub(crate) fn machine_name() -> String {
-    let cpus = sysinfo::RefreshKind::nothing().with_cpu(sysinfo::CpuRefreshKind::nothing());
-    let system = sysinfo::System::new_with_specifics(cpus);
-    let brand = system
-        .ok()
-        .and_then(|system| Some(system.cpus().first()?.brand().trim().to_owned()));
-    let processor = brand.unwrap_or_else(|| std::env::consts::ARCH.to_owned());
-    format!(
-        "{processor}, {}",
-        sysinfo::System::long_os_version().unwrap_or_else(|_| std::env::consts::OS.to_owned())
-    )
-}
-
 /// `plot` is the name of the picture beside the page.
 pub(crate) fn markdown(
     results: &Results,
@@ -36,12 +22,12 @@ pub(crate) fn markdown(
     writeln!(page, "- CPU: {}.", results.cpu)?;
     match &results.adapter {
         Some(adapter) => {
-            writeln!(
-                page,
-                "- Adapter: {}. Driver: {}.",
-                text(&adapter.name),
-                text(&adapter.driver)
-            )?;
+            write!(page, "- Adapter: {}.", text(&adapter.name))?;
+            // A browser does not tell.
+            if !adapter.driver.is_empty() {
+                write!(page, " Driver: {}.", text(&adapter.driver))?;
+            }
+            writeln!(page)?;
             writeln!(page, "- Its limits, as measured: {}.", adapter.limits)?;
         }
         None => writeln!(page, "- No adapter ran, so there are no figures for WGSL.")?,
@@ -52,10 +38,7 @@ pub(crate) fn markdown(
             "- **This was a debug build, and its times mean little.**"
         )?;
     }
-    writeln!(
-        page,
-        "\nTimes are warm medians in ms, from one run of `eddyline bench`."
-    )?;
+    writeln!(page, "\nTimes are warm medians in ms, from one run.")?;
     verification(&mut page, verdicts)?;
     if !results.kernels.is_empty() {
         writeln!(
