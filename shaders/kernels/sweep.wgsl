@@ -163,8 +163,9 @@ fn shift_by(trajectory: ptr<function, Trajectory>, shift: vec3<f32>, time: f32) 
 
 fn resolve_contact(trajectory: ptr<function, Trajectory>, plane: vec4<f32>, is_sea: bool) {
     let normal = plane.yzw;
-    if plane.x < physics.skin / 2.0 {
-        shift_by(trajectory, normal * (physics.skin - plane.x), 0.0);
+    let push = min(physics.skin - plane.x, 1.5 * physics.skin - 2.0 * plane.x);
+    if push > 0.0 {
+        shift_by(trajectory, normal * push, 0.0);
     }
     let water = select(vec3(0.0), (*trajectory).sea_velocity, is_sea);
     let relative = (*trajectory).body.velocity - water;

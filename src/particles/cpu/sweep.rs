@@ -101,7 +101,8 @@ impl<S: Simd> Trajectory<'_, S> {
         self.velocity = self.velocity + acceleration * to_velocity;
         if has_contact.any_true() {
             let skin = system.skin as f32;
-            shift = (normal * (-gap + skin)).when(has_contact & gap.simd_lt(skin / 2.0), shift);
+            let push = (-gap + skin).min(gap * -2.0 + 1.5 * skin);
+            shift = (normal * push).when(has_contact & push.simd_gt(0.0), shift);
             self.resolve_contact(trajectories, has_contact, normal, is_sea);
         }
         if system.meets_water() {

@@ -308,8 +308,11 @@ impl<'a> Sweep<'a> {
         }: Surface,
     ) {
         let system = self.system;
-        if gap < system.skin / 2.0 {
-            self.shift(normal * (system.skin - gap), 0.0);
+        // Within half a skin it is pushed out to a whole one. The push fades by three quarters of a
+        // skin, since a jump there would be for rounding to decide.
+        let push = (system.skin - gap).min(1.5 * system.skin - 2.0 * gap);
+        if push > 0.0 {
+            self.shift(normal * push, 0.0);
         }
         let relative = self.body.velocity - water.unwrap_or_default();
         let leaving = relative.dot(normal);
