@@ -14,7 +14,7 @@ mod report;
 mod schedule;
 mod shell;
 mod source;
-pub(crate) mod space;
+mod space;
 mod spawn_region;
 mod spec;
 mod system;
@@ -307,7 +307,7 @@ impl Particles {
             Store::Reference(bodies) => bodies,
             Store::Cpu(cpu, packets) => &cpu::bodies(cpu, None, packets),
             #[cfg(feature = "any-wgpu")]
-            Store::Gpu(resident) => &resident.bodies()?,
+            Store::Gpu(resident) => &pollster::block_on(resident.bodies())?,
             #[cfg(feature = "any-wgpu")]
             Store::Failed(cause) => return Err(crate::gpu::failure(cause)),
         };

@@ -130,6 +130,11 @@ impl ParticleSpec {
         self.ocean != Splash::None || self.emitter.iter().any(|emitter| emitter.spray)
     }
 
+    /// 3 if `grid` is a volume or anything about them has a height, and otherwise 2.
+    pub fn dimensions(&self, grid: &Grid) -> usize {
+        Space::new(self, grid).dimensions
+    }
+
     /// Whether the flow moves them.
     pub(crate) fn is_carried(&self) -> bool {
         self.motion == Motion::Tracer || self.drag > 0.0 || self.river == Splash::Float
@@ -137,7 +142,7 @@ impl ParticleSpec {
 
     /// Whether a terrain would stop them on this grid: they must have momentum, and a height.
     pub(crate) fn meets_terrain(&self, grid: &Grid) -> bool {
-        self.motion == Motion::Inertial && Space::new(self, grid).dimensions == 3
+        self.motion == Motion::Inertial && self.dimensions(grid) == 3
     }
 }
 

@@ -10,7 +10,6 @@ use crate::bake::shader::{Language, Source};
 use crate::formats::packing::{Packing, Scale};
 use crate::formats::{Encoding, write_volume};
 use crate::gpu::shader_struct;
-use crate::particles::space::Space;
 use crate::{
     Backend, Bounds, Field, Flow, Grid, Motion, ParticleSpec, Particles, Result, Splash, wgsl,
 };
@@ -184,7 +183,7 @@ impl Export<'_> {
             impulse: Vec::new(),
             ..field.spec.clone()
         };
-        let is_flat = Space::new(&spec, field.flow.grid()).dimensions == 2;
+        let is_flat = spec.dimensions(field.flow.grid()) == 2;
         let in_world = |vector: DVec3| if is_flat { vector.xzy() } else { vector };
         let particles = Particles::new(&spec, &field.flow, field.ocean.as_ref(), &Backend::cpu())?;
         let positions = particles.positions()?;

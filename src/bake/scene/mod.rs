@@ -197,7 +197,7 @@ fn chosen(recipe: &Recipe, parts: &[Subject]) -> Result<Vec<Subject>> {
     let has_particles = recipe.has("particles") && !recipe.particles.emitter.is_empty();
     // With a coast, obstacles are its walls.
     let has_walls = recipe.has("obstacle") && recipe.ocean.coast.is_none();
-    let is_wind = has_particles && particles::have_height(&recipe.particles, &recipe.grid);
+    let is_wind = has_particles && recipe.particles.dimensions(&recipe.grid) == 3;
     let has_flow = has_walls || (recipe.has("flow") && (!is_wind || recipe.has("ocean")));
     let parts: Vec<_> = [
         (has_flow, Subject::Flow),

@@ -5,7 +5,6 @@ use glam::{DVec3, Vec3Swizzles, dvec3};
 use super::{Body, BodyKind, Model};
 use crate::bake::preview::{particle_bounds, tracer_sheet};
 use crate::math::{Box3, Easing, Plane};
-use crate::particles::space::Space;
 use crate::{
     Emitter, Field, Flow, Grid, Obstacle, Ocean, OverLife, ParticleSpec, Result, Splash, Terrain,
 };
@@ -34,10 +33,6 @@ pub struct ParticleField {
     pub floor: Field,
 }
 
-pub(super) fn have_height(spec: &ParticleSpec, grid: &Grid) -> bool {
-    Space::new(spec, grid).dimensions == 3
-}
-
 impl ParticleField {
     pub(super) fn new(
         spec: Option<&ParticleSpec>,
@@ -54,7 +49,7 @@ impl ParticleField {
                 "a stream of particles with no lifetime and no duration stops after {STREAMS_END} s"
             ));
         }
-        let is_flat = !have_height(&spec, flow.grid());
+        let is_flat = spec.dimensions(flow.grid()) == 2;
         let terrain = terrain.filter(|_| is_flat || spec.meets_terrain(flow.grid()));
         let ground = flow.grid().footprint();
         let size = ground
@@ -97,7 +92,7 @@ impl ParticleField {
 
     /// Whether they have no height, and so are on the ground's x and y.
     pub fn is_flat(&self) -> bool {
-        !have_height(&self.spec, self.flow.grid())
+        self.spec.dimensions(self.flow.grid()) == 2
     }
 
     /// The corners of the box that nearly all of them keep to, on the world's axes.
