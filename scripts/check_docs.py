@@ -59,9 +59,9 @@ class Docs(Baking):
             self.assertIn(f"`{command}", (ROOT / "docs" / "command-line.md").read_text())
 
     def test_the_schema(self) -> None:
-        for folder in ("examples", "src", "tests"):
+        for folder in ("examples", "src", "studio/examples", "tests"):
             for recipe in (ROOT / folder).rglob("*.toml"):
-                if recipe.name == "rustfmt.toml":
+                if recipe.name in ("keys.toml", "rustfmt.toml"):
                     continue
                 jsonschema.validate(tomllib.loads(recipe.read_text()), SCHEMA)
         for mistake in ("noise.octave = 3", "noise.style = 'puffy'", "flow.inlet = [{ circle = { radius = 1 } }]"):

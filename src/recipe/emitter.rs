@@ -15,6 +15,7 @@ use crate::{Curve, Emitter, OverLife, Region, Route, Vector};
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a table with points")]
 struct PathTable {
+    /// The course, from the birthplace.
     points: Vec<Vector>,
     #[serde(default)]
     curve: Curve,
@@ -26,7 +27,9 @@ struct PathTable {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a table with target and reach")]
 struct ArcTable {
+    /// Where each lands.
     target: Vector,
+    /// About how far each swings out.
     reach: f64,
     #[serde(default)]
     easing: Easing,
@@ -42,7 +45,9 @@ struct ArcTable {
 enum Eased<T> {
     Steady(T),
     Changing {
+        /// At birth.
         from: T,
+        /// At the end of its life.
         to: T,
         #[serde(default)]
         easing: Easing,
@@ -76,9 +81,11 @@ impl From<Color> for Vec4 {
 }
 
 table!(Emitter, {
+    /// They are all born here.
     point: Vector,
     circle: Round<2>,
     rect: Corners<2>,
+    /// An outline, by its corners in order.
     polygon: Points,
     sphere: Round<3>,
     r#box: Corners<3>,
@@ -93,22 +100,36 @@ table!(Emitter, {
     up: UpAxis,
     /// Whether they are born on the shape's outline or surface, and not inside it.
     shell: bool,
+    /// They are born along the curve of these.
     points: Vec<Vector>,
     curve: Curve,
+    /// How many are born at once: 100,000 unless there is a rate or a capacity.
     count: u64,
+    /// How many are born a second. It needs a lifetime or a duration.
     rate: f64,
+    /// It makes none by itself, and holds this many for a game to emit.
     capacity: u64,
+    /// When it begins.
     start: f64,
+    /// How long a rate goes on. Without it, for ever.
     duration: f64,
+    /// How long each lives. Without it, for ever.
     lifetime: f64,
+    /// For inertial motion: what each starts with.
     velocity: Vector,
     /// On a shell or a mesh: m/s along its normal.
     outward: f64,
+    /// Up to this much is added to that, at random.
     spread: f64,
+    /// They leave breaking crests, with the water's velocity.
     spray: bool,
+    /// Each follows this curve over its lifetime, whatever the forces.
     path: PathTable,
+    /// Each leaves in a random direction, swings out, and lands on a target.
     arc: ArcTable,
+    /// Each one's diameter.
     size: Eased<f64>,
+    /// Red, green and blue in sRGB, and then opacity, from 0 to 1.
     color: Eased<Color>,
 } => {
     if count.is_some() && rate.is_some() {

@@ -28,6 +28,7 @@ table!(MaskTable, {
     channel: String,
     circle: Round<2>,
     rect: Corners<2>,
+    /// An outline, by its corners in order.
     polygon: Points,
     sphere: Round<3>,
     r#box: Corners<3>,
@@ -72,11 +73,18 @@ impl schemars::JsonSchema for LayerMask {
     }
 
     fn json_schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
-        StringOr::<MaskTable>::json_schema(generator)
+        let mut schema = StringOr::<MaskTable>::json_schema(generator);
+        let help = "Where the layer acts: an image that is white there, or a shape.";
+        schema.insert("description".into(), help.into());
+        schema
     }
 }
 
-table!(Uniform, { velocity: Vector, mask: LayerMask } => {
+table!(Uniform, {
+    /// Two numbers on the ground, or three in a volume.
+    velocity: Vector,
+    mask: LayerMask,
+} => {
     let drift = match velocity.unwrap_or(Vector::Flat(DVec2::X)) {
         Vector::Flat(velocity) => Uniform::new(velocity),
         Vector::Spatial(velocity) => Uniform::spatial(velocity),
@@ -84,7 +92,15 @@ table!(Uniform, { velocity: Vector, mask: LayerMask } => {
     Ok(Uniform { mask, ..drift })
 });
 
-table!(Vortex, { center: Vector, radius: f64, speed: f64, mask: LayerMask } => {
+table!(Vortex, {
+    /// Its middle. In a volume its axis is upright.
+    center: Vector,
+    /// Where it spins fastest. It ends at three times this.
+    radius: f64,
+    /// At its radius. Positive is clockwise, seen from above.
+    speed: f64,
+    mask: LayerMask,
+} => {
     let center = match center.unwrap_or(Vector::Flat(DVec2::splat(128.0))) {
         Vector::Flat(center) => center,
         Vector::Spatial(center) => center.xz(),
@@ -120,6 +136,7 @@ table!(Tornado, {
 });
 
 table!(VortexRing, {
+    /// The middle of its hole.
     center: Numbers<3>,
     /// The way that the air goes through its hole: up unless given.
     axis: Numbers<3>,
@@ -146,7 +163,16 @@ fn split(given: Option<Along>, usual: f64) -> Result<(f64, Vec<f64>), &'static s
     }
 }
 
-table!(Guide, { points: Points, curve: Curve, width: Along, speed: Along, mask: LayerMask } => {
+table!(Guide, {
+    /// The stream's course, from its start.
+    points: Points,
+    curve: Curve,
+    /// From bank to bank: one number, two for the ends, or one for each point.
+    width: Along,
+    /// In its middle: one number, two for the ends, or one for each point.
+    speed: Along,
+    mask: LayerMask,
+} => {
     let (width, widths) = split(width, 12.0)?;
     let (speed, speeds) = split(speed, 1.0)?;
     let guide = Guide::new(to_points(points.ok_or("needs points")?), width, speed);
@@ -167,12 +193,19 @@ fn stored(
 }
 
 table!(Painted, {
+    /// A flow map or a vector field.
     path: PathBuf,
+    /// What its velocities are multiplied by.
     strength: f64,
+    /// Negates the first part of each vector.
     flip_x: bool,
+    /// Negates the second.
     flip_y: bool,
+    /// Negates the third, in a volume.
     flip_z: bool,
+    /// Whose signs it has, if it has no sidecar.
     engine: Engine,
+    /// The columns and rows of a volume's atlas, if it has no sidecar.
     slices: [usize; 2],
     mask: LayerMask,
 } => {
@@ -189,10 +222,15 @@ table!(Paint, {
     path: PathBuf,
     /// The image's full scale, in m/s. Without it, its sidecar's, or 1.
     strength: f64,
+    /// Negates the first part of each vector.
     flip_x: bool,
+    /// Negates the second.
     flip_y: bool,
+    /// Negates the third, in a volume.
     flip_z: bool,
+    /// Whose signs it has, if it has no sidecar.
     engine: Engine,
+    /// The columns and rows of a volume's atlas, if it has no sidecar.
     slices: [usize; 2],
     mask: LayerMask,
 } => Ok(Paint {
@@ -202,14 +240,28 @@ table!(Paint, {
     ..Paint::new(stored(path, engine, slices)?)
 }));
 
-table!(Inlet, { circle: Round<2>, rect: Corners<2>, polygon: Points, rate: f64 } => {
+table!(Inlet, {
+    circle: Round<2>,
+    rect: Corners<2>,
+    /// An outline, by its corners in order.
+    polygon: Points,
+    /// How much water wells up.
+    rate: f64,
+} => {
     Ok(Inlet::new(
         only(shapes(circle, rect, polygon), ONE_SHAPE)?,
         rate.unwrap_or(20.0),
     ))
 });
 
-table!(Goal, { circle: Round<2>, rect: Corners<2>, polygon: Points, rate: f64 } => {
+table!(Goal, {
+    circle: Round<2>,
+    rect: Corners<2>,
+    /// An outline, by its corners in order.
+    polygon: Points,
+    /// How much water drains. Without it, what the inlets give.
+    rate: f64,
+} => {
     Ok(Goal {
         shape: only(shapes(circle, rect, polygon), ONE_SHAPE)?,
         rate,

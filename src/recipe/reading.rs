@@ -124,6 +124,7 @@ pub(super) struct ObstacleTable(pub Obstacle);
 reading_table!(ObstacleTable, {
     circle: Round<2>,
     rect: Corners<2>,
+    /// An outline, by its corners in order.
     polygon: Points,
     sphere: Round<3>,
     r#box: Corners<3>,
@@ -188,8 +189,11 @@ reading_table!(ObstacleTable, {
 reading_table!(Downhill, {
     /// An image of heights. Without one, the water runs down the terrain.
     height_map: PathBuf,
+    /// The root mean square on the slopes. Streams in valleys reach twice this.
     speed: f64,
+    /// Bumps smaller than this are evened out. Without it, two texels.
     smoothing: f64,
+    /// Whether water may rise on ridges and gather in valleys.
     rain: bool,
     mask: LayerMask,
 }, reading => {

@@ -120,6 +120,7 @@ table!(RiverSpec, {
 reading_table!(RiverSource, {
     circle: Round<2>,
     rect: Corners<2>,
+    /// An outline, by its corners in order.
     polygon: Points,
     /// An image: white is the source, and black or transparent is none.
     mask: PathBuf,

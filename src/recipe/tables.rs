@@ -26,15 +26,21 @@ pub(super) struct RecipeTable {
     _version: u32,
     /// Picks the look of all that is random.
     pub seed: u64,
+    /// Where the scene is sampled.
     pub grid: GridTable,
     /// The ground: water runs down it, particles land on it, and pictures show it.
     pub terrain: Option<TerrainTable>,
+    /// Land, rocks and walls.
     pub obstacle: Vec<ObstacleTable>,
+    /// A pattern, for heights and textures.
     pub noise: NoiseSpec,
+    /// Currents and turbulence. Its layers add up.
     pub flow: FlowSpec,
     /// Shallow water over the terrain. Obstacles are its walls.
     pub river: Option<RiverSpec>,
+    /// A sea. Its layers add up.
     pub ocean: OceanSpec,
+    /// Things that ride the flow, or fall through it.
     pub particles: ParticleSpec,
 }
 
@@ -143,19 +149,25 @@ impl<const N: usize> TryFrom<Vec<f64>> for Numbers<N> {
     }
 }
 
+/// All that is within a radius of a point.
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a table with center and radius")]
 pub(super) struct Round<const N: usize> {
+    /// Its middle.
     center: Numbers<N>,
+    /// From its middle to its edge.
     radius: f64,
 }
 
+/// All that is between two corners, along the axes.
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a table with min and max")]
 pub(super) struct Corners<const N: usize> {
+    /// The corner that is least on each axis.
     min: Numbers<N>,
+    /// The opposite corner.
     max: Numbers<N>,
 }
 
@@ -163,7 +175,7 @@ pub(super) struct Corners<const N: usize> {
 #[cfg_attr(
     test,
     derive(schemars::JsonSchema),
-    schemars(untagged, rename = "StringOr{T}")
+    schemars(untagged, rename = "StringOr{T}", description = "Text, or a table.")
 )]
 pub(super) enum StringOr<T> {
     String(String),
