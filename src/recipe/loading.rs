@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// What an image's values stand for.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Meaning {
     Mask,
     /// Heights whose unit does not matter, or is that of a level beside them.
@@ -27,9 +27,22 @@ pub(super) enum Meaning {
     Depths,
 }
 
+/// A mask or a height map, with all that reading it depended on and gave.
+#[derive(Clone, Debug)]
+pub(super) struct Loaded {
+    request: (PathBuf, RasterSource, Meaning, Grid),
+    raster: Raster,
+    pub inputs: Vec<PathBuf>,
+    notes: Vec<String>,
+}
+
 pub(super) struct Loader<'a> {
-    folder: &'a Path,
+    pub folder: &'a Path,
     resolver: &'a dyn Resolver,
+    /// Those that need not be read again.
+    pub known: Vec<Loaded>,
+    /// Those that this recipe has.
+    pub loaded: RefCell<Vec<Loaded>>,
     /// Every file that has been read.
     pub inputs: RefCell<Vec<PathBuf>>,
     /// What the recipe's author should know of them.
@@ -49,6 +62,8 @@ impl<'a> Loader<'a> {
         Self {
             folder,
             resolver,
+            known: Vec::new(),
+            loaded: RefCell::default(),
             inputs: RefCell::default(),
             notes: RefCell::default(),
         }
@@ -128,6 +143,28 @@ impl<'a> Loader<'a> {
 
     /// A mask or a height map for `grid`. One that stands for the terrain is left as it is.
     pub(super) fn raster(&self, raster: &Raster, meaning: Meaning, grid: &Grid) -> Result<Raster> {
+        let source = raster.source.clone().unwrap_or_default();
+        let request = (self.folder.to_owned(), source, meaning, *grid);
+        let loaded = match self.known.iter().find(|known| known.request == request) {
+            Some(known) => known.clone(),
+            None => {
+                let own = Self::new(self.folder, self.resolver);
+                Loaded {
+                    request,
+                    raster: own.read_raster(raster, meaning, grid)?,
+                    inputs: own.inputs.into_inner(),
+                    notes: own.notes.into_inner(),
+                }
+            }
+        };
+        self.inputs.borrow_mut().extend_from_slice(&loaded.inputs);
+        self.notes.borrow_mut().extend_from_slice(&loaded.notes);
+        let raster = loaded.raster.clone();
+        self.loaded.borrow_mut().push(loaded);
+        Ok(raster)
+    }
+
+    fn read_raster(&self, raster: &Raster, meaning: Meaning, grid: &Grid) -> Result<Raster> {
         let source = raster.source.clone().unwrap_or_default();
         check_keys(&source, meaning)?;
         let key = match source.origin {

@@ -1,5 +1,6 @@
 //! Scenes in TOML.
 
+mod assembly;
 mod building;
 mod document;
 mod emitter;
@@ -9,7 +10,7 @@ mod noise;
 mod reading;
 mod river;
 #[cfg(test)]
-mod schema_tests;
+mod schema;
 mod serialize;
 mod tables;
 mod text;
@@ -19,15 +20,12 @@ use std::sync::LazyLock;
 
 pub use document::Override;
 use document::Places;
-use loading::{Loader, Meaning};
-use reading::{ObstacleTable, TerrainTable};
-use tables::RecipeTable;
+use loading::{Loaded, Loader};
 
+use crate::formats::resolver::normalized;
 use crate::formats::{self, Disk, Resolver};
-use crate::raster::source::{Origin, RasterSource};
 use crate::{
-    Downhill, Error, FlowSpec, Grid, MaskArea, NoiseSpec, Obstacle, OceanSpec, Painted,
-    ParticleSpec, Raster, Region, Result, RiverSpec, Splash, check,
+    FlowSpec, Grid, NoiseSpec, Obstacle, OceanSpec, ParticleSpec, Raster, Result, RiverSpec,
 };
 
 /// A scene, read from TOML. `docs/recipes.md` lists the keys.
@@ -62,6 +60,7 @@ pub struct Recipe {
     path: Option<PathBuf>,
     /// What the files that it names are relative to.
     folder: PathBuf,
+    loaded: Vec<Loaded>,
     inputs: Vec<PathBuf>,
     notes: Vec<String>,
 }
@@ -198,7 +197,7 @@ impl Recipe {
     /// # Errors
     /// As for [`Recipe::load`].
     pub fn parse(text: &str, folder: impl AsRef<Path>) -> Result<Self> {
-        Self::read(text, "recipe", folder.as_ref(), &Disk, &[])
+        Self::read(text, "recipe", Loader::new(folder.as_ref(), &Disk), &[])
     }
 
     /// As [`Recipe::load_with`], from the text of a recipe. `path` names it in messages, and its
@@ -212,198 +211,43 @@ impl Recipe {
         resolver: &dyn Resolver,
         overrides: &[Override],
     ) -> Result<Self> {
-        let path = path.as_ref();
-        Self::read(
-            text,
-            &path.display().to_string(),
-            path.parent().unwrap_or(path),
-            resolver,
-            overrides,
-        )
+        Self::named(text, path.as_ref(), resolver, overrides, Vec::new())
     }
 
-    fn read(
+    /// As [`Recipe::parse_with`], for an editor that reads a recipe many times a second. A mask or a height
+    /// map that this recipe has read in the same way is not read again, unless its file is among `changed`.
+    ///
+    /// # Errors
+    /// As for [`Recipe::load`].
+    pub fn reparse(
+        &self,
         text: &str,
-        name: &str,
-        folder: &Path,
+        path: impl AsRef<Path>,
+        resolver: &dyn Resolver,
+        changed: &[PathBuf],
+    ) -> Result<Self> {
+        let changed: Vec<_> = changed.iter().map(|path| normalized(path)).collect();
+        let is_changed = |input: &PathBuf| changed.contains(&normalized(input));
+        let mut known = self.loaded.clone();
+        known.retain(|loaded| !loaded.inputs.iter().any(is_changed));
+        Self::named(text, path.as_ref(), resolver, &[], known)
+    }
+
+    fn named(
+        text: &str,
+        path: &Path,
         resolver: &dyn Resolver,
         overrides: &[Override],
+        known: Vec<Loaded>,
     ) -> Result<Self> {
+        let mut loader = Loader::new(path.parent().unwrap_or(path), resolver);
+        loader.known = known;
+        Self::read(text, &path.display().to_string(), loader, overrides)
+    }
+
+    fn read(text: &str, name: &str, loader: Loader, overrides: &[Override]) -> Result<Self> {
         let (table, places) = document::read(text, name, overrides)?;
-        Self::assemble(table, folder, resolver, places.clone())
-            .map_err(|error| places.locate(error))
-    }
-
-    fn assemble(
-        table: RecipeTable,
-        folder: &Path,
-        resolver: &dyn Resolver,
-        places: Places,
-    ) -> Result<Self> {
-        let RecipeTable {
-            seed,
-            grid,
-            terrain,
-            obstacle,
-            noise,
-            mut flow,
-            river,
-            mut ocean,
-            mut particles,
-            ..
-        } = table;
-        let loader = Loader::new(folder, resolver);
-        // With no grid of the user's, a volume from a file brings its own.
-        let mut own_grid = None;
-        flow.file = check::each("flow.file", &flow.file, |layer| {
-            let (velocity, grid) = loader.flow(&layer.velocity)?;
-            own_grid = own_grid.or(grid.filter(|_| !places.has("grid")));
-            Ok(Painted {
-                velocity,
-                ..layer.clone()
-            })
-        })?;
-        let grid = own_grid.map_or_else(|| grid.build(), Ok)?;
-
-        let terrain =
-            terrain.map(|TerrainTable(heights)| loader.raster(&heights, Meaning::Metres, &grid));
-        let terrain = terrain
-            .transpose()
-            .map_err(|error| error.under("terrain"))?;
-        let heights = |raster: &Raster| {
-            if raster.is_terrain() && terrain.is_none() {
-                return Err(Error::input("", "needs height_map, or a [terrain] table"));
-            }
-            loader.raster(raster, Meaning::Heights, &grid)
-        };
-        let obstacles = check::each("obstacle", &obstacle, |ObstacleTable(obstacle)| {
-            Ok(match *obstacle {
-                Obstacle::Mask(ref mask) => {
-                    Obstacle::Mask(loader.raster(mask, Meaning::Mask, &grid)?)
-                }
-                Obstacle::Terrain {
-                    ref height_map,
-                    water_level,
-                } => Obstacle::Terrain {
-                    height_map: heights(height_map)?,
-                    water_level,
-                },
-                Obstacle::Mesh(ref mesh) if grid.dimensions() == 3 => {
-                    Obstacle::Mesh(loader.mesh(mesh)?)
-                }
-                Obstacle::Mesh(_) => {
-                    return Err(Error::input(
-                        "",
-                        "needs water_level beside its mesh, or else a volume, such as grid.size = [64, 64, 64]",
-                    ));
-                }
-                _ => obstacle.clone(),
-            })
-        })?;
-        flow.downhill = check::each("flow.downhill", &flow.downhill, |layer| {
-            Ok(Downhill {
-                height_map: heights(&layer.height_map)?,
-                ..layer.clone()
-            })
-        })?;
-
-        flow.paint = check::each("flow.paint", &flow.paint, |layer| loader.paint(layer))?;
-        for (key, mask) in flow.masks_mut() {
-            if let MaskArea::Image(image) = &mut mask.area {
-                *image = loader
-                    .raster(image, Meaning::Mask, &grid.footprint())
-                    .map_err(|error| error.under(key))?;
-            }
-        }
-        particles.emitter = check::each("particles.emitter", &particles.emitter, |emitter| {
-            let mut emitter = emitter.clone();
-            if let Region::Mesh(mesh) = &mut emitter.region {
-                *mesh = loader.mesh(mesh)?;
-            }
-            Ok(emitter)
-        })?;
-
-        let river = river.map(|river| loader.river(river, &grid)).transpose()?;
-        if let Some(coast) = &mut ocean.coast {
-            coast.solved = loader.solved_coast(coast)?;
-        }
-        // With a river and no sea, there is one surface that this key can mean.
-        if river.is_some() && !places.has("ocean") && particles.river == Splash::None {
-            particles.river = std::mem::take(&mut particles.ocean);
-        }
-
-        let mut recipe = Self {
-            seed,
-            grid,
-            terrain,
-            obstacles,
-            noise,
-            flow,
-            river,
-            ocean,
-            particles,
-            places,
-            built: Vec::new(),
-            path: None,
-            folder: folder.to_owned(),
-            inputs: loader.inputs.into_inner(),
-            notes: loader.notes.into_inner(),
-        };
-        recipe.share_terrain();
-        Ok(recipe)
-    }
-
-    /// A coast keeps obstacles of its own only in a scene that has never had any.
-    fn share_obstacles(&mut self) {
-        if self.has("obstacle")
-            && let Some(coast) = &mut self.ocean.coast
-        {
-            coast.obstacles.clone_from(&self.obstacles);
-        }
-    }
-
-    /// Hands the terrain to each part that stands on it, and then the obstacles to the coast.
-    fn share_terrain(&mut self) {
-        self.share_heights();
-        self.share_obstacles();
-    }
-
-    fn share_heights(&mut self) {
-        let Some(terrain) = &self.terrain else { return };
-        let source = Some(RasterSource {
-            origin: Origin::Terrain,
-            ..RasterSource::default()
-        });
-        let shared = Raster {
-            source,
-            ..terrain.clone()
-        };
-        if let Some(river) = &mut self.river {
-            river.terrain = Some(shared.clone());
-        }
-        let flooded = self
-            .obstacles
-            .iter_mut()
-            .filter_map(|obstacle| match obstacle {
-                Obstacle::Terrain { height_map, .. } => Some(height_map),
-                _ => None,
-            });
-        let slopes = self
-            .flow
-            .downhill
-            .iter_mut()
-            .map(|layer| &mut layer.height_map);
-        let floor = self.particles.terrain.get_or_insert_with(|| shared.clone());
-        let coast = self.ocean.coast.as_mut();
-        let bed = coast.map(|coast| coast.terrain.get_or_insert_with(|| shared.clone()));
-        for raster in flooded
-            .chain(slopes)
-            .chain([floor])
-            .chain(bed)
-            .filter(|raster| raster.is_terrain())
-        {
-            *raster = shared.clone();
-        }
+        Self::assemble(table, loader, places.clone()).map_err(|error| places.locate(error))
     }
 
     /// Whether a river, an obstacle or a layer of the flow stands on the terrain.

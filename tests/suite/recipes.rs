@@ -221,3 +221,28 @@ fn an_unknown_key_gets_a_suggestion_only_if_one_is_close() {
         );
     }
 }
+
+#[test]
+fn parsing_again_reads_only_the_images_that_may_have_changed() {
+    let folder = Folder::released();
+    let reads = std::cell::Cell::new(0);
+    let resolver = |path: &std::path::Path| {
+        reads.set(reads.get() + usize::from(path.ends_with("beach.png")));
+        std::fs::read(folder.path("").join(path))
+    };
+    let text = |top: u32| format!("terrain = {{ height_map = 'beach.png', range = [0, {top}] }}");
+    let first = Recipe::parse_with(&text(5), "a.toml", &resolver, &[]).unwrap();
+    let again = |text: &str, changed: &[&str]| {
+        let changed: Vec<_> = changed.iter().map(Into::into).collect();
+        reads.set(0);
+        let recipe = first.reparse(text, "a.toml", &resolver, &changed).unwrap();
+        let was_read = reads.get() > 0;
+        let afresh = Recipe::parse_with(text, "a.toml", &resolver, &[]).unwrap();
+        assert!(recipe.terrain == afresh.terrain && recipe.inputs() == afresh.inputs());
+        was_read
+    };
+    assert!(!again(&format!("seed = 2\n{}", text(5)), &["other.png"]));
+    assert!(again(&text(6), &[]));
+    folder.write("beach.png", folder.read("stroke.png"));
+    assert!(again(&text(5), &["./beach.png"]));
+}
