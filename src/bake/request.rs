@@ -42,7 +42,8 @@ impl Subject {
 }
 
 /// One quantity as an image of its own. A river has those of a flow too.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Map {
     /// A flow's speed.
