@@ -4,8 +4,8 @@ use eddyline::{Result, TriangleMesh};
 use glam::{DVec3, Vec3, vec3};
 use wgpu::util::DeviceExt;
 
+use super::layers::Layers;
 use super::painter::{Layer, Painter};
-use super::scene::Scene;
 
 /// In linear light.
 const STONE: Vec3 = vec3(0.35, 0.33, 0.25);
@@ -13,7 +13,7 @@ const LIGHT: Vec3 = vec3(-0.48, 0.76, 0.44);
 /// These fill 72 MiB of the 128 that any device binds.
 const MAX_TRIANGLES: usize = 1 << 20;
 
-impl Scene {
+impl Layers {
     pub(super) fn add_mesh(&mut self, painter: &Painter, mesh: &TriangleMesh) -> Result<()> {
         let shaded = |corners @ &[a, b, c]: &[DVec3; 3]| {
             let facing = 0.5

@@ -3,10 +3,10 @@
 use glam::{Mat3, Vec2, Vec3};
 
 /// The focal length, in picture heights.
-pub(super) const FOCAL: f32 = 1.3;
+pub const FOCAL: f32 = 1.3;
 
 #[derive(Clone, Copy)]
-pub(super) struct Camera {
+pub struct Camera {
     /// In metres from the middle of the scene's ground.
     pub target: Vec3,
     pub distance: f32,
@@ -16,28 +16,38 @@ pub(super) struct Camera {
 }
 
 impl Camera {
+    /// Straight over ground of this `extent`, with all of it in a picture whose width is `aspect` heights.
+    pub fn above(extent: Vec2, aspect: f32) -> Self {
+        Self {
+            target: Vec3::ZERO,
+            distance: 1.06 * FOCAL * extent.y.max(extent.x / aspect),
+            yaw: 0.0,
+            pitch: std::f32::consts::FRAC_PI_2,
+        }
+    }
+
     /// Its right, its up, and the way that it looks.
-    pub(super) fn axes(&self) -> [Vec3; 3] {
+    pub fn axes(&self) -> [Vec3; 3] {
         let turn = Mat3::from_rotation_y(self.yaw) * Mat3::from_rotation_x(-self.pitch);
         [turn.x_axis, turn.y_axis, -turn.z_axis]
     }
 
-    pub(super) fn eye(&self) -> Vec3 {
+    pub fn eye(&self) -> Vec3 {
         self.target - self.distance * self.axes()[2]
     }
 
     /// `drag` is in picture heights, here and below.
-    pub(super) fn orbit(&mut self, drag: Vec2) {
+    pub fn orbit(&mut self, drag: Vec2) {
         self.yaw -= 4.0 * drag.x;
         self.pitch = (self.pitch + 3.0 * drag.y).clamp(0.02, std::f32::consts::FRAC_PI_2);
     }
 
-    pub(super) fn pan(&mut self, drag: Vec2) {
+    pub fn pan(&mut self, drag: Vec2) {
         let [right, up, _] = self.axes();
         self.target += (drag.y * up - drag.x * right) * self.distance / FOCAL;
     }
 
-    pub(super) fn zoom(&mut self, notches: f32) {
+    pub fn zoom(&mut self, notches: f32) {
         self.distance = (self.distance * 0.88f32.powf(notches)).clamp(1e-3, 1e7);
     }
 }

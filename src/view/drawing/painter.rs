@@ -4,27 +4,27 @@ use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 
 use bytemuck::{Pod, Zeroable};
-use eddyline::{Field, Gpu, Result, wgsl};
-use font8x8::legacy::BASIC_LEGACY;
+use eddyline::{Gpu, Result, wgsl};
 use glam::{Vec2, Vec4};
 use wgpu::util::DeviceExt;
 use wgpu::{BufferUsages, TextureFormat, TextureUsages};
 
 use super::camera::{Camera, FOCAL};
-use super::device::{self, guarded};
+use super::overlay::{FullScales, Overlay, RAMP};
+use super::submit::guarded;
 
 const SHADER: [&str; 11] = [
     wgsl::FLOW_MAP,
     wgsl::RANDOM,
     wgsl::SHAPES,
-    include_str!("../../shaders/view/view.wgsl"),
-    include_str!("../../shaders/view/ground.wgsl"),
-    include_str!("../../shaders/view/water.wgsl"),
-    include_str!("../../shaders/view/sea.wgsl"),
-    include_str!("../../shaders/view/terrain.wgsl"),
-    include_str!("../../shaders/view/river.wgsl"),
-    include_str!("../../shaders/view/coast.wgsl"),
-    include_str!("../../shaders/view/particles.wgsl"),
+    include_str!("../../../shaders/view/view.wgsl"),
+    include_str!("../../../shaders/view/ground.wgsl"),
+    include_str!("../../../shaders/view/water.wgsl"),
+    include_str!("../../../shaders/view/sea.wgsl"),
+    include_str!("../../../shaders/view/terrain.wgsl"),
+    include_str!("../../../shaders/view/river.wgsl"),
+    include_str!("../../../shaders/view/coast.wgsl"),
+    include_str!("../../../shaders/view/particles.wgsl"),
 ];
 
 /// The twin of `View` in `view.wgsl`.
@@ -41,23 +41,27 @@ struct View {
     near: f32,
     screen: [f32; 2],
     extent: [f32; 2],
+    overlay: f32,
+    full_scale: f32,
+    _padding: [f32; 2],
+    ramp: [[f32; 4]; RAMP.len()],
 }
 
 /// The twin of `Layer` in `view.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
-pub(super) struct Layer {
+pub struct Layer {
     pub size: [u32; 3],
     pub channels: u32,
     pub numbers: [f32; 4],
 }
 
 /// The entry points of a vertex and of a fragment shader.
-pub(super) type Style = [&'static str; 2];
-pub(super) const SPRITES: Style = ["sprite_corner", "sprite"];
+pub type Style = [&'static str; 2];
+pub const SPRITES: Style = ["sprite_corner", "sprite"];
 
 /// One draw.
-pub(super) struct Drawing {
+pub struct Drawing {
     pipeline: wgpu::RenderPipeline,
     bindings: wgpu::BindGroup,
     pub vertices: u32,
@@ -67,16 +71,17 @@ pub(super) struct Drawing {
 
 /// What one frame shows.
 #[derive(Clone, Copy)]
-pub(super) struct Shot {
+pub struct Shot {
     pub camera: Camera,
     pub time: f64,
     pub lines: bool,
+    pub overlay: Overlay,
     pub size: [u32; 2],
 }
 
-pub(super) struct Painter {
+pub struct Painter {
     pub gpu: Gpu,
-    format: TextureFormat,
+    pub format: TextureFormat,
     samples: u32,
     module: wgpu::ShaderModule,
     layout: wgpu::BindGroupLayout,
@@ -87,7 +92,7 @@ pub(super) struct Painter {
 }
 
 impl Painter {
-    pub(super) fn new(gpu: &Gpu, format: TextureFormat, samples: u32) -> Self {
+    pub fn new(gpu: &Gpu, format: TextureFormat, samples: u32) -> Self {
         let device = gpu.device();
         let source = wgpu::ShaderSource::Wgsl(SHADER.concat().into());
         let entries = &[0, 1, 2, 3, 4].map(|binding| {
@@ -128,7 +133,7 @@ impl Painter {
 
     /// A triangle over the screen, until the caller says otherwise. `buffers` are `values` and
     /// `ripples` in the shader.
-    pub(super) fn drawing(
+    pub fn drawing(
         &self,
         style: Style,
         layer: Layer,
@@ -171,41 +176,6 @@ impl Painter {
                 instances: Vec::new(),
             }
         })
-    }
-
-    /// White `text` in the top left corner, on `backing`, wrapped to a picture of this `width`.
-    pub(super) fn caption(&self, text: &str, backing: [f32; 4], width: u32) -> Result<Drawing> {
-        let zoom = 1 + width / 1500;
-        let most = ((width / zoom).saturating_sub(8) as usize / 8).max(1);
-        let lines: Vec<Vec<char>> = text.lines().map(|line| line.chars().collect()).collect();
-        let lines: Vec<_> = lines
-            .iter()
-            .flat_map(|line| line.chunks(most))
-            .take(20)
-            .collect();
-        let columns = lines.iter().map(|line| line.len()).max().unwrap_or(1);
-        let glyph = |character: char| {
-            let rows = BASIC_LEGACY
-                .get(character as usize)
-                .unwrap_or(&BASIC_LEGACY[usize::from(b'?')]);
-            Vec4::from(
-                [0, 2, 4, 6].map(|row| f32::from(u16::from_le_bytes([rows[row], rows[row + 1]]))),
-            )
-        };
-        let glyphs: Vec<_> = lines
-            .iter()
-            .flat_map(|line| (0..columns).map(|at| glyph(line.get(at).copied().unwrap_or(' '))))
-            .collect();
-        self.drawing(
-            ["cover", "text"],
-            Layer {
-                size: [columns as u32, lines.len() as u32, 1],
-                channels: zoom,
-                numbers: backing,
-            },
-            &glyphs,
-            &[],
-        )
     }
 
     fn pipeline(&self, style: Style) -> wgpu::RenderPipeline {
@@ -259,7 +229,7 @@ impl Painter {
         })
     }
 
-    fn texture(
+    pub fn texture(
         &self,
         [width, height]: [u32; 2],
         format: TextureFormat,
@@ -293,16 +263,18 @@ impl Painter {
 
     /// Draws after what `encoder` holds, and submits both. `extent` is that of the scene's ground,
     /// in metres.
-    pub(super) fn paint<'a>(
+    pub fn paint<'a>(
         &self,
         mut encoder: wgpu::CommandEncoder,
         drawings: impl Iterator<Item = &'a Drawing>,
         extent: Vec2,
+        full_scales: FullScales,
         shot: Shot,
         screen: &wgpu::TextureView,
     ) -> Result<()> {
         let Shot { camera, size, .. } = shot;
         let [right, up, ahead] = camera.axes().map(Into::into);
+        let full_scale = full_scales.of(shot.overlay);
         let view = View {
             eye: camera.eye().into(),
             focal: FOCAL * size[1] as f32,
@@ -315,6 +287,10 @@ impl Painter {
             near: camera.distance / 1e3,
             screen: size.map(|side| side as f32),
             extent: extent.into(),
+            overlay: full_scale.map_or(0.0, |_| (shot.overlay as u8).into()),
+            full_scale: full_scale.unwrap_or(1.0),
+            _padding: [0.0; 2],
+            ramp: RAMP.map(|color| color.extend(1.0).into()),
         };
         guarded(&self.gpu, || {
             self.gpu
@@ -362,49 +338,6 @@ impl Painter {
             self.gpu.queue().submit([encoder.finish()]);
         })
     }
-
-    /// What `paint` draws on a screen of this size, read back as RGB from 0 to 1.
-    pub(super) fn picture(
-        &self,
-        size: [u32; 2],
-        paint: impl FnOnce(&wgpu::TextureView) -> Result<()>,
-    ) -> Result<Field> {
-        let screen = guarded(&self.gpu, || self.texture(size, self.format, 1))?;
-        paint(&screen)?;
-        let [width, height] = size.map(|side| side as usize);
-        // A copy's rows start at multiples of 256 bytes.
-        let stride = width.next_multiple_of(64);
-        let usage = BufferUsages::COPY_DST | BufferUsages::MAP_READ;
-        let buffer = &guarded(&self.gpu, || {
-            buffer(self.gpu.device(), &vec![0; 4 * stride * height], usage)
-        })?;
-        let layout = wgpu::TexelCopyBufferLayout {
-            bytes_per_row: Some(4 * stride as u32),
-            ..Default::default()
-        };
-        device::submit(&self.gpu, |encoder| {
-            let texture = screen.texture();
-            encoder.copy_texture_to_buffer(
-                texture.as_image_copy(),
-                wgpu::TexelCopyBufferInfo { buffer, layout },
-                texture.size(),
-            );
-            encoder.map_buffer_on_submit(buffer, wgpu::MapMode::Read, .., drop);
-            Ok(())
-        })?;
-        let bytes = buffer.get_mapped_range(..).map_err(device::failure)?;
-        let texels: &[[u8; 4]] = bytemuck::cast_slice(&bytes);
-        let order = if self.format.remove_srgb_suffix() == TextureFormat::Bgra8Unorm {
-            [2, 1, 0]
-        } else {
-            [0, 1, 2]
-        };
-        let pixels = texels
-            .chunks(stride)
-            .flat_map(|row| &row[..width])
-            .map(|texel| order.map(|at| f32::from(texel[at]) / 255.0));
-        Field::new(&[height, width], 3, pixels.flatten().collect())
-    }
 }
 
 fn uniform(device: &wgpu::Device, value: &impl Pod) -> wgpu::Buffer {
@@ -415,7 +348,7 @@ fn uniform(device: &wgpu::Device, value: &impl Pod) -> wgpu::Buffer {
     )
 }
 
-fn buffer(device: &wgpu::Device, contents: &[u8], usage: BufferUsages) -> wgpu::Buffer {
+pub fn buffer(device: &wgpu::Device, contents: &[u8], usage: BufferUsages) -> wgpu::Buffer {
     device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
         label: Some("view"),
         contents,

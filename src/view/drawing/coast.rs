@@ -5,9 +5,8 @@ use eddyline::{GpuSea, Grid, Ocean, Result};
 use glam::{Vec3, Vec3Swizzles, Vec4};
 
 use super::camera::FOCAL;
-use super::layers::{mesh_side, mesh_vertices, only_buffer};
+use super::layers::{Layers, mesh_vertices, only_buffer};
 use super::painter::{Layer, Painter};
-use super::scene::Scene;
 
 /// There is room for this many triangles of boats, which is some forty of them.
 const MAX_TRIANGLES: usize = 2048;
@@ -17,15 +16,15 @@ pub(super) fn is_local(ocean: &Ocean) -> bool {
     ocean.layers().coast.is_some() || !ocean.layers().wake.is_empty()
 }
 
-impl Scene {
+impl Layers {
     pub(super) fn add_coast(
         &mut self,
         painter: &Painter,
         ocean: &Ocean,
         ground: &Grid,
     ) -> Result<()> {
-        let side = mesh_side(painter);
-        let seaside = Seaside::new(ocean, self.terrain.as_ref(), ground, 1440)?;
+        let side = self.detail.vertices;
+        let seaside = Seaside::new(ocean, self.terrain.as_ref(), ground, self.detail.texels)?;
         let land = seaside.texels();
         let mut texels: Vec<_> = land.samples().map(Vec4::from_slice).collect();
         texels.push(Vec4::splat(seaside.swing()));
@@ -55,7 +54,6 @@ impl Scene {
 
         self.add_boats(painter, ocean)?;
         self.look_from(seaside.viewpoint(FOCAL, 1.6));
-        self.notes.extend_from_slice(ocean.notes());
         Ok(())
     }
 

@@ -1,54 +1,15 @@
 //! A river in its valley: the host's side of `shaders/view/river.wgsl`.
 
 use eddyline::bake::preview::{Viewpoint, valley};
-use eddyline::{Backend, GpuField, GpuRiver, Grid, Noise, NoiseSpec, Recipe, Result, RiverMap};
+use eddyline::{NoiseSpec, Result, RiverMap};
 use glam::Vec4;
 use wgpu::util::DeviceExt;
 
-use super::camera::{Camera, FOCAL};
-use super::layers::{mesh_side, mesh_vertices, only_buffer};
+use super::camera::FOCAL;
+use super::layers::{Layers, mesh_vertices};
 use super::painter::{Layer, Painter};
-use super::scene::Scene;
 
-/// A river is run on no more cells than this along a side.
-const MAX_SIDE: u32 = 1024;
-/// A longer jump in time, in seconds, is made on the CPU, which stops exactly there.
-const MAX_JUMP: f64 = 1.5;
-
-/// The recipe on the cells that its river is shown on.
-pub(super) fn to_draw(recipe: &Recipe) -> Recipe {
-    let mut coarse = recipe.clone();
-    coarse.grid = recipe.grid.coarsened(MAX_SIDE);
-    coarse
-}
-
-impl Scene {
-    /// It runs on the GPU, from where it settled on the CPU.
-    pub(super) fn add_river(&mut self, painter: &Painter, recipe: &Recipe) -> Result<()> {
-        let gpu = painter.gpu.clone();
-        let start = to_draw(recipe).build_river(&Backend::cpu())?;
-        self.notes.extend_from_slice(start.notes());
-        if start.grid() != &recipe.grid {
-            let size = start.grid().size();
-            let note = format!("the river is shown on {}x{} cells", size.x, size.y);
-            self.notes.push(note);
-        }
-        let mut running = GpuRiver::new(&gpu, &start)?;
-        self.add_valley(painter, &start.snapshot()?, only_buffer(running.field()))?;
-        let mut on_cpu = start.clone();
-        self.work.push(Box::new(move |encoder, time| {
-            if !(-1e-6..MAX_JUMP).contains(&(time - running.time())) {
-                if time < on_cpu.time() {
-                    on_cpu = start.clone();
-                }
-                on_cpu.advance_to(time)?;
-                running.restore(encoder, &GpuRiver::new(&gpu, &on_cpu)?)?;
-            }
-            running.update(encoder, (time - running.time()).max(0.0))
-        }));
-        Ok(())
-    }
-
+impl Layers {
     /// Water that keeps its shape, for particles to float on.
     pub(super) fn add_mean_river(&mut self, painter: &Painter, mean: &RiverMap) -> Result<()> {
         let descriptor = wgpu::util::BufferInitDescriptor {
@@ -61,14 +22,13 @@ impl Scene {
     }
 
     /// `cells` holds the water that is drawn, and `water` sets the look of the land and the camera.
-    fn add_valley(
+    pub(super) fn add_valley(
         &mut self,
         painter: &Painter,
         water: &RiverMap,
         cells: &wgpu::Buffer,
     ) -> Result<()> {
-        let side = mesh_side(painter);
-        let land = valley(self.terrain.as_ref(), water, (2 * side as usize).min(1600))?;
+        let land = valley(self.terrain.as_ref(), water, self.detail.texels)?;
         let [rows, columns] = [land.shape()[0], land.shape()[1]];
         let texels: Vec<_> = land.samples().map(Vec4::from_slice).collect();
         let numbers = [
@@ -119,23 +79,7 @@ impl Scene {
 
     /// The noise that the shaders' `grain_at` reads.
     pub(super) fn grain(&mut self, painter: &Painter) -> Result<wgpu::Buffer> {
-        let tile = Grid::new([256, 256], [0.0; 2], [256.0; 2])?.tiled();
-        let spec = NoiseSpec::default()
-            .with_scale(16.0)
-            .with_octaves(3)
-            .with_gain(0.55);
-        let ripples = GpuField::new(&painter.gpu, &tile, 3)?;
-        let buffer = only_buffer(&ripples).clone();
-        self.once(Noise::new(&spec, &tile, 1)?, ripples);
-        Ok(buffer)
-    }
-
-    pub(super) fn look_from(&mut self, viewpoint: Viewpoint) {
-        self.home = Camera {
-            target: (viewpoint.target - self.middle).as_vec3(),
-            distance: viewpoint.distance,
-            yaw: viewpoint.yaw,
-            pitch: viewpoint.pitch,
-        };
+        let spec = NoiseSpec::default().with_scale(16.0).with_octaves(3);
+        self.ripples(painter, &spec.with_gain(0.55))
     }
 }
