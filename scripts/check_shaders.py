@@ -48,7 +48,7 @@ class Shaders(Baking):
         rust = "".join(path.read_text() for path in (ROOT / "src").rglob("*.rs"))
         joins = [re.findall(r'"(.+?)"', it) for it in re.findall(r"static \w+: Shader =\s*shader!\(([^)]+)\)", rust)]
         # The viewer joins the library's public strings to files of its own.
-        viewer = re.findall(r"wgsl::([A-Z_]+),|shaders/(view/\w+)", (ROOT / "src/view/painter.rs").read_text())
+        viewer = re.findall(r"wgsl::([A-Z_]+),|shaders/(view/\w+)", (ROOT / "src/view/drawing/painter.rs").read_text())
         joins.append([own or f"lib/{public.lower()}" for public, own in viewer])
         joins += [[name] for name in files if name.startswith("lib/")] + [["scene/water"], ["scene/no_waves"]]
         # These need a recipe's constants. check_export.py runs them.

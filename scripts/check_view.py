@@ -96,6 +96,7 @@ class Viewer(Baking):
         self.run_in_folder("xdotool", "mousemove", "200", "200", "key", "space")
         self.changes("key", "Right")
         self.changes("key", "l")
+        self.changes("key", "o")
         self.changes("click", "4")
         for button in "13":
             drag = ["mousemove_relative", "5", "5", "sleep", "0.2", "mousemove_relative", "--", "20", "-20"]

@@ -11,7 +11,7 @@ use crate::ocean::coast::gpu as coast;
 use crate::{noise::gpu as noise, ocean::gpu as ocean, particles::gpu as particles};
 
 static KERNELS: &[&Shader] = &[
-    #[cfg(feature = "cli")]
+    #[cfg(feature = "benchmark")]
     &crate::proof::limits::SHADER,
     &noise::SHADER,
     &flow::SHADER,
@@ -59,7 +59,7 @@ fn each_library_file_is_valid_alone_and_binds_nothing() {
     );
 }
 
-#[cfg(feature = "cli")]
+#[cfg(feature = "benchmark")]
 #[test]
 fn every_kernel_file_is_part_of_a_valid_shader() {
     assert!(

@@ -47,7 +47,8 @@ fn coast(point: CoastPoint) -> @location(0) vec4<f32> {
     let grain = 1440.0 * point.rest * view.extent / max(view.extent.x, view.extent.y);
     let lace = 0.45 * grain_at(1.1 * grain).x + 0.5 * grain_at(3.3 * grain + 77.0).x;
     let cover = smoothstep(0.1, 1.15, foam * (1.0 + lace));
-    return displayed(mix(water, vec3(0.58, 0.61, 0.61) * (daylight + 0.2 * SKYLIGHT), cover));
+    let color = displayed(mix(water, vec3(0.58, 0.61, 0.61) * (daylight + 0.2 * SKYLIGHT), cover));
+    return vec4(overlaid(color.rgb, depth, 0.0), 1.0);
 }
 
 struct BoatPoint {

@@ -112,5 +112,6 @@ fn river(point: RiverPoint) -> @location(0) vec4<f32> {
     let lace = river_ripples(2.9 * place + 77.0, 1.8 * travel, stagger).x;
     let cover = smoothstep(0.18, 1.05, foam * (1.0 + 0.4 * ripples.x + 0.55 * lace));
     let lit = SUNLIGHT * max(dot(normal, VALLEY_SUN), 0.0) + 1.2 * SKYLIGHT;
-    return displayed(mix(water, vec3(0.58, 0.61, 0.61) * lit, cover));
+    let color = displayed(mix(water, vec3(0.58, 0.61, 0.61) * lit, cover));
+    return vec4(overlaid(color.rgb, depth, length(velocity)), 1.0);
 }

@@ -11,6 +11,9 @@ struct View {
     near: f32,         // m
     screen: vec2<f32>, // pixels
     extent: vec2<f32>, // m
+    overlay: f32,      // 1 to show the depth as colours, and 2 the speed
+    full_scale: f32,   // m or m/s, at the ramp's end
+    ramp: array<vec4<f32>, 5>,
 }
 
 // One layer's own numbers.
@@ -90,6 +93,14 @@ fn sky(direction: vec3<f32>) -> vec3<f32> {
 
 fn displayed(light: vec3<f32>) -> vec4<f32> {
     return vec4(pow(clamp(light, vec3(1e-6), vec3(1.0)), vec3(1.0 / 2.2)), 1.0);
+}
+
+// The water's displayed colour under the overlay. A little of its light stays, so that it still moves.
+fn overlaid(color: vec3<f32>, depth: f32, speed: f32) -> vec3<f32> {
+    let along = 4.0 * saturate(select(depth, speed, view.overlay > 1.5) / view.full_scale);
+    let stop = min(u32(along), 3u);
+    let shade = mix(view.ramp[stop].rgb, view.ramp[stop + 1u].rgb, along - f32(stop));
+    return select(color, shade * (0.88 + 0.3 * color.g), view.overlay > 0.0);
 }
 
 @fragment

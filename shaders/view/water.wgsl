@@ -1,5 +1,5 @@
 // A 2D flow as moving water around its land. `values` is the velocity, `extras` the shore distance, the
-// foam and the phase, and `numbers` the full scale, how much to dim the water, and 1 if there is terrain. Its
+// foam, the phase and the depth, and `numbers` the full scale, how much to dim the water, and 1 if there is terrain. Its
 // height, from 0 to 1, and its normal then follow in `extras`.
 
 const RIPPLE_SIDE = 256u;
@@ -79,5 +79,6 @@ fn water(@builtin(position) pixel: vec4<f32>) -> @location(0) vec4<f32> {
         land = mix(light * land, bed, smoothstep(0.0, 4.0, -shore.x / metres_a_pixel));
         color = mix(color * (0.35 + 0.65 * light), bed, 0.14);
     }
+    color = overlaid(color, shore.w, length(velocity) * layer.numbers.x);
     return vec4(mix(land, color, smoothstep(-0.7, 0.7, shore.x / metres_a_pixel)), 1.0);
 }

@@ -14,14 +14,14 @@ use winit::event_loop::{ActiveEventLoop, EventLoop};
 use winit::keyboard::{Key, NamedKey};
 use winit::window::{Window, WindowId};
 
-use super::painter::{Drawing, Painter, Shot};
-use super::scene::Scene;
-use super::watch::Loader;
-use super::watch::Stamps;
-use super::{Options, device};
+use super::drawing::overlay::Overlay;
+use super::drawing::painter::{Drawing, Painter, Shot};
+use super::drawing::submit::guarded;
+use super::watch::{Loader, Stamps};
+use super::{Options, Shown, device, screenshot};
 
 const KEYS: &str = "drag: orbit  right-drag: pan  wheel: zoom  R: reset  space: pause  arrows: scrub  Home: start\n\
-                    L: streamlines or trails  1-5: flow, ocean, noise, particles, river  S: screenshot  H: hide this";
+                    L: lines  O: depth, speed  1-5: flow, ocean, noise, particles, river  S: screenshot  H: hide this";
 
 /// Shows the recipe until the window is closed. `tell` is given each message.
 pub(crate) fn open(options: Options, tell: fn(String)) -> Result<()> {
@@ -75,10 +75,10 @@ struct Viewer {
     surface: wgpu::Surface<'static>,
     configuration: wgpu::SurfaceConfiguration,
     painter: Arc<Painter>,
-    scene: Scene,
+    shown: Shown,
     shot: Shot,
     /// Asks for another subject, and brings each new scene, or why there is none.
-    reloader: (Sender<Subject>, Receiver<Result<Scene>>),
+    reloader: (Sender<Subject>, Receiver<Result<Shown>>),
     problem: Option<String>,
     is_paused: bool,
     shows_keys: bool,
@@ -142,19 +142,14 @@ impl Viewer {
             if gpu.is_software() { 1 } else { 4 },
         ));
         let stamps = Stamps::of(recipe.inputs().iter());
-        let scene = Scene::new(&painter, &recipe, options.subject)?;
+        let shown = Shown::new(&painter, &recipe, options.subject)?;
         let (ask, asked) = channel();
         let (deliver, delivered) = channel();
-        scene
+        shown
             .notes_with(&options)
             .iter()
             .for_each(|note| tell(format!("note: {note}")));
-        let shot = Shot {
-            camera: scene.home,
-            time: options.time.unwrap_or(0.0),
-            lines: options.lines,
-            size: options.size,
-        };
+        let shot = shown.first_shot(&options);
         let shared = painter.clone();
         let now = Instant::now();
         std::thread::spawn(move || {
@@ -172,7 +167,7 @@ impl Viewer {
             surface,
             configuration,
             painter,
-            scene,
+            shown,
             shot,
             reloader: (ask, delivered),
             problem: None,
@@ -252,8 +247,16 @@ impl Viewer {
             }
             Key::Character(text) => match text.to_lowercase().as_bytes() {
                 b"l" => self.shot.lines ^= true,
+                b"o" => {
+                    let has_depth = self.shown.model.full_scales.depth.is_some();
+                    self.shot.overlay = match self.shot.overlay {
+                        Overlay::None if has_depth => Overlay::Depth,
+                        Overlay::None | Overlay::Depth => Overlay::Speed,
+                        Overlay::Speed => Overlay::None,
+                    }
+                }
                 b"h" => self.shows_keys ^= true,
-                b"r" => self.shot.camera = self.scene.home,
+                b"r" => self.shot.camera = self.shown.scene.layers.home,
                 b"s" => self.screenshot(),
                 [digit @ b'1'..=b'5'] => {
                     _ = self.reloader.0.send(subjects[usize::from(digit - b'1')]);
@@ -270,33 +273,34 @@ impl Viewer {
             .map(|number| PathBuf::from(format!("eddyline-{number}.png")))
             .find(|path| !path.exists())
             .expect("endless");
-        let saved = super::save(&self.painter, &mut self.scene, self.shot, &path);
+        let saved = screenshot::save(&self.painter, &mut self.shown.scene, self.shot, &path);
         (self.tell)(saved.map_or_else(
             |error| format!("error: {error}"),
             |()| format!("wrote {}", path.display()),
         ));
     }
 
-    fn take(&mut self, arrival: Result<Scene>) {
+    fn take(&mut self, arrival: Result<Shown>) {
         self.problem = arrival.as_ref().err().map(Error::to_string);
         (self.tell)(
             self.problem
                 .as_ref()
                 .map_or("reloaded".to_owned(), |problem| format!("error: {problem}")),
         );
-        let Ok(scene) = arrival else { return };
-        scene
-            .notes
-            .iter()
-            .for_each(|note| (self.tell)(format!("note: {note}")));
-        if (scene.subject, scene.extent) != (self.scene.subject, self.scene.extent) {
-            self.shot.camera = scene.home;
+        let Ok(shown) = arrival else { return };
+        let Shown { model, scene } = &shown;
+        for note in &scene.layers.notes {
+            (self.tell)(format!("note: {note}"));
+        }
+        let last = &self.shown;
+        if (model.subject, scene.layers.extent) != (last.model.subject, last.scene.layers.extent) {
+            self.shot.camera = scene.layers.home;
         }
         // Otherwise they would have to catch up with the clock.
-        if scene.has_particles() || scene.subject == Subject::River {
+        if model.particles.is_some() || model.river.is_some() {
             self.shot.time = 0.0;
         }
-        self.scene = scene;
+        self.shown = shown;
     }
 
     fn frame(&mut self) -> Result<()> {
@@ -318,7 +322,7 @@ impl Viewer {
         if size != [self.configuration.width, self.configuration.height] {
             [self.configuration.width, self.configuration.height] = size;
             self.shot.size = size;
-            device::guarded(&self.painter.gpu, || {
+            guarded(&self.painter.gpu, || {
                 self.surface
                     .configure(self.painter.gpu.device(), &self.configuration)
             })?;
@@ -332,7 +336,7 @@ impl Viewer {
             return Ok(());
         };
         self.update_caption()?;
-        self.scene.paint(
+        self.shown.scene.paint(
             &self.painter,
             self.shot,
             self.caption.0.as_ref(),
@@ -347,8 +351,15 @@ impl Viewer {
         let seconds = self.caption.1.elapsed().as_secs_f64();
         let frames = f64::from(self.caption.2);
         if seconds > 0.25 {
+            let full_scale = self.shown.model.full_scales.of(self.shot.overlay);
+            let legend = match (self.shot.overlay, full_scale) {
+                (Overlay::None, _) => String::new(),
+                (_, None) => "  no such overlay here".to_owned(),
+                (Overlay::Depth, Some(depth)) => format!("  yellow is {depth} m deep"),
+                (Overlay::Speed, Some(speed)) => format!("  yellow is {speed} m/s"),
+            };
             let status = format!(
-                "{:.1} s{}  {:.1} ms a frame",
+                "{:.1} s{}  {:.1} ms a frame{legend}",
                 self.shot.time,
                 if self.is_paused { ", paused" } else { "" },
                 1e3 * seconds / frames
@@ -384,7 +395,7 @@ fn reload(
     painter: &Painter,
     (mut stamps, mut subject): (Stamps, Option<Subject>),
     asked: &Receiver<Subject>,
-    deliver: &Sender<Result<Scene>>,
+    deliver: &Sender<Result<Shown>>,
 ) {
     // A recipe that cannot be read does not say which images it needs, so it is tried again and
     // again.
@@ -408,7 +419,7 @@ fn reload(
         }
         if (unreadable.is_none() || unreadable != before)
             && deliver
-                .send(recipe.and_then(|it| Scene::new(painter, &it, subject)))
+                .send(recipe.and_then(|it| Shown::new(painter, &it, subject)))
                 .is_err()
         {
             return;
