@@ -283,13 +283,7 @@ impl Nearshore {
         let step = self.steps.len();
         let transition = Transition::holding(step);
         // The band has just the variance that it replaces, before any gain.
-        let at_first = Ocean {
-            spectrum_gain: 1.0,
-            ..ocean.clone()
-        };
-        let variance = at_first
-            .variances(transition, |is_solved| is_solved)
-            .irregular;
+        let variance = ocean.spectrum_variance(transition, |is_solved| is_solved);
         let shares = self
             .layout
             .band

@@ -261,24 +261,27 @@ impl Ocean {
 
     /// Of the open sea's waves that `counts`, which is told whether a coast solves each.
     fn variances(&self, transition: Transition, counts: fn(bool) -> bool) -> Variances {
-        let of_waves = |waves: &[Wave]| -> f64 {
-            waves
-                .iter()
-                .filter(|wave| counts(wave.is_solved))
-                .map(Wave::variance)
-                .sum()
-        };
         // A crest layer's amplitude is its whole height.
         let crests = self.crests.iter().filter(|_| counts(false));
         let of_crests: f64 = crests.map(|crest| crest.amplitude.powi(2) / REGULAR).sum();
-        let of_spectrum = transition.mix(|step| {
-            let cascades = self.cascades.iter().filter(|it| counts(it.is_solved));
-            let of_cascades: f64 = cascades.map(|it| it.variances[step]).sum();
-            of_cascades + self.drawn.get(step).map_or(0.0, |waves| of_waves(waves))
-        });
         Variances {
-            regular: of_waves(&self.gerstner) + of_crests,
-            irregular: self.spectrum_gain.powi(2) * of_spectrum,
+            regular: variance_of(&self.gerstner, counts) + of_crests,
+            irregular: self.spectrum_gain.powi(2) * self.spectrum_variance(transition, counts),
         }
     }
+
+    /// The spectrum's part of that, before its gain.
+    fn spectrum_variance(&self, transition: Transition, counts: fn(bool) -> bool) -> f64 {
+        transition.mix(|step| {
+            let cascades = self.cascades.iter().filter(|it| counts(it.is_solved));
+            let of_cascades: f64 = cascades.map(|it| it.variances[step]).sum();
+            let drawn = self.drawn.get(step);
+            of_cascades + drawn.map_or(0.0, |waves| variance_of(waves, counts))
+        })
+    }
+}
+
+fn variance_of(waves: &[Wave], counts: fn(bool) -> bool) -> f64 {
+    let counted = waves.iter().filter(|wave| counts(wave.is_solved));
+    counted.map(Wave::variance).sum()
 }
