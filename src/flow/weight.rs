@@ -134,7 +134,7 @@ impl Weight {
             self.half += feather;
             self.radius += feather;
         } else {
-            feather = feather.min(narrowest);
+            feather = feather.min(narrowest.max(check::MIN_LENGTH));
         }
         Self {
             per_feather: feather.recip(),
