@@ -64,8 +64,9 @@ impl Texture {
             .map(|atlas| [atlas.columns, atlas.rows]))
         {
             let problem = format!(
-                "its {:?} texels are not {}x{} whole slices",
-                pixels.shape(),
+                "its {}x{} texels are not {}x{} whole slices",
+                pixels.shape()[pixels.shape().len() - 1],
+                pixels.shape()[pixels.shape().len() - 2],
                 layout[0],
                 layout[1]
             );
