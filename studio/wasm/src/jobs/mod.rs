@@ -1,0 +1,4 @@
+//! Long work that a visitor asks for.
+
+mod benchmark;
+mod export;
