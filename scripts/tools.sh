@@ -37,6 +37,14 @@ node_tools() {
     npm install --silent --no-audit --no-fund --prefix "$TOOLS"
 }
 
+# Puts a Rust that builds for the browser on the path: rustup's or, where that cannot add the target, conda-forge's.
+wasm_toolchain() {
+    [[ ! -d $TOOLS/wasm ]] && rustup target add wasm32-unknown-unknown && return 0
+    [[ -d $TOOLS/wasm ]] || micromamba create --quiet --yes --prefix "$TOOLS/wasm" --channel conda-forge \
+        rust=1.96.0 rust-std-wasm32-unknown-unknown=1.96.0
+    PATH=$TOOLS/wasm/bin:$PATH
+}
+
 # Debian 12's Godot is version 3, so this puts Debian sid's into a folder of its own. It needs root.
 install_godot() {
     local root=$TOOLS/godot
