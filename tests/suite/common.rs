@@ -6,7 +6,7 @@ use eddyline::glam::{DVec2, DVec3, Vec2};
 use eddyline::wgpu;
 use eddyline::{Backend, Cpu, Field, Flow, FlowMap, Gpu, Grid, Obstacle, Recipe};
 
-pub use crate::folder::{Folder, messages};
+pub use crate::folder::{Folder, RELEASED, messages};
 pub use crate::wgsl::{Texels, run_wgsl, run_wgsl_with};
 
 /// The reference, each instruction set, the best adapter, and on wgpu's downlevel limits each other

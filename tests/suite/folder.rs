@@ -4,6 +4,8 @@ use std::process::{Command, Output};
 
 use serde_json::Value;
 
+pub const RELEASED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/released");
+
 pub fn messages(output: &Output) -> String {
     String::from_utf8_lossy(&output.stderr).into_owned()
 }
@@ -23,6 +25,11 @@ impl Folder {
             std::fs::copy(entry.path(), folder.0.path().join(entry.file_name())).unwrap();
         }
         folder
+    }
+
+    /// With the files that are pinned for the latest release.
+    pub fn released() -> Self {
+        Self::copy_of("tests/released/2")
     }
 
     /// With the small files that are hard to read rightly.

@@ -6,12 +6,6 @@
 
 use crate::common::*;
 
-const RELEASED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/released/1");
-
-fn released() -> Folder {
-    Folder::copy_of("tests/released/1")
-}
-
 /// As a share of the largest stored value. NaN, for a particle that is not alive, matches only
 /// itself.
 fn error(stored: &[f32], now: &[f32]) -> f64 {
@@ -25,15 +19,15 @@ fn error(stored: &[f32], now: &[f32]) -> f64 {
     worst(pairs.map(|(stored, now)| f64::from((stored - now) / scale)))
 }
 
-#[test]
-fn version_1_commands_and_recipes_give_the_values_that_they_gave() {
-    let stored = released();
-    let folder = released();
+/// Runs each line of a release's `commands.txt`, whose last word ends in the name of what it wrote.
+fn check_commands(release: &str) {
+    let stored = Folder::copy_of(release);
+    let folder = Folder::copy_of(release);
     for line in std::fs::read_to_string(folder.path("commands.txt"))
         .unwrap()
         .lines()
     {
-        let name = line.split(' ').next_back().unwrap();
+        let name = line.split([' ', '=']).next_back().unwrap();
         std::fs::remove_file(folder.path(name)).unwrap();
         folder.run(line);
         if name.ends_with(".npy") {
@@ -49,14 +43,30 @@ fn version_1_commands_and_recipes_give_the_values_that_they_gave() {
                 .as_f64()
                 .zip(now[key].as_f64())
                 .is_some_and(|(a, b)| (a - b).abs() <= 1e-5 * a.abs());
-            assert!(is_near || *value == now[key], "{line}: {key}");
+            // A code may round the other way on another processor.
+            let may_differ = key == "checksum";
+            assert!(is_near || may_differ || *value == now[key], "{line}: {key}");
+        }
+        if name.ends_with(".png") && then.get("checksum").is_some() {
+            let [then, now] = [&stored, &folder].map(|it| it.image(name).to_rgba32f().into_raw());
+            below(error(&then, &now), 1.5 / 255.0, line);
         }
     }
 }
 
 #[test]
+fn the_first_releases_commands_and_recipes_give_the_values_that_they_gave() {
+    check_commands("tests/released/1");
+}
+
+#[test]
+fn the_second_releases_commands_and_recipes_give_the_values_that_they_gave() {
+    check_commands("tests/released/2");
+}
+
+#[test]
 fn version_1_files_read_back_as_the_flow_that_they_were_baked_from() {
-    let folder = released();
+    let folder = Folder::copy_of("tests/released/1");
     // As shares of the full scale. In eight bits, the dead zone is a whole code wide.
     for (name, array, bound) in [
         ("whirl-unity.png", "whirl.npy", 2.0 / 255.0),
@@ -113,9 +123,8 @@ fn the_first_releases_programs_print_the_figures_that_they_printed() {
         ("flow_map", 0.0101),
         ("water_mesh", 0.5),
     ] {
-        let then = numbers(
-            &std::fs::read_to_string(format!("{RELEASED}/../examples/{name}.txt")).unwrap(),
-        );
+        let then =
+            numbers(&std::fs::read_to_string(format!("{RELEASED}/examples/{name}.txt")).unwrap());
         let now = numbers(&run_example(name, &Folder::new()));
         assert!(!then.is_empty() && then.len() == now.len(), "{name}");
         below(
@@ -138,7 +147,7 @@ fn the_first_releases_gpu_programs_draw_what_they_drew() {
     below(worst(errors), 1e-4, "gpu_vs_cpu");
 
     // Each character is one of eight heights.
-    let then = std::fs::read_to_string(format!("{RELEASED}/../examples/music.txt")).unwrap();
+    let then = std::fs::read_to_string(format!("{RELEASED}/examples/music.txt")).unwrap();
     let now = run_example("music", &folder);
     assert!(
         then.len() == now.len()
@@ -149,7 +158,7 @@ fn the_first_releases_gpu_programs_draw_what_they_drew() {
     );
 
     run_example("frame", &folder);
-    let then = image::open(format!("{RELEASED}/../examples/frame-corner.png"))
+    let then = image::open(format!("{RELEASED}/examples/frame-corner.png"))
         .unwrap()
         .to_rgb8();
     let now = folder
