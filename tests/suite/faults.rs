@@ -69,7 +69,7 @@ fn ctrl_c_and_a_kill_leave_the_old_files_and_nothing_else() {
 
 #[test]
 fn a_full_disk_is_reported_for_every_format() {
-    let folder = Folder::new();
+    let folder = Folder::released();
     let fields = ["png", "exr", "npy", "ktx2", "dds", "fga", "vf"]
         .map(|format| format!("flow --size 128 -o old.{format}"));
     let others = [
@@ -78,6 +78,12 @@ fn a_full_disk_is_reported_for_every_format() {
         "particles --time 0 -o old.ply",
         "noise --size 64 --preview old.gif",
         "shader -o old.hlsl",
+        "shader -o old.gdshaderinc",
+        "shader -o old.ush",
+        "river brook.toml --size 48 -o old.glb",
+        "river brook.toml --size 48 --frames 2 -o old.npy",
+        "ocean beach.toml -o old.coast",
+        "flow --size 256 --map speed+phase=old.png",
     ];
     for line in fields.iter().map(String::as_str).chain(others) {
         folder.run(line);
@@ -183,6 +189,18 @@ fn an_output_never_overwrites_an_input() {
     ] {
         folder.refuses(line, "is an input");
     }
+    let level = Folder::released();
+    let level_before = contents(&level);
+    for line in [
+        "river carved.toml -o depth.npy",
+        "river brook.toml --map depth=beach.png",
+        "flow combed.toml -o stroke.png",
+        "flow combed.toml --map foam+shore=stroke.png",
+        "ocean beach.toml --map surf=beach.png",
+    ] {
+        level.refuses(line, "is an input");
+    }
+    assert!(contents(&level) == level_before);
     folder.refuses("new flow -o r.toml", "already there");
     assert!(contents(&folder) == before);
 }

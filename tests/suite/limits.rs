@@ -1,8 +1,7 @@
-//! Input past a limit, damaged or made at random: a refusal that names the cause, and never a
-//! panic.
+//! Input that is past a limit, or damaged: a refusal that names the cause, and never a panic.
 
 use eddyline::formats::{read_flow_map, read_mask, read_mesh};
-use eddyline::{Backend, Error, Recipe, Result};
+use eddyline::{Error, Recipe};
 
 use crate::common::*;
 
@@ -64,6 +63,48 @@ fn each_limit_is_named() {
         ("particles --set particles.step=0", "particles.step"),
     ] {
         refuses_at_once(&folder, &format!("{line} -o out.npy"), cause);
+    }
+}
+
+#[test]
+fn each_limit_of_a_level_and_its_water_is_named() {
+    let folder = Folder::released();
+    let list = |item: &str, count: usize| vec![item; count].join(",");
+    let bends: Vec<_> = (0..257).map(|x| format!("[{x},9]")).collect();
+    let times: Vec<_> = (1..=257).map(|time| format!("{{time={time}}}")).collect();
+    let carve = format!("river.carve.points=[{}]", bends.join(","));
+    let weather = format!("ocean.weather=[{}]", times.join(","));
+    let rings = format!("flow.ring=[{}]", list("{center=[4,4,4]}", 4097));
+    let sphere = "{sphere={center=[1,1,1],radius=1}}";
+    let solids = format!("obstacle=[{}]", list(sphere, 1025));
+    for (recipe, setting, cause) in [
+        ("noise cells", "noise.warp.octaves=9", "from 1 to 8"),
+        ("noise cells", "noise.jitter=1.1", "noise.jitter"),
+        ("noise cells", "noise.loop=0", "noise.loop"),
+        ("noise cells", "noise.alpha.octaves=25", "from 1 to 24"),
+        ("flow combed", "terrain.size=[32768,8192]", "bed.raw"),
+        ("flow combed", "flow.foam_width=-1", "flow.foam_width"),
+        ("flow combed", "flow.curl=[{octaves=15},{octaves=14}]", "28"),
+        ("flow air", "obstacle.resolution=257", "from 8 to 256"),
+        ("flow air", &rings, "4096"),
+        ("flow air", &solids, "1024"),
+        ("river brook", "grid.size=8193", "8192"),
+        ("river brook", "river.level=2e6", "river.level"),
+        ("river brook", "river.source[0].rate=2e6", "source[0].rate"),
+        ("river brook", "river.settle=1e9", "max_hours"),
+        ("river carved", &carve, "256"),
+        ("ocean beach", "ocean.coast.cell=0.01", "too fine"),
+        ("ocean beach", "ocean.coast.reflection=2", "reflection"),
+        ("ocean squall", "ocean.wake.speed=201", "0.3 to 200"),
+        ("ocean squall", &weather, "256"),
+        (
+            "particles combed",
+            "particles.emitter[1].capacity=268435457",
+            "2^28",
+        ),
+    ] {
+        let line = format!("{recipe}.toml --set {setting} -o out.npy");
+        refuses_at_once(&folder, &line, cause);
     }
 }
 
@@ -227,6 +268,41 @@ fn a_file_that_is_cut_off_is_refused_and_a_scrambled_one_causes_no_panic() {
     }
 }
 
+#[test]
+fn a_level_or_a_solution_that_is_damaged_causes_no_panic() {
+    let folder = Folder::released();
+    let mut random = Random(4);
+    // Lines of an OBJ file may be lost at its end with no trace.
+    for (recipe, file, shows_a_cut) in [
+        ("combed.toml", "bed.raw", true),
+        ("combed.toml", "stroke.png", true),
+        ("combed.toml", "stroke.webp", true),
+        ("combed.toml", "rocks.obj", false),
+        ("air.toml", "rocks.obj", false),
+        ("brook.toml", "bed.tif", true),
+        ("carved.toml", "depth.npy", true),
+        ("beach-saved.toml", "beach.coast", true),
+    ] {
+        let whole = folder.read(file);
+        let load = |bytes: &[u8]| {
+            folder.write(file, bytes);
+            let loaded = Recipe::load(folder.path(recipe)).and_then(|it| it.build_terrain());
+            assert!(matches!(loaded, Ok(_) | Err(Error::Input { .. })), "{file}");
+            loaded.is_ok()
+        };
+        for part in 0..18 {
+            let is_read = load(&whole[..part * whole.len() / 20]);
+            assert!(!(is_read && shows_a_cut), "{part} twentieths of {file}");
+        }
+        for _ in 0..200 {
+            let mut bytes = whole.clone();
+            bytes[(random.unit() * whole.len() as f64) as usize] = (256.0 * random.unit()) as u8;
+            load(&bytes);
+        }
+        assert!(load(&whole));
+    }
+}
+
 /// Found by fuzzing.
 #[test]
 fn a_ktx2_whose_format_description_overflows_is_still_read() {
@@ -243,169 +319,4 @@ fn a_ktx2_whose_format_description_overflows_is_still_read() {
         read_flow_map(folder.path("wind.ktx2"), &decoding).unwrap()
     });
     assert!(whole == damaged);
-}
-
-/// Each line is kept or left out at random. `#` is a number, `@` a point, and `(a|b)` a choice.
-const GRAMMAR: [&str; 25] = [
-    "grid.origin = @",
-    "grid.extent = (#|@)",
-    "grid.tile = true",
-    "noise = { scale = #, octaves = (1|3|24), lacunarity = (1|2|#), gain = \
-     (0.5|#), style = '(fbm|ridged)' }",
-    "obstacle = [{ (circle = { center = @, radius = # }|polygon = [@, @, @]|rect = { min \
-     = @, max = @ }|mask = 'land.png') }]",
-    "obstacle = [{ (sphere = { center = @, radius = # }|box = { min = @, max = @ }) }]",
-    "flow.(edges = 'closed'|wayfinding = #|max_speed = #|band = #)",
-    "flow.curl = [{ scale = #, speed = #, evolve = (0|#) }]",
-    "flow.uniform = [{ velocity = @ }]",
-    "flow.vortex = [{ center = @, radius = #, speed = # }]",
-    "flow.guide = [{ points = [@, @, @], curve = '(bezier|catmull-rom)', width = #, speed = # }]",
-    "flow.downhill = [{ height_map = 'land.png', speed = #, smoothing = # }]",
-    "flow.inlet = [{ circle = { center = @, radius = # }, rate = # }]",
-    "flow.goal = [{ circle = { center = @, radius = # }(|, rate = #) }]",
-    "ocean.(depth|loop|shortest|foam.jacobian|foam.lifetime) = #",
-    "ocean.crest = [{ frequency = #, amplitude = #, offset = #(|, speed = #) }]",
-    "ocean.gerstner = [{ wavelength = #, amplitude = #, chop = #, direction = # }]",
-    "ocean.spectrum = { resolution = 64, cascades = 1, (height = #, period = #|wind = #, \
-     fetch = #)(|, patch = #|, waves = 5|, spreading = #|, swell = #|, chop = #) }",
-    "particles.step = #",
-    "particles.(integrator = 'rk4'|integrator = 'euler'|bounds = \
-     'clamp'|bounds = 'wrap'|bounds = 'kill')",
-    "particles.motion = 'inertial'\nparticles.gravity = @\nparticles.drag = #",
-    "particles.motion = 'inertial'\nparticles.ground = #\nparticles.bounce = #\nparticles.friction = #",
-    "particles.motion = 'inertial'\nparticles.ocean = 'float'\nparticles.max_speed = #",
-    "particles.emitter = [{ count = 9, (point = @|points = [@, @]|circle = { center = @, \
-     radius = # })(|, start = #|, spread = #|, velocity = @) }]",
-    "particles.emitter = [{ rate = 99, duration = 0.2, lifetime = #, (size = #|arc = { \
-     target = @, reach = # }|path.points = [@, @, @]) }]",
-];
-
-fn any_recipe(random: &mut Random) -> String {
-    const ORDINARY: [&str; 6] = ["0.3", "1", "7", "40", "120", "200"];
-    const EXTREME: [&str; 14] = [
-        "0", "-0.0", "-1", "1e-300", "1e-9", "1e-4", "0.01", "1e3", "1e6", "-1e6", "1e9", "1e300",
-        "nan", "-inf",
-    ];
-    let mut below = |count: usize| (random.unit() * count as f64) as usize;
-    let size = ["[1, 1]", "[2, 1]", "[9, 7]", "[12, 12]", "[3, 4, 2]"][below(5)];
-    let mut lines = vec![format!("seed = {}\ngrid.size = {size}", below(99))];
-    lines.extend(
-        GRAMMAR
-            .iter()
-            .filter(|_| below(5) == 0)
-            .map(|line| (*line).to_owned()),
-    );
-    let fallbacks = [
-        "ocean.gerstner = [{}]",
-        "particles.emitter = [{ count = 9 }]",
-    ];
-    lines.extend(fallbacks.map(str::to_owned));
-    let mut keys = std::collections::HashSet::new();
-    lines.retain(|line| keys.insert(line.split(" =").next().map(str::to_owned)));
-    let mut text = lines.join("\n");
-    while let Some((start, end)) = text.find('(').zip(text.find(')')) {
-        let choices: Vec<_> = text[start + 1..end].split('|').map(str::to_owned).collect();
-        text.replace_range(start..=end, &choices[below(choices.len())]);
-    }
-    text = text.replace(
-        '@',
-        if size.matches(',').count() == 2 {
-            "[#, #, #]"
-        } else {
-            "[#, #]"
-        },
-    );
-    while text.contains('#') {
-        text = text.replacen(
-            '#',
-            if below(4) == 0 {
-                EXTREME[below(EXTREME.len())]
-            } else {
-                ORDINARY[below(ORDINARY.len())]
-            },
-            1,
-        );
-    }
-    text
-}
-
-fn bake(recipe: &Recipe, part: &str, on: &Backend) -> Result<Vec<f32>> {
-    Ok(match part {
-        "noise" => recipe
-            .build_noise()?
-            .sample(on, &recipe.grid)?
-            .into_values(),
-        "flow" => recipe
-            .build_flow(on)?
-            .sample(on, &recipe.grid, 3.7)?
-            .into_values(),
-        "map" => {
-            let map = eddyline::FlowMap::bake(&recipe.build_flow(on)?, on, 3.7)?;
-            [
-                map.velocity().into_values(),
-                map.companion(eddyline::Companion::Foam)?.into_values(),
-            ]
-            .concat()
-        }
-        "ocean" => recipe
-            .build_ocean()?
-            .sample(on, &recipe.grid, 3.7)?
-            .into_values(),
-        "query" => recipe
-            .build_ocean()?
-            .query(on, &Random(1).ground(9, -99.0, 99.0), 3.7)?
-            .iter()
-            .flat_map(|it| it.velocity.extend(it.height).to_array())
-            .collect(),
-        _ => {
-            let mut particles = recipe.build_particles(on)?;
-            particles.step(5)?;
-            particles
-                .living()?
-                .iter()
-                .flat_map(|it| [it.position, it.velocity])
-                .flat_map(|it| it.to_array())
-                .collect()
-        }
-    })
-}
-
-#[test]
-fn any_recipe_bakes_finite_values_or_is_refused() {
-    let mut random = Random(1);
-    let mut faults = Vec::new();
-    let mut counts = ["noise", "flow", "map", "ocean", "query", "particles"].map(|part| (part, 0));
-    let trials =
-        std::env::var("EDDYLINE_TEST_RECIPES").map_or(1500, |count| count.parse().unwrap());
-    for text in (0..trials).map(|_| any_recipe(&mut random)) {
-        let Ok(recipe) = Recipe::parse(
-            &text,
-            concat!(env!("CARGO_MANIFEST_DIR"), "/tests/released/1"),
-        ) else {
-            continue;
-        };
-        for (part, baked) in &mut counts {
-            match std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
-                bake(&recipe, part, &Backend::cpu())
-            })) {
-                Ok(Ok(values)) if values.iter().all(|value| value.is_finite()) => *baked += 1,
-                Ok(Err(Error::Input { .. } | Error::NotConverged { .. })) => {}
-                outcome => faults.push(format!(
-                    "{part} gave {:?} for\n{text}\n",
-                    outcome.map(|it| it.map(|_| "NaN"))
-                )),
-            }
-        }
-    }
-    faults.sort_by_key(String::len);
-    assert!(
-        faults.is_empty(),
-        "{} faults, such as\n{}",
-        faults.len(),
-        faults[..faults.len().min(12)].join("\n")
-    );
-    assert!(
-        counts.iter().all(|&(_, baked)| baked > trials / 20),
-        "too few were baked: {counts:?}"
-    );
 }

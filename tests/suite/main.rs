@@ -1,6 +1,8 @@
 //! The public interface, on every back end. One binary, so that wgpu is linked once.
 
+mod any_recipe;
 mod baking;
+mod benchmark;
 mod building;
 mod by_hand;
 mod cli;
@@ -12,8 +14,8 @@ mod curl;
 mod currents;
 mod emitters;
 mod engines;
-#[cfg(target_os = "linux")]
 mod exporting;
+#[cfg(target_os = "linux")]
 mod faults;
 mod files;
 mod folder;
