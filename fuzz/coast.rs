@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| _ = eddyline::SolvedCoast::from_bytes(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| drop(eddyline::SolvedCoast::from_bytes(bytes)));
