@@ -1,5 +1,6 @@
 //! Wavefront OBJ: the triangles of each object or group.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::io::Write;
 use std::ops::Range;
@@ -71,8 +72,9 @@ fn prepared(bytes: &[u8]) -> (Vec<u8>, Vec<Range<usize>>) {
     let mut polygons = Vec::new();
     let mut triangles = 0;
     let mut last_form: Option<u8> = None;
-    let mut object = &[][..];
-    for line in bytes.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii) {
+    let mut object = Vec::new();
+    for line in statements(bytes) {
+        let line = &line[..];
         match line {
             [kind @ (b'o' | b'g'), b' ' | b'\t', name @ ..] => {
                 let group = if *kind == b'g' {
@@ -80,12 +82,10 @@ fn prepared(bytes: &[u8]) -> (Vec<u8>, Vec<Range<usize>>) {
                 } else {
                     &[]
                 };
-                object = if *kind == b'o' {
-                    name.trim_ascii()
-                } else {
-                    object
-                };
-                text.extend([b"g ", object, &[SEPARATOR as u8], group].concat());
+                if *kind == b'o' {
+                    object = name.trim_ascii().to_vec();
+                }
+                text.extend([b"g ", &object[..], &[SEPARATOR as u8], group].concat());
             }
             [b'f', b' ' | b'\t', ..] => {
                 let line = without_comment(line);
@@ -112,9 +112,31 @@ fn prepared(bytes: &[u8]) -> (Vec<u8>, Vec<Range<usize>>) {
             [b'v', ..] => text.extend_from_slice(without_comment(line)),
             _ => {}
         }
+        // The library would join the next line to a name that ends so.
+        if text.ends_with(b"\\") {
+            text.push(b' ');
+        }
         text.push(b'\n');
     }
     (text, polygons)
+}
+
+/// Its lines, which may end as on any system. A vertex or a face goes on after a backslash.
+fn statements(bytes: &[u8]) -> impl Iterator<Item = Cow<'_, [u8]>> {
+    let mut lines = bytes
+        .split(|&byte| byte == b'\n')
+        .flat_map(|line| line.trim_ascii().split(|&byte| byte == b'\r'))
+        .map(<[u8]>::trim_ascii);
+    std::iter::from_fn(move || {
+        let mut statement = Cow::from(lines.next()?);
+        while matches!(statement[..], [b'v' | b'f', .., b'\\']) && !statement.contains(&b'#') {
+            let joined = statement.to_mut();
+            joined.pop();
+            joined.push(b' ');
+            joined.extend(lines.next().unwrap_or_default());
+        }
+        Some(statement)
+    })
 }
 
 fn without_comment(line: &[u8]) -> &[u8] {

@@ -216,6 +216,31 @@ fn a_sheet_of_ground_a_bare_wall_and_a_plank_are_each_what_they_seem() {
     assert_eq!(moves, [false, true, true, false]);
 }
 
+/// Found by fuzzing.
+#[test]
+fn an_objs_lines_may_end_in_any_way_or_go_on() {
+    let folder = Folder::new();
+    let clean =
+        "o a\nv 0 0 0\nv 0 0 4\nv 4 0 4\nv 1 0 3\nf 1 2 3\no b\nf 1 2 3 4\no c\nf 3 4 1 2\n";
+    let read = |text: &str| {
+        folder.write("a.obj", text);
+        let mesh = read_mesh(folder.path("a.obj")).expect(text);
+        (mesh.positions().to_vec(), mesh.triangles().to_vec())
+    };
+    let expected = read(clean);
+    assert_eq!(expected.1.len(), 5);
+    for text in [
+        clean.replace('\n', "\r"),
+        clean.replace("3\no b\n", "3\ro b\r"),
+        clean.replace(" 3", " \\\n 3").replace('\n', "\r\n"),
+        clean
+            .replace("o b", "o b\\")
+            .replace("0 4\n", "0 4 # C:\\\n"),
+    ] {
+        assert_eq!(read(&text), expected, "{text:?}");
+    }
+}
+
 #[test]
 fn what_does_not_touch_geometry_is_ignored_and_the_rest_is_named() {
     let folder = Folder::with_inputs();
