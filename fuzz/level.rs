@@ -15,7 +15,21 @@ const TERRAINS: [(&str, &str); 8] = [
     ("a.gltf", "mesh = 'a.gltf', up = 'z'"),
 ];
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+/// eddyline turns a panic in another crate's decoder into an error. One that it lets out, or one in its own code,
+/// still ends the run.
+fn allow_caught_panics() {
+    let abort = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if !panic
+            .location()
+            .is_some_and(|at| at.file().contains("registry"))
+        {
+            abort(panic);
+        }
+    }));
+}
+
+libfuzzer_sys::fuzz_target!(init: allow_caught_panics(), |bytes: &[u8]| {
     if let Some((&kind, contents)) = bytes.split_first() {
         let (name, keys) = TERRAINS[usize::from(kind) % TERRAINS.len()];
         let text = format!("grid.size = 4\nterrain = {{ {keys} }}");
