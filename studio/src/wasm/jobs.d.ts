@@ -84,13 +84,6 @@ export interface InitOutput {
     readonly project_setRecipe: (a: number, b: number, c: number, d: number, e: number) => void;
     readonly runExport: (a: number, b: number, c: number, d: any, e: any) => [number, number, number, number];
     readonly start: () => void;
-    readonly wasm_bindgen__convert__closures_____invoke__h023afb849974f404: (a: number, b: number, c: any, d: any) => void;
-    readonly wasm_bindgen__convert__closures_____invoke__h0c8ca92a7c9f5721: (a: number, b: number, c: any) => [number, number];
-    readonly wasm_bindgen__convert__closures_____invoke__h0c8ca92a7c9f5721_15: (a: number, b: number, c: any) => [number, number];
-    readonly wasm_bindgen__convert__closures_____invoke__h0c8ca92a7c9f5721_16: (a: number, b: number, c: any) => [number, number];
-    readonly wasm_bindgen__convert__closures_____invoke__hb65f9f1f13f79c37: (a: number, b: number, c: any) => [number, number];
-    readonly wasm_bindgen__convert__closures_____invoke__h73a3b436c0d7cfd2: (a: number, b: number, c: any) => void;
-    readonly wasm_bindgen__convert__closures_____invoke__h73a3b436c0d7cfd2_14: (a: number, b: number, c: any) => void;
     readonly __wbindgen_malloc: (a: number, b: number) => number;
     readonly __wbindgen_realloc: (a: number, b: number, c: number, d: number) => number;
     readonly __wbindgen_free: (a: number, b: number, c: number) => void;

@@ -42,6 +42,14 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     }
     let order = LinkOrder::of(output.wasm_mut());
     output.emit(folder)?;
+
+    // The types are committed, and the names of closures change with every build.
+    let path = format!("{folder}/{name}.d.ts");
+    let types = std::fs::read_to_string(&path)?;
+    let lines = types.split_inclusive('\n');
+    let stable = lines.filter(|line| !line.contains("wasm_bindgen__"));
+    std::fs::write(&path, stable.collect::<String>())?;
+
     let path = format!("{folder}/{name}_bg.wasm");
     Ok(std::fs::write(
         &path,
