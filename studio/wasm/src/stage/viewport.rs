@@ -151,11 +151,11 @@ impl Viewport {
         let [low, high] = height.map_or(self.surface.range(), |height| [height; 2]);
         let far = reach(low);
         let near = reach(high).max(0.0);
-        let places = (0..=STRIDES).map(|stride| {
+        let mut places = (0..=STRIDES).map(|stride| {
             eye + ray * (near + (far - near) * f64::from(stride) / f64::from(STRIDES))
         });
         let is_under = |place: &DVec3| place.y <= self.surface.height_at(place.xz());
-        let found = places.clone().find(is_under).or(places.last())?;
+        let found = places.clone().find(is_under).or(places.next_back())?;
         (far > 0.0 && far.is_finite()).then(|| found.xz().to_array().to_vec())
     }
 }
