@@ -3,6 +3,7 @@
 Usage: pip install -r scripts/requirements.txt; python scripts/gallery.py target/release/eddyline [NAME...]
 
 The engines' pictures need what scripts/test --all, check_godot and check_bevy install and build.
+studio.jpg is a screenshot.
 """
 
 import re
@@ -17,7 +18,7 @@ from PIL import Image, ImageOps, ImageSequence
 
 ROOT = Path(__file__).resolve().parent.parent
 MAX_BYTES = 3_000_000
-QUALITIES = {"headland.webp": 40, "swamp.webp": 50}
+QUALITIES = {"headland.webp": 40, "swamp.webp": 40}
 RIVER = "--size 512x384 --set grid.extent=64 --set flow.uniform.velocity=[1.5,0] --set flow.max_speed=3"
 # Each command is given the file to write. The README's are cropped to one size, for its table.
 README = {
