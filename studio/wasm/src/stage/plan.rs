@@ -60,7 +60,12 @@ impl Plan {
     pub fn new(model: &Model) -> Result<Self> {
         let mut plan = Self::of_land(model, SIDE)?;
         plan.river = model.river.clone();
-        if let Some(flow) = &model.flow {
+        // A steady river would look still with nothing on it. A dry one has no current.
+        let current = || {
+            let water = model.water.as_ref()?;
+            water.flow(&Default::default(), 0, &Backend::cpu()).ok()
+        };
+        if let Some(flow) = &model.flow.clone().or_else(current) {
             let tracers = Emitter::stream(Region::Everywhere, 600.0, 4.0);
             let spec = model.particles.clone();
             let spec = spec.unwrap_or(ParticleSpec::default().with_emitter(tracers));
@@ -190,7 +195,7 @@ impl Plan {
                 .map(|it| color(it, model, shot.overlay))
                 .collect(),
         };
-        self.add_particles(&mut colors, model, shot.time)?;
+        self.add_particles(&mut colors, shot.time)?;
 
         let size = UVec2::from(shot.size).as_vec2();
         let half = (self.pixels.extent().xy() / 2.0)
@@ -229,7 +234,7 @@ impl Plan {
             .collect())
     }
 
-    fn add_particles(&mut self, colors: &mut [Vec3], model: &Model, time: f64) -> Result<()> {
+    fn add_particles(&mut self, colors: &mut [Vec3], time: f64) -> Result<()> {
         let Some([start, now]) = &mut self.particles else {
             return Ok(());
         };
@@ -240,7 +245,7 @@ impl Plan {
         }
         let size = self.pixels.size().xy();
         for particle in now.living()? {
-            let place = if model.is_flat() {
+            let place = if now.dimensions() == 2 {
                 particle.position.xy()
             } else {
                 particle.position.xz()
